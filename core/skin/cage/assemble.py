@@ -43,7 +43,7 @@ def build_quads(body: Body) -> Quads:
     points = fit(table, operators, [term for term in terms if len(term.vertices)])
     table[:, POSITION] = inflated(points, operators, table)
     open_jaws(body, table)
-    table[:, POSITION] = unfolded(table[:, POSITION], operators, table[:, INFLATED] > 0)
+    table[:, POSITION] = unfolded(table, operators)
 
     half.quads, whole = quads, CageBuilder(body)
     whole.add_vertices(table)

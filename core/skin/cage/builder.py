@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,27 @@ class Surface(IntEnum):
     HORN = 3
 
 
+class Rings(NamedTuple):
+    rows: Floats
+    """These are the vertices of each ring in turn, and then those inside the cap."""
+    counts: list[int]
+    cap: CapSize | None = None
+
+    @property
+    def first(self) -> Floats:
+        return self.rows[: self.counts[0]]
+
+    @property
+    def last(self) -> Floats:
+        return self.rows[: sum(self.counts)][-self.counts[-1] :]
+
+    def then(self, other: "Rings") -> "Rings":
+        return Rings(np.concatenate([self.rows, other.rows]), self.counts + other.counts, other.cap)
+
+    def capped(self, inside: Floats, cap: CapSize) -> "Rings":
+        return self.then(Rings(inside, [], cap))
+
+
 @dataclass(eq=False)
 class Patch:
     """A patch is the faces of one tube."""
@@ -44,6 +66,8 @@ class Patch:
     on_midline: bool
     grids: Sequence[Grid] = ()
     """Their vertices are numbered as in the builder, and their faces as in this patch."""
+    centres: Floats | None = None
+    beside_midline: Ints = field(init=False)
     surfaces: Ints = field(init=False)
     kept: Ints = field(init=False)
     cost: Floats = field(init=False)
@@ -75,6 +99,14 @@ class CageBuilder:
             self.table = np.concatenate([self.table, np.zeros((self.count, COLUMNS))])
         self.table[start : self.count] = rows
         return np.arange(start, self.count)
+
+    def centres_of(self, patch: Patch) -> Floats:
+        """Return the centres of a patch's faces, as they were when first asked for."""
+        if patch.centres is None:
+            corners = self.positions[patch.quads.T]
+            patch.centres = corners.sum(axis=0) / 4
+            patch.beside_midline = np.abs(corners[..., 0]).min(axis=0) < 1e-6 * np.abs(patch.centres[:, 0])
+        return patch.centres
 
     def add_island(self, density: float = 1.0) -> int:
         self.densities.append(density)

@@ -25,6 +25,7 @@ from beastwright.core.vectors import Floats, cross, length, unit
 
 LID_RADIUS = 1.3
 """An eye with lids needs this many of its radii to itself."""
+_ON_MIDLINE = 1e-3
 _HALF_WIDTH = 1.08  # The corners of the lids are this many radians from the line of sight.
 # From the socket inward, each loop is some way from the lids' edge to the hole's, plus some radians, at this radius,
 # and this dark.
@@ -55,16 +56,19 @@ def separated(eyes: Sequence[SweptTube]) -> list[SweptTube]:
     return [eye if scale == 1 else placed(eye, centre_of(eye), scale) for eye, scale in zip(eyes, scales, strict=True)]
 
 
-def add_socket(builder: CageBuilder, patch: Patch, eye: SweptTube, on_midline: bool) -> None:
-    """An eye that finds no room is left without lids."""
+def add_socket(builder: CageBuilder, patch: Patch, eye: SweptTube, owner: int) -> None:
+    """Add an eyeball with its lids. One that finds no room is left without them."""
+    builder.shells.append((eye, owner))
     centre, radius = centre_of(eye), radius_of(eye)
-    gaze = unit(eye.points[-1] - centre)
+    gaze, side = unit(eye.points[-1] - centre), float(centre[0]) / radius if patch.on_midline else 1.0
+    if not eye.lids or side < -_ON_MIDLINE:
+        return
 
     def worth(faces: Floats) -> Floats:
         return np.clip(1.75 - length(faces - centre - 0.3 * radius * gaze) / radius, -0.5, 0.3) + 0.1
 
-    if hole := best_hole(builder, patch, centre + 0.7 * radius * gaze, worth, on_midline, 2):
-        add_lids(builder, hole, eye, on_midline)
+    if hole := best_hole(builder, patch, centre + 0.7 * radius * gaze, radius, worth, side < _ON_MIDLINE, least=2):
+        add_lids(builder, hole, eye, side < _ON_MIDLINE)
 
 
 def add_lids(builder: CageBuilder, hole: Hole, eye: SweptTube, on_midline: bool) -> None:

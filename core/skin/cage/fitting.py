@@ -7,14 +7,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from beastwright.core.anatomy.geometry.sdf import SdfShapes, smooth_union
-from beastwright.core.skin.cage.builder import FITTED, INFLATED, POSITION, RELAXED
+from beastwright.core.skin.cage.builder import CENTRE, FITTED, INFLATED, POSITION, RELAXED, SHARE
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 
 _FAR = 1e3
 _ROUNDS = 4
-_FOLDED = 0.0  # An edge is folded if the normals of its faces have a lower cosine.
-_TWISTED = -0.15  # A face is twisted if the sine of the turn at a corner is lower.
-_MOST_UNFOLDINGS = 12
+_FOLDED = -0.3  # An edge is folded if the normals of its faces have a lower cosine.
+_KEPT_VOLUME = 0.8  # Round a fold, smoothing undoes this fraction of its inward movement.
+_TWISTED = -0.25  # A face is twisted if the sine of the turn at a corner is lower.
+_MOST_UNFOLDINGS, _LEEWAY = 12, 0.55
 _SHRINKAGE = 0.7  # Subdivision moves a vertex about this fraction of the way to the mean of its faces.
 
 
@@ -98,9 +99,15 @@ def _distances(points: Floats, terms: Sequence[FieldTerm]) -> Floats:
     return distances
 
 
-def unfolded(points: Floats, operators: QuadOperators, movable: Ints) -> Floats:
-    """Smooth the skin round every folded or twisted face, more widely each time, until none is left."""
-    quads, points = operators.quads, points.copy()
+def unfolded(table: Floats, operators: QuadOperators) -> Floats:
+    """Smooth the skin round every folded or twisted face, more widely each time, until none is left.
+
+    Only thick parts and junctions move, and only by a fraction of their radius.
+    """
+    quads, start = operators.quads, table[:, POSITION]
+    thick = table[:, FITTED] + table[:, SHARE] + operators.spread(operators.spread(table[:, RELAXED]))
+    movable = (table[:, INFLATED] > 0) & (thick > 0)
+    points, leeway = start.copy(), _LEEWAY * operators.spread(length(start - table[:, CENTRE]))
     beside, suspects = operators.neighbours(), np.flatnonzero(movable[quads].any(axis=1))
     normals = np.zeros((len(quads), 3))
     changed = np.arange(len(quads))
@@ -120,11 +127,15 @@ def unfolded(points: Floats, operators: QuadOperators, movable: Ints) -> Floats:
             break
         weights = np.zeros(len(points))
         weights[faults] = 1
-        for _ in range(1 + attempt // 5):
-            weights = np.maximum(weights, np.minimum(2 * operators.spread(weights), 0.5))
+        for _ in range(1 + attempt // 4):
+            weights = np.maximum(weights, np.minimum(2 * operators.spread(weights), 0.6))
         weights *= movable
-        for _ in range(1 + attempt // 3):
-            points += weights[:, None] * (operators.mean(points) - points)
+        outward = operators.normals(normals)
+        for _ in range(2 + attempt // 2):
+            moves = operators.mean(points) - points
+            shrinking = np.minimum(dot(moves, outward), 0) * (1 - weights**4) * _KEPT_VOLUME
+            points += 1.6 * weights[:, None] * (moves - outward * shrinking[:, None])
+        points = start + (points - start) * np.minimum(leeway / (length(points - start) + 1e-30), 1)[:, None]
         suspects = changed = np.flatnonzero((weights > 0)[quads].any(axis=1))
     return points
 

@@ -24,6 +24,7 @@ from beastwright.core.skin.cage.builder import (
     TINTING,
     CageBuilder,
     Patch,
+    Rings,
     filled_cap,
     tube_rows,
 )
@@ -79,8 +80,8 @@ class HeadTemplate:
         clear = (reach < -0.12) & (length(centres) > 0.9 * self._face.radii[:2].min())
         return int(np.flatnonzero(clear).max(initial=-1)) + 1
 
-    def rows_from(self, last: Floats, around: list[SdfShapes]) -> tuple[Floats, list[int]]:
-        """Return the rows and ring sizes from a neck's last ring to the nose. `around` may swallow the skull's back."""
+    def rings_from(self, last: Floats, around: list[SdfShapes]) -> Rings:
+        """Return the rings from a neck's last ring to the nose. `around` may swallow the skull's back."""
         shape, face, body = self._shape, self._face, self._body
         local = np.concatenate([shape.rings.reshape(-1, 3), shape.cap[1:-1, 1:-1].reshape(-1, 3)])
         rows = np.tile(tube_rows(body, self._head.profile, self._owner)[0], (len(local), 1))
@@ -106,16 +107,20 @@ class HeadTemplate:
         first = rows[:SIDES].copy()
         first[:, FITTED] = 1
         gaps = length(resampling(len(last), SIDES) @ last[:, POSITION] - first[:, POSITION]) / face.frame.scale
-        nape, counts = between(last, first, min(max(round(0.5 * (gaps.max() + gaps.mean()) / 0.33), 2), 6))
+        nape, counts, _ = between(last, first, min(max(round(0.5 * (gaps.max() + gaps.mean()) / 0.33), 2), 6))
         back = face.frame.inverse().point(nape[:, POSITION])
         cranium = length(back / (face.radii[0], 0.95 * face.radii[1], face.radii[:2].min()))
         nape[:, POSITION] = face.frame.point(back / np.clip(cranium, 0.3, 1)[:, None])
-        return np.concatenate([nape, rows]), [*counts, *[SIDES] * RINGS]
+        return Rings(np.concatenate([nape, rows]), [*counts, *[SIDES] * RINGS], CAP)
 
-    def add_features(self, builder: CageBuilder, patch: Patch) -> None:
+    def add_features(self, builder: CageBuilder, patch: Patch, carried: list[Chain]) -> None:
+        """A limb that starts at the tip of the muzzle, as a trunk does, takes the place of the nose."""
         if self._jaw:
             add_mouth(builder, patch, self._shape, self._head, self._jaw)
-        if self._face.nose is not None and not self._face.beaked:
+        tip, reach = self._shape.cap[_NOSE_ROWS.start, CAP[0] // 2], 2.2 * float(self._shape.cap[..., 0].max())
+        roots = self._face.frame.inverse().point(np.reshape([chain.joints[0] for chain in carried], (-1, 3)))
+        covered = ((length(roots - tip) < reach) & (np.abs(roots[:, 0]) < 0.1 * reach)).any()
+        if self._face.nose is not None and not self._face.beaked and not covered:
             self._add_nose(builder, patch, self._face.nose)
 
     def _seated(self, eye: SweptTube) -> SweptTube:

@@ -6,13 +6,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.skin.cage.builder import FITTED, OWNER, POSITION, RELAXED, CageBuilder, Patch
-from beastwright.core.skin.cage.topology import Grid, border, resampling, stepped_counts
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.skin.cage.builder import (
+    FITTED,
+    INFLATED,
+    OWNER,
+    POSITION,
+    RELAXED,
+    CageBuilder,
+    Patch,
+    Rings,
+    filled_cap,
+)
+from beastwright.core.skin.cage.sweeps import DOME_LATITUDE
+from beastwright.core.skin.cage.topology import Grid, border, resampling, square_cap, stepped_counts
 from beastwright.core.vectors import Floats, Ints, length
 
 FORBIDDEN = 1e3
 _WINDOW = 6  # A hole lies within this many faces of the one that is nearest to its middle.
 _LONGEST_SIDE = 8
+_FURTHEST = 2.0  # A limb whose nearest free face is more of its radii away is left as a closed shell.
+_DENSITIES = {ChainType.HEAD: 2.0, ChainType.EAR: 1.4, ChainType.FINGER: 1.3, ChainType.TRAILING: 0.7}
 _MIDLINE = 0.3  # A face beside the midline costs this much, so that twins leave some skin between them.
 _NEIGHBOURING = 0.12  # A face beside one hole costs this much to use for another.
 
@@ -45,48 +59,56 @@ def best_hole(
     builder: CageBuilder,
     patch: Patch,
     middle: Floats,
+    radius: float,
     worth: Callable[[Floats], Floats],
     on_midline: bool,
     least: int = 1,
 ) -> Hole | None:
-    """Cut the free rectangle near a point whose faces' centres are worth most. Each side has `least` faces or more."""
-    centres = builder.positions[patch.quads].sum(axis=1) / 4
-    distances, cost = length(centres - middle), patch.cost
+    """Cut the free rectangle near a ball whose faces' centres are worth most. Each side has `least` faces or more."""
+    centres, cost = builder.centres_of(patch), patch.cost
+    distances = length(centres - middle)
     if patch.on_midline and not on_midline:
-        cost = cost + FORBIDDEN * (centres[:, 0] < 0)
-        cost = cost + _MIDLINE * (np.abs(builder.positions[patch.quads, 0]).min(axis=1) < 1e-6 * np.abs(centres[:, 0]))
-        distances = distances + FORBIDDEN * (centres[:, 0] < 0)
+        cost = cost + FORBIDDEN * (centres[:, 0] < 0) + _MIDLINE * patch.beside_midline
+    distances[cost >= FORBIDDEN] = np.inf
     nearest = sorted((float(distances[grid.faces].min()), index) for index, grid in enumerate(patch.grids))
-    best: tuple[float, Grid, range, range] | None = None
-    for distance, index in nearest[:3]:
-        grid = patch.grids[index]
-        if best and distance > 2 * nearest[0][0] + float(
-            length(np.ptp(builder.positions[grid.vertices[:2, 0]], axis=0))
-        ):
-            break
-        height, width = grid.faces.shape
-        row, column = divmod(int(distances[grid.faces].argmin()), width)
-        rows = np.arange(max(row - _WINDOW, 0), min(row + _WINDOW + 1, height))
-        columns = np.arange(max(column - _WINDOW, 0), min(column + _WINDOW + 1, width))
-        if grid.wraps:
-            columns = column + np.arange(-_WINDOW, _WINDOW + 1)
-        faces = grid.faces[rows[:, None], columns % width]
-        widest = min(_LONGEST_SIDE, width // 2) if grid.wraps else _LONGEST_SIDE
-        (tall, row_spans), (wide, column_spans) = (
-            _intervals(len(each), least, most, on_midline) for each, most in ((rows, _LONGEST_SIDE), (columns, widest))
+    corners = builder.positions[patch.quads[distances.argmin()]]
+    size = float(length(corners[2] - corners[0]))
+    choices = [
+        _best_rectangle(
+            patch.grids[index], distances, centres, lambda faces: worth(centres[faces]) - cost[faces], on_midline, least
         )
-        if not (len(tall) and len(wide)):
-            continue
-        scores = tall @ (worth(centres[faces.ravel()]).reshape(faces.shape) - cost[faces]) @ wide.T
-        scores -= 0.02 * np.abs(tall.sum(axis=1)[:, None] - wide.sum(axis=1))
-        if on_midline:
-            xs = centres[faces, 0]
-            scores -= FORBIDDEN * (np.abs(tall @ xs @ wide.T) > 1e-4 * (tall @ np.abs(xs) @ wide.T))
-        i, j = divmod(int(scores.argmax()), len(wide))
-        if scores[i, j] > (best[0] if best else -FORBIDDEN / 2):
-            spans = row_spans[i] + rows[0], column_spans[j] + columns[0]
-            best = float(scores[i, j]), grid, range(*spans[0]), range(*spans[1])
-    return cut(patch, *best[1:]) if best else None
+        for distance, index in nearest[:3]
+        if distance < min(nearest[0][0] + radius + 0.5 * size, _FURTHEST * radius + size)
+    ]
+    score, grid, rows, columns = max(
+        choices, key=lambda choice: choice[0], default=(-FORBIDDEN, None, range(0), range(0))
+    )
+    return cut(patch, grid, rows, columns) if grid and score > -FORBIDDEN / 2 else None
+
+
+def _best_rectangle(
+    grid: Grid, distances: Floats, centres: Floats, worth: Callable[[Ints], Floats], centred: bool, least: int
+) -> tuple[float, Grid | None, range, range]:
+    """A `centred` rectangle is symmetric about the midline."""
+    height, width = grid.faces.shape
+    row, column = divmod(int(distances[grid.faces].argmin()), width)
+    rows = np.arange(max(row - _WINDOW, 0), min(row + _WINDOW + 1, height))
+    columns = np.arange(column - _WINDOW, column + _WINDOW + 1)
+    columns = columns if grid.wraps else columns[(columns >= 0) & (columns < width)]
+    tall, row_spans = _intervals(len(rows), least, _LONGEST_SIDE, centred)
+    wide, column_spans = _intervals(
+        len(columns), least, min(_LONGEST_SIDE, width // 2 if grid.wraps else width), centred
+    )
+    if not (len(tall) and len(wide)):
+        return -FORBIDDEN, None, range(0), range(0)
+    faces = grid.faces[rows[:, None], columns % width]
+    scores = tall @ worth(faces.ravel()).reshape(faces.shape) @ wide.T
+    scores -= 0.02 * np.abs(np.diff(row_spans) - np.diff(column_spans).T)
+    if centred:
+        xs = centres[faces, 0]
+        scores -= FORBIDDEN * (np.abs(tall @ xs @ wide.T) > 1e-4 * (tall @ np.abs(xs) @ wide.T))
+    i, j = divmod(int(scores.argmax()), len(wide))
+    return float(scores[i, j]), grid, range(*row_spans[i] + rows[0]), range(*column_spans[j] + columns[0])
 
 
 @cache
@@ -109,8 +131,8 @@ def aligned(builder: CageBuilder, loop: Ints, ring: Floats, on_midline: bool) ->
     return chosen
 
 
-def between(start: Floats, end: Floats, least: int) -> tuple[Floats, list[int]]:
-    """Return the rows and sizes of rings that lead from one ring of rows to another. They belong to the second."""
+def between(start: Floats, end: Floats, least: int) -> Rings:
+    """Return rings that lead from one ring of rows to another. They belong to the second."""
     counts = stepped_counts(len(start), len(end), least)
     rings = [np.zeros((0, end.shape[1]))]
     for number, count in enumerate(counts, 1):
@@ -119,13 +141,31 @@ def between(start: Floats, end: Floats, least: int) -> tuple[Floats, list[int]]:
         ring[:, OWNER:] = end[np.arange(count) * len(end) // count, OWNER:]
         ring[:, RELAXED], ring[:, FITTED] = 1, last[:, FITTED]
         rings.append(ring)
-    return np.concatenate(rings), counts
+    return Rings(np.concatenate(rings), counts)
 
 
-def bridge(builder: CageBuilder, loop: Ints, first: Floats, most: int) -> tuple[Floats, list[int]]:
-    """Return rings from a hole's loop to a limb's first ring, as many as keep the faces about square."""
-    start = builder.table[loop]
-    gaps = length(resampling(len(first), len(loop)) @ first[:, POSITION] - start[:, POSITION])
-    side = length(start[1:, POSITION] - start[:-1, POSITION]).mean()
-    builder.table[loop, RELAXED] = np.maximum(builder.table[loop, RELAXED], 0.7)
-    return between(start, first, min(max(round(0.5 * (gaps.mean() + gaps.max()) / side) - 1, 1), most))
+def add_branch(
+    builder: CageBuilder, hole: Hole | None, rings: Rings, base: Floats | None, on_midline: bool, most: int = 4
+) -> tuple[Patch, Ints]:
+    """Join rings to a hole by at most so many more. With no hole, close them with a dome of height `base`."""
+    loop, cap = None, None
+    if hole:
+        loop = aligned(builder, hole.loop, rings.first[:, POSITION], on_midline)
+        start = builder.table[loop]
+        gaps = length(resampling(rings.counts[0], len(loop)) @ rings.first[:, POSITION] - start[:, POSITION])
+        side = length(start[1:, POSITION] - start[:-1, POSITION]).mean()
+        builder.table[loop, RELAXED] = np.maximum(start[:, RELAXED], 0.7 * start[:, INFLATED])
+        rings = between(start, rings.first, min(max(round((gaps.mean() + gaps.max()) / side / 2) - 1, 1), most)).then(
+            rings
+        )
+    else:
+        cap = square_cap(rings.counts[0])
+        inside = filled_cap(np.roll(rings.first[::-1], 1, axis=0), cap, base, DOME_LATITUDE)
+        rings = rings._replace(rows=np.concatenate([rings.rows, inside]))
+    owners = rings.rows[np.cumsum([0, *rings.counts[:-1]]), OWNER].astype(int).tolist()
+    roles = {owner: builder.body.chains[owner].role for owner in owners}
+    owners = [owners[0] if roles[owner] is ChainType.TRAILING else owner for owner in owners]
+    islands = {owner: builder.add_island(_DENSITIES.get(roles[owner], 1.0)) for owner in dict.fromkeys(owners)}
+    return builder.add_tube(
+        loop, rings.rows, rings.counts, (cap, rings.cap), [islands[each] for each in owners], on_midline
+    )

@@ -27,6 +27,7 @@ from beastwright.core.skin.cage.head_shape import CAP, LIP_ROW, LOWER_LIP, RINGS
 from beastwright.core.skin.cage.holes import FORBIDDEN
 from beastwright.core.vectors import FORWARD, LEFT, MIRROR, UP, Floats, fractions_along, length, sample, unit
 
+_ON_JAW = 0.5  # Skin that follows the jaw by more than this carries no limb.
 _MOST_TEETH = 13  # A row on one side has at most this many.
 
 
@@ -39,6 +40,7 @@ def add_mouth(builder: CageBuilder, patch: Patch, shape: HeadShape, head: Chain,
     slit = np.concatenate([sides.faces[rows, [LOWER_LIP, SIDES - UPPER_LIP]].ravel(), cap.faces[LIP_ROW]])
     lips = sides.faces[shape.corner - RINGS :, [LOWER_LIP, UPPER_LIP, SIDES - UPPER_LIP - 1, SIDES - UPPER_LIP]]
     patch.kept[slit] = False
+    patch.cost[builder.table[patch.quads, SHARE].min(axis=1) > _ON_JAW] = FORBIDDEN
     patch.cost[np.concatenate([slit, lips.ravel(), cap.faces[LIP_ROW + 1]])] = FORBIDDEN
 
     def lip(row: int, rail: int, way: int) -> Floats:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, ChainType
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.skin.cage.builder import CENTRE, COLUMNS, FITTED, OWNER, POSITION, tube_rows
 from beastwright.core.skin.cage.topology import tube_topology
@@ -33,7 +33,7 @@ class Stations:
     def __len__(self) -> int:
         return len(self.nodes)
 
-    def __getitem__(self, rows: slice | Ints) -> "Stations":
+    def __getitem__(self, rows: slice | Ints | list[int]) -> "Stations":
         return Stations(self.nodes[rows], self.tangents[rows])
 
     @property
@@ -51,7 +51,10 @@ class Stations:
     def dome(self, end: int, sides: int, bulge: float) -> tuple["Stations", Floats]:
         """Return the stations that round off the first (0) or last (-1) end, in order, and the dome's height."""
         count = max(round(DOME_LATITUDE * sides / (2 * np.pi)), 1)
-        latitudes = DOME_LATITUDE * np.arange(1, count + 1)[:: 1 if end else -1, None] / count
+        tapering = self[[end, -2 if end else 1]]
+        if np.ptp(tapering.radii) > length(tapering.centres[0] - tapering.centres[1]) and bulge < 0.5:
+            count = 0  # It is already closing, and a dome would stand on it like a lid.
+        latitudes = DOME_LATITUDE * np.arange(1, count + 1)[:: 1 if end else -1, None] / max(count, 1)
         height = self.tangents[end] * self.nodes[end, _RADII].min() * (bulge if end else -bulge)
         dome = self[np.full(count, end)]
         dome.nodes[:, POSITION] += height * np.sin(latitudes)
@@ -124,6 +127,13 @@ def continued(nodes: Floats, following: Floats) -> Floats:
     return np.concatenate([nodes, following])
 
 
+def stations_at(nodes: Floats, at: Floats) -> Stations:
+    """Return stations at these fractional rows of a table, on a line that is nearly straight."""
+    rows = _sampled(nodes, at)
+    steps = unit(rows[1:, POSITION] - rows[:-1, POSITION])
+    return Stations(rows, unit(np.concatenate([steps[:1], steps[1:] + steps[:-1], steps[-1:]])))
+
+
 def _subdivided(nodes: Floats, steps: int) -> Floats:
     return _sampled(nodes, np.arange((len(nodes) - 1) * steps + 1) / steps)
 
@@ -151,6 +161,10 @@ class Sweep:
     @cached_property
     def _run(self) -> Floats:
         return np.concatenate([[0], length(self._steps).cumsum()])
+
+    @property
+    def span(self) -> float:
+        return float(self._run[-1])
 
     def stations(self, start: int, spacing: Floats) -> tuple[Stations, Ints]:
         """Place rings from one sample to the end. `spacing` has the widest gap for each sample.
@@ -191,6 +205,5 @@ class Sweep:
         return Stations(nodes, tangents), at.round().astype(int)
 
 
-def hinges_of(body: Body, owner: int) -> Floats | None:
-    chain = body.chains[owner]
+def hinges_of(chain: Chain) -> Floats | None:
     return chain.joints[1:-1] if chain.role in _HINGED else None

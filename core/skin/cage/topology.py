@@ -5,7 +5,7 @@ anticlockwise as seen from outside.
 """
 
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -163,3 +163,10 @@ def stepped_counts(before: int, after: int, least: int) -> list[int]:
     steps = [fewer * 2**power for power in range(1, 5) if fewer * 2**power < more]
     steps = steps if before < after else steps[::-1]
     return [*[before] * (least > len(steps) + 1), *steps, *[after] * least][: max(least, len(steps))]
+
+
+def gradual(counts: list[int]) -> list[int]:
+    """Enlarge rings until none has less than half as many sides as a neighbour."""
+    for _ in range(2):
+        counts = list(accumulate(counts[::-1], lambda last, own: own if last <= 2 * own else 4 * -(-last // 8)))
+    return counts

@@ -1,9 +1,12 @@
-"""Shapes a wing with a membrane as one tube. Each ring runs round the arm, and back along the membrane on both sides."""
+"""Grows a wing and its membrane as one tube. Each ring runs round the arm, and back along both sides of the web."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.anatomy.geometry.primitives import Material
+from beastwright.core.skin.cage.axis import girth_of
 from beastwright.core.skin.cage.builder import (
     CENTRE,
     FITTED,
@@ -15,18 +18,41 @@ from beastwright.core.skin.cage.builder import (
     SHARE,
     TINT,
     TINTING,
+    CageBuilder,
+    Patch,
+    Rings,
+    filled_cap,
     tube_rows,
 )
+from beastwright.core.skin.cage.holes import add_branch, best_hole
 from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, unit
 
-CAP = 2, 7
+_CAP = 2, 7
 _CHORD = np.array([1.0, 0.94, 0.76, 0.57, 0.38, 0.2, 0.08])  # These run from the trailing edge toward the arm.
 _BONE = np.array([[-0.55, 0.85], [0.45, 0.95]])  # The arm's points are ahead of and above its centre by these radii.
 _PANEL = np.array([0.0, 0.1, 0.3, 0.5, 0.7, 0.9])  # The first is a rib, and the second and last are beside one.
 _BILLOW = 0.05  # A panel bulges by this fraction of its width.
 
 
-def wing_rings(body: Body, owner: int) -> Floats:
+def grow_wing(builder: CageBuilder, owner: int, host: Patch, outside: Callable[[Floats], Floats]) -> None:
+    """Join a wing along its host's flank. `outside` gives the distances of points from that host."""
+    rings, girth = _rings(builder.body, owner), girth_of(builder.body)
+    clear = (outside(rings[:5, :, POSITION].reshape(-1, 3)).reshape(5, -1) > 0).mean(axis=1) > 0.85
+    start = max(int(np.argmax(np.append(clear, True))), 1)
+    root = rings[start - 1 : start + 1, :, POSITION].mean(axis=0)
+    middle = root.mean(axis=0)
+
+    def worth(faces: Floats) -> Floats:
+        gaps = length(faces[:, None] - root).min(axis=1)
+        return np.clip(0.9 - (gaps - gaps.min()) / (0.3 * girth), -0.5, 0.3)
+
+    hole = best_hole(builder, host, middle, float(length(root - middle).max()), worth, on_midline=False)
+    rings = rings[start if hole else 0 :]
+    tube = Rings(np.concatenate(rings), [rings.shape[1]] * len(rings)).capped(filled_cap(rings[-1], _CAP), _CAP)
+    add_branch(builder, hole, tube, None, on_midline=False, most=1)
+
+
+def _rings(body: Body, owner: int) -> Floats:
     """Return the rows (rings, sides, columns) from the flank to the last rib. Each ring starts at the trailing edge."""
     wing = body.chains[owner]
     membrane, ribs = wing.membranes[0], body.on(wing, ChainType.TRAILING)
