@@ -8,10 +8,12 @@ from beastwright.core.anatomy.body import Body, ChainType, opposite
 from beastwright.core.anatomy.geometry.primitives import Meshing
 from beastwright.core.anatomy.geometry.transform import MIRRORING
 from beastwright.core.skin.cage import shells
-from beastwright.core.skin.cage.builder import INFLATED, OTHER, OWNER, POSITION, VECTOR_XS, CageBuilder, Patch
-from beastwright.core.skin.cage.fitting import QuadOperators, fit, inflated, unfolded
+from beastwright.core.skin.cage.builder import LEEWAY, OTHER, OWNER, POSITION, VECTOR_XS, CageBuilder, Patch
+from beastwright.core.skin.cage.fitting import fit, inflated
 from beastwright.core.skin.cage.head import open_jaws, template_jaws
+from beastwright.core.skin.cage.operators import QuadOperators
 from beastwright.core.skin.cage.tubes import SkinGrower
+from beastwright.core.skin.cage.unfolding import leeway_of, unfolded
 from beastwright.core.vectors import Floats, Ints
 
 _REVERSED = [0, 3, 2, 1]  # This keeps a quad's diagonal, so its triangles are mirrored too.
@@ -43,7 +45,8 @@ def build_quads(body: Body) -> Quads:
     points = fit(table, operators, [term for term in terms if len(term.vertices)])
     table[:, POSITION] = inflated(points, operators, table)
     open_jaws(body, table)
-    table[:, POSITION] = unfolded(table, operators)
+    table[:, LEEWAY] = leeway_of(table, operators)
+    table[:, POSITION] = unfolded(table[:, POSITION], operators, table[:, LEEWAY])
 
     half.quads, whole = quads, CageBuilder(body)
     whole.add_vertices(table)

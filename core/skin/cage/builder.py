@@ -20,8 +20,10 @@ SHARE = 14
 """The vertex follows the chain `OTHER` by this fraction, and `OWNER` by the rest."""
 RELAXED, FITTED, INFLATED = 15, 16, 17
 """It is smoothed, projected onto the distance field, and moved out to allow for subdivision, by these fractions."""
-OWNER, OTHER, PART, MATERIAL, TINT = range(18, 23)
-COLUMNS = 23
+LEEWAY = 18
+"""It may move this far to undo a fold."""
+OWNER, OTHER, PART, MATERIAL, TINT = range(19, 24)
+COLUMNS = 24
 VECTOR_XS = [0, 3, 6, 9]
 
 

@@ -9,7 +9,9 @@ from scipy.sparse import csr_array, eye_array
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.skin.cage.assemble import Quads
-from beastwright.core.skin.cage.builder import OWNER, PART, POSITION, SKIN_NORMAL
+from beastwright.core.skin.cage.builder import LEEWAY, OWNER, PART, POSITION, SKIN_NORMAL
+from beastwright.core.skin.cage.operators import QuadOperators
+from beastwright.core.skin.cage.unfolding import unfolded
 from beastwright.core.skin.mesh import Mesh, safe_normals, triangulated, vertex_normals
 from beastwright.core.skin.subdivision import subdivide, subdivide_corners
 from beastwright.core.skin.uv_layout import lay_out
@@ -17,6 +19,7 @@ from beastwright.core.skin.vertex_colour import painted
 from beastwright.core.vectors import Floats, Ints, unit
 
 _SKIN_NORMAL_WEIGHT = 1.6  # This weights the skin's normal in the lighting of a tuft of fur.
+_FINER_LEEWAY = 0.3
 _ON_THE_FLOOR = 0.004  # A creature's lowest point is moved to the floor from this fraction of its size.
 
 
@@ -43,33 +46,24 @@ class Cage:
         return Mesh(_floored(positions), faces, normals, colours, owners, parts, finish)
 
     def subdivided(self, level: int) -> Level:
-        mesh, quads = self.mesh, self.quads.quads
-        smooth = linear = csr_array(eye_array(len(mesh.positions)))
-        sources = np.arange(len(mesh.positions))
-        if not level:
-            return Level(mesh, smooth)
-        for _ in range(level):
-            step = subdivide(quads, len(sources))
-            quads, smooth, linear, sources = (
-                step.quads,
-                step.smooth @ smooth,
-                step.linear @ linear,
-                sources[step.sources],
+        mesh, quads, table = self.mesh, self.quads.quads, self.quads.table
+        origins, positions = csr_array(eye_array(len(table))), table[:, POSITION]
+        values = np.column_stack([mesh.colours, mesh.finish, table[:, SKIN_NORMAL]])
+        for done in range(level):
+            step = subdivide(quads, len(positions))
+            quads, origins, positions = step.quads, step.smooth @ origins, step.smooth @ positions
+            mesh, values = mesh.taking(step.sources, triangulated(quads)), step.linear @ values
+            if not done:  # The first subdivision can fold a face that was only sharply bent.
+                leeway = (
+                    _FINER_LEEWAY * (step.linear @ table[:, LEEWAY]) * (step.linear @ (table[:, LEEWAY] == 0) < 0.3)
+                )
+                positions = unfolded(positions, QuadOperators(quads, len(positions)), leeway)
+        if level:
+            normals = _normals(positions, mesh.faces, values[:, 7:])
+            mesh = replace(
+                mesh, positions=_floored(positions), normals=normals, colours=values[:, :3], finish=values[:, 3:7]
             )
-        table, faces = self.quads.table, triangulated(quads)
-        positions = smooth @ table[:, POSITION]
-        normals = _normals(positions, faces, linear @ table[:, SKIN_NORMAL])
-        colours, finish = linear @ mesh.colours, linear @ mesh.finish
-        return Level(
-            replace(
-                mesh.taking(sources, faces),
-                positions=_floored(positions),
-                normals=normals,
-                colours=colours,
-                finish=finish,
-            ),
-            smooth,
-        )
+        return Level(mesh, origins)
 
     def uvs(self, level: int) -> Floats:
         """Return the UVs (quads, 4, 2) of each corner, from the picture's top left. All levels share one layout."""

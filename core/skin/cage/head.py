@@ -100,6 +100,7 @@ class HeadTemplate:
             horny = np.append(np.arange(RINGS)[:, None] >= starts, np.ones(len(chin), bool))
             rows[horny, MATERIAL] = Material.ACCENT
         rear = rows[: (shape.corner - 1) * SIDES]
+        rows[: RINGS * SIDES, FITTED] = 1e-6  # This lets the face be unfolded.
         rows[: len(_FITTED) * SIDES, FITTED] = np.repeat(_FITTED, SIDES)
         for solids in around:
             swallowed = smoothstep(0.1, -0.05, solids.measure(rear[:, POSITION])[0] / face.frame.scale)

@@ -25,7 +25,8 @@ from beastwright.core.skin.cage.topology import border, cap_filling, grid_quads,
 from beastwright.core.vectors import Floats, cross, length, perpendicular_to, unit
 
 CAGE_SIDES = {Detail.PLAIN: 4, Detail.PROMINENT: 8, Detail.BROAD: 12, Detail.KEEN: 12}
-_RADII, _SIDE, _CAPS, _CUP, _GLOBE = slice(23, 25), slice(25, 28), 28, 29, slice(30, 34)
+# A table of nodes has the columns of a table of vertices, and then these.
+_RADII, _SIDE, _CAPS, _CUP, _GLOBE = slice(24, 26), slice(26, 29), 29, 30, slice(31, 35)
 _LATITUDE = 0.8
 _SHORT = 4  # A tube with no more points than this moves whole, with the skin at its root.
 _SURFACES = {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.skin.cage.axis import FEWEST_SIDES, TORSO_SIDES, axis_of, girth_of, wanted_sides
@@ -137,7 +137,7 @@ class SkinGrower:
         table = self.builder.table[vertices]
         for index, owner in enumerate(tube.line):
             nearby = (table[:, OWNER, None] == tube.line[max(index - 1, 0) : index + 2]).any(axis=1)
-            self._fitted[owner].append(vertices[nearby & (table[:, FITTED] > 0)])
+            self._fitted[owner].append(vertices[nearby & (table[:, FITTED] > 1e-3)])
         if head:
             self._fitted[self._parent(self._parent(head))].append(self._fitted[head][-1])
         for owner in tube.line:
@@ -154,7 +154,9 @@ class SkinGrower:
     def _add_closed(self, tube: _Tube, digits: Digits | None) -> tuple[Patch, Ints]:
         tip, sides = self._chains[tube.line[-1]], tube.counts[-1]
         dome, height = tube.stations.dome(-1, sides, self._bulge(tube, -1))
-        dome, cap = (dome[-1:] if tip.role is ChainType.LEG else dome[:0], digits.cap) if digits else (dome, square_cap(sides))
+        dome, cap = (
+            (dome[-1:] if tip.role is ChainType.LEG else dome[:0], digits.cap) if digits else (dome, square_cap(sides))
+        )
         tube = tube._replace(stations=joined(tube.stations, dome), counts=tube.counts + [sides] * len(dome))
         rings, base = self._rings(tube, digits.seam if digits else None)
         rings = rings.capped(filled_cap(rings.last, cap, height, DOME_LATITUDE), cap)
@@ -209,7 +211,10 @@ class SkinGrower:
         if chain.role not in (ChainType.SPINE, ChainType.TORSO):
             return chain.profile.squash if chain.blend else chain.profile.caps
         tip = self._solids(tube.line[end]).surface(station.centres, station.tangents * (1 if end else -1))
-        return float(length(tip - station.centres)[0] / chain.profile.radii[[0, -1]].min(axis=1)[length(chain.profile.points[[0, -1]] - station.centres).argmin()])
+        return float(
+            length(tip - station.centres)[0]
+            / chain.profile.radii[[0, -1]].min(axis=1)[length(chain.profile.points[[0, -1]] - station.centres).argmin()]
+        )
 
     def _add_limbs(self, line: Sequence[int], patch: Patch) -> None:
         """Wings come last, because a membrane would take much of the flank."""
