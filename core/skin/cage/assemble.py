@@ -45,7 +45,7 @@ def build_quads(body: Body) -> Quads:
     points = fit(table, operators, [term for term in terms if len(term.vertices)])
     table[:, POSITION] = inflated(points, operators, table)
     open_jaws(body, table)
-    table[:, LEEWAY] = leeway_of(table, operators)
+    table[:, LEEWAY] = leeway_of(body, table, operators)
     table[:, POSITION] = unfolded(table[:, POSITION], operators, table[:, LEEWAY])
 
     half.quads, whole = quads, CageBuilder(body)

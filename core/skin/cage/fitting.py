@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.geometry.sdf import SdfShapes, smooth_union
-from beastwright.core.skin.cage.builder import FITTED, INFLATED, POSITION, RELAXED
+from beastwright.core.skin.cage.builder import CENTRE, FITTED, INFLATED, POSITION, RELAXED
 from beastwright.core.skin.cage.operators import QuadOperators
 from beastwright.core.vectors import Floats, Ints, dot, length, unit
 
@@ -33,6 +33,7 @@ def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm]) -> 
     loose = table[:, RELAXED]
     reach = np.minimum(table[:, FITTED] + loose, 1) * table[:, INFLATED]
     loose = np.maximum(loose, np.minimum(1.3 * operators.spread(operators.spread(loose)), 0.7) * reach)[:, None]
+    longest = 0.2 * length(points - table[:, CENTRE])
     for _ in range(2):
         points += loose * (operators.mean(points) - points)
     for _ in range(_ROUNDS):
@@ -45,7 +46,7 @@ def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm]) -> 
         here, ahead = _distances(np.stack([points, points + 0.2 * sizes[:, None] * normals]), terms)
         slopes = (ahead - here) / (0.2 * sizes + 1e-12)
         trust = np.clip(4 * slopes - 0.6, 0, 1) * table[:, FITTED]
-        steps = np.clip(-here / np.maximum(slopes, 0.8), -sizes, sizes) * trust
+        steps = np.clip(-here / np.maximum(slopes, 0.8), -sizes, np.maximum(sizes, longest)) * trust
         steps += loose[:, 0] * 0.6 * (operators.spread(steps) - steps)
         points += normals * steps[:, None]
         buried = table[:, FITTED] - trust

@@ -21,6 +21,10 @@ LOWER_LIP, UPPER_LIP = 6, 7
 """These are rails. The mouth is the row of faces between them."""
 LIP_ROW = LOWER_LIP - CAP[0] // 2
 """This row of the front cap continues the lower lip."""
+NOSE_ROW = 7
+"""The nose starts at this one."""
+HIGHEST_PAD = 0.08
+"""A nose that stands out further than this is a ridge, from between the eyes."""
 _RAILS = np.arange(SIDES // 2 + 1)
 _LOWER = _RAILS <= LOWER_LIP
 _JAW_ANGLES = np.linspace(np.pi / 2, 0, LOWER_LIP + 1)
@@ -79,7 +83,8 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     top, wide = _planed(upper, brow_z, shape.stop)
     along = smoothstep(brow_z, upper.end, upper.z)
     top += shape.arch * muzzle[-1, 3] * np.sin(np.pi * along)
-    wide *= 1 - shape.waist * np.sin(np.pi * along**1.2) ** 2
+    wide *= 1 - shape.waist * np.sin(np.pi * along**1.2) ** 2 + 0.12 * shape.box * along**2
+    top += 0.16 * shape.box * muzzle[-1, 3] * along**2
 
     corner_z = lerp(0.35 * span, float(upper.z[-1]), shape.corner)
     ring_z, corner = _ring_places(upper.z, top, wide, corner_z)
@@ -95,8 +100,10 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
         return np.asarray(np.interp(z, upper.z, values))
 
     beyond = np.clip((z - corner_z) / (ring_z[-1] - corner_z), 0, 1)
-    lip = _lip_line(z, muzzle, hinge, face.beaked) + shape.wave * np.sin(2.6 * np.pi * beyond) * (1 - beyond**3)
-    lip += shape.smile * np.exp(-(((z - corner_z) / (0.45 * (ring_z[-1] - corner_z))) ** 2))
+    lip = _lip_line(z, muzzle, hinge, face.beaked) + shape.wave * min(ring_z[-1] - corner_z, 1) * np.sin(
+        2.6 * np.pi * beyond
+    ) * (1 - beyond**3)
+    lip += shape.smile * np.exp(-(((z - corner_z) / max(0.45 * (ring_z[-1] - corner_z), 0.4)) ** 2))
     under = _jaw_line(upper, lower, ring_z, span)[:, None] - shape.jowl * np.exp(-(((z - 0.5 * span) / 0.45) ** 2))
     lip = np.minimum(np.maximum(lip, under + 0.2 * (at(top) - under)) if not face.beaked else lip, at(top) - 0.02)
     under = np.minimum(under, lip - 0.12 * (at(top) - lip) - 0.01)
@@ -122,13 +129,19 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     x[:, [0, -1]] = 0
 
     half = np.stack([x, y, z], axis=-1)
-    half += _normals(half) * _relief(half, face, brow_z, eye)[..., None]
+    half += half_normals(half) * _relief(half, face, brow_z, eye)[..., None]
+    half[1:-1, :LOWER_LIP] += 0.3 * np.diff(half[:, :LOWER_LIP], 2, axis=0)
     bulges = upper.end - float(ring_z[-1]), min(upper.end - float(ring_z[-1]), 0.75 * float(x[-1, LOWER_LIP]))
     beak_from = int(np.abs(ring_z - muzzle[2, 0] - 0.42).argmin()) if face.beaked else RINGS
     shares = _jaw_shares(corner) if jaw else np.zeros_like(z)
-    return HeadShape(
-        half, _front(half, bulges, face), shares, lip[:, LOWER_LIP : UPPER_LIP + 1], corner, hinge, beak_from
-    )
+    cap = _front(half, bulges, face)
+    base, bridge = float(cap[NOSE_ROW, CAP[0] // 2, 1]), float(np.interp(brow_z + 0.35, upper.z, top))
+    for points in (half, cap):
+        spread = lerp(0.27, 0.13, smoothstep(base, bridge, points[..., 1]))
+        rise = smoothstep(base - 0.08, base + 0.07, points[..., 1]) * smoothstep(bridge, base, points[..., 1])
+        ridge = rise * np.exp(-((points[..., 0] / spread) ** 2)) * smoothstep(brow_z, brow_z + 0.3, points[..., 2])
+        points[..., 2] += max(shape.nose - HIGHEST_PAD, 0) * ridge
+    return HeadShape(half, cap, shares, lip[:, LOWER_LIP : UPPER_LIP + 1], corner, hinge, beak_from)
 
 
 def _local_nodes(tube: SweptTube, face: Face) -> Floats:
@@ -230,7 +243,7 @@ def _superellipse(angles: Floats, power: Floats) -> tuple[Floats, Floats]:
     return radii * cosines, radii * sines
 
 
-def _normals(half: Floats) -> Floats:
+def half_normals(half: Floats) -> Floats:
     normals = unit(cross(np.gradient(half, axis=1), np.gradient(half, axis=0)))
     normals[:, [0, -1], 0] = 0
     return normals
@@ -282,6 +295,7 @@ def _front(half: Floats, bulges: tuple[float, float], face: Face) -> Floats:
         profile = (1 - away**2.6) ** 0.7 * (1 - 0.2 * (1 - away) ** 3)
         part[..., 2] += bulge * plan * profile
     cap[LIP_ROW + 1 : LIP_ROW + 4, columns // 2, 2] -= 0.5 * face.shape.pads * bulges[0] / 0.2
+    cap[LIP_ROW : LIP_ROW + 2, :, 2] += 0.3 * face.shape.lips**2 * min(bulges[0], 0.2) * plan
     return cap
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beastwright.core.skin.mesh import Corners
 from beastwright.core.vectors import Floats, Ints
 
 CapSize = tuple[int, int]
@@ -41,12 +42,12 @@ class TubeTopology(NamedTuple):
     """Each row (k, 2) has the vertex of a kite that has three edges, and the ring that it should lean toward."""
 
 
-def grid_quads(vertices: Ints) -> Ints:
+def grid_quads(vertices: Corners) -> Corners:
     """Return the faces (rows, columns, 4, ...) of a grid of vertex numbers, or of values."""
     return np.stack([vertices[:-1, :-1], vertices[:-1, 1:], vertices[1:, 1:], vertices[1:, :-1]], axis=2)
 
 
-def border(grid: Ints) -> Ints:
+def border(grid: Corners) -> Corners:
     return np.concatenate([grid[0, :-1], grid[:-1, -1], grid[-1, :0:-1], grid[:0:-1, 0]])
 
 
@@ -68,7 +69,7 @@ def tube_topology(counts: tuple[int, ...], first: CapSize | None, last: CapSize 
         shape = len(vertices) - 1, vertices.shape[1] - 1
         grids.append(Grid(vertices, faces + np.arange(shape[0] * shape[1]).reshape(shape), places, wraps))
         quads.append(grid_quads(vertices).reshape(-1, 4))
-        uvs.append(grid_quads(places).reshape(-1, 4, 2))  # type: ignore[arg-type]
+        uvs.append(grid_quads(places).reshape(-1, 4, 2))
         faces += len(quads[-1])
 
     for count, run in groupby(counts):

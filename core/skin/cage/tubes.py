@@ -127,7 +127,8 @@ class SkinGrower:
         tip, template, eye = self._chains[tube.line[-1]], None, None
         head = next((each for each in self._children[tube.line[-1]] if self._chains[each].face), None)
         if head:
-            template = HeadTemplate(self._body, head)
+            neck = self._parent(head)
+            template = HeadTemplate(self._body, head, [self._solids(neck), self._solids(self._parent(neck))])
             patch, vertices = self._add_neck_and_head(tube, template, head)
             tube.line.append(head)
         elif tip.role is ChainType.APPENDAGE and tip.eyes and tip.eyes[0].lids:
@@ -174,8 +175,7 @@ class SkinGrower:
             tube = tube._replace(stations=tube.stations[:keep], counts=tube.counts[:keep])
             rings, base = self._rings(tube, template.throat(tube.stations.tangents[-1]))
             last = rings.last
-        neck = self._parent(head)
-        rings = rings.then(template.rings_from(last, [self._solids(neck), self._solids(self._parent(neck))]))
+        rings = rings.then(template.rings_from(last))
         patch, vertices = add_branch(self.builder, tube.hole, rings, base, midline)
         template.add_features(self.builder, patch, [self._chains[child] for child in self._children[head]])
         return patch, vertices

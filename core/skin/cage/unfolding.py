@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from beastwright.core.skin.cage.builder import CENTRE, FITTED, INFLATED, POSITION, RELAXED
+from beastwright.core.anatomy.body import Body, ChainType
+from beastwright.core.skin.cage.builder import CENTRE, FITTED, INFLATED, OWNER, POSITION, RELAXED
 from beastwright.core.skin.cage.operators import QuadOperators
 from beastwright.core.vectors import Floats, cross, dot, length, unit
 
@@ -13,9 +14,11 @@ _LEEWAY = 1.2  # A vertex may move this many of its tube's radii.
 _NEXT, _BEFORE = [1, 2, 3, 0], [3, 0, 1, 2]
 
 
-def leeway_of(table: Floats, operators: QuadOperators) -> Floats:
+def leeway_of(body: Body, table: Floats, operators: QuadOperators) -> Floats:
     """Return how far each vertex may move. Lips, lids, digits and thin parts have sharp edges on purpose, and stay."""
-    thick = table[:, FITTED] + operators.spread(operators.spread(table[:, RELAXED])) > 0
+    on_ear = np.array([chain.role is ChainType.EAR for chain in body.chains])[table[:, OWNER].astype(int)]
+    junction = np.where(on_ear, table[:, RELAXED], operators.spread(operators.spread(table[:, RELAXED])))
+    thick = table[:, FITTED] + junction > 0
     return _LEEWAY * operators.spread(length(table[:, POSITION] - table[:, CENTRE])) * thick * (table[:, INFLATED] > 0)
 
 
