@@ -95,7 +95,8 @@ class ClearanceSolver:
         solids = SdfShapes.of(chains[0].profile)
         if chains[0].role in (ChainType.ARM, ChainType.NECK):
             solids = SdfShapes.joined([solids, *(SdfShapes.of(chain.profile) for chain in chains[1:])])
-        stem, buried = np.zeros((0, 3)), 0.0
+        stem: Floats = np.zeros((0, 3))
+        buried = 0.0
         if crowded and chains[0].role is not ChainType.NECK:  # Necks share their skin for some way.
             stem, buried = self._stem(chains[0])
         occupancy = _Occupancy(solids, spheres[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]), stem)
