@@ -45,7 +45,9 @@ def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
     usual = (
         np.vstack([choice.features for choice in rounds]) if rounds else pool.documents.features([i for (i,) in latest])
     )
-    return Evidence(rounds, pool.documents.features(list(stars)), np.array(list(stars.values()), float), usual)
+    parents = list(picks) or [creature for creature, generation in past if generation == past[-1][1]]
+    rated, features = np.array(list(stars.values()), float), pool.documents.features
+    return Evidence(rounds, features(list(stars)), rated, usual, features(parents))
 
 
 class FamilyRow(NamedTuple):

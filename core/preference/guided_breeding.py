@@ -13,8 +13,7 @@ from numpy.random import Generator
 
 from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS, WEIGHTS, feature_vector
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
-from beastwright.core.genetics.ranges import RANGED
-from beastwright.core.genetics.schema import GENES
+from beastwright.core.preference.fair_shares import COUNTED, fair_shares
 from beastwright.core.preference.model import PreferenceModel
 from beastwright.core.vectors import Floats, length
 
@@ -27,7 +26,7 @@ _STRUCTURAL_WEIGHT = 0.15  # Adding or removing a part seldom helps, so it has t
 _SURPRISES = 3
 _VARIETY = 0.5  # This weights difference from the other children against predicted appeal.
 _DUPLICATE_DISTANCE = 0.5  # Feature vectors that are closer than this count as duplicates.
-_WHOLE = np.array([(GENES | RANGED)[descriptor.gene].whole for descriptor in DESCRIPTORS])
+_OWED = 8.0  # A child gains this much worth for each child that a likeness of its own is short of its share.
 _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
 
@@ -56,7 +55,7 @@ def _aims(model: PreferenceModel, breeder: Breeder, child: Child, rng: Generator
     """For each variant of a child, yield the directions in which to move some genes."""
     changeable = np.array(breeder.changeable(child.root, (descriptor.gene for descriptor in DESCRIPTORS)))
     for slopes in model.sample_gradients(feature_vector(child.root), _VARIANTS, rng):
-        priorities = (np.abs(slopes) * WEIGHTS * changeable) ** 1.5 * np.where(_WHOLE, _STRUCTURAL_WEIGHT, 1)
+        priorities = (np.abs(slopes) * WEIGHTS * changeable) ** 1.5 * np.where(COUNTED, _STRUCTURAL_WEIGHT, 1)
         count = min(rng.poisson(_DIRECTED * breeder.chance) or bool(breeder.chance), np.count_nonzero(priorities))
         chosen = np.argsort(-priorities / rng.exponential(size=len(priorities)))[:count]
         yield {DESCRIPTORS[i].gene: float(np.sign(slopes[i])) for i in chosen.tolist()}
@@ -65,6 +64,7 @@ def _aims(model: PreferenceModel, breeder: Breeder, child: Child, rng: Generator
 class _Candidates:
     def __init__(self, breeder: Breeder, model: PreferenceModel, children: list[Child]) -> None:
         self._model, self._parents = model, np.array([feature_vector(root) for root in breeder.parents])
+        self._favourites = breeder.favourites
         self.children: list[Child] = []
         self._features: Floats = self._parents[:0]
         self.add(children)
@@ -74,14 +74,24 @@ class _Candidates:
         self._features = np.vstack([self._features, *(feature_vector(child.root) for child in children)])
 
     def choose(self, count: int, chosen: list[int]) -> list[int]:
-        return self._greedily(count, chosen, _standard(self._model.appeal(self._features)), _VARIETY)
+        """Choose appealing children, but keep each parent's likenesses up to their shares."""
+        appeal = _standard(self._model.appeal(self._features))
+        likenesses, shares = fair_shares(self._parents, self._favourites, self._features)
+
+        def worth(so_far: list[int]) -> Floats:
+            short = np.maximum(shares * (len(so_far) + 1) - likenesses[:, so_far].sum(axis=1), 0)
+            return np.asarray(appeal + _OWED * short @ likenesses)
+
+        return self._greedily(count, chosen, worth, _VARIETY)
 
     def surprises(self, count: int, chosen: list[int]) -> list[int]:
         """Choose children that differ from the rest, and that the model is unsure of but does not dislike."""
         promise = _standard(self._model.uncertainty(self._features)) + _standard(self._model.appeal(self._features)) / 2
-        return self._greedily(len(chosen) + count, chosen, promise, 2 * _VARIETY)[len(chosen) :]
+        return self._greedily(len(chosen) + count, chosen, lambda _: promise, 2 * _VARIETY)[len(chosen) :]
 
-    def _greedily(self, count: int, chosen: list[int], worth: Floats, variety: float) -> list[int]:
+    def _greedily(
+        self, count: int, chosen: list[int], worth: Callable[[list[int]], Floats], variety: float
+    ) -> list[int]:
         """A near duplicate of a parent or of a chosen child is only taken when nothing else is left."""
         chosen, looks = list(chosen), self._features * WEIGHTS
         gaps = _gaps(looks, looks)
@@ -90,7 +100,7 @@ class _Candidates:
         nearest = gaps[chosen].min(axis=0, initial=usual)
         stale = _gaps(looks, self._parents * WEIGHTS).min(axis=1) < twins
         while len(chosen) < count:
-            scores = worth + 3 * variety * nearest / usual - 100 * (stale | (nearest < twins))
+            scores = worth(chosen) + 3 * variety * nearest / usual - 100 * (stale | (nearest < twins))
             scores -= 100 * (nearest == 0)
             scores[chosen] = -np.inf
             chosen.append(int(scores.argmax()))

@@ -20,6 +20,7 @@ _SLOPE, _CURVATURE, _MEAN_CURVATURE = 0.35, 0.12, 0.12  # The prior has these tw
 _FORGETTING = 0.93  # A round's weight is multiplied by this for each later round.
 _A_STAR = 1.0  # One star is worth this much appeal.
 _NEWTON_STEPS = 8
+_NO_LEANING = 1e-4
 _LEAST_Z_SCORE = 0.6  # A preference is described once it is this many standard deviations from 0.
 
 
@@ -38,6 +39,8 @@ class Evidence(NamedTuple):
     stars: Floats
     usual: Floats
     """Stars are judged against these feature vectors of what the artist has been shown."""
+    parents: Floats | None = None
+    """These are the feature vectors of the latest picks, from any rounds. Without them, the last round's are used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,8 @@ class PreferenceModel:
     weights: Floats
     """There is a slope for each feature, and then a curvature for each."""
     covariance: Floats
+    leanings: Floats
+    """Each feature's sign says whether the artist chose more or less of it than was offered beside it."""
 
     def appeal(self, features: Floats) -> Floats:
         return _basis(features, self.centre) @ self.weights
@@ -69,9 +74,13 @@ class PreferenceModel:
         return np.hstack([np.eye(len(DESCRIPTORS)), np.diag(-2 * (at - self.centre) * WEIGHTS)])
 
     def words(self, most: int = 5) -> list[str]:
-        """Describe the most certain preferences, relative to what the artist has usually been shown."""
+        """Describe the most certain preferences, relative to what the artist has usually been shown.
+
+        The prior alone slopes toward the latest picks, so a slope is only described if the choices lean the same way.
+        """
         slopes = self._slopes(self.usual)
         z_scores = slopes @ self.weights / np.sqrt(dot(slopes @ self.covariance, slopes))
+        z_scores *= z_scores * self.leanings > _NO_LEANING
         surest = [i for i in np.argsort(-np.abs(z_scores))[:most].tolist() if abs(z_scores[i]) >= _LEAST_Z_SCORE]
         return [DESCRIPTORS[i].more if z_scores[i] > 0 else DESCRIPTORS[i].less for i in surest]
 
@@ -81,12 +90,16 @@ def learn(evidence: Evidence) -> PreferenceModel:
     rounds, count = [each for each in evidence.rounds if 0 < each.picked.sum() < len(each.picked)], len(DESCRIPTORS)
     usual = evidence.usual.mean(axis=0) if len(evidence.usual) else np.zeros(count)
     centre = rounds[-1].features[rounds[-1].picked].mean(axis=0) if rounds else usual
+    if rounds and evidence.parents is not None and len(evidence.parents):
+        centre = evidence.parents.mean(axis=0)
+    leanings = sum((rows[picked].mean(axis=0) - rows.mean(axis=0) for rows, picked in rounds), np.zeros(count))
     expected = np.repeat([0, _MEAN_CURVATURE], count)
     precision = np.diag(np.repeat([_SLOPE, _CURVATURE], count) ** -2.0)
     pull = precision @ expected
     if len(evidence.rated):
         rated = _basis(evidence.rated, centre) - _basis(evidence.usual, centre).mean(axis=0)
         precision, pull = precision + rated.T @ rated, pull + rated.T @ (_A_STAR * (evidence.stars - 2.5))
+        leanings = leanings + (evidence.stars - 2.5) @ (evidence.rated - usual)
     weighed = [(_basis(rows, centre), picked, _FORGETTING**age) for age, (rows, picked) in enumerate(rounds[::-1])]
 
     def cost(weights: Floats) -> float:
@@ -103,7 +116,7 @@ def learn(evidence: Evidence) -> PreferenceModel:
             curvature += weight * picked.sum() * (spread.T * chances) @ spread
         step = np.linalg.solve(curvature, descent)
         weights = min((weights + fraction * step for fraction in (1, 0.4, 0.1)), key=cost)
-    return PreferenceModel(centre, usual, weights, np.linalg.inv(curvature))
+    return PreferenceModel(centre, usual, weights, np.linalg.inv(curvature), leanings)
 
 
 def _basis(features: Floats, centre: Floats) -> Floats:

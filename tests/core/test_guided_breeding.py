@@ -16,7 +16,7 @@ from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS, 
 from beastwright.core.genetics.analysis.inheritance import contributions
 from beastwright.core.genetics.breeding.gene_mask import PARTS
 from beastwright.core.genetics.breeding.locks import all_but
-from beastwright.core.genetics.breeding.population import BreedingRun
+from beastwright.core.genetics.breeding.population import BreedingRun, generate
 from beastwright.core.genetics.breeding.reproduction import Breeder
 from beastwright.core.preference.guided_breeding import guided
 from beastwright.core.preference.model import ChoiceRound, Evidence, learn
@@ -118,6 +118,36 @@ def test_guidance_follows_the_taste_with_variety_and_a_few_surprises():
     assert pdist(ours * WEIGHTS).min() > 0.5
     strays = np.linalg.norm((ours - ours.mean(axis=0)) * WEIGHTS, axis=1)
     assert strays[surprising].mean() > strays[~surprising].mean()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_picks_from_grids_of_two_archetypes_are_no_liking_for_either(seed):
+    grids = [features(generate(rng(seed), 25, archetype=name)) for name in ("hydra", "wolf")]
+    rounds = [ChoiceRound(grid, np.arange(25) == 3) for grid in grids]
+    words = learn(Evidence(rounds, NONE, NONE, np.vstack(grids))).words(most=len(COLUMNS))
+    assert not {"fewer heads", "more heads", "ordinary bodies", "strange bodies"} & set(words)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("names", "key", "least"),
+    [
+        (("hydra", "wolf"), "head.count", 2.5),
+        (("hydra",), "head.count", 3.3),
+        (("dragon", "wolf"), "wing.count", 1),
+        (("centaur", "horse"), "body.count", 1),
+        (("spider", "wolf"), "leg.count", 4),
+        (("giraffe", "boar"), "neck.length", 0.7),
+    ],
+)
+def test_a_taste_against_a_parent_leaves_it_a_fair_share_of_the_litter(names, key, least):
+    parents, column = [load_archetype(name) for name in names], COLUMNS[key]
+    grid = features([*rolled(22), *[parents[0]] * 3])
+    taste = learn(Evidence([ChoiceRound(grid, grid[:, column] == grid[:, column].min())] * 8, NONE, NONE, grid))
+    children = features(BreedingRun(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: taste)))
+    nearest = np.linalg.norm((children[:, None] - features(parents)) * WEIGHTS, axis=2).argmin(axis=1)
+    assert (children[:, column] >= least).sum() >= 7
+    assert np.bincount(nearest, minlength=len(parents)).min() >= 7
 
 
 def test_descent_finds_whose_head_and_legs_a_child_has():
