@@ -9,6 +9,8 @@ import numpy as np
 
 from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS, count_feature
 from beastwright.core.genetics.ranges import ODDITIES
+from beastwright.core.genetics.sampling.archetypes import archetype_names
+from beastwright.core.genetics.sampling.resemblance import resembles
 from beastwright.core.genetics.schema import ATTACHABLE, CARRIED_TORSO
 from beastwright.core.marks import folded
 from beastwright.core.pool.catalog import Entry
@@ -115,6 +117,12 @@ def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
         wanted = np.isclose(pool.documents.features(left)[:, COLUMNS[feature]], value, rtol=0, atol=1e-4)
         return set(np.array(left, int)[wanted].tolist())
 
+    def resembling(word: str) -> set[int]:
+        if word not in archetype_names():
+            return set()
+        left = sorted(found)
+        return set(np.array(left, int)[resembles(pool.documents.features(left), word)].tolist())
+
     def quality(feature: str, match: re.Match[str]) -> set[int]:
         return having(feature, 0) if match[1] else found - having(feature, 0)
 
@@ -134,7 +142,7 @@ def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
     notes = pool.store.run("SELECT creature, note FROM marks WHERE note != ''")
     for word in text.replace(",", " ").split():
         noted = {creature_id for creature_id, note in notes if word in folded(note)}
-        found &= named(word) | noted | ids("SELECT creature FROM tags WHERE instr(tag_key, ?)", word)
+        found &= named(word) | noted | resembling(word) | ids("SELECT creature FROM tags WHERE instr(tag_key, ?)", word)
     found |= named(whole)
     return [entry for entry in entries if entry.id in found]
 

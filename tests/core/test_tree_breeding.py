@@ -10,11 +10,11 @@ import pytest
 from beastwright.core import Genome, Pool, Ranges, load_archetype, load_ranges
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.genetics.analysis.feature_vector import feature_vector
+from beastwright.core.genetics.analysis.feature_vector import coat_colours, feature_vector
 from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.breeding import restructuring
 from beastwright.core.genetics.breeding.interpolation import interpolate
-from beastwright.core.genetics.breeding.population import BreedingRun
+from beastwright.core.genetics.breeding.population import BreedingRun, generate
 from beastwright.core.pool.search import Query, search
 from beastwright.core.preference.guided_breeding import guided
 from beastwright.core.preference.model import ChoiceRound, Evidence, learn
@@ -156,3 +156,12 @@ def test_search_finds_body_plans(words, names):
     with Pool("plans.pool", create=True) as pool:
         pool.additions.adopt([*map(load_archetype, kinds), creature_named("no eyes")])
         assert {entry.name for entry in search(pool, Query(words))} == names
+
+
+def test_creatures_rolled_from_an_archetype_are_found_by_its_name_and_differ_in_coat():
+    hydras, wolves = (list(generate(rng(seed), 20, archetype=name)) for seed, name in enumerate(("hydra", "wolf")))
+    with Pool("rolled.pool", create=True) as pool:
+        pool.additions.adopt([*hydras, *wolves])
+        assert len(search(pool, Query("hydra"))) == len(search(pool, Query("hydra five heads"))) == len(hydras)
+    colours = coat_colours(np.array([feature_vector(each.genome.root) for each in (WOLF, *wolves)]))
+    assert (np.linalg.norm(colours[1:] - colours[0], axis=1) < 0.05).mean() < 0.4

@@ -28,6 +28,7 @@ DEFAULT_COUNT = 25
 DEFAULT_MUTATION = 10.0
 DEFAULT_WILDNESS = 0.3
 _NEW_COAT = 3.4  # The chance of a new coat is this times the wildness.
+_NEW_COAT_OF_ONE = 2.8  # It is lower for rolls from one archetype, so that a few keep its own coat.
 _PLAIN = 0.18  # The body under a bold idea is mixed at this wildness.
 _RESAMPLES = 4  # An archetype is sampled up to this many times to avoid a near duplicate.
 
@@ -53,7 +54,7 @@ def generate(
     naming, name_generator = rng.spawn(1)[0], NameGenerator(taken)
     sampler, recent = ArchetypeSampler(bounds, rng), deque[Floats](maxlen=DEFAULT_COUNT - 1)
     only = None if archetype is None else load_archetype(archetype).genome.root
-    coat_sampler, new_coat_chance = CoatSampler(rng), wildness * (1 if only else _NEW_COAT)
+    coat_sampler, new_coat_chance = CoatSampler(rng), wildness * (_NEW_COAT_OF_ONE if only else _NEW_COAT)
 
     idea_sampler = IdeaSampler(bounds, wildness, rng)
 
