@@ -8,6 +8,7 @@ from beastwright.core.genetics.attaching import Symmetry, attach_to, with_own_co
 from beastwright.core.genetics.editing import PartCursor, cursor_at, with_genes
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.part_presets import PartPreset, part_presets
+from beastwright.core.genetics.preset_edits import clicked
 from beastwright.core.resources import asset_path
 from beastwright.core.vectors import Floats, smoothstep
 from beastwright.viewer.render.headless_context import headless_renderer
@@ -40,7 +41,10 @@ def _on_mannequin(preset: PartPreset) -> PartCursor:
         part = part.with_values(place=1.0, lean=1.3, snarl=0.7)
     elif preset.title == "Eye":
         part = part.with_values(size=2.0, lid=0.1)
-    new = attach_to(cursor_at(root, ""), preset.kind, part, Symmetry())
+    if preset.bounds or preset.at_tip == "hand":
+        new = clicked(preset, cursor_at(root, ""), Symmetry())
+    else:
+        new = attach_to(cursor_at(root, ""), preset.kind, part, Symmetry())
     colour = cursor_at(with_own_colour(new, True), f"{new.key}.colour")
     return cursor_at(with_genes(colour, _AMBER), new.key)
 

@@ -75,7 +75,7 @@ def _controls_by_chain(rig: ControlRig) -> dict[str, list[int]]:
 
 
 def _groups(rig: ControlRig, chain: str, by_chain: dict[str, list[int]]) -> list[ControlGroup]:
-    titles, (role, parent), side = titles_of(rig), rig.members[chain], side_of(chain)
+    titles, (role, parent, *_), side = titles_of(rig), rig.members[chain], side_of(chain)
     title, tip = titles[chain].own.removesuffix(" leg").capitalize() + side.replace("_", " "), chain_title(rig, chain)
     if parent and parent != "spine" and role is not ChainType.HEAD:
         tip += f", on the {chain_title(rig, parent).lower()}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from beastwright.app.state.document import Document
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics import attaching, editing
+from beastwright.core.genetics import attaching, editing, preset_edits
 from beastwright.core.genetics.attaching import Symmetry
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.genetics.edit_history import EditHistory
@@ -27,18 +27,21 @@ class DesignSession:
         self._all_versions = {} if versions is None else versions
         self.selected = ""
         """It is a part's key. The empty key is the whole creature."""
-        self._last_attached: tuple[str, str] | None = None
+        self.chosen = ""
+        """A click on the palette adds to this part. It is the selected one, unless that was selected by being added."""
         self.trial: Part | None = None
         """The genome during a drag is shown, but not stored."""
         self.reload()
 
     def reload(self) -> None:
-        """If the selected part has gone, the part that carried it is selected."""
+        """If the selected part has gone, the artist's last choice is selected, or else the part that carried that."""
         self.original = self.document.pool.documents.original(self.creature)
         self._versions = self._all_versions.setdefault(self.creature, EditHistory())
         self._versions.go_to(self.document.pool.creature(self.creature).genome, self.original)
         self.stored = self._versions.current
-        self.selected = editing.nearest_cursor(self.stored, self.selected).key
+        self.chosen = editing.nearest_cursor(self.stored, self.chosen).key
+        if editing.nearest_cursor(self.stored, self.selected).key != self.selected:
+            self.selected = self.chosen
 
     @property
     def root(self) -> Part:
@@ -55,7 +58,7 @@ class DesignSession:
         return [cursor for cursor in cursors if cursor.key == self.selected]
 
     def select(self, key: str) -> None:
-        self.selected, self._last_attached = editing.nearest_cursor(self.stored, key).key, None
+        self.selected = self.chosen = editing.nearest_cursor(self.stored, key).key
 
     def commit(self, label: str, root: Part) -> None:
         """Stores one step of undo, in which poses, clips and painted weights follow their limbs.
@@ -71,35 +74,39 @@ class DesignSession:
             self._versions.add(root)
         self.reload()
 
-    def commit_part(self, label: str, cursor: PartCursor) -> None:
-        """Stores the tree that a new or moved part is in, and selects that part."""
+    def commit_part(self, label: str, cursor: PartCursor, chosen: str | None = None) -> None:
+        """Stores the tree that a new or moved part is in, and selects that part.
+
+        With `chosen`, that other part is the one that the palette adds to next.
+        """
         self.commit(label, cursor.root)
-        self.select(cursor.key)
+        self.select(cursor.key if chosen is None else chosen)
+        self.selected = cursor.key
 
     def add(self, parent_key: str, kind: PartType) -> None:
         self.commit_part(f"Add {kind.label}", attaching.add_child(editing.cursor_at(self.stored, parent_key), kind))
 
     def attach(self, preset: PartPreset, symmetry: Symmetry) -> None:
-        """Attaches to the selected part. Parts attached in a row all go there, and not each on the one before."""
-        added, key = self._last_attached or ("", "")
-        target = editing.nearest_cursor(self.stored, key if added == self.selected else self.selected)
-        new = attaching.attach_to(target, preset.kind, preset.part_for(self.stored), symmetry)
-        self.commit_part(f"Add {preset.title}", new)
-        self._last_attached = new.key, target.key
+        """Attaches to the chosen part. Parts attached in a row all go there, and not each on the one before."""
+        new = preset_edits.clicked(preset, editing.cursor_at(self.stored, self.chosen), symmetry, self.cursor)
+        self.commit_part(f"Add {preset.title}", new, self.chosen)
 
     def duplicate(self) -> None:
         self.commit_part(f"Duplicate {self.cursor.title}", attaching.duplicate(self.cursor))
+
+    def split_off(self) -> None:
+        self.commit_part(f"Split {self.cursor.title}", attaching.split_off(self.cursor))
 
     def set_own_colour(self, wanted: bool) -> None:
         self.commit(f"{'Add' if wanted else 'Remove'} Own Colour", attaching.with_own_colour(self.cursor, wanted))
 
     def remove(self) -> None:
-        """A segment hands the selection to its neighbour, and any other part to the one that carried it."""
+        """A segment hands the selection to its neighbour, and after any other part nothing is selected."""
         cursor = self.cursor
         if cursor.parent and cursor.removable:
             self.commit(f"Remove {cursor.title}", cursor.replaced())
             neighbour = f"{cursor.parent.key}.segment.{min(cursor.index, len(cursor.siblings) - 2)}"
-            self.select(neighbour if cursor.kind.name == "segment" else cursor.parent.key)
+            self.select(neighbour if cursor.kind.name == "segment" else "")
 
     def reroll(self) -> None:
         settings, cursor = self.document.settings, self.cursor

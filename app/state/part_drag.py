@@ -8,9 +8,10 @@ from beastwright.core.anatomy.symmetry import copy_count, symmetry_of
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.keys import is_within
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.attaching import Spot, Symmetry, attach_at, can_carry, move_to
+from beastwright.core.genetics.attaching import Spot, Symmetry, can_carry, move_to
 from beastwright.core.genetics.editing import PartCursor, nearest_cursor
 from beastwright.core.genetics.part_presets import PartPreset
+from beastwright.core.genetics.preset_edits import dropped
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class PartDrag:
     @classmethod
     def of_preset(cls, root: Part, preset: PartPreset, symmetry: Symmetry) -> Self:
         kind, part = preset.kind, preset.part_for(root)
-        return cls("Add", preset.title, root, kind, part, lambda spot: attach_at(root, kind, part, spot, symmetry))
+        return cls("Add", preset.title, root, kind, part, lambda spot: dropped(preset, root, spot, symmetry))
 
     @classmethod
     def of_part(cls, cursor: PartCursor, symmetry: Symmetry, copy: bool) -> Self:
@@ -50,11 +51,13 @@ class PartDrag:
         }
 
 
-def describe(dropped: PartCursor) -> str:
+def describe(new: PartCursor) -> str:
     """Say how many of the part there would be, and on what."""
-    assert dropped.parent
-    if not dropped.kind.attachment:
-        return f"At the {dropped.kind.chosen(dropped.part, 'end')}"
-    count = copy_count(dropped.part)
+    assert new.parent
+    if not new.kind.attachment:
+        return f"At the {new.kind.chosen(new.part, 'end')}"
+    if new.kind.name == "tail" and new.part.many("tail"):
+        return new.title
+    count = copy_count(new.part)
     how = {"single": "One", "mirror": "A pair", "radial": f"A ring of {count}", "fan": f"A fan of {count}"}
-    return f"{how[symmetry_of(dropped.part)]} on the {dropped.parent.noun}"
+    return f"{how[symmetry_of(new.part)]} on the {new.parent.noun}"

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from beastwright.core.anatomy.census import excess
 from beastwright.core.anatomy.parts.carried_torso import CARRIED_TORSO, is_rear
 from beastwright.core.anatomy.parts.colour import COLOUR
+from beastwright.core.anatomy.parts.torso_ends import end_torso
 from beastwright.core.anatomy.registry import DEFINITIONS
-from beastwright.core.anatomy.symmetry import on_midline, symmetry_of
+from beastwright.core.anatomy.symmetry import angles_of, copy_count, on_midline, symmetry_of
 from beastwright.core.genes.builders import SYMMETRY
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.keys import is_within
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.branches import with_copies
 from beastwright.core.genetics.editing import PartCursor, clamp, cursor_at, free_place, refusal, with_count
 from beastwright.core.genetics.genome import default_part
 from beastwright.core.genetics.part_identity import as_new
@@ -23,6 +25,9 @@ _MIDLINE_REACH = 0.28  # A spot snaps to the midline within this fraction of the
 _USUAL_PLACE_REACH, _USUAL_ANGLE_REACH = 0.12, 0.35  # A spot snaps to the type's usual one within these.
 _PAIR_ANGLE = 0.7  # A part on the midline becomes a pair this many radians from it.
 _OFF_THE_END = 0.01
+_SECTION_PLACES = {"lower": 0.17, "middle": 0.5, "upper": 0.83}
+_NEAR_THE_END = 0.9
+_ON_THE_FLANK = 0.7  # A part of the head or the neck goes to this place on a torso.
 
 
 class Symmetry(NamedTuple):
@@ -50,7 +55,7 @@ class Spot(NamedTuple):
 def attach_at(root: Part, kind: PartType, part: Part, spot: Spot, symmetry: Symmetry) -> PartCursor:
     """Add a part at a spot, which snaps to the midline and to the type's usual position."""
     carrier, part = _seated(root, kind, as_new(part), spot, symmetry)
-    return _checked(_appended(carrier, kind, part))
+    return checked(appended(carrier, kind, part))
 
 
 def attach_to(selected: PartCursor, kind: PartType, part: Part, symmetry: Symmetry) -> PartCursor:
@@ -62,12 +67,14 @@ def attach_to(selected: PartCursor, kind: PartType, part: Part, symmetry: Symmet
     if kind.attachment:
         siblings = carrier.part.many(kind.name)
         if not DEFINITIONS[kind.name].at_end:
-            part = part.with_values(place=free_place(kind, siblings, part["place"]))
+            part = part.with_values(place=free_place(kind, siblings, _wanted_place(selected, carrier, kind, part)))
+            if kind.name == "trunk" and carrier.kind.name != "head":  # It would hang into its carrier.
+                part = part.with_values(lean=0.0, droop=0.0)
         elif carrier.kind.key not in ("", CARRIED_TORSO.key):
             part = part.with_values(place=0.6, around=0.0)
         alone = symmetry.name == "mirror" and on_midline(part["around"])
         part = _in_symmetry(kind, part, Symmetry("single") if alone else symmetry)
-    return _checked(_appended(carrier, kind, as_new(part)))
+    return checked(appended(carrier, kind, as_new(part)))
 
 
 def move_to(cursor: PartCursor, spot: Spot, symmetry: Symmetry, copy: bool = False) -> PartCursor:
@@ -88,11 +95,11 @@ def move_to(cursor: PartCursor, spot: Spot, symmetry: Symmetry, copy: bool = Fal
             spot = spot._replace(lean=part.values.get("lean", 0))
     carrier, part = _seated(cursor.root, kind, as_new(part) if copy or not part.identity else part, spot, symmetry)
     if copy:
-        return _checked(_appended(carrier, kind, part))
+        return checked(appended(carrier, kind, part))
     if carrier.key == cursor.parent.key:
-        return _checked(cursor_at(cursor.replaced(part), cursor.key))
-    root = cursor_at(_appended(carrier, kind, part).root, cursor.key).replaced()
-    return _checked(next(each for each in cursor_at(root, "").walk() if each.part is part))
+        return checked(cursor_at(cursor.replaced(part), cursor.key))
+    root = cursor_at(appended(carrier, kind, part).root, cursor.key).replaced()
+    return checked(next(each for each in cursor_at(root, "").walk() if each.part is part))
 
 
 def duplicate(cursor: PartCursor) -> PartCursor:
@@ -102,14 +109,43 @@ def duplicate(cursor: PartCursor) -> PartCursor:
     kind, part = cursor.kind, as_new(cursor.part)
     if kind.attachment and not (DEFINITIONS[kind.name].at_end and part["place"] == kind.by_name["place"].default):
         part = part.with_values(place=free_place(kind, cursor.siblings, part["place"]))
-    return _checked(_appended(cursor.parent, kind, part))
+    return checked(appended(cursor.parent, kind, part))
+
+
+def can_split(cursor: PartCursor) -> bool:
+    """A ring or a fan has a copy to spare, and so has a pair of heads or tails.
+
+    Legs have none, because a single leg stands on the midline, and the rest would no longer hold the body up.
+    """
+    if not cursor.kind.attachment or cursor.kind.name == "leg":
+        return False
+    return copy_count(cursor.part) > (1 if DEFINITIONS[cursor.kind.name].at_end else 2)
+
+
+def split_off(cursor: PartCursor) -> PartCursor:
+    """Make one copy a part of its own. It is the middle one of an odd number, and otherwise an outer one."""
+    if not cursor.parent or not can_split(cursor):
+        raise refusal(f"the {cursor.title.lower()} has no copy to split off; select a ring or a fan.")
+    kind, part, count, angles = cursor.kind, cursor.part, copy_count(cursor.part), angles_of(cursor.part)
+    rest, one = with_copies(part, count - 1), with_copies(as_new(part), 1)
+    definition = DEFINITIONS[kind.name]
+    if not (definition.is_usual and definition.at_end and definition.is_usual(part)):  # Those share out their places.
+        around = angles[0]
+        if count <= 3:
+            rest = rest.with_values(around=clamp(kind.by_name["around"], angles[1]))
+        elif count % 2 == 0:
+            taken = angles_of(rest)
+            beyond = math.pi - abs(taken[0]) if symmetry_of(part) == "radial" else 1.5 * taken[-2] - 0.5 * taken[0]
+            around = math.remainder(beyond, math.tau)
+        one = one.with_values(around=clamp(kind.by_name["around"], around))
+    return checked(appended(cursor_at(cursor.replaced(rest), cursor.parent.key), kind, one))
 
 
 def add_child(cursor: PartCursor, kind: PartType) -> PartCursor:
     """Add one more of a type that belongs on this part, such as a finger. It is like those that are there."""
     _check_room(cursor, kind)
     count = len(cursor.part.many(kind.name))
-    return _checked(cursor_at(with_count(cursor, kind, count + 1), cursor.key).child(kind, count))
+    return checked(cursor_at(with_count(cursor, kind, count + 1), cursor.key).child(kind, count))
 
 
 def with_symmetry(cursor: PartCursor, name: str) -> Part:
@@ -138,9 +174,28 @@ def _carrier_for(selected: PartCursor, kind: PartType) -> PartCursor:
         step for step in reversed(selected.lineage()) if step is root or can_carry(step, kind, default_part(kind))
     )
     home = kind.key.rpartition(".")[0]
-    if carrier is root and root.part.many(home) and (home != "neck" or root.part.many("head")):
+    anywhere = home == "torso" or not _has_skin(selected)
+    if carrier is root and anywhere and root.part.many(home) and (home != "neck" or root.part.many("head")):
         return cursor_at(root.part, home)
     return carrier
+
+
+def _wanted_place(selected: PartCursor, carrier: PartCursor, kind: PartType, part: Part) -> float:
+    """A selected section or segment gives its own place on the carrier. Otherwise the part keeps the one it has."""
+    on_torso = carrier.kind.key in ("", "torso", CARRIED_TORSO.key)
+    if on_torso and selected.kind.name in _SECTION_PLACES:
+        return _SECTION_PLACES[selected.kind.name]
+    if selected.kind.name == "segment" and selected.parent and selected.parent.key == carrier.key:
+        return round((selected.index + 0.5) / len(selected.siblings), 2)
+    if selected.kind.name in ("foot", "hand", "finger", "muzzle", "jaw") and kind not in carrier.kind.parts:
+        return _NEAR_THE_END
+    strays = DEFINITIONS[kind.name].home in ("head", "neck") or (kind.name == "mane" and _has_skin(selected))
+    return _ON_THE_FLANK if on_torso and strays else part["place"]
+
+
+def _has_skin(selected: PartCursor) -> bool:
+    """The whole creature, its coat and its motion are not places on the body."""
+    return any(step.kind.visible for step in selected.lineage())
 
 
 def _seated(root: Part, kind: PartType, part: Part, spot: Spot, symmetry: Symmetry) -> tuple[PartCursor, Part]:
@@ -181,8 +236,8 @@ def _seated(root: Part, kind: PartType, part: Part, spot: Spot, symmetry: Symmet
 
 def _end_torso(root: Part, rear: bool) -> str:
     """Return the key of the hindmost or the foremost torso."""
-    torsos = (each for each in cursor_at(root, "").children() if each.kind.key == CARRIED_TORSO.key)
-    return ["", *(each.key for each in torsos if is_rear(each.part) == rear)][-1]
+    index = end_torso(root, rear)
+    return "" if index is None else CARRIED_TORSO.key_step(index)
 
 
 def _in_symmetry(kind: PartType, part: Part, symmetry: Symmetry) -> Part:
@@ -210,7 +265,8 @@ def _check_room(carrier: PartCursor, kind: PartType) -> None:
         )
 
 
-def _appended(carrier: PartCursor, kind: PartType, part: Part) -> PartCursor:
+def appended(carrier: PartCursor, kind: PartType, part: Part) -> PartCursor:
+    """Add a part to a carrier just as it is, if there is room."""
     if not can_carry(carrier, kind, part):
         raise refusal(f"the {carrier.noun} cannot carry this part; attach it to a torso or a limb.")
     _check_room(carrier, kind)
@@ -219,7 +275,8 @@ def _appended(carrier: PartCursor, kind: PartType, part: Part) -> PartCursor:
     return cursor_at(root, carrier.key).child(kind, len(items))
 
 
-def _checked(cursor: PartCursor) -> PartCursor:
+def checked(cursor: PartCursor) -> PartCursor:
+    """Refuse a tree that is over a limit."""
     if problem := excess(cursor.root):
         raise refusal(problem)
     return cursor

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
+from beastwright.core.anatomy.parts.torso_ends import carrying_torso
 from beastwright.core.anatomy.symmetry import copy_count
 from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genes.builders import ASYMMETRY
@@ -20,9 +21,10 @@ from beastwright.core.genetics.breeding.mutation import widest_gap
 from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.genome import Genome, default_part
 from beastwright.core.genetics.part_identity import as_new
+from beastwright.core.genetics.part_names import is_hand, part_name
 from beastwright.core.genetics.ranges import ODDITIES, Ranges
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
-from beastwright.core.genetics.schema import CREATURE
+from beastwright.core.genetics.schema import CARRIED_TORSO, CREATURE
 
 _DECIMALS = 4
 _CROWDED = 0.15  # Parts whose places are nearer than this are in each other's way.
@@ -55,15 +57,17 @@ class PartCursor:
     @property
     def title(self) -> str:
         """Return the part's name for the user, which says which one it is if there are several."""
-        count, label = len(self.siblings), self.kind.label
-        if self.kind.attachment and copy_count(self.part) == 1:
-            label = label.removesuffix("s")
+        count, label = len(self.siblings), part_name(self.kind, self.part)
+        if self.kind.name == "hand" and self.parent and is_hand(self.parent.part):
+            return "Palm"
         if count > 1 and self._on_spine:
             limbs, ends = label.lower(), {0: "Hind", count - 1: "Front"}
             if self.rank in ends:
                 return f"{ends[self.rank]} {limbs}"
             return f"Middle {limbs}" if count == 3 else f"Middle {limbs} {self.rank}"
-        return f"{label} {self.index + 1}" if count > 1 else label
+        stem = label.removesuffix("s")
+        alike = sum(part_name(self.kind, each).removesuffix("s") == stem for each in self.siblings)
+        return f"{label} {self.index + 1}" if alike > 1 or (count > 1 and self.kind.name == "tail") else label
 
     @property
     def noun(self) -> str:
@@ -109,6 +113,17 @@ class PartCursor:
     def owner(self) -> "PartCursor":
         """Return the part that this one is a piece of, as a foot is of a leg, or else the part itself."""
         return self.parent.owner if self.parent and not (self.kind.attachment or self.kind.fleshy) else self
+
+    @property
+    def holder(self) -> "PartCursor | None":
+        """Return the part that this one is seen to grow on. It is the parent, except for some parts of the root."""
+        root = self.parent
+        if root is None or root.parent:
+            return root
+        if (torso := carrying_torso(root.part, self.kind.name, self.index)) is not None:
+            return root.child(CARRIED_TORSO, torso)
+        on_first = self.kind.name in root.kind.guests or self.kind.name == "mouth"
+        return root.child(root.kind.child_types["torso"]) if on_first else root
 
     def child(self, kind: PartType, index: int = 0) -> "PartCursor":
         return PartCursor(kind, self.part.many(kind.name)[index], self, index)

@@ -1,6 +1,7 @@
 """The parts that the designer's palette offers, which are listed in `assets/parts.json`."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 
 from beastwright.core.files import read_json
@@ -19,6 +20,10 @@ class PartPreset:
     kind: PartType
     part: Part | None = None
     """A preset with no genes of its own copies the creature's part of this type."""
+    at_tip: str = ""
+    """It is `fork` or `hand` if the preset reshapes the end of a limb that it is put on."""
+    bounds: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """A torso that takes over the heads brings these genes within a minimum and a maximum, so that they suit it."""
 
     @property
     def picture_name(self) -> str:
@@ -31,6 +36,7 @@ class PartPreset:
         if self.part or not (like := next(own, None)):
             return self.part or plain
         attachment = {gene.name: gene.default for gene in self.kind.attachment}
+        attachment |= {"site": 0} if "site" in like.values else {}  # The copy of a whisker grows where it is put.
         parts = {kind.name: like.many(kind.name) for kind in self.kind.parts} | {"colour": like.many("colour")}
         return Part({**like.values, **attachment}, parts)
 
@@ -42,8 +48,9 @@ def part_presets() -> tuple[PartPreset, ...]:
     for group, entries in read_json(asset_path("parts.json")).items():
         for title, entry in entries.items():
             kind = CREATURE.child_types[entry.pop("type")]
+            at_tip, bounds = entry.pop("at tip", ""), entry.pop("bounds", {})
             genes = {f"{kind.key_step(0)}.{name}": value for name, value in entry.items()}
             part = Genome.from_genes({f"{kind.name}.count": 1, **genes}).root.one(kind.name) if genes else None
-            presets.append(PartPreset(title, group, kind, part))
+            presets.append(PartPreset(title, group, kind, part, at_tip, bounds))
     missing = [kind for kind in ATTACHABLE.values() if all(preset.kind is not kind for preset in presets)]
     return (*presets, *(PartPreset(kind.label, presets[-1].group, kind) for kind in missing))

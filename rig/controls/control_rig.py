@@ -27,6 +27,9 @@ class _RigComponent(Protocol):
 class ChainInfo(NamedTuple):
     role: ChainType
     parent: str | None
+    part: str
+    """This is the key of the genome's part that made the chain."""
+    style: str
 
 
 class Solution(NamedTuple):
@@ -71,7 +74,9 @@ class ControlRig:
 
         self.skeleton, self.controls = skeleton, tuple(registry.controls)
         self.index = {control.name: number for number, control in enumerate(self.controls)}
-        self.members = {chain.name: ChainInfo(chain.role, chain.parent) for chain in body.chains}
+        self.members = {
+            chain.name: ChainInfo(chain.role, chain.parent, _part_of(chain), chain.style) for chain in body.chains
+        }
         self.limbs = {name: limb for part in self._limbed for name, limb in part.limbs.each.items()}
         self.limits = np.array([control.limits for control in self.controls]).swapaxes(0, 1)
         self.offsets = np.array([control.kind.unit == "m" for control in self.controls])
@@ -136,6 +141,11 @@ class ControlRig:
         for part in self._parts:
             part.solve(state)
         return state
+
+
+def _part_of(chain: Chain) -> str:
+    part = chain.profile.part
+    return part if isinstance(part, str) else part[0]
 
 
 def _levels(body: Body) -> list[list[Chain]]:

@@ -12,6 +12,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.census import census
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.vectors import unit
 from beastwright.viewer.tools.design_handles import PartRef, point_along
 from tests.support.designer import LEFT, PLAIN, DesignDriver
 from tests.support.widgets import choose
@@ -100,6 +101,65 @@ def test_the_outliner_tells_a_second_head_from_what_the_first_carries(designer):
     assert (census(designer.design.stored)["head"], designer.genes["head.trunk.count"]) == (1, 1)
 
 
+def test_a_click_adds_to_the_part_that_the_artist_selected_and_never_to_one_that_was_just_added(designer):
+    artist = designer.artist
+    designer.find("eye")
+    artist.press("Del", "Del")
+    assert designer.design.selected == "" and census(designer.design.stored)["head"] == 1
+    for add_trunk in (lambda: designer.add("Trunk"), lambda: designer.drop("Trunk", designer.pixel("head", 0.8))):
+        designer.built()
+        add_trunk()
+        assert designer.design.selected == "head.trunk"
+        designer.add("Sail")
+        assert designer.design.cursor.parent.key == ""
+        artist.press("Ctrl+Z", "Ctrl+Z")
+        assert designer.design.selected == ""
+    designer.add("Trunk")
+    designer.select("head.trunk")
+    designer.add("Sail")
+    assert designer.design.cursor.parent.key == "head.trunk"
+    designer.select("torso")
+    designer.add("Eye")
+    assert designer.design.selected == "eye"
+    assert designer.panel.outliner.items["eye"].parent().text(0) == "Torso"
+
+
+def test_an_upper_torso_is_one_step_of_undo_and_holds_the_neck_and_head_in_the_outliner(designer):
+    designer.add("Upper torso")
+    designer.select("")
+    designer.find("upper torso")
+    items = designer.panel.outliner.items
+    assert designer.design.selected == "body.0" and "neck.length" in designer.changed()
+    assert items["head"].parent() is items["neck"].parent() is items["body.0"]
+    designer.find("upper ear")
+    designer.artist.press("U", "U")
+    assert designer.design.selected == "body.0"
+    designer.artist.press("Ctrl+Z")
+    assert not designer.changed()
+
+
+def test_a_search_leaves_open_only_the_way_to_the_selection(designer):
+    def expanded():
+        return {key for key, item in designer.panel.outliner.items.items() if item.isExpanded()}
+
+    designer.find("foot")
+    assert expanded() == {"", "leg.0"}
+    designer.find("muzzle")
+    assert expanded() == {"", "head"}
+
+
+def test_one_head_is_split_off_a_fan_in_one_step_of_undo(designer):
+    designer.select("head")
+    assert not designer.panel.split.isVisible()
+    designer.set("symmetry", "Fan")
+    designer.set("repeat", 5)
+    before = designer.genes
+    designer.panel.split.click()
+    assert (designer.design.selected, designer.genes["head.repeat"]) == ("head.1", 4)
+    designer.artist.press("Ctrl+Z")
+    assert designer.genes == before
+
+
 def test_an_edit_over_a_limit_gives_one_message_and_changes_nothing(designer):
     designer.select("head")
     designer.set("symmetry", "Fan")
@@ -130,9 +190,12 @@ RECIPES = {
             ("select", "head"),
             ("set", "symmetry", "Fan"),
             ("set", "repeat", 5),
-            ("set", "size", 0.8),
             ("select", "neck"),
-            ("set", "length", 3.2),
+            ("set", "length", 4),
+            ("set", "curve", 1),
+            ("set", "pitch", 55),
+            ("set", "width", 0.8),
+            ("set", "breadth", 0.8),
             ("set", "segment.count", 8),
         ],
         {ChainType.HEAD: 5, ChainType.NECK: 5, ChainType.LEG: 4},
@@ -141,12 +204,8 @@ RECIPES = {
         "horse",
         [
             ("add", "Upper torso"),
-            ("select", "neck"),
-            ("set", "length", 0.4),
             ("find", "muzzle"),
             ("set", "length", 0.4),
-            ("select", "head"),
-            ("set", "size", 0.7),
         ],
         {ChainType.TORSO: 1, ChainType.ARM: 2, ChainType.HEAD: 1, ChainType.LEG: 4},
     ),
@@ -169,3 +228,6 @@ def test_a_new_body_plan_takes_under_15_actions(artist, name):
     assert len(actions) < 15
     assert Counter(chain.role for chain in build_body(genome).chains).items() >= chains.items()
     assert bool(census(genome.root)["eye"]) == (name != "grazer")
+    for neck in build_body(genome).having(ChainType.NECK) if name == "hydra" else ():
+        steps = unit(np.diff(neck.joints, axis=0))
+        assert (steps @ steps.T).min() < np.cos(1)  # It bends by more than a radian.

@@ -177,7 +177,7 @@ def test_a_value_for_a_limb_that_the_creature_lacks_does_not_pass_to_one_that_it
 def test_a_copy_and_its_original_each_have_the_animation_on_the_right_limbs(document):
     context = Studio(document, load_archetype("beetle"), ["leg1_L", "leg3_L"])
     first = context.creature
-    context.remove(next(cursor.key for cursor in context.cursor("").children() if cursor.title == "Hind legs"))
+    context.remove(next(cursor.key for cursor in context.cursor("").children() if cursor.title == "Hind insect legs"))
     context.design.keep_as_copy()
     assert context.creature == first
     context.id = context.design.creature

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from beastwright.core.anatomy.body import ChainType, noun_of, side_of
+from beastwright.core.anatomy.parts.carried_torso import PLAIN_BONES
 from beastwright.rig.chain_roles import ROLES
 from beastwright.rig.controls.control_rig import ControlRig
 
@@ -32,9 +34,9 @@ class ChainTitle(NamedTuple):
 def titles_of(rig: ControlRig) -> dict[str, ChainTitle]:
     """Return the titles by chain. Chains of one noun and owner are in order, with the left before the right."""
     alike = defaultdict[tuple[str, str | None], list[str]](list)
-    for name, (role, parent) in rig.members.items():
+    for name, (role, parent, *_) in rig.members.items():
         owned = parent and role is not ChainType.HEAD and rig.members[parent].role is ROLES[role].belongs_to
-        alike[_NOUNS.get(role) or noun_of(name), parent if owned else None].append(name)
+        alike[_noun(rig, name), parent if owned else None].append(name)
     titles = {}
     for (noun, owner), names in alike.items():
         names.sort(key=lambda name: (len(_stem(name)), name))
@@ -69,6 +71,16 @@ def plural(noun: str) -> str:
     return noun.capitalize() + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
+def _noun(rig: ControlRig, chain: str) -> str:
+    """An extra torso is called what the outliner calls it."""
+    member = rig.members[chain]
+    if member.role is not ChainType.TORSO:
+        return _NOUNS.get(member.role) or noun_of(chain)
+    if len(rig.skeleton.chains[chain]) != PLAIN_BONES + 1:
+        return "segments"
+    return "abdomen" if member.style == "rear" else "upper torso"
+
+
 def _stem(name: str) -> str:
     return name.removesuffix(side_of(name))
 
@@ -86,5 +98,28 @@ def _words(rig: ControlRig, noun: str, owner: str | None, names: list[str], stem
         if side_of(owner):
             return ["outer ear", "inner ear"][:: 1 if abs(first[0]) >= abs(last[0]) else -1]
         return ["left ear", "right ear"][:: 1 if first[0] >= last[0] else -1]
+    if not owner and (numbered := _as_in_design(rig, names, stems)):
+        return [f"{noun} {number}" for number in numbered]
     numbers = [None if owner else re.search(r"\d+$", stem) for stem in stems]
     return [f"{noun} {number[0] if number else rank}" for rank, number in enumerate(numbers, 1)]
+
+
+def _as_in_design(rig: ControlRig, names: list[str], stems: list[str]) -> list[str]:
+    """Number the different heads or tails of the torso as the outliner does. The copies of one also get a letter.
+
+    A neck has its head's number, and those that grow elsewhere come last.
+    """
+    heads = {head.neck: head.chain for head in rig.heads}
+    parts = {_stem(name): rig.members[heads.get(name, name)].part for name in names}
+    found = {part: re.fullmatch(r"(?:head|tail)(?:\.(\d+))?", part) for part in parts.values()}
+    numbers = {part: int(match[1] or 0) + 1 for part, match in found.items() if match}
+    if len(numbers) < 2:
+        return []
+    for part in found:
+        numbers.setdefault(part, max(numbers.values()) + 1)
+    copies = {part: [stem for stem in stems if parts[stem] == part] for part in found}
+    return [
+        f"{numbers[part]}{ascii_lowercase[copies[part].index(stem) % 26] if copies[part][1:] else ''}"
+        for stem in stems
+        for part in [parts[stem]]
+    ]

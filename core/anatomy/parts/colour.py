@@ -1,6 +1,7 @@
 """A part's own colour, which replaces the coat's there."""
 
 from beastwright.core.anatomy.body import OwnColour
+from beastwright.core.anatomy.parts.torso_ends import carrying_torso
 from beastwright.core.colour import from_oklch
 from beastwright.core.genes.builders import amount, colour_genes, optional_count
 from beastwright.core.genes.gene import PartType
@@ -20,8 +21,17 @@ COLOUR = PartType(
 )
 
 
-def own_colours(part: Part, inherited: OwnColour | None = None) -> dict[str, OwnColour]:
+def own_colours(root: Part) -> dict[str, OwnColour]:
     """Return the colour of each part of a labelled genome that has one, or is carried by a part that has."""
+    found: dict[str, OwnColour] = {}
+    for name in sorted(root.parts, key=lambda name: name != "body"):  # The extra torsos carry some of the others.
+        for index, part in enumerate(root.many(name)):
+            torso = carrying_torso(root, name, index)
+            found |= _colours(part, None if torso is None else found.get(root.many("body")[torso].key))
+    return found
+
+
+def _colours(part: Part, inherited: OwnColour | None) -> dict[str, OwnColour]:
     for own in part.many(COLOUR.name):
         inherited = OwnColour(
             from_oklch(own["lightness"], own["chroma"], own["hue"]), own["start"], own["pattern"], part.key
@@ -29,5 +39,5 @@ def own_colours(part: Part, inherited: OwnColour | None = None) -> dict[str, Own
     found = {part.key: inherited} if inherited else {}
     for name, items in part.parts.items():
         for item in items if name != COLOUR.name else ():
-            found |= own_colours(item, inherited)
+            found |= _colours(item, inherited)
     return found

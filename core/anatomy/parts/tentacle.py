@@ -60,6 +60,7 @@ _TENTACLE = PartType(
         optional(
             "droop", "Droop", "Away from its usual place: from standing out (0) to hanging, or lying on the floor.", 0.5
         ),
+        optional("blunt", "Bluntness", "From ending in a point (0) to ending as thick as a wrist.", 0.0),
         *attachment("mirror", 0.55),
     ),
     (chain("Tentacle", 6, (4, 9)),),
@@ -105,7 +106,7 @@ def _tentacle(instance: Instance, host: Host, place: float, *adjust: float) -> G
     angles = part["curl"] * middles**3 - sway * np.sin(np.pi * np.minimum(middles / 0.75, 1))
     step = span * part["length"] * drawn * float(lengths(segments).mean()) / len(middles)
     points = polyline(root, rotate_toward(toward, bend, angles) * step)
-    thickness = radius * part["width"] * math.sqrt(drawn) * (1.05 - 0.92 * fractions[:, None] ** 0.85)
+    thickness = radius * part["width"] * math.sqrt(drawn) * (1.05 - 0.92 * _taper(part) * fractions[:, None] ** 0.85)
     chain = _chain(instance, points, thickness, cross(toward, bend))
     return Growth([replace(chain, parent=parent, parent_segment=segment)])
 
@@ -115,13 +116,17 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
     segments = part.many("segment")
     fractions = np.linspace(0, 1, max(25, len(segments) + 1))
     span = (0.55 * socket.scale + 2.2 * girth) * part["length"] * float(lengths(segments).mean())
-    thickness = 0.26 * girth * part["width"] * (1.05 - 0.95 * fractions[:, None] ** 0.9)
+    thickness = 0.26 * girth * part["width"] * (1.05 - 0.95 * _taper(part) * fractions[:, None] ** 0.9)
     wave = 0.25 * part["curl"] * np.sin(2 * np.pi * fractions) * (1 - 0.4 * part["droop"])
     bends = part["curl"] * 1.35 * fractions**4 + 0.5 * wave
     points, frame = drooping_curve(socket, span, thickness[:, 0], part["droop"], bends)
     chain = _chain(instance, points, thickness, LEFT)
     stout = thickness[0, 0] > _STOUT * socket.host.girth
     return Growth([replace(chain, blend=0.7 * float(thickness[0, 0]) if stout else 0.0)]).moved(frame)
+
+
+def _taper(tentacle: Part) -> float:
+    return 1 - 0.6 * tentacle["blunt"]
 
 
 def _chain(instance: Instance, points: Floats, thickness: Floats, across: Floats) -> Chain:

@@ -1,4 +1,4 @@
-"""Builds the lower, middle and upper torso, at the height and slope that the legs give it."""
+"""Builds the first torso from its hips, waist and chest, at the height and slope that the legs give it."""
 
 import math
 from collections.abc import Sequence
@@ -18,8 +18,8 @@ from beastwright.core.genes.part import Part
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, heading, joint_fractions, sample, smoothstep
 
 _THIRDS = tuple(
-    PartType(key, f"{key.title()} torso", (*sizes("the girth", (0.45, 1.7), (0.45, 1.6), (0.45, 1.7)),))
-    for key in ("lower", "middle", "upper")
+    PartType(key, label, (*sizes("the girth", (0.45, 1.7), (0.45, 1.6), (0.45, 1.7)),))
+    for key, label in (("lower", "Hips"), ("middle", "Waist"), ("upper", "Chest"))
 )
 
 _HUMP = PartType(

@@ -72,10 +72,12 @@ class DesignController(QObject):
 
     def open(self, creature_id: int) -> None:
         """The same part stays selected from one creature to the next."""
-        selected = self.design.selected if self.design else ""
+        before = self.design
         document = self._context.document
         self.design = DesignSession(document, creature_id, self._versions.setdefault(document.pool.path, {}))
-        self.design.select(selected)
+        if before:
+            self.design.selected, self.design.chosen = before.selected, before.chosen
+            self.design.reload()
         self._worked_on = None
         self.idle, self._inactive_of = frozenset(), None
         self._probing.cancel()
@@ -133,8 +135,8 @@ class DesignController(QObject):
         return dragging
 
     def select_outer(self) -> None:
-        if self.part and self.part.parent:
-            self.select(self.part.parent.key)
+        if self.part and self.part.holder:
+            self.select(self.part.holder.key)
 
     def keep_as_copy(self) -> None:
         if self.design and self._context.run_edit(self.design.keep_as_copy):
@@ -163,7 +165,8 @@ class DesignController(QObject):
 
     def _drop(self, drag: PartDrag, spot: Spot | None) -> None:
         if spot:
-            self.do(lambda design: design.commit_part(f"{drag.verb} {drag.title}", drag.dropped_at(spot)))
+            chosen = None if drag.lifted else ""
+            self.do(lambda design: design.commit_part(f"{drag.verb} {drag.title}", drag.dropped_at(spot), chosen))
         else:
             self.refresh()
 

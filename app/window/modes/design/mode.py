@@ -12,6 +12,7 @@ from beastwright.app.window.modes.design.panel import DesignPanel
 from beastwright.app.window.modes.playback.mode import PlaybackPageMode
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
+from beastwright.core.genetics.attaching import can_split
 from beastwright.core.genetics.editing import PartCursor
 from beastwright.rig.motion.clip_generator import WALK
 from beastwright.viewer.scene.model import RenderModel
@@ -50,6 +51,10 @@ class DesignMode(PlaybackPageMode):
             Command("duplicate_part", "&Design", "Duplicate Part", ("Shift+D",), "Add a copy of the selected part",
                     lambda m: m.controller.do(DesignSession.duplicate), lambda m: m.part and m.part.removable,
                     short_title="Duplicate"),
+            Command("split_part", "&Design", "Split Off One", ("Shift+O",),
+                    "Make one copy of the selected ring or fan a part of its own",
+                    lambda m: m.controller.do(DesignSession.split_off), lambda m: m.part and can_split(m.part),
+                    short_title="Split off one"),
             Command("reroll_part", "&Design", "Re-roll Part", ("Shift+R",), "Roll a new one of the selected part",
                     lambda m: m.controller.do(DesignSession.reroll), lambda m: m.part, short_title="Re-roll"),
             Command("take_part", "&Design", "Take Part From…", ("T",), "Take the selected part from another creature",

@@ -1,6 +1,9 @@
 """The outliner, which shows a creature's tree of parts and finds a part as its name is typed."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -17,6 +20,13 @@ _LEAVING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 _STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
+class _Row(NamedTuple):
+    key: str
+    holder: str | None
+    title: str
+    copies: str
+
+
 class Outliner(QWidget):
     chosen = Signal(str)
     left = Signal()
@@ -26,7 +36,9 @@ class Outliner(QWidget):
     def __init__(self, beside_search: QWidget) -> None:
         super().__init__()
         self.items: dict[str, QTreeWidgetItem] = {}
-        self._rows: list[tuple[str, str, str]] = []
+        self._rows: list[_Row] = []
+        self._creature, self._selected = -1, ""
+        self._opened, self._closed = set[str](), set[str]()
         self._matches: list[str] = []
         self.search = QLineEdit(placeholderText="Find a part, such as front foot")
         self.search.setAccessibleName("Find a part")
@@ -45,54 +57,66 @@ class Outliner(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         self.search.textChanged.connect(self._search)
         self.tree.currentItemChanged.connect(self._choose)
+        self.tree.itemClicked.connect(self._choose_again)
+        self.tree.itemExpanded.connect(self._note_opened)
+        self.tree.itemCollapsed.connect(self._note_opened)
         self._picked.connect(self.chosen, Qt.ConnectionType.QueuedConnection)  # Selecting may refill the tree.
         for widget in (self.search, self.tree):
             widget.installEventFilter(self)
 
-    def show_cursor(self, selected: PartCursor) -> None:
-        cursors = list(_listed(selected.lineage()[0], selected.key, census(selected.root)["head"] > 0))
-        rows = [(cursor.key, cursor.title, _copies(cursor)) for cursor in cursors]
+    def show_cursor(self, selected: PartCursor, creature: int) -> None:
+        if creature != self._creature:
+            self._creature, self._opened, self._closed = creature, set(), set()
+        rows, self._selected = _rows(selected), selected.key
         with QSignalBlocker(self.tree):
             if rows != self._rows:
                 self._rows = rows
-                self._fill(cursors)
+                self._fill()
             if item := self.items.get(selected.key):
                 self.tree.setCurrentItem(item)
-                self.tree.scrollToItem(item)
+        self._filter()
 
-    def _fill(self, cursors: list[PartCursor]) -> None:
-        expanded = {"", *(key for key, item in self.items.items() if item.isExpanded())}
+    def _fill(self) -> None:
         self.tree.clear()
         self.items = {}
-        for cursor, (key, title, copies) in zip(cursors, self._rows, strict=True):
-            parent = self.items[cursor.parent.key] if cursor.parent else self.tree.invisibleRootItem()
+        for key, holder, title, copies in self._rows:
+            parent = self.tree.invisibleRootItem() if holder is None else self.items[holder]
             item = self.items[key] = QTreeWidgetItem(parent, [title, copies])
             item.setData(0, _KEY, key)
             item.setForeground(1, self.palette().placeholderText())
-        for key in expanded & self.items.keys():
-            self.items[key].setExpanded(True)
-        self._filter()
 
     def _filter(self) -> None:
-        """Each typed word starts a word of the part's name, or of the name of a part above it. One must be its own."""
-        typed, titles = self.search.text().lower().split(), {key: title.lower() for key, title, _ in self._rows}
+        """Each typed word starts a word of the part's name, or of the name of a part above it. One must be its own.
+
+        A branch is open while it leads to a match or to the selection, or if the artist opened it.
+        """
+        typed, titles = self.search.text().lower().split(), {each.key: each.title.lower() for each in self._rows}
+        above: dict[str, list[str]] = {}
+        for key, holder, *_ in self._rows:
+            above[key] = [] if holder is None else [*above[holder], holder]
 
         def named(key: str, word: str) -> bool:
             return f" {word}" in f" {titles[key]}"
 
         def matches(key: str) -> bool:
-            path = [outer for outer in titles if outer and is_within(key, outer)]
             own = any(named(key, word) for word in typed)
-            return own and all(any(named(outer, word) for outer in path) for word in typed)
+            return own and all(any(named(outer, word) for outer in (*above[key][1:], key)) for word in typed)
 
         self._matches = sorted(filter(matches, titles), key=lambda key: not named(key, typed[-1]))
-        for key, item in self.items.items():
-            on_the_way = any(is_within(match, key) for match in self._matches)
-            item.setHidden(bool(typed) and not on_the_way)
-            if on_the_way and any(is_within(match, key) and match != key for match in self._matches):
-                item.setExpanded(True)
-        if current := self.tree.currentItem():
-            self.tree.scrollToItem(current)
+        on_the_way = {outer for match in self._matches for outer in above[match]}
+        extra_torsos = {key for key in titles if re.fullmatch(r"body\.\d+", key)} - self._closed
+        expanded = {"", *self._opened, *extra_torsos, *on_the_way, *above.get(self._selected, ())}
+        with QSignalBlocker(self.tree):
+            for key, item in self.items.items():
+                item.setHidden(bool(typed) and key not in on_the_way and key not in self._matches)
+                item.setExpanded(key in expanded)
+            if current := self.tree.currentItem():
+                self.tree.scrollToItem(current)
+
+    def _note_opened(self, item: QTreeWidgetItem) -> None:
+        key = item.data(0, _KEY)
+        self._opened, self._closed = self._opened - {key}, self._closed - {key}
+        (self._opened if item.isExpanded() else self._closed).add(key)
 
     def _search(self) -> None:
         self._filter()
@@ -101,7 +125,14 @@ class Outliner(QWidget):
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         if item:
+            if not self.search.text():  # No branch closes, so that the row stays under the pointer.
+                self._opened |= {key for key, each in self.items.items() if each.isExpanded()}
             self._picked.emit(item.data(0, _KEY))
+
+    def _choose_again(self, item: QTreeWidgetItem) -> None:
+        """A click on a part that was selected by being added makes it the artist's choice."""
+        if item.data(0, _KEY) == self._selected:
+            self._choose(item)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent):
@@ -125,6 +156,19 @@ class Outliner(QWidget):
         else:
             return False
         return True
+
+
+def _rows(selected: PartCursor) -> list[_Row]:
+    """List each part under the one that it is seen to grow on."""
+    root, held = selected.lineage()[0], defaultdict[str | None, list[_Row]](list)
+    for cursor in _listed(root, selected.key, census(root.part)["head"] > 0):
+        holder = cursor.holder.key if cursor.holder else None
+        held[holder].append(_Row(cursor.key, holder, cursor.title, _copies(cursor)))
+
+    def under(holder: str | None) -> list[_Row]:
+        return [each for first in held[holder] for each in (first, *under(first.key))]
+
+    return under(None)
 
 
 def _listed(cursor: PartCursor, selected: str, has_head: bool) -> Iterator[PartCursor]:

@@ -13,6 +13,7 @@ from beastwright.app.window.modes.design.outliner import Outliner
 from beastwright.app.window.modes.design.part_panel import PartPanel, bound_control, layout_of
 from beastwright.app.window.widgets.basic import button, spread, stack, style_as_panel
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.attaching import can_split
 from beastwright.core.genetics.editing import PartCursor, nearest_cursor
 from beastwright.core.genetics.traits import TRAITS, Trait
 
@@ -34,7 +35,8 @@ class DesignPanel(QWidget):
         }
         self.outliner = Outliner(button(actions["outer_part"], icon_only=True))
         self.outliner.chosen.connect(controller.select)
-        self._column = stack(self._content, *self.traits.values(), spacing=3)
+        self.split = button(actions["split_part"])
+        self._column = stack(self._content, self.split, *self.traits.values(), spacing=3)
         self._column.setContentsMargins(0, 0, 4, 0)
         self._column.addSpacing(4)
         self._column.addStretch()
@@ -57,7 +59,8 @@ class DesignPanel(QWidget):
         if design is None:
             return
         cursor = design.cursor
-        self.outliner.show_cursor(cursor)
+        self.outliner.show_cursor(cursor, design.creature)
+        self.split.setVisible(can_split(cursor))
         if self._layout_shown != layout_of(cursor):
             if self.page:
                 self.page.hide()
