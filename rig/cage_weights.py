@@ -39,7 +39,9 @@ def ring_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     after = 0.5 * smoothstep(0.6, 1, fractions) * ~tips[bones + 1] * eased
     values = np.column_stack([1 - before - after, before, after]) * (1 - table[:, SHARE, None])
     joints = np.column_stack([bones, parents, bones + 1, _other_bones(body, skeleton, table, bones)])
-    return normalise(joints, np.column_stack([values, table[:, SHARE]])).renumbered(np.arange(len(tips)))
+    repeated = joints[:, :3] == joints[:, 3:]
+    values += repeated * table[:, SHARE, None]
+    return normalise(joints, np.column_stack([values, table[:, SHARE] * ~repeated.any(axis=1)]))
 
 
 def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
@@ -158,6 +160,9 @@ def _nearest_bones(body: Body, skeleton: Skeleton, owners: Ints, points: Floats)
     ranges = np.array(
         [(joints.start, len(joints) - 1) for chain in body.chains for joints in [skeleton.chains[chain.name]]]
     )
+    firsts = np.ones(len(owners), bool)  # The vertices of a ring are in a row, and share a centre.
+    firsts[1:] = (points[1:] != points[:-1]).any(axis=1) | (owners[1:] != owners[:-1])
+    rings, owners, points = firsts.cumsum() - 1, owners[firsts], points[firsts]
     bones, fractions = ranges[owners, 0], np.zeros(len(points))
     sizes, steps = ranges[owners, 1], np.diff(skeleton.positions, axis=0)
     for size in np.unique(sizes).tolist():
@@ -167,4 +172,4 @@ def _nearest_bones(body: Body, skeleton: Skeleton, owners: Ints, points: Floats)
         along = np.clip(dot(offsets, spans) / dot(spans, spans), 0, 1)
         nearest = np.arange(len(mine)), length(offsets - along[..., None] * spans).argmin(axis=1)
         bones[mine], fractions[mine] = choices[nearest], along[nearest]
-    return bones, fractions
+    return bones[rings], fractions[rings]

@@ -59,7 +59,7 @@ def build_skinned_mesh(
     if geometry == "proxy":
         cage = build_proxy(body, draft)
         return SkinnedMesh(body, cage.mesh, skeleton, rigid_weights(skeleton, cage), cage=cage)
-    cage = build_cage(body)
+    cage = build_cage(body, draft)
     weights = (
         ring_weights(skeleton, cage) if draft else _limited(body, skeleton, cage.mesh, heat_weights(skeleton, cage))
     )

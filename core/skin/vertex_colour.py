@@ -122,7 +122,7 @@ def painted(body: Body, quads: Quads, faces: Ints, normals: Floats) -> tuple[Flo
     colours, finish = with_own_colours(body, paint, table, faces)
     finish[:, LIGHT] = _ambient_light(body, positions, normals)
     if count := quads.skin_vertices:
-        finish[:count, LIGHT] *= _creases(positions[:count], faces[faces[:, 0] < count], normals[:count])
+        finish[:count, LIGHT] *= _creases(positions[:count], quads.quads[quads.quads[:, 0] < count], normals[:count])
     return linear_rgb(colours) * finish[:, LIGHT, None], finish
 
 
@@ -137,14 +137,12 @@ def _paint_eye_rings(body: Body, positions: Floats, owners: Ints, colours: Float
             colours[mine] = mix(colours[mine], body.coat.belly, 0.55 * body.coat.countershade * ring)
 
 
-def _creases(positions: Floats, faces: Ints, normals: Floats) -> Floats:
+def _creases(positions: Floats, quads: Ints, normals: Floats) -> Floats:
     """Return an occlusion factor for each vertex, which is lower where the surface is concave."""
-    offsets = neighbour_mean(positions, faces) - positions
-    sides = length(positions[faces[:, 0]] - positions[faces[:, 1]]) + length(
-        positions[faces[:, 1]] - positions[faces[:, 2]]
-    )
-    sizes = np.bincount(faces.ravel(), np.repeat(sides, 3)) / np.bincount(faces.ravel())
-    light: Floats = 1 - _CREASE_SHADE * smoothstep(0, 0.16, dot(offsets, normals) / (sizes + 1e-12))
+    starts, ends = quads.ravel(), quads[:, [1, 2, 3, 0]].ravel()
+    spokes = positions[ends] - positions[starts]
+    rise = np.bincount(starts, dot(spokes, normals[starts])) / (np.bincount(starts, length(spokes)) + 1e-30)
+    light: Floats = 1 - _CREASE_SHADE * smoothstep(0, 0.3, rise)
     return light
 
 

@@ -43,7 +43,7 @@ class Colliders(NamedTuple):
 
 def build_colliders(body: Body, articulation: Articulation, skin_matrices: Floats) -> Colliders:
     """Build the colliders in the pose that the skin matrices (j, 3, 4) describe."""
-    skeleton, cage = articulation.rig.skeleton, build_cage(body)
+    skeleton, cage = articulation.rig.skeleton, build_cage(body, draft=True)
     weights = ring_weights(skeleton, cage)
     skin = weights.deform(cage.mesh.positions, skin_matrices)
     owners = np.where(weights.values > _SHARED, articulation.owners[weights.joints], -1)

@@ -30,7 +30,7 @@ class Quads(NamedTuple):
     """The vertices of shells come after this many."""
 
 
-def build_quads(body: Body) -> Quads:
+def build_quads(body: Body, draft: bool = False) -> Quads:
     grower = SkinGrower(body)
     builder, twins = grower.builder, np.array([body.index[opposite(chain.name)] for chain in body.chains])
     for patch in builder.patches:
@@ -42,11 +42,12 @@ def build_quads(body: Body) -> Quads:
     numbers[used] = np.arange(len(used))
     terms = [term._replace(vertices=kept[kept >= 0]) for term in grower.terms for kept in [numbers[term.vertices]]]
     table, operators = builder.table[used], QuadOperators(quads, len(used))
-    points = fit(table, operators, [term for term in terms if len(term.vertices)])
+    points = fit(table, operators, [term for term in terms if len(term.vertices)], 2 if draft else 4)
     table[:, POSITION] = inflated(points, operators, table)
     open_jaws(body, table)
-    table[:, LEEWAY] = leeway_of(body, table, operators)
-    table[:, POSITION] = unfolded(table[:, POSITION], operators, table[:, LEEWAY])
+    if not draft:
+        table[:, LEEWAY] = leeway_of(body, table, operators)
+        table[:, POSITION] = unfolded(table[:, POSITION], operators, table[:, LEEWAY])
 
     half.quads, whole = quads, CageBuilder(body)
     whole.add_vertices(table)

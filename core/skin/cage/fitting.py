@@ -11,7 +11,6 @@ from beastwright.core.skin.cage.operators import QuadOperators
 from beastwright.core.vectors import Floats, Ints, dot, length, unit
 
 _FAR = 1e3
-_ROUNDS = 4
 _SHRINKAGE = 0.7  # Subdivision moves a vertex about this fraction of the way to the mean of its faces.
 
 
@@ -23,7 +22,7 @@ class FieldTerm(NamedTuple):
     vertices: Ints
 
 
-def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm]) -> Floats:
+def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm], rounds: int) -> Floats:
     """Return positions on the surface. Junctions slide as they are projected.
 
     A vertex that faces into another part, as in an armpit, has no surface ahead of it, and is only smoothed.
@@ -36,7 +35,7 @@ def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm]) -> 
     longest = 0.2 * length(points - table[:, CENTRE])
     for _ in range(2):
         points += loose * (operators.mean(points) - points)
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         faces = operators.face_normals(points)
         sizes = np.sqrt(operators.to_vertices @ length(faces) / 2)
         normals = unit(operators.mean(operators.normals(faces)))

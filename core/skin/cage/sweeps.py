@@ -9,6 +9,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import SweptTube
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.skin.cage.builder import CENTRE, COLUMNS, FITTED, OWNER, POSITION, tube_rows
 from beastwright.core.skin.cage.topology import tube_topology
 from beastwright.core.vectors import LEFT, Floats, Ints, cross, dot, length, perpendicular_to, unit
@@ -47,6 +48,16 @@ class Stations:
     @property
     def owners(self) -> Ints:
         return self.nodes[:, OWNER].astype(int)
+
+    def widen(self, solids: SdfShapes) -> None:
+        """Enlarge rings to the surface of a shape that covers them, as a fish's body covers its neck."""
+        rows = np.flatnonzero(solids.measure(self.centres)[0] < 0)
+        if len(rows):
+            side = perpendicular_to(self.nodes[rows, _SIDE], self.tangents[rows])
+            rays = np.stack([side, cross(self.tangents[rows], side)], axis=1)
+            origins = np.tile(np.repeat(self.centres[rows], 2, axis=0), (2, 1))
+            reaches = length(solids.surface(origins, np.array([rays, -rays]).reshape(-1, 3)) - origins)
+            self.nodes[rows, _RADII] = np.maximum(self.nodes[rows, _RADII], reaches.reshape(2, -1, 2).min(axis=0))
 
     def dome(self, end: int, sides: int, bulge: float) -> tuple["Stations", Floats]:
         """Return the stations that round off the first (0) or last (-1) end, in order, and the dome's height."""

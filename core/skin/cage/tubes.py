@@ -44,7 +44,10 @@ class SkinGrower:
                 self._children[self._parent(index)].append(index)
         self._fitted, self._solids = defaultdict[int, list[Ints]](list), cache(self._solids_of)
         line, sweep, sides = axis_of(body, self._children)
-        self._add_tube(_Tube(line, *self._stations(sweep, 0, sides)))
+        stations, counts = self._stations(sweep, 0, sides)
+        if body.chains[0].masses and not body.having(ChainType.LEG):
+            stations.widen(self._solids(0))
+        self._add_tube(_Tube(line, stations, counts))
 
     @property
     def terms(self) -> list[FieldTerm]:
