@@ -4,7 +4,7 @@ import time
 
 from beastwright.core import BeastwrightError, Genome, load_archetype
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.skin.build import build_draft
+from beastwright.core.skin.build import build_cage
 from beastwright.rig import ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.rigged_body import build_rigged_body
@@ -14,7 +14,7 @@ from tests.support.trees import nested
 
 STEPS = {
     "body": lambda creature: build_body(creature.genome),
-    "draft": lambda creature: build_draft(build_body(creature.genome)),
+    "draft": lambda creature: build_cage(build_body(creature.genome), draft=True).mesh,
     "skin and weights": lambda creature: build_skinned_mesh(creature.genome),
     "controls": lambda creature: build_rigged_body(creature.genome).control_rig,
     "all clips": lambda creature: list(

@@ -129,7 +129,7 @@ def _with_shells(skin: Weights, skeleton: Skeleton, cage: Cage) -> Weights:
         own, shells = np.flatnonzero(owners[:count] == owner), count + np.flatnonzero(owners[count:] == owner)
         if cage.body.chains[owner].role not in _RIGID and len(own) >= _NEAREST_SKIN:
             gaps, nearest = KDTree(cage.mesh.positions[own]).query(cage.quads.table[shells, CENTRE], _NEAREST_SKIN)
-            found = skin.mixed(barycentric_matrix(own[nearest], 1 / (gaps + 1e-9), count))
+            found = skin.mixed(barycentric_matrix(own[nearest], 1 / (np.asarray(gaps) + 1e-9), count))
             rings.joints[shells], rings.values[shells] = found.joints, found.values
     return rings
 

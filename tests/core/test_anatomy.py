@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -12,10 +11,10 @@ from beastwright.core.anatomy.body import ChainType, Locomotion
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.layout import limb_clearance
 from beastwright.core.genetics.schema import GENES, gene_of
-from beastwright.core.skin import build as skin_build
-from beastwright.core.skin.build import build_draft, build_skin
+from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.markings import mark
 from beastwright.core.skin.proxy import build_proxy
+from beastwright.core.skin.union import fuse
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import HARD_LIMITS, edited, made_of, rolled, stored
 
@@ -29,10 +28,12 @@ def skinned(request):
     return creature, built.body, built.mesh, trimesh.Trimesh(built.mesh.positions, built.mesh.faces, process=False)
 
 
-def test_the_skin_is_one_watertight_surface(skinned):
-    surface = skinned[3]
-    assert surface.is_watertight and surface.is_winding_consistent and surface.volume > 0
-    assert surface.body_count == 1
+def test_every_piece_is_watertight_and_they_fuse_into_one(skinned):
+    solid = fuse(skinned[2])
+    solid = trimesh.Trimesh(solid.positions, solid.faces, process=False)
+    for surface in (skinned[3], solid):
+        assert surface.is_watertight and surface.is_winding_consistent and surface.volume > 0
+    assert solid.body_count == 1 and solid.extents == pytest.approx(skinned[3].extents, rel=0.01)
 
 
 def test_size_is_the_longest_side_in_metres(skinned):
@@ -63,7 +64,7 @@ def test_its_weight_is_over_what_touches_the_floor_or_under_its_bladder(skinned)
 def test_every_chain_shows_on_the_skin(skinned):
     _, body, skin, _ = skinned
     hidden = {chain.role for index, chain in enumerate(body.chains) if index not in skin.owners}
-    assert hidden <= {ChainType.NECK}  # a very short one lies between chest and skull
+    assert hidden <= {ChainType.NECK, ChainType.JAW}  # A short neck lies inside, and a jaw's skin is its head's.
 
 
 def test_every_vertex_lies_by_the_chain_that_owns_it(skinned):
@@ -78,7 +79,7 @@ def test_every_vertex_lies_by_the_chain_that_owns_it(skinned):
 @given(st.integers(0, 10**6))
 def test_anything_within_the_hard_limits_grows(seed):
     body = build_body(rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome)
-    for mesh in (build_draft(body), build_proxy(body, draft=True)):
+    for mesh in (build_cage(body, draft=True).mesh, build_proxy(body, draft=True).mesh):
         assert np.isfinite([mesh.positions, mesh.normals, mesh.colours]).all()
 
 
@@ -90,7 +91,7 @@ def test_every_gene_at_its_limit_at_once_grows(end, legs):
     keys = made_of(counts).genome.genes()
     genes = {key: gene_of(key) for key in keys}
     extreme = made_of(counts | {key: gene.limits[end] for key, gene in genes.items() if not gene.whole})
-    skin = build_skin(build_body(extreme.genome))
+    skin = build_cage(build_body(extreme.genome)).mesh
     assert trimesh.Trimesh(skin.positions, skin.faces, process=False).is_watertight
 
 
@@ -121,7 +122,7 @@ def test_posture_runs_from_level_to_upright():
 
 
 def test_the_back_is_darker_than_the_belly():
-    skin = build_draft(build_body(load_archetype("wolf").genome))
+    skin = build_cage(build_body(load_archetype("wolf").genome), draft=True).mesh
     back, belly = (skin.colours[(skin.owners == 0) & (skin.normals[:, 1] * way > 0.8)].mean() for way in (1, -1))
     assert belly > 2 * back
 
@@ -141,7 +142,7 @@ EVERYTHING = {
 
 def look(genes):
     body = build_body(Genome.from_genes(genes))
-    marks = mark(body, mesh := build_draft(body))
+    marks = mark(body, mesh := build_cage(body, draft=True).mesh)
     return mesh.positions, mesh.colours, mesh.finish, *((marks.table, marks.ink) if marks else ())
 
 
@@ -154,8 +155,6 @@ def alike(first, second):
 
 @pytest.mark.slow
 def test_every_gene_and_every_choice_changes_the_creature(monkeypatch):
-    """A coarser skin is quicker, and a change is no easier to see in it."""
-    monkeypatch.setattr(skin_build, "_DRAFT", replace(skin_build._DRAFT, surface_cells=1200, most_cells=60_000))
     monkeypatch.setattr(limb_clearance, "_adjusted", lambda candidate, attempt: candidate.natural)
     monkeypatch.setattr(limb_clearance.ClearanceSolver, "evaluate", lambda *_: (None, 0.0))
 
@@ -200,7 +199,7 @@ def test_every_part_that_has_a_shape_shows_on_the_skin():
 @pytest.mark.parametrize("lean", [-1, 1])
 def test_asymmetry_enlarges_one_of_a_pair_and_keeps_the_skin_whole(lean):
     body = build_body(edited("scorpion", {"arm.0.asymmetry": lean}).genome)
-    skin = build_skin(body)
+    skin = build_cage(body).mesh
     left, right = ((skin.owners == body.index[f"arm1_finger1{side}"]) for side in ("_L", "_R"))
     left, right = (np.linalg.norm(np.ptp(skin.positions[claw], axis=0)) for claw in (left, right))
     assert (left / right) ** lean > 1.5

@@ -1,35 +1,29 @@
 import numpy as np
 import pytest
-import trimesh
 
 from beastwright.core.anatomy.parts.coat import PATTERNS
 from beastwright.core.skin.mesh import LIGHT, face_areas
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import edited
 
-BLUE = {"coat.marking.lightness": 0.45, "coat.marking.chroma": 0.25, "coat.marking.hue": 4.6}
-
 
 def inked_corners(genes):
-    """A tawny cat's finished skin, and which corners of its faces have its blue marking."""
-    skinned_mesh = build_skinned_mesh(edited("panther", BLUE | genes).genome)
-    red, _, blue = skinned_mesh.mesh.colours.T
+    """A tawny cat's finished skin, and which corners of its faces are marked."""
+    skinned_mesh = build_skinned_mesh(edited("panther", genes).genome)
+    markings = skinned_mesh.markings
     return (
         skinned_mesh,
-        (blue > 3 * red)[skinned_mesh.mesh.faces],
+        (markings.levels(markings.table) > 0)[skinned_mesh.mesh.faces],
         face_areas(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces),
     )
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("pattern", PATTERNS[1:])
-def test_a_pattern_is_crisp_in_vertex_colours_and_leaves_the_skin_whole(pattern):
+def test_a_pattern_covers_part_of_the_coat_and_never_an_eye(pattern):
     skinned_mesh, ink, areas = inked_corners({"coat.pattern": pattern})
-    marked, blurred = areas[ink.all(axis=1)].sum(), areas[ink.any(axis=1) & ~ink.all(axis=1)].sum()
-    assert 0.05 < marked / areas.sum() < 0.6
-    assert blurred < 0.2 * marked
-    assert trimesh.Trimesh(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces, process=False).is_watertight
-    assert skinned_mesh.weights.values.sum(axis=1) == pytest.approx(1)
+    assert 0.05 < areas @ ink.mean(axis=1) / areas.sum() < 0.6
+    assert not ink[skinned_mesh.mesh.parts[skinned_mesh.mesh.faces] == skinned_mesh.body.parts["head.eye"]].any()
 
 
 def test_socks_cover_the_feet_and_a_mask_the_face():

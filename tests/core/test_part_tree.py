@@ -10,7 +10,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.census import joint_count
 from beastwright.core.genetics.genome import flat_genes
 from beastwright.core.genetics.schema import ATTACHABLE, CARRIED_TORSO, GENES, gene_of
-from beastwright.core.skin.build import build_draft
+from beastwright.core.skin.build import build_cage
 from beastwright.rig.rigged_body import RiggedBody
 from tests.support.creatures import edited, rng
 from tests.support.odd_bodies import ODD_BODIES, creature_named
@@ -119,7 +119,7 @@ def test_each_optional_gene_and_each_gene_of_a_rare_part_changes_the_body(kind):
 
 def test_a_griffin_has_a_white_head_and_yellow_shanks_on_a_tawny_body():
     body = build_body(load_archetype("griffin").genome)
-    skin = build_draft(body)
+    skin = build_cage(body, draft=True).mesh
 
     def colour(chain, below=np.inf):
         return np.median(skin.colours[(skin.owners == body.index[chain]) & (skin.positions[:, 1] < below)], axis=0)
@@ -162,7 +162,7 @@ def test_an_odd_body_has_the_joints_that_were_counted_and_survives_its_file(name
 def test_any_tree_grows_a_skin(seed):
     genome = random_tree(rng(seed))
     assert Genome.from_genes(genome.genes()) == genome
-    assert np.isfinite(build_draft(build_body(genome)).positions).all()
+    assert np.isfinite(build_cage(build_body(genome), draft=True).mesh.positions).all()
 
 
 def test_only_a_creature_that_older_releases_cannot_build_has_the_new_file_version():

@@ -9,13 +9,13 @@ from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.analysis.similarity import has_near_duplicate, silhouette_vector
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.genetics.sampling.feature_presets import body_type, features
-from beastwright.core.skin.build import build_draft
+from beastwright.core.skin.build import build_cage
 from tests.support.creatures import rng, rolled
 
 
 def silhouette(body):
     """From the side, 24 pixels across."""
-    mesh = build_draft(body)
+    mesh = build_cage(body, draft=True).mesh
     points = np.concatenate([mesh.positions, mesh.positions[mesh.faces].mean(axis=1)])[:, 1:]
     pixels = ((points - points.min(axis=0)) / np.ptp(points, axis=0).max() * 23.99).astype(int)
     picture = np.zeros((24, 24), bool)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import permutations
-from unittest.mock import patch
 
 import numpy as np
 import trimesh
@@ -11,11 +10,9 @@ from beastwright.core.anatomy.body import ChainType, Locomotion
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.layout.limb_clearance import pierces, rib_sheet
-from beastwright.core.skin import union
-from beastwright.core.skin.build import build_skin
-from beastwright.core.skin.cut_markings import cut_markings
-from beastwright.core.skin.markings import mark
+from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.mesh import separate_vertices
+from beastwright.core.skin.union import union
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.rigged_body import RiggedBody
 
@@ -38,17 +35,12 @@ def faults(genome):
 
 
 def body_faults(body):
-    with patch.object(union, "_without_fragments", wraps=union._without_fragments) as sweeping:
-        skin = build_skin(body)
-    if markings := mark(body, skin):
-        skin, _ = cut_markings(skin, markings)
-    skin = separate_vertices(skin)
-    whole = sweeping.call_args.args[0]  # before the build drops loose crumbs, which would hide them
+    skin = separate_vertices(build_cage(body).subdivided(1).mesh)
     surface = trimesh.Trimesh(skin.positions.astype(np.float32), skin.faces)  # welded by position, as importers do
     found = (
         not (surface.is_watertight and surface.is_winding_consistent and surface.volume > 0),
         _off_the_floor(body, skin),
-        _floating(body, whole),
+        _floating(body, union(skin)),
         crossings(body),
     )
     return {fault: where for fault, where in zip(FAULTS, found, strict=True) if where}

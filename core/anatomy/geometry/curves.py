@@ -16,7 +16,7 @@ FLOOR_GAP = 0.02
 
 
 @overload
-def lerp(start: float, end: float, fraction: float) -> float: ...
+def lerp(start: float, end: float, fraction: float) -> float: ...  # type: ignore[overload-overlap]
 @overload
 def lerp(start: Floats | float, end: Floats | float, fraction: Floats | float) -> Floats: ...
 def lerp(start: Floats | float, end: Floats | float, fraction: Floats | float) -> Floats | float:

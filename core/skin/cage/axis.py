@@ -19,11 +19,11 @@ _SHARPEST = -0.2  # A chain that leaves a torso's end at a lower cosine grows fr
 
 def wanted_sides(body: Body, radii: Floats) -> Floats:
     """A thinner tube has fewer sides, and smaller faces."""
-    return TORSO_SIDES * np.sqrt(radii / girth_of(body))
+    return np.asarray(TORSO_SIDES * np.sqrt(radii / girth_of(body)))
 
 
 def girth_of(body: Body) -> float:
-    return float(body.chains[0].profile.radii.prod(axis=1).max()) ** 0.5
+    return float(body.chains[0].profile.radii.prod(axis=1).max() ** 0.5)
 
 
 def axis_of(body: Body, children: Mapping[int, Sequence[int]]) -> tuple[list[int], Sweep, Ints]:

@@ -10,7 +10,7 @@ from beastwright.core.skin.cage.builder import CENTRE, FITTED, INFLATED, POSITIO
 from beastwright.core.skin.cage.holes import aligned, cut
 from beastwright.core.skin.cage.sweeps import DOME_LATITUDE, Stations, joined, nodes_of, stations_at
 from beastwright.core.skin.cage.topology import CapSize, square_cap
-from beastwright.core.vectors import UP, Floats, cross, dot, length, unit
+from beastwright.core.vectors import UP, Floats, Ints, cross, dot, length, unit
 
 _DENSITY = 1.3
 _BESIDE_KNUCKLE = 0.27  # Rings lie this fraction of a bone from each side of a finger's joint.
@@ -71,7 +71,10 @@ class Digits:
             rows = joined(row[1:], dome).rings(counts, None if midline else -UP if each > 1 else self._under)
             rows = np.concatenate([rows, filled_cap(rows[-counts[0] :], size, height, DOME_LATITUDE)])
             loop = aligned(builder, hole.loop, rows[: counts[0], POSITION], midline)
-            rows, counts = np.concatenate([self._collar(builder.table[loop], rows[: counts[0]]), rows]), [len(loop), *counts]
+            rows, counts = (
+                np.concatenate([self._collar(builder.table[loop], rows[: counts[0]]), rows]),
+                [len(loop), *counts],
+            )
             builder.add_tube(loop, rows, counts, (None, size), [builder.add_island(_DENSITY)] * len(counts), midline)
 
     def _collar(self, loop: Floats, first: Floats) -> Floats:
@@ -87,18 +90,17 @@ class Digits:
     def _under(self) -> Floats:
         return cross(self.heading, self.seam) + 0.5 * self.seam
 
-    def _shape_cap(self, builder: CageBuilder, grid: Floats) -> None:
+    def _shape_cap(self, builder: CageBuilder, vertices: Ints) -> None:
         """Put the cap's rows between the digits' bases, and beside the outer two. The web is set back."""
         seam, heading, count = self.seam, self.heading, len(self)
         bases, radius = np.array([row.centres[0] for row in self._rows]), float(self._rows[0].radii[0])
         line = np.vstack([bases[0] + 2.2 * radius * seam, bases, bases[-1] - 2.2 * radius * seam])
-        at = np.linspace(0.5, count + 0.5, len(grid))
+        at = np.linspace(0.5, count + 0.5, len(vertices))
         middles = np.column_stack([np.interp(at, np.arange(count + 2), axis) for axis in line.T])
-        thickness = np.full((len(grid), 1, 1), 1.2 * radius)
+        thickness = np.full((len(vertices), 1, 1), 1.2 * radius)
         thickness[[0, -1]] *= 0.7
         points = middles[:, None] + thickness * np.outer((-1, 0, 1), unit(cross(heading, seam)))
         points[1:-1, 1] += 0.12 * radius * heading
         points[[0, -1], ::2] += 0.3 * radius * np.outer((-1, 1), seam)[:, None]
-        vertices = grid.astype(int)
         builder.table[vertices, CENTRE] += 0.5 * (points - builder.positions[vertices]).mean(axis=(0, 1))
         builder.table[vertices, POSITION], builder.table[vertices, FITTED : INFLATED + 1] = points, 0

@@ -65,7 +65,7 @@ def add_socket(builder: CageBuilder, patch: Patch, eye: SweptTube, owner: int) -
         return
 
     def worth(faces: Floats) -> Floats:
-        return np.clip(1.75 - length(faces - centre - 0.3 * radius * gaze) / radius, -0.5, 0.3) + 0.1
+        return np.asarray(np.clip(1.75 - length(faces - centre - 0.3 * radius * gaze) / radius, -0.5, 0.3) + 0.1)
 
     if hole := best_hole(builder, patch, centre + 0.7 * radius * gaze, radius, worth, side < _ON_MIDLINE, least=2):
         add_lids(builder, hole, eye, side < _ON_MIDLINE)
@@ -100,7 +100,9 @@ def add_lids(builder: CageBuilder, hole: Hole, eye: SweptTube, on_midline: bool)
 
     def points(directions: Floats, sizes: Floats) -> Floats:
         across = np.sinc(np.abs(directions) / np.pi) * directions
-        return centre + (np.stack([across.real, across.imag, np.cos(np.abs(directions))], -1) * sizes[..., None]) @ axes
+        return np.asarray(
+            centre + (np.stack([across.real, across.imag, np.cos(np.abs(directions))], -1) * sizes[..., None]) @ axes
+        )
 
     builder.table[hole.loop, POSITION] = points(outer, distances)
     builder.table[hole.loop, RELAXED : INFLATED + 1] = 0

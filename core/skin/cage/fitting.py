@@ -37,7 +37,7 @@ def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm], rou
         points += loose * (operators.mean(points) - points)
     for _ in range(rounds):
         faces = operators.face_normals(points)
-        sizes = np.sqrt(operators.to_vertices @ length(faces) / 2)
+        sizes = np.sqrt(operators.at_vertices(length(faces)) / 2)
         normals = unit(operators.mean(operators.normals(faces)))
         for _ in range(2):
             slide = operators.mean(points) - points

@@ -271,7 +271,7 @@ def _relief(half: Floats, face: Face, brow_z: float, eye: SweptTube | None) -> F
         radius, gaze = float(eye.radii.max()), unit(eye.points[-1] - np.asarray(eye.globe))
         up = cross(gaze, eye.side_axis)
         across, size = unit(eye.side_axis + up * eye.lids.slant), 0.6 * radius + 0.1
-        offsets = half - (eye.globe + up * (0.85 * radius + 0.08) + gaze * 0.5 * radius)
+        offsets = half - (np.asarray(eye.globe) + up * (0.85 * radius + 0.08) + gaze * 0.5 * radius)
         squared = (length(offsets) ** 2 - 0.72 * dot(offsets, across) ** 2 - 0.6 * dot(offsets, gaze) ** 2) / size**2
         relief += 1.3 * shape.brow * np.exp(-np.maximum(squared, 0) - (length(offsets) / (3 * size)) ** 4)
     return relief

@@ -32,10 +32,10 @@ _ACROSS, _UP = np.meshgrid(np.linspace(-1, 1, _SIZE[0] + 1), np.linspace(-1, 1, 
 def add_nose(builder: CageBuilder, patch: Patch, face: Face, cap: Floats) -> None:
     """The patch ends with the template's rings and its cap, whose points in the face's frame are given."""
     assert face.nose is not None
-    nose, shape, sides = face.nose, face.shape, slice(1 if patch.on_midline else 2)
+    nose, shape, sides = face.nose, face.shape, 1 if patch.on_midline else 2
     if nose < 0 and shape.nostrils > _APART:
         grid = patch.grids[-2]
-        for rail in (_SIDE_RAIL, SIDES - _SIDE_RAIL - 3)[sides]:
+        for rail in (_SIDE_RAIL, SIDES - _SIDE_RAIL - 3)[:sides]:
             hole = cut(patch, grid, range(len(grid.faces) - 1, len(grid.faces)), range(rail, rail + 3))
             _add_nostril(builder, hole, lerp(0.95, 0.4, -nose), Material.DARK)
         return
@@ -65,7 +65,7 @@ def add_nose(builder: CageBuilder, patch: Patch, face: Face, cap: Floats) -> Non
     rows, opening, inside = (
         (range(1, 3), 0.62, Material.PUPIL) if nose > 0 else (range(2), lerp(0.75, 0.5, -nose), Material.DARK)
     )
-    for columns in (range(2, 4), range(2))[sides]:
+    for columns in (range(2, 4), range(2))[:sides]:
         _add_nostril(builder, cut(pad, pad.grids[-1], rows, columns), opening, inside)
 
 

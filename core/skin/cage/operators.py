@@ -15,16 +15,19 @@ class QuadOperators:
         self.quads, corners = quads, quads.ravel()
         uses = np.maximum(np.bincount(corners, minlength=count), 1)
         starts = np.arange(0, corners.size + 1, 4)
-        self._to_faces = csr_array((np.full(corners.size, 0.25), corners, starts), shape=(len(quads), count))
-        self.to_vertices = csr_array((1 / uses[corners], corners, starts), shape=(len(quads), count)).T.tocsr()
-        self._mean = self.to_vertices @ self._to_faces
+        to_faces = csr_array((np.full(corners.size, 0.25), corners, starts), shape=(len(quads), count))
+        to_vertices = csr_array((1 / uses[corners], corners, starts), shape=(len(quads), count)).T.tocsr()
+        self._to_vertices, self._mean = to_vertices, to_vertices @ to_faces
         self.on_midline = np.bincount(corners, (quads[:, [1, 2, 3, 0]] - quads[:, [3, 0, 1, 2]]).ravel(), count) != 0
-        self._free = np.ones((count, 3))
+        self._free: Floats = np.ones((count, 3))
         self._free[self.on_midline, 0] = 0
 
     def spread(self, values: Floats) -> Floats:
         mean: Floats = self._mean @ values
         return mean
+
+    def at_vertices(self, face_values: Floats) -> Floats:
+        return np.asarray(self._to_vertices @ face_values)
 
     def mean(self, vectors: Floats) -> Floats:
         return self.spread(vectors) * self._free
@@ -49,4 +52,4 @@ class QuadOperators:
         return cross(c - a, d - b)
 
     def normals(self, face_normals: Floats) -> Floats:
-        return unit(self.to_vertices @ face_normals * self._free)
+        return unit(self.at_vertices(face_normals) * self._free)

@@ -43,7 +43,7 @@ class Stations:
 
     @property
     def radii(self) -> Floats:
-        return np.sqrt(self.nodes[:, _RADII].prod(axis=1))
+        return np.asarray(np.sqrt(self.nodes[:, _RADII].prod(axis=1)))
 
     @property
     def owners(self) -> Ints:

@@ -141,7 +141,7 @@ def _kite_band(before: int, after: int) -> tuple[Ints, Ints, Ints]:
 def resampling(before: int, after: int) -> Floats:
     """Return the matrix (after, before) that spaces another number of points round a ring."""
     gaps = (np.arange(after)[:, None] * before / after - np.arange(before) + before / 2) % before - before / 2
-    return np.maximum(1 - np.abs(gaps), 0)
+    return np.asarray(np.maximum(1 - np.abs(gaps), 0))
 
 
 @cache

@@ -101,7 +101,9 @@ class SkinGrower:
                 np.clip(0.2 - self._solids(owner).measure(faces)[0] / radius, -0.5, 0.3),
             )
             claimed = (length(faces[:, None] - rivals) < away[:, None]).any(axis=1)
-            return np.where(claimed, np.minimum(inside, 0) - 0.2, inside) - 0.12 * np.clip(away / radius - 1.3, 0, 4)
+            return np.asarray(
+                np.where(claimed, np.minimum(inside, 0) - 0.2, inside) - 0.12 * np.clip(away / radius - 1.3, 0, 4)
+            )
 
         hole = best_hole(self.builder, host, middle, radius, worth, midline)
         start = start if hole else 0
@@ -171,6 +173,7 @@ class SkinGrower:
 
     def _add_neck_and_head(self, tube: _Tube, template: HeadTemplate, head: int) -> tuple[Patch, Ints]:
         keep, midline = max(template.behind(tube.stations), 0 if tube.hole else 2), self._on_midline(tube.line[0])
+        last: Floats
         if tube.hole and not keep:
             rings, base = Rings(np.zeros((0, COLUMNS)), []), None
             last = self.builder.table[aligned(self.builder, tube.hole.loop, template.first_ring, midline)]

@@ -44,7 +44,7 @@ def grow_wing(builder: CageBuilder, owner: int, host: Patch, outside: Callable[[
 
     def worth(faces: Floats) -> Floats:
         gaps = length(faces[:, None] - root).min(axis=1)
-        return np.clip(0.9 - (gaps - gaps.min()) / (0.3 * girth), -0.5, 0.3)
+        return np.asarray(np.clip(0.9 - (gaps - gaps.min()) / (0.3 * girth), -0.5, 0.3))
 
     hole = best_hole(builder, host, middle, float(length(root - middle).max()), worth, on_midline=False)
     rings = rings[start if hole else 0 :]
