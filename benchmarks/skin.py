@@ -32,9 +32,7 @@ def main():
             for index, row in enumerate(workers.map(examine, creatures)):
                 rows.append(row)
                 if row["folded"] or row["stretch"] > 3 or row["pieces"] > 1 or not row["solid"]:
-                    print(
-                        f"{group} {index}: stretch {row['stretch']:.1f}, {row['pieces']} pieces, folds {row['folded']}, solid {row['solid']}"
-                    )
+                    print(group, index, {name: row[name] for name in ("stretch", "pieces", "folded", "solid")})
     tests = {
         "closed and manifold, with no handles": lambda row: row["manifold"] and not row["handles"],
         "every limb joined": lambda row: row["pieces"] == 1,
@@ -45,9 +43,8 @@ def main():
     for title, test in tests.items():
         print(f"{title}: {sum(map(test, rows))} of {len(rows)}")
     for name in ("poles", "cage poles", "cage quads", "stretch"):
-        print(
-            f"{name}: median, 95th percentile and most {np.percentile([row[name] for row in rows], [50, 95, 100]).round(3)}"
-        )
+        spread = np.percentile([row[name] for row in rows], [50, 95, 100]).round(3)
+        print(f"{name}: median, 95th percentile and most {spread}")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ _POSES = 6  # Each is also tried mirrored.
 # A chain's first joint swings and spreads, and its later ones bend, by up to these many radians.
 _RANGES = {
     ChainType.SPINE: (0, 0, 0.15), ChainType.TORSO: (0.3, 0.2, 0.2), ChainType.NECK: (0.6, 0.3, 0.2),
-    ChainType.HEAD: (0.6, 0.7, 0), ChainType.TAIL: (0.8, 0.5, 0.3), ChainType.LEG: (1.1, 0.35, 0.9),
+    ChainType.HEAD: (0.6, 0.7, 0), ChainType.TAIL: (0.8, 0.5, 0.3), ChainType.LEG: (1.25, 0.35, 0.9),
     ChainType.ARM: (1.1, 0.7, 0.9), ChainType.WING: (0.8, 1.1, 0.8), ChainType.TRAILING: (0.4, 0.1, 0.1),
     ChainType.TENTACLE: (1.1, 0.6, 0.6), ChainType.APPENDAGE: (0.6, 0.5, 0.4), ChainType.FIN: (0.5, 0.5, 0),
     ChainType.FINGER: (0.7, 0.2, 0.6), ChainType.EAR: (0.5, 0.4, 0), ChainType.LOBE: (0.3, 0.3, 0),
@@ -89,7 +89,11 @@ def _extreme_poses(body: Body, skeleton: Skeleton) -> Floats:
                 across = (-1.0) ** (poses // 2 + number + (right if chain.side else mirrored))
                 turns[mirrored, :, joints.start] = np.column_stack([swing * ways, 0 * ways, spread * across])
                 later = np.arange(1, len(joints) - 1)
-                zigzag = (-1.0) ** later if chain.role is ChainType.LEG else np.ones(len(later))
+                zigzag = (
+                    (-1.0) ** later * (1 + 0.5 * (later == len(later)))
+                    if chain.role is ChainType.LEG
+                    else np.ones(len(later))
+                )
                 turns[mirrored, :, joints.start + 1 : joints.stop - 1, 0] = bend * np.outer(ways, zigzag)
     rotations = multiply(skeleton.rotations, from_rotvec(turns.reshape(2 * _POSES, -1, 3)))
     return skeleton.skin_matrices(skeleton.forward_kinematics(rotations))

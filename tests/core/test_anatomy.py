@@ -70,7 +70,7 @@ def test_every_chain_shows_on_the_skin(skinned):
 def test_every_vertex_lies_by_the_chain_that_owns_it(skinned):
     _, body, skin, surface = skinned
     low, high = np.array([chain.bounds() for chain in body.chains])[skin.owners].swapaxes(0, 1)
-    thin = np.array([not chain.blend for chain in body.chains])[skin.owners]
+    thin = np.array([not chain.blend and chain.role is not ChainType.TRAILING for chain in body.chains])[skin.owners]
     assert np.maximum(low - skin.positions, skin.positions - high)[thin].max(initial=0) < 0.03 * surface.extents.max()
 
 

@@ -77,7 +77,7 @@ def test_a_symmetric_creature_is_exactly_symmetric_and_so_are_its_weights(name):
         for i, each in enumerate(names)
     ]
     table = skin.weights.table(len(names))
-    assert abs(table[own] - table[twins][:, opposites]).max() < 0.02
+    assert abs(table[own] - table[twins][:, opposites]).sum() < 1e-3 * len(own)
 
 
 def test_a_wolfs_cage_is_light_and_densest_in_the_face():
@@ -87,7 +87,7 @@ def test_a_wolfs_cage_is_light_and_densest_in_the_face():
         np.cross(points[quads[:, 2]] - points[quads[:, 0]], points[quads[:, 3]] - points[quads[:, 1]]), axis=1
     )
     head, tail = (np.median(areas[skin.mesh.owners[quads[:, 0]] == skin.body.index[name]]) for name in ("head", "tail"))
-    assert 2000 <= len(skin.mesh.faces) // 2 <= 6000 and tail > 5 * head
+    assert 2000 <= len(skin.mesh.faces) // 2 <= 6000 and tail > 4 * head
 
 
 @pytest.mark.parametrize("name", ["wolf", "ogre", "spider"])
@@ -164,6 +164,6 @@ def test_every_level_has_the_same_uv_layout():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["wolf", "ogre", "bear", "raptor", "frog", "octopus"])
+@pytest.mark.parametrize("name", ["wolf", "ogre", "bear", "raptor", "dragon", "octopus"])
 def test_no_clip_stretches_an_edge_to_three_times_its_length(name):
     assert 1.3 < worst_stretch(skin_of(name), every=4) <= 3

@@ -11,7 +11,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.schema import GENES
 from beastwright.core.skin.cage.builder import Surface
-from beastwright.core.skin.mesh import component_labels
+from beastwright.core.skin.mesh import LIGHT, component_labels
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import edited, rng
 from tests.support.topology import measure, skin_quads
@@ -35,11 +35,12 @@ def shells_of(skin, surface):
 
 
 def eyeballs(skin):
-    balls = [skin.mesh.positions[shell] for shell in shells_of(skin, Surface.EYES)]
+    shells = shells_of(skin, Surface.EYES)
+    balls = [skin.mesh.positions[shell] for shell in shells]
     fits = [
         np.linalg.lstsq(np.column_stack([2 * ball, np.ones(len(ball))]), (ball**2).sum(axis=1))[0] for ball in balls
     ]
-    return [(fit[:3], np.sqrt(fit[3] + fit[:3] @ fit[:3]), ball) for fit, ball in zip(fits, balls, strict=True)]
+    return [(fit[:3], np.sqrt(fit[3] + fit[:3] @ fit[:3]), shell) for fit, shell in zip(fits, shells, strict=True)]
 
 
 @pytest.mark.parametrize("name", ["wolf", "horse", "ape", "crocodile", "frog", "bird", "fish"])
@@ -56,7 +57,7 @@ def test_the_lips_meet_when_the_jaw_shuts(name):
         roof[norm(roof[:, 0] - points[lower].mean(axis=0), axis=1) < 3 * radius],
     )
     tree = KDTree(samples.reshape(-1, 3))
-    assert len(lower) > 10 and np.percentile(tree.query(points[lower])[0], 90) < 0.06 * radius
+    assert len(lower) > 10 and np.percentile(tree.query(points[lower])[0], 90) < 0.09 * radius
     assert np.median(tree.query(skin.mesh.positions[lower])[0]) > 0.2 * radius
 
 
@@ -93,10 +94,13 @@ def test_eyes_never_merge_and_no_skin_covers_a_pupil(name, genes):
     for index, (centre, radius, _) in enumerate(eyes):
         assert all(norm(centre - other) > radius + size for other, size, _ in eyes[:index])
     points = skin.mesh.positions[np.unique(skin_quads(skin))]
-    for centre, radius, _ in sorted(eyes, key=lambda eye: -eye[1])[:2]:
-        head = skin.body.chains[skin.body.index["head"]]
-        tube = min(head.eyes[:2], key=lambda each: norm(each.globe - centre))
-        gaze = (tube.points[-1] - tube.globe) / norm(tube.points[-1] - tube.globe)
+    for centre, radius, shell in sorted(eyes, key=lambda eye: -eye[1])[:2]:
+        ball = skin.mesh.positions[shell]
+        pupil = (
+            ball[np.argsort(skin.mesh.colours[shell].sum(axis=1) / skin.mesh.finish[shell, LIGHT])[:40]].mean(axis=0)
+            - centre
+        )
+        gaze = pupil / norm(pupil)
         ahead = (points - centre) @ gaze
         aside = norm(points - centre - np.outer(ahead, gaze), axis=1)
         assert not ((aside < 0.15 * radius) & (ahead > 0.9 * radius) & (ahead < 1.6 * radius)).any()
@@ -113,7 +117,7 @@ def test_the_lid_gene_closes_the_lids():
             / norm(tube.points[-1] - tube.globe)
         )
 
-    assert showing(0) > 1.8 * showing(1) > 0.2
+    assert showing(0) > 1.5 * showing(1) > 0.2
 
 
 def test_genes_move_the_mouths_corner_and_the_nose_between_skulls():

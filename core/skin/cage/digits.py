@@ -78,7 +78,7 @@ class Digits:
             builder.add_tube(loop, rows, counts, (None, size), [builder.add_island(_DENSITY)] * len(counts), midline)
 
     def _collar(self, loop: Floats, first: Floats) -> Floats:
-        """Return a ring just past the cap, and narrower, so that the web between two digits is round and not a crease."""
+        """Return a narrower ring just past the cap, so that the web between two digits is round and not a crease."""
         collar, middle = first.copy(), loop[:, POSITION].mean(axis=0)
         aside, ahead = dot(loop[:, POSITION] - middle, self.seam), first[:, POSITION] - loop[:, POSITION]
         fraction = min(0.5 * float(np.abs(aside).max() / length(ahead.mean(axis=0))), 0.5)

@@ -18,14 +18,15 @@ from beastwright.core.skin.cage.builder import (
     Patch,
     filled_cap,
 )
-from beastwright.core.skin.cage.holes import Hole, best_hole
+from beastwright.core.skin.cage.holes import FORBIDDEN, Hole, best_hole
 from beastwright.core.skin.cage.insets import inset, rolled
 from beastwright.core.skin.cage.topology import square_cap
-from beastwright.core.vectors import Floats, cross, length, unit
+from beastwright.core.vectors import Floats, Ints, cross, length, smoothstep, unit
 
 LID_RADIUS = 1.3
 """An eye with lids needs this many of its radii to itself."""
 _ON_MIDLINE = 1e-3
+_CLEAR_OF_SIGHT = 1.25  # Skin is drawn back within this many of an eye's radii from its line of sight.
 _HALF_WIDTH = 1.08  # The corners of the lids are this many radians from the line of sight.
 # From the socket inward, each loop is some way from the lids' edge to the hole's, plus some radians, at this radius,
 # and this dark.
@@ -68,7 +69,18 @@ def add_socket(builder: CageBuilder, patch: Patch, eye: SweptTube, owner: int) -
         return np.asarray(np.clip(1.75 - length(faces - centre - 0.3 * radius * gaze) / radius, -0.5, 0.3) + 0.1)
 
     if hole := best_hole(builder, patch, centre + 0.7 * radius * gaze, radius, worth, side < _ON_MIDLINE, least=2):
+        _clear_sight(builder, np.unique(patch.quads[patch.kept & (patch.cost < FORBIDDEN)]), centre, gaze, radius)
         add_lids(builder, hole, eye, side < _ON_MIDLINE)
+
+
+def _clear_sight(builder: CageBuilder, vertices: Ints, centre: Floats, gaze: Floats, radius: float) -> None:
+    """Draw back the skin that lies in front of an eye, as a muzzle may."""
+    offsets = (builder.positions[vertices] - centre) / radius
+    ahead = offsets @ gaze
+    aside = offsets - np.outer(ahead, gaze)
+    nearness = smoothstep(2.6, 1.7, length(offsets)) * (ahead > 0) * builder.table[vertices, INFLATED]
+    pushes = np.maximum(_CLEAR_OF_SIGHT - length(aside), 0) * nearness
+    builder.table[vertices, POSITION] += radius * pushes[:, None] * (0.6 * unit(aside) - 0.5 * gaze)
 
 
 def add_lids(builder: CageBuilder, hole: Hole, eye: SweptTube, on_midline: bool) -> None:
@@ -83,8 +95,8 @@ def add_lids(builder: CageBuilder, hole: Hole, eye: SweptTube, on_midline: bool)
     hole, spokes = rolled(hole, start), np.roll(spokes, -start, axis=0)
 
     # A direction is a complex number: its size is the angle from the line of sight.
-    distances = np.maximum(length(spokes), 1.32 * radius)
-    outer = np.clip(np.arccos(unit(spokes)[:, 2]), 0.62, 2.6) * (unit(spokes[:, :2]) @ (1, 1j))
+    distances = np.clip(length(spokes), 1.32 * radius, np.where(unit(spokes)[:, 2] > 0.62, 1.55 * radius, np.inf))
+    outer = np.clip(np.arccos(unit(spokes)[:, 2]), 0.9, 2.6) * (unit(spokes[:, :2]) @ (1, 1j))
     heights = np.where(turns.imag > 0, eye.lids.upper, eye.lids.lower) * turns.imag * (0.7 + 0.3 * np.abs(turns.imag))
     edge = (_HALF_WIDTH * turns.real + 1j * heights) * np.exp(1j * eye.lids.slant)
     edge *= np.minimum((np.abs(outer) - 0.3) / np.abs(edge), 1)

@@ -1,5 +1,6 @@
 """Puts the head template on the end of a neck, and gives it a mouth, a nose and eyes."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.anatomy.geometry.transform import MIRRORING
+from beastwright.core.anatomy.geometry.transform import MIRRORING, rotation
 from beastwright.core.skin.cage.builder import (
     CENTRE,
     EXTREMITY,
@@ -42,6 +43,7 @@ from beastwright.core.skin.cage.topology import resampling
 from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, unit
 
 _FITTED = np.array([0.9, 0.5, 0.15])  # The first rings lie on the distance field by these fractions, as the neck does.
+_FURTHEST_GAZE = 0.62  # An eye looks at most this many radians from its skin's normal, or more if it bulges.
 
 
 class HeadTemplate:
@@ -57,7 +59,9 @@ class HeadTemplate:
         self._shape = shape_head(head, self._jaw, self._face, main)
         for solids in around:
             self._clear_of(solids)
-        self.eyes = [eye.moved(self._face.frame) for eye in separated([self._seated(eye) for eye in eyes])]
+        for _ in range(2 if len(eyes) > 2 else 1):
+            eyes = separated([self._seated(eye) for eye in (separated(eyes) if len(eyes) > 2 else eyes)])
+        self.eyes = [eye.moved(self._face.frame) for eye in eyes]
 
     @property
     def first_ring(self) -> Floats:
@@ -139,7 +143,7 @@ class HeadTemplate:
             half += normals * (free * depths)[..., None]
 
     def _seated(self, eye: SweptTube) -> SweptTube:
-        """Move an eye to its depth under this skin, and away from its twin."""
+        """Move an eye to its depth under this skin, and away from its twin. It turns if it would look into the skin."""
         centre, radius, half = centre_of(eye), radius_of(eye), self._shape.half
         if not eye.lids:
             return eye
@@ -151,8 +155,13 @@ class HeadTemplate:
             nearness = ((length(half - left) ** 2 + (0.5 * radius) ** 2) ** -4)[..., None]
             normal = unit((nearness * normals).sum(axis=(0, 1)) * (paired, 1, 1))
             depth = dot((nearness * half).sum(axis=(0, 1)) / nearness.sum() - left, normal)
-            left = left + normal * (depth - (eye.lids.sunk + 0.2) * radius)
+            left = left + normal * (depth - (eye.lids.sunk + 0.2) * min(radius, 0.12 + 0.5 * radius))
         left[0] = max(left[0], 0.6 * radius) * paired
+        gaze = unit(eye.points[-1] - centre)
+        if (
+            excess := math.acos(min(float(dot(gaze, normal * side)), 1)) - _FURTHEST_GAZE - max(0.5 - eye.lids.sunk, 0)
+        ) > 0:
+            eye = eye.moved(rotation(unit(cross(gaze, normal * side)), excess, centre))
         return placed(eye, left * side)
 
 

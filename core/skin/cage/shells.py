@@ -139,7 +139,9 @@ def add_membrane(builder: CageBuilder, membrane: Membrane, owner: int, carriers:
     rims = np.array([border(back), border(front)])
     grids = front, back[:, ::-1], np.concatenate([rims, rims[:, :1]], axis=1)
     for grid in grids:
-        places = np.stack(np.meshgrid(np.linspace(-0.5, 0.5, grid.shape[1]), np.arange(float(len(grid)))), axis=-1)
+        places: Floats = np.stack(
+            np.meshgrid(np.linspace(-0.5, 0.5, grid.shape[1]), np.arange(float(len(grid)))), axis=-1
+        )
         quads = grid_quads(grid).reshape(-1, 4)
         island = builder.add_island(0.1 if len(grid) == 2 else 0.6)
         builder.patches.append(Patch(quads, grid_quads(places).reshape(-1, 4, 2), np.full(len(quads), island), False))
