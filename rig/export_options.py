@@ -10,9 +10,10 @@ from beastwright.core.errors import BeastwrightError, check_range, quoted
 from beastwright.core.extras import need_extra
 
 Geometry = Literal["skin", "solid", "proxy", "mesh"]
-"""`solid` is the skin fused with its shells. `mesh` is the artist's own, or the skin of a creature that has none."""
+"""`solid` is the skin fused with its shells. `mesh` is the artist's own, or else the format's usual geometry."""
 GEOMETRIES: tuple[Geometry, ...] = get_args(Geometry)
 SUBDIVISIONS, MOST_SUBDIVISIONS = 1, 3
+MOST_LODS = 6
 FEWEST_JOINTS = 16
 FEWEST_TRIANGLES = 1000
 
@@ -29,6 +30,11 @@ class FileFormat(NamedTuple):
     """This is the ending of the file that holds the export record, if the main file does not."""
     shape_only: bool = False
     """It holds no rig, texture or creature, so its exports are always static."""
+
+    @property
+    def usual_geometry(self) -> Geometry:
+        """A file of only the shape is for printing, which needs one watertight piece."""
+        return "solid" if self.shape_only else "skin"
 
 
 FORMATS = {
@@ -51,11 +57,12 @@ GLTF_FORMATS = ("glb", "gltf")
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
     format: str = "glb"
-    geometry: Geometry = "skin"
+    geometry: Geometry | None = None  # None becomes the format's usual geometry.
     subdivide: int = SUBDIVISIONS  # Level 0 is the cage, and each further level has four times the faces.
     texture: bool = True  # Bake colour, occlusion and roughness to pictures, in place of vertex colours.
     max_joints: int | None = None
     max_triangles: int | None = None
+    lods: int = 1  # Each further level of detail has about half of the triangles of the one before.
     clips: Sequence[str] | None = field(default=None, hash=False)  # None writes all of the poses and clips.
     root_motion: bool = False  # Generated clips carry the creature forward, and do not play on the spot.
     controls: Mapping[str, Sequence[float]] = field(default_factory=dict, hash=False)
@@ -67,6 +74,8 @@ class ExportOptions:
     for_godot: bool = False  # Change the names that Godot would misread. Other formats than GLB and glTF ignore it.
 
     def __post_init__(self) -> None:
+        if self.geometry is None and self.format in FORMATS:
+            object.__setattr__(self, "geometry", FORMATS[self.format].usual_geometry)
         for what, value, choices in (("format", self.format, FORMATS), ("geometry", self.geometry, GEOMETRIES)):
             if value not in choices:
                 raise BeastwrightError(f"There is no {what} {quoted(value)}. Use one of {', '.join(choices)}.")
@@ -74,6 +83,9 @@ class ExportOptions:
             for name, forced in (("static", True), ("texture", False), ("source", False)):
                 object.__setattr__(self, name, forced)
         check_range("subdivision level", self.subdivide, 0, MOST_SUBDIVISIONS)
+        check_range("number of levels of detail", self.lods, 1, MOST_LODS)
+        if self.lods > 1 and FORMATS[self.format].shape_only:
+            raise BeastwrightError(f"{self.format.upper()} cannot hold levels of detail. Export one level at a time.")
         if self.max_joints is not None and self.max_joints < FEWEST_JOINTS:
             raise BeastwrightError(f"A rig cannot have as few as {self.max_joints} joints. Allow {FEWEST_JOINTS}.")
         if self.max_triangles is not None and self.max_triangles < FEWEST_TRIANGLES:
@@ -98,6 +110,13 @@ class ExportOptions:
     def check_installed(self) -> None:
         if extra := FORMATS[self.format].extra:
             need_extra(extra)
+
+    @property
+    def generated_geometry(self) -> Geometry:
+        """This is what is written unless a bound mesh is."""
+        return (
+            FORMATS[self.format].usual_geometry if self.geometry is None or self.geometry == "mesh" else self.geometry
+        )
 
     @property
     def ending(self) -> str:
@@ -132,8 +151,12 @@ class Exported:
     triangles: int
     clips: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # These tell the user what the format could not hold.
+    lower_lods: tuple[int, ...] = ()  # These are the triangles in each level of detail after the first.
 
     @property
     def contents(self) -> str:
         counts = {"joint": self.joints, "triangle": self.triangles, "clip": len(self.clips)}
-        return ", ".join(f"{n:,} {what}s" if n > 1 else f"1 {what}" for what, n in counts.items() if n)
+        listed = ", ".join(f"{n:,} {what}s" if n > 1 else f"1 {what}" for what, n in counts.items() if n)
+        if not self.lower_lods:
+            return listed
+        return f"{listed}, {len(self.lower_lods) + 1} levels of detail down to {self.lower_lods[-1]:,} triangles"

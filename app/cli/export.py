@@ -15,6 +15,7 @@ from beastwright.app.cli.flags import (
     add_jobs_flag,
     add_replace_flag,
     add_rig_flags,
+    at_least,
 )
 from beastwright.app.cli.inputs import Inputs, checked_inputs, export_options, optional_pool
 from beastwright.app.cli.output import progress, say, say_contents, some_workers
@@ -22,18 +23,23 @@ from beastwright.app.tasks import batch_export
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
 from beastwright.core.errors import quoted
-from beastwright.rig.export_options import FORMATS, PRESETS, ExportOptions
+from beastwright.rig.export_options import FORMATS, MOST_LODS, MOST_SUBDIVISIONS, PRESETS, SUBDIVISIONS, ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.exporters.output_paths import Destination
 
 
 def export(options: Namespace) -> None:
-    flags = "format", "geometry", "texture", "max_triangles", "static"
+    flags = "format", "geometry", "subdivide", "texture", "max_triangles", "lods", "static"
     choices = export_options(options, controls=dict(options.set), **{flag: getattr(options, flag) for flag in flags})
     choices.check_installed()
+    if options.texture and choices.generated_geometry == "solid":
+        say("A solid has no UVs, so it gets no textures.")
+    if options.subdivide and choices.geometry == "proxy":
+        say("A proxy is never subdivided.")
     with optional_pool(options.pool) as pool:
         creatures = checked_inputs(options.creatures, pool)
-        if pool and choices.geometry == "mesh" and (choices.texture or choices.max_triangles):
+        reshaped = choices.max_triangles or options.subdivide is not None or options.texture is not None
+        if pool and choices.geometry == "mesh" and reshaped:
             for creature in (creature for creature in creatures if creature.bound):
                 say(f"{creature.name}: its bound mesh keeps its own triangles and textures.")
         if choices.clips or choices.controls:
@@ -76,9 +82,23 @@ def add_commands(group: Any) -> None:
     )
     export_parser.add_argument("--format", choices=FORMATS, help="(default glb)")
     export_parser.add_argument(
-        "--texture", action=BooleanOptionalAction, help="unwrap, and bake colour, occlusion and roughness"
+        "--texture", action=BooleanOptionalAction, help="bake textures (the default), or else use vertex colours"
     )
-    export_parser.add_argument("--max-triangles", type=int, metavar="N", help="simplify a skin or proxy to fit")
+    export_parser.add_argument(
+        "--subdivide",
+        type=at_least(0, MOST_SUBDIVISIONS),
+        metavar="N",
+        help=f"0 is the cage; each level to {MOST_SUBDIVISIONS} has four times the faces (default {SUBDIVISIONS})",
+    )
+    export_parser.add_argument(
+        "--lods",
+        type=at_least(1, MOST_LODS),
+        metavar="N",
+        help=f"write up to {MOST_LODS} levels of detail, each with about half of the triangles (default 1)",
+    )
+    export_parser.add_argument(
+        "--max-triangles", type=int, metavar="N", help="simplify to fit, by whole edge loops where it can"
+    )
     export_parser.add_argument(
         "--static", action="store_true", help="write the current pose, with no rig, as NAME_posed"
     )
@@ -95,4 +115,4 @@ def add_commands(group: Any) -> None:
     export_parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="write DIR/NAME.glb")
     add_creatures(export_parser)
     add_jobs_flag(export_parser)
-    add_geometry_and_pool_flags(export_parser)
+    add_geometry_and_pool_flags(export_parser, solid=True)

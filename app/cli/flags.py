@@ -45,10 +45,15 @@ def add_jobs_flag(parser: Parser) -> None:
     parser.add_argument("--jobs", type=at_least(1), metavar="N", help="processes to use (default: one a core)")
 
 
-def add_geometry_and_pool_flags(parser: Parser) -> None:
-    parser.add_argument(
-        "--geometry", choices=GEOMETRIES, default="mesh", help="(default: a bound mesh, or else the skin)"
+def add_geometry_and_pool_flags(parser: Parser, solid: bool = False) -> None:
+    """A solid looks the same as the skin, so the commands that draw do not offer it."""
+    choices, does = (
+        [each for each in GEOMETRIES if solid or each != "solid"],
+        "(default: a bound mesh, or else the skin)",
     )
+    if solid:
+        does = "solid is one watertight piece (default: a bound mesh, or else the skin, or the solid for stl)"
+    parser.add_argument("--geometry", choices=choices, default="mesh", help=does)
     parser.add_argument("--pool", type=Path, help="look names up in this pool")
 
 

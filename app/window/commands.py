@@ -153,7 +153,7 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     Command("mesh", "&View", "Bound Mesh", ("H",), "Your own meshes, on the creatures that have them",
             lambda w: w.context.set_geometry("mesh"), lambda w: w.document.meshed and not w.mode.reshapes,
             lambda w: w.geometry_shown == "mesh", "Mesh"),
-    _view_option("wireframe", "Wireframe", "3", "Show the triangles", starts_group=True),
+    _view_option("wireframe", "Wireframe", "3", "Show the edges of the polygons", starts_group=True),
     _view_option("skeleton", "Skeleton", "4", "Show the bones through the skin"),
     _view_option("floor", "Floor", "5", "Show the floor's lines"),
     _view_option("shadow", "Shadow", "6", "Cast shadows"),

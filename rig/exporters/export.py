@@ -11,8 +11,8 @@ from beastwright.rig.binding.binding import Binding, open_bound
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.export_options import FORMATS, GLTF_FORMATS, Exported, ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
-from beastwright.rig.exporters.export_data import ExportData, ExportFiles, SkinData
-from beastwright.rig.exporters.export_mesh import build_export_mesh
+from beastwright.rig.exporters.export_data import ExportData, ExportFiles, LowerLod, SkinData
+from beastwright.rig.exporters.export_mesh import build_export_meshes
 from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
 from beastwright.rig.exporters.included_work import export_path, exported_part, record_of
 from beastwright.rig.exporters.output_paths import Destination, write_files
@@ -37,29 +37,36 @@ def write_export(
     for_godot = options.for_godot and options.format in GLTF_FORMATS
     name = godot_name(creature.name) if for_godot else creature.name
     if binding:
-        full, asset = binding.skinned_mesh(), binding.placed
+        levels = [(binding.skinned_mesh(), binding.placed)]
     else:
-        full, asset = build_export_mesh(replace(creature, name=name), options)
+        levels = build_export_meshes(replace(creature, name=name), options)
+    full = levels[0][0]
     export_clips, part = ExportClips(creature, options, full.body), exported_part(creature, options, full.body)
     clips = () if options.static or not FORMATS[options.format].holds_clips else export_clips.names
     written = godot_clip_names(export_clips.names) if for_godot else {clip: clip for clip in export_clips.names}
     skin_data, joints, notes = None, 0, tuple[str, ...]()
     if options.static:
-        asset = _posed_asset(asset, full, export_clips)
+        levels = [(each, _posed_asset(asset, each, export_clips)) for each, asset in levels]
     else:
-        skinned_mesh = full if options.max_joints is None else with_fewer_joints(full, options.max_joints)
+        if options.max_joints is not None:
+            levels = [(with_fewer_joints(each, options.max_joints, full), asset) for each, asset in levels]
+        skinned_mesh = levels[0][0]
         skeleton, notes = skinned_mesh.skeleton, lost_limbs(full.body, skinned_mesh.body)
         sampled_clips = (
             clip._replace(name=written[clip.name], world_pose=fit_pose(clip.world_pose, full.skeleton, skeleton))
             for clip in export_clips.sample_all()
         )
         skin_data, joints = SkinData(skeleton, skinned_mesh.weights, sampled_clips), len(skeleton.names)
-    record = record_of(part, options)
-    export_data = ExportData(name, asset, skin_data, part.to_document() if options.source else None, record, options)
+    record, source = record_of(part, options), part.to_document() if options.source else None
+    asset, lower_lods = levels[0][1], tuple(LowerLod(asset, each.weights) for each, asset in levels[1:])
+    export_data = ExportData(name, asset, skin_data, source, record, options, lower_lods)
     module, function = FORMATS[options.format].writer.split(".")
     files: ExportFiles = resolve_name(f"beastwright.rig.exporters.{module}:{function}")(export_data, path.stem)
     write_files(path, files.by_name, None if named else record.work)
-    return Exported(path, joints, len(asset.faces), tuple(written[clip] for clip in clips), files.notes + notes)
+    if binding and options.lods > 1:
+        notes += ("A bound mesh keeps its own triangles, so it has one level of detail.",)
+    clips, counts = tuple(written[clip] for clip in clips), tuple(len(lod.asset.faces) for lod in lower_lods)
+    return Exported(path, joints, len(asset.faces), clips, files.notes + notes, counts)
 
 
 def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: ExportClips) -> MeshAsset:

@@ -33,6 +33,19 @@ class SkinData(NamedTuple):
         return rounded
 
 
+class LowerLod(NamedTuple):
+    """It has the materials and the skeleton of the first level of detail."""
+
+    asset: MeshAsset
+    weights: Weights
+
+
+class NamedMesh(NamedTuple):
+    name: str
+    asset: MeshAsset
+    skin_data: SkinData | None
+
+
 class ExportData(NamedTuple):
     name: str
     asset: MeshAsset
@@ -40,6 +53,16 @@ class ExportData(NamedTuple):
     source: dict[str, Any] | None  # This is the creature's document, if it is to be embedded.
     record: ExportRecord
     options: ExportOptions
+    lower_lods: tuple[LowerLod, ...] = ()
+
+    def meshes(self, only_name: str) -> list[NamedMesh]:
+        """Returns the levels of detail, from `NAME_LOD0`. If there is just one, it is called `only_name`."""
+        if not self.lower_lods:
+            return [NamedMesh(only_name, self.asset, self.skin_data)]
+        return [NamedMesh(f"{self.name}_LOD0", self.asset, self.skin_data)] + [
+            NamedMesh(f"{self.name}_LOD{lod}", asset, self.skin_data and self.skin_data._replace(weights=weights))
+            for lod, (asset, weights) in enumerate(self.lower_lods, 1)
+        ]
 
 
 class ExportFiles(NamedTuple):

@@ -1,90 +1,90 @@
 """Builds a creature's generated mesh for export, with its UVs, its materials, and textures or vertex colours."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError
 from beastwright.core.mesh_asset.materials import PBR, Materials, TextureImage, in_order, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh, split_at_seams
 from beastwright.core.skin.cage.builder import Surface
-from beastwright.core.skin.mesh import LIGHT, Mesh, gather, quads_of, separate_vertices, triangulated
-from beastwright.core.skin.union import fuse
-from beastwright.core.vectors import Floats, Ints, cross, dot, perpendicular_to
+from beastwright.core.skin.mesh import Mesh, gather, safe_normals, separate_vertices, triangulated
+from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.texture_bake import bake
+from beastwright.rig.exporters.triangle_budget import BudgetedMesh, levels_of_detail
+from beastwright.rig.exporters.vertex_coloured import inked
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
 _SPECULAR = 0.4  # as faint as in the viewport
+_SHARP = -0.6  # Faces are on two sides of a rim if the cosine between their normals is less than this.
 _ROUGHNESS = {Surface.EYES: 0.22, Surface.MOUTH: 0.46, Surface.HORN: 0.58}
-_INK_EDGE = 0.15  # In vertex colours, a marking's edge is blurred over this range of levels.
-_FACING = 0.004  # In the search for a solid's weights, a matching normal is worth this fraction of its size.
 
 
-def build_export_mesh(creature: Creature, options: ExportOptions) -> tuple[SkinnedMesh, MeshAsset]:
-    """The skinned mesh and the asset have the same vertices."""
-    cage = build_skinned_mesh(creature.genome, options.geometry, level=0)
-    level = 0 if options.geometry == "proxy" else options.subdivide
-    while level and len(cage.mesh.faces) * 4**level > (options.max_triangles or np.inf):
-        level -= 1
-    if len(cage.mesh.faces) > (options.max_triangles or np.inf):
-        raise BeastwrightError(f"{creature.name} has too many parts for {options.max_triangles:,} triangles.")
-    skinned_mesh = cage.subdivided(level)
-    if options.geometry == "solid":
-        return _solid(creature.name, skinned_mesh)
+def build_export_meshes(creature: Creature, options: ExportOptions) -> list[tuple[SkinnedMesh, MeshAsset]]:
+    """Return the levels of detail, which share their materials. Each skinned mesh has the vertices of its asset."""
+    geometry = options.generated_geometry
+    cage = build_skinned_mesh(creature.genome, geometry, level=0)
     assert cage.cage
+    levels = list(levels_of_detail(cage, options))
     pictures: tuple[TextureImage, ...] = ()
-    if options.texture:
+    if options.texture and geometry != "solid":
         pictures = bake(creature.name, cage.mesh, cage.cage.uvs(0), cage.markings)
-    surfaces = cage.cage.surfaces(level)
-    order = np.argsort(surfaces, kind="stable")
-    mesh = separate_vertices(_inked(skinned_mesh))
-    quads, uvs = quads_of(mesh.faces)[order], cage.cage.uvs(level)[order].reshape(-1, 2)
-    variants = np.unique((uvs * 2**20).round().astype(np.int64) @ (1, 2**21), return_inverse=True)[1]
-    numbers, copies, corners = split_at_seams(len(mesh.positions), quads.ravel(), variants)
-    rows = np.r_[: len(mesh.positions), copies]
-    mesh, uvs = mesh.taking(rows, triangulated(numbers.reshape(-1, 4))), uvs[corners]
-    present, counts = np.unique(surfaces, return_counts=True)
-    ends = (2 * counts.cumsum()).tolist()
+    surfaces = np.unique(np.concatenate([level.polygons.materials for level in levels]))
+    materials = _materials(creature.name, cage, surfaces, pictures)
+    return [_export_mesh(creature.name, level, materials, surfaces, geometry == "skin") for level in levels]
+
+
+def _export_mesh(
+    name: str, budgeted: BudgetedMesh, materials: Materials, surfaces: Ints, smooth: bool
+) -> tuple[SkinnedMesh, MeshAsset]:
+    """`surfaces` has the surface of each material."""
+    source, polygons = (
+        budgeted.source,
+        budgeted.polygons.keeping(np.argsort(budgeted.polygons.materials, kind="stable")),
+    )
+    used, renumbered = np.unique(polygons.faces.ravel(), return_inverse=True)
+    faces: Ints = renumbered.reshape(polygons.faces.shape)
+    mesh = replace(inked(source), positions=polygons.positions).taking(used, replace(polygons, faces=faces).triangles)
+    simplified = len(mesh.faces) < len(source.mesh.faces)
+    uvs, normals = polygons.uvs.reshape(-1, 2), mesh.normals[faces.ravel()]
+    keys = (uvs * 2**20).round().astype(np.int64) @ (2, 2**22)
+    if simplified and not polygons.all_quads:
+        normals, sides = _collapsed_normals(mesh, may_split=source.cage is not None)
+        keys += sides
+    numbers, copies, corners = split_at_seams(len(used), faces.ravel(), np.unique(keys, return_inverse=True)[1])
+    rows, faces, uvs = np.r_[: len(used), copies], numbers.reshape(len(faces), -1), uvs[corners]
+    mesh = separate_vertices(mesh).taking(rows, triangulated(faces) if polygons.all_quads else faces)
+    mesh = replace(mesh, normals=normals[corners])
+    starts = np.append(polygons.materials.searchsorted(surfaces), len(faces)) * (faces.shape[1] - 2)
     asset = MeshAsset(
-        creature.name,
+        name,
         mesh.positions,
         mesh.faces,
-        tuple(Submesh(start, stop, index) for index, (start, stop) in enumerate(zip([0, *ends], ends, strict=False))),
+        tuple(Submesh(*span, index) for index, span in enumerate(pairwise(starts.tolist())) if span[0] < span[1]),
         copies,
         mesh.normals,
-        _tangents(mesh, uvs),
-        (uvs,),
-        None if pictures else mesh.colours,  # glTF would multiply them into the texture.
-        _materials(creature.name, skinned_mesh, present, pictures),
-        polygons=Polygons(np.full(len(quads), 4), numbers),
-        subdivision_surface=options.geometry != "proxy",
+        _tangents(mesh, uvs) if source.cage else None,
+        (uvs,) if source.cage else (),
+        None if materials.pictures else mesh.colours,  # glTF would multiply them into the texture.
+        materials,
+        polygons=Polygons(np.full(len(faces), 4), numbers) if polygons.all_quads else None,
+        subdivision_surface=smooth and not simplified,
     )
-    return replace(skinned_mesh, mesh=mesh, weights=skinned_mesh.weights.taking(rows), markings=None), asset
+    return SkinnedMesh(source.body, mesh, source.skeleton, source.weights.taking(used[rows])), asset
 
 
-def _inked(skinned_mesh: SkinnedMesh) -> Mesh:
-    """Return the mesh with its markings in its vertex colours."""
-    mesh, markings = skinned_mesh.mesh, skinned_mesh.markings
-    if not markings:
-        return mesh
-    ink = np.clip(markings.levels(markings.table) / _INK_EDGE + 0.5, 0, 1)[:, None]
-    return replace(mesh, colours=mesh.colours + ink * (markings.ink * mesh.finish[:, LIGHT, None] - mesh.colours))
-
-
-def _solid(name: str, skinned_mesh: SkinnedMesh) -> tuple[SkinnedMesh, MeshAsset]:
-    source = _inked(skinned_mesh)
-    mesh, reach = separate_vertices(fuse(source)), _FACING * float(np.ptp(source.positions, axis=0).max())
-    keys, wanted = (np.hstack([each.positions, reach * each.normals]) for each in (source, mesh))
-    weights = skinned_mesh.weights.taking(np.asarray(KDTree(keys).query(wanted)[1]))
-    materials = _materials(name, skinned_mesh, np.array([Surface.SKIN]), ())
-    whole = (Submesh(0, len(mesh.faces), 0),)
-    asset = MeshAsset(
-        name, mesh.positions, mesh.faces, whole, normals=mesh.normals, colours=mesh.colours, materials=materials
-    )
-    return SkinnedMesh(skinned_mesh.body, mesh, skinned_mesh.skeleton, weights), asset
+def _collapsed_normals(mesh: Mesh, may_split: bool) -> tuple[Floats, Ints]:
+    """Return each corner's normal and side. A sharp rim, such as a wing's, has a normal for each of its two sides."""
+    a, b, c = mesh.positions[mesh.faces.T]
+    facing, vertices = cross(b - a, c - a).repeat(3, axis=0), mesh.faces.ravel()
+    order = np.lexsort((-length(facing), vertices))
+    largest = order[vertices[order].searchsorted(vertices)]
+    sides = (may_split & (dot(unit(facing), unit(facing[largest])) < _SHARP)).astype(int)
+    fresh = unit(gather(2 * vertices + sides, facing, 2 * len(mesh.positions)))[2 * vertices + sides]
+    on_rim = np.bincount(vertices, sides)[vertices, None] > 0
+    return safe_normals(np.where(on_rim, fresh, 2 * fresh + mesh.normals[vertices])), sides
 
 
 def _materials(name: str, skinned_mesh: SkinnedMesh, surfaces: Ints, pictures: tuple[TextureImage, ...]) -> Materials:

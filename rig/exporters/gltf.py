@@ -18,7 +18,7 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.animation.clip_library import Obstacles
-from beastwright.rig.exporters.export_data import ExportData, ExportFiles, SkinData
+from beastwright.rig.exporters.export_data import ExportData, ExportFiles, NamedMesh, SkinData
 from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
 from beastwright.rig.importers.embedded_creature import GENERATOR, GENERATOR_WITHOUT_SOURCE
 from beastwright.rig.importers.export_record import sealed
@@ -39,19 +39,21 @@ def gltf_files(export_data: ExportData, stem: str) -> ExportFiles:
 
 
 def _build_writer(export_data: ExportData) -> "GltfWriter":
-    (name, asset, skin_data, source, record, _), file = export_data, GltfWriter()
-    # No joint's name ends in _mesh, so this name is unique whatever the creature is called.
+    (name, _, skin_data, source, record, *_), file = export_data, GltfWriter()
+    # No joint's name ends in _mesh or _LOD0, so these names are unique whatever the creature is called.
     # The ending also keeps Godot from reading a name such as Big_col as an import hint.
-    node = {"name": f"{name}_mesh", "mesh": file.add_mesh(f"{name}_mesh", asset, skin_data)}
+    meshes = export_data.meshes(f"{name}_mesh")
+    nodes = [{"name": each.name, "mesh": mesh} for each, mesh in zip(meshes, file.add_meshes(meshes), strict=True)]
     obstacles = {}
     if skin_data:
         file.roots.append(0)
-        node["skin"] = file.add_skin(name, skin_data.skeleton)
+        skin = file.add_skin(name, skin_data.skeleton)
+        nodes = [node | {"skin": skin} for node in nodes]
         for animation, clip in enumerate(skin_data.sampled_clips):
             file.add_animation(clip.name, [(0, skin_data.skeleton, *skin_data.keys(clip))])
             if clip.obstacles:
                 obstacles[animation] = clip.obstacles
-    file.roots.append(file.add("nodes", node))
+    file.roots += [file.add("nodes", node) for node in nodes]
     if obstacles:
         file.add_obstacles(obstacles)
     file.asset["extras"] = record.to_fields()
@@ -90,7 +92,11 @@ class GltfWriter:
         return json.dumps(document, indent=1).encode()
 
     def add_mesh(self, name: str, asset: MeshAsset, skin_data: SkinData | None = None) -> int:
-        """Only the first mesh in a file may have textures, because its materials refer to them by number."""
+        return self.add_meshes([NamedMesh(name, asset, skin_data)])[0]
+
+    def add_meshes(self, meshes: Sequence[NamedMesh]) -> list[int]:
+        """They share the first one's materials. Only a file's first may have textures, which are known by number."""
+        asset = meshes[0].asset
         materials, first = asset.materials, len(self.lists["materials"])
         clay = matt("clay", CLAY if asset.colours is None else (1,) * 3)  # with no material, glTF draws metal
         self.lists["materials"] += materials.each
@@ -98,15 +104,11 @@ class GltfWriter:
             self.add("materials", clay)
         self.lists["textures"] += materials.textures
         self.lists["samplers"] += materials.samplers
-        fields: dict[str, Any] = {"name": name, "primitives": self._primitives(asset, skin_data, first)}
-        if asset.morphs:
-            fields["weights"] = [morph.weight for morph in asset.morphs]
-            fields["extras"] = {"targetNames": [morph.name for morph in asset.morphs]}
-        mesh = self.add("meshes", fields)
+        numbers = [self._mesh(*mesh, first) for mesh in meshes]
         for picture in materials.pictures:
             view = self._view(picture.data)
             self.add("images", {"name": picture.name, "mimeType": f"image/{picture.kind}", "bufferView": view})
-        return mesh
+        return numbers
 
     def add_skin(self, name: str, skeleton: Skeleton, prefix: str = "") -> int:
         """The joints become the next nodes, in the bind pose."""
@@ -159,6 +161,13 @@ class GltfWriter:
                 for index in group:
                     times = self._accessor(np.arange(len(obstacles[index].shifts)) / FRAME_RATE, "f4", bounded=True)
                     self._add_channel(animations[index], node, "translation", times, obstacles[index].shifts)
+
+    def _mesh(self, name: str, asset: MeshAsset, skin_data: SkinData | None, first_material: int) -> int:
+        fields: dict[str, Any] = {"name": name, "primitives": self._primitives(asset, skin_data, first_material)}
+        if asset.morphs:
+            fields["weights"] = [morph.weight for morph in asset.morphs]
+            fields["extras"] = {"targetNames": [morph.name for morph in asset.morphs]}
+        return self.add("meshes", fields)
 
     def _add_channel(self, animation: dict[str, Any], node: int, path: str, times: int, values: Floats) -> None:
         animation["channels"].append({"sampler": len(animation["samplers"]), "target": {"node": node, "path": path}})

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.vectors import Floats, dot
 from beastwright.rig.animation.clip_library import Obstacles, SampledClip
 from beastwright.rig.exporters.export_data import ExportData, SkinData
@@ -25,15 +26,15 @@ def for_maya(export_data: ExportData) -> ExportData:
     A joint that points along its bone can rest half a turn from its parent, as a tail's first does. That is where
     an Euler angle wraps, so the least sway would swing it through a whole turn. These joints all rest at zero.
     """
-    morphs = tuple(morph._replace(offsets=morph.offsets / METRES_PER_UNIT) for morph in export_data.asset.morphs)
-    asset = replace(export_data.asset, positions=export_data.asset.positions / METRES_PER_UNIT, morphs=morphs)
+    lower_lods = tuple(lod._replace(asset=_mesh_in_centimetres(lod.asset)) for lod in export_data.lower_lods)
+    export_data = export_data._replace(asset=_mesh_in_centimetres(export_data.asset), lower_lods=lower_lods)
     if export_data.skin_data is None:
-        return export_data._replace(asset=asset)
+        return export_data
     skeleton, weights, sampled_clips = export_data.skin_data
     bind = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
     bind[:, :3, 3] = skeleton.positions / METRES_PER_UNIT
     skin_data = SkinData(replace(skeleton, bind=bind), weights, map(_in_centimetres, sampled_clips))
-    return export_data._replace(asset=asset, skin_data=skin_data)
+    return export_data._replace(skin_data=skin_data)
 
 
 def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Floats, Floats]:
@@ -53,6 +54,11 @@ def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Flo
         rotations = np.insert(rotations, gaps + 1, halfway[gaps], axis=0)
         translations = np.insert(translations, gaps + 1, (translations[gaps] + translations[gaps + 1]) / 2, axis=0)
     return times, rotations, translations
+
+
+def _mesh_in_centimetres(asset: MeshAsset) -> MeshAsset:
+    morphs = tuple(morph._replace(offsets=morph.offsets / METRES_PER_UNIT) for morph in asset.morphs)
+    return replace(asset, positions=asset.positions / METRES_PER_UNIT, morphs=morphs)
 
 
 def _in_centimetres(clip: SampledClip) -> SampledClip:

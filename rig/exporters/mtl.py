@@ -17,15 +17,25 @@ _LEVELS = np.arange(256) / 255
 _ENDINGS = {"map_Pr": ".roughness", "map_Pm": ".metal", "map_d": ".opacity"}
 
 
-def mtl_files(asset: MeshAsset, names: dict[int | None, str], stem: str) -> dict[str, bytes]:
-    """Most programs ignore a number that has a map, so a map's factor is multiplied into its picture."""
+def mtl_files(materials: Sequence[tuple[str, MeshAsset, int | None]], stem: str) -> dict[str, bytes]:
+    """Each material is given as its name, a mesh that uses it, and its index there.
+
+    Most programs ignore a number that has a map, so a map's factor is multiplied into its picture.
+    """
     files: dict[str, bytes] = {}
     lines = []
-    for index, name in names.items():
+    made: dict[
+        object, list[tuple[str, Texture, TextureImage]]
+    ] = {}  # Materials that have the same maps share the work.
+    for name, asset, index in materials:
         material, colour = asset.materials.plain(index), flat_colour(asset, index)
         mapping, tiles = main_mapping(asset, index), mirror_tiles(asset, index)
         textures = {slot: each for slot, each in asset.textures(index).items() if each.mapping == mapping}
-        maps = list(_maps(material, colour, textures, asset.materials.pictures))
+        opacity = material.see_through, material.alpha_cutoff
+        inputs = *textures.items(), *colour.tolist(), *opacity, material.roughness, material.metal, *material.emission
+        if inputs not in made:
+            made[inputs] = list(_maps(material, colour, textures, asset.materials.pictures))
+        maps = made[inputs]
         lines += [f"newmtl {name}", *_numbers(material, colour, [key for key, _, _ in maps])]
         for key, texture, single in maps:
             picture = _tiled(single, tiles, texture.wrap)

@@ -1,18 +1,17 @@
 """Writes Wavefront OBJ, with its materials and a JSON file for the rig that OBJ cannot hold."""
 
-import io
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from beastwright.core.colour import to_srgb
 from beastwright.core.files import Stems
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.exporters.export_data import ExportData, ExportFiles
+from beastwright.rig.exporters.export_data import ExportData, ExportFiles, NamedMesh
 from beastwright.rig.exporters.flatten_materials import (
     baked_uvs,
     corner_colours,
@@ -30,37 +29,52 @@ _BATCH = 50_000  # faces formatted at once
 
 
 def obj_files(export_data: ExportData, stem: str) -> ExportFiles:
-    asset, (sizes, corners) = export_data.asset, export_data.asset.as_polygons
-    lines = [f"mtllib {stem}.mtl\no {plain_word(export_data.name)}\n"]
+    """Each level of detail is an object in the one file."""
+    meshes, names = export_data.meshes(export_data.name), Stems()
+    users = {index: mesh.asset for mesh in reversed(meshes) for index in used_materials(mesh.asset)}
+    order = dict.fromkeys(index for mesh in meshes for index in used_materials(mesh.asset))
+    used = {index: names.claim(plain_word(export_data.asset.materials.plain(index).name)) for index in order}
+    written = Counter[str]()
+    texts, vertices = zip(*(_object(mesh, used, written) for mesh in meshes), strict=True)
+    files = mtl_files([(name, users[index], index) for index, name in used.items()], stem)
+    files[f"{stem}.obj"] = "".join([f"mtllib {stem}.mtl\n", *texts]).encode()
+    record = export_data.record.with_companions(files, stem)
+    document = {"format": "beastwright.weights", "version": 1, **record.to_fields()}
+    document |= ({"creature": export_data.source} if export_data.source else {}) | _rig(meshes, vertices)
+    files[f"{stem}.weights.json"] = sealed(json.dumps(document, separators=(",", ":")).encode())
+    return ExportFiles(files, obj_losses(export_data.asset) if record.bound else ())
+
+
+def _object(mesh: NamedMesh, materials: dict[int | None, str], written: Counter[str]) -> tuple[str, Ints]:
+    """Returns the text, and the vertex of each `v` line. `written` counts the file's lines of each kind so far."""
+    asset, (sizes, corners) = mesh.asset, mesh.asset.as_polygons
+    lines, indices = [f"o {plain_word(mesh.name)}\n"], []
+
+    def add(kind: str, form: str, rows: Floats, of_corners: Ints) -> None:
+        lines.append((f"{kind}{form}\n" * len(rows)) % tuple(rows.ravel().tolist()))
+        indices.append(of_corners + written[kind] + 1)
+        written[kind] += len(rows)
+
     vertices: Ints
     if asset.colours is None:
-        vertices, points = np.arange(asset.own_count), asset.origins[corners]
-        lines.append(_rows("v" + " %.7g" * 3, asset.positions[vertices]))
+        vertices = np.arange(asset.own_count)
+        add("v", " %.7g" * 3, asset.positions[vertices], asset.origins[corners])
     else:
         vertices, points, colours = _split_by_colour(asset)
-        table = np.hstack([asset.positions[vertices], colours])
-        lines.append(_rows("v" + " %.7g" * 3 + " %.4f" * 3, table))
-    names = Stems()
-    used = {index: names.claim(plain_word(asset.materials.plain(index).name)) for index in used_materials(asset)}
-    corner, indices = " %d", [points]
+        add("v", " %.7g" * 3 + " %.4f" * 3, np.hstack([asset.positions[vertices], colours]), points)
+    corner = " %d"
     if asset.uvs:
-        uvs, uv_corners = baked_uvs(asset, {index: main_mapping(asset, index) for index in used}, tiled=True)
-        lines.append(_rows("vt %.6f %.6f", uvs))
+        mappings = {index: main_mapping(asset, index) for index in used_materials(asset)}
+        add("vt", " %.6f %.6f", *baked_uvs(asset, mappings, tiled=True))
         corner += "/%d"
-        indices.append(uv_corners)
     if asset.normals is not None:
-        lines.append(_rows("vn" + " %.4f" * 3, asset.normals))
+        add("vn", " %.4f" * 3, asset.normals, corners)
         corner += "/%d" if asset.uvs else "//%d"
-        indices.append(corners)
-    numbers = np.column_stack(indices) + 1
+    numbers = np.column_stack(indices)
     for (start, stop, material), span in zip(asset.polygon_ranges(), asset.corner_ranges(), strict=True):
-        lines.append(f"usemtl {used[material]}\ns {int(asset.normals is not None)}\n")
+        lines.append(f"usemtl {materials[material]}\ns {int(asset.normals is not None)}\n")
         lines += _faces(corner, sizes[start:stop], numbers[span.start : span.stop])
-    files = mtl_files(asset, used, stem) | {f"{stem}.obj": "".join(lines).encode()}
-    record = export_data.record.with_companions(files, stem)
-    document = {"format": "beastwright.weights", "version": 1, **record.to_fields(), **_rig(export_data, vertices)}
-    files[f"{stem}.weights.json"] = sealed(json.dumps(document, separators=(",", ":")).encode())
-    return ExportFiles(files, obj_losses(asset))
+    return "".join(lines), vertices
 
 
 def _split_by_colour(asset: MeshAsset) -> tuple[Ints, Ints, Floats]:
@@ -85,24 +99,20 @@ def _faces(corner: str, sizes: Ints, numbers: Ints) -> Iterator[str]:
         yield "".join(f"f{corner * size}\n" for size in batch) % tuple(rows.ravel().tolist())
 
 
-def _rows(form: str, values: NDArray[Any]) -> str:
-    text = io.StringIO()
-    np.savetxt(text, values, fmt=form)
-    return text.getvalue()
-
-
-def _rig(export_data: ExportData, vertices: Ints) -> dict[str, Any]:
-    document = {"creature": export_data.source} if export_data.source else {}
-    if export_data.skin_data is None:
-        return document
-    skeleton, weights, _ = export_data.skin_data
-    amounts = weights.values[vertices].round(6)
+def _rig(meshes: Sequence[NamedMesh], vertices: Sequence[Ints]) -> dict[str, Any]:
+    if meshes[0].skin_data is None:
+        return {}
+    skeleton = meshes[0].skin_data.skeleton
+    weights = [
+        mesh.skin_data.weights.taking(rows) for mesh, rows in zip(meshes, vertices, strict=True) if mesh.skin_data
+    ]
+    amounts = np.concatenate([each.values for each in weights]).round(6)
     amounts[:, 0] = (1 - amounts[:, 1:].sum(axis=1)).round(6)
-    return document | {
+    return {
         "joints": [
             {"name": name, "parent": int(parent), "position": bind[:3, 3].tolist(), "axes": bind[:3, :3].T.tolist()}
             for name, parent, bind in zip(skeleton.names, skeleton.parents, skeleton.bind.round(7), strict=True)
         ],
-        "vertex_joints": weights.joints[vertices].tolist(),
+        "vertex_joints": np.concatenate([each.joints for each in weights]).tolist(),
         "vertex_weights": amounts.tolist(),
     }

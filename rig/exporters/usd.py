@@ -42,18 +42,23 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
     (UsdSkel.Root if skin_data or asset.morphs else UsdGeom.Xform).Define(stage, root)
     Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
     stage.GetPrimAtPath(root).SetMetadata("displayName", export_data.name)
-    mesh = _mesh(stage, root.AppendChild("Mesh"), asset)
+    levels = export_data.meshes("Mesh")
+    meshes = [_mesh(stage, root.AppendChild(prim_name(level.name)), level.asset) for level in levels]
     names = Stems()
     pictures = [
         f"{stem}.textures/{names.claim(plain_word(picture.name))}{picture.suffix}"
         for picture in asset.materials.pictures
     ]
-    bind_materials(stage, root, mesh, asset, pictures)
+    materials: dict[int | None, Any] = {}
+    for mesh, level in zip(meshes, levels, strict=True):
+        bind_materials(stage, root, mesh, level.asset, pictures, materials)
+        if level.skin_data:
+            _bind_skin(mesh, root, level.skin_data, level.asset.own_count)
     files = {name: picture.data for name, picture in zip(pictures, asset.materials.pictures, strict=True)}
-    shape_weights = add_blend_shapes(stage, mesh, asset)
+    shape_weights = add_blend_shapes(stage, meshes[0], asset)
     sampled_clips, stems = list(skin_data.sampled_clips if skin_data else ()), Stems()
     if skin_data:
-        _add_skeleton(stage, root, mesh, skin_data, asset.own_count)
+        _add_skeleton(stage, root, skin_data)
         for clip in sampled_clips[:1]:
             _add_animation(stage, root, skin_data, clip, shape_weights, export_data.options.for_maya)
         for clip in sampled_clips if len(sampled_clips) > 1 else ():
@@ -66,11 +71,23 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
             layer.subLayerPaths.append(f"./{stem}.usd")
             files[f"{stem}.{stems.claim(plain_word(clip.name))}.usd"] = _crate(layer)
     elif shape_weights:
-        add_still_skeleton(stage, root.AppendChild(_SKELETON), mesh)
+        add_still_skeleton(stage, root.AppendChild(_SKELETON), meshes[0])
     if shape_weights and not sampled_clips:
         add_default_weights(stage, root.AppendChild(_SKELETON), shape_weights)
+    if len(meshes) > 1:
+        _move_into_variants(stage, root, [mesh.GetPath() for mesh in meshes])
     _seal(stage.GetRootLayer(), export_data.record.with_companions(files, stem))
     return ExportFiles(files | {f"{stem}.usd": _crate(stage.GetRootLayer())}, usd_losses(asset))
+
+
+def _move_into_variants(stage: Any, root: Any, meshes: list[Any]) -> None:
+    """Unreal reads levels of detail from a variant set called LOD. Other programs show the variant that is selected."""
+    layer, variants = stage.GetRootLayer(), stage.GetPrimAtPath(root).GetVariantSets().AddVariantSet("LOD")
+    for lod, path in enumerate(meshes):
+        variants.AddVariant(f"LOD{lod}")
+        Sdf.CopySpec(layer, path, layer, root.AppendVariantSelection("LOD", f"LOD{lod}").AppendChild(path.name))
+        stage.RemovePrim(path)
+    variants.SetVariantSelection("LOD0")
 
 
 def _seal(layer: Any, record: ExportRecord) -> None:
@@ -132,15 +149,18 @@ def _joint_paths(skin_data: SkinData) -> list[str]:
     return paths
 
 
-def _add_skeleton(stage: Any, root: Any, mesh: Any, skin_data: SkinData, count: int) -> None:
+def _add_skeleton(stage: Any, root: Any, skin_data: SkinData) -> None:
     bones = skin_data.skeleton
     skeleton = UsdSkel.Skeleton.Define(stage, root.AppendChild(_SKELETON))
     skeleton.CreateJointsAttr(_joint_paths(skin_data))
     local = np.concatenate([bones.bind[:1], bones.inverse_bind[bones.parents[1:]] @ bones.bind[1:]])
     skeleton.CreateBindTransformsAttr(Vt.Matrix4dArray.FromNumpy(bones.bind.swapaxes(1, 2).copy()))
     skeleton.CreateRestTransformsAttr(Vt.Matrix4dArray.FromNumpy(local.swapaxes(1, 2).copy()))
+
+
+def _bind_skin(mesh: Any, root: Any, skin_data: SkinData, count: int) -> None:
     binding = UsdSkel.BindingAPI.Apply(mesh.GetPrim())
-    binding.CreateSkeletonRel().SetTargets([skeleton.GetPath()])
+    binding.CreateSkeletonRel().SetTargets([root.AppendChild(_SKELETON)])
     binding.CreateGeomBindTransformAttr(Gf.Matrix4d(1))
     binding.CreateJointIndicesPrimvar(False, 4).Set(_integers(skin_data.weights.joints[:count]))
     binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(skin_data.amounts[:count].ravel()))

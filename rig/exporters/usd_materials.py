@@ -32,7 +32,10 @@ def prim_name(name: str) -> str:
     return f"_{spelled}" if spelled[0].isdigit() else spelled
 
 
-def bind_materials(stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures: list[str]) -> None:
+def bind_materials(
+    stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures: list[str], defined: dict[int | None, Any]
+) -> None:
+    """`defined` holds the stage's materials by their indices, and gains those that this mesh is the first to use."""
     scope = UsdGeom.Scope.Define(stage, root.AppendChild("Materials")).GetPath()
     binding = UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim())
     used, ranges, uv_primvars = used_materials(asset), asset.polygon_ranges(), _bake_uvs(mesh, asset)
@@ -41,15 +44,19 @@ def bind_materials(stage: Any, root: Any, mesh: Any, asset: MeshAsset, pictures:
     if any(asset.materials.plain(index).double_sided for index in used):
         mesh.CreateDoubleSidedAttr(True)
     for index in used:
-        name = prim_name(asset.materials.plain(index).name)
-        while stage.GetPrimAtPath(scope.AppendChild(name)):
-            name += "_"
-        material = _material(stage, scope.AppendChild(name), asset, index, pictures, uv_primvars)
+        if index not in defined:
+            name = prim_name(asset.materials.plain(index).name)
+            while stage.GetPrimAtPath(scope.AppendChild(name)):
+                name += "_"
+            defined[index] = _material(stage, scope.AppendChild(name), asset, index, pictures, uv_primvars)
+        material = defined[index]
         if len(used) == 1:
             binding.Bind(material)
         else:
             faces = np.concatenate([np.arange(start, stop) for start, stop, own in ranges if own == index])
-            subset = binding.CreateMaterialBindSubset(name, Vt.IntArray.FromNumpy(faces.astype("i4")))
+            subset = binding.CreateMaterialBindSubset(
+                material.GetPath().name, Vt.IntArray.FromNumpy(faces.astype("i4"))
+            )
             UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(material)
 
 

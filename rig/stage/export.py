@@ -18,7 +18,7 @@ from beastwright.core.vectors import LEFT, UP, Floats
 from beastwright.rig.animation.clip_library import SampledClip
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export_data import SkinData
-from beastwright.rig.exporters.export_mesh import build_export_mesh
+from beastwright.rig.exporters.export_mesh import build_export_meshes
 from beastwright.rig.exporters.gltf import GltfWriter
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate
 from beastwright.rig.skeleton import WorldPose
@@ -31,9 +31,8 @@ _MOST_TRIANGLES = 20_000  # in each creature
 
 
 def exported_body(name: str, genes: Genes) -> tuple[MeshAsset, SkinData]:
-    skinned_mesh, asset = build_export_mesh(
-        Creature(name[-200:], genome_of(genes)), ExportOptions(max_triangles=_MOST_TRIANGLES)
-    )
+    options = ExportOptions(texture=False, max_triangles=_MOST_TRIANGLES)
+    [(skinned_mesh, asset)] = build_export_meshes(Creature(name[-200:], genome_of(genes)), options)
     return asset, SkinData(skinned_mesh.skeleton, skinned_mesh.weights, ())
 
 

@@ -42,12 +42,14 @@ class Program:
 
 
 class Buffers:
-    def __init__(self, triangles: VertexData) -> None:
+    def __init__(self, triangles: VertexData, edges: NDArray[np.uint32] | None = None) -> None:
+        """Given `edges` (e, 2), it draws those in place of the faces."""
+        elements = triangles.faces if edges is None else edges
         self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(2)
-        self._count = triangles.faces.size
+        self._count, self._mode = elements.size, GL.GL_TRIANGLES if edges is None else GL.GL_LINES
         GL.glBindVertexArray(self._array)
         targets = GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER
-        for target, buffer, data in zip(targets, self._buffers, (triangles.vertices, triangles.faces), strict=True):
+        for target, buffer, data in zip(targets, self._buffers, (triangles.vertices, elements), strict=True):
             GL.glBindBuffer(target, int(buffer))
             GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
         for slot, size in enumerate(LAYOUT):
@@ -58,11 +60,11 @@ class Buffers:
     def draw(self, start: int = 0, stop: int | None = None) -> None:
         GL.glBindVertexArray(self._array)
         count = self._count if stop is None else 3 * (stop - start)
-        GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(12 * start))
+        GL.glDrawElements(self._mode, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(12 * start))
 
     def draw_copies(self, count: int) -> None:
         GL.glBindVertexArray(self._array)
-        GL.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, count)
+        GL.glDrawElementsInstanced(self._mode, self._count, GL.GL_UNSIGNED_INT, None, count)
 
     def release(self) -> None:
         GL.glDeleteVertexArrays(1, [self._array])

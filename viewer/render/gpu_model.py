@@ -6,6 +6,7 @@ from OpenGL import GL
 
 from beastwright.viewer.render.gl_objects import Buffers, GlTexture, Program, picture_texture
 from beastwright.viewer.scene.model import RenderPose, RenderSubmesh, VertexData
+from beastwright.viewer.scene.wireframe import wireframe_edges
 
 CONTACT, SHADOWS, PATTERN, MOVES, PICTURE = range(5)  # texture units
 _OPAQUE, _ANY_ALPHA = 0.98, 1e6
@@ -15,6 +16,7 @@ class GpuModel:
     def __init__(self) -> None:
         self.contact, self._moves = GlTexture(), GlTexture()
         self._buffers: dict[VertexData, Buffers] = {}
+        self._wireframes: dict[VertexData, Buffers] = {}
         self._pictures: dict[int, int] = {}
         self._props: VertexData | None = None
 
@@ -34,6 +36,12 @@ class GpuModel:
             self._buffers[triangles].draw()
         if culling:
             GL.glEnable(GL.GL_CULL_FACE)
+
+    def draw_wireframe(self, triangles: VertexData, posed: RenderPose) -> None:
+        if triangles not in self._wireframes:
+            self._wireframes[triangles] = Buffers(triangles, wireframe_edges(triangles))
+        self._moves.bind(MOVES, posed.skin_matrices)
+        self._wireframes[triangles].draw()
 
     def _draw_submeshes(self, triangles: VertexData, program: Program) -> None:
         """Opaque fragments are drawn first. The rest are blended over them, and write no depth."""
@@ -76,8 +84,9 @@ class GpuModel:
             self.draw(triangles, replace(posed, skin_matrices=skin_matrices))
 
     def drop_vertices(self) -> None:
-        while self._buffers:
-            self._buffers.popitem()[1].release()
+        for buffers in (self._buffers, self._wireframes):
+            while buffers:
+                buffers.popitem()[1].release()
 
     def release(self) -> None:
         self.drop_vertices()

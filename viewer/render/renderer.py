@@ -22,6 +22,7 @@ from beastwright.viewer.scene.model import FLOOR_REACH, RenderModel, RenderPose,
 _BACKDROP = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
 _SHADOW_MAP_SIDE = 1280
 _FLOOR_RADIUS, _SMALL_FLOOR_RADIUS = 1.5, 0.8
+_WIRES_NEARER = 3e-5  # The wireframe is drawn this much in front of the surface, in clip space.
 ALL_JOINTS = -1
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
 
@@ -185,12 +186,12 @@ class Renderer:
     def _creatures(
         self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], render_options: RenderOptions
     ) -> None:
-        def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False, nearer: float = 0.0) -> None:
+        def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False) -> None:
             for area, model, gpu_model, matrix, posed, triangles in items:
                 GL.glViewport(*area)
                 if items is not placed:
                     self._set_model_uniforms(program, model, triangles.pattern, render_options)
-                program.set(matrix=matrix - np.outer((0, 0, nearer, 0), matrix[3]) if nearer else matrix)
+                program.set(matrix=matrix)
                 vertices = model.bones if bones and model.bones else triangles
                 gpu_model.draw(vertices, posed, None if items is placed else program)
 
@@ -227,9 +228,11 @@ class Renderer:
                 each(program, items)
         if render_options.wireframe:
             GL.glEnable(GL.GL_BLEND)
-            GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-            each(self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.15 if x_ray else 0.5)), nearer=3e-5)
-            GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
+            program = self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.2 if x_ray else 0.65))
+            for area, _, gpu_model, matrix, posed, triangles in placed:
+                GL.glViewport(*area)
+                program.set(matrix=matrix - np.outer((0, 0, _WIRES_NEARER, 0), matrix[3]))
+                gpu_model.draw_wireframe(triangles, posed)
 
     def _set_model_uniforms(
         self, program: Program, model: RenderModel, pattern: str | None, render_options: RenderOptions

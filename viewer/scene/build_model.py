@@ -95,7 +95,8 @@ def _triangles(skinned_mesh: SkinnedMesh, middle: Floats, metres: float) -> Vert
     marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
     columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
     vertices = np.hstack([*columns, mesh.parts[:, None], weights.joints, weights.values], dtype=np.float32)
-    return VertexData(vertices, mesh.faces.astype(np.uint32, order="C"), markings.pattern if markings else None)
+    faces, subdivisions = mesh.faces.astype(np.uint32, order="C"), skinned_mesh.level if skinned_mesh.cage else None
+    return VertexData(vertices, faces, markings.pattern if markings else None, subdivisions=subdivisions)
 
 
 def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexData, Floats]:

@@ -40,7 +40,7 @@ def with_materials(surface: VertexData, asset: MeshAsset) -> VertexData:
     surface.vertices[:, ALPHA] = 1 if asset.colours is None or asset.colours.shape[1] < 4 else asset.colours[:, 3]
     if asset.normals is None:
         surface.vertices[:, NORMAL] = vertex_normals(asset.positions / asset.size, asset.faces)
-    return replace(surface, submeshes=tuple(submeshes))
+    return replace(surface, submeshes=tuple(submeshes), polygons=asset.polygons)
 
 
 def build_low_lod(surface: VertexData, asset: MeshAsset) -> VertexData:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain
+from beastwright.core.mesh_asset.mesh_asset import Polygons
 from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.controls.control_rig import ControlRig
@@ -50,6 +51,10 @@ class VertexData:
     """Only an artist's own mesh has them. It is drawn from both sides."""
     sources: Ints | None = None
     """In a low level of detail, this is the source vertex of each vertex's weights."""
+    subdivisions: int | None = None
+    """If the faces are pairs that make quads, this is how many times their cage was subdivided."""
+    polygons: Polygons | None = None
+    """An artist's own mesh has them, unless it is all triangles."""
 
     @property
     def parts(self) -> Ints:

@@ -31,7 +31,10 @@ from beastwright.rig.export_options import (
     FEWEST_TRIANGLES,
     FORMATS,
     GLTF_FORMATS,
+    MOST_LODS,
+    MOST_SUBDIVISIONS,
     PRESETS,
+    SUBDIVISIONS,
     CreatureFileOptions,
     ExportOptions,
     Geometry,
@@ -53,10 +56,26 @@ _FORMATS = {
     "gif": "GIF: a looping picture",
     "webp": "WebP: the same, smaller and smoother",
 }
-_SURFACES: dict[Geometry, str] = {"mesh": "Bound mesh, or else skin", "skin": "Skin", "proxy": "Proxy"}
+_SURFACES: dict[Geometry, str] = {
+    "mesh": "Bound mesh, or else skin",
+    "skin": "Skin",
+    "solid": "Solid: one watertight piece, with no UVs",
+    "proxy": "Proxy",
+}
 _MOTIONS = ("Rig, with clips on the spot", "Rig, with root motion", "Rig, with no clips", "Current pose, with no rig")
 _ON_THE_SPOT, _ROOT_MOTION, _NO_CLIPS, _STATIC = range(4)
-_REMEMBERED = ("format", "texture", "max_joints", "max_triangles", "root_motion", "source", "for_maya", "for_godot")
+_REMEMBERED = (
+    "format",
+    "subdivide",
+    "max_joints",
+    "max_triangles",
+    "lods",
+    "root_motion",
+    "source",
+    "for_maya",
+    "for_godot",
+)
+_NO_TEXTURE = "export/no_texture"  # Earlier releases stored `texture` among the options, and it was off by default.
 _MOST_CLIP_ROWS = 6
 
 
@@ -102,6 +121,12 @@ class ExportDialog(QDialog):
         self.scope, self.preset, self.format, self.surface, self.motion, self.shows, self.paper = (
             QComboBox() for _ in range(7)
         )
+        self.subdivide, self.lods = QComboBox(), QComboBox()
+        self.subdivide.setToolTip("Each level has four times the faces. A limit on triangles may lower it.")
+        self.lods.setToolTip("They share one skeleton and one set of textures.")
+        levels = {0: "0: the cage"} | {n: f"{n}: {4**n} times the faces" for n in range(1, MOST_SUBDIVISIONS + 1)}
+        lods = {1: "1"} | {n: f"{n}, each with about half of the triangles" for n in range(2, MOST_LODS + 1)}
+        self._printing = False  # The format was one for printing when `_offer_solid` last ran.
         self.scope.addItems(list(scopes))
         self.scope.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.motion.addItems(_MOTIONS)
@@ -110,14 +135,16 @@ class ExportDialog(QDialog):
             (self.preset, {None: "Custom"} | {key: preset.title for key, preset in PRESETS.items()}, None),
             (self.format, _FORMATS, None),
             (self.surface, {key: text for key, text in _SURFACES.items() if meshed or key != "mesh"}, geometry),
+            (self.subdivide, levels, SUBDIVISIONS),
+            (self.lods, lods, 1),
             (self.shows, {name: _title(name) for name in shown}, playing),
             (self.paper, {name: f"{name.title()}, at 300 dots an inch" for name in PAPERS}, "a3"),
         ):
             for key, text in items.items():
                 box.addItem(text, key)
             box.setCurrentIndex(max(box.findData(chosen), 0))
-        self.texture = QCheckBox("Bake colour, occlusion and roughness (slower)")
-        self.texture.setToolTip("Unwraps the creature, for tools that ignore vertex colours, as Unity does.")
+        self.texture = QCheckBox("Bake colour, occlusion and roughness")
+        self.texture.setToolTip("Without textures the colours are in the vertices, which some tools ignore.")
         self.maya = QCheckBox("Centimetres, and joints that rest at zero rotation")
         self.maya.setToolTip("Keeps Maya's rotation curves from jumping, and the creature at its true size.")
         self.godot = QCheckBox("Change the names that Godot would misread")
@@ -131,7 +158,7 @@ class ExportDialog(QDialog):
         self.transparent = QCheckBox("Transparent")
         self.joints = _LimitField("Merges the least important bones.", FEWEST_JOINTS, MAX_JOINTS, 256)
         self.triangles = _LimitField(
-            "Simplifies a skin or a proxy. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
+            "Removes whole edge loops where it can. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
         )
         self._others_clips = [name for name in (FLY, SWIM) if name not in clips]
         listed = *clips, *self._others_clips
@@ -141,7 +168,7 @@ class ExportDialog(QDialog):
         self.folder.setMinimumWidth(300)
         self._lay_out()
         self._recall()
-        for box in (self.scope, self.format, self.surface, self.motion):
+        for box in (self.scope, self.format, self.surface, self.motion, self.subdivide, self.lods):
             box.currentIndexChanged.connect(self._follow)
         for limit in (self.joints, self.triangles):
             limit.box.toggled.connect(self._follow)
@@ -164,6 +191,7 @@ class ExportDialog(QDialog):
             ticked = [name for name, box in self.clips.items() if box.isChecked()]
             clips = None if len(ticked) == len(self.clips) else ticked
             options = replace(self._rig_options(), geometry=geometry, clips=clips if self._animated else ())
+            options = options if self.lods.isEnabled() else replace(options, lods=1)
         return self._scopes[self.scope.currentText()], Path(self.folder.text().strip()).expanduser(), options
 
     def accept(self) -> None:
@@ -172,6 +200,7 @@ class ExportDialog(QDialog):
         if self._can_rig:
             options = asdict(self._rig_options())
             self._settings.setValue("export/options", json.dumps({name: options[name] for name in _REMEMBERED}))
+            self._settings.setValue(_NO_TEXTURE, not self.texture.isChecked())
         super().accept()
 
     @property
@@ -187,7 +216,9 @@ class ExportDialog(QDialog):
     def _rig_options(self) -> ExportOptions:
         return ExportOptions(
             format=self.format.currentData(),
+            subdivide=self.subdivide.currentData(),
             texture=self.texture.isChecked(),
+            lods=self.lods.currentData() if self._can_rig else 1,
             max_joints=self.joints.value,
             max_triangles=self.triangles.value,
             root_motion=self._animated and self.motion.currentIndex() == _ROOT_MOTION,
@@ -224,7 +255,9 @@ class ExportDialog(QDialog):
             "Paper": self.paper,
             "Background": self.transparent,
             "Texture": self.texture,
+            "Subdivision": self.subdivide,
             "Triangles": self.triangles,
+            "Levels of detail": self.lods,
             "Joints": self.joints,
             "Maya": self.maya,
             "Godot": self.godot,
@@ -241,6 +274,7 @@ class ExportDialog(QDialog):
             options = ExportOptions(**json.loads(str(self._settings.value("export/options"))))
             self._show_options(options)
             self.source.setChecked(options.source)
+        self.texture.setChecked(not self._settings.value(_NO_TEXTURE, False, bool))
         self.format.setCurrentIndex(max(self.format.findData(self._settings.value("export/format")), 0))
 
     def _use_preset(self) -> None:
@@ -252,16 +286,20 @@ class ExportDialog(QDialog):
         self.format.setCurrentIndex(self.format.findData(options.format))
         self.motion.setCurrentIndex(_ROOT_MOTION if options.root_motion else _ON_THE_SPOT)
         self.texture.setChecked(options.texture)
+        self.subdivide.setCurrentIndex(self.subdivide.findData(options.subdivide))
+        self.lods.setCurrentIndex(self.lods.findData(options.lods))
         self.maya.setChecked(options.for_maya)
         self.godot.setChecked(options.for_godot)
         self.joints.show_value(options.max_joints)
         self.triangles.show_value(options.max_triangles)
 
     def _follow(self) -> None:
-        """Show only the rows that apply, and select the preset that matches their values."""
+        """Show the rows that the format has, enable those that apply, and select the preset that matches them."""
+        self._offer_solid()
         kind, creatures = self.format.currentData(), self._scopes[self.scope.currentText()]
-        solid, printed = kind in FORMATS, kind == ConceptOptions.format
-        grown = self.surface.currentData() != "mesh" or not self._meshed.issuperset(creatures)
+        modelled, printed = kind in FORMATS, kind == ConceptOptions.format
+        geometry = self.surface.currentData()
+        grown = geometry != "mesh" or not self._meshed.issuperset(creatures)
         self._offer_clips(kind in CLIP_FORMATS or kind not in FORMATS)
         for name in self._others_clips:
             self.clips[name].setVisible(len(creatures) > 1 or self.scope.currentIndex() > 0)
@@ -273,19 +311,42 @@ class ExportDialog(QDialog):
             (self.maya, kind == "usd"),
             (self.godot, kind in GLTF_FORMATS),
             (self.source, self._can_rig),
-            (self.replace, solid),
+            (self.replace, modelled),
             (self.whole, kind == "creature"),
             (self.paper, printed),
             (self.transparent, printed),
-            (self.texture, self._can_rig and grown),
-            (self.triangles, solid and grown),
+            (self.texture, self._can_rig),
+            (self.subdivide, modelled),
+            (self.triangles, modelled),
+            (self.lods, self._can_rig),
             (self.joints, self._can_rig and self.motion.currentIndex() != _STATIC),
         ):
             self._form.setRowVisible(field, shown)
-        chosen = replace(self._rig_options(), source=True) if solid else None
+        for field, applies in (
+            (self.texture, grown and geometry != "solid"),
+            (self.subdivide, grown and geometry != "proxy"),
+            (self.triangles, grown),
+            (self.lods, grown),
+        ):
+            field.setEnabled(applies)
+            self._form.labelForField(field).setEnabled(applies)
+        chosen = replace(self._rig_options(), source=True) if modelled else None
         matching = [key for key, preset in PRESETS.items() if preset.options == chosen]
         self.preset.setCurrentIndex(self.preset.findData(matching[0]) if matching else 0)
         self._go.setEnabled(bool(self.folder.text().strip()))
+
+    def _offer_solid(self) -> None:
+        """The skin becomes the solid when the format changes to one for printing, and back. No picture shows one."""
+        kind, listed, geometry = self.format.currentData(), self.surface.view(), self.surface.currentData()
+        was_printing, self._printing = self._printing, kind in FORMATS and FORMATS[kind].shape_only
+        if isinstance(listed, QListView):
+            listed.setRowHidden(self.surface.findData("solid"), kind not in FORMATS)
+        if self._meshed:
+            self.surface.setItemText(0, "Bound mesh, or else solid" if self._printing else _SURFACES["mesh"])
+        if geometry == "skin" and self._printing and not was_printing:
+            self.surface.setCurrentIndex(self.surface.findData("solid"))
+        elif geometry == "solid" and (kind not in FORMATS or (was_printing and not self._printing)):
+            self.surface.setCurrentIndex(self.surface.findData("skin"))
 
     def _offer_clips(self, offered: bool) -> None:
         listed = self.motion.view()
