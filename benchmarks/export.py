@@ -37,8 +37,8 @@ def timed(name, options):
 
 def main():
     timed("bull", None)  # imports, which Blender's time leaves out too
-    ours = {name: timed(name, ExportOptions(clips=[])) for name in ARCHETYPES}
-    print(f"with all of their clips: {sum(timed(name, None) for name in ARCHETYPES):.2f} s")
+    ours = {name: timed(name, ExportOptions(texture=False, clips=[])) for name in ARCHETYPES}
+    print(f"with textures and all of their clips: {sum(timed(name, None) for name in ARCHETYPES):.2f} s")
     report = in_blender({name: load_archetype(name).genome for name in ARCHETYPES})
     theirs = report["seconds"]
     print(f"{'':8}  ours  Blender {report['version']}")

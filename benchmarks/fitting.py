@@ -55,8 +55,7 @@ def main():
             binding = bind(match.genome, asset, ImportOptions())
             write_export(Creature("a", match.genome), folder / "a.glb", ExportOptions(clips=["walk"]), binding)
             glb = Glb(folder / "a.glb")
-            faces = glb.accessor(glb.primitive["indices"]).reshape(-1, 3)
-            stretch = stretched(glb.attribute("POSITION"), skinned_frames(glb, "walk_loop")[1], faces)
+            stretch = stretched(glb.attribute("POSITION"), skinned_frames(glb, "walk_loop")[1], glb.faces)
             wrong = ", WRONG WAY ROUND" * (len({match.axes, binding.placement.axes, truth or match.axes}) > 1)
             legs = [len(genome.root.many("leg")) for genome in (match.genome, (source or match).genome)]
             wrong += f", {legs[0]} PAIRS OF LEGS FOR {legs[1]}" * (legs[0] != legs[1])

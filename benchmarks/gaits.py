@@ -16,7 +16,7 @@ CLIPS = ("walk_loop", "run_loop")
 
 def examine(creature):
     with tempfile.TemporaryDirectory() as folder:
-        path = export_creature(creature, folder, ExportOptions(clips=CLIPS, root_motion=True)).path
+        path = export_creature(creature, folder, ExportOptions(texture=False, clips=CLIPS, root_motion=True)).path
         return [measure(path, clip) for clip in CLIPS]
 
 

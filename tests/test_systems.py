@@ -9,16 +9,11 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
 import psutil
 import pytest
-from PIL import Image, ImageDraw
 
 from beastwright.app.rating_server import addresses, server
 from beastwright.app.tasks import process_pool
-from beastwright.core import load_archetype
-from beastwright.rig import ExportOptions, export_creature
-from tests.support.readers import Glb, khronos_problems
 
 ROOT = Path(__file__).parents[1]
 
@@ -30,10 +25,10 @@ def script(monkeypatch):
 
 
 def test_the_wheel_check_fails_for_a_dependency_that_lacks_a_wheel(script, tmp_path):
-    text = (ROOT / "pyproject.toml").read_text().replace("xatlas>=0.0.10; python_version < '3.14' and", "xatlas;")
+    text = (ROOT / "pyproject.toml").read_text().replace("(sys_platform != 'darwin' or", "(sys_platform == 'darwin' or")
     (tmp_path / "pyproject.toml").write_text(text)
     shutil.copy(ROOT / "constraints.txt", tmp_path)
-    assert "xatlas" in script("wheels").problem("Windows", "3.14", tmp_path)
+    assert "mujoco" in script("wheels").problem("macOS on Intel", "3.12", tmp_path)
 
 
 def test_an_extra_that_cannot_be_installed_does_not_block_the_app(script, monkeypatch, tmp_path, capsys):
@@ -50,23 +45,6 @@ def test_an_extra_that_cannot_be_installed_does_not_block_the_app(script, monkey
     installed = [json.loads(line)[-1].partition(">")[0] for line in (tmp_path / "installed").read_text().splitlines()]
     assert installed == [".", "usd-core", "uvicorn"]
     assert capsys.readouterr().err == "The physics extra could not be installed. Everything else works without it.\n"
-
-
-@pytest.mark.slow
-def test_a_texture_is_baked_without_xatlas(monkeypatch, tmp_path):
-    monkeypatch.setattr("beastwright.rig.exporters.uv_unwrap.find_spec", lambda name: None)
-    monkeypatch.setitem(sys.modules, "xatlas", None)
-    options = ExportOptions(texture=True, clips=(), max_triangles=5000)
-    path = export_creature(load_archetype("dragon"), tmp_path, options).path
-    assert khronos_problems([path]) == {}
-    glb, side = Glb(path), 2048
-    corners = glb.attribute("TEXCOORD_0")[glb.accessor(glb.primitive["indices"]).reshape(-1, 3)] * side
-    edges = corners[:, 1:] - corners[:, :1]
-    area = np.abs(np.linalg.det(edges)).sum() / 2
-    pen = ImageDraw.Draw(covered := Image.new("1", (side, side)))
-    for triangle in corners.reshape(-1, 6).tolist():
-        pen.polygon(triangle, 1)
-    assert area > 0.2 * side**2 and np.sum(covered) > area  # islands that overlapped would cover less
 
 
 def test_more_jobs_than_windows_allows_are_capped(monkeypatch):

@@ -225,7 +225,7 @@ def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
     artist.answering(for_unreal, lambda: artist.press("Ctrl+E"))
     glb = Glb("out/Horse.glb")
     assert list(glb.clips) == ["run_loop"] and glb.animated("run_loop")[1][-1, 0, 2, 3] > 1
-    assert len(glb.accessor(glb.primitive["indices"])) <= 9000
+    assert len(glb.faces) <= 3000 and "images" not in glb.json
 
     def frozen(dialog):
         assert dialog.triangles.value == 3000

@@ -1,3 +1,6 @@
+import json
+
+import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
@@ -6,13 +9,19 @@ from beastwright.rig.export_options import PRESETS
 from tests.support.widgets import choose
 
 
-def test_each_preset_gives_its_own_options_and_is_remembered(qtbot):
+@pytest.fixture
+def opened(qtbot):
     qtbot.addWidget(parent := QWidget())
     settings = QSettings("settings.ini", QSettings.Format.IniFormat)
 
-    def opened():
-        return ExportDialog(parent, {"Wolf": [1]}, set(), "skin", ["walk_loop"], None, settings)
+    def dialog(meshed=()):
+        return ExportDialog(parent, {"Wolf": [1]}, set(meshed), "mesh", ["walk_loop"], None, settings)
 
+    dialog.settings = settings
+    return dialog
+
+
+def test_each_preset_gives_its_own_options_and_is_remembered(opened):
     for key, preset in PRESETS.items():
         dialog = opened()
         choose(dialog.preset, key)
@@ -21,13 +30,7 @@ def test_each_preset_gives_its_own_options_and_is_remembered(qtbot):
         assert opened().preset.currentData() == key
 
 
-def test_stl_is_static_and_leaves_the_other_formats_options_alone(qtbot):
-    qtbot.addWidget(parent := QWidget())
-    settings = QSettings("settings.ini", QSettings.Format.IniFormat)
-
-    def opened():
-        return ExportDialog(parent, {"Wolf": [1]}, set(), "skin", ["walk_loop"], None, settings)
-
+def test_stl_is_static_and_leaves_the_other_formats_options_alone(opened):
     dialog = opened()
     choose(dialog.preset, "blender")
     dialog.accept()
@@ -41,3 +44,38 @@ def test_stl_is_static_and_leaves_the_other_formats_options_alone(qtbot):
     assert dialog.format.currentData() == "stl"
     choose(dialog.format, "glb")
     assert dialog.choices()[2] == PRESETS["blender"].options
+
+
+def test_an_earlier_release_s_setting_does_not_keep_textures_off(opened):
+    opened.settings.setValue("export/options", json.dumps({"format": "glb", "texture": False, "max_joints": 64}))
+    dialog = opened()
+    assert (dialog.choices()[2].texture, dialog.choices()[2].max_joints) == (True, 64)
+    dialog.texture.click()
+    choose(dialog.subdivide, 2)
+    choose(dialog.lods, 3)
+    dialog.accept()
+    options = opened().choices()[2]
+    assert (options.texture, options.subdivide, options.lods) == (False, 2, 3)
+
+
+def test_controls_that_do_not_apply_to_the_geometry_are_disabled(opened):
+    dialog = opened(meshed=[1])
+    fields = dialog.texture, dialog.subdivide, dialog.triangles, dialog.lods
+    for geometry, enabled in {"mesh": "0000", "skin": "1111", "solid": "0111", "proxy": "1011"}.items():
+        choose(dialog.surface, geometry)
+        assert "".join(str(int(field.isEnabled())) for field in fields) == enabled
+
+
+def test_stl_starts_from_the_solid_and_a_picture_never_has_it(opened):
+    dialog = opened()
+    choose(dialog.lods, 3)
+    choose(dialog.format, "stl")
+    assert (dialog.choices()[2].geometry, dialog.choices()[2].lods) == ("solid", 1)
+    choose(dialog.surface, "skin")
+    assert dialog.choices()[2].geometry == "skin"
+    choose(dialog.surface, "solid")
+    choose(dialog.format, "glb")
+    assert (dialog.choices()[2].geometry, dialog.choices()[2].lods) == ("skin", 3)
+    choose(dialog.surface, "solid")
+    choose(dialog.format, "png")
+    assert dialog.choices()[2].geometry == "skin"

@@ -102,7 +102,8 @@ class Artist:
         kind = self.one("glb", "glb", "gltf", "obj", "usd")
         clips = "none" if kind == "obj" else self.one("none", "idle", "idle,Mine", "Mine")
         more = self.one([], [], ["--max-joints", 30], ["--no-source"], ["--geometry", "proxy"])
-        return ["export", *self.creature(), "--format", kind, "--clips", clips, *more, "--out", FOLDER]
+        quick = "--no-texture", "--subdivide", 0
+        return ["export", *self.creature(), "--format", kind, "--clips", clips, *quick, *more, "--out", FOLDER]
 
     def do_bind(self):
         return [

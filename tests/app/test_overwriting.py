@@ -20,7 +20,7 @@ from tests.support.pools import bound_to, files_in
 from tests.support.readers import Glb
 from tests.support.sculpts import png
 
-QUICK = ["--geometry", "proxy"]
+QUICK = ["--geometry", "proxy", "--no-texture"]
 ANIMATION = Animation({"jaw": (0.1,)}, {"Secret": {"jaw": (0.3,)}}, {"Nod": Clip({0: {}, 5: {"jaw": (0.2,)}}, 5)})
 WOLF = load_archetype("wolf")
 
@@ -77,7 +77,7 @@ def gained_prim(path):
     ("kind", "name", "edit"),
     [
         ("glb", "Wolf.glb", moved_vertex),
-        ("gltf", "Wolf.gltf", lambda path: path.write_text(path.read_text().replace("Wolf_coat", "fur"))),
+        ("gltf", "Wolf.gltf", lambda path: path.write_text(path.read_text().replace("Wolf_skin", "fur"))),
         ("obj", "Wolf.mtl", lambda path: path.write_text("newmtl mine")),
         ("obj", "Wolf.weights.json", lambda path: path.write_text(path.read_text().replace("1.0,", "0.9,", 1))),
         ("usd", "Wolf.usd", gained_prim),

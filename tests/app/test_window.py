@@ -222,7 +222,7 @@ def test_the_pool_panel_searches_picks_deletes_and_views(artist):
 
 
 def test_dropped_files_come_back_and_bad_ones_are_named(artist, tmp_path):
-    glb = export_creature(load_archetype("wolf"), tmp_path, ExportOptions(geometry="proxy")).path
+    glb = export_creature(load_archetype("wolf"), tmp_path, ExportOptions(geometry="proxy", texture=False)).path
     save_creature(load_archetype("ape"), tmp_path / "ape.creature")
     (tmp_path / "<i>notes.txt").write_text("hello")
     drop(artist.window, glb, tmp_path / "<i>notes.txt", tmp_path / "ape.creature")

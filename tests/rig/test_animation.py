@@ -88,7 +88,7 @@ def test_a_spoiled_animation_is_refused_by_name(fields, cause):
 
 @pytest.mark.slow
 def test_an_export_holds_every_pose_and_clip(tmp_path):
-    path = export_creature(WOLF, tmp_path).path
+    path = export_creature(WOLF, tmp_path, ExportOptions(texture=False)).path
     glb = Glb(path)
     assert (khronos_problems([path]), broken_rules(path), read_creature(path)) == ({}, [], WOLF)
     assert list(glb.clips) == [*EVERY_CREATURES, *EXPORTED]
@@ -99,7 +99,7 @@ def test_an_export_holds_every_pose_and_clip(tmp_path):
         assert np.allclose(world[..., :3, 3], ours, atol=1e-4)
         assert all(((turns[1:] * turns[:-1]).sum(axis=1) > 0).all() for turns in glb.rotation_keys(name))
     assert np.allclose(*glb.animated("Nod_loop")[1][[0, -1]], atol=1e-5)
-    chosen = export_creature(WOLF, tmp_path, ExportOptions(clips=["Nod"], max_joints=40)).path
+    chosen = export_creature(WOLF, tmp_path, ExportOptions(texture=False, clips=["Nod"], max_joints=40)).path
     assert (list(Glb(chosen).clips), khronos_problems([chosen])) == (["Nod_loop"], {})
     head = [node["name"] for node in Glb(chosen).nodes].index("head")
     ours = RIG.world_pose(from_pose(RIG, BOW)).positions[RIG.skeleton.names.index("head")]
@@ -114,7 +114,7 @@ def test_a_keyed_clip_or_pose_leaves_the_generated_clip_of_its_name_in_place(tmp
     save_creature(replace(bird, animation=animation), "bird.creature")
     assert main(["info", "bird.creature", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["clips"] == [*EVERY_CREATURES, "fly_loop", *own]
-    options = ExportOptions(geometry="proxy", clips=["walk", "roar", "fly"])
+    options = ExportOptions(geometry="proxy", texture=False, clips=["walk", "roar", "fly"])
     plain = Glb(export_creature(bird, tmp_path / "plain", options).path)
     options = replace(options, clips=[*options.clips, *own])
     both = Glb(export_creature(load_creature("bird.creature"), tmp_path, options).path)
@@ -155,7 +155,7 @@ def test_a_bake_replaces_no_clip_and_takes_no_poses_name():
 @pytest.mark.slow
 def test_blender_plays_a_clip_as_we_do(tmp_path):
     clip = ANIMATION.clips["Spin"]
-    path = export_creature(WOLF, tmp_path, ExportOptions(clips=["Spin"])).path
+    path = export_creature(WOLF, tmp_path, ExportOptions(texture=False, clips=["Spin"])).path
     run_blender(HERE / "blender_play.py", path, 13, tmp_path / "out.npz")
     theirs = np.load(tmp_path / "out.npz")
     ours = RIG.world_pose(ClipSampler(RIG, clip).at(13.0)).positions

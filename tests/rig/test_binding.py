@@ -51,8 +51,8 @@ def table(weights, binding):
 @pytest.mark.parametrize("name", ["panther", "dragon"])
 def test_our_own_obj_in_centimetres_and_z_up_deforms_like_the_original(tmp_path, name, capsys):
     creature = load_archetype(name)
-    original = export_creature(creature, tmp_path).path
-    guide = read_mesh(export_creature(creature, tmp_path, ExportOptions(format="obj")).path)
+    original = export_creature(creature, tmp_path, ExportOptions(texture=False)).path
+    guide = read_mesh(export_creature(creature, tmp_path, ExportOptions(texture=False, format="obj")).path)
     write_obj(Path("sculpt.obj"), 100 * guide.positions @ Z_UP.T, guide.faces)
     assert main(["bind", str(original), "sculpt.obj", "--out", "new/mine.glb"]) == 0
     assert "+z up, facing -y, in cm" in capsys.readouterr().err
@@ -162,7 +162,7 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
     assert [len(subset.GetIndicesAttr().Get()) for subset in subsets] == [(~low).sum(), low.sum()]
     assert Path("Wolf.textures/fur.png").read_bytes() == picture
     assert main(["export", "Wolf", "--pool", "a.pool", "--geometry", "skin", "--clips", "none", "--out", "."]) == 0
-    assert "images" not in Glb("Wolf-2.glb").json
+    assert [image["name"] for image in Glb("Wolf-2.glb").json["images"]] == ["Wolf_colour", "Wolf_occlusion_roughness"]
     with Pool("a.pool") as pool:
         assert pool.meshes.ids() == {1}
 

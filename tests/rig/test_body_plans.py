@@ -68,7 +68,9 @@ def test_every_clip_moves_and_keeps_every_joint_above_the_floor(name):
     "name", ["tripod", "five radial legs", "one leg", "one hind leg", "crab", "centipede", "centaur"]
 )
 def test_any_arrangement_of_legs_meets_the_gait_limits(name, tmp_path):
-    path = export_creature(creature_named(name), tmp_path, ExportOptions(clips=["walk", "run"], root_motion=True)).path
+    path = export_creature(
+        creature_named(name), tmp_path, ExportOptions(texture=False, clips=["walk", "run"], root_motion=True)
+    ).path
     assert faults(measure(path, "walk_loop"), measure(path, "run_loop")) == {}
 
 
@@ -119,7 +121,7 @@ def test_heads_do_not_move_as_one(clip):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["hydra", "cerberus"])
 def test_no_head_enters_another_in_any_clip(name, tmp_path):
-    glb = Glb(export_creature(load_archetype(name), tmp_path).path)
+    glb = Glb(export_creature(load_archetype(name), tmp_path, ExportOptions(texture=False)).path)
     names = [glb.nodes[node]["name"] for node in glb.skin["joints"]]
     owners = np.where(glb.attribute("WEIGHTS_0")[:, 0] > 0.95, glb.attribute("JOINTS_0")[:, 0], 0)
     skulls = [
@@ -137,7 +139,10 @@ def test_no_head_enters_another_in_any_clip(name, tmp_path):
 @pytest.mark.slow
 def test_every_strange_archetype_exports_as_a_valid_file_that_brings_it_back(tmp_path):
     creatures = [load_archetype(name) for name in STRANGE]
-    paths = [export_creature(each, tmp_path, ExportOptions(clips=["walk", "attack"])).path for each in creatures]
+    paths = [
+        export_creature(each, tmp_path, ExportOptions(texture=False, clips=["walk", "attack"])).path
+        for each in creatures
+    ]
     assert khronos_problems(paths) == {}
     assert {path.name: rules for path in paths if (rules := broken_rules(path))} == {"Floater.glb": ["on the floor"]}
     assert [read_creature(path).genome for path in paths] == [each.genome for each in creatures]
@@ -146,7 +151,9 @@ def test_every_strange_archetype_exports_as_a_valid_file_that_brings_it_back(tmp
 @pytest.mark.slow
 def test_usd_has_every_head_and_a_joint_cap_says_what_it_cannot_move(tmp_path):
     hydra = load_archetype("hydra")
-    stage = Usd.Stage.Open(str(export_creature(hydra, tmp_path, ExportOptions(format="usd", clips=["walk"])).path))
+    stage = Usd.Stage.Open(
+        str(export_creature(hydra, tmp_path, ExportOptions(texture=False, format="usd", clips=["walk"])).path)
+    )
     [skeleton] = [UsdSkel.Skeleton(prim) for prim in stage.Traverse() if prim.IsA(UsdSkel.Skeleton)]
     assert (
         sum(
@@ -155,7 +162,9 @@ def test_usd_has_every_head_and_a_joint_cap_says_what_it_cannot_move(tmp_path):
         )
         == 5
     )
-    capped = export_creature(load_archetype("centipede"), tmp_path, ExportOptions(max_joints=16, clips=[]))
+    capped = export_creature(
+        load_archetype("centipede"), tmp_path, ExportOptions(texture=False, max_joints=16, clips=[])
+    )
     assert capped.joints <= 16 and any("leg" in note for note in capped.notes)
 
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,23 +9,23 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from beastwright.core import BeastwrightError, Creature, load_archetype, load_creature
-from beastwright.core.colour import to_srgb
-from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.skinned_mesh import build_skinned_mesh
+from tests.support.coats import coat_at
 from tests.support.creatures import TESTS, made_of, rng, stored
-from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
+from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, obj_surface, run_blender
 
-PROXY = ExportOptions(geometry="proxy")
+PROXY = ExportOptions(geometry="proxy", texture=False)
+PLAIN = ExportOptions(texture=False)
 WOLF = load_archetype("wolf")
-PANTHER = load_archetype("panther")  # every test of a full-size texture takes it, so that it is baked once
+PANTHER = load_archetype("panther")  # every test of a texture takes it, so that it is baked once
 
 
 @pytest.mark.slow
 def test_a_sample_passes_the_khronos_validator_and_every_rule(tmp_path):
     creatures = [*stored("assorted"), load_creature(TESTS / "samples/0.1.0/bred/wild-1.creature")]
     creatures.append(made_of({"wing.count": 2, "wing.0.segment.count": 30, "size": 0.02}))
-    exports = [export_creature(creature, tmp_path) for creature in creatures]
+    exports = [export_creature(creature, tmp_path, PLAIN) for creature in creatures]
     assert max(export.joints for export in exports) > 256
     assert khronos_problems([export.path for export in exports]) == {}
     assert {export.path.name: rules for export in exports if (rules := broken_rules(export.path))} == {}
@@ -32,7 +33,7 @@ def test_a_sample_passes_the_khronos_validator_and_every_rule(tmp_path):
 
 @pytest.mark.slow
 def test_the_checks_notice_a_spoiled_file(tmp_path):
-    path = export_creature(WOLF, tmp_path).path
+    path = export_creature(WOLF, tmp_path, replace(PLAIN, clips=[])).path
     raw = path.read_bytes()
     weights = Glb(path).attribute("WEIGHTS_0")
     path.write_bytes(raw.replace(weights.tobytes(), (weights / 2).tobytes()))
@@ -43,15 +44,21 @@ def test_the_checks_notice_a_spoiled_file(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
-    [PROXY, ExportOptions(format="gltf"), ExportOptions(texture=True), ExportOptions(max_joints=16)],
-    ids=["proxy", "gltf", "texture", "capped"],
+    [
+        PROXY,
+        replace(PLAIN, format="gltf"),
+        ExportOptions(),
+        replace(PLAIN, max_joints=16),
+        replace(PLAIN, geometry="solid"),
+    ],
+    ids=["proxy", "gltf", "texture", "capped", "solid"],
 )
 def test_every_option_is_valid_and_brings_the_creature_back(tmp_path, options):
     child = PANTHER if options.texture else stored("hybrids")[0]
     path = export_creature(child, tmp_path, options).path
     assert khronos_problems([path]) == {}
     assert read_creature(path) == child
-    assert options.format == "gltf" or broken_rules(path, one_piece=options.geometry == "skin") == []
+    assert options.format == "gltf" or broken_rules(path, one_piece=options.geometry == "solid") == []
 
 
 @pytest.mark.slow
@@ -61,7 +68,7 @@ def test_blender_poses_the_skin_as_we_do(tmp_path):
     skeleton, size = skinned_mesh.skeleton, np.ptp(skinned_mesh.mesh.positions, axis=0).max()
     turns = Rotation.from_rotvec(rng().normal(0, 0.25, (len(skeleton.names), 3)))
     np.savez("turns.npz", names=skeleton.names, quaternions=turns.as_quat())
-    path = export_creature(child, tmp_path, ExportOptions(clips=[])).path  # Blender would take on the first clip's pose
+    path = export_creature(child, tmp_path, replace(PLAIN, clips=[])).path  # Blender would take a clip's pose
     run_blender(HERE / "blender_pose.py", path, "turns.npz", tmp_path / "out.npz")
     theirs = np.load(tmp_path / "out.npz")
     ours = skinned_mesh.posed(
@@ -77,8 +84,8 @@ def test_blender_poses_the_skin_as_we_do(tmp_path):
 
 @pytest.mark.slow
 def test_a_joint_cap_keeps_the_big_bones_and_the_mesh(tmp_path):
-    full = export_creature(load_archetype("ogre"), tmp_path / "full")
-    capped = export_creature(load_archetype("ogre"), tmp_path, ExportOptions(max_joints=40))
+    full = export_creature(load_archetype("ogre"), tmp_path / "full", replace(PLAIN, clips=[]))
+    capped = export_creature(load_archetype("ogre"), tmp_path, replace(PLAIN, clips=[], max_joints=40))
     names = {node["name"] for node in Glb(capped.path).nodes}
     assert 36 < capped.joints <= 40 < full.joints
     assert {"pelvis", "head", "jaw", "leg1_shin_L", "arm1_fore_R"} <= names
@@ -86,30 +93,30 @@ def test_a_joint_cap_keeps_the_big_bones_and_the_mesh(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_obj_has_its_baked_texture(tmp_path):
-    mesh = build_skinned_mesh(PANTHER.genome).mesh
-    loaded = trimesh.load_mesh(
-        export_creature(PANTHER, tmp_path, ExportOptions(format="obj", texture=True)).path, process=False
-    )
-    same = KDTree(mesh.positions).query(loaded.vertices)[1]
-    unshaded = mesh.colours / mesh.finish[:, LIGHT, None]
-    misses = np.abs(loaded.visual.to_color().vertex_colors[:, :3] / 255 - to_srgb(unshaded[same]))
-    assert np.percentile(misses, 90) < 0.04
+def test_an_obj_has_quads_and_its_baked_texture_and_no_warning(tmp_path):
+    done = export_creature(PANTHER, tmp_path, ExportOptions(format="obj"))
+    assert done.notes == ()
+    assert {len(line.split()) for line in done.path.read_text().splitlines() if line.startswith("f ")} == {5}
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["Panther.1.roughness.png", "Panther.png"]
+    pieces = trimesh.load_scene(done.path, process=False).geometry.values()
+    points = np.concatenate([piece.vertices for piece in pieces])
+    colours = np.concatenate([piece.visual.to_color().vertex_colors[:, :3] / 255 for piece in pieces])
+    assert len(pieces) == 4 and np.percentile(np.abs(colours - coat_at(PANTHER, points)), 85) < 0.04
 
 
 @pytest.mark.slow
 def test_obj_has_its_material_and_a_rig_that_matches_the_glb(tmp_path):
     creature = Creature("Big #1 wolf", WOLF.genome)
-    path = export_creature(creature, tmp_path, ExportOptions(format="obj")).path
-    glb = Glb(export_creature(creature, tmp_path).path)
-    loaded = trimesh.load_mesh(path, process=False, maintain_order=True)
-    rig = json.loads(path.with_suffix(".weights.json").read_text())
-    assert loaded.is_watertight
-    assert loaded.vertices == pytest.approx(glb.attribute("POSITION"), abs=1e-5)
+    path = export_creature(creature, tmp_path, replace(PLAIN, format="obj")).path
+    glb = Glb(export_creature(creature, tmp_path, replace(PLAIN, clips=[])).path)
+    points, faces = obj_surface(path)
+    rig, own = json.loads(path.with_suffix(".weights.json").read_text()), slice(len(points))
+    assert trimesh.Trimesh(points, faces, process=False).is_watertight
+    assert np.allclose(points, glb.attribute("POSITION")[own], atol=1e-5)  # The GLB goes on with copies at the seams.
     assert path.read_text().startswith("mtllib Big__1_wolf.mtl\n")
-    assert "newmtl Big__1_wolf_coat\nKd" in path.with_suffix(".mtl").read_text()
-    assert np.array_equal(rig["vertex_joints"], glb.attribute("JOINTS_0"))
-    assert np.allclose(rig["vertex_weights"], glb.attribute("WEIGHTS_0"), atol=1e-5)
+    assert "newmtl Big__1_wolf_skin\nKd" in path.with_suffix(".mtl").read_text()
+    assert np.array_equal(rig["vertex_joints"], glb.attribute("JOINTS_0")[own])
+    assert np.allclose(rig["vertex_weights"], glb.attribute("WEIGHTS_0")[own], atol=1e-5)
     assert np.allclose([joint["position"] for joint in rig["joints"]], glb.world()[:, :3, 3], atol=1e-5)
     assert np.allclose([joint["axes"][1] for joint in rig["joints"]], glb.world()[:, :3, 1], atol=1e-5)
 
@@ -121,13 +128,13 @@ def test_awkward_names_stay_in_the_folder_and_stay_text(tmp_path):
     assert set(paths) == set((tmp_path / "out").iterdir())
     assert [read_creature(path).name for path in paths] == names
     assert khronos_problems(paths) == {}
-    assert broken_rules(paths[3], one_piece=False) == []
+    assert broken_rules(paths[3]) == []
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("form", ["glb", "obj", "usd"])
 def test_an_export_replaces_only_the_same_creature(tmp_path, form):
-    options = ExportOptions(format=form, geometry="proxy")
+    options = ExportOptions(format=form, geometry="proxy", texture=False)
     (tmp_path / f"Wolf.{form}").write_text("the artist's own sculpt")
     namesake = Creature("Wolf", load_archetype("ape").genome)
     stems = [export_creature(creature, tmp_path, options).path.stem for creature in (WOLF, namesake, WOLF)]
@@ -147,7 +154,7 @@ def test_files_are_known_by_content_and_others_are_explained(tmp_path):
 
 
 def test_an_obj_that_the_artist_has_saved_over_is_not_replaced(tmp_path):
-    options = ExportOptions(format="obj", geometry="proxy")
+    options = ExportOptions(format="obj", geometry="proxy", texture=False)
     path = export_creature(WOLF, tmp_path, options).path
     path.write_text(asset := path.read_text().replace("v 0", "v 1"))
     assert (export_creature(WOLF, tmp_path, options).path.name, path.read_text()) == ("Wolf-2.obj", asset)

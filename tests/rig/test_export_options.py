@@ -1,6 +1,5 @@
 """Exports as other programs meet them: USD, textures, budgets, static meshes and presets."""
 
-import io
 import sys
 from pathlib import Path
 
@@ -8,18 +7,16 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
-from pxr import Usd, UsdGeom, UsdShade, UsdSkel, UsdValidation
+from pxr import Usd, UsdGeom, UsdShade, UsdSkel
 from scipy.spatial import KDTree
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, Creature, load_archetype, save_creature
-from beastwright.core.colour import to_srgb
-from beastwright.core.skin.mesh import LIGHT
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.skinned_mesh import build_skinned_mesh
-from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
-from tests.support.strides import faults, measure
+from tests.support.coats import coat_at, sampled
+from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender, usd_problems
 
 DRAGON, PANTHER = load_archetype("dragon"), load_archetype("panther")
 
@@ -33,26 +30,22 @@ def our_vertices(creature, options, clip, frame):
     return skinned_mesh.mesh.positions, skinned_mesh.weights.deform(skinned_mesh.mesh.positions, moves)
 
 
-def usd_problems(stage):
-    """usd-core has no shader definitions to check ours against."""
-    names = [each.name for each in UsdValidation.ValidationRegistry().GetAllValidatorMetadata()]
-    validators = UsdValidation.ValidationRegistry().GetOrLoadValidatorsByName([n for n in names if "Sdr" not in n])
-    return [error.GetMessage() for error in UsdValidation.ValidationContext(validators).Validate(stage)]
-
-
 @pytest.mark.slow
 def test_blender_plays_our_glb_vertex_for_vertex(tmp_path):
-    options = ExportOptions(clips=["run"], root_motion=True)
+    options = ExportOptions(texture=False, clips=["run"], root_motion=True)
     run_blender(HERE / "blender_play.py", export_creature(DRAGON, tmp_path, options).path, 9, tmp_path / "out.npz")
     theirs, (rest, posed) = np.load("out.npz"), our_vertices(DRAGON, options, "run_loop", 9)
     same = KDTree(rest).query(theirs["rest"])[1]
-    assert np.abs(posed - rest).max() > 1 and len(same) == len(rest)
+    assert np.abs(posed - rest).max() > 1 and len(set(same)) == len(rest)
     assert np.linalg.norm(theirs["posed"] - posed[same], axis=1).max() < 1e-4 * np.ptp(rest, axis=0).max()
 
 
 @pytest.mark.slow
 def test_usd_core_plays_each_clip_vertex_for_vertex(tmp_path):
-    creature, options = Creature("1 dragon @.竜", DRAGON.genome), ExportOptions(format="usd", clips=["run", "attack"])
+    creature, options = (
+        Creature("1 dragon @.竜", DRAGON.genome),
+        ExportOptions(format="usd", texture=False, clips=["run", "attack"]),
+    )
     path = export_creature(creature, tmp_path, options).path
     assert read_creature(path) == creature
     for file, clip in ((path, "run_loop"), (path.with_suffix(".attack.usd"), "attack")):
@@ -66,7 +59,9 @@ def test_usd_core_plays_each_clip_vertex_for_vertex(tmp_path):
         [skinning] = binding.GetSkinningTargets()
         theirs = (mesh := UsdGeom.Mesh(skinning.GetPrim())).GetPointsAttr().Get()
         skinning.ComputeSkinnedPoints(cache.GetSkelQuery(binding.GetSkeleton()).ComputeSkinningTransforms(9), theirs)
-        assert UsdShade.MaterialBindingAPI(mesh).ComputeBoundMaterial()[0].ComputeSurfaceSource()[0]
+        subsets = UsdShade.MaterialBindingAPI(mesh).GetMaterialBindSubsets()
+        assert len(subsets) == 4 and set(mesh.GetFaceVertexCountsAttr().Get()) == {4}
+        assert all(UsdShade.MaterialBindingAPI(s).ComputeBoundMaterial()[0].ComputeSurfaceSource()[0] for s in subsets)
         rest, posed = our_vertices(creature, options, clip, 9)
         assert np.linalg.norm(np.array(theirs) - posed, axis=1).max() < 1e-4 * np.ptp(rest, axis=0).max()
 
@@ -79,44 +74,59 @@ def test_without_the_extra_usd_says_how_to_get_it(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_textures_hold_the_coat_and_show_no_seam(tmp_path):
-    glb = Glb(export_creature(PANTHER, tmp_path, ExportOptions(texture=True, clips=[])).path)
+    glb = Glb(export_creature(PANTHER, tmp_path, ExportOptions(clips=[])).path)
     material, points, uvs = glb.json["materials"][0], glb.attribute("POSITION"), glb.attribute("TEXCOORD_0")
-
-    def sampled(use, at):
-        picture = Image.open(io.BytesIO(glb.picture(glb.json["textures"][use["index"]]["source"])))
-        return np.asarray(picture)[tuple((at * picture.width).astype(int).clip(0, picture.width - 1).T[::-1])] / 255
-
-    colours = sampled(material["pbrMetallicRoughness"]["baseColorTexture"], uvs)
-    inked = build_skinned_mesh(PANTHER.genome).mesh
-    unshaded = inked.colours / inked.finish[:, LIGHT, None]
-    assert np.percentile(np.abs(colours - to_srgb(unshaded[KDTree(inked.positions).query(points)[1]])), 90) < 0.03
+    assert [each["name"] for each in glb.json["materials"]] == [
+        f"Panther_{n}" for n in ("skin", "eyes", "mouth", "horn")
+    ]
+    assert len(glb.json["images"]) == 2 and "COLOR_0" not in glb.primitive["attributes"]
+    assert all(each["attributes"] == glb.primitive["attributes"] for each in glb.primitives)
+    colours = sampled(glb, material["pbrMetallicRoughness"]["baseColorTexture"], uvs)
+    assert np.percentile(np.abs(colours - coat_at(PANTHER, points)), 90) < 0.03
     assert material["occlusionTexture"].get("strength", 1) == 1
     one, other = KDTree(points).query_pairs(1e-7, output_type="ndarray").T
     assert len(one) > 1000 and np.percentile(np.abs(colours[one] - colours[other]), 90) < 0.03
-    occlusion = sampled(material["occlusionTexture"], uvs)[:, 0]
-    roughness = sampled(material["pbrMetallicRoughness"]["metallicRoughnessTexture"], uvs)[:, 1]
+    occlusion = sampled(glb, material["occlusionTexture"], uvs)[:, 0]
+    roughness = sampled(glb, material["pbrMetallicRoughness"]["metallicRoughnessTexture"], uvs)[:, 1]
     upward = glb.attribute("NORMAL")[:, 1]
     assert occlusion[upward > 0.9].mean() > 0.5 > occlusion.min()
     assert roughness.min() < 0.3 < 0.6 < np.median(roughness)  # the eyes shine
 
 
 @pytest.mark.slow
-def test_a_budget_is_kept_and_the_creature_still_walks(tmp_path):
-    done = export_creature(PANTHER, tmp_path, ExportOptions(max_triangles=5000, root_motion=True))
-    loaded, whole = trimesh.load_mesh(done.path), build_skinned_mesh(PANTHER.genome).mesh
-    assert 4500 < len(loaded.faces) == done.triangles <= 5000
-    assert loaded.volume == pytest.approx(trimesh.Trimesh(whole.positions, whole.faces).volume, rel=0.02)
-    assert (khronos_problems([done.path]), broken_rules(done.path)) == ({}, [])
-    assert faults(measure(done.path, "walk_loop"), measure(done.path, "run_loop")) == {}
+def test_each_level_of_subdivision_has_four_times_the_faces_and_the_same_uvs():
+    save_creature(PANTHER, "a.creature")
+    line, glbs = ["export", "a.creature", "--clips", "none", "--no-texture", "--out", "."], []
+    for level in range(3):
+        assert main([*line, "--subdivide", str(level)]) == 0
+        assert broken_rules("Panther.glb") == []
+        glbs.append(Glb("Panther.glb"))
+    assert [len(glb.faces) / len(glbs[0].faces) for glb in glbs] == [1, 4, 16]
+    assert KDTree(glbs[2].attribute("TEXCOORD_0")).query(glbs[0].attribute("TEXCOORD_0"))[0].max() < 1e-5
+    assert "images" not in glbs[0].json and "COLOR_0" in glbs[0].primitive["attributes"]
+    with pytest.raises(BeastwrightError, match="subdivision level"):
+        ExportOptions(subdivide=4)
+
+
+@pytest.mark.slow
+def test_a_solid_is_one_piece_with_vertex_colours_and_no_uvs(capsys):
+    save_creature(PANTHER, "a.creature")
+    assert main(["export", "a.creature", "--geometry", "solid", "--texture", "--clips", "none", "--out", "."]) == 0
+    assert "no textures" in capsys.readouterr().err
+    glb, loaded = Glb("Panther.glb"), trimesh.load_mesh("Panther.glb", process=False)
+    assert loaded.is_volume and loaded.body_count == 1 and "images" not in glb.json
+    assert set(glb.primitive["attributes"]) == {"POSITION", "NORMAL", "COLOR_0", "JOINTS_0", "WEIGHTS_0"}
 
 
 @pytest.mark.slow
 def test_a_static_mesh_is_posed_and_has_no_rig(tmp_path):
     controls = {"leg2_L": (0, 0.3, 0.1)}
-    rigged = export_creature(PANTHER, tmp_path, ExportOptions(geometry="proxy")).path
+    rigged = export_creature(PANTHER, tmp_path, ExportOptions(geometry="proxy", texture=False)).path
     posed = our_vertices(PANTHER, ExportOptions(controls=controls, clips=[]), "pose", 0)[1]
     for form in ("glb", "obj"):
-        done = export_creature(PANTHER, tmp_path, ExportOptions(format=form, static=True, controls=controls))
+        done = export_creature(
+            PANTHER, tmp_path, ExportOptions(format=form, texture=False, static=True, controls=controls)
+        )
         assert (done.path.name, done.joints, done.clips) == (f"Panther_posed.{form}", 0, ())
         assert KDTree(posed).query(trimesh.load_mesh(done.path, process=False).vertices)[0].max() < 1e-5
     assert b'"skins"' not in Path("Panther_posed.glb").read_bytes() and b'"skins"' in rigged.read_bytes()
@@ -130,7 +140,8 @@ def test_a_preset_sets_options_and_flags_change_them():
     assert main([*common, "--preset", "maya"]) == 0
     stage = Usd.Stage.Open("Panther.usd")
     files = [a.Get().resolvedPath for prim in stage.Traverse() if (a := prim.GetAttribute("inputs:file"))]
-    assert len(files) == 3 and all(Image.open(file).size == (1024, 1024) for file in files)
+    assert len(files) == 3 * len(stage.GetPrimAtPath("/Panther/Materials").GetChildren())
+    assert sorted(Image.open(file).width for file in set(files)) == [1024, 2048]
     assert usd_problems(stage) == []
     assert main([*common, "--preset", "unreal", "--no-texture"]) == 0
     glb = Glb("Panther.glb")

@@ -27,6 +27,7 @@ from beastwright.core.mesh_asset.texture_mapping import CLAMP, MIRROR
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.binding.binding import bind
 from beastwright.rig.exporters.export import write_export
+from beastwright.rig.exporters.vertex_coloured import fused
 from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from beastwright.viewer.scene.build_model import build_bound_model
@@ -327,10 +328,12 @@ def test_what_is_left_out_is_named(capsys):
 
 @pytest.mark.slow
 def test_the_coats_diffuse_colour_in_an_obj_is_linear():
-    path = export_creature(WOLF, ".", ExportOptions(format="obj")).path
+    path = export_creature(WOLF, ".", ExportOptions(format="obj", geometry="solid", subdivide=0)).path
     (line,) = (line for line in path.with_suffix(".mtl").read_text().splitlines() if line.startswith("Kd"))
     written = np.array(line.split()[1:], float)
-    assert np.allclose(written, np.median(build_skinned_mesh(WOLF.genome).mesh.colours, axis=0), atol=0.005)
+    assert np.allclose(
+        written, np.median(fused(build_skinned_mesh(WOLF.genome, level=0)).mesh.colours, axis=0), atol=0.005
+    )
     vertices = np.array([line.split()[4:] for line in path.read_text().splitlines() if line.startswith("v ")], float)
     colours = from_srgb(vertices)
     assert np.abs(colours - written).max(axis=1).min() < 0.001

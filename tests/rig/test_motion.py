@@ -50,14 +50,18 @@ def joint(clip_generator, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["wolf", "raptor", "ape", "spider", "crocodile", "centipede", "uneven"])
 def test_feet_stay_planted_and_nothing_sinks_or_tears_in_the_exported_walk_and_run(name, tmp_path):
-    path = export_creature(creature_named(name), tmp_path, ExportOptions(clips=["walk", "run"], root_motion=True)).path
+    path = export_creature(
+        creature_named(name), tmp_path, ExportOptions(texture=False, clips=["walk", "run"], root_motion=True)
+    ).path
     walk, run = measure(path, "walk_loop"), measure(path, "run_loop")
     assert faults(walk, run) == {}
     assert walk["aloft"] == 0 and (run["aloft"] > 0 or name not in ("wolf", "raptor", "ape"))
 
 
 def test_the_measure_notices_a_root_that_outruns_the_feet(tmp_path):
-    path = export_creature(load_archetype("wolf"), tmp_path, ExportOptions(clips=["walk"], root_motion=True)).path
+    path = export_creature(
+        load_archetype("wolf"), tmp_path, ExportOptions(texture=False, clips=["walk"], root_motion=True)
+    ).path
     travel = Glb(path).tracks("walk_loop")[0, "translation"][1].astype("<f4")
     path.write_bytes(path.read_bytes().replace(travel.tobytes(), (1.25 * travel).tobytes()))
     assert measure(path, "walk_loop")["floor speed"] == pytest.approx(0.2, abs=0.02)
@@ -68,7 +72,7 @@ def test_the_measure_notices_a_root_that_outruns_the_feet(tmp_path):
     ("name", "more"), [("wolf", []), ("dragon", ["fly_loop"]), ("serpent", ["swim_loop"]), ("fish", ["swim_loop"])]
 )
 def test_an_export_has_every_clip_on_the_spot_and_above_the_floor(name, more, tmp_path):
-    glb = Glb(export_creature(load_archetype(name), tmp_path).path)
+    glb = Glb(export_creature(load_archetype(name), tmp_path, ExportOptions(texture=False)).path)
     assert list(glb.clips) == [*EVERY_CREATURES, *more]
     size, heights = norm(np.ptp(glb.attribute("POSITION"), axis=0)), {}
     for clip in glb.clips:

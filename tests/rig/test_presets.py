@@ -138,14 +138,18 @@ def test_a_bake_keeps_its_obstacles_for_a_later_export(tmp_path):
         pool.add_generation([simulate(WOLF, "ragdoll", PhysicsOptions(seconds=0.2, obstacles=[BOX]))])
         save_creature(pool.creature(1), "a.creature")
     creature = read_creature("a.creature")
-    path = export_creature(creature, tmp_path, ExportOptions(geometry="proxy", clips=["ragdoll", "walk"])).path
+    path = export_creature(
+        creature, tmp_path, ExportOptions(texture=False, geometry="proxy", clips=["ragdoll", "walk"])
+    ).path
     assert khronos_problems([path]) == {} and read_creature(path) == creature
     assert trimesh.load_scene(path).geometry["ragdoll_obstacles"].bounds == pytest.approx(CORNERS, abs=1e-5)
     glb = Glb(path)
     assert all(kind != "scale" for clip in ("ragdoll", "walk_loop") for _, kind in glb.tracks(clip))
     assert "ragdoll_obstacles" not in trimesh.load_scene(path).graph.nodes_geometry
     assert b'{"name":"ragdoll_obstacles","nodes":[%d]}' % (len(glb.nodes) - 1) in path.read_bytes()
-    alone = export_creature(creature, tmp_path / "alone", ExportOptions(geometry="proxy", clips=["ragdoll"])).path
+    alone = export_creature(
+        creature, tmp_path / "alone", ExportOptions(texture=False, geometry="proxy", clips=["ragdoll"])
+    ).path
     assert "ragdoll_obstacles" in trimesh.load_scene(alone).graph.nodes_geometry
 
     for clips in (["ragdoll", "walk"], ["walk", "ragdoll"]):
@@ -158,7 +162,7 @@ def test_a_bake_keeps_its_obstacles_for_a_later_export(tmp_path):
 
 def test_obstacles_pass_by_a_creature_that_walks_on_the_spot(tmp_path):
     creature = simulate(WOLF, "track", PhysicsOptions(seconds=0.5, obstacles=[BOX]))
-    options = ExportOptions(geometry="proxy", clips=["track"])
+    options = ExportOptions(geometry="proxy", texture=False, clips=["track"])
     still, going = (
         Glb(export_creature(creature, tmp_path / str(moving), replace(options, root_motion=moving)).path)
         for moving in (False, True)

@@ -14,6 +14,7 @@ from beastwright.core.errors import BeastwrightError
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.importers.embedded_creature import read_source
 from tests.support.pools import bound_to
+from tests.support.readers import welded
 
 WOLF = load_archetype("wolf")
 POSED = replace(WOLF, animation=Animation({"jaw": (0.3,)}))
@@ -24,15 +25,23 @@ def export(creature, **options):
 
 
 @pytest.mark.slow
-def test_it_is_the_static_mesh_and_is_watertight():
-    done, glb = export(POSED, geometry="skin"), export(POSED, geometry="skin", format="glb", static=True)
+def test_it_is_the_static_solid_and_is_watertight():
+    done, glb = export(POSED, geometry=None), export(POSED, geometry="solid", format="glb", static=True)
     assert (done.path.name, done.joints, done.clips, done.notes) == ("Wolf_posed.stl", 0, (), ())
     mesh = trimesh.load_mesh(done.path, process=False)
     assert np.array_equal(mesh.triangles, trimesh.load_mesh(glb.path, process=False).triangles)
-    points, numbers = np.unique(mesh.vertices, axis=0, return_inverse=True)
-    assert trimesh.Trimesh(points, numbers[mesh.faces], process=False).is_volume
+    assert (surface := welded(mesh.vertices, mesh.faces)).is_volume and surface.body_count == 1
     normals = np.fromfile(done.path, [("normal", "<f4", 3), ("rest", "V38")], offset=84)["normal"]
     assert np.percentile((normals * trimesh.triangles.normals(mesh.triangles)[0]).sum(axis=1), 1) > 0.99
+
+
+@pytest.mark.slow
+def test_the_command_writes_the_solid_unless_the_skin_is_asked_for():
+    save_creature(WOLF, "wolf.creature")
+    for flags, one_piece in (([], True), (["--geometry", "skin"], False)):
+        assert main(["export", "wolf.creature", "--format", "stl", "--subdivide", "0", *flags, "--out", "."]) == 0
+        mesh = trimesh.load_mesh("Wolf_posed.stl", process=False)
+        assert (welded(mesh.vertices, mesh.faces).body_count == 1) == one_piece
 
 
 def test_it_holds_no_clip_and_no_creature():

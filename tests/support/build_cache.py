@@ -1,6 +1,6 @@
 """Makes the slow builds that tests repeat once in a test run, for all of the run's processes.
 
-They are finished skins, full-size textures, a bound mesh's place and weights, and archetypes' drafts and clips.
+They are finished skins, textures, a bound mesh's place and weights, and archetypes' drafts and clips.
 The results are kept in a temporary folder that ends with the run. A test that patches the code of one of these builds
 must call the function that `inspect.unwrap` gives, or it would read and write results of the unpatched code.
 Commands that run in a process of their own always build afresh.

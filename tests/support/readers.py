@@ -6,6 +6,7 @@ import re
 import shutil
 import struct
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -34,12 +35,14 @@ def run_blender(script, *arguments):
 
 
 class Glb:
-    def __init__(self, path):
+    def __init__(self, path, mesh=0):
+        """`mesh` chooses among the levels of detail."""
         raw = Path(path).read_bytes()
         (size,) = struct.unpack_from("<I", raw, 12)
         self.json, self._blob = json.loads(raw[20 : 20 + size]), raw[28 + size :]
         self.nodes, self.skin = self.json["nodes"], self.json["skins"][0]
-        self.primitive = self.json["meshes"][0]["primitives"][0]
+        self.primitives = self.json["meshes"][mesh]["primitives"]
+        self.primitive = self.primitives[0]
         self.clips = {clip["name"]: clip for clip in self.json.get("animations", [])}
         self.parents = {child: i for i, node in enumerate(self.nodes) for child in node.get("children", [])}
 
@@ -55,7 +58,23 @@ class Glb:
         return np.frombuffer(data, TYPES[accessor["componentType"]]).reshape(accessor["count"], -1)
 
     def attribute(self, name):
-        return self.accessor(self.primitive["attributes"][name])
+        """The values of the whole mesh. Primitives that share an accessor have its rows once."""
+        return np.concatenate([self.accessor(index) for index in self._blocks(name)])
+
+    def _blocks(self, name):
+        return list(dict.fromkeys(primitive["attributes"][name] for primitive in self.primitives))
+
+    @property
+    def faces(self):
+        """The triangles of all of the primitives, as rows of `attribute`."""
+        blocks = self._blocks("POSITION")
+        firsts = np.cumsum([0, *(self.json["accessors"][index]["count"] for index in blocks)])
+        return np.concatenate(
+            [
+                self.accessor(each["indices"]).reshape(-1, 3) + firsts[blocks.index(each["attributes"]["POSITION"])]
+                for each in self.primitives
+            ]
+        )
 
     def world(self, changes=None, frames=()):
         """The joints' matrices, with `changes` by (joint, path) in place of the nodes' own values.
@@ -94,17 +113,46 @@ class Glb:
         return times, self.world(changes, times.shape)
 
 
+def welded(points, faces):
+    """A trimesh in which vertices at the same place are one, as an importer that closes UV seams leaves them."""
+    corners, numbers = np.unique(points, axis=0, return_inverse=True)
+    return trimesh.Trimesh(corners, numbers[faces], process=False)
+
+
+def obj_surface(path):
+    """The `v` lines in their order, which trimesh does not keep across materials, and the faces as triangles."""
+    lines = [line.split() for line in Path(path).read_text().splitlines()]
+    polygons = [[int(word.partition("/")[0]) - 1 for word in line[1:]] for line in lines if line[0] == "f"]
+    faces = [(each[0], *pair) for each in polygons for pair in pairwise(each[1:])]
+    return np.array([line[1:4] for line in lines if line[0] == "v"], float), np.array(faces)
+
+
+def piece_volumes(surface):
+    labels = trimesh.graph.connected_component_labels(surface.edges, len(surface.vertices))
+    corners = surface.triangles - surface.vertices[np.unique(labels, return_index=True)[1]][labels[surface.faces]]
+    return np.bincount(labels[surface.faces[:, 0]], np.linalg.det(corners)) / 6
+
+
+def usd_problems(stage):
+    """usd-core has no shader definitions to check ours against."""
+    from pxr import UsdValidation
+
+    names = [each.name for each in UsdValidation.ValidationRegistry().GetAllValidatorMetadata()]
+    validators = UsdValidation.ValidationRegistry().GetOrLoadValidatorsByName([n for n in names if "Sdr" not in n])
+    return [error.GetMessage() for error in UsdValidation.ValidationContext(validators).Validate(stage)]
+
+
 def overhang(path):
     """How far the centre of mass is beyond all that touches the floor, as a share of the size. 0 if it is over it."""
-    mesh = trimesh.load_mesh(path, process=False)
+    mesh = welded((glb := Glb(path)).attribute("POSITION"), glb.faces)
     size, weight = mesh.extents.max(), mesh.center_mass[2]
     touching = mesh.vertices[mesh.vertices[:, 1] < 1e-3 * size, 2]
     return max(touching.min() - weight, weight - touching.max(), 0) / size
 
 
-def broken_rules(path, one_piece=True):
-    """The names of the export rules that a GLB breaks."""
-    glb = Glb(path)
+def broken_rules(path, one_piece=False, mesh=0):
+    """The names of the export rules that a GLB breaks. Only a solid has to be `one_piece`."""
+    glb = Glb(path, mesh)
     nodes, joints, world = glb.nodes, glb.skin["joints"], glb.world()
     names = [nodes[joint]["name"] for joint in joints]
     weights, influences, points = glb.attribute("WEIGHTS_0"), glb.attribute("JOINTS_0"), glb.attribute("POSITION")
@@ -113,11 +161,10 @@ def broken_rules(path, one_piece=True):
     places = dict(zip(names, world[:, :3, 3], strict=True))
     aims = [nodes[nodes[j]["children"][0]]["translation"] for j in joints if "children" in nodes[j]]
     tips = [j for j in joints if "children" not in nodes[j]]
-    mesh_node = next(i for i, node in enumerate(nodes) if "mesh" in node)
+    mesh_node = next(i for i, node in enumerate(nodes) if node.get("mesh") == mesh)
 
-    loaded = trimesh.load_mesh(path, process=False)
-    corners, welded = np.unique(loaded.vertices, axis=0, return_inverse=True)
-    surface = trimesh.Trimesh(corners, welded[loaded.faces], process=False)
+    surface = welded(points, glb.faces)
+    volumes = piece_volumes(surface)
     rules = {
         "one root, unrotated, on the floor": [j for j in joints if j not in glb.parents] == [0]
         and np.array_equal(world[0], np.eye(4)),
@@ -138,8 +185,9 @@ def broken_rules(path, one_piece=True):
         "wide enough joint indices": influences.itemsize == (1 if len(joints) <= 256 else 2),
         "skinned node at the root": mesh_node in glb.json["scenes"][0]["nodes"]
         and set(nodes[mesh_node]) == {"name", "mesh", "skin"},
-        "watertight": surface.is_watertight and surface.is_winding_consistent and surface.volume > 0,
-        "one piece": not one_piece or surface.body_count == 1,
+        "watertight": surface.is_watertight and surface.is_winding_consistent,
+        "every piece faces outward": volumes.min() > 0,
+        "one piece": not one_piece or len(volumes) == 1,
         "on the floor": abs(points[:, 1].min()) < 1e-4 * size,
     }
     return [rule for rule, holds in rules.items() if not holds]

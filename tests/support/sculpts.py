@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from beastwright.core.skin.mesh import vertex_normals
+from beastwright.core.skin.union import fuse
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 
 Z_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
@@ -26,8 +27,8 @@ def write_obj(path, positions, faces):
 
 
 def resculpted(creature, triangles=None):
-    """The creature's skin, swollen and made lumpy. With `triangles`, divided until it has at least so many."""
-    mesh = build_skinned_mesh(creature.genome).mesh
+    """The creature's solid, swollen and made lumpy. With `triangles`, divided until it has at least so many."""
+    mesh = fuse(build_skinned_mesh(creature.genome, level=0).mesh)
     positions, faces, size = mesh.positions, mesh.faces, np.ptp(mesh.positions, axis=0).max()
     if triangles:
         solid = manifold3d.Manifold(manifold3d.Mesh(positions.astype("f4"), faces.astype("u4")))

@@ -36,7 +36,7 @@ def measure(path, clip):
     size, travel = np.linalg.norm(np.ptp(rest, axis=0)), (frames[-1] - frames[0]).mean(axis=0)
     down = frames[..., 1] < TOUCHING * size
     slips = (np.diff(frames, axis=0) * (len(times) - 1))[down[1:] & down[:-1]][:, ::2] / np.linalg.norm(travel)
-    corners = glb.accessor(glb.primitive["indices"]).reshape(-1, 3)[:, :2]
+    corners = glb.faces[:, :2]
     lengths = np.linalg.norm(rest[corners[:, 0]] - rest[corners[:, 1]], axis=1)
     corners, lengths = corners[lengths > 1e-3 * size], lengths[lengths > 1e-3 * size]
     nearest = min(np.abs((keys[1:] * keys[:-1]).sum(axis=1)).min() for keys in glb.rotation_keys(clip))

@@ -22,7 +22,7 @@ from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 _SHARE = 0.22  # Each pass considers this fraction of the vertices, from the cheapest.
 _STEEPEST = 0.25  # A face is folded if the cosine between its old and new normals is less than this.
 # These faults are errors of so many times the collapsed edge's length.
-_ANY, _BENDING, _TORN_SEAM, _LOPSIDED, _FOLDED = 0.02, 0.15, 0.7, 1.0, 5.0
+_ANY, _BENDING, _TORN_SEAM, _LOPSIDED, _FOLDED = 0.02, 0.15, 0.7, 3.0, 5.0
 _STIFFNESS = 0.05  # This holds a survivor near its old place, against the planes of the faces that it stands for.
 
 
@@ -30,7 +30,7 @@ def collapse_edges(mesh: PolygonMesh, budget: int) -> PolygonMesh:
     """Return `budget` triangles or fewer. Both sides are treated alike, and small shells are dropped."""
     mirrors = mirror_vertices(mesh.positions)
     shells, shell_errors = find_shells(mesh, mirrors)
-    mesh = mesh.as_triangles()
+    mesh = mesh.as_triangles(mirrors)
     quadrics, banned = _quadrics(mesh), np.zeros(len(mirrors), bool)
     shell_costs = np.bincount(shells, _masses(quadrics) / mesh.importance**2) * shell_errors**2
     while (excess := mesh.triangle_count - budget) > 0:
@@ -38,20 +38,20 @@ def collapse_edges(mesh: PolygonMesh, budget: int) -> PolygonMesh:
         images = edges.find(mirrors[edges.starts], mirrors[edges.ends])
         costs = np.where(banned[edges.starts], np.inf, _costs(mesh, edges, quadrics, images))
         costs = np.maximum(costs, np.where(images < 0, 0, costs[images]))
-        chosen = _independent(edges, costs, images, min(excess, len(mesh.faces) // 2) // 2 + 1)
+        chosen = _independent(edges, costs, images, (excess + 1) // 2)
         sizes = np.bincount(shell_of_face, minlength=len(shell_costs))
         per_collapse = np.where(sizes > 0, 2 * shell_costs / sizes.clip(1), np.inf)
         order = np.argsort(per_collapse, kind="stable")
         order = order[per_collapse[order] < (costs[chosen].max() if len(chosen) else np.inf)]
-        if len(order):
-            mesh = mesh.keeping(~np.isin(shell_of_face, order[: sizes[order].cumsum().searchsorted(excess) + 1]))
-        elif len(chosen):
+        dropped = order[: sizes[order].cumsum().searchsorted(excess) + 1]
+        if not len(dropped) and not len(chosen):
+            break
+        if not len(dropped) or sizes[dropped].sum() + 2 * len(chosen) <= excess:
             mesh, made = _collapsed(mesh, edges, chosen)
             np.add.at(quadrics, edges.ends[chosen[made]], quadrics[edges.starts[chosen[made]]])
             banned &= not made.any()
             banned[edges.starts[chosen[~made]]] = True
-        else:
-            break
+        mesh = mesh.keeping(~np.isin(shells[mesh.faces[:, 0]], dropped))
     return replace(mesh, positions=_refitted(mesh.positions, quadrics))
 
 
@@ -80,10 +80,10 @@ def _costs(mesh: PolygonMesh, edges: HalfEdges, quadrics: Floats, images: Ints) 
     moving, corners = _corners_around(edges)
     seconds, thirds = ends[corners], ends[edges.next[corners]]
     stays = (seconds != ends[moving]) & (thirds != ends[moving])
-    one, other = mesh.positions[seconds], mesh.positions[thirds]
-    a, b, c = mesh.positions[mesh.faces.T]
-    old, new = unit(cross(b - a, c - a))[corners // 3], cross(one - targets[moving, :3], other - one)
-    folded = np.bincount(moving, stays & (dot(old, new) <= _STEEPEST * length(new))) > 0
+    (a, b, c), one = mesh.positions[mesh.faces.T], mesh.positions[seconds[stays]]
+    old = unit(cross(b - a, c - a))[corners[stays] // 3]
+    new = cross(one - mesh.positions[ends[moving[stays]]], mesh.positions[thirds[stays]] - one)
+    folded = np.bincount(moving[stays], dot(old, new) <= _STEEPEST * length(new), len(starts)) > 0
     torn = np.bincount(moving, _carried_uvs(mesh, edges, moving, corners) < 0) > 0
     lopsided = (images >= 0) & (starts[images] == starts) & (ends[images] != ends)
     bending = weight_change(mesh.weights[starts] - mesh.weights[ends])
@@ -114,17 +114,17 @@ def _carried_uvs(mesh: PolygonMesh, edges: HalfEdges, moving: Ints, corners: Int
 def _independent(edges: HalfEdges, costs: Floats, images: Ints, most: int) -> Ints:
     """Choose cheap half-edges with their mirror images, so that no two of the vertices that go are neighbours."""
     order = np.lexsort((costs, edges.starts))
-    firsts = np.flatnonzero(np.diff(edges.starts[order], prepend=-1))
-    rings = dict(zip(edges.starts[order[firsts]].tolist(), np.split(edges.ends[order], firsts[1:]), strict=True))
-    best = order[firsts][np.isfinite(costs[order[firsts]])]
-    best = best[np.argsort(costs[best], kind="stable")][: int(_SHARE * len(firsts)) + 1]
-    chosen, locked = list[int](), set[int]()
+    rings, firsts = edges.ends[order].tolist(), np.append(0, np.bincount(edges.starts).cumsum()).tolist()
+    best = order[np.unique(firsts[:-1])]
+    share, best = int(_SHARE * len(best)) + 1, best[np.isfinite(costs[best])]
+    best = best[np.argsort(costs[best], kind="stable")][:share]
+    chosen, locked, starts = list[int](), set[int](), edges.starts.tolist()
     for pair in np.column_stack([best, images[best]]).tolist():
-        for edge in pair if len(chosen) < most else ():
-            if edge < 0 or (start := int(edges.starts[edge])) in locked:
-                break
-            chosen.append(edge)
-            locked.update(rings[start].tolist(), [start])
+        if len(chosen) < most and locked.isdisjoint(starts[edge] for edge in pair if edge >= 0):
+            for edge in pair:
+                if edge >= 0 and (start := starts[edge]) not in locked:
+                    chosen.append(edge)
+                    locked.update(rings[firsts[start] : firsts[start + 1]], [start])
     return np.array(chosen, int)
 
 

@@ -45,10 +45,15 @@ class PolygonMesh:
     def triangles(self) -> Ints:
         return triangulated(self.faces) if self.all_quads else self.faces
 
-    def as_triangles(self) -> Self:
+    def as_triangles(self, mirrors: Ints) -> Self:
+        """A quad on the right is split along the same diagonal as its mirror image."""
         if not self.all_quads:
             return self
-        return replace(self, faces=self.triangles, uvs=triangulated(self.uvs), materials=self.materials.repeat(2))
+        images, diagonals = mirrors[self.faces], HalfEdges(self.faces[:, ::2])
+        turned = (diagonals.find(images[:, 1], images[:, 3]) >= 0) & (self.positions[self.faces, 0].sum(axis=1) < 0)
+        corners = np.arange(len(turned))[:, None], (np.arange(4) + turned[:, None]) % 4
+        faces, uvs = triangulated(self.faces[corners]), triangulated(self.uvs[corners])
+        return replace(self, faces=faces, uvs=uvs, materials=self.materials.repeat(2))
 
     def keeping(self, faces: Mask | Ints) -> Self:
         return replace(self, faces=self.faces[faces], uvs=self.uvs[faces], materials=self.materials[faces])
