@@ -63,10 +63,12 @@ def write_export(
     module, function = FORMATS[options.format].writer.split(".")
     files: ExportFiles = resolve_name(f"beastwright.rig.exporters.{module}:{function}")(export_data, path.stem)
     write_files(path, files.by_name, None if named else record.work)
+    if binding:  # What a format leaves out of a generated mesh is always the same, so that is not reported.
+        notes = files.notes + notes
     if binding and options.lods > 1:
         notes += ("A bound mesh keeps its own triangles, so it has one level of detail.",)
     clips, counts = tuple(written[clip] for clip in clips), tuple(len(lod.asset.faces) for lod in lower_lods)
-    return Exported(path, joints, len(asset.faces), clips, files.notes + notes, counts)
+    return Exported(path, joints, len(asset.faces), clips, notes, counts)
 
 
 def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: ExportClips) -> MeshAsset:

@@ -42,7 +42,7 @@ def obj_files(export_data: ExportData, stem: str) -> ExportFiles:
     document = {"format": "beastwright.weights", "version": 1, **record.to_fields()}
     document |= ({"creature": export_data.source} if export_data.source else {}) | _rig(meshes, vertices)
     files[f"{stem}.weights.json"] = sealed(json.dumps(document, separators=(",", ":")).encode())
-    return ExportFiles(files, obj_losses(export_data.asset) if record.bound else ())
+    return ExportFiles(files, obj_losses(export_data.asset))
 
 
 def _object(mesh: NamedMesh, materials: dict[int | None, str], written: Counter[str]) -> tuple[str, Ints]:

@@ -17,4 +17,4 @@ def stl_files(export_data: ExportData, stem: str) -> ExportFiles:
     triangles = np.zeros(len(corners), TRIANGLE)
     triangles["corners"], triangles["normal"] = corners, safe_normals(cross(edges[:, 0], edges[:, 1]))
     content = header_of(record) + len(triangles).to_bytes(4, "little") + triangles.tobytes()
-    return ExportFiles({f"{stem}.stl": sealed(content)}, stl_losses(asset) if record.bound else ())
+    return ExportFiles({f"{stem}.stl": sealed(content)}, stl_losses(asset))

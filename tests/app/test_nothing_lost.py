@@ -218,7 +218,7 @@ def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
     play(seed, SLOW[seed])
 
 
-def drafted(genome, geometry="skin"):
+def drafted(genome, geometry="skin", level=0):
     """The finished skin takes most of a command's time, and has no bearing on which files are written."""
     return skinned_mesh.build_skinned_mesh(genome, geometry, draft=True)
 

@@ -201,4 +201,5 @@ def test_a_sculpt_on_its_back_is_placed_and_weighted_like_the_skin(name):
         bind(creature.genome, sculpt, ImportOptions()).skinned_mesh(),
     )
     assert np.abs(theirs.mesh.positions - positions).max() < 0.02 * np.ptp(positions, axis=0).max()
-    assert (theirs.weights.joints[:, 0] == ours.weights.joints[:, 0]).mean() > 0.85
+    nearest = KDTree(ours.mesh.positions).query(positions)[1]
+    assert (theirs.weights.joints[:, 0] == ours.weights.joints[nearest, 0]).mean() > 0.85
