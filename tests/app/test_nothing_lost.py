@@ -102,7 +102,8 @@ class Artist:
         kind = self.one("glb", "glb", "gltf", "obj", "usd")
         clips = "none" if kind == "obj" else self.one("none", "idle", "idle,Mine", "Mine")
         more = self.one([], [], ["--max-joints", 30], ["--no-source"], ["--geometry", "proxy"])
-        return ["export", *self.creature(), "--format", kind, "--clips", clips, *more, "--out", FOLDER]
+        quick = "--no-texture", "--subdivide", 0
+        return ["export", *self.creature(), "--format", kind, "--clips", clips, *quick, *more, "--out", FOLDER]
 
     def do_bind(self):
         return [
@@ -217,7 +218,7 @@ def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
     play(seed, SLOW[seed])
 
 
-def drafted(genome, geometry="skin"):
+def drafted(genome, geometry="skin", level=0):
     """The finished skin takes most of a command's time, and has no bearing on which files are written."""
     return skinned_mesh.build_skinned_mesh(genome, geometry, draft=True)
 
