@@ -11,6 +11,7 @@ from beastwright.app.cli.meshes import mesh_facts
 from beastwright.app.cli.part_list import ListedPart, list_parts, summary
 from beastwright.core.creature import Creature
 from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.importers.embedded_creature import NoCreatureError
 from beastwright.rig.rigged_body import build_rigged_body
 
@@ -56,7 +57,7 @@ def _creature_facts(creature: Creature) -> dict[str, Any]:
         "parents": list(creature.parents),
         "genes": creature.genome.genes(),
         "parts": [part._asdict() for part in list_parts(creature.genome)],
-        "joints": list(rig.skeleton.names),
+        "joints": list(HelperJoints(rigged.body, rig.skeleton).skeleton.names),
         "controls": controls,
         "clips": ClipLibrary(rigged.clip_generator, creature.animation).names,
     }

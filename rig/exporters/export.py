@@ -1,6 +1,8 @@
 """Skins, rigs and writes a creature."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,8 +18,12 @@ from beastwright.rig.exporters.export_mesh import build_export_meshes
 from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
 from beastwright.rig.exporters.included_work import export_path, exported_part, record_of
 from beastwright.rig.exporters.output_paths import Destination, write_files
+from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.joint_reduction import fit_pose, lost_limbs, with_fewer_joints
+from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh
+
+Levels = list[tuple[SkinnedMesh, MeshAsset]]
 
 
 def export_creature(creature: Creature, folder: str | PathLike[str], options: ExportOptions | None = None) -> Exported:
@@ -48,15 +54,13 @@ def write_export(
     if options.static:
         levels = [(each, _posed_asset(asset, each, export_clips)) for each, asset in levels]
     else:
-        if options.max_joints is not None:
-            levels = [(with_fewer_joints(each, options.max_joints, full), asset) for each, asset in levels]
-        skinned_mesh = levels[0][0]
-        skeleton, notes = skinned_mesh.skeleton, lost_limbs(full.body, skinned_mesh.body)
+        levels, fitted, notes = _rigged(levels, options, helped=not binding and options.geometry != "proxy")
         sampled_clips = (
-            clip._replace(name=written[clip.name], world_pose=fit_pose(clip.world_pose, full.skeleton, skeleton))
+            clip._replace(name=written[clip.name], world_pose=fitted(clip.world_pose))
             for clip in export_clips.sample_all()
         )
-        skin_data, joints = SkinData(skeleton, skinned_mesh.weights, sampled_clips), len(skeleton.names)
+        skeleton = levels[0][0].skeleton
+        skin_data, joints = SkinData(skeleton, levels[0][0].weights, sampled_clips), len(skeleton.names)
     record, source = record_of(part, options), part.to_document() if options.source else None
     asset, lower_lods = levels[0][1], tuple(LowerLod(asset, each.weights) for each, asset in levels[1:])
     export_data = ExportData(name, asset, skin_data, source, record, options, lower_lods)
@@ -69,6 +73,27 @@ def write_export(
         notes += ("A bound mesh keeps its own triangles, so it has one level of detail.",)
     clips, counts = tuple(written[clip] for clip in clips), tuple(len(lod.asset.faces) for lod in lower_lods)
     return Exported(path, joints, len(asset.faces), clips, notes, counts)
+
+
+def _rigged(
+    levels: Levels, options: ExportOptions, helped: bool
+) -> tuple[Levels, Callable[[WorldPose], WorldPose], tuple[str, ...]]:
+    """Return the meshes on the exported skeleton, a function that fits poses to it, and notes for the artist.
+
+    Helper joints are added if the joint cap has room for all of them.
+    """
+    full, cap = levels[0][0], options.max_joints
+    helpers = HelperJoints(full.body, full.skeleton)
+    if helped and (cap is None or len(helpers.skeleton.names) <= cap):
+        weighted = ((each, helpers.weights(each.mesh.positions, each.weights), asset) for each, asset in levels)
+        return (
+            [(replace(each, skeleton=helpers.skeleton, weights=own), asset) for each, own, asset in weighted],
+            helpers.pose,
+            (),
+        )
+    levels = levels if cap is None else [(with_fewer_joints(each, cap, full), asset) for each, asset in levels]
+    reduced = levels[0][0]
+    return levels, partial(fit_pose, whole=full.skeleton, reduced=reduced.skeleton), lost_limbs(full.body, reduced.body)
 
 
 def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: ExportClips) -> MeshAsset:

@@ -1,0 +1,107 @@
+"""Adds the joints that a rigger would want in an export, but that have no control: clavicles, twist joints and toes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.geometry.curves import lerp
+from beastwright.core.anatomy.geometry.primitives import Meshing
+from beastwright.core.vectors import Floats, dot, length, smoothstep, unit
+from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
+from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
+from beastwright.rig.skin_weights import Weights, normalise
+
+_TWIST = 0.6  # A twist joint turns by this fraction of its hand's roll.
+_TORSOS = (ChainType.SPINE, ChainType.TORSO)
+
+
+class _Helper(NamedTuple):
+    chain: Chain
+    limb: str
+    share: Callable[[Floats], Floats]
+    """At these points, it takes this fraction of its parent bone's weight."""
+
+
+class HelperJoints:
+    def __init__(self, body: Body, skeleton: Skeleton) -> None:
+        self._helpers = [helper for chain in body.chains for helper in _helpers_of(body, chain)]
+        chains: list[Chain] = []
+        for chain in body.chains:
+            own = [helper.chain for helper in self._helpers if helper.limb == chain.name]
+            if own and own[0].parent != chain.name:  # A clavicle carries its arm.
+                chains, chain = [*chains, own[0]], replace(chain, parent=own.pop(0).name, parent_segment=0)
+            chains += [chain, *own]
+        self.skeleton = build_skeleton(replace(body, chains=tuple(chains)))
+        self._numbers = np.array([self.skeleton.names.index(name) for name in skeleton.names])
+
+    def weights(self, points: Floats, weights: Weights) -> Weights:
+        """A vertex that has no influence to spare goes whole to the helper or its parent."""
+        joints, values = np.where(weights.values > 0, self._numbers[weights.joints], 0), weights.values.copy()
+        for helper in self._helpers:
+            joint = self.skeleton.chains[helper.chain.name].start
+            vertices, slots = np.nonzero(joints == self.skeleton.parents[joint])
+            shares, spare = helper.share(points[vertices]), values[vertices].argmin(axis=1)
+            free = (values[vertices, spare] == 0) & (shares > 0)
+            whole = ~free & (shares > 0.5)
+            joints[vertices[whole], slots[whole]] = joint
+            vertices, slots, shares, spare = (each[free] for each in (vertices, slots, shares, spare))
+            joints[vertices, spare], values[vertices, spare] = joint, values[vertices, slots] * shares
+            values[vertices, slots] *= 1 - shares
+        return normalise(joints, values)
+
+    def pose(self, world_pose: WorldPose) -> WorldPose:
+        """Each helper follows its parent, and a twist joint also rolls with its hand."""
+        skeleton, shape = self.skeleton, (*world_pose.positions.shape[:-2], len(self.skeleton.names))
+        rotations, positions = np.zeros((*shape, 4)), np.zeros((*shape, 3))
+        rotations[..., self._numbers, :], positions[..., self._numbers, :] = world_pose
+        for helper in self._helpers:
+            joint, tip = skeleton.chains[helper.chain.name]
+            parent = skeleton.parents[joint]
+            turn = rotations[..., parent, :]
+            positions[..., joint, :] = positions[..., parent, :] + rotate(turn, skeleton.offsets[joint])
+            if helper.chain.style == "twist":
+                axis, wrist = unit(skeleton.offsets[tip]), multiply(inverse(turn), rotations[..., parent + 1, :])
+                wrist = wrist * np.where(wrist[..., 3:] < 0, -1, 1)
+                turn = multiply(
+                    turn, from_rotvec(2 * _TWIST * np.arctan2(wrist[..., :3] @ axis, wrist[..., 3])[..., None] * axis)
+                )
+            rotations[..., joint, :] = rotations[..., tip, :] = turn
+            positions[..., tip, :] = positions[..., joint, :] + rotate(turn, skeleton.offsets[tip])
+        return WorldPose(rotations, positions)
+
+
+def _helpers_of(body: Body, limb: Chain) -> Iterator[_Helper]:
+    def chain(noun: str, start: Floats, end: Floats, parent: str | None, segment: int) -> Chain:
+        stem = f"{limb.name.removesuffix(limb.side)}_{noun}"
+        joints = np.array([start, end])
+        return Chain(stem + limb.side, ChainType.LOBE, parent, segment, (stem,), joints, limb.profile, style=noun)
+
+    def along(start: Floats, end: Floats, points: Floats) -> Floats:
+        return dot(points - start, end - start) / dot(end - start, end - start)
+
+    if limb.role is ChainType.ARM:
+        host, shoulder, (elbow, wrist) = body.chains[body.index[limb.parent or ""]], limb.joints[0], limb.joints[-3:-1]
+        spine = host.joints[limb.parent_segment : limb.parent_segment + 2]
+        root = lerp(lerp(spine[0], spine[1], float(along(spine[0], spine[1], shoulder).clip(0, 1))), shoulder, 0.2)
+        if (
+            host.role in _TORSOS
+            and limb.side
+            and (span := float(length(shoulder - root))) > 0.2 * limb.profile.radii[0].min()
+        ):
+            reach = span + 2.8 * float(limb.profile.radii[0].max())
+
+            def near_shoulder(points: Floats) -> Floats:
+                return smoothstep(0, 0.7, along(root, shoulder, points)) * smoothstep(
+                    reach, 0.5 * reach, length(points - shoulder)
+                )
+
+            yield _Helper(chain("clavicle", root, shoulder, limb.parent, limb.parent_segment), limb.name, near_shoulder)
+        twist = chain("twist", (elbow + wrist) / 2, wrist, limb.name, len(limb.bones) - 2)
+        yield _Helper(twist, limb.name, lambda points: smoothstep(0.1, 0.85, along(elbow, wrist, points)))
+    if toes := next((tube for tube in limb.tubes if tube.meshing is Meshing.BRANCH), None):
+        ball, tips = toes.points[:, 0].mean(axis=0), toes.points[:, -1].mean(axis=0)
+        bone = chain("toes", ball, tips, limb.name, len(limb.bones) - 1)
+        yield _Helper(bone, limb.name, lambda points: smoothstep(-0.25, 0.35, along(ball, tips, points)))
