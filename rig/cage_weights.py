@@ -17,6 +17,7 @@ _JUNCTION_HEAT = 0.12  # of that, so that an armpit or a groin shares the stretc
 _FACE_HEAT = 3000.0  # of that, so that the lips shut exactly as the template has them
 _MEMBRANE_HEAT = 0.02  # against the membrane's own faces, so that a panel closes evenly between its ribs
 _RIGID = (ChainType.HEAD, ChainType.JAW, ChainType.TRAILING)  # Shells on these follow the chain, and not the skin.
+_UNBOUNDED = (ChainType.JAW, ChainType.TRAILING, ChainType.FINGER, ChainType.TENTACLE)
 _NEAREST_SKIN = 3
 _FAINTEST = 0.04
 _RIGID_MIDDLE = 0.06  # Skin within this fraction of a whole bone's weight follows that bone alone.
@@ -63,7 +64,7 @@ def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     totals, moments = map(heat_solver(stiffness, heat), seeds)
     loosened = 1 - (1 - _JUNCTION_HEAT) * table[:, RELAXED]
     stiffness = _stiffened(stiffness, _trimmed(totals), points, body)
-    kept = _trimmed(heat_solver(stiffness, heat * loosened)(seeds[0] * loosened[:, None]))
+    kept = _trimmed(heat_solver(stiffness, heat * loosened)(seeds[0] * loosened[:, None]) * _reach(body, table))
     vertices, chains = np.nonzero(kept)
     places = moments[vertices, chains] / (totals[vertices, chains] + 1e-200)
     places = _soles_on_feet(
@@ -84,6 +85,15 @@ def _heat(body: Body, table: Floats, stiffness: sparse.csr_array, areas: Floats)
     heat[on_head] *= _FACE_HEAT ** ((1 - table[:, FITTED]) ** 4 * (table[:, RELAXED] < 1))[on_head]
     heat[on_membrane] = _MEMBRANE_HEAT * stiffness.diagonal()[on_membrane]
     return heat
+
+
+def _reach(body: Body, table: Floats) -> Floats:
+    """Return factors (v, chains) that keep a thin chain, such as an ear, from dragging the skin of its host."""
+    within = np.eye(len(body.chains), dtype=bool)
+    for index, chain in enumerate(body.chains[1:], 1):
+        within[index] |= within[body.index[chain.parent or ""]]
+    within[:, [bool(chain.blend) or chain.role in _UNBOUNDED for chain in body.chains]] = True
+    return np.where(within[table[:, OWNER].astype(int)], 1, 0.4 * (table[:, RELAXED, None] > 0))
 
 
 def _trimmed(shares: Floats) -> Floats:

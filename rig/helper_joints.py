@@ -9,7 +9,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import lerp
 from beastwright.core.anatomy.geometry.primitives import Meshing
-from beastwright.core.vectors import Floats, dot, length, smoothstep, unit
+from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
 from beastwright.rig.skin_weights import Weights, normalise
@@ -38,19 +38,14 @@ class HelperJoints:
         self._numbers = np.array([self.skeleton.names.index(name) for name in skeleton.names])
 
     def weights(self, points: Floats, weights: Weights) -> Weights:
-        """A vertex that has no influence to spare goes whole to the helper or its parent."""
         joints, values = np.where(weights.values > 0, self._numbers[weights.joints], 0), weights.values.copy()
         for helper in self._helpers:
             joint = self.skeleton.chains[helper.chain.name].start
-            vertices, slots = np.nonzero(joints == self.skeleton.parents[joint])
-            shares, spare = helper.share(points[vertices]), values[vertices].argmin(axis=1)
-            free = (values[vertices, spare] == 0) & (shares > 0)
-            whole = ~free & (shares > 0.5)
-            joints[vertices[whole], slots[whole]] = joint
-            vertices, slots, shares, spare = (each[free] for each in (vertices, slots, shares, spare))
-            joints[vertices, spare], values[vertices, spare] = joint, values[vertices, slots] * shares
-            values[vertices, slots] *= 1 - shares
-        return normalise(joints, values)
+            parent, shares = int(self.skeleton.parents[joint]), helper.share(points)
+            _split(joints, values, parent, joint, shares)
+            if helper.chain.style == "clavicle" and helper.chain.parent_segment:  # The shoulder lies between two bones.
+                _split(joints, values, parent - 1, joint, shares)
+        return normalise(joints, values).renumbered(np.arange(len(self.skeleton.names)))
 
     def pose(self, world_pose: WorldPose) -> WorldPose:
         """Each helper follows its parent, and a twist joint also rolls with its hand."""
@@ -71,6 +66,18 @@ class HelperJoints:
             rotations[..., joint, :] = rotations[..., tip, :] = turn
             positions[..., tip, :] = positions[..., joint, :] + rotate(turn, skeleton.offsets[tip])
         return WorldPose(rotations, positions)
+
+
+def _split(joints: Ints, values: Floats, source: int, helper: int, shares: Floats) -> None:
+    """Move a share of one joint's weight to a helper. A vertex with no influence to spare moves all of it or none."""
+    vertices, slots = np.nonzero(joints == source)
+    shares, spare = shares[vertices], values[vertices].argmin(axis=1)
+    free = (values[vertices, spare] == 0) & (shares > 0)
+    whole = ~free & (shares > 0.5)
+    joints[vertices[whole], slots[whole]] = helper
+    vertices, slots, shares, spare = vertices[free], slots[free], shares[free], spare[free]
+    joints[vertices, spare], values[vertices, spare] = helper, values[vertices, slots] * shares
+    values[vertices, slots] *= 1 - shares
 
 
 def _helpers_of(body: Body, limb: Chain) -> Iterator[_Helper]:

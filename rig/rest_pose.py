@@ -8,12 +8,12 @@ from beastwright.rig.quaternions import from_matrices, from_rotvec, multiply
 from beastwright.rig.skeleton import Skeleton
 
 
-def rest_rotations(body: Body, skeleton: Skeleton) -> Floats:
-    """Return the rest pose as quaternions (j, 4) in the parents' spaces."""
+def rest_rotations(body: Body, skeleton: Skeleton, fold: bool = False) -> Floats:
+    """Return the rest pose as quaternions (j, 4) in the parents' spaces. With `fold`, every wing is folded."""
     axes = skeleton.bind[:, :3, :3].copy()
     for chain in body.chains:
-        if chain.rest_axes is not None:
-            y, hinges = np.concatenate([chain.rest_axes, chain.rest_axes[-1:]]).swapaxes(0, 1)
+        if (held := chain.folded if fold else chain.rest_axes) is not None:
+            y, hinges = np.concatenate([held, held[-1:]]).swapaxes(0, 1)
             x = perpendicular_to(hinges, y)
             axes[skeleton.chains[chain.name]] = np.stack([x, y, cross(x, y)], axis=-1)
     rotations = from_matrices(axes[np.maximum(skeleton.parents, 0)].swapaxes(1, 2) @ axes)

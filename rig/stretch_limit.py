@@ -5,7 +5,8 @@ from scipy import sparse
 
 from beastwright.core.anatomy.body import Body, ChainType, opposite
 from beastwright.core.vectors import Floats, Ints, dot, length
-from beastwright.rig.quaternions import from_rotvec, multiply
+from beastwright.rig.quaternions import from_rotvec, multiply, slerp
+from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise
 
@@ -14,8 +15,8 @@ _ROUNDS, _RINGS = 24, 2
 _POSES = 6  # Each is also tried mirrored.
 # A chain's first joint swings and spreads, and its later ones bend, by up to these many radians.
 _RANGES = {
-    ChainType.SPINE: (0, 0, 0.15), ChainType.TORSO: (0.3, 0.2, 0.2), ChainType.NECK: (0.6, 0.3, 0.2),
-    ChainType.HEAD: (0.6, 0.7, 0), ChainType.TAIL: (0.8, 0.5, 0.3), ChainType.LEG: (1.25, 0.35, 0.9),
+    ChainType.SPINE: (0, 0, 0.15), ChainType.TORSO: (0.3, 0.2, 0.2), ChainType.NECK: (0.6, 0.45, 0.2),
+    ChainType.HEAD: (0.6, 0.9, 0), ChainType.TAIL: (0.8, 0.5, 0.3), ChainType.LEG: (1.25, 0.35, 0.9),
     ChainType.ARM: (1.1, 0.7, 0.9), ChainType.WING: (0.8, 1.1, 0.8), ChainType.TRAILING: (0.4, 0.1, 0.1),
     ChainType.TENTACLE: (1.1, 0.6, 0.6), ChainType.APPENDAGE: (0.6, 0.5, 0.4), ChainType.FIN: (0.5, 0.5, 0),
     ChainType.FINGER: (0.7, 0.2, 0.6), ChainType.EAR: (0.5, 0.4, 0), ChainType.LOBE: (0.3, 0.3, 0),
@@ -96,4 +97,10 @@ def _extreme_poses(body: Body, skeleton: Skeleton) -> Floats:
                 )
                 turns[mirrored, :, joints.start + 1 : joints.stop - 1, 0] = bend * np.outer(ways, zigzag)
     rotations = multiply(skeleton.rotations, from_rotvec(turns.reshape(2 * _POSES, -1, 3)))
+    if wings := [joint for chain in body.chains if chain.folded is not None for joint in skeleton.chains[chain.name]]:
+        folded = skeleton.rotations.copy()
+        folded[wings] = rest_rotations(body, skeleton, fold=True)[wings]
+        rotations = np.concatenate(
+            [rotations, folded[None], slerp(skeleton.rotations, folded, np.full(len(folded), 0.6))[None]]
+        )
     return skeleton.skin_matrices(skeleton.forward_kinematics(rotations))

@@ -13,7 +13,7 @@ from beastwright.core.skin.cage.fitting import fit, inflated
 from beastwright.core.skin.cage.head import open_jaws, template_jaws
 from beastwright.core.skin.cage.operators import QuadOperators
 from beastwright.core.skin.cage.tubes import SkinGrower
-from beastwright.core.skin.cage.unfolding import leeway_of, unfolded
+from beastwright.core.skin.cage.unfolding import leeways, unfolded
 from beastwright.core.vectors import Floats, Ints
 
 _REVERSED = [0, 3, 2, 1]  # This keeps a quad's diagonal, so its triangles are mirrored too.
@@ -46,8 +46,8 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
     table[:, POSITION] = inflated(points, operators, table)
     open_jaws(body, table)
     if not draft:
-        table[:, LEEWAY] = leeway_of(body, table, operators)
-        table[:, POSITION] = unfolded(table[:, POSITION], operators, table[:, LEEWAY])
+        leeway, table[:, LEEWAY] = leeways(body, table, operators)
+        table[:, POSITION] = unfolded(table[:, POSITION], operators, leeway)
 
     half.quads, whole = quads, CageBuilder(body)
     whole.add_vertices(table)

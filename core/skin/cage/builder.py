@@ -21,7 +21,7 @@ SHARE = 14
 RELAXED, FITTED, INFLATED = 15, 16, 17
 """It is smoothed, projected onto the distance field, and moved out to allow for subdivision, by these fractions."""
 LEEWAY = 18
-"""It may move this far to undo a fold."""
+"""After the first subdivision, it may move this far to undo a fold."""
 OWNER, OTHER, PART, MATERIAL, TINT = range(19, 24)
 COLUMNS = 24
 VECTOR_XS = [0, 3, 6, 9]

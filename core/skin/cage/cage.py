@@ -19,7 +19,6 @@ from beastwright.core.skin.uv_layout import lay_out
 from beastwright.core.vectors import Floats, Ints, unit
 
 _SKIN_NORMAL_WEIGHT = 1.6  # This weights the skin's normal in the lighting of a tuft of fur.
-_FINER_LEEWAY = 0.3
 _ON_THE_FLOOR = 0.004  # A creature's lowest point is moved to the floor from this fraction of its size.
 
 
@@ -54,9 +53,7 @@ class Cage:
             quads, origins, positions = step.quads, step.smooth @ origins, step.smooth @ positions
             mesh, values = mesh.taking(step.sources, triangulated(quads)), step.linear @ values
             if not done:  # The first subdivision can fold a face that was only sharply bent.
-                leeway = (
-                    _FINER_LEEWAY * (step.linear @ table[:, LEEWAY]) * (step.linear @ (table[:, LEEWAY] == 0) < 0.3)
-                )
+                leeway = (step.linear @ table[:, LEEWAY]) * (step.linear @ (table[:, LEEWAY] == 0) < 0.3)
                 positions = unfolded(positions, QuadOperators(quads, len(positions)), leeway)
         if level:
             normals = _normals(positions, mesh.faces, values[:, 7:])

@@ -15,6 +15,7 @@ from beastwright.core.skin.cage.builder import (
     FITTED,
     MATERIAL,
     OTHER,
+    OWNER,
     PART,
     POSITION,
     SHARE,
@@ -113,6 +114,10 @@ class HeadTemplate:
         first[:, FITTED] = 1
         gaps = length(resampling(len(last), SIDES) @ last[:, POSITION] - first[:, POSITION]) / face.frame.scale
         nape, counts, _ = between(last, first, min(max(round(0.5 * (gaps.max() + gaps.mean()) / 0.33), 2), 6))
+        nape[:, OTHER], nape[:, SHARE] = (
+            last[0, OWNER],
+            np.repeat(np.linspace(1, 0, len(counts) + 2)[1:-1] ** 0.7, counts),
+        )
         back = face.frame.inverse().point(nape[:, POSITION])
         cranium = length(back / (face.radii[0], 0.95 * face.radii[1], face.radii[:2].min()))
         nape[:, POSITION] = face.frame.point(back / np.clip(cranium, 0.3, 1)[:, None])

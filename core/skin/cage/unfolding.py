@@ -9,17 +9,22 @@ from beastwright.core.vectors import Floats, cross, dot, length, unit
 
 _FOLDED = -0.3  # An edge is folded if the normals of its faces have a lower cosine.
 _TWISTED = -0.25  # A face is twisted if the sine of the turn at a corner is lower.
-_ATTEMPTS = 12
-_LEEWAY = 1.2  # A vertex may move this many of its tube's radii.
+_ATTEMPTS = 15
+_LEEWAY, _FINER_LEEWAY = 1.2, 0.5  # A vertex may move this many of its tube's radii.
+_DIGITED = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
 _NEXT, _BEFORE = [1, 2, 3, 0], [3, 0, 1, 2]
 
 
-def leeway_of(body: Body, table: Floats, operators: QuadOperators) -> Floats:
-    """Return how far each vertex may move. Lips, lids, digits and thin parts have sharp edges on purpose, and stay."""
-    on_ear = np.array([chain.role is ChainType.EAR for chain in body.chains])[table[:, OWNER].astype(int)]
-    junction = np.where(on_ear, table[:, RELAXED], operators.spread(operators.spread(table[:, RELAXED])))
-    thick = table[:, FITTED] + junction > 0
-    return _LEEWAY * operators.spread(length(table[:, POSITION] - table[:, CENTRE])) * thick * (table[:, INFLATED] > 0)
+def leeways(body: Body, table: Floats, operators: QuadOperators) -> tuple[Floats, Floats]:
+    """Return how far each vertex may move in the cage, and in its first subdivision.
+
+    Lips, lids, ears and membranes have sharp edges on purpose. In the cage, so has every thin tube.
+    """
+    roles = np.array([chain.role for chain in body.chains])[table[:, OWNER].astype(int)]
+    radii, junction = operators.spread(length(table[:, POSITION] - table[:, CENTRE])), table[:, RELAXED]
+    sharp = ((table[:, INFLATED] == 0) & ~np.isin(roles, _DIGITED)) | ((roles == ChainType.EAR) & (junction == 0))
+    thick = (table[:, FITTED] + operators.spread(operators.spread(junction)) > 0) & (table[:, INFLATED] > 0)
+    return _LEEWAY * radii * thick * ~sharp, _FINER_LEEWAY * radii * ~sharp
 
 
 def unfolded(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats:
