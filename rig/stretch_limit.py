@@ -10,8 +10,8 @@ from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise
 
-_LIMIT = 2.15  # An edge may grow to this many times its length.
-_ROUNDS, _RINGS = 24, 2
+_LIMIT = 2.25  # An edge may grow to this many times its length.
+_ROUNDS, _RINGS = 30, 3
 _POSES = 6  # Each is also tried mirrored.
 # A chain's first joint swings and spreads, and its later ones bend, by up to these many radians.
 _RANGES = {
@@ -40,7 +40,7 @@ def limit_stretch(body: Body, skeleton: Skeleton, points: Floats, edges: Ints, w
     sides, values = sides[stretched], weights.values[vertices].astype(np.float32)
     free = (values > 0) & near[vertices, None]
     moved = np.einsum("pvkab,vb->vpka", matrices[:, weights.joints[vertices]], places[vertices], optimize=True)
-    for _ in range(_ROUNDS):
+    for rate in np.linspace(1.4, 0.4, _ROUNDS).tolist():  # Edges that cannot all be met settle as the steps shrink.
         posed = (values[:, None, None] @ moved)[:, :, 0]
         spans = posed[pairs[:, 0]] - posed[pairs[:, 1]]
         squared = dot(spans, spans)
@@ -56,7 +56,7 @@ def limit_stretch(body: Body, skeleton: Skeleton, points: Floats, edges: Ints, w
         steps = (-needed[:, None, None] * slopes * ease).clip(-0.05, 0.05).reshape(-1, INFLUENCES)
         uses = np.maximum(np.bincount(ends.ravel(), minlength=len(values)), 1)[:, None]
         changes = np.stack([np.bincount(ends.ravel(), step, len(values)) for step in steps.T], axis=1)
-        values = np.maximum(values + 1.3 * changes / uses, 0).astype(np.float32)
+        values = np.maximum(values + rate * changes / uses, 0).astype(np.float32)
         values /= values.sum(axis=1, keepdims=True)
     table = weights.values.copy()
     table[vertices] = values
