@@ -45,8 +45,7 @@ class _Cloud(NamedTuple):
 def transfer_weights(guide: SkinnedMesh, asset: MeshAsset) -> Weights:
     """`asset` already stands where `guide` does. It is solved with its seams shut, so they never open."""
     size, welded = float(np.ptp(guide.mesh.positions, axis=0).max()), asset.welded()
-    # A glTF holds single precision, and a mesh that is recovered from one must get the same weights again.
-    points = asset.positions[welded.firsts].astype(np.float32).astype(float) / size
+    points = asset.positions[welded.firsts] / size
     if len(welded.faces) <= _MOST_SOLVED:
         return _solved(guide, size, points, welded.faces).taking(welded.points)
     coarse, faces = decimate(points, welded.faces, _MOST_SOLVED // 2)

@@ -7,6 +7,7 @@ from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.merge import merge
 from beastwright.core.skin.decimate import decimate
+from beastwright.core.skin.union import fuse
 from beastwright.rig.binding.binding import bind
 from beastwright.rig.binding.painted_weights import pack_paint
 from beastwright.rig.importers.read_mesh import read_solid
@@ -62,5 +63,5 @@ def bound_to(creature, path):
 
 
 def _coarse(creature):
-    mesh = build_skinned_mesh(creature.genome, draft=True).mesh
+    mesh = fuse(build_skinned_mesh(creature.genome, draft=True).mesh)
     return decimate(mesh.positions, mesh.faces, 1500)
