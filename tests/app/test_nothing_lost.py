@@ -212,6 +212,7 @@ def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
     monkeypatch.setattr("beastwright.rig.exporters.export_mesh.build_skinned_mesh", drafted)
     for module in ("binding", "recover_from_export"):
         monkeypatch.setattr(f"beastwright.rig.binding.{module}.build_skinned_mesh", drafted)
+    monkeypatch.setattr("tests.support.pools._BOUND", {})  # Other tests must not get a binding to a draft.
     monkeypatch.setattr("beastwright.core.fitting.search.ARCHETYPES", ["serpent"])  # the quickest to fit
     monkeypatch.setattr("beastwright.core.fitting.search._ROUNDS", ((1, 1),))
     monkeypatch.setattr("beastwright.core.fitting.search._FINE_ROUNDS", 1)

@@ -96,7 +96,7 @@ def test_an_export_holds_every_pose_and_clip(tmp_path):
         times, world = glb.animated(name)
         assert np.allclose(times * 30, np.arange(clip.frames + 1), atol=1e-4)
         ours = RIG.world_pose(ClipSampler(RIG, clip).at(np.arange(clip.frames + 1.0))).positions
-        assert np.allclose(world[..., :3, 3], ours, atol=1e-4)
+        assert np.allclose(world[:, list(map(glb.joint_names.index, RIG.skeleton.names)), :3, 3], ours, atol=1e-4)
         assert all(((turns[1:] * turns[:-1]).sum(axis=1) > 0).all() for turns in glb.rotation_keys(name))
     assert np.allclose(*glb.animated("Nod_loop")[1][[0, -1]], atol=1e-5)
     chosen = export_creature(WOLF, tmp_path, ExportOptions(texture=False, clips=["Nod"], max_joints=40)).path
@@ -159,7 +159,7 @@ def test_blender_plays_a_clip_as_we_do(tmp_path):
     run_blender(HERE / "blender_play.py", path, 13, tmp_path / "out.npz")
     theirs = np.load(tmp_path / "out.npz")
     ours = RIG.world_pose(ClipSampler(RIG, clip).at(13.0)).positions
-    assert np.allclose(theirs["heads"], ours[[RIG.skeleton.names.index(name) for name in theirs["names"]]], atol=1e-3)
+    assert np.allclose(theirs["heads"][list(map(theirs["names"].tolist().index, RIG.skeleton.names))], ours, atol=1e-3)
 
 
 def test_the_command_line_lists_controls_and_poses_them(capsys):
@@ -172,7 +172,8 @@ def test_the_command_line_lists_controls_and_poses_them(capsys):
     assert main(["export", "wolf.creature", *settings, "--clips", "none", "--geometry", "proxy", "--out", "."]) == 0
     glb = Glb("Wolf.glb")
     assert "jaw stops at its limit, 0.6" in capsys.readouterr().err
-    moves = dict(zip(facts["joints"], (glb.animated("pose")[1][0] - glb.world())[:, :3, 3], strict=True))
+    assert set(glb.joint_names) <= set(facts["joints"])  # A proxy has no helper joints.
+    moves = dict(zip(glb.joint_names, (glb.animated("pose")[1][0] - glb.world())[:, :3, 3], strict=True))
     assert list(glb.clips) == ["pose"]
     assert np.allclose(
         [moves[name] for name in ("leg1_foot_L", "leg1_foot_R", "pelvis")],

@@ -43,6 +43,7 @@ class Glb:
         self.nodes, self.skin = self.json["nodes"], self.json["skins"][0]
         self.primitives = self.json["meshes"][mesh]["primitives"]
         self.primitive = self.primitives[0]
+        self.joint_names = [self.nodes[joint]["name"] for joint in self.skin["joints"]]
         self.clips = {clip["name"]: clip for clip in self.json.get("animations", [])}
         self.parents = {child: i for i, node in enumerate(self.nodes) for child in node.get("children", [])}
 
@@ -154,7 +155,7 @@ def broken_rules(path, one_piece=False, mesh=0):
     """The names of the export rules that a GLB breaks. Only a solid has to be `one_piece`."""
     glb = Glb(path, mesh)
     nodes, joints, world = glb.nodes, glb.skin["joints"], glb.world()
-    names = [nodes[joint]["name"] for joint in joints]
+    names = glb.joint_names
     weights, influences, points = glb.attribute("WEIGHTS_0"), glb.attribute("JOINTS_0"), glb.attribute("POSITION")
     size = np.ptp(points, axis=0).max()
     inverse_bind = glb.accessor(glb.skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)
