@@ -96,7 +96,7 @@ def test_an_export_holds_every_pose_and_clip(tmp_path):
         times, world = glb.animated(name)
         assert np.allclose(times * 30, np.arange(clip.frames + 1), atol=1e-4)
         ours = RIG.world_pose(ClipSampler(RIG, clip).at(np.arange(clip.frames + 1.0))).positions
-        assert np.allclose(world[:, list(map(glb.joint_names.index, RIG.skeleton.names)), :3, 3], ours, atol=1e-4)
+        assert np.allclose(world[..., :3, 3][:, list(map(glb.joint_names.index, RIG.skeleton.names))], ours, atol=1e-4)
         assert all(((turns[1:] * turns[:-1]).sum(axis=1) > 0).all() for turns in glb.rotation_keys(name))
     assert np.allclose(*glb.animated("Nod_loop")[1][[0, -1]], atol=1e-5)
     chosen = export_creature(WOLF, tmp_path, ExportOptions(texture=False, clips=["Nod"], max_joints=40)).path
