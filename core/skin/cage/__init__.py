@@ -1,1 +1,1 @@
-"""Builds the cage: an all-quad mesh whose topology comes from the chains, and whose shape from their distance fields."""
+"""Builds the cage: a quad mesh whose topology comes from the chains, and its shape from their distance fields."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.anatomy.geometry.primitives import SweptTube
-from beastwright.core.skin.cage.topology import CapSize, Grid, TubeTopology, cap_filling, tube_topology
+from beastwright.core.skin.cage.topology import CapSize, QuadGrid, TubeTopology, cap_filling, tube_topology
 from beastwright.core.vectors import Floats, Ints
 
 # These are the columns of a table of vertices. Those from OWNER on are whole numbers, and are never interpolated.
@@ -66,7 +66,7 @@ class Patch:
     """These are in the units of `TubeTopology.uvs`."""
     islands: Ints
     on_midline: bool
-    grids: Sequence[Grid] = ()
+    grids: Sequence[QuadGrid] = ()
     """Their vertices are numbered as in the builder, and their faces as in this patch."""
     centres: Floats | None = None
     beside_midline: Ints = field(init=False)

@@ -19,7 +19,7 @@ from beastwright.core.skin.cage.builder import (
     filled_cap,
 )
 from beastwright.core.skin.cage.sweeps import DOME_LATITUDE
-from beastwright.core.skin.cage.topology import Grid, border, resampling, square_cap, stepped_counts
+from beastwright.core.skin.cage.topology import QuadGrid, border, resampling, square_cap, stepped_counts
 from beastwright.core.vectors import Floats, Ints, length
 
 FORBIDDEN = 1e3
@@ -39,7 +39,7 @@ class Hole(NamedTuple):
     """A hole that lies across a seam has none."""
 
 
-def cut(patch: Patch, grid: Grid, rows: range, columns: range) -> Hole:
+def cut(patch: Patch, grid: QuadGrid, rows: range, columns: range) -> Hole:
     """The columns may go beyond either end of a grid that wraps."""
     width = grid.faces.shape[1]
     faces = grid.faces[rows.start : rows.stop, np.arange(columns.start, columns.stop) % width]
@@ -87,8 +87,8 @@ def best_hole(
 
 
 def _best_rectangle(
-    grid: Grid, distances: Floats, centres: Floats, worth: Callable[[Ints], Floats], centred: bool, least: int
-) -> tuple[float, Grid | None, range, range]:
+    grid: QuadGrid, distances: Floats, centres: Floats, worth: Callable[[Ints], Floats], centred: bool, least: int
+) -> tuple[float, QuadGrid | None, range, range]:
     """A `centred` rectangle is symmetric about the midline."""
     height, width = grid.faces.shape
     row, column = divmod(int(distances[grid.faces].argmin()), width)

@@ -17,7 +17,7 @@ CapSize = tuple[int, int]
 """This is a cap's number of columns and of rows. The seam meets the middle of its first row."""
 
 
-class Grid(NamedTuple):
+class QuadGrid(NamedTuple):
     """A grid is a regular patch of a tube, in which holes can be cut."""
 
     vertices: Ints  # (rows + 1, columns + 1)
@@ -32,7 +32,7 @@ class TubeTopology(NamedTuple):
     quads: Ints
     uvs: Floats
     """Each corner (f, 4, 2) has a fraction of a turn from -0.5 to 0.5, and a ring number. Caps continue as flaps."""
-    grids: tuple[Grid, ...]
+    grids: tuple[QuadGrid, ...]
     """They are in order along the tube, caps included."""
     rings: Ints
     """Each vertex of a ring has that ring's number."""
@@ -67,7 +67,7 @@ def tube_topology(counts: tuple[int, ...], first: CapSize | None, last: CapSize 
     def add_grid(vertices: Ints, places: Floats, wraps: bool) -> None:
         nonlocal faces
         shape = len(vertices) - 1, vertices.shape[1] - 1
-        grids.append(Grid(vertices, faces + np.arange(shape[0] * shape[1]).reshape(shape), places, wraps))
+        grids.append(QuadGrid(vertices, faces + np.arange(shape[0] * shape[1]).reshape(shape), places, wraps))
         quads.append(grid_quads(vertices).reshape(-1, 4))
         uvs.append(grid_quads(places).reshape(-1, 4, 2))
         faces += len(quads[-1])
@@ -163,7 +163,8 @@ def stepped_counts(before: int, after: int, least: int) -> list[int]:
     fewer, more = sorted((before, after))
     steps = [fewer * 2**power for power in range(1, 5) if fewer * 2**power < more]
     steps = steps if before < after else steps[::-1]
-    return [*[before] * (least > len(steps) + 1), *steps, *[after] * least][: max(least, len(steps))]
+    lead = [before] if least > len(steps) + 1 else []
+    return [*lead, *steps, *[after] * least][: max(least, len(steps))]
 
 
 def gradual(counts: list[int]) -> list[int]:
