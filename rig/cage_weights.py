@@ -88,11 +88,14 @@ def _heat(body: Body, table: Floats, stiffness: sparse.csr_array, areas: Floats)
 
 
 def _reach(body: Body, table: Floats) -> Floats:
-    """Return factors (v, chains) that keep a thin chain, such as an ear, from dragging the skin of its host."""
-    within = np.eye(len(body.chains), dtype=bool)
+    """Return factors (v, chains) that keep a thin chain, such as an ear, from dragging its host, or a tail a leg."""
+    descends = np.eye(len(body.chains), dtype=bool)
     for index, chain in enumerate(body.chains[1:], 1):
-        within[index] |= within[body.index[chain.parent or ""]]
+        descends[index] |= descends[body.index[chain.parent or ""]]
+    within = descends.copy()
     within[:, [bool(chain.blend) or chain.role in _UNBOUNDED for chain in body.chains]] = True
+    legs, tails = ([chain.role is role for chain in body.chains] for role in (ChainType.LEG, ChainType.TAIL))
+    within[np.ix_(legs, tails)] = descends[np.ix_(legs, tails)]
     return np.where(within[table[:, OWNER].astype(int)], 1, 0.4 * (table[:, RELAXED, None] > 0))
 
 

@@ -55,7 +55,7 @@ class HelperJoints:
         for helper in self._helpers:
             joint, tip = skeleton.chains[helper.chain.name]
             parent = skeleton.parents[joint]
-            turn = rotations[..., parent, :]
+            turn: Floats = rotations[..., parent, :]
             positions[..., joint, :] = positions[..., parent, :] + rotate(turn, skeleton.offsets[joint])
             if helper.chain.style == "twist":
                 axis, wrist = unit(skeleton.offsets[tip]), multiply(inverse(turn), rotations[..., parent + 1, :])

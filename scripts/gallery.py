@@ -23,12 +23,13 @@ from beastwright.viewer.images.options import FilmOptions
 from beastwright.viewer.scene.build_model import build_model
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.clip_playback import pose_model
-from beastwright.viewer.scene.model import RenderModel
+from beastwright.viewer.scene.model import RenderModel, RenderPose
 
 GALLERY = Path(__file__).resolve().parents[1] / "docs" / "gallery"
 SEED = 1
 PARENTS = ("dragon", "deer")
-HEADS = ("wolf", "panther", "horse", "deer", "ape", "bat", "dragon", "crocodile", "frog", "bird", "beetle", "spider")
+WIREFRAMES = ("wolf", "ogre", "dragon")
+GAPE = 0.1  # An open jaw is this many radians wider than in the bind pose.
 FACE = ("head", "head.muzzle", "head.jaw", "head.ear", "head.eye", "head.mandible")
 CELL = (384, 288)
 STRIPS = (("wolf", "run_loop"), ("horse", "walk_loop"), ("raptor", "run_loop"), ("ape", "walk_loop"),
@@ -75,6 +76,27 @@ def page(
     return sheet(
         [creature.name for creature in creatures], ((model, camera(model), None) for model in models), columns, CELL[0]
     )
+
+
+def heads(workers: Executor) -> Image.Image:
+    """Each head that has a jaw is drawn shut and open."""
+    archetypes, captions = [*map(load_archetype, archetype_names())], []
+    shots: list[tuple[RenderModel, Camera, RenderPose | None]] = []
+    models = workers.map(partial(build_model, draft=False), [creature.genome for creature in archetypes])
+    for creature, model in zip(archetypes, models, strict=True):
+        assert model.rig
+        if "head" in model.parts:
+            values = model.rig.rest_values.copy()
+            values[model.rig.jaws, 0] = GAPE
+            captions += [creature.name, ""]
+            shots += [(model, head(model), None), (model, head(model), pose_model(model, model.rig.world_pose(values)))]
+    return sheet(captions, shots, 6, CELL[0])
+
+
+def wireframes(workers: Executor) -> Image.Image:
+    models = [*workers.map(partial(build_model, draft=False), [load_archetype(name).genome for name in WIREFRAMES])]
+    shots = [(model, camera(model), None) for model in models for camera in (whole, head)]
+    return sheet([caption for name in WIREFRAMES for caption in (name.title(), "")], shots, 2, 1000, wireframe=True)
 
 
 def poses(workers: Executor) -> Image.Image:
@@ -160,7 +182,8 @@ def main() -> None:
         pictures = {
             "archetypes": page(workers, archetypes, 5, whole),
             "silhouettes": silhouettes(workers, archetypes, 5),
-            "heads": page(workers, [*map(load_archetype, HEADS)], 4, head),
+            "heads": heads(workers),
+            "wireframes": wireframes(workers),
             "poses": poses(workers),
             "strips": strips(workers),
             "physics": physics(workers),

@@ -37,9 +37,9 @@ def sheet_png(names: Sequence[str], models: Iterable[RenderModel]) -> bytes:
     return png.getvalue()
 
 
-def sheet(names: Sequence[str], shots: Shots, columns: int, cell_width: int) -> Image.Image:
+def sheet(names: Sequence[str], shots: Shots, columns: int, cell_width: int, wireframe: bool = False) -> Image.Image:
     with headless_renderer() as renderer:
-        return Page(names, columns, columns * (cell_width + _GAP) + _GAP).drawn(renderer, shots)
+        return Page(names, columns, columns * (cell_width + _GAP) + _GAP).drawn(renderer, shots, wireframe=wireframe)
 
 
 class Page:
@@ -53,11 +53,13 @@ class Page:
         self._text_size = size = max(self._cell[1] // 20, 10)
         self._captions = [render_text(name, size, _INK, across - 2 * size) if name else None for name in names]
 
-    def drawn(self, renderer: "Renderer", shots: Shots, fast: bool = False) -> Image.Image:
+    def drawn(self, renderer: "Renderer", shots: Shots, fast: bool = False, wireframe: bool = False) -> Image.Image:
         from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
 
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
-        render_options = RenderOptions(context=width > _SMALL and not (fast and renderer.software), floor=not gap)
+        render_options = RenderOptions(
+            context=width > _SMALL and not (fast and renderer.software), floor=not gap, wireframe=wireframe
+        )
         for index, (caption, (model, camera, posed)) in enumerate(zip(self._captions, shots, strict=True)):
             cell = Image.fromarray(renderer.picture(width, height, model, camera, render_options, posed))
             if caption:
