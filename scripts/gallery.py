@@ -64,9 +64,10 @@ def whole(model: RenderModel) -> Camera:
     return Camera().framing(model.outline, 4 / 3, fill=0.84, lift=0.025)
 
 
-def head(model: RenderModel) -> Camera:
+def head(model: RenderModel, posed: RenderPose | None = None) -> Camera:
     on_face = np.isin(model.surface.parts, [number for number, part in enumerate(model.parts) if part in FACE])
-    return Camera(yaw=0.85, pitch=0.15).framing(model.points[on_face], 4 / 3, fill=0.7)
+    points = model.surface.skinned(posed.skin_matrices) if posed else model.points
+    return Camera(yaw=0.85, pitch=0.15).framing(points[on_face], 4 / 3, fill=0.7)
 
 
 def page(
@@ -79,17 +80,18 @@ def page(
 
 
 def heads(workers: Executor) -> Image.Image:
-    """Each head that has a jaw is drawn shut and open."""
+    """Each head is drawn shut and open."""
     archetypes, captions = [*map(load_archetype, archetype_names())], []
     shots: list[tuple[RenderModel, Camera, RenderPose | None]] = []
     models = workers.map(partial(build_model, draft=False), [creature.genome for creature in archetypes])
     for creature, model in zip(archetypes, models, strict=True):
         assert model.rig
         if "head" in model.parts:
-            values = model.rig.rest_values.copy()
-            values[model.rig.jaws, 0] = GAPE
+            gaping = model.rig.rest_values.copy()
+            gaping[model.rig.jaws, 0] = GAPE
+            shut, opened = (pose_model(model, model.rig.world_pose(each)) for each in (model.rig.rest_values, gaping))
             captions += [creature.name, ""]
-            shots += [(model, head(model), None), (model, head(model), pose_model(model, model.rig.world_pose(values)))]
+            shots += [(model, head(model, opened), posed) for posed in (shut, opened)]
     return sheet(captions, shots, 6, CELL[0])
 
 

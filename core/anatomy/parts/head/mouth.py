@@ -187,7 +187,7 @@ def beak(snout: Part, skull: Skull, muzzle: Muzzle) -> SweptTube:
 def grow_tusk(tusk: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTube]:
     centre, (width, depth) = muzzle.at(0.45)
     radii = np.full(2, min(0.15 * skull.radius * tusk["width"], 0.8 * width + 0.03 * skull.radius))
-    root = centre + LEFT * 0.6 * width - skull.up * 0.1 * depth
+    root = centre + LEFT * 0.6 * width - skull.up * 0.6 * depth
     toward = skull.direction(0.85, -0.3 * tusk["length"], 0.55)
     size = skull.radius * (0.2 + 1.35 * tusk["length"] ** 1.4)
     bend = perpendicular_to(skull.direction(-0.3, 1, 0.3), toward)
