@@ -31,6 +31,7 @@ _HALF_WIDTH = 1.08  # The corners of the lids are this many radians from the lin
 # From the socket inward, each loop is some way from the lids' edge to the hole's, plus some radians, at this radius,
 # and this dark.
 _LOOPS = np.array([[0.7, 0, 1.17, 0], [0.36, 0.04, 1.2, 0], [0, 0.15, 1.22, 0], [0, 0.02, 1.16, 0.8], [0, 0, 0.93, 1]])
+_HOOD = np.array([0.3, 0.5, 0.36, 0.14, 0])  # In a scowl, the loops above the eye stand out by this many more radii.
 _UV_SCALES = np.array([0.85, 0.7, 0.55, 0.45, 0.35])
 
 
@@ -109,6 +110,8 @@ def add_lids(builder: CageBuilder, hole: Hole, eye: SweptTube, on_midline: bool)
     loops = angles * np.exp(1j * (np.angle(edge) + (toward + 0.6 * further) * np.angle(outer / edge)))
     radii = radius * radii * 3 / (2 + np.cos(2 * np.pi / count))
     radii = radii + toward**3 * np.maximum(distances - radii, 0)
+    hood = np.clip(0.45 + 1.8 * eye.lids.slant, 0.2, 1) * smoothstep(-0.2, 0.8, turns.imag)
+    radii += radius * hood * _HOOD[:, None] * (1 + 0.8 * max(eye.lids.sunk, 0))
 
     def points(directions: Floats, sizes: Floats) -> Floats:
         across = np.sinc(np.abs(directions) / np.pi) * directions

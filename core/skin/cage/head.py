@@ -94,6 +94,10 @@ class HeadTemplate:
         rows[:, POSITION], rows[:, CENTRE] = face.frame.point(local), face.frame.point(local * (0, 0, 1))
         muzzle = 0.5 * face.radii[2] + 0.6
         rows[:, EXTREMITY] = np.interp(local[:, 2], (0, 0.5, muzzle, max(local[:, 2].max(), 2)), (0, 0.1, 0.35, 0.72))
+        if face.nose is None:  # An insect's mouth parts are a plate in the accent colour.
+            rows[:, EXTREMITY] = np.maximum(
+                rows[:, EXTREMITY], smoothstep(-0.55, -0.2, local[:, 2] - local[:, 2].max())
+            )
         rows[local[:, 2] > muzzle, PART] = body.parts[face.muzzle_part]
         chin = np.repeat(np.arange(1, CAP[1]) <= LIP_ROW, CAP[0] - 1)
         if self._jaw:
@@ -103,7 +107,8 @@ class HeadTemplate:
         if face.beaked:
             lower = np.minimum(np.arange(SIDES), SIDES - np.arange(SIDES)) <= LOWER_LIP
             starts = np.where(lower, min(shape.beak_from, shape.corner + 1), shape.beak_from)
-            horny = np.append(np.arange(RINGS)[:, None] >= starts, np.ones(len(chin), bool))
+            forehead = shape.rings[..., 1] > shape.beak_top
+            horny = np.append((np.arange(RINGS)[:, None] >= starts) & ~forehead, np.ones(len(chin), bool))
             rows[horny, MATERIAL] = Material.ACCENT
         sides = rows[: RINGS * SIDES]
         sides[:, FITTED] = 1e-6  # This lets the face be unfolded.

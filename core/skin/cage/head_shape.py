@@ -60,6 +60,8 @@ class HeadShape:
     hinge: Floats
     beak_from: int
     """The upper beak starts at this ring."""
+    beak_top: float
+    """Skin above this height is the forehead."""
 
     @property
     def rings(self) -> Floats:
@@ -133,6 +135,7 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     half[1:-1, :LOWER_LIP] += 0.3 * np.diff(half[:, :LOWER_LIP], 2, axis=0)
     bulges = upper.end - float(ring_z[-1]), min(upper.end - float(ring_z[-1]), 0.75 * float(x[-1, LOWER_LIP]))
     beak_from = int(np.abs(ring_z - muzzle[2, 0] - 0.42).argmin()) if face.beaked else RINGS
+    beak_top = float((muzzle[2:, 1] + muzzle[2:, 3]).max()) - 0.04
     shares = _jaw_shares(corner) if jaw else np.zeros_like(z)
     cap = _front(half, bulges, face)
     base, bridge = float(cap[NOSE_ROW, CAP[0] // 2, 1]), float(np.interp(brow_z + 0.35, upper.z, top))
@@ -141,7 +144,7 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
         rise = smoothstep(base - 0.08, base + 0.07, points[..., 1]) * smoothstep(bridge, base, points[..., 1])
         ridge = rise * np.exp(-((points[..., 0] / spread) ** 2)) * smoothstep(brow_z, brow_z + 0.3, points[..., 2])
         points[..., 2] += max(shape.nose - HIGHEST_PAD, 0) * ridge
-    return HeadShape(half, cap, shares, lip[:, LOWER_LIP : UPPER_LIP + 1], corner, hinge, beak_from)
+    return HeadShape(half, cap, shares, lip[:, LOWER_LIP : UPPER_LIP + 1], corner, hinge, beak_from, beak_top)
 
 
 def _local_nodes(tube: SweptTube, face: Face) -> Floats:
@@ -273,7 +276,7 @@ def _relief(half: Floats, face: Face, brow_z: float, eye: SweptTube | None) -> F
         across, size = unit(eye.side_axis + up * eye.lids.slant), 0.6 * radius + 0.1
         offsets = half - (np.asarray(eye.globe) + up * (0.85 * radius + 0.08) + gaze * 0.5 * radius)
         squared = (length(offsets) ** 2 - 0.72 * dot(offsets, across) ** 2 - 0.6 * dot(offsets, gaze) ** 2) / size**2
-        relief += 1.3 * shape.brow * np.exp(-np.maximum(squared, 0) - (length(offsets) / (3 * size)) ** 4)
+        relief += 1.6 * shape.brow * np.exp(-np.maximum(squared, 0) - (length(offsets) / (3 * size)) ** 4)
     return relief
 
 

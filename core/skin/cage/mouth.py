@@ -58,7 +58,7 @@ def add_mouth(builder: CageBuilder, patch: Patch, shape: HeadShape, head: Chain,
     left = np.concatenate([loops[:, 0], loops[:, 1, ::-1]], axis=1)
     rings = np.tile(builder.table[loop], (len(loops), 1, 1))
     rings[..., POSITION] = face.frame.point(np.concatenate([left, left[:, -2:0:-1] * MIRROR], axis=1))
-    rings[..., TINT], rings[0, :, TINTING], rings[1, :, TINTING] = Material.DARK, 0.15 if face.beaked else 0.3, 0.9
+    rings[..., TINT], rings[0, :, TINTING], rings[1, :, TINTING] = Material.DARK, 0.35 if face.beaked else 0.6, 0.9
     rings[2:, :, MATERIAL], rings[2:, :, TINTING] = Material.TONGUE, np.array([[0.25], [0.55]])
     size = 2, len(loop) // 2 - 2
     roof = filled_cap(rings[-1], size)
@@ -139,6 +139,7 @@ def _teeth(loops: Floats, row: int, shape: HeadShape, face: Face) -> SweptTube:
     rank = np.arange(count) - canine
     uneven = np.where(rank == 0, 1.45, np.where(rank < 0, 0.38, 0.5 + 0.1 * (rank % 2)))
     sizes = size * lerp(0.85 + 0.17 * np.sin(2.4 * rank) - 0.3 * places, uneven, face.shape.canines) * (0.8 + 0.2 * row)
+    sizes *= np.where(rank < 0, 0.6 + 0.4 * face.shape.canines, np.where(rank == 0, 1.15, 1))
     depth = _jaw_depth(shape, roots[:, 2])
     sizes = np.minimum(sizes, depth * (1.1 if bared or not row else 0.75))
     outward = unit((roots - FORWARD * np.minimum(roots[:, 2:], gums[3, 2] - gums[3, 0])) * (1, 0, 1))

@@ -20,11 +20,12 @@ from beastwright.core.skin.cage.head_shape import CAP, HIGHEST_PAD, NOSE_ROW, SI
 from beastwright.core.skin.cage.holes import Hole, cut
 from beastwright.core.skin.cage.insets import inset, rolled
 from beastwright.core.skin.cage.topology import border
-from beastwright.core.vectors import Floats, cross, length, smoothstep, unit
+from beastwright.core.vectors import FORWARD, Floats, cross, length, smoothstep, unit
 
 _SIZE = 4, 4  # The nose takes this many faces of the front cap.
 _APART = 0.55  # Bare nostrils that are further apart than this open in the sides of the muzzle.
 _SIDE_RAIL = 12
+_SLANT = np.array([0.8, 0.6, 0])
 _RAISED = np.array([0, 0.35, 0.94])
 _ACROSS, _UP = np.meshgrid(np.linspace(-1, 1, _SIZE[0] + 1), np.linspace(-1, 1, _SIZE[1] + 1))
 
@@ -37,12 +38,12 @@ def add_nose(builder: CageBuilder, patch: Patch, face: Face, cap: Floats) -> Non
         grid = patch.grids[-2]
         for rail in (_SIDE_RAIL, SIDES - _SIDE_RAIL - 3)[:sides]:
             hole = cut(patch, grid, range(len(grid.faces) - 1, len(grid.faces)), range(rail, rail + 3))
-            _add_nostril(builder, hole, lerp(0.95, 0.4, -nose), Material.DARK)
+            _add_nostril(builder, hole, lerp(0.95, 0.4, -nose), Material.DARK, face.frame.direction(FORWARD))
         return
     hole = rolled(
         cut(patch, patch.grids[-1], range(NOSE_ROW, NOSE_ROW + _SIZE[1]), range(1, 1 + _SIZE[0])), _SIZE[0] // 2
     )
-    size = lerp(0.72, 1.05, nose) if nose > 0 else 0.95
+    size = lerp(0.9, 1.1, nose) if nose > 0 else 0.95
     outline = np.sign(_ACROSS) * np.abs(_ACROSS) ** (1 - 0.45 * shape.nostrils) * (1 - 0.1 * _UP**2)
     outline *= lerp(0.5 if nose > 0 else 0.95, 1, smoothstep(-1.2, 0.4, _UP))
     height = min(shape.nose, HIGHEST_PAD) * min(float(cap[..., 0].max()) / 0.33, 1.3)
@@ -66,17 +67,20 @@ def add_nose(builder: CageBuilder, patch: Patch, face: Face, cap: Floats) -> Non
         (range(1, 3), 0.62, Material.PUPIL) if nose > 0 else (range(2), lerp(0.75, 0.5, -nose), Material.DARK)
     )
     for columns in (range(2, 4), range(2))[:sides]:
-        _add_nostril(builder, cut(pad, pad.grids[-1], rows, columns), opening, inside)
+        slant = face.frame.direction(_SLANT * (1 if columns.start else -1, 1, 1))
+        _add_nostril(builder, cut(pad, pad.grids[-1], rows, columns), opening, inside, unit(slant))
 
 
-def _add_nostril(builder: CageBuilder, hole: Hole, opening: float, inside: Material) -> None:
-    """The hole has eight sides."""
+def _add_nostril(builder: CageBuilder, hole: Hole, opening: float, inside: Material, slant: Floats) -> None:
+    """The hole has eight sides. The nostril is a slit along `slant`."""
     rim = builder.table[hole.loop]
     middle = rim[:, POSITION].mean(axis=0)
     spokes = rim[:, POSITION] - middle
     normal = unit(cross(spokes, np.roll(spokes, -1, axis=0)).sum(axis=0))
     reach = float(length(spokes).mean())
     spokes = lerp(spokes, unit(spokes) * reach, 0.3) * opening
+    across = unit(cross(normal, slant))
+    spokes -= 0.45 * np.outer(spokes @ across, across)
     loops = np.tile(rim, (2, 1, 1))
     loops[0, :, POSITION] = middle + 1.1 * spokes + 0.4 * reach * opening * normal
     loops[1, :, POSITION] = middle + 0.75 * spokes - 0.1 * reach * opening * normal

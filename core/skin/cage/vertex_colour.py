@@ -134,7 +134,7 @@ def _paint_eye_rings(body: Body, positions: Floats, owners: Ints, colours: Float
             mine, radius = np.flatnonzero(owners == body.index[head.name]), float(eyes[0].radii.max())
             gaps = np.min([length(positions[mine] - np.asarray(eye.globe)) for eye in eyes], axis=0)
             ring = smoothstep(radius + 0.42 * float(head.profile.radii[0].mean()), 1.3 * radius, gaps)
-            colours[mine] = mix(colours[mine], body.coat.belly, 0.55 * body.coat.countershade * ring)
+            colours[mine] = mix(colours[mine], body.coat.belly, 0.75 * body.coat.countershade * ring)
 
 
 def _creases(positions: Floats, quads: Ints, normals: Floats) -> Floats:

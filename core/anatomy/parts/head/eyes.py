@@ -98,7 +98,7 @@ def _eyeball(
     depths = np.sqrt(1 - np.minimum(radii.prod(axis=1), 1))
     depths[0] *= -1
     points = centre + gaze * radius * depths[:, None]
-    lids = Lids(lerp(0.85, 0.26, eye["lid"]), lerp(0.7, 0.42, eye["lid"]), slant, sunk)
+    lids = Lids(lerp(0.82, 0.16, eye["lid"]), lerp(0.72, 0.5, eye["lid"]), slant, sunk)
     tube = SweptTube(points, radius * radii, temple, _MATERIALS, detail=Detail.KEEN, globe=centre, part=eye.key)
     return replace(tube, tint=Material.DARK, tinting=_IRIS_SHADING, lids=lids)
 
