@@ -57,7 +57,7 @@ class HelperJoints:
             parent = skeleton.parents[joint]
             turn: Floats = rotations[..., parent, :]
             positions[..., joint, :] = positions[..., parent, :] + rotate(turn, skeleton.offsets[joint])
-            if helper.chain.style == "twist":
+            if helper.chain.style == "fore_twist":
                 axis, wrist = unit(skeleton.offsets[tip]), multiply(inverse(turn), rotations[..., parent + 1, :])
                 wrist = wrist * np.where(wrist[..., 3:] < 0, -1, 1)
                 turn = multiply(
@@ -106,7 +106,7 @@ def _helpers_of(body: Body, limb: Chain) -> Iterator[_Helper]:
                 )
 
             yield _Helper(chain("clavicle", root, shoulder, limb.parent, limb.parent_segment), limb.name, near_shoulder)
-        twist = chain("twist", (elbow + wrist) / 2, wrist, limb.name, len(limb.bones) - 2)
+        twist = chain("fore_twist", (elbow + wrist) / 2, wrist, limb.name, len(limb.bones) - 2)
         yield _Helper(twist, limb.name, lambda points: smoothstep(0.1, 0.85, along(elbow, wrist, points)))
     if toes := next((tube for tube in limb.tubes if tube.meshing is Meshing.BRANCH), None):
         ball, tips = toes.points[:, 0].mean(axis=0), toes.points[:, -1].mean(axis=0)

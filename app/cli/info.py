@@ -11,7 +11,6 @@ from beastwright.app.cli.meshes import mesh_facts
 from beastwright.app.cli.part_list import ListedPart, list_parts, summary
 from beastwright.core.creature import Creature
 from beastwright.rig.animation.clip_library import ClipLibrary
-from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.importers.embedded_creature import NoCreatureError
 from beastwright.rig.rigged_body import build_rigged_body
 
@@ -40,6 +39,8 @@ def info(options: Namespace) -> None:
 
 
 def _creature_facts(creature: Creature) -> dict[str, Any]:
+    from beastwright.rig.helper_joints import HelperJoints  # The window starts without scipy.
+
     rigged = build_rigged_body(creature.genome)
     rig = rigged.control_rig
     controls = [

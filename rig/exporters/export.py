@@ -18,6 +18,7 @@ from beastwright.rig.exporters.export_mesh import build_export_meshes
 from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
 from beastwright.rig.exporters.included_work import export_path, exported_part, record_of
 from beastwright.rig.exporters.output_paths import Destination, write_files
+from beastwright.rig.exporters.triangle_budget import FEWEST_IN_LOD
 from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.joint_reduction import fit_pose, lost_limbs, with_fewer_joints
 from beastwright.rig.skeleton import WorldPose
@@ -71,6 +72,10 @@ def write_export(
         notes = files.notes + notes
     if binding and options.lods > 1:
         notes += ("A bound mesh keeps its own triangles, so it has one level of detail.",)
+    elif len(levels) < options.lods:
+        notes += (
+            f"Levels of detail stop after {len(levels)}, because the next would have under {FEWEST_IN_LOD} triangles.",
+        )
     clips, counts = tuple(written[clip] for clip in clips), tuple(len(lod.asset.faces) for lod in lower_lods)
     return Exported(path, joints, len(asset.faces), clips, notes, counts)
 

@@ -108,7 +108,6 @@ def _tangents(mesh: Mesh, uvs: Floats) -> Floats:
     first, second = q - p, r - p
     ways = np.sign(first[:, :1] * second[:, 1:] - first[:, 1:] * second[:, :1])
     across = ((b - a) * second[:, 1:] - (c - a) * first[:, 1:]) * ways
-    down = ((c - a) * first[:, :1] - (b - a) * second[:, :1]) * ways
-    sums = gather(mesh.faces.ravel(), np.repeat(np.hstack([across, down]), 3, axis=0), len(uvs))
+    sums = gather(mesh.faces.ravel(), np.repeat(np.hstack([across, ways]), 3, axis=0), len(uvs))
     tangents = perpendicular_to(sums[:, :3] / (np.abs(sums[:, :3]).max(axis=1, keepdims=True) + 1e-30), mesh.normals)
-    return np.column_stack([tangents, np.where(dot(cross(mesh.normals, tangents), sums[:, 3:]) > 0, -1, 1)])
+    return np.column_stack([tangents, np.where(sums[:, 3] > 0, -1, 1)])

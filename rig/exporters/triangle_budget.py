@@ -18,11 +18,12 @@ from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.vertex_coloured import fused
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
+FEWEST_IN_LOD = 200
 _LOOP_TOLERANCE = 0.009  # Loops are dissolved up to this error, against the square root of the skin's area.
 _BEFORE_COLLAPSING = 0.001  # If that is not enough they go only up to this error, because collapses do the rest better.
 _NEAR_ENOUGH = 0.8  # A whole level of subdivision that uses this much of the budget is taken as it is.
 _MOST_OF_PREVIOUS = 0.55
-_HEAD_IMPORTANCE, _EYE_IMPORTANCE = 1.6, 3.0
+_HEAD_IMPORTANCE, _EYE_IMPORTANCE, _TOOTH_IMPORTANCE = 1.6, 3.0, 2.5
 
 
 class BudgetedMesh(NamedTuple):
@@ -32,7 +33,7 @@ class BudgetedMesh(NamedTuple):
 
 
 def levels_of_detail(cage: SkinnedMesh, options: ExportOptions) -> Iterator[BudgetedMesh]:
-    """Yield the finest level first. Each has about half of the triangles of the one before."""
+    """Yield the finest level first. Each has about half of the triangles of the one before, down to a floor."""
     geometry = options.generated_geometry
 
     @cache
@@ -65,7 +66,9 @@ def levels_of_detail(cage: SkinnedMesh, options: ExportOptions) -> Iterator[Budg
     yield first
     for lod in range(1, options.lods):
         halved = first.polygons.triangle_count / 2**lod
-        previous = within(min(halved, _MOST_OF_PREVIOUS * previous.polygons.triangle_count))
+        if (budget := min(halved, _MOST_OF_PREVIOUS * previous.polygons.triangle_count)) < FEWEST_IN_LOD:
+            return
+        previous = within(budget)
         yield previous
 
 
@@ -80,4 +83,6 @@ def _polygons(source: SkinnedMesh) -> PolygonMesh:
         return triangles
     quads, surfaces = quads_of(mesh.faces), source.cage.surfaces(source.level)
     importance[quads[surfaces == Surface.MOUTH]], importance[quads[surfaces == Surface.EYES]] = 1, _EYE_IMPORTANCE
+    shells = np.repeat(source.cage.quads.quads[:, 0] >= source.cage.quads.skin_vertices, 4**source.level)
+    importance[quads[shells & (surfaces == Surface.MOUTH)]] = _TOOTH_IMPORTANCE
     return replace(triangles, faces=quads, uvs=source.cage.uvs(source.level), materials=surfaces)

@@ -129,3 +129,10 @@ def test_genes_move_the_mouths_corner_and_the_nose_between_skulls():
     assert (
         shapes["centaur"].nose > 2.5 * shapes["wolf"].nose and shapes["wolf"].canines > 2 * shapes["crocodile"].canines
     )
+
+
+def test_one_huge_eye_sits_on_the_forehead_without_folding_it():
+    eye = {"symmetry": "single", "size": 2.15, "place": 0.4, "around": 0.0, "lean": 0.95}
+    genes = {f"head.eye.{name}": value for name, value in eye.items()} | {"head.muzzle.length": 0.4}
+    genome = Genome.from_genes(load_archetype("wolf").genome.genes() | genes)
+    assert measure(build_skinned_mesh(genome))["folded"] == []

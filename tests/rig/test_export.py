@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from beastwright.core import BeastwrightError, Creature, load_archetype, load_creature
 from beastwright.rig import ExportOptions, export_creature, read_creature
+from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.coats import coat_at
 from tests.support.creatures import TESTS, made_of, rng, stored
@@ -64,7 +65,11 @@ def test_every_option_is_valid_and_brings_the_creature_back(tmp_path, options):
 @pytest.mark.slow
 def test_blender_poses_the_skin_as_we_do(tmp_path):
     child = stored("hybrids")[1]
-    skinned_mesh = build_skinned_mesh(child.genome)
+    plain = build_skinned_mesh(child.genome)
+    helpers = HelperJoints(plain.body, plain.skeleton)
+    skinned_mesh = replace(
+        plain, skeleton=helpers.skeleton, weights=helpers.weights(plain.mesh.positions, plain.weights)
+    )
     skeleton, size = skinned_mesh.skeleton, np.ptp(skinned_mesh.mesh.positions, axis=0).max()
     turns = Rotation.from_rotvec(rng().normal(0, 0.25, (len(skeleton.names), 3)))
     np.savez("turns.npz", names=skeleton.names, quaternions=turns.as_quat())

@@ -36,7 +36,7 @@ def test_an_export_has_valid_helper_joints_that_move_their_own_skin(tmp_path):
     points, places = glb.attribute("POSITION"), dict(zip(names, glb.world()[:, :3, 3], strict=True))
     toes = points[moved_by(glb, names.index("leg1_toes_L")) > 1e-3]
     assert len(toes) > 100 and toes[:, 0].min() > 0 and toes[:, 2].min() > places["leg1_foot_L"][2]
-    for name in ("arm1_clavicle_L", "arm1_twist_L"):
+    for name in ("arm1_clavicle_L", "arm1_fore_twist_L"):
         own = points[((glb.attribute("JOINTS_0") == names.index(name)) * glb.attribute("WEIGHTS_0")).sum(axis=1) > 0.1]
         assert len(own) > 5 and own[:, 0].min() > 0
 

@@ -189,3 +189,16 @@ def test_a_bound_mesh_has_one_level_and_says_so():
 def test_impossible_levels_are_refused(options):
     with pytest.raises(BeastwrightError, match="levels of detail"):
         ExportOptions(**options)
+
+
+@pytest.mark.slow
+def test_levels_of_detail_stop_before_the_creature_is_lost():
+    done = export_creature(PANTHER, ".", replace(LODS, max_triangles=1000, lods=6, clips=[], texture=False))
+    assert len(done.lower_lods) == 2 and done.lower_lods[-1] > 200
+    assert any("stop after 3" in note for note in done.notes)
+
+
+@pytest.mark.slow
+def test_the_tangents_of_fur_have_the_same_handedness_as_the_skins():
+    done = export_creature(load_archetype("wolf"), ".", ExportOptions(clips=[], texture=False))
+    assert set(Glb(done.path).attribute("TANGENT")[:, 3]) == {1}

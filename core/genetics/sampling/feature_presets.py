@@ -81,15 +81,20 @@ def recoloured(root: Part, coat: Part) -> Part:
     """Give a genome another coat. Each own colour becomes the new coat's counterpart of the nearest old colour."""
     old = root.one("coat")
 
-    def counterpart(own: Part) -> Part:
+    def counterpart(own: Part, names: tuple[str, ...]) -> Part:
         def distance(name: str) -> float:
             return sum(abs(old.one(name)[gene] - own[gene]) for gene in ("lightness", "chroma"))
 
-        return own.with_values(**coat.one(min(("belly", "accent", "membrane"), key=distance)).values)
+        return own.with_values(**coat.one(min(names, key=distance)).values)
 
-    def visit(part: Part) -> Part:
+    def visit(part: Part, mouth: bool = False) -> Part:
+        names = ("accent",) if mouth else ("belly", "accent", "membrane")  # A beak stays distinct from a pale head.
         lists = {
-            name: tuple(map(counterpart if name == "colour" else visit, items)) for name, items in part.parts.items()
+            name: tuple(
+                counterpart(each, names) if name == "colour" else visit(each, name in ("muzzle", "jaw"))
+                for each in items
+            )
+            for name, items in part.parts.items()
         }
         return Part(part.values, lists)
 

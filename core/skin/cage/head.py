@@ -32,6 +32,7 @@ from beastwright.core.skin.cage.head_shape import (
     NOSE_ROW,
     RINGS,
     SIDES,
+    UPPER_LIP,
     half_normals,
     shape_head,
     whole,
@@ -43,6 +44,8 @@ from beastwright.core.skin.cage.sweeps import Stations
 from beastwright.core.skin.cage.topology import resampling
 from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, unit
 
+_LONE_DEPTH = 0.6  # The centre of an eye on the midline is this many of its radii under the skin.
+_LARGEST_LONE = 0.42  # Its radius is at most this fraction of the skull's.
 _FITTED = np.array([0.9, 0.5, 0.15])  # The first rings lie on the distance field by these fractions, as the neck does.
 _FURTHEST_GAZE = 0.62  # An eye looks at most this many radians from its skin's normal, or more if it bulges.
 
@@ -105,11 +108,10 @@ class HeadTemplate:
             rows[:, OTHER] = body.index[self._jaw.name]
             rows[rows[:, SHARE] > 0.8, PART] = body.parts[self._jaw.part]
         if face.beaked:
-            lower = np.minimum(np.arange(SIDES), SIDES - np.arange(SIDES)) <= LOWER_LIP
-            starts = np.where(lower, min(shape.beak_from, shape.corner + 1), shape.beak_from)
-            forehead = shape.rings[..., 1] > shape.beak_top
-            horny = np.append((np.arange(RINGS)[:, None] >= starts) & ~forehead, np.ones(len(chin), bool))
-            rows[horny, MATERIAL] = Material.ACCENT
+            horny = np.append(whole(1.0 * (np.arange(RINGS)[:, None] >= shape.beak)) > 0, np.ones(len(chin), bool))
+            rows[horny, MATERIAL], rows[~horny, EXTREMITY] = Material.ACCENT, 0
+            rows[horny & (rows[:, SHARE] <= 0.8), PART] = body.parts[face.muzzle_part]
+            rows[~horny, PART] = body.parts[self._head.part]
         sides = rows[: RINGS * SIDES]
         sides[:, FITTED] = 1e-6  # This lets the face be unfolded.
         sides[: len(_FITTED) * SIDES, FITTED] += (
@@ -160,12 +162,18 @@ class HeadTemplate:
         side = np.array([np.sign(centre[0]) or 1, 1, 1])
         left, paired = centre * side, abs(centre[0]) > 0.01
         normals = half_normals(half)
+        if not paired and left[1] > half[-1, UPPER_LIP, 1]:  # It has to fit on the forehead, above the nose.
+            scale = min(_LARGEST_LONE * self._face.radii[:2].min() / radius, 1)
+            eye, radius = placed(eye, centre, scale), scale * radius
+            left[1] = max(left[1], half[-1, -1, 1] + LID_RADIUS * radius)
+            left[2] = min(left[2], half[-1, -1, 2] - LID_RADIUS * radius)
         for _ in range(2):
             left[0] = max(left[0], min(LID_RADIUS * radius, 0.6 * self._face.radii[0])) if paired else 0
             nearness = ((length(half - left) ** 2 + (0.5 * radius) ** 2) ** -4)[..., None]
             normal = unit((nearness * normals).sum(axis=(0, 1)) * (paired, 1, 1))
             depth = dot((nearness * half).sum(axis=(0, 1)) / nearness.sum() - left, normal)
-            left = left + normal * (depth - (eye.lids.sunk + 0.2) * min(radius, 0.12 + 0.5 * radius))
+            sunk = (eye.lids.sunk + 0.2) * min(radius, 0.12 + 0.5 * radius) if paired else _LONE_DEPTH * radius
+            left = left + normal * (depth - sunk)
         left[0] = max(left[0], 0.6 * radius) * paired
         gaze = unit(eye.points[-1] - centre)
         if (

@@ -14,7 +14,7 @@ from beastwright.core.anatomy.face import Face
 from beastwright.core.anatomy.geometry.curves import lerp
 from beastwright.core.anatomy.geometry.primitives import Material, Meshing, SweptTube
 from beastwright.core.skin.cage.topology import cap_filling
-from beastwright.core.vectors import MIRROR, Floats, cross, dot, length, smoothstep, unit
+from beastwright.core.vectors import MIRROR, Floats, Ints, cross, dot, length, smoothstep, unit
 
 RINGS, SIDES, CAP = 14, 36, (6, 12)
 LOWER_LIP, UPPER_LIP = 6, 7
@@ -33,6 +33,7 @@ _CROWN_ANGLES = np.linspace(0, np.pi / 2, len(_RAILS) - UPPER_LIP - len(_CHEEK))
 _WIDEST = 0.33  # A section is widest this far from the lips to its top.
 _CAPPED = 0.55  # The front cap covers this fraction of the radius of the muzzle's round end.
 _RAKE = np.interp(_RAILS, (0, UPPER_LIP, _RAILS[-1]), (0.3, 0.1, -0.18))  # The first ring leans back by these lengths.
+_BEAK_ROOT = 1.15  # A beak starts this many of the skull's radii from the centre of its front.
 _STEPS = np.linspace(0, 1, 5)[:-1, None, None]
 
 
@@ -58,10 +59,8 @@ class HeadShape:
     corner: int
     """The mouth runs forward from this ring."""
     hinge: Floats
-    beak_from: int
-    """The upper beak starts at this ring."""
-    beak_top: float
-    """Skin above this height is the forehead."""
+    beak: Ints
+    """On each rail, the beak starts at this ring."""
 
     @property
     def rings(self) -> Floats:
@@ -82,7 +81,7 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     lower = _outline(_shut_jaw_nodes(jaw, face), np.zeros((0, 5))) if jaw else upper
     lower = lower._replace(z=np.maximum(lower.z, 0))
     brow_z = 0.5 * span + 0.3 * min(width, depth)
-    top, wide = _planed(upper, brow_z, shape.stop)
+    top, wide = _planed(upper, brow_z, 1.0 if face.beaked else shape.stop)
     along = smoothstep(brow_z, upper.end, upper.z)
     top += shape.arch * muzzle[-1, 3] * np.sin(np.pi * along)
     wide *= 1 - shape.waist * np.sin(np.pi * along**1.2) ** 2 + 0.12 * shape.box * along**2
@@ -134,8 +133,7 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     half += half_normals(half) * _relief(half, face, brow_z, eye)[..., None]
     half[1:-1, :LOWER_LIP] += 0.3 * np.diff(half[:, :LOWER_LIP], 2, axis=0)
     bulges = upper.end - float(ring_z[-1]), min(upper.end - float(ring_z[-1]), 0.75 * float(x[-1, LOWER_LIP]))
-    beak_from = int(np.abs(ring_z - muzzle[2, 0] - 0.42).argmin()) if face.beaked else RINGS
-    beak_top = float((muzzle[2:, 1] + muzzle[2:, 3]).max()) - 0.04
+    beak = _part_beak(half, face, corner) if face.beaked else np.full(len(_RAILS), RINGS)
     shares = _jaw_shares(corner) if jaw else np.zeros_like(z)
     cap = _front(half, bulges, face)
     base, bridge = float(cap[NOSE_ROW, CAP[0] // 2, 1]), float(np.interp(brow_z + 0.35, upper.z, top))
@@ -144,7 +142,23 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
         rise = smoothstep(base - 0.08, base + 0.07, points[..., 1]) * smoothstep(bridge, base, points[..., 1])
         ridge = rise * np.exp(-((points[..., 0] / spread) ** 2)) * smoothstep(brow_z, brow_z + 0.3, points[..., 2])
         points[..., 2] += max(shape.nose - HIGHEST_PAD, 0) * ridge
-    return HeadShape(half, cap, shares, lip[:, LOWER_LIP : UPPER_LIP + 1], corner, hinge, beak_from, beak_top)
+    return HeadShape(half, cap, shares, lip[:, LOWER_LIP : UPPER_LIP + 1], corner, hinge, beak)
+
+
+def _part_beak(half: Floats, face: Face, corner: int) -> Ints:
+    """Return each rail's first ring beyond the skull. It and the one before are drawn together, for a sharp edge."""
+    (width, depth, span), ahead = face.radii, half[..., 2] > 0.5 * face.radii[2]
+    beyond = length((half - (0, 0, 0.5 * span)) / (width, depth, min(width, depth))) * ahead - _BEAK_ROOT
+    firsts = np.clip(RINGS - (beyond[::-1] < 0).argmax(axis=0), 3, RINGS - 3)
+    rails = _RAILS[UPPER_LIP + 1 :]
+    rings, normals = firsts[rails], half_normals(half)
+    before, after = beyond[rings - 1, rails], beyond[rings, rails]
+    crossing = np.clip(before / np.minimum(before - after, -1e-6), 0.15, 0.85)[:, None]
+    back, front = half[rings - 1, rails], half[rings, rails]
+    half[rings - 1, rails] = lerp(back, front, crossing - 0.15) - 0.015 * normals[rings - 1, rails]
+    half[rings, rails] = lerp(back, front, crossing + 0.15) + 0.02 * normals[rings, rails]
+    firsts[: UPPER_LIP + 1] = np.minimum(firsts[UPPER_LIP + 1], max(corner + 1, firsts[UPPER_LIP + 1] - 1))
+    return firsts
 
 
 def _local_nodes(tube: SweptTube, face: Face) -> Floats:

@@ -18,6 +18,7 @@ from beastwright.core.skin.cage.builder import (
     Rings,
     filled_cap,
 )
+from beastwright.core.skin.cage.head_shape import RINGS
 from beastwright.core.skin.cage.sweeps import DOME_LATITUDE
 from beastwright.core.skin.cage.topology import QuadGrid, border, resampling, square_cap, stepped_counts
 from beastwright.core.vectors import Floats, Ints, length
@@ -163,6 +164,9 @@ def add_branch(
         inside = filled_cap(np.roll(rings.first[::-1], 1, axis=0), cap, base, DOME_LATITUDE)
         rings = rings._replace(rows=np.concatenate([rings.rows, inside]))
     owners = rings.rows[np.cumsum([0, *rings.counts[:-1]]), OWNER].astype(int).tolist()
+    if (tip := builder.body.chains[owners[-1]]).face:  # The rings before a head's template are in its neck's island.
+        neck = builder.body.index[tip.parent or ""]
+        owners[:-RINGS] = [neck if owner == owners[-1] else owner for owner in owners[:-RINGS]]
     roles = {owner: builder.body.chains[owner].role for owner in owners}
     owners = [owners[0] if roles[owner] is ChainType.TRAILING else owner for owner in owners]
     islands = {owner: builder.add_island(_DENSITIES.get(roles[owner], 1.0)) for owner in dict.fromkeys(owners)}

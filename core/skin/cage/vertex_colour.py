@@ -29,6 +29,7 @@ _OWN_MATERIALS = (
     (Material.ACCENT,),
 )
 _KEPT_SHADING = 0.3  # An own colour keeps this fraction of the coat's changes in lightness.
+_FADE = 0.16  # It fades in over this fraction of a limb.
 _SHELL_GLOSS = 0.7
 _DEEPEST_SHADE = 0.3
 _CREASE_SHADE = 0.4
@@ -81,7 +82,7 @@ def with_own_colours(body: Body, paint: tuple[Floats, Floats], rows: Floats, fac
         if own := body.own_colours.get(key):
             hard = _OWN_MATERIALS[key in skinned] if own.part == key else ()
             mine = (parts == number) & np.isin(materials, (*_SOFT_MATERIALS, *hard))
-            weight = smoothstep(own.start - 0.08, own.start + 0.08, finish[mine, EXTREMITY]) if own.start else 1.0
+            weight = smoothstep(-_FADE, 0, finish[mine, EXTREMITY] - (1 + _FADE) * own.start)
             table[mine] = np.multiply.outer(weight, np.array([*own.colour, 1, 1 - own.pattern]))
     coated = materials == Material.COAT
     for _ in range(2):
