@@ -6,7 +6,7 @@ import trimesh
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from beastwright.core import load_archetype
+from beastwright.core import Genome, load_archetype
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.schema import GENES

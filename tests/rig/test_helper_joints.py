@@ -44,7 +44,7 @@ def test_an_export_has_valid_helper_joints_that_move_their_own_skin(tmp_path):
 def test_a_twist_joint_takes_part_of_its_hands_roll(tmp_path):
     _, glb, names = exported(tmp_path, controls={"arm1_fk_L": [1], "arm1_turn_L": [0, 1.0, 0]}, clips=None)
     turns = Rotation.from_matrix((glb.animated("pose")[1][0] @ np.linalg.inv(glb.world()))[:, :3, :3])
-    fore, twist, hand = (turns[names.index(f"arm1_{name}_L")] for name in ("fore", "twist", "hand"))
+    fore, twist, hand = (turns[names.index(f"arm1_{name}_L")] for name in ("fore", "fore_twist", "hand"))
     axis = glb.world()[names.index("arm1_fore_L"), :3, 1]
     rolls = [(fore.inv() * each).as_rotvec() @ axis for each in (twist, hand)]
     assert abs(rolls[1]) > 0.3 and rolls[0] == pytest.approx(0.6 * rolls[1], rel=0.1)
