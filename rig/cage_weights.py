@@ -1,6 +1,7 @@
 """Weights a cage. Every vertex of a ring starts from the same bone, so the weights follow the loops."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
@@ -144,7 +145,22 @@ def _with_shells(skin: Weights, skeleton: Skeleton, cage: Cage) -> Weights:
             gaps, nearest = KDTree(cage.mesh.positions[own]).query(cage.quads.table[shells, CENTRE], _NEAREST_SKIN)
             found = skin.mixed(barycentric_matrix(own[nearest], 1 / (np.asarray(gaps) + 1e-9), count))
             rings.joints[shells], rings.values[shells] = found.joints, found.values
+    faces = cage.mesh.faces[cage.mesh.faces[:, 0] >= count]
+    if len(torn := faces[_spans_a_coil(skeleton, rings.joints[faces, 0], owners[faces[:, 0]], cage.body), 0]):
+        pieces = component_labels(faces, len(owners))
+        rigid = np.flatnonzero(np.isin(pieces, pieces[torn]))
+        roots = np.unique(pieces, return_index=True)[1][pieces[rigid]]
+        rings.joints[rigid], rings.values[rigid] = rings.joints[roots], rings.values[roots]
     return rings
+
+
+def _spans_a_coil(skeleton: Skeleton, bones: Ints, owners: Ints, body: Body) -> NDArray[np.bool_]:
+    """Return which faces (f, 3) join distant bones of their own chain, as a spike between two turns of a tail does."""
+    ranges = np.array(
+        [(joints.start, joints.stop) for chain in body.chains for joints in [skeleton.chains[chain.name]]]
+    )
+    low, high = bones.min(axis=1), bones.max(axis=1)
+    return np.asarray((high - low > 3) & (low >= ranges[owners, 0]) & (high < ranges[owners, 1]))
 
 
 def rigid_weights(skeleton: Skeleton, cage: Cage) -> Weights:

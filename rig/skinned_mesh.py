@@ -14,10 +14,13 @@ from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.vectors import unit
 from beastwright.rig.cage_weights import heat_weights, rigid_weights, ring_weights
 from beastwright.rig.export_options import SUBDIVISIONS, Geometry
+from beastwright.rig.extreme_poses import extreme_poses
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.skin_weights import Weights
 from beastwright.rig.stretch_limit import limit_stretch
+
+_CAGE_STRETCH, _SUBDIVIDED_STRETCH = 2.4, 2.6  # An edge may grow to this many times its length.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,7 @@ class SkinnedMesh:
             return self
         mesh, origins = self.cage.subdivided(level)
         markings = self.markings and replace(self.markings, table=origins @ self.markings.table)
-        weights = _limited(self.body, self.skeleton, mesh, self.weights.mixed(origins))
+        weights = _limited(self.body, self.skeleton, _SUBDIVIDED_STRETCH, mesh, self.weights.mixed(origins))
         return replace(self, mesh=mesh, weights=weights, markings=markings, level=level)
 
     def posed(self, pose: WorldPose) -> Mesh:
@@ -60,18 +63,16 @@ def build_skinned_mesh(
         cage = build_proxy(body, draft)
         return SkinnedMesh(body, cage.mesh, skeleton, rigid_weights(skeleton, cage), cage=cage)
     cage = build_cage(body, draft)
-    weights = (
-        ring_weights(skeleton, cage) if draft else _limited(body, skeleton, cage.mesh, heat_weights(skeleton, cage))
-    )
-    return SkinnedMesh(body, cage.mesh, skeleton, weights, mark(body, cage.mesh), cage).subdivided(
-        0 if draft else level
-    )
+    markings = mark(body, cage.mesh)
+    if draft:
+        return SkinnedMesh(body, cage.mesh, skeleton, ring_weights(skeleton, cage), markings, cage)
+    weights = _limited(body, skeleton, _CAGE_STRETCH, cage.mesh, heat_weights(skeleton, cage))
+    return SkinnedMesh(body, cage.mesh, skeleton, weights, markings, cage).subdivided(level)
 
 
-def _limited(body: Body, skeleton: Skeleton, mesh: Mesh, weights: Weights) -> Weights:
+def _limited(body: Body, skeleton: Skeleton, limit: float, mesh: Mesh, weights: Weights) -> Weights:
     quads = quads_of(mesh.faces)
     edges = np.stack([quads, np.roll(quads, -1, axis=1)], axis=-1).reshape(-1, 2)
     blended = weights.values[:, 0] < 1
-    return limit_stretch(
-        body, skeleton, mesh.positions, edges[(edges[:, 0] < edges[:, 1]) & blended[edges].any(axis=1)], weights
-    )
+    edges = edges[(edges[:, 0] < edges[:, 1]) & blended[edges].any(axis=1)]
+    return limit_stretch(extreme_poses(body, skeleton), limit, mesh.positions, edges, weights)
