@@ -2,16 +2,18 @@
 
 import pytest
 
-from beastwright.core import load_archetype
+from beastwright.core import Genome, load_archetype
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.census import census
 from beastwright.core.anatomy.symmetry import angles_of
 from beastwright.core.errors import GeneError
+from beastwright.core.genes.keys import is_within
 from beastwright.core.genetics.attaching import Spot, Symmetry, split_off, with_own_colour
 from beastwright.core.genetics.editing import cursor_at, validated
 from beastwright.core.genetics.part_presets import part_presets
 from beastwright.core.genetics.preset_edits import clicked, dropped
+from beastwright.core.skin.build import build_cage
 from beastwright.core.vectors import length, unit
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.viewer.tools.chain_titles import chain_title
@@ -121,3 +123,12 @@ def test_the_rig_calls_heads_and_torsos_what_the_outliner_does():
     assert titles(one.root, ChainType.NECK)["neck"] == "Neck 2"
     for title in ("Upper torso", "Abdomen", "Segments"):
         assert list(titles(click(animal("horse"), title).root, ChainType.TORSO).values()) == [title]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("title", PRESETS)
+def test_every_new_part_has_vertices_that_can_be_picked(title):
+    new = click(animal("sauropod"), title)
+    body = build_body(Genome(new.root))
+    own = {number for key, number in body.parts.items() if is_within(key, new.key)}
+    assert own & set(build_cage(body, draft=True).mesh.parts.tolist())

@@ -6,9 +6,19 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, ChainType, opposite
 from beastwright.core.anatomy.geometry.primitives import Meshing
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import MIRRORING
 from beastwright.core.skin.cage import shells
-from beastwright.core.skin.cage.builder import LEEWAY, OTHER, OWNER, POSITION, VECTOR_XS, CageBuilder, Patch
+from beastwright.core.skin.cage.builder import (
+    LEEWAY,
+    OTHER,
+    OWNER,
+    PART,
+    POSITION,
+    VECTOR_XS,
+    CageBuilder,
+    Patch,
+)
 from beastwright.core.skin.cage.fitting import fit, inflated
 from beastwright.core.skin.cage.head import open_jaws, template_jaws
 from beastwright.core.skin.cage.operators import QuadOperators
@@ -44,6 +54,7 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
     table, operators = builder.table[used], QuadOperators(quads, len(used))
     points = fit(table, operators, [term for term in terms if len(term.vertices)], 2 if draft else 4)
     table[:, POSITION] = inflated(points, operators, table)
+    _mark_humps(body, table, points)
     open_jaws(body, table)
     if not draft:
         leeway, table[:, LEEWAY] = leeways(body, table, operators)
@@ -73,6 +84,16 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
             shells.add_membrane(whole, membrane, owner)
     shells.add_tubes(whole, placed, shells.CAGE_SIDES)
     return collected(whole, skin_vertices)
+
+
+def _mark_humps(body: Body, table: Floats, points: Floats) -> None:
+    """Give the skin over a mass that is a part of its own to that part, so that it can be picked and coloured."""
+    for owner in np.unique(table[:, OWNER]).astype(int).tolist():
+        chain = body.chains[owner]
+        for mass in (mass for mass in chain.masses if mass.part and mass.part != chain.part and not chain.face):
+            mine = np.flatnonzero(table[:, OWNER] == owner)
+            to_mass, to_tube = (SdfShapes.of(tube).measure(points[mine])[0] for tube in (mass.lofted(), chain.profile))
+            table[mine[to_mass < np.minimum(to_tube, mass.blend)], PART] = body.parts[mass.part]
 
 
 def collected(builder: CageBuilder, skin_vertices: int) -> Quads:
