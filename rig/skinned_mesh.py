@@ -9,8 +9,9 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.markings import Markings, mark
-from beastwright.core.skin.mesh import Mesh, quads_of
+from beastwright.core.skin.mesh import Mesh
 from beastwright.core.skin.proxy import build_proxy
+from beastwright.core.triangles import quads_of
 from beastwright.core.vectors import unit
 from beastwright.rig.cage_weights import heat_weights, rigid_weights, ring_weights
 from beastwright.rig.export_options import SUBDIVISIONS, Geometry

@@ -9,7 +9,7 @@ import numpy as np
 from beastwright.core.mesh_asset.materials import Materials
 from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.mesh_asset.texture_mapping import Texture
-from beastwright.core.skin.mesh import safe_normals, vertex_normals
+from beastwright.core.triangles import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints
 
 _SAME_POINT = 1e-6  # This is a fraction of the mesh's size.

@@ -8,7 +8,8 @@ from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from beastwright.core.vectors import UP, Floats, Ints, cross, length, unit
+from beastwright.core.triangles import gather
+from beastwright.core.vectors import Floats, Ints, cross, length, unit
 
 Corners = TypeVar("Corners", Ints, Floats)
 
@@ -47,30 +48,9 @@ def triangulated(quads: Corners) -> Corners:
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, *quads.shape[2:])
 
 
-def quads_of(faces: Ints) -> Ints:
-    """Undo `triangulated`."""
-    return np.column_stack([faces[::2], faces[1::2, 2]])
-
-
-def gather(indices: Ints, values: Floats, count: int) -> Floats:
-    """Sum the rows of `values` (n, k) into `count` rows, by their indices."""
-    return np.stack([np.bincount(indices, column, count) for column in values.T], axis=1)
-
-
 def face_areas(positions: Floats, faces: Ints) -> Floats:
     a, b, c = positions[faces.T]
     return length(cross(b - a, c - a)) / 2
-
-
-def vertex_normals(positions: Floats, faces: Ints) -> Floats:
-    """Return unit normals, weighted by the areas of the faces around each vertex."""
-    a, b, c = positions[faces.T]
-    return unit(gather(faces.ravel(), np.repeat(cross(b - a, c - a), 3, axis=0), len(positions)))
-
-
-def safe_normals(normals: Floats) -> Floats:
-    """Normalise the vectors. Those of zero length point up."""
-    return np.where(length(normals)[:, None] > 1e-12, unit(normals), UP)
 
 
 def barycentric_matrix(corners: Ints, fractions: Floats, count: int) -> csr_array:
@@ -110,27 +90,6 @@ def separate_vertices(mesh: Mesh) -> Mesh:
         toward = unit(neighbour_mean(positions, mesh.faces)[close] - positions[close])
         positions[close] += toward * (_PARTING * size * (1 + close * 0.618 % 1))[:, None]
     return replace(mesh, positions=positions)
-
-
-def edge_uses(faces: Ints) -> tuple[Ints, Ints]:
-    """Return every edge (e, 2) and the number of faces that use it."""
-    keys, uses = np.unique(_edge_keys(faces, faces[:, [1, 2, 0]]), return_counts=True)
-    return _edge_ends(keys), uses
-
-
-def shared_edges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """Return the distinct undirected edges (e, 2), and the index among them of each given edge."""
-    keys, which = np.unique(_edge_keys(starts, ends), return_inverse=True)
-    return _edge_ends(keys), which
-
-
-def _edge_keys(starts: Ints, ends: Ints) -> Ints:
-    keys: Ints = np.minimum(starts, ends).astype(np.int64) << 32 | np.maximum(starts, ends)
-    return keys
-
-
-def _edge_ends(keys: Ints) -> Ints:
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
 
 def component_labels(faces: Ints, count: int) -> Ints:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array, vstack
 
-from beastwright.core.skin.mesh import shared_edges
+from beastwright.core.triangles import shared_edges
 from beastwright.core.vectors import Floats, Ints
 
 

@@ -6,7 +6,8 @@ import manifold3d
 import numpy as np
 from scipy.spatial import KDTree
 
-from beastwright.core.skin.mesh import Mesh, component_labels, safe_normals
+from beastwright.core.skin.mesh import Mesh, component_labels
+from beastwright.core.triangles import safe_normals
 from beastwright.core.vectors import Floats, Ints, cross, dot
 
 _NUDGE = 1e-4  # This is a fraction of the creature's size.

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from beastwright.core.skin.mesh import face_areas, grid_faces, safe_normals, vertex_normals
+from beastwright.core.skin.mesh import face_areas, grid_faces
+from beastwright.core.triangles import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints
 
 

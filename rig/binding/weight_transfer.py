@@ -13,7 +13,8 @@ from scipy.spatial import KDTree
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.decimate import decimate
-from beastwright.core.skin.mesh import barycentric_matrix, component_labels, face_areas, sampling_matrix, vertex_normals
+from beastwright.core.skin.mesh import barycentric_matrix, component_labels, face_areas, sampling_matrix
+from beastwright.core.triangles import vertex_normals
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 from beastwright.rig.skin_weights import Weights, diffused, laplacian
 from beastwright.rig.skinned_mesh import SkinnedMesh

@@ -9,7 +9,8 @@ from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.materials import PBR, Materials, TextureImage, in_order, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh, split_at_seams
 from beastwright.core.skin.cage.builder import Surface
-from beastwright.core.skin.mesh import Mesh, gather, safe_normals, separate_vertices, triangulated
+from beastwright.core.skin.mesh import Mesh, separate_vertices, triangulated
+from beastwright.core.triangles import gather, safe_normals
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.texture_bake import bake

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beastwright.core.skin.mesh import safe_normals
+from beastwright.core.triangles import safe_normals
 from beastwright.core.vectors import cross
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles
 from beastwright.rig.exporters.material_losses import stl_losses

@@ -10,10 +10,10 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.skin.cage.builder import Surface
-from beastwright.core.skin.mesh import quads_of
 from beastwright.core.skin.simplify.edge_collapse import collapse_edges
 from beastwright.core.skin.simplify.loop_removal import remove_loops
 from beastwright.core.skin.simplify.polygon_mesh import PolygonMesh
+from beastwright.core.triangles import quads_of
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.vertex_coloured import fused
 from beastwright.rig.skinned_mesh import SkinnedMesh

@@ -12,7 +12,7 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.core.mesh_asset.specular_glossiness import as_metallic_roughness
 from beastwright.core.mesh_asset.strip_paths import file_stem, plain_name, without_paths
 from beastwright.core.mesh_asset.texture_mapping import with_texture_numbers
-from beastwright.core.skin.mesh import safe_normals, vertex_normals
+from beastwright.core.triangles import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importers.gltf_document import GltfDocument, uri_name
 from beastwright.rig.importers.gltf_format import FAN, STRIP, TRIANGLES

@@ -7,7 +7,7 @@ import numpy as np
 from beastwright.core.errors import FileError
 from beastwright.core.mesh_asset.materials import PBR, Materials, TextureImage, in_order, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
-from beastwright.core.skin.mesh import safe_normals
+from beastwright.core.triangles import safe_normals
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importers.colours import linear_colours
 from beastwright.rig.importers.images import named_picture

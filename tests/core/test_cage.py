@@ -11,8 +11,9 @@ from beastwright.core import archetype_names
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.skin.cage.builder import CENTRE
 from beastwright.core.skin.cage.topology import square_cap, tube_topology
-from beastwright.core.skin.mesh import component_labels, quads_of
+from beastwright.core.skin.mesh import component_labels
 from beastwright.core.skin.subdivision import subdivide
+from beastwright.core.triangles import quads_of
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import rng
 from tests.support.odd_bodies import ODD_BODIES, creature_named

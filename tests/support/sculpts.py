@@ -6,8 +6,8 @@ import manifold3d
 import numpy as np
 from PIL import Image, ImageDraw
 
-from beastwright.core.skin.mesh import vertex_normals
 from beastwright.core.skin.union import fuse
+from beastwright.core.triangles import vertex_normals
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 
 Z_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])

@@ -5,7 +5,8 @@ from scipy.sparse import csr_array
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.skin.cage.builder import INFLATED
-from beastwright.core.skin.mesh import component_labels, quads_of
+from beastwright.core.skin.mesh import component_labels
+from beastwright.core.triangles import quads_of
 from beastwright.rig.rigged_body import RiggedBody
 
 SHARP = (ChainType.EAR, ChainType.TRAILING)

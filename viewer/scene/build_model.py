@@ -8,7 +8,8 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.core.skin.mesh import GLOSS, LIGHT, gather
+from beastwright.core.skin.mesh import GLOSS, LIGHT
+from beastwright.core.triangles import gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
 from beastwright.rig.export_options import SUBDIVISIONS, Geometry
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body

@@ -10,7 +10,7 @@ from beastwright.core.colour import from_srgb
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.texture_mapping import Texture, wrapped
 from beastwright.core.skin.decimate import decimate
-from beastwright.core.skin.mesh import vertex_normals
+from beastwright.core.triangles import vertex_normals
 from beastwright.core.vectors import Floats
 from beastwright.rig.importers.images import opened
 from beastwright.viewer.scene.model import ALPHA, COLOUR, NORMAL, UVS, RenderSubmesh, VertexData

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from beastwright.core.skin.mesh import quads_of, shared_edges
+from beastwright.core.triangles import quads_of, shared_edges
 from beastwright.viewer.scene.model import VertexData
 
 

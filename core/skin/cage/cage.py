@@ -13,9 +13,10 @@ from beastwright.core.skin.cage.builder import LEEWAY, OWNER, PART, POSITION, SK
 from beastwright.core.skin.cage.operators import QuadOperators
 from beastwright.core.skin.cage.unfolding import unfolded
 from beastwright.core.skin.cage.vertex_colour import painted
-from beastwright.core.skin.mesh import Mesh, safe_normals, triangulated, vertex_normals
+from beastwright.core.skin.mesh import Mesh, triangulated
 from beastwright.core.skin.subdivision import subdivide, subdivide_corners
 from beastwright.core.skin.uv_layout import lay_out
+from beastwright.core.triangles import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, unit
 
 _SKIN_NORMAL_WEIGHT = 1.6  # This weights the skin's normal in the lighting of a tuft of fur.

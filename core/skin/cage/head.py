@@ -157,7 +157,7 @@ class HeadTemplate:
     def _seated(self, eye: SweptTube) -> SweptTube:
         """Move an eye to its depth under this skin, and away from its twin. It turns if it would look into the skin."""
         centre, radius, half = centre_of(eye), radius_of(eye), self._shape.half
-        if not eye.lids:
+        if not (lids := eye.lids):
             return eye
         side = np.array([np.sign(centre[0]) or 1, 1, 1])
         left, paired = centre * side, abs(centre[0]) > 0.01
@@ -172,12 +172,12 @@ class HeadTemplate:
             nearness = ((length(half - left) ** 2 + (0.5 * radius) ** 2) ** -4)[..., None]
             normal = unit((nearness * normals).sum(axis=(0, 1)) * (paired, 1, 1))
             depth = dot((nearness * half).sum(axis=(0, 1)) / nearness.sum() - left, normal)
-            sunk = (eye.lids.sunk + 0.2) * min(radius, 0.12 + 0.5 * radius) if paired else _LONE_DEPTH * radius
+            sunk = (lids.sunk + 0.2) * min(radius, 0.12 + 0.5 * radius) if paired else _LONE_DEPTH * radius
             left = left + normal * (depth - sunk)
         left[0] = max(left[0], 0.6 * radius) * paired
         gaze = unit(eye.points[-1] - centre)
         if (
-            excess := math.acos(min(float(dot(gaze, normal * side)), 1)) - _FURTHEST_GAZE - max(0.5 - eye.lids.sunk, 0)
+            excess := math.acos(min(float(dot(gaze, normal * side)), 1)) - _FURTHEST_GAZE - max(0.5 - lids.sunk, 0)
         ) > 0:
             eye = eye.moved(rotation(unit(cross(gaze, normal * side)), excess, centre))
         return placed(eye, left * side)

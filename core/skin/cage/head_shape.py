@@ -149,7 +149,7 @@ def _part_beak(half: Floats, face: Face, corner: int) -> Ints:
     """Return each rail's first ring beyond the skull. It and the one before are drawn together, for a sharp edge."""
     (width, depth, span), ahead = face.radii, half[..., 2] > 0.5 * face.radii[2]
     beyond = length((half - (0, 0, 0.5 * span)) / (width, depth, min(width, depth))) * ahead - _BEAK_ROOT
-    firsts = np.clip(RINGS - (beyond[::-1] < 0).argmax(axis=0), 3, RINGS - 3)
+    firsts: Ints = np.clip(RINGS - (beyond[::-1] < 0).argmax(axis=0), 3, RINGS - 3)
     rails = _RAILS[UPPER_LIP + 1 :]
     rings, normals = firsts[rails], half_normals(half)
     before, after = beyond[rings - 1, rails], beyond[rings, rails]

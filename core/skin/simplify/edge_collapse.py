@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from beastwright.core.skin.mesh import gather
 from beastwright.core.skin.simplify.polygon_mesh import (
     HalfEdges,
     Mask,
@@ -17,6 +16,7 @@ from beastwright.core.skin.simplify.polygon_mesh import (
     mirror_vertices,
     weight_change,
 )
+from beastwright.core.triangles import gather
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 
 _SHARE = 0.22  # Each pass considers this fraction of the vertices, from the cheapest.

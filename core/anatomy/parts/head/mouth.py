@@ -187,9 +187,9 @@ def beak(snout: Part, skull: Skull, muzzle: Muzzle) -> SweptTube:
 def grow_tusk(tusk: Part, skull: Skull, muzzle: Muzzle) -> list[SweptTube]:
     centre, (width, depth) = muzzle.at(0.45)
     radii = np.full(2, min(0.15 * skull.radius * tusk["width"], 0.8 * width + 0.03 * skull.radius))
-    root = centre + LEFT * 0.6 * width - skull.up * 0.6 * depth
-    toward = skull.direction(0.85, -0.3 * tusk["length"], 0.55)
-    size = skull.radius * (0.2 + 1.35 * tusk["length"] ** 1.4)
+    root = centre + LEFT * 0.45 * width - skull.up * 0.25 * depth
+    toward = skull.direction(0.85, -0.12 - 0.3 * tusk["length"], 0.55)
+    size = skull.radius * (0.2 + 1.35 * tusk["length"] ** 1.4) + 0.15 * width
     bend = perpendicular_to(skull.direction(-0.3, 1, 0.3), toward)
     tube = spike(root, toward, bend, size, radii, 1.25 * tusk["curl"], Material.TOOTH, 6, tusk.key)
     return [tinted(replace(tube, detail=Detail.PROMINENT), Material.HORN, 1, 0)]

@@ -1,0 +1,47 @@
+"""Normals, edges and quads of a triangle mesh. The window needs these before it has loaded scipy."""
+
+import numpy as np
+
+from beastwright.core.vectors import UP, Floats, Ints, cross, length, unit
+
+
+def gather(indices: Ints, values: Floats, count: int) -> Floats:
+    """Sum the rows of `values` (n, k) into `count` rows, by their indices."""
+    return np.stack([np.bincount(indices, column, count) for column in values.T], axis=1)
+
+
+def vertex_normals(positions: Floats, faces: Ints) -> Floats:
+    """Return unit normals, weighted by the areas of the faces around each vertex."""
+    a, b, c = positions[faces.T]
+    return unit(gather(faces.ravel(), np.repeat(cross(b - a, c - a), 3, axis=0), len(positions)))
+
+
+def safe_normals(normals: Floats) -> Floats:
+    """Normalise the vectors. Those of zero length point up."""
+    return np.where(length(normals)[:, None] > 1e-12, unit(normals), UP)
+
+
+def quads_of(faces: Ints) -> Ints:
+    """Undo `triangulated`."""
+    return np.column_stack([faces[::2], faces[1::2, 2]])
+
+
+def shared_edges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Return the distinct undirected edges (e, 2), and the index among them of each given edge."""
+    keys, which = np.unique(_edge_keys(starts, ends), return_inverse=True)
+    return _edge_ends(keys), which
+
+
+def edge_uses(faces: Ints) -> tuple[Ints, Ints]:
+    """Return every edge (e, 2) and the number of faces that use it."""
+    keys, uses = np.unique(_edge_keys(faces, faces[:, [1, 2, 0]]), return_counts=True)
+    return _edge_ends(keys), uses
+
+
+def _edge_keys(starts: Ints, ends: Ints) -> Ints:
+    keys: Ints = np.minimum(starts, ends).astype(np.int64) << 32 | np.maximum(starts, ends)
+    return keys
+
+
+def _edge_ends(keys: Ints) -> Ints:
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
