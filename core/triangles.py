@@ -28,20 +28,5 @@ def quads_of(faces: Ints) -> Ints:
 
 def shared_edges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """Return the distinct undirected edges (e, 2), and the index among them of each given edge."""
-    keys, which = np.unique(_edge_keys(starts, ends), return_inverse=True)
-    return _edge_ends(keys), which
-
-
-def edge_uses(faces: Ints) -> tuple[Ints, Ints]:
-    """Return every edge (e, 2) and the number of faces that use it."""
-    keys, uses = np.unique(_edge_keys(faces, faces[:, [1, 2, 0]]), return_counts=True)
-    return _edge_ends(keys), uses
-
-
-def _edge_keys(starts: Ints, ends: Ints) -> Ints:
-    keys: Ints = np.minimum(starts, ends).astype(np.int64) << 32 | np.maximum(starts, ends)
-    return keys
-
-
-def _edge_ends(keys: Ints) -> Ints:
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+    keys, which = np.unique(np.minimum(starts, ends).astype(int) << 32 | np.maximum(starts, ends), return_inverse=True)
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]), which
