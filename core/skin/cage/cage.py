@@ -11,7 +11,7 @@ from beastwright.core.anatomy.body import Body
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import LEEWAY, OWNER, PART, POSITION, SKIN_NORMAL
 from beastwright.core.skin.cage.operators import QuadOperators
-from beastwright.core.skin.cage.unfolding import unfolded
+from beastwright.core.skin.cage.unfolding import unfolded, untangled
 from beastwright.core.skin.cage.vertex_colour import painted
 from beastwright.core.skin.mesh import Mesh, triangulated
 from beastwright.core.skin.subdivision import subdivide, subdivide_corners
@@ -55,7 +55,8 @@ class Cage:
             mesh, values = mesh.taking(step.sources, triangulated(quads)), step.linear @ values
             if not done:  # The first subdivision can fold a face that was only sharply bent.
                 leeway = (step.linear @ table[:, LEEWAY]) * (step.linear @ (table[:, LEEWAY] == 0) < 0.3)
-                positions = unfolded(positions, QuadOperators(quads, len(positions)), leeway)
+                operators = QuadOperators(quads, len(positions))
+                positions = untangled(_floored(unfolded(positions, operators, leeway)), operators, leeway)
         if level:
             normals = _normals(positions, mesh.faces, values[:, 7:])
             mesh = replace(

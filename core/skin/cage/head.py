@@ -47,6 +47,7 @@ from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, uni
 _LONE_DEPTH = 0.6  # The centre of an eye on the midline is this many of its radii under the skin.
 _LARGEST_LONE = 0.42  # Its radius is at most this fraction of the skull's.
 _FITTED = np.array([0.9, 0.5, 0.15])  # The first rings lie on the distance field by these fractions, as the neck does.
+_CLEAR_OF_SKULL = 1.35  # A neck's ring is outside the head from this many of the skull's radii.
 _FURTHEST_GAZE = 0.62  # An eye looks at most this many radians from its skin's normal, or more if it bulges.
 
 
@@ -76,7 +77,7 @@ class HeadTemplate:
         return cross(self._face.frame.axes[0], tangent)
 
     def behind(self, stations: Stations) -> int:
-        """Return how many of a neck's rings end behind the skull."""
+        """Return how many of a neck's rings end behind the skull, or well below one that is bent down."""
         back = self._face.frame.inverse()
         centres, tangents, radii = (
             back.point(stations.centres),
@@ -87,6 +88,7 @@ class HeadTemplate:
         ahead = unit(cross(top - bottom, np.array([-1.0, 0, 0])))
         reach = dot(centres - bottom, ahead) + radii * length(cross(tangents, ahead))
         clear = (reach < -0.12) & (length(centres) > 0.9 * self._face.radii[:2].min())
+        clear |= length(centres) > _CLEAR_OF_SKULL * self._face.radii[:2].max() + 0.5 * radii
         return int(np.flatnonzero(clear).max(initial=-1)) + 1
 
     def rings_from(self, last: Floats) -> Rings:

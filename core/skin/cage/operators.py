@@ -46,6 +46,12 @@ class QuadOperators:
         across[order[pairs]], across[order[pairs + 1]] = order[pairs + 1], order[pairs]
         return across.reshape(-1, 4) // 4
 
+    def fans(self, vertices: Ints) -> Ints:
+        """Return the faces (v, most) round each vertex. A shorter row repeats its last."""
+        rows = self._to_vertices[vertices]
+        counts = np.diff(rows.indptr)[:, None]
+        return np.asarray(rows.indices[rows.indptr[:-1, None] + np.minimum(np.arange(counts.max()), counts - 1)])
+
     def face_normals(self, points: Floats) -> Floats:
         """Their lengths are twice the faces' areas."""
         a, b, c, d = points[self.quads.T]

@@ -5,11 +5,12 @@ import numpy as np
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.skin.cage.builder import CENTRE, FITTED, INFLATED, OWNER, POSITION, RELAXED
 from beastwright.core.skin.cage.operators import QuadOperators
-from beastwright.core.vectors import Floats, cross, dot, length, unit
+from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 
 _FOLDED = -0.3  # An edge is folded if the normals of its faces have a lower cosine.
 _TWISTED = -0.25  # A face is twisted if the sine of the turn at a corner is lower.
-_ATTEMPTS = 15
+_ATTEMPTS, _SEARCHES = 15, 24
+_CREASED = -0.4  # Smoothing leaves a search to do where the cosine is still lower.
 _LEEWAY, _FINER_LEEWAY = 1.2, 0.5  # A vertex may move this many of its tube's radii.
 _DIGITED = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
 _NEXT, _BEFORE = [1, 2, 3, 0], [3, 0, 1, 2]
@@ -54,3 +55,61 @@ def unfolded(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats:
         points[near] = start[near] + moves * np.minimum(leeway[near] / (length(moves) + 1e-30), 1)[:, None]
         changed = np.flatnonzero((weights > 0)[quads].any(axis=1))
     return points
+
+
+def untangled(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats:
+    """Undo the folds at which smoothing stalls, by trying a few places for each of their vertices in turn."""
+    quads, points, beside = operators.quads, start.copy(), operators.neighbours()
+    normals = unit(operators.face_normals(points))
+    suspects = np.arange(len(quads))
+    for _ in range(_SEARCHES):
+        faces, sides = np.nonzero(dot(normals[beside[suspects]], normals[suspects, None]) < _CREASED)
+        faces = suspects[faces]
+        faces = faces[(leeway[quads[faces, sides]] > 0) | (leeway[quads[faces, (sides + 1) % 4]] > 0)]
+        vertices = np.unique(quads[faces])
+        if not len(vertices := vertices[leeway[vertices] > 0]):
+            break
+        fans = operators.fans(vertices)
+        places = _trial_places(points, normals, quads[fans], fans, vertices)
+        moves = places - start[vertices, None]
+        places -= moves * np.maximum(1 - leeway[vertices, None] / (length(moves) + 1e-30), 0)[..., None]
+        places[..., 1] = np.maximum(places[..., 1], 0)
+        costs = _fold_costs(points, normals, quads[fans], beside[fans], fans, vertices, places).round(6)
+        best, gains = costs.argmin(axis=1), np.zeros(len(points))
+        gains[vertices] = costs[:, 0] - costs.min(axis=1)
+        moving = (gains[vertices] > 0) & (gains[vertices] >= gains[quads[fans]].max(axis=(1, 2)) - 1e-9)
+        if not moving.any():
+            break
+        points[vertices[moving]] = places[moving, best[moving]]
+        changed = np.unique(fans[moving])
+        a, b, c, d = points[quads[changed].T]
+        normals[changed], suspects = unit(cross(c - a, d - b)), np.union1d(faces, beside[changed])
+    return points
+
+
+def _trial_places(points: Floats, normals: Floats, quads: Ints, fans: Ints, vertices: Ints) -> Floats:
+    """Return places (v, trials, 3): where it is, toward and away from each face round it, and off each face."""
+    here = points[vertices, None]
+    toward = points[quads].mean(axis=2) - here
+    lifts = normals[fans] * length(toward)[..., None]
+    steps = np.concatenate([0 * here, 0.4 * toward, toward, 1.6 * toward, -0.5 * toward, lifts / 2, -lifts / 2], axis=1)
+    steps[np.abs(here[:, 0, 0]) < 1e-9 * length(toward[:, 0]), :, 0] = 0  # A vertex on the midline stays there.
+    places: Floats = here + steps
+    return places
+
+
+def _fold_costs(
+    points: Floats, normals: Floats, quads: Ints, beside: Ints, fans: Ints, vertices: Ints, places: Floats
+) -> Floats:
+    """Return how sharply the faces round each vertex would meet their neighbours, for each of its places."""
+    own = (quads == vertices[:, None, None])[:, None, ..., None]
+    corners = np.where(own, places[:, :, None, None], points[quads][:, None])
+    tried = unit(cross(corners[..., 2, :] - corners[..., 0, :], corners[..., 3, :] - corners[..., 1, :]))
+    in_fan = beside[..., None] == fans[:, None, None]
+    others = tried[np.arange(len(fans))[:, None, None], :, in_fan.argmax(axis=-1)].transpose(0, 3, 1, 2, 4)
+    others = np.where(in_fan.any(axis=-1)[:, None, ..., None], others, normals[beside][:, None])
+    counted = np.ones(fans.shape)
+    counted[:, 1:] = fans[:, 1:] != fans[:, :-1]
+    sharpness = np.maximum(0.3 - dot(others, tried[..., None, :]), 0) ** 3
+    moves = length(places - places[:, :1])
+    return np.asarray(np.einsum("vtfe,vf->vt", sharpness, counted) + 0.05 * moves / (moves.max(axis=1)[:, None] + 1e-30))
