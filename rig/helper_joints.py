@@ -12,7 +12,7 @@ from beastwright.core.anatomy.geometry.primitives import Meshing
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
-from beastwright.rig.skin_weights import Weights, normalise
+from beastwright.rig.skin_weights import Weights
 
 _TWIST = 0.6  # A twist joint turns by this fraction of its hand's roll.
 _TORSOS = (ChainType.SPINE, ChainType.TORSO)
@@ -38,14 +38,19 @@ class HelperJoints:
         self._numbers = np.array([self.skeleton.names.index(name) for name in skeleton.names])
 
     def weights(self, points: Floats, weights: Weights) -> Weights:
-        joints, values = np.where(weights.values > 0, self._numbers[weights.joints], 0), weights.values.copy()
+        whole = Weights(np.where(weights.values > 0, self._numbers[weights.joints], 0), weights.values.copy())
+        parents = self.skeleton.parents[[self.skeleton.chains[helper.chain.name].start for helper in self._helpers]]
+        rows = np.flatnonzero(np.isin(whole.joints, [parents, parents - 1]).any(axis=1, where=whole.values > 0))
+        points, joints, values = points[rows], whole.joints[rows], whole.values[rows]
         for helper in self._helpers:
             joint = self.skeleton.chains[helper.chain.name].start
             parent, shares = int(self.skeleton.parents[joint]), helper.share(points)
             _split(joints, values, parent, joint, shares)
             if helper.chain.style == "clavicle" and helper.chain.parent_segment:  # The shoulder lies between two bones.
                 _split(joints, values, parent - 1, joint, shares)
-        return normalise(joints, values).renumbered(np.arange(len(self.skeleton.names)))
+        shared = Weights(joints, values).renumbered(np.arange(len(self.skeleton.names)))
+        whole.joints[rows], whole.values[rows] = shared.joints, shared.values
+        return whole
 
     def pose(self, world_pose: WorldPose) -> WorldPose:
         """Each helper follows its parent, and a twist joint also rolls with its hand."""

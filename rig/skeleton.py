@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body
+from beastwright.core.anatomy.body import Body, opposite
 from beastwright.core.vectors import Floats, Ints, cross, perpendicular_to, unit
 from beastwright.rig.quaternions import from_matrices, inverse, matrices, multiply, rotate
 
@@ -58,6 +58,12 @@ class Skeleton:
     def offsets(self) -> Floats:
         """Return the offsets (j, 3) from the parents, in the world's axes."""
         return self.positions - self.positions[np.maximum(self.parents, 0)]
+
+    @cached_property
+    def twins(self) -> Ints:
+        """Return the joint on the other side from each joint, or itself if it has none."""
+        numbers = {name: number for number, name in enumerate(self.names)}
+        return np.array([numbers[opposite(name)] for name in self.names])
 
     def skin_matrices(self, world_pose: WorldPose) -> Floats:
         """Return the matrices (..., j, 3, 4) that take skin from the bind pose to this pose."""

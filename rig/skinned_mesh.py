@@ -21,7 +21,7 @@ from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.skin_weights import Weights
 from beastwright.rig.stretch_limit import limit_stretch
 
-_CAGE_STRETCH, _SUBDIVIDED_STRETCH = 2.4, 2.6  # An edge may grow to this many times its length.
+_CAGE_STRETCH, _SUBDIVIDED_STRETCH = 2.3, 2.45  # An edge may grow to this many times its length.
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,4 +76,5 @@ def _limited(body: Body, skeleton: Skeleton, limit: float, mesh: Mesh, weights: 
     edges = np.stack([quads, np.roll(quads, -1, axis=1)], axis=-1).reshape(-1, 2)
     blended = weights.values[:, 0] < 1
     edges = edges[(edges[:, 0] < edges[:, 1]) & blended[edges].any(axis=1)]
-    return limit_stretch(extreme_poses(body, skeleton), limit, mesh.positions, edges, weights)
+    twins = skeleton.twins if body.symmetric else None
+    return limit_stretch(extreme_poses(body, skeleton), limit, mesh.positions, edges, weights, twins)

@@ -25,7 +25,7 @@ class WeightPainter:
         half = sparse.csr_array((np.ones(faces.size, bool), ends), shape=(count, count))
         self._links = sparse.csr_array(half + half.T)
         self.size = asset.size
-        self._twins = np.array([skeleton.names.index(opposite(name)) for name in skeleton.names])
+        self._twins = skeleton.twins
         self._lopsided = np.zeros(len(skeleton.names), bool)
         """These joints are off the midline and have no twin, so the other side holds something else."""
         for name, joints in skeleton.chains.items():

@@ -72,6 +72,7 @@ _TENTACLE = PartType(
 _ADJUSTMENTS = ((-0.45, 1.1), (-0.9, 0.9), (0, 0.7), (-0.4, 0.4))
 _STOUT = 0.25  # A tentacle whose root is thicker than this fraction of the girth is blended into its host.
 _MOST_SUCKERS = 22
+_BARE_ROOT = 3.0  # Suckers start this many radii along, past where the skin is drawn toward the host.
 _SUCKER = np.array([[0.3, 0.7], [1.16, 1.0], [1.2, 0.6]])  # Each ring has a height and a radius.
 
 
@@ -146,8 +147,8 @@ def _suckers(profile: SweptTube, under: Floats, size: float) -> SweptTube:
     """Build two staggered rows of cups, which are spaced by the tentacle's thickness."""
     along, thickness = fractions_along(profile.points), profile.radii.mean(axis=1)
     steps = np.r_[0, np.cumsum(length(np.diff(profile.points, axis=0)) / thickness[1:])]
-    count = min(int(steps[-1] / 0.75), _MOST_SUCKERS)
-    at = np.interp(np.linspace(0.06, 0.9, count) * min(steps[-1], 0.9 * count), steps, along)
+    count = min(max(int((steps[-1] - _BARE_ROOT) / 0.75), 2), _MOST_SUCKERS)
+    at = np.interp(np.linspace(_BARE_ROOT, 0.9 * min(steps[-1], 0.9 * count + _BARE_ROOT), count), steps, along)
     rows = sample(at, along, np.column_stack([profile.points, under, thickness]))
     outward = unit(rows[:, 3:6] + profile.side_axis * np.resize([0.75, -0.75], count)[:, None])
     radius = rows[:, 6:, None]

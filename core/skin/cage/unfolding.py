@@ -112,4 +112,6 @@ def _fold_costs(
     counted[:, 1:] = fans[:, 1:] != fans[:, :-1]
     sharpness = np.maximum(0.3 - dot(others, tried[..., None, :]), 0) ** 3
     moves = length(places - places[:, :1])
-    return np.asarray(np.einsum("vtfe,vf->vt", sharpness, counted) + 0.05 * moves / (moves.max(axis=1)[:, None] + 1e-30))
+    return np.asarray(
+        np.einsum("vtfe,vf->vt", sharpness, counted) + 0.05 * moves / (moves.max(axis=1)[:, None] + 1e-30)
+    )
