@@ -12,8 +12,9 @@ def gather(indices: Ints, values: Floats, count: int) -> Floats:
 
 def vertex_normals(positions: Floats, faces: Ints) -> Floats:
     """Return unit normals, weighted by the areas of the faces around each vertex."""
-    a, b, c = positions[faces.T]
-    return unit(gather(faces.ravel(), np.repeat(cross(b - a, c - a), 3, axis=0), len(positions)))
+    a, b, c = positions.take(faces.T, axis=0)
+    columns, corners = np.tile(cross(b - a, c - a).T, 3), faces.T.ravel()
+    return unit(gather(corners, columns.T, len(positions)))
 
 
 def safe_normals(normals: Floats) -> Floats:

@@ -7,7 +7,7 @@ from beastwright.core.vectors import Floats, Ints
 
 def blend_matrices(skin_matrices: Floats, joints: Ints, weights: Floats) -> Floats:
     """Blend the joints' matrices (j, 3, 4) into one (3, 4) for each vertex. `joints` and `weights` are (v, 4)."""
-    return (weights[:, None] @ skin_matrices.reshape(-1, 12)[joints]).reshape(-1, 3, 4)
+    return (weights[:, None] @ skin_matrices.reshape(-1, 12).take(joints, axis=0)).reshape(-1, 3, 4)
 
 
 def skin_points(points: Floats, skin_matrices: Floats, joints: Ints, weights: Floats) -> Floats:

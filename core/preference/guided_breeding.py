@@ -18,7 +18,9 @@ from beastwright.core.preference.model import PreferenceModel
 from beastwright.core.vectors import Floats, length
 
 _GRID = 25
-_CROSSES, _VARIANTS, _WILD = 40, 3, 8  # These are the numbers for each grid.
+_VARIANTS, _WILD = 3, 8  # A cross has this many variants, and a grid this many wild candidates.
+# After each batch of crosses, the best fill this share of the grid. Their skins can then be built during the next.
+_BATCHES = ((10, 0.14), (12, 0.27), (18, 1.0))
 _UNDIRECTED = 0.12  # This fraction of the mutation rate still applies to every gene.
 _DIRECTED = 50  # This many features change at a mutation rate of 1.
 _BLENDING = 0.7  # This fraction of crosses is interpolated, which averages out the parents' faults.
@@ -40,12 +42,14 @@ def guided(
     wild = replace(breeder, steps=_WILDER[breeder.steps]).children(rng, 0.5)
     for start in range(0, count, _GRID):
         wanted, candidates = min(_GRID, count - start), _Candidates(breeder, model, shown)
-        for child in islice(crosses, _CROSSES):
-            variants = _aims(model, breeder, child, rng)
-            candidates.add([child._replace(root=breeder.aimed(child.root, aims, rng)) for aims in variants])
         surprises = round(_SURPRISES * wanted / _GRID) if breeder.chance else 0
-        chosen = candidates.choose(wanted - surprises, list(range(len(shown))))
-        yield from ((candidates.children[i], False) for i in chosen[len(shown) :])
+        chosen = list(range(len(shown)))
+        for crossings, share in _BATCHES:
+            for child in islice(crosses, crossings):
+                variants = _aims(model, breeder, child, rng)
+                candidates.add([child._replace(root=breeder.aimed(child.root, aims, rng)) for aims in variants])
+            earlier, chosen = len(chosen), candidates.choose(round(share * (wanted - surprises)), chosen)
+            yield from ((candidates.children[i], False) for i in chosen[earlier:])
         candidates.add(list(islice(wild, _WILD * bool(surprises))))
         yield from ((candidates.children[i], True) for i in candidates.surprises(surprises, chosen))
         shown = []

@@ -75,7 +75,7 @@ def sample_surface(positions: Floats, faces: Ints, count: int) -> Floats:
 def neighbour_mean(values: Floats, faces: Ints) -> Floats:
     """Average `values` (v, k) over each vertex's neighbours."""
     corners = faces.ravel()
-    around = gather(corners, np.repeat(values[faces].sum(axis=1), 3, axis=0), len(values))
+    around = gather(corners, np.repeat(values.take(faces.T, axis=0).sum(axis=0), 3, axis=0), len(values))
     uses = np.maximum(np.bincount(corners, minlength=len(values)), 1)[:, None]
     mean: Floats = (around / uses - values) / 2
     return mean

@@ -96,10 +96,8 @@ def test_eyes_never_merge_and_no_skin_covers_a_pupil(name, genes):
     points = skin.mesh.positions[np.unique(skin_quads(skin))]
     for centre, radius, shell in sorted(eyes, key=lambda eye: -eye[1])[:2]:
         ball = skin.mesh.positions[shell]
-        pupil = (
-            ball[np.argsort(skin.mesh.colours[shell].sum(axis=1) / skin.mesh.finish[shell, LIGHT])[:40]].mean(axis=0)
-            - centre
-        )
+        shades = skin.mesh.colours[shell].sum(axis=1) / skin.mesh.finish[shell, LIGHT]
+        pupil = ball[shades < 1.01 * np.sort(shades)[40]].mean(axis=0) - centre
         gaze = pupil / norm(pupil)
         ahead = (points - centre) @ gaze
         aside = norm(points - centre - np.outer(ahead, gaze), axis=1)

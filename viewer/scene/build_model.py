@@ -62,7 +62,8 @@ def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, cage: SkinnedMe
     body, skeleton, rigged_body = skinned_mesh.body, skinned_mesh.skeleton, RiggedBody(skinned_mesh.body)
     skin_matrices = skeleton.skin_matrices(rigged_body.display_pose)
     resting = skinned_mesh.weights.deform(skinned_mesh.mesh.positions, skin_matrices)
-    resting = resting[np.bincount(skinned_mesh.mesh.faces.ravel(), minlength=len(resting)) > 0]
+    if not skinned_mesh.cage:  # An artist's mesh may have vertices that no face uses.
+        resting = resting[np.bincount(skinned_mesh.mesh.faces.ravel(), minlength=len(resting)) > 0]
     low, high = resting.min(axis=0), resting.max(axis=0)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
     points = ((resting - middle) / metres).astype(np.float32)

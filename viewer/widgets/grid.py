@@ -21,6 +21,7 @@ _GAP = 6
 _TICK_MS = 16
 _STAGGER = 0.37  # Cells are this many seconds apart, so that they do not walk in step.
 _REFINING_SECONDS = 0.03  # Smoothing gets this much of each frame, so that the window stays responsive.
+_ARRIVING_MS = 120  # A software driver waits this long after drawing new models, to leave the cores to the workers.
 _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -70,6 +71,8 @@ class Grid(GLWidget):
         self._seconds, self._started = 0.0, 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
+        self._arriving = QTimer(self, singleShot=True, interval=_ARRIVING_MS)
+        self._arriving.timeout.connect(self.update)
         self._hovered: int | None = None
         self._last_picked: int | None = None
         self._drawn: dict[int, _Drawn] = {}
@@ -108,7 +111,8 @@ class Grid(GLWidget):
         self.cells, self._side = cells, side
         if self.current is not None and self.current >= len(cells):
             self.current = None
-        self.update()
+        if not self._arriving.isActive() or all(cell.model for cell in cells) or not any(cell.model for cell in cells):
+            self.update()
 
     def set_current(self, index: int | None) -> None:
         self.current = index
@@ -145,7 +149,9 @@ class Grid(GLWidget):
             if i not in self._drawn or not self._drawn[i].shows(cell, self.camera, self._seconds)
         }
         painted = set(stale)
-        if not self.draft_quality:
+        if self.renderer.software and any(cells[index].model and not self._shows_model(index) for index in stale):
+            self._arriving.start()
+        if not self.draft_quality and not self._arriving.isActive():
             deadline = time.perf_counter() + (_REFINING_SECONDS if self.renderer.software else math.inf)
             coarse = [index for index, drawn in self._drawn.items() if not drawn.smooth and index not in stale]
             for index in [*(index for index in stale if cells[index].model), *coarse]:
@@ -163,6 +169,9 @@ class Grid(GLWidget):
             for index in painted:
                 for place, piece in self._drawn[index].overlay:
                     painter.drawPixmap(self.cell_rect(index).topLeft() + place, piece)
+
+    def _shows_model(self, index: int) -> bool:
+        return index in self._drawn and self._drawn[index].cell.model is self.cells[index].model
 
     def _draw(self, cells: dict[int, Cell], render_options: RenderOptions) -> None:
         ratio, shots = self.devicePixelRatioF(), []

@@ -14,6 +14,8 @@ from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 
+_ANNOUNCED = 6
+
 
 class GenerationRunner(QObject):
     expected = Signal(list)
@@ -53,7 +55,7 @@ class GenerationRunner(QObject):
         if self._job in self._jobs.running:
             return
         try:
-            pending = self.prefetcher.prefetched_or(plan())
+            pending = self.prefetcher.prefetched_or(planned := plan())
         except BeastwrightError as error:
             self._jobs.failed.emit(str(error))
             return
@@ -68,4 +70,14 @@ class GenerationRunner(QObject):
             self.expected.emit([creature.genome for creature in creatures])  # storing them takes a moment
             self._run_edit(store, creatures)
 
-        self._job = self._jobs.run(title, pending.creatures, pending.count, finish)
+        creatures = self._announced(pending.creatures) if pending is planned else pending.creatures
+        self._job = self._jobs.run(title, creatures, pending.count, finish)
+
+    def _announced(self, creatures: Iterator[Creature]) -> Iterator[Creature]:
+        """Names the first few as they are made, so that no worker waits for the last. This runs on the job's thread."""
+        genomes = []
+        for creature in creatures:
+            if len(genomes) < _ANNOUNCED:
+                genomes.append(creature.genome)
+                self.expected.emit(list(genomes))
+            yield creature

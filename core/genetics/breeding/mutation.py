@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -74,11 +75,14 @@ class _Variation(ABC):
         return replace(self, held=held).part(CREATURE, root)
 
     def part(self, kind: PartType, part: Part) -> Part:
-        values = {gene.name: self._varied(gene, part.values[gene.name]) for gene in kind.genes}
+        values = self._values(kind, part)
         lists = {
             inner.name: self._list(inner, kind.count_of(inner), part.many(inner.name)) for inner in kind.types_on(part)
         }
         return Part(values, lists)
+
+    def _values(self, kind: PartType, part: Part) -> Mapping[str, float]:
+        return {gene.name: self._varied(gene, part.values[gene.name]) for gene in kind.genes}
 
     def _varied(self, gene: Gene, value: float) -> float:
         if gene.key in self.held:
@@ -202,8 +206,15 @@ class _DirectedMutation(_Variation):
     moves: Mapping[str, float]
 
     def part(self, kind: PartType, part: Part) -> Part:
-        wanted = kind.fleshy or any(key.startswith(f"{kind.key}.") for key in self.moves)
-        return super().part(kind, part) if wanted else part
+        return super().part(kind, part) if kind.fleshy or kind.key in self._owners else part
+
+    @cached_property
+    def _owners(self) -> frozenset[str]:
+        """These types of part have a gene that moves, or carry a type that has."""
+        return frozenset(key[:end] for key in self.moves for end, letter in enumerate(key) if letter == ".")
+
+    def _values(self, kind: PartType, part: Part) -> Mapping[str, float]:
+        return super()._values(kind, part) if kind is CREATURE or kind.key in self._owners else part.values
 
     def _closes_styles(self) -> bool:
         return False

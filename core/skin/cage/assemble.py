@@ -52,7 +52,7 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
     numbers[used] = np.arange(len(used))
     terms = [term._replace(vertices=kept[kept >= 0]) for term in grower.terms for kept in [numbers[term.vertices]]]
     table, operators = builder.table[used], QuadOperators(quads, len(used))
-    points = fit(table, operators, [term for term in terms if len(term.vertices)], 2 if draft else 4)
+    points = fit(table, operators, [term for term in terms if len(term.vertices)], 1 if draft else 4)
     table[:, POSITION] = inflated(points, operators, table)
     _mark_humps(body, table, points)
     open_jaws(body, table)
@@ -105,7 +105,7 @@ def collected(builder: CageBuilder, skin_vertices: int) -> Quads:
 def _joined(patches: list[Patch]) -> Patch:
     kept = np.concatenate([patch.kept for patch in patches])
     quads, uvs, islands, surfaces = (
-        np.concatenate([getattr(patch, name) for patch in patches])[kept]
+        np.concatenate([getattr(patch, name) for patch in patches]).compress(kept, axis=0)
         for name in ("quads", "uvs", "islands", "surfaces")
     )
     whole = Patch(quads, uvs, islands, on_midline=False)

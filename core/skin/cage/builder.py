@@ -105,7 +105,7 @@ class CageBuilder:
     def centres_of(self, patch: Patch) -> Floats:
         """Return the centres of a patch's faces, as they were when first asked for."""
         if patch.centres is None:
-            corners = self.positions[patch.quads.T]
+            corners = self.positions[: self.count].take(patch.quads.T, axis=0)
             patch.centres = corners.sum(axis=0) / 4
             patch.beside_midline = np.abs(corners[..., 0]).min(axis=0) < 1e-6 * np.abs(patch.centres[:, 0])
         return patch.centres

@@ -58,7 +58,7 @@ def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm], rou
 def _distances(points: Floats, terms: Sequence[FieldTerm]) -> Floats:
     distances = np.full(points.shape[:2], _FAR)
     for solids, blend, vertices in terms:
-        own = solids.measure(points[:, vertices].reshape(-1, 3))[0].reshape(len(points), -1)
+        own = solids.measure(points.take(vertices, axis=1).reshape(-1, 3))[0].reshape(len(points), -1)
         distances[:, vertices] = smooth_union(distances[:, vertices], own, blend)
     return distances
 

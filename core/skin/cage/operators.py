@@ -54,7 +54,7 @@ class QuadOperators:
 
     def face_normals(self, points: Floats) -> Floats:
         """Their lengths are twice the faces' areas."""
-        a, b, c, d = points[self.quads.T]
+        a, b, c, d = points.take(self.quads.T, axis=0)
         return cross(c - a, d - b)
 
     def normals(self, face_normals: Floats) -> Floats:

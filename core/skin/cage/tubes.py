@@ -52,7 +52,9 @@ class SkinGrower:
     @property
     def terms(self) -> list[FieldTerm]:
         return [
-            FieldTerm(self._solids(owner), self._chains[owner].blend, np.unique(np.concatenate(vertices)))
+            FieldTerm(
+                self._solids(owner), self._chains[owner].blend, np.bincount(np.concatenate(vertices)).nonzero()[0]
+            )
             for owner, vertices in sorted(self._fitted.items())
             if self._chains[owner].blend
         ]

@@ -141,8 +141,10 @@ def _paint_eye_rings(body: Body, positions: Floats, owners: Ints, colours: Float
 def _creases(positions: Floats, quads: Ints, normals: Floats) -> Floats:
     """Return an occlusion factor for each vertex, which is lower where the surface is concave."""
     starts, ends = quads.ravel(), quads[:, [1, 2, 3, 0]].ravel()
-    spokes = positions[ends] - positions[starts]
-    rise = np.bincount(starts, dot(spokes, normals[starts])) / (np.bincount(starts, length(spokes)) + 1e-30)
+    spokes = positions.take(ends, axis=0) - positions.take(starts, axis=0)
+    rise = np.bincount(starts, dot(spokes, normals.take(starts, axis=0))) / (
+        np.bincount(starts, length(spokes)) + 1e-30
+    )
     light: Floats = 1 - _CREASE_SHADE * smoothstep(0, 0.3, rise)
     return light
 
@@ -156,9 +158,14 @@ def _ambient_light(body: Body, positions: Floats, normals: Floats) -> Floats:
     spans = np.concatenate([length(np.diff(tube.points, axis=0))[::2] for tube in thick]) / size
     areas = (radii * np.minimum(spans, 1.6 * radii)).astype(np.float32)
     points, facing, centres = (array.astype(np.float32) for array in (positions / size, normals, centres))
-    squared = dot(points, points)[:, None] - 2 * points @ centres.T + dot(centres, centres)
-    np.maximum(squared, (radii**2).astype(np.float32), out=squared)
-    ahead = np.maximum(facing @ centres.T - dot(facing, points)[:, None], 0)
-    hidden = (ahead / (squared * np.sqrt(squared))) @ areas
+    squared, ahead = -2 * centres @ points.T, centres @ facing.T
+    squared += dot(points, points)
+    squared += dot(centres, centres)[:, None]
+    np.maximum(squared, (radii[:, None] ** 2).astype(np.float32), out=squared)
+    ahead -= dot(facing, points)
+    np.maximum(ahead, 0, out=ahead)
+    ahead /= squared
+    ahead /= np.sqrt(squared, out=squared)
+    hidden = areas @ ahead
     light: Floats = _DEEPEST_SHADE + (1 - _DEEPEST_SHADE) * np.exp(-1.9 * hidden)
     return light
