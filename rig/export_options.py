@@ -13,6 +13,7 @@ Geometry = Literal["skin", "solid", "proxy", "mesh"]
 """`solid` is the skin fused with its shells. `mesh` is the artist's own, or else the format's usual geometry."""
 GEOMETRIES: tuple[Geometry, ...] = get_args(Geometry)
 SUBDIVISIONS, MOST_SUBDIVISIONS = 1, 3
+TEXTURE_SIZE, TEXTURE_SIZES = 2048, (1024, 2048, 4096)
 MOST_LODS = 6
 FEWEST_JOINTS = 16
 FEWEST_TRIANGLES = 1000
@@ -59,7 +60,8 @@ class ExportOptions:
     format: str = "glb"
     geometry: Geometry | None = None  # None becomes the format's usual geometry.
     subdivide: int = SUBDIVISIONS  # Level 0 is the cage, and each further level has four times the faces.
-    texture: bool = True  # Bake colour, occlusion and roughness to pictures, in place of vertex colours.
+    texture: bool = True  # Bake the surface to pictures, in place of vertex colours.
+    texture_size: int = TEXTURE_SIZE
     max_joints: int | None = None
     max_triangles: int | None = None
     lods: int = 1  # Each further level of detail has about half of the triangles of the one before.
@@ -83,6 +85,9 @@ class ExportOptions:
             for name, forced in (("static", True), ("texture", False), ("source", False)):
                 object.__setattr__(self, name, forced)
         check_range("subdivision level", self.subdivide, 0, MOST_SUBDIVISIONS)
+        if self.texture_size not in TEXTURE_SIZES:
+            sizes = ", ".join(map(str, TEXTURE_SIZES))
+            raise BeastwrightError(f"A texture cannot be {quoted(self.texture_size)} pixels wide. Use one of {sizes}.")
         check_range("number of levels of detail", self.lods, 1, MOST_LODS)
         if self.lods > 1 and FORMATS[self.format].shape_only:
             raise BeastwrightError(f"{self.format.upper()} cannot hold levels of detail. Export one level at a time.")

@@ -1,13 +1,17 @@
 """A creature's surface together with its skeleton and skin weights, in the bind pose."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.hide.build import detail_of
+from beastwright.core.hide.cards import Cards, plant_cards
+from beastwright.core.hide.surface import HideDetail
 from beastwright.core.skin.build import build_cage
-from beastwright.core.skin.cage.cage import Cage
+from beastwright.core.skin.cage.cage import Cage, Level
 from beastwright.core.skin.markings import Markings, mark
 from beastwright.core.skin.mesh import Mesh
 from beastwright.core.skin.proxy import build_proxy
@@ -35,16 +39,32 @@ class SkinnedMesh:
     cage: Cage | None = None
     """A generated mesh is this cage, subdivided `level` times."""
     level: int = 0
+    subdivision: Level | None = None
 
-    def subdivided(self, level: int) -> "SkinnedMesh":
-        """Subdivide level 0."""
+    def subdivided(self, times: int, draft: bool = False) -> "SkinnedMesh":
+        """Subdivide the cage. A `draft` keeps its folds, and its weights are not adjusted."""
         assert self.cage
-        if not level:
+        if not times:
             return self
-        mesh, origins = self.cage.subdivided(level)
-        markings = self.markings and replace(self.markings, table=origins @ self.markings.table)
-        weights = _limited(self.body, self.skeleton, _SUBDIVIDED_STRETCH, mesh, self.weights.mixed(origins))
-        return replace(self, mesh=mesh, weights=weights, markings=markings, level=level)
+        level = self.cage.subdivided(times, draft)
+        markings = self.markings and replace(self.markings, table=level.origins @ self.markings.table)
+        weights = self.weights.mixed(level.origins)
+        if not draft:
+            weights = _limited(self.body, self.skeleton, _SUBDIVIDED_STRETCH, level.mesh, weights)
+        return replace(self, mesh=level.mesh, weights=weights, markings=markings, level=times, subdivision=level)
+
+    @cached_property
+    def hide(self) -> HideDetail | None:
+        """Only a realistic creature's generated skin has one."""
+        if not (self.cage and self.cage.quads.skin_vertices):
+            return None
+        return detail_of(self.cage, self.subdivision or self.cage.subdivided(0))
+
+    def cards(self, most: int) -> Cards | None:
+        """Return up to so many cards of fur and feathers."""
+        if not (self.body.hide and self.hide):
+            return None
+        return plant_cards(self.mesh, self.markings, self.hide, self.body.hide, most)
 
     def posed(self, pose: WorldPose) -> Mesh:
         skin_matrices = self.skeleton.skin_matrices(pose)

@@ -2,6 +2,10 @@
 
 import argparse
 import io
+import json
+import os
+import subprocess
+import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -15,6 +19,7 @@ from beastwright.app.tasks.stage_export import StageExporter
 from beastwright.core import Creature, archetype_names, breed, generate, load_archetype, load_ranges
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.stage.stage_file import EXAMPLE, load_stage
+from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.animation.poses import ClipSampler, from_pose
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.viewer.images.animated_image import film
@@ -23,12 +28,14 @@ from beastwright.viewer.images.options import FilmOptions
 from beastwright.viewer.scene.build_model import build_model
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.clip_playback import pose_model
+from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 from beastwright.viewer.scene.model import RenderModel, RenderPose
 
 GALLERY = Path(__file__).resolve().parents[1] / "docs" / "gallery"
 SEED = 1
 PARENTS = ("dragon", "deer")
 WIREFRAMES = ("wolf", "ogre", "dragon")
+COVERINGS = {"Fur": "wolf", "Scales": "raptor", "Skin": "ogre", "Feathers": "bird", "Chitin": "beetle", "Wet": "toad"}
 GAPE = 0.1  # An open jaw is this many radians wider than in the bind pose.
 FACE = ("head", "head.muzzle", "head.jaw", "head.ear", "head.eye", "head.mandible")
 CELL = (384, 288)
@@ -99,6 +106,43 @@ def wireframes(workers: Executor) -> Image.Image:
     models = [*workers.map(partial(build_model, draft=False), [load_archetype(name).genome for name in WIREFRAMES])]
     shots = [(model, camera(model), None) for model in models for camera in (whole, head)]
     return sheet([caption for name in WIREFRAMES for caption in (name.title(), "")], shots, 2, 1000, wireframe=True)
+
+
+def coverings(workers: Executor, size: tuple[int, int] = (480, 360)) -> Image.Image:
+    """Each creature is drawn by the viewport, and then by Blender from its exported GLB."""
+    creatures, lighting, shots = [*map(load_archetype, COVERINGS.values())], LIGHTINGS[DEFAULT_LIGHTING], []
+    models = [*workers.map(partial(build_model, draft=False), [creature.genome for creature in creatures])]
+    captions = [caption for name in COVERINGS for caption in (f"{name}: viewport", "")]
+    cells = [(each, whole(model), None) for model in models for each in (model, None)]
+    picture = sheet(captions, cells, 4, size[0])
+    with tempfile.TemporaryDirectory() as folder:
+        for creature, model in zip(creatures, models, strict=True):
+            camera, path = whole(model), export_creature(creature, folder, ExportOptions(static=True)).path
+            lamps = [
+                (lamp.direction(camera.yaw).tolist(), lamp.colour)
+                for lamp in (lighting.key, lighting.fill, lighting.rim)
+            ]
+            view = {"eye": (camera.eye * model.metres + model.middle).tolist(), "back": camera.axes[2].tolist()}
+            sky = np.mean([lighting.sky, lighting.ground], axis=0).tolist()
+            files = {"glb": str(path), "picture": str(path.with_suffix(".png"))}
+            shots.append(files | view | {"spread": camera.spread, "lamps": lamps, "sky": sky, "size": size})
+        (orders := Path(folder, "shots.json")).write_text(json.dumps(shots))
+        blender = ["blender", "--background", "--python", Path(__file__).with_name("blender_render.py"), "--", orders]
+        # Debian's Blender takes its libraries from the first Python on the PATH.
+        subprocess.run(blender, check=True, capture_output=True, env=os.environ | {"PATH": os.defpath})
+        for index, shot in enumerate(shots):
+            row, column = divmod(2 * index + 1, 4)
+            rendered = Image.open(str(shot["picture"]))
+            picture.paste(rendered, (6 + column * (size[0] + 6), 6 + row * (size[1] + 6)), rendered)
+    return picture
+
+
+def lightings() -> Image.Image:
+    model = build_model(load_archetype("dragon").genome, draft=False)
+    cells = [
+        sheet([each.title], [(model, whole(model), None)], 1, 560, lighting=key) for key, each in LIGHTINGS.items()
+    ]
+    return Image.fromarray(np.vstack([np.hstack(cells[:3]), np.hstack(cells[3:])]))
 
 
 def poses(workers: Executor) -> Image.Image:
@@ -186,6 +230,8 @@ def main() -> None:
             "silhouettes": silhouettes(workers, archetypes, 5),
             "heads": heads(workers),
             "wireframes": wireframes(workers),
+            "coverings": coverings(workers),
+            "lightings": lightings(),
             "poses": poses(workers),
             "strips": strips(workers),
             "physics": physics(workers),
@@ -197,7 +243,9 @@ def main() -> None:
             pass
         pictures["stage"] = Image.open(out / "stage.png").convert("RGB")
         (out / "stage.png").unlink()
-        models = list(workers.map(partial(build_model, rigged=True), [creature.genome for creature in first_grid]))
+        models = list(
+            workers.map(partial(build_model, rigged=True, refined=True), [creature.genome for creature in first_grid])
+        )
     save_lightly(film(first_grid, models, FilmOptions(format="webp", width=1100)), out / "walking.webp")
     for name, picture in pictures.items():
         picture.save(out / f"{name}.webp", quality=86)

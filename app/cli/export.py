@@ -23,13 +23,22 @@ from beastwright.app.tasks import batch_export
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
 from beastwright.core.errors import quoted
-from beastwright.rig.export_options import FORMATS, MOST_LODS, MOST_SUBDIVISIONS, PRESETS, SUBDIVISIONS, ExportOptions
+from beastwright.rig.export_options import (
+    FORMATS,
+    MOST_LODS,
+    MOST_SUBDIVISIONS,
+    PRESETS,
+    SUBDIVISIONS,
+    TEXTURE_SIZE,
+    TEXTURE_SIZES,
+    ExportOptions,
+)
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.exporters.output_paths import Destination
 
 
 def export(options: Namespace) -> None:
-    flags = "format", "geometry", "subdivide", "texture", "max_triangles", "lods", "static"
+    flags = "format", "geometry", "subdivide", "texture", "texture_size", "max_triangles", "lods", "static"
     choices = export_options(options, controls=dict(options.set), **{flag: getattr(options, flag) for flag in flags})
     choices.check_installed()
     if options.texture and choices.generated_geometry == "solid":
@@ -83,6 +92,9 @@ def add_commands(group: Any) -> None:
     export_parser.add_argument("--format", choices=FORMATS, help="(default glb)")
     export_parser.add_argument(
         "--texture", action=BooleanOptionalAction, help="bake textures (the default), or else use vertex colours"
+    )
+    export_parser.add_argument(
+        "--texture-size", type=int, choices=TEXTURE_SIZES, help=f"in pixels along a side (default {TEXTURE_SIZE})"
     )
     export_parser.add_argument(
         "--subdivide",

@@ -23,28 +23,37 @@ from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
 from beastwright.rig.export_options import Geometry
 from beastwright.viewer.images.options import FILM_FORMATS, PAPERS, ConceptOptions, FilmOptions
+from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 
 
 def sheet(options: Namespace) -> None:
     ending_of(options.out, "a sheet", "png")
     with optional_pool(options.pool) as pool:
-        write_sheet(checked_inputs(options.creatures, pool), options.out, options.geometry, options.jobs)
+        write_sheet(checked_inputs(options.creatures, pool), options.out, options.geometry, options.jobs, options.light)
 
 
-def write_sheet(creatures: Inputs | Collection[Creature], path: Path, geometry: Geometry, jobs: int | None) -> None:
+def write_sheet(
+    creatures: Inputs | Collection[Creature],
+    path: Path,
+    geometry: Geometry,
+    jobs: int | None,
+    lighting: str = DEFAULT_LIGHTING,
+) -> None:
     from beastwright.viewer.images.contact_sheet import CLOSE_UP, check_count, sheet_png
 
     check_count(len(creatures))
-    tasks = ((c.genome, geometry, len(creatures) > CLOSE_UP, False, c.bound) for c in creatures)
+    tasks = ((c.genome, geometry, len(creatures) > CLOSE_UP, False, c.bound, True) for c in creatures)
     with some_workers(jobs, len(creatures)) as (workers, ahead):
         models = progress(ordered_map(build_model_task, tasks, workers, ahead), len(creatures), "Drawing")
-        write_atomically(path, sheet_png([creature.name for creature in creatures], models))
+        write_atomically(path, sheet_png([creature.name for creature in creatures], models, lighting))
     print(path)
 
 
 def concept(options: Namespace) -> None:
     ending_of(options.out, "a sheet", "png")
-    choices = ConceptOptions(geometry=options.geometry, paper=options.paper, transparent=options.transparent)
+    choices = ConceptOptions(
+        geometry=options.geometry, paper=options.paper, transparent=options.transparent, lighting=options.light
+    )
     with optional_pool(options.pool) as pool:
         [creature] = Inputs([options.creature], pool)
     print(batch_export.draw(creature, options.out, choices))
@@ -55,12 +64,14 @@ def film(options: Namespace) -> None:
     from beastwright.viewer.images.contact_sheet import CLOSE_UP
 
     kind: Any = ending_of(options.out, "a film", *FILM_FORMATS)
-    choices = FilmOptions(format=kind, clip=options.clip, geometry=options.geometry, width=options.width)
+    choices = FilmOptions(
+        format=kind, clip=options.clip, geometry=options.geometry, width=options.width, lighting=options.light
+    )
     with optional_pool(options.pool) as pool:
         inputs = checked_inputs(options.creatures, pool)
         films.check_film_count(len(inputs))
         creatures = list(inputs)
-    tasks = ((c.genome, options.geometry, len(creatures) > CLOSE_UP, True, c.bound) for c in creatures)
+    tasks = ((c.genome, options.geometry, len(creatures) > CLOSE_UP, True, c.bound, True) for c in creatures)
     with some_workers(options.jobs, len(creatures)) as (workers, ahead):
         models = list(progress(ordered_map(build_model_task, tasks, workers, ahead), len(creatures), "Building"))
     counting = partial(tqdm, desc="Drawing", leave=False, delay=0.5, unit=" frames", disable=None)
@@ -94,4 +105,5 @@ def add_commands(group: Any) -> None:
         add_creatures(parser)
         add_jobs_flag(parser)
     for parser in (sheet_parser, concept_parser, film_parser):
+        parser.add_argument("--light", choices=LIGHTINGS, default=DEFAULT_LIGHTING, help="(default %(default)s)")
         add_geometry_and_pool_flags(parser)

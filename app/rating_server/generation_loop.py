@@ -28,7 +28,7 @@ def draw_pictures(creature: Creature, clip: str) -> tuple[bytes, bytes]:
 
     if hasattr(os, "setpriority"):
         os.setpriority(os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), _LOWEST_PRIORITY))
-    model, still = build_model_task(creature.genome, "skin", draft=True, rigged=True), io.BytesIO()
+    model, still = build_model_task(creature.genome, "skin", draft=True, rigged=True, refined=True), io.BytesIO()
     moving = film([creature], [model], FilmOptions(format="webp", clip=clip, width=_FILM_WIDTH), fast=True)
     Image.open(io.BytesIO(moving)).convert("RGB").resize(_STILL_SIZE, Image.Resampling.LANCZOS).save(still, "webp")
     return still.getvalue(), moving

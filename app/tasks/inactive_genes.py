@@ -37,7 +37,7 @@ def _body_of(root: Part) -> object:
 
 
 def _colours_of(root: Part) -> object:
-    model = build_model(Genome(root))
+    model = build_model(Genome(root), refined=bool(root.one("coat")["realism"]))
     return model.surface, model.ink
 
 

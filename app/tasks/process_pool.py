@@ -110,12 +110,17 @@ def run_isolated(function: Callable[..., T], *arguments: Any) -> Generator[T | N
 
 
 def build_model_task(
-    genome: Genome, geometry: Geometry, draft: bool, rigged: bool = False, bound: PackedBinding | None = None
+    genome: Genome,
+    geometry: Geometry,
+    draft: bool,
+    rigged: bool = False,
+    bound: PackedBinding | None = None,
+    refined: bool = False,
 ) -> "RenderModel":
     """This and the tasks below import in the worker, so that the caller need not load the meshing libraries."""
     from beastwright.viewer.scene.build_model import build_model
 
-    model = build_model(genome, geometry, draft, rigged, bound)
+    model = build_model(genome, geometry, draft, rigged, bound, refined)
     if not draft:
         malloc.release()
     return model

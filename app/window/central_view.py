@@ -13,6 +13,7 @@ from beastwright.app.window.modes.playback.page import PlaybackPage
 from beastwright.app.window.modes.registry import MODES
 from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.core.pool.catalog import Entry
+from beastwright.viewer.widgets.grid import Grid
 from beastwright.viewer.widgets.viewport import Viewport
 
 
@@ -35,6 +36,7 @@ class CentralView(QStackedWidget):
         self.modes: dict[str, Mode] = {kind.name: kind(self) for kind in MODES}
         [self._grid] = (mode for mode in self.modes.values() if isinstance(mode, GridMode))
         self.mode: Mode = self._grid
+        (self.grid,) = (mode.viewport for mode in self.modes.values() if isinstance(mode.viewport, Grid))
         self.viewports = {mode.viewport for mode in self.modes.values() if isinstance(mode.viewport, Viewport)}
         self._generation: object = None
         for mode in self.modes.values():

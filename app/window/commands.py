@@ -10,8 +10,22 @@ from beastwright.app.window.modes.registry import MODES
 from beastwright.core.marks import MOST_STARS
 from beastwright.core.stage.stage_file import EXAMPLE
 from beastwright.rig.motion.clip_generator import IDLE, RUN, WALK
+from beastwright.viewer.scene.lighting import LIGHTINGS
 
 _FIRST_MENUS, _LAST_MENUS = ("&File", "&Edit", "&Breed", "&Design", "&Motion"), ("S&tage", "&View", "&Help")
+
+
+def _lighting(key: str, number: int) -> Command[MainWindow]:
+    return Command(
+        f"light_{key}",
+        "&View",
+        f"{LIGHTINGS[key].title} Lighting",
+        (f"F{4 + number}",),
+        LIGHTINGS[key].purpose,
+        lambda w: w.view_settings.set_lighting(key),
+        checked=lambda w: w.view_settings.lighting == key,
+        starts_group=number == 1,
+    )
 
 
 def _view_option(key: str, title: str, shortcut: str, tip: str, starts_group: bool = False) -> Command[MainWindow]:
@@ -157,6 +171,7 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     _view_option("skeleton", "Skeleton", "4", "Show the bones through the skin"),
     _view_option("floor", "Floor", "5", "Show the floor's lines"),
     _view_option("shadow", "Shadow", "6", "Cast shadows"),
+    *map(_lighting, LIGHTINGS, range(1, len(LIGHTINGS) + 1)),
 
     Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut",
             lambda w: show_help(COMMANDS, w, MOUSE)),

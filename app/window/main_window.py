@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self.commands = build_actions(self._records, self, self._update_commands)
         self._transport = icon("pause"), icon("play")
         self.central_view = CentralView(context, settings, self.commands, self.subjects)
-        self.view_settings = ViewSettings(context, settings, self.central_view.viewports)
+        self.view_settings = ViewSettings(context, settings, self.central_view.viewports, self.central_view.grid)
         self.parents = ParentsPanel(context, self.commands["clear"], self.commands["locks"])
         self.marks, self.steering = MarksBox(context), SteeringPanel(context)
         self._buttons = {

@@ -199,6 +199,37 @@ def roughness_of(gloss: Floats) -> Floats:
     return 0.82 - 0.6 * gloss
 
 
+class Covering(StrEnum):
+    SKIN = "skin"
+    FUR = "fur"
+    SCALES = "scales"
+    FEATHERS = "feathers"
+    CHITIN = "chitin"
+    WET = "wet"
+    STONE = "stone"
+
+
+@dataclass(frozen=True)
+class Hide:
+    """The hide is the detail that a realistic creature has over its coat. Its amounts are from 0 to 1."""
+
+    realism: float
+    body: Covering
+    face: Covering
+    legs: Covering
+    back: Covering
+    grain: float
+    """Scales, plates and locks of fur are this many times their usual size."""
+    pile: float
+    """This is the length of fur and feathers."""
+    shag: float
+    definition: float
+    fat: float
+    sag: float
+    scars: float
+    glow: float
+
+
 @dataclass(frozen=True)
 class MotionStyle:
     """These settings change how a creature moves. Each is from 0 to 1."""
@@ -240,6 +271,8 @@ class Body:
     """The spine is vertical."""
     own_colours: Mapping[str, OwnColour] = field(default_factory=dict)
     """The keys are those of `parts`."""
+    hide: Hide | None = None
+    """A stylised creature has none."""
 
     @cached_property
     def parts(self) -> dict[str, int]:

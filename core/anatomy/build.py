@@ -15,6 +15,7 @@ from beastwright.core.anatomy.layout.plan_adjustments import adapted, floats, is
 from beastwright.core.anatomy.layout.torsos import balanced_torsos
 from beastwright.core.anatomy.parts.coat import coat_of
 from beastwright.core.anatomy.parts.colour import own_colours
+from beastwright.core.anatomy.parts.hide import hide_of, proportioned
 from beastwright.core.anatomy.parts.motion import motion_style_of
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.genome import Genome, labelled
@@ -27,7 +28,7 @@ _OFF_MIDLINE = 1e-4
 
 def build_body(genome: Genome) -> Body:
     """Build the body in torso lengths, and scale it to metres."""
-    torsos = balanced_torsos(adapted(labelled(genome.root)))
+    torsos = balanced_torsos(adapted(proportioned(labelled(genome.root))))
     root, frame = torsos.root, torsos.frame
     chains, alike = assemble(torsos)
     locomotion = _locomotion(root, frame, chains)
@@ -45,6 +46,7 @@ def build_body(genome: Genome) -> Body:
         locomotion,
         frame.upright,
         own_colours(root),
+        hide_of(root, chains),
     )
 
 

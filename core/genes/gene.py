@@ -34,10 +34,15 @@ class Gene:
     wraps: bool = False
     """The two limits are the same value, as with a hue."""
     novelty: float = 1.0
-    """For a count at the bottom of its default range, this fraction of upward mutations takes effect."""
+    """For a count at the bottom of its default range, this fraction of upward mutations takes effect.
+
+    For a choice, this fraction of all mutations does.
+    """
     group: str = ""
     optional: bool = False
     """Files leave it out at its default. Only edits, structural mutations and a range of the artist's change it."""
+    needs: str = ""
+    """An optional gene also mutates as others do, while the gene of this name on the same part is above 0."""
 
     @cached_property
     def name(self) -> str:

@@ -17,6 +17,8 @@ from beastwright.core.vectors import UP, Floats, Ints, dot, length, smoothstep, 
 
 NO_SOCKS_OR_MASK = 0.3
 _NEVER = 1.05  # No value of a pattern reaches this threshold.
+UNMARKED = (0, 0, 0, 2 * _NEVER, -1)
+"""This row of `Markings.table` has no marking."""
 _PATTERN_ROTATION = Rotation.from_rotvec((0.5, 0.7, 0.3)).as_matrix()  # This keeps spots from lining up along the body.
 _SOCKED = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
 _RINGED = (

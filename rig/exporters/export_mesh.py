@@ -6,19 +6,23 @@ from itertools import pairwise
 import numpy as np
 
 from beastwright.core.creature import Creature
-from beastwright.core.mesh_asset.materials import PBR, Materials, TextureImage, in_order, matt
+from beastwright.core.hide.cards import MOST_CARDS
+from beastwright.core.hide.tiles import CUTOFF
+from beastwright.core.mesh_asset.materials import PBR, SLOTS, Materials, TextureImage, in_order, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh, split_at_seams
 from beastwright.core.skin.cage.builder import Surface
 from beastwright.core.skin.mesh import Mesh, separate_vertices, triangulated
 from beastwright.core.triangles import gather, safe_normals
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
 from beastwright.rig.export_options import ExportOptions
+from beastwright.rig.exporters.export_cards import CardAtlas, with_cards
 from beastwright.rig.exporters.texture_bake import bake
 from beastwright.rig.exporters.triangle_budget import BudgetedMesh, levels_of_detail
 from beastwright.rig.exporters.vertex_coloured import inked
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
-_SPECULAR = 0.4  # as faint as in the viewport
+_SPECULAR = 0.4
+_CARD_SHARE = 0.3  # Cards take at most this fraction of a limit on triangles.
 _SHARP = -0.6  # Faces are on two sides of a rim if the cosine between their normals is less than this.
 _ROUGHNESS = {Surface.EYES: 0.22, Surface.MOUTH: 0.46, Surface.HORN: 0.58}
 
@@ -27,14 +31,20 @@ def build_export_meshes(creature: Creature, options: ExportOptions) -> list[tupl
     """Return the levels of detail, which share their materials. Each skinned mesh has the vertices of its asset."""
     geometry = options.generated_geometry
     cage = build_skinned_mesh(creature.genome, geometry, level=0)
-    assert cage.cage
-    levels = list(levels_of_detail(cage, options))
-    pictures: tuple[TextureImage, ...] = ()
-    if options.texture and geometry != "solid":
-        pictures = bake(creature.name, cage.mesh, cage.cage.uvs(0), cage.markings)
+    textured, budget = options.texture and geometry != "solid", options.max_triangles
+    host = cage.subdivided(1, draft=True) if textured and cage.hide else None
+    cards = host.cards(min(int(_CARD_SHARE * budget / 4), MOST_CARDS) if budget else MOST_CARDS) if host else None
+    levels = list(levels_of_detail(cage, options, 4 * len(cards.positions) if cards else 0))
+    pictures = bake(creature.name, host or cage, options.texture_size) if textured else {}
     surfaces = np.unique(np.concatenate([level.polygons.materials for level in levels]))
-    materials = _materials(creature.name, cage, surfaces, pictures)
-    return [_export_mesh(creature.name, level, materials, surfaces, geometry == "skin") for level in levels]
+    atlas = CardAtlas(cards) if cards else None
+    materials = _materials(creature.name, cage, surfaces, pictures, atlas)
+    meshes = [_export_mesh(creature.name, level, materials, surfaces, geometry == "skin") for level in levels]
+    if host and cards and atlas:
+        for lod, (skin, asset) in enumerate(meshes):
+            if own := host.cards(len(cards.positions) >> lod) if lod else cards:
+                meshes[lod] = with_cards(skin, asset, host, own, atlas)
+    return meshes
 
 
 def _export_mesh(
@@ -88,19 +98,33 @@ def _collapsed_normals(mesh: Mesh, may_split: bool) -> tuple[Floats, Ints]:
     return safe_normals(np.where(on_rim, fresh, 2 * fresh + mesh.normals[vertices])), sides
 
 
-def _materials(name: str, skinned_mesh: SkinnedMesh, surfaces: Ints, pictures: tuple[TextureImage, ...]) -> Materials:
-    """The materials share the pictures."""
-    each = []
+def _materials(
+    name: str, skinned_mesh: SkinnedMesh, surfaces: Ints, maps: dict[str, TextureImage], atlas: CardAtlas | None
+) -> Materials:
+    """The materials of the surfaces share the maps. That of the cards comes last."""
+    each, uses, pictures = [], {SLOTS[slot]: {"index": index} for index, slot in enumerate(maps)}, tuple(maps.values())
     for surface in map(Surface, surfaces.tolist()):
-        roughness = 1 if pictures else _ROUGHNESS.get(surface, skinned_mesh.body.coat.roughness)
+        roughness = 1 if maps else _ROUGHNESS.get(surface, skinned_mesh.body.coat.roughness)
         material = matt(f"{name}_{surface.name.lower()}", roughness=roughness)
-        if pictures:
-            material[PBR] |= {"baseColorTexture": {"index": 0}, "metallicRoughnessTexture": {"index": 1}}
-            material["occlusionTexture"] = {"index": 1}
-        if surface is Surface.SKIN:
-            material["extensions"] = {"KHR_materials_specular": {"specularFactor": _SPECULAR}}
+        if maps:
+            material[PBR] |= {slot: uses[slot] for slot in (SLOTS["colour"], SLOTS["roughness"])}
+            material |= {slot: use for slot, use in uses.items() if slot not in material[PBR]}
+            material["occlusionTexture"] = uses[SLOTS["roughness"]]
+        if "emission" in maps:
+            material["emissiveFactor"] = [1, 1, 1]
+        if surface is Surface.SKIN and not skinned_mesh.hide:
+            material["extensions"] = _faint_highlights()
         each.append(material)
+    if atlas:
+        fur = matt(f"{name}_fur")
+        fur |= {"alphaMode": "MASK", "alphaCutoff": CUTOFF, "doubleSided": True}
+        fur[PBR][SLOTS["colour"]], fur["extensions"] = {"index": len(pictures)}, _faint_highlights()
+        each, pictures = [*each, fur], (*pictures, atlas.picture(name))
     return Materials(tuple(each), in_order(pictures), (), pictures)
+
+
+def _faint_highlights() -> dict[str, dict[str, float]]:
+    return {"KHR_materials_specular": {"specularFactor": _SPECULAR}}
 
 
 def _tangents(mesh: Mesh, uvs: Floats) -> Floats:

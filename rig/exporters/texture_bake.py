@@ -1,52 +1,131 @@
-"""Bakes a surface's colour, occlusion and roughness to pictures."""
+"""Bakes a surface's colour, occlusion, roughness, normals and emission to pictures."""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from scipy.ndimage import distance_transform_edt
+from scipy.sparse import csr_array
 
 from beastwright.core.anatomy.body import roughness_of
 from beastwright.core.colour import to_srgb
+from beastwright.core.hide.surface import SurfaceSampler
 from beastwright.core.mesh_asset.materials import TextureImage
-from beastwright.core.skin.markings import Markings
 from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh, barycentric_matrix, triangulated
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import Floats, Ints, cross, dot, length
 from beastwright.rig.importers.images import as_png
+from beastwright.rig.skinned_mesh import SkinnedMesh
 
-_SIDE = 1024  # Smooth values are baked at this size. Markings are drawn at twice that.
 _INK_EDGE = 0.012  # A marking's edge is blurred over this range of levels, which is about a pixel.
-_OVERLAP = 1.5  # An island's values are extrapolated for this many pixels past its edge, and then repeated.
+_OVERLAP = 2  # An island's values are extrapolated for this many pixels past its edge, and then repeated.
+_BATCH, _THREADS = 2**15, 2  # So many texels fit in the processor's cache.
+_NAMES = {"colour": "colour", "roughness": "occlusion_roughness", "normal": "normal", "emission": "emission"}
 
 
-def bake(name: str, mesh: Mesh, uvs: Floats, markings: Markings | None) -> tuple[TextureImage, TextureImage]:
-    """Return a colour map, and a map of occlusion (red) and roughness (green). `uvs` is (quads, 4, 2)."""
-    corners = triangulated(uvs) * _SIDE - 0.5
-    which = Image.new("I", (_SIDE, _SIDE), -1)
-    pen = ImageDraw.Draw(which)
-    for index, triangle in enumerate(corners.round().reshape(-1, 6).tolist()):
-        pen.polygon(triangle, fill=index)
-    drawn = np.asarray(which)
-    nearest = distance_transform_edt(drawn < 0, return_distances=False, return_indices=True).reshape(2, -1)
-    faces, corners = drawn[nearest[0], nearest[1]], corners.astype(np.float32)
-    pixels = nearest + np.clip(np.indices(drawn.shape, np.float32).reshape(2, -1) - nearest, -_OVERLAP, _OVERLAP)
-    (ax, ay), (bx, by) = (corners[:, 1] - corners[:, 0]).T, (corners[:, 2] - corners[:, 0]).T
-    doubled = ax * by - ay * bx
-    inverses = np.array([by, -bx, -ay, ax]) * doubled / (doubled**2 + 1e-12)
-    x, y = (pixels[::-1] - corners[:, 0].T[:, faces]).astype(np.float32)
-    second, third = (
-        (across[faces] * x + down[faces] * y).clip(-0.4, 1.4) for across, down in (inverses[:2], inverses[2:])
-    )
-    texels = barycentric_matrix(
-        mesh.faces[faces], np.column_stack([1 - second - third, second, third]), len(mesh.positions)
-    )
+def bake(name: str, skin: SkinnedMesh, side: int) -> dict[str, TextureImage]:
+    """Return pictures by their `SLOTS`. The roughness is in green, and that picture's red has the occlusion."""
+    images = _detailed(skin, side) if skin.hide else _smooth(skin, side)
+    with ThreadPoolExecutor(_THREADS) as threads:
+        return dict(
+            zip(
+                images, threads.map(as_png, (f"{name}_{_NAMES[slot]}" for slot in images), images.values()), strict=True
+            )
+        )
 
-    light, gloss = mesh.finish[:, LIGHT], mesh.finish[:, GLOSS]
+
+class _Texels:
+    """Finds the point of a mesh that each pixel of its textures shows."""
+
+    def __init__(self, skin: SkinnedMesh, side: int) -> None:
+        assert skin.cage
+        self._mesh, self._side = skin.mesh, side
+        corners = triangulated(skin.cage.uvs(skin.level)) * side - 0.5
+        which = Image.new("I", (side, side), -1)
+        pen = ImageDraw.Draw(which)
+        for index, triangle in enumerate(corners.round().reshape(-1, 6).tolist()):
+            pen.polygon(triangle, fill=index)
+        drawn = np.asarray(which)
+        rows, columns = distance_transform_edt(drawn < 0, return_distances=False, return_indices=True)
+        steps = np.arange(side, dtype=np.int32)
+        near = (np.abs(rows - steps[:, None]) <= _OVERLAP) & (np.abs(columns - steps) <= _OVERLAP)
+        self.pixels = np.flatnonzero(near).astype(np.int32)
+        """These are on an island or just outside it."""
+        self._nearest = (rows * side + columns).ravel()
+        self.faces: Ints = drawn.ravel()[self._nearest[self.pixels]]
+        self._firsts, sides = corners[:, 0].astype(np.float32), corners[:, 1:] - corners[:, :1]
+        (ax, ay), (bx, by) = sides.transpose(1, 2, 0)
+        doubled = ax * by - ay * bx
+        self.inverses = (np.array([[by, -bx], [-ay, ax]]) * doubled / (doubled**2 + 1e-12)).astype(np.float32)
+        """These (2, 2, f) take a step across and down a picture to one along a face's first and second sides."""
+
+    def points(self, batch: slice = slice(None)) -> csr_array:
+        faces, (y, x) = self.faces[batch], np.divmod(self.pixels[batch], self._side)
+        x, y = np.array([x, y], np.float32) - self._firsts.take(faces, axis=0).T
+        second, third = ((across[faces] * x + down[faces] * y).clip(-1, 2) for across, down in self.inverses)
+        fractions = np.column_stack([1 - second - third, second, third])
+        return barycentric_matrix(self._mesh.faces.take(faces, axis=0), fractions, len(self._mesh.positions))
+
+    def filled(self, values: NDArray[np.generic]) -> NDArray[np.generic]:
+        """Spread a value for each of the `pixels` over the whole picture."""
+        whole = np.zeros((self._side**2, *values.shape[1:]), values.dtype)
+        whole[self.pixels] = values
+        whole = whole.take(self._nearest, axis=0)
+        whole[self.pixels] = values
+        return np.reshape(whole, (self._side, self._side, *values.shape[1:]))
+
+
+def _bytes(fractions: Floats) -> NDArray[np.uint8]:
+    return (255 * fractions + 0.5).clip(0, 255).astype(np.uint8)
+
+
+def _smooth(skin: SkinnedMesh, side: int) -> dict[str, Image.Image]:
+    """Only the markings have sharp edges, so all else is baked at half of the size."""
+    mesh, markings, texels = skin.mesh, skin.markings, _Texels(skin, side // 2)
+    light, gloss, points = mesh.finish[:, LIGHT], mesh.finish[:, GLOSS], texels.points()
     values = np.column_stack([to_srgb(mesh.colours / light[:, None]), light, roughness_of(gloss), 0 * light])
-    baked = (texels @ (255 * values + 0.5).astype(np.float32)).clip(0, 255).astype(np.uint8).reshape(_SIDE, _SIDE, 6)
+    baked = texels.filled(_bytes(points @ values.astype(np.float32)))
     colour, finish = Image.fromarray(baked[..., :3]), Image.fromarray(baked[..., 3:])
     if markings:
-        levels = markings.levels(texels @ markings.table.astype(np.float32)).astype(np.float32).reshape(_SIDE, _SIDE)
-        finer = np.asarray(Image.fromarray(levels).resize((2 * _SIDE,) * 2, Image.Resampling.BILINEAR))
-        inked = Image.fromarray((255 * (finer / _INK_EDGE + 0.5).clip(0, 1)).astype(np.uint8))
-        colour = colour.resize(inked.size, Image.Resampling.BILINEAR)
-        colour.paste(tuple(round(255 * each) for each in to_srgb(markings.ink).tolist()), mask=inked)
-    return as_png(f"{name}_colour", colour), as_png(f"{name}_occlusion_roughness", finish)
+        levels = texels.filled(markings.levels(points @ markings.table.astype(np.float32)).astype(np.float32))
+        finer = np.asarray(Image.fromarray(levels).resize((side, side), Image.Resampling.BILINEAR))
+        colour = colour.resize((side, side), Image.Resampling.BILINEAR)
+        ink = tuple(round(255 * each) for each in to_srgb(markings.ink).tolist())
+        colour.paste(ink, mask=Image.fromarray(_bytes(finer / _INK_EDGE + 0.5)))
+    return {"colour": colour, "roughness": finish}
+
+
+def _detailed(skin: SkinnedMesh, side: int) -> dict[str, Image.Image]:
+    assert skin.hide
+    mesh, texels, sampler = skin.mesh, _Texels(skin, side), SurfaceSampler(skin.mesh, skin.markings, skin.hide)
+    values, heights = np.zeros((len(texels.pixels), 9), np.uint8), np.zeros(len(texels.pixels), np.float32)
+    light, glows = mesh.finish[:, LIGHT].astype(np.float32), bool(skin.hide.settings.glow)
+
+    def shade(start: int) -> None:
+        batch = slice(start, start + _BATCH)
+        surface = sampler.at(points := texels.points(batch))
+        values[batch, :3] = _bytes(to_srgb(np.column_stack(surface.colour)))
+        values[batch, 3:5] = _bytes(np.column_stack([surface.occlusion * (points @ light), surface.roughness]))
+        heights[batch] = surface.height
+        if glows:
+            values[batch, 6:] = _bytes(to_srgb(np.column_stack(surface.emission)))
+
+    with ThreadPoolExecutor(_THREADS) as threads:
+        list(threads.map(shade, range(0, len(heights), _BATCH)))
+    maps = {"colour": values[:, :3], "roughness": values[:, 3:6], "normal": _normals(mesh, texels, heights)}
+    maps |= {"emission": values[:, 6:]} if glows else {}
+    return {slot: Image.fromarray(texels.filled(each)) for slot, each in maps.items()}
+
+
+def _normals(mesh: Mesh, texels: _Texels, heights: Floats) -> NDArray[np.uint8]:
+    """Return normals in tangent space, with red toward the picture's right and green toward its top."""
+    corners = mesh.positions[mesh.faces] / np.ptp(mesh.positions, axis=0).max()
+    across, down = np.einsum("sdf,fsa->dfa", texels.inverses, corners[:, 1:] - corners[:, :1])
+    width = length(across) + 1e-12
+    frames = np.array([width, dot(down, across) / width, length(cross(across, down)) / width + 1e-12], np.float32)
+    (width, skew, depth), picture = frames[:, texels.faces], texels.filled(heights)
+    right = np.gradient(picture, axis=1).ravel()[texels.pixels] / width
+    lower = (np.gradient(picture, axis=0).ravel()[texels.pixels] - skew * right) / depth
+    scale = 1 / np.sqrt(1 + 2 * (right**2 + lower**2))  # As in the viewport, no slope is steeper than 45 degrees.
+    tilt = np.column_stack([-right * scale, lower * scale, np.sqrt(1 + right**2 + lower**2) * scale])
+    return _bytes(0.5 + 0.5 * tilt)

@@ -32,8 +32,11 @@ class BudgetedMesh(NamedTuple):
     """They index the source's vertices."""
 
 
-def levels_of_detail(cage: SkinnedMesh, options: ExportOptions) -> Iterator[BudgetedMesh]:
-    """Yield the finest level first. Each has about half of the triangles of the one before, down to a floor."""
+def levels_of_detail(cage: SkinnedMesh, options: ExportOptions, reserved: int) -> Iterator[BudgetedMesh]:
+    """Yield the finest level first. Each has about half of the triangles of the one before, down to a floor.
+
+    The first leaves `reserved` triangles of the limit unused.
+    """
     geometry = options.generated_geometry
 
     @cache
@@ -62,7 +65,7 @@ def levels_of_detail(cage: SkinnedMesh, options: ExportOptions) -> Iterator[Budg
             )
         return BudgetedMesh(source, polygons)
 
-    first = previous = within(options.max_triangles or np.inf)
+    first = previous = within((options.max_triangles or np.inf) - reserved)
     yield first
     for lod in range(1, options.lods):
         halved = first.polygons.triangle_count / 2**lod

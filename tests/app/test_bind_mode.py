@@ -17,10 +17,11 @@ from beastwright.rig.binding.brush_settings import BrushTool
 from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.viewer.scene.model import JOINTS
 from tests.app.conftest import Artist
+from tests.support.creatures import stylised
 from tests.support.readers import Glb
 from tests.support.sculpts import Z_UP, png, resculpted, write_obj
 
-WOLF = load_archetype("wolf")
+WOLF = stylised("wolf")
 LEFT = Qt.MouseButton.LeftButton
 
 

@@ -73,7 +73,7 @@ def test_a_sheet_is_drawn_with_no_display(command, run):
     assert command("sheet", *paths, "--out", "new/sheet.png").returncode == 0
     left, right = np.array_split(np.asarray(Image.open("new/sheet.png"), dtype=int), 2, axis=1)
     assert (left[..., 0] > left[..., 1] + 40).mean() > 0.05
-    assert (right[..., 1] > right[..., 2] + 40).mean() > 0.05
+    assert (right[..., 1] > right[..., 2] + 25).mean() > 0.05
 
 
 def test_with_no_display_the_window_command_makes_a_sheet_and_rigs(command, run):

@@ -16,13 +16,14 @@ from beastwright.core.animation import Animation, Clip
 from beastwright.core.marks import Mark
 from beastwright.rig import read_creature
 from beastwright.rig.binding.binding import open_bound
+from tests.support.creatures import stylised
 from tests.support.pools import bound_to, files_in
 from tests.support.readers import Glb
 from tests.support.sculpts import png
 
 QUICK = ["--geometry", "proxy", "--no-texture"]
 ANIMATION = Animation({"jaw": (0.1,)}, {"Secret": {"jaw": (0.3,)}}, {"Nod": Clip({0: {}, 5: {"jaw": (0.2,)}}, 5)})
-WOLF = load_archetype("wolf")
+WOLF = stylised("wolf")
 
 
 @pytest.fixture

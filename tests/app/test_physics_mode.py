@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from beastwright.core import load_archetype
 from beastwright.rig.physics import simulate
+from tests.support.creatures import stylised
 from tests.support.widgets import choose, pixels
 
-WOLF = load_archetype("wolf")
+WOLF = stylised("wolf")
 
 
 @pytest.fixture

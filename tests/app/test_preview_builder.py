@@ -14,7 +14,7 @@ class Workers(QObject):
         super().__init__(parent)
         self.builds = {}
 
-    def submit(self, function, genome, geometry, draft, rigged):
+    def submit(self, function, genome, geometry, draft, *_):
         return self.builds.setdefault((genome.root["size"], draft), Future())
 
 

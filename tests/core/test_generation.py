@@ -79,8 +79,11 @@ def test_classic_at_full_wildness_covers_exactly_its_counts():
 @pytest.mark.slow
 @pytest.mark.parametrize("wildness", [0.3, 1])
 def test_leg_styles_come_up_by_their_chances(wildness):
-    styles = Counter(values(rolled(300, ranges=load_ranges("classic"), wildness=wildness), "leg.0.style"))
-    assert [styles[style] / 300 for style in LEG_STYLES] == pytest.approx([0.5, 0.25, 0.25], abs=0.07)
+    """At wildness 1 every style is drawn again, except that a body of several torsos keeps its own."""
+    creatures = rolled(300, ranges=load_ranges("classic"), wildness=wildness)
+    drawn = [creature for creature in creatures if wildness < 1 or not creature.genome.root.many("body")]
+    styles = Counter(values(drawn, "leg.0.style"))
+    assert [styles[style] / len(drawn) for style in LEG_STYLES] == pytest.approx([0.5, 0.25, 0.25], abs=0.07)
 
 
 @pytest.mark.slow

@@ -144,10 +144,10 @@ def test_a_taste_against_a_parent_leaves_it_a_fair_share_of_the_litter(names, ke
     parents, column = [load_archetype(name) for name in names], COLUMNS[key]
     grid = features([*rolled(22), *[parents[0]] * 3])
     taste = learn(Evidence([ChoiceRound(grid, grid[:, column] == grid[:, column].min())] * 8, NONE, NONE, grid))
-    children = features(BreedingRun(parents, rng(), 25, 10, Ranges(), guide=partial(guided, lambda: taste)))
+    children = features(BreedingRun(parents, rng(), 50, 10, Ranges(), guide=partial(guided, lambda: taste)))
     nearest = np.linalg.norm((children[:, None] - features(parents)) * WEIGHTS, axis=2).argmin(axis=1)
-    assert (children[:, column] >= least).sum() >= 7
-    assert np.bincount(nearest, minlength=len(parents)).min() >= 7
+    assert (children[:, column] >= least).sum() >= 14
+    assert np.bincount(nearest, minlength=len(parents)).min() >= 14
 
 
 def test_descent_finds_whose_head_and_legs_a_child_has():

@@ -166,8 +166,9 @@ def test_any_tree_grows_a_skin(seed):
 
 
 def test_only_a_creature_that_older_releases_cannot_build_has_the_new_file_version():
-    versions = [edited("wolf", genes).to_document()["version"] for genes in ({}, {"head.count": 2}, {"tail.count": 2})]
-    assert versions == [1, 3, 3]
+    changes = {}, {"head.count": 2}, {"tail.count": 2}, {"coat.realism": 0.5}
+    versions = [edited("wolf", {"coat.realism": 0} | genes).to_document()["version"] for genes in changes]
+    assert versions == [1, 3, 3, 3]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from beastwright.core.marks import Mark, tags_in
 from beastwright.core.pool import history
 from beastwright.core.pool.backup import back_up
 from beastwright.core.pool.search import Query, search
-from tests.support.creatures import bred, rolled
+from tests.support.creatures import bred, rolled, stylised
 from tests.support.pools import merged
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -21,7 +21,7 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 @pytest.fixture
 def pool():
     with Pool("a.pool", create=True) as pool:
-        pool.add_generation(map(load_archetype, archetype_names()))
+        pool.add_generation(map(stylised, archetype_names()))
         wolf, bat = pool.find("Wolf").id, pool.find("Bat").id
         pool.marks.set({wolf: Mark(5, tags_in("#Boss, act  two, boss"), "Émile's 100% pick"), bat: Mark(2, ("cave",))})
         yield pool

@@ -132,7 +132,7 @@ def test_a_taste_for_more_heads_is_learned_and_bred_toward():
     taste = learn(Evidence([ChoiceRound(features, np.arange(25) >= 22)], np.zeros(0), np.zeros(0), features))
     assert "more heads" in taste.words()
     plain, steered = (
-        sum(map(heads, BreedingRun([WOLF, CERBERUS], rng(), 16, 10, Ranges(), guide=guide)))
+        sum(map(heads, BreedingRun([WOLF], rng(), 25, 10, Ranges(), guide=guide)))
         for guide in (None, partial(guided, lambda: taste))
     )
     assert steered > 1.15 * plain

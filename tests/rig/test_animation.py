@@ -19,6 +19,7 @@ from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.motion.clip_generator import EVERY_CREATURES, ClipGenerator
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.skinned_mesh import build_skinned_mesh
+from tests.support.creatures import stylised
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender
 from tests.support.rigs import rig_of, valued
 
@@ -33,7 +34,7 @@ ANIMATION = Animation(
         "odd_loop": Clip({0: {}, 4: BOW}, 4),
     },
 )
-WOLF = replace(load_archetype("wolf"), animation=ANIMATION)
+WOLF = replace(stylised("wolf"), animation=ANIMATION)
 RIG = rig_of(WOLF)
 EXPORTED = ["pose", "Spin", "Nod_loop", "odd_loop_once", "<b>Bow & 竜", "pose 2"]
 
@@ -59,13 +60,13 @@ def test_poses_and_clips_come_back_from_files_and_pools():
     assert load_creature("wolf.creature") == WOLF
     with Pool("p.pool", create=True) as pool:
         pool.add_generation([replace(WOLF, animation=Animation(poses={"Other": {}}))])
-        pool.add_generation([WOLF, load_archetype("wolf"), WOLF])
+        pool.add_generation([WOLF, stylised("wolf"), WOLF])
         pool.documents.set_genome(2, load_archetype("horse").genome)
         pool.documents.set_animation(2, replace(ANIMATION, pose=None))
     with Pool("p.pool") as pool:
         assert [entry.name for entry in pool.entries()] == ["Wolf", "Wolf 2"]
         assert (pool.creature(2).animation.clips, pool.documents.original(2)) == (ANIMATION.clips, WOLF.genome)
-    assert load_archetype("wolf").to_document()["version"] == 1
+    assert stylised("wolf").to_document()["version"] == 1
 
 
 @pytest.mark.parametrize(

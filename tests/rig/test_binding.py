@@ -21,12 +21,12 @@ from beastwright.rig.binding.weight_painter import WeightPainter
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.rig.skinned_mesh import build_skinned_mesh
-from tests.support.creatures import made_of
+from tests.support.creatures import made_of, stylised
 from tests.support.readers import Glb, khronos_problems
 from tests.support.sculpts import Z_UP, png, resculpted, stretched, write_obj
 from tests.support.strides import skinned_frames
 
-WOLF = load_archetype("wolf")
+WOLF = stylised("wolf")
 
 
 def sculpt_of(positions, faces):

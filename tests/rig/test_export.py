@@ -13,13 +13,13 @@ from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.coats import coat_at
-from tests.support.creatures import TESTS, made_of, rng, stored
+from tests.support.creatures import TESTS, made_of, rng, stored, stylised
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, obj_surface, run_blender
 
 PROXY = ExportOptions(geometry="proxy", texture=False)
 PLAIN = ExportOptions(texture=False)
-WOLF = load_archetype("wolf")
-PANTHER = load_archetype("panther")  # every test of a texture takes it, so that it is baked once
+WOLF = stylised("wolf")
+PANTHER = stylised("panther")  # every test of a texture takes it, so that it is baked once
 
 
 @pytest.mark.slow

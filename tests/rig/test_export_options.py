@@ -11,14 +11,15 @@ from pxr import Usd, UsdGeom, UsdShade, UsdSkel
 from scipy.spatial import KDTree
 
 from beastwright.app.cli import main
-from beastwright.core import BeastwrightError, Creature, load_archetype, save_creature
+from beastwright.core import BeastwrightError, Creature, save_creature
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.coats import coat_at, sampled
+from tests.support.creatures import stylised
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender, usd_problems
 
-DRAGON, PANTHER = load_archetype("dragon"), load_archetype("panther")
+DRAGON, PANTHER = stylised("dragon"), stylised("panther")
 
 
 def our_vertices(creature, options, clip, frame):

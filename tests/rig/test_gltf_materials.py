@@ -17,7 +17,7 @@ from PIL import Image
 from pxr import Usd, UsdGeom, UsdShade
 
 from beastwright.app.cli import main
-from beastwright.core import load_archetype, save_creature
+from beastwright.core import save_creature
 from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError
 from beastwright.core.mesh_asset.import_options import ImportOptions
@@ -32,9 +32,10 @@ from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from beastwright.viewer.scene.build_model import build_bound_model
 from beastwright.viewer.scene.camera import Camera
+from tests.support.creatures import stylised
 from tests.support.readers import Glb, khronos_problems
 
-WOLF = load_archetype("wolf")
+WOLF = stylised("wolf")
 PBR, SPECULAR_GLOSSINESS = "pbrMetallicRoughness", "KHR_materials_pbrSpecularGlossiness"
 RED, GREEN, BLUE, WHITE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255), (255, 255, 255, 255)
 POSITIONS = np.array([[-0.4, 0.1, 0], [0.4, 0.1, 0], [0.4, 0.9, 0], [-0.4, 0.9, 0]], "f4")

@@ -37,7 +37,9 @@ def least_gap(stage, agents):
 
 def test_a_herd_is_one_species_with_no_two_alike():
     genes = [genome_of(each).genes() for each in members(Herd(WOLF, 0, 0, 2, count=10))]
-    assert all(each.keys() == genes[0].keys() for each in genes) and genes[0] == WOLF.genome.genes() | {"size": 2}
+    parts = {frozenset(key for key in each if not key.startswith("coat.")) for each in genes}
+    assert len(parts) == 1 and not any("coat.covering" in each for each in genes)
+    assert genes[0] == WOLF.genome.genes() | {"size": 2}
     assert len({each["size"] for each in genes}) == 10
     assert len({json.dumps(each | {"size": 0}) for each in genes}) == 10
 

@@ -13,14 +13,14 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.rig.animation.poses import ClipSampler
 from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.physics import Behaviour, PhysicsOptions, Priorities, simulate
-from tests.support.creatures import stored
+from tests.support.creatures import stored, stylised
 from tests.support.readers import Glb, khronos_problems
 from tests.support.rigs import rig_of
 from tests.support.strides import skinned_frames
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "physics.md").read_text("utf-8")
-WOLF = load_archetype("wolf")
+WOLF = stylised("wolf")
 
 
 def joints(creature, behaviour, **options):

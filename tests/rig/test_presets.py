@@ -20,10 +20,11 @@ from beastwright.rig.binding.recover_from_export import recover_bound
 from beastwright.rig.export_options import PRESETS
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.rigged_body import RiggedBody
+from tests.support.creatures import stylised
 from tests.support.pools import bound_to
 from tests.support.readers import Glb, khronos_problems
 
-WOLF = load_archetype("wolf")
+WOLF = stylised("wolf")
 BOX = (-1.5, 0.25, 0.5, 0.4, 0.5, 0.6)
 CORNERS = np.array([(-1.7, 0, 0.2), (-1.3, 0.5, 0.8)])
 

@@ -12,7 +12,7 @@ import trimesh
 from pxr import Gf, Usd, UsdGeom, UsdSkel
 from scipy.spatial.transform import Rotation
 
-from beastwright.core import Pool, load_archetype, load_creature, save_creature
+from beastwright.core import Pool, load_creature, save_creature
 from beastwright.core.errors import FileError, PoolError
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.serialisation import pack_mesh, unpack_mesh
@@ -21,9 +21,10 @@ from beastwright.rig.binding.binding import bind
 from beastwright.rig.binding.recover_from_export import recover_bound
 from beastwright.rig.exporters.export import write_export
 from beastwright.rig.importers.read_mesh import read_mesh
+from tests.support.creatures import stylised
 from tests.support.readers import HERE, khronos_problems, run_blender
 
-WOLF = load_archetype("wolf")
+WOLF = stylised("wolf")
 BALL = trimesh.creation.icosphere(1, 20)
 POINTS, NORMALS, FACES = np.array(BALL.vertices), np.array(BALL.vertices) / 20, np.array(BALL.faces)
 SWELL = POINTS * (0.2, 0, 0.1)

@@ -13,10 +13,11 @@ from beastwright.core.animation import Animation
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.importers.embedded_creature import read_source
+from tests.support.creatures import stylised
 from tests.support.pools import bound_to
 from tests.support.readers import welded
 
-WOLF = load_archetype("wolf")
+WOLF = stylised("wolf")
 POSED = replace(WOLF, animation=Animation({"jaw": (0.3,)}))
 
 

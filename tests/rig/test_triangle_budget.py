@@ -21,6 +21,7 @@ from beastwright.core.skin.simplify.polygon_mesh import PolygonMesh
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.exporters.export_mesh import build_export_meshes
 from tests.support.coats import coat_at, sampled
+from tests.support.creatures import stylised
 from tests.support.pools import bound_to
 from tests.support.readers import (
     HERE,
@@ -35,7 +36,7 @@ from tests.support.readers import (
 from tests.support.sculpts import silhouette_overlap
 from tests.support.strides import faults, measure
 
-PANTHER = load_archetype("panther")
+PANTHER = stylised("panther")
 LODS = ExportOptions(subdivide=0, lods=3, clips=["walk"])
 
 

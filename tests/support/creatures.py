@@ -4,6 +4,7 @@ A test of the generator rolls or breeds its own. Any other test takes stored one
 """
 
 import json
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 from beastwright.core import Creature, Genome, Ranges, archetype_names, breed, generate, load_archetype, load_ranges
 from beastwright.core.anatomy.body import Locomotion
 from beastwright.core.anatomy.build import build_body
+from beastwright.core.anatomy.parts.hide import HIDE_GENES
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 from beastwright.core.genetics.schema import GENES
 
@@ -25,6 +27,13 @@ def stored(group):
     """The creatures of a file in `tests/subjects`, which has one on each line."""
     lines = (TESTS / "subjects" / f"{group}.jsonl").read_text("utf-8").splitlines()
     return tuple(Creature.from_document(json.loads(line), group) for line in lines)
+
+
+def stylised(archetype):
+    """The archetype with no hide, as release 0.1.0 had it. It is quicker to texture, and has no fur cards."""
+    creature, hidden = load_archetype(archetype), {f"coat.{gene.key}" for gene in HIDE_GENES}
+    genes = {key: value for key, value in creature.genome.genes().items() if key not in hidden}
+    return replace(creature, genome=Genome.from_genes(genes))
 
 
 def rng(seed=0):

@@ -68,12 +68,18 @@ class Glb:
     @property
     def faces(self):
         """The triangles of all of the primitives, as rows of `attribute`."""
+        return self.faces_of(self.primitives)
+
+    def material_of(self, primitive):
+        return self.json["materials"][primitive["material"]] if "material" in primitive else {}
+
+    def faces_of(self, primitives):
         blocks = self._blocks("POSITION")
         firsts = np.cumsum([0, *(self.json["accessors"][index]["count"] for index in blocks)])
         return np.concatenate(
             [
                 self.accessor(each["indices"]).reshape(-1, 3) + firsts[blocks.index(each["attributes"]["POSITION"])]
-                for each in self.primitives
+                for each in primitives
             ]
         )
 
@@ -164,7 +170,9 @@ def broken_rules(path, one_piece=False, mesh=0):
     tips = [j for j in joints if "children" not in nodes[j]]
     mesh_node = next(i for i, node in enumerate(nodes) if node.get("mesh") == mesh)
 
-    surface = welded(points, glb.faces)
+    closed = [each for each in glb.primitives if not glb.material_of(each).get("name", "").endswith("_fur")]
+    used, faces = np.unique(glb.faces_of(closed), return_inverse=True)
+    surface = welded(points[used], faces)
     volumes = piece_volumes(surface)
     rules = {
         "one root, unrotated, on the floor": [j for j in joints if j not in glb.parents] == [0]

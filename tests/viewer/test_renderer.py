@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from beastwright.core import load_archetype
 from beastwright.viewer.scene.build_model import build_model
 from beastwright.viewer.scene.camera import Camera
-from tests.support.creatures import edited, rng
+from tests.support.creatures import edited, rng, stylised
 
 
 def on_screen(camera, points, aspect):
@@ -55,7 +55,7 @@ def red_parts(pixels):
 
 
 def test_the_draft_and_its_stand_in_look_like_the_finished_skin(draw):
-    genome = load_archetype("dragon").genome
+    genome = stylised("dragon").genome
     finished, draft = red_parts(draw(build_model(genome, draft=False))), build_model(genome)
     assert 0.1 < finished.mean() < 0.4
     for picture, least in ((draw(draft), 0.92), (draw(draft, low_lod=True), 0.8)):

@@ -84,7 +84,7 @@ def film(
         seconds = max(seconds, _SHARED_SECONDS)
     columns = math.ceil(math.sqrt(len(cells)))
     names = [creature.name for creature in creatures] if len(cells) > 1 else [""]
-    page = Page(names, columns, options.width)
+    page = Page(names, columns, options.width, options.lighting)
     most = min(MOST_PIXELS // math.prod(page.size), _FAST_FRAMES if fast else math.inf)
     count = int(min(max(round(1000 * seconds / _FRAME_MS[options.format]), 1), most))
 

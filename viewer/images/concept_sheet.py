@@ -47,6 +47,7 @@ class _ConceptPage:
         width, height = (round(side / 25.4 * _DPI) for side in PAPERS[options.paper])
         self.image = Image.new("RGBA", (width, height), (*_PAPER, 0 if options.transparent else 255))
         self.dots, self.height = width / 100, 100 * height / width
+        self.lighting = options.lighting
         self._pen = ImageDraw.Draw(self.image)
 
     def text(
@@ -98,11 +99,13 @@ def _length(metres: float) -> str:
     return f"{metres:.2f} m" if metres >= 1 else f"{100 * metres:.3g} cm"
 
 
-def _cutout(renderer: "Renderer", size: Floats, model: RenderModel, camera: Camera, posed: RenderPose) -> Image.Image:
+def _cutout(
+    page: _ConceptPage, renderer: "Renderer", size: Floats, model: RenderModel, camera: Camera, posed: RenderPose
+) -> Image.Image:
     from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
 
-    width, height = np.maximum(size.round(), 1).astype(int).tolist()
-    render_options = RenderOptions(context=True, backdrop=False, grounded=not camera.flat)
+    width, height = np.maximum((size * page.dots).round(), 1).astype(int).tolist()
+    render_options = RenderOptions(context=True, backdrop=False, grounded=not camera.flat, lighting=page.lighting)
     pixels = renderer.picture(width, height, model, camera, render_options, posed)
     return Image.frombytes("RGBa", (width, height), pixels.tobytes()).convert("RGBA")
 
@@ -112,7 +115,7 @@ def _three_quarter_view(
 ) -> None:
     width, height = 47, footer - 12
     camera = Camera().framing(posed.outline, width / height, fill=0.84, lift=0.03)
-    picture = _cutout(renderer, np.array([width, height]) * page.dots, model, camera, posed)
+    picture = _cutout(page, renderer, np.array([width, height]), model, camera, posed)
     across, down = (np.interp(np.linspace(0, 1, n), (0, 0.05, 0.95, 1), (0, 1, 1, 0)) for n in picture.size)
     picture.putalpha(Image.fromarray((np.asarray(picture)[..., 3] * across * down[:, None]).astype(np.uint8)))
     page.paste(picture, 2, 10.5)  # The shadow fades out before the edge.
@@ -136,7 +139,7 @@ def _orthographic_views(
     pictures = []
     for (name, (yaw, pitch)), (x, y, width, height) in zip(_VIEWS.items(), places, strict=True):
         camera = replace(Camera(yaw, pitch), target=tuple(box.mean(axis=0))).flattened((height + 0.2) / scale)
-        pictures.append(_cutout(renderer, np.array([width + 0.2, height + 0.2]) * page.dots, model, camera, posed))
+        pictures.append(_cutout(page, renderer, np.array([width + 0.2, height + 0.2]), model, camera, posed))
         page.paste(pictures[-1], left + x - 0.1, top + y - 0.1)
         page.text(left + x, top + y - 0.7, name.upper(), anchor="ls")
     return pictures[0]

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal, get_args
 
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.export_options import Geometry
+from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING
 
 FilmFormat = Literal["gif", "webp"]
 FILM_FORMATS: tuple[FilmFormat, ...] = get_args(FilmFormat)
@@ -19,6 +20,7 @@ class FilmOptions:
     clip: str = "walk_loop"  # It may also be `TURNTABLE`.
     geometry: Geometry = "skin"
     width: int = 640
+    lighting: str = DEFAULT_LIGHTING
     ending: ClassVar[str] = ""
 
     def __post_init__(self) -> None:
@@ -31,6 +33,7 @@ class ConceptOptions:
     geometry: Geometry = "skin"
     paper: str = "a3"
     transparent: bool = False
+    lighting: str = DEFAULT_LIGHTING
     format: ClassVar[str] = "png"
     ending: ClassVar[str] = "_sheet"
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from OpenGL import GL
 from OpenGL.GL.shaders import compileProgram, compileShader
 
+from beastwright.core.hide.columns import COLUMNS
 from beastwright.viewer.scene.model import LAYOUT, VertexData
 
 
@@ -45,17 +46,14 @@ class Buffers:
     def __init__(self, triangles: VertexData, edges: NDArray[np.uint32] | None = None) -> None:
         """Given `edges` (e, 2), it draws those in place of the faces."""
         elements = triangles.faces if edges is None else edges
-        self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(2)
+        self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(3)
         self._count, self._mode = elements.size, GL.GL_TRIANGLES if edges is None else GL.GL_LINES
         GL.glBindVertexArray(self._array)
-        targets = GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER
-        for target, buffer, data in zip(targets, self._buffers, (triangles.vertices, elements), strict=True):
-            GL.glBindBuffer(target, int(buffer))
-            GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
-        for slot, size in enumerate(LAYOUT):
-            GL.glEnableVertexAttribArray(slot)
-            offset = ctypes.c_void_p(4 * sum(LAYOUT[:slot]))
-            GL.glVertexAttribPointer(slot, size, GL.GL_FLOAT, False, 4 * sum(LAYOUT), offset)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, int(self._buffers[0]))
+        GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, elements.nbytes, elements, GL.GL_STATIC_DRAW)
+        _attributes(int(self._buffers[1]), triangles.vertices, LAYOUT, 0)
+        if triangles.hide and edges is None:
+            _attributes(int(self._buffers[2]), triangles.hide.table, (4,) * (COLUMNS // 4), len(LAYOUT))
 
     def draw(self, start: int = 0, stop: int | None = None) -> None:
         GL.glBindVertexArray(self._array)
@@ -68,7 +66,16 @@ class Buffers:
 
     def release(self) -> None:
         GL.glDeleteVertexArrays(1, [self._array])
-        GL.glDeleteBuffers(2, self._buffers)
+        GL.glDeleteBuffers(3, self._buffers)
+
+
+def _attributes(buffer: int, rows: NDArray[np.float32], sizes: tuple[int, ...], first_slot: int) -> None:
+    GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
+    GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows, GL.GL_STATIC_DRAW)
+    for index, size in enumerate(sizes):
+        GL.glEnableVertexAttribArray(first_slot + index)
+        offset = ctypes.c_void_p(4 * sum(sizes[:index]))
+        GL.glVertexAttribPointer(first_slot + index, size, GL.GL_FLOAT, False, 4 * sum(sizes), offset)
 
 
 class GlTexture:
@@ -109,6 +116,19 @@ def solid_texture(values: NDArray[np.uint8]) -> int:
     return texture
 
 
+def float_texture(kind: int, unit: int, texels: NDArray[np.float32]) -> None:
+    """Uploads (depth, height, width, 4) as a repeating volume or array with mipmaps, and leaves it on a unit."""
+    GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+    _texture(kind, GL.GL_REPEAT)
+    depth, height, width, _ = texels.shape
+    GL.glTexImage3D(kind, 0, GL.GL_RGBA32F, width, height, depth, 0, GL.GL_RGBA, GL.GL_FLOAT, texels.tobytes())
+    GL.glGenerateMipmap(kind)
+    GL.glTexParameteri(
+        kind, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR if kind != GL.GL_TEXTURE_3D else GL.GL_LINEAR
+    )
+    GL.glActiveTexture(GL.GL_TEXTURE0)
+
+
 class DepthMap:
     def __init__(self, side: int) -> None:
         self.side, self.texture, self.id = side, _texture(), int(GL.glGenFramebuffers(1))
@@ -138,11 +158,18 @@ class Framebuffer:
             GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, layout, *self._size)
             GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, slot, GL.GL_RENDERBUFFER, int(buffer))
 
-    def copy_to(self, target: int, x: int, y: int, width: int, height: int) -> None:
-        """Resolves the picture into a rectangle of the framebuffer `target`, and leaves that bound."""
+    def copy_to(self, target: int, x: int, y: int, width: int, height: int, scale: int = 1) -> None:
+        """Resolves a picture `scale` times as large into a rectangle of the framebuffer `target`, which stays bound."""
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
-        GL.glBlitFramebuffer(0, 0, width, height, x, y, x + width, y + height, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+        source, smoothing = (0, 0, scale * width, scale * height), GL.GL_LINEAR if scale > 1 else GL.GL_NEAREST
+        GL.glBlitFramebuffer(*source, x, y, x + width, y + height, GL.GL_COLOR_BUFFER_BIT, smoothing)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+
+    def copy_area(self, target: int, x: int, y: int, width: int, height: int) -> None:
+        """Copies a rectangle to the same place in the framebuffer `target`."""
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
+        GL.glBlitFramebuffer(*2 * (x, y, x + width, y + height), GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
 
     def read(self, width: int, height: int) -> NDArray[np.uint8]:
         """Returns RGBA pixels (height, width, 4), top row first."""

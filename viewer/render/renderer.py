@@ -11,15 +11,24 @@ from numpy.typing import NDArray
 from OpenGL import GL
 
 from beastwright.core.genes.keys import is_within
+from beastwright.core.hide.tiles import all_tiles, noise_volume
 from beastwright.core.skin.patterns import pattern_texture
 from beastwright.core.vectors import UP, Floats, cross, unit
 from beastwright.viewer.render import shaders
-from beastwright.viewer.render.gl_objects import DepthMap, Framebuffer, Program, bind_texture, solid_texture
-from beastwright.viewer.render.gpu_model import CONTACT, MOVES, PATTERN, SHADOWS, GpuModel
+from beastwright.viewer.render.gl_objects import (
+    DepthMap,
+    Framebuffer,
+    Program,
+    bind_texture,
+    float_texture,
+    solid_texture,
+)
+from beastwright.viewer.render.gpu_model import CONTACT, MOVES, NOISE, PATTERN, SHADOWS, TILES, GpuModel
+from beastwright.viewer.render.hide_shader import uniform_of
 from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 from beastwright.viewer.scene.model import FLOOR_REACH, RenderModel, RenderPose, VertexData
 
-_BACKDROP = (0.77, 0.775, 0.78), (0.58, 0.6, 0.64)  # the backdrop, in the middle and at the corners
 _SHADOW_MAP_SIDE = 1280
 _FLOOR_RADIUS, _SMALL_FLOOR_RADIUS = 1.5, 0.8
 _WIRES_NEARER = 3e-5  # The wireframe is drawn this much in front of the surface, in clip space.
@@ -59,6 +68,8 @@ class RenderOptions:
     weights: int | None = None  # Colour the skin by the weights of one joint, or by the regions of `ALL_JOINTS`.
     backdrop: bool = True  # Without it the picture is transparent.
     grounded: bool = True  # Without it there is no floor at all, and so no shadow on one.
+    lighting: str = DEFAULT_LIGHTING  # This is a key of `LIGHTINGS`.
+    supersampled: bool = True  # A hide is shaded four times for each pixel, and not once.
 
 
 class _Placed(NamedTuple):
@@ -82,6 +93,7 @@ class Renderer:
         self._gpu_models: OrderedDict[RenderModel, GpuModel] = OrderedDict()
         self._no_vertices = int(GL.glGenVertexArrays(1))
         self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
+        self._doubled, self._has_tiles = Framebuffer(), False
         self._patterns: dict[str, int] = {}
         self._shadows: DepthMap | None = None
 
@@ -101,7 +113,7 @@ class Renderer:
         self,
         width: int,
         height: int,
-        model: RenderModel,
+        model: RenderModel | None,
         camera: Camera,
         render_options: RenderOptions,
         posed: RenderPose | None = None,
@@ -122,9 +134,11 @@ class Renderer:
             light = self._cast_shadows(item.model, item.posed or item.model.rest, item.camera, render_options)
         x, y, width, height = item.area
         if render_options.smooth and item.model:
-            self._multisampled.bind(width, height)
-            self._passes([item._replace(area=ViewRect(0, 0, width, height))], light, render_options)
-            self._multisampled.copy_to(target, x, y, width, height)
+            doubling = item.model.surface.hide and render_options.supersampled and not render_options.wireframe
+            framebuffer, scale = (self._doubled, 2) if doubling else (self._multisampled, 1)
+            framebuffer.bind(scale * width, scale * height)
+            self._passes([item._replace(area=ViewRect(0, 0, scale * width, scale * height))], light, render_options)
+            framebuffer.copy_to(target, x, y, width, height, scale)
         else:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
             self._passes([item], light, render_options)
@@ -133,7 +147,8 @@ class Renderer:
         """Each pass covers every shot, because changing state costs more than a small picture does."""
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if render_options.backdrop else GL.GL_COLOR_BUFFER_BIT))
-        self.use(shaders.BACKDROP, centre=_BACKDROP[0], rim=_BACKDROP[1])
+        centre, rim = LIGHTINGS[render_options.lighting].backdrop
+        self.use(shaders.BACKDROP, centre=centre, rim=rim)
         GL.glBindVertexArray(self._no_vertices)
         for item in items if render_options.backdrop else ():
             GL.glViewport(*item.area)
@@ -179,7 +194,7 @@ class Renderer:
             if hills is None:
                 GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
             else:
-                program.set(key=_key_light(camera), hill0=hills[0], hill1=hills[1], hill2=hills[2])
+                program.set(key=_key_light(camera, render_options), hill0=hills[0], hill1=hills[1], hill2=hills[2])
                 GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 2 * shaders.HILL_CELLS + 2, shaders.HILL_CELLS)
         GL.glDisable(GL.GL_BLEND)
 
@@ -190,16 +205,14 @@ class Renderer:
             for area, model, gpu_model, matrix, posed, triangles in items:
                 GL.glViewport(*area)
                 if items is not placed:
-                    self._set_model_uniforms(program, model, triangles.pattern, render_options)
+                    self._set_model_uniforms(program, model, triangles, render_options)
                 program.set(matrix=matrix)
                 vertices = model.bones if bones and model.bones else triangles
                 gpu_model.draw(vertices, posed, None if items is placed else program)
 
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
-        right, up, back = camera.axes
-        rim = unit(right + 0.5 * up - 0.5 * back)
-        lights = {"key": _key_light(camera), "rim": rim, "toViewer": back, "moves": MOVES}
+        lights = _lights(camera, render_options) | {"moves": MOVES, "pattern": PATTERN, "tiles": TILES, "noise": NOISE}
         x_ray, show_weights = (
             render_options.skeleton and all(item.model.bones for item in placed),
             render_options.weights is not None,
@@ -219,13 +232,28 @@ class Renderer:
             each(plain)
             GL.glColorMask(True, True, True, True)
             GL.glEnable(GL.GL_BLEND)
-        for coat in ("PLAIN", "MARKED", "IMPORTED"):
-            if items := [item for item in placed if _shader_variant(item.triangles, show_weights) == coat]:
-                sources = shaders.surface(bool(shadows) and render_options.shadow and not x_ray, coat, show_weights)
+        detailed = not (x_ray or render_options.wireframe or show_weights)
+        cards = [item._replace(triangles=item.triangles.cards) for item in placed if item.triangles.cards and detailed]
+        for coat in shaders.COATS:
+            if (
+                items := cards
+                if coat == "CARDS"
+                else [i for i in placed if _coat_of(i.triangles, show_weights, detailed) == coat]
+            ):
+                shadowed, quick = bool(shadows) and render_options.shadow and not x_ray, render_options.low_lod
                 opacity = 1.0 if not x_ray else 0.6 if show_weights else 0.25
-                program = self.use(sources, opacity=opacity, pattern=PATTERN, **lights, **shadows)
+                program = self.use(
+                    shaders.surface(shadowed, coat, show_weights, quick), opacity=opacity, **lights, **shadows
+                )
                 program.set(shownJoint=float(render_options.weights or 0))
+                (GL.glDisable if coat == "CARDS" else GL.glEnable)(GL.GL_CULL_FACE)
+                if coat == "CARDS" and render_options.smooth and not render_options.supersampled:
+                    GL.glEnable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
+                    program.set(soft=1.0)
+                else:
+                    program.set(soft=0.0)
                 each(program, items)
+                GL.glDisable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
         if render_options.wireframe:
             GL.glEnable(GL.GL_BLEND)
             program = self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.2 if x_ray else 0.65))
@@ -235,14 +263,25 @@ class Renderer:
                 gpu_model.draw_wireframe(triangles, posed)
 
     def _set_model_uniforms(
-        self, program: Program, model: RenderModel, pattern: str | None, render_options: RenderOptions
+        self, program: Program, model: RenderModel, triangles: VertexData, render_options: RenderOptions
     ) -> None:
         selected = render_options.selected
         chosen = [i for i, key in enumerate(model.parts) if is_within(key, selected)] if selected else []
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
-        if pattern:
-            self.bind_pattern(pattern)
+        if triangles.pattern or triangles.hide:
+            self.bind_pattern(triangles.pattern or "plain")
             program.set(ink=model.ink)
+        if hide := triangles.hide:
+            self._upload_tiles()
+            program.set(
+                hideSize=hide.size, **{uniform_of(name): float(v) for name, v in hide.settings._asdict().items()}
+            )
+
+    def _upload_tiles(self) -> None:
+        if not self._has_tiles:
+            self._has_tiles = True
+            float_texture(GL.GL_TEXTURE_2D_ARRAY, TILES, all_tiles())
+            float_texture(GL.GL_TEXTURE_3D, NOISE, noise_volume())
 
     def bind_pattern(self, pattern: str) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + PATTERN)
@@ -256,7 +295,7 @@ class Renderer:
     ) -> Floats:
         """Fills the shadow map, leaves it on its texture unit, and returns the light's matrix."""
         self._shadows = self._shadows or DepthMap(_SHADOW_MAP_SIDE)
-        toward = _key_light(camera)
+        toward = _key_light(camera, render_options)
         side = unit(cross(UP, toward))
         axes = np.array([side, cross(toward, side), -toward])
         seen = posed.outline @ axes.T
@@ -291,8 +330,12 @@ class Renderer:
         return self._programs[sources]
 
 
-def _shader_variant(triangles: VertexData, show_weights: bool) -> str:
-    return "IMPORTED" if triangles.submeshes else "MARKED" if triangles.pattern and not show_weights else "PLAIN"
+def _coat_of(triangles: VertexData, show_weights: bool, detailed: bool) -> str:
+    if triangles.submeshes:
+        return "IMPORTED"
+    if triangles.hide and detailed:
+        return "HIDE"
+    return "MARKED" if triangles.pattern and not show_weights else "PLAIN"
 
 
 def floor_spacing(model: RenderModel) -> float:
@@ -301,10 +344,17 @@ def floor_spacing(model: RenderModel) -> float:
     return max(step * decade for step in (1, 2, 5) if step * decade <= model.metres / 4 * 1.001)
 
 
-def _key_light(camera: Camera) -> Floats:
-    """Returns the direction toward the key light, which is high over the viewer's left shoulder."""
-    yaw = camera.yaw - 0.75
-    return unit(np.array([math.sin(yaw), 1.15, math.cos(yaw)]))
+def _key_light(camera: Camera, render_options: RenderOptions) -> Floats:
+    return LIGHTINGS[render_options.lighting].key.direction(camera.yaw)
+
+
+def _lights(camera: Camera, render_options: RenderOptions) -> dict[str, Any]:
+    lighting = LIGHTINGS[render_options.lighting]
+    clay = (*lighting.clay, 1) if lighting.clay and render_options.weights is None else (0, 0, 0, 0)
+    uniforms = {"toViewer": camera.axes[2], "sky": lighting.sky, "ground": lighting.ground, "clay": clay}
+    for name, lamp in (("key", lighting.key), ("fill", lighting.fill), ("rim", lighting.rim)):
+        uniforms |= {name: lamp.direction(camera.yaw), f"{name}Colour": lamp.colour}
+    return uniforms
 
 
 def plain_state() -> None:

@@ -1,5 +1,11 @@
 """GLSL 3.30 sources, as (vertex, fragment) pairs."""
 
+from functools import cache
+
+from beastwright.core.hide.columns import THIN
+from beastwright.core.hide.tiles import CUTOFF
+from beastwright.viewer.render.hide_shader import VECTORS, hide_function
+
 HEADER = "#version 330 core\n"
 
 _SHADOW_LOOKUP = """
@@ -9,9 +15,9 @@ uniform mat4 lightMatrix;
 float sunlight(vec3 point, float softness) {
     vec3 at = (lightMatrix * vec4(point, 1.0)).xyz * 0.5 + 0.5;
     at.z = min(at.z, 1.0);
-    float total = 0.0;
+    float total = 0.0, turn = 6.2832 * fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)));
     for (int i = 0; i < 8; i++) {
-        float angle = 2.39996 * float(i);
+        float angle = 2.39996 * float(i) + turn;
         total += texture(shadowMap, at + vec3(cos(angle), sin(angle), 0.0) * softness * sqrt((float(i) + 0.5) / 8.0));
     }
     return total / 8.0;
@@ -31,6 +37,10 @@ out vec3 point, facing, baseColour;
 out vec4 patternCoords, coat;
 layout(location = 5) in vec4 joints;
 layout(location = 6) in vec4 weights;
+#ifdef HIDE
+layout(location = 7) in vec4 hideColumns[HIDE_VECTORS];
+out vec4 hide[HIDE_VECTORS];
+#endif
 uniform sampler2D moves;
 uniform float shownJoint;
 vec4 blended(int row) {
@@ -56,26 +66,77 @@ void main() {
 #ifdef WEIGHTS
     baseColour = weightColour();
 #endif
+#ifdef HIDE
+    hide = hideColumns;
+#endif
     patternCoords = place;
     coat = vec4(finish.xyz, float(firstSelected <= finish.w && finish.w <= lastSelected));
     gl_Position = matrix * vec4(point, 1.0);
 }
 """
 
-_SURFACE_FRAGMENT = """
+_SURFACE_INPUTS = """
 in vec3 point, facing, baseColour;
 in vec4 patternCoords, coat;
-uniform vec3 key, rim, toViewer, ink;
-uniform sampler3D pattern;
+uniform vec3 ink;
+uniform sampler3D pattern, noise;
+uniform sampler2DArray tiles;
+#ifdef HIDE
+in vec4 hide[HIDE_VECTORS];
+#endif
+vec3 albedo, emission = vec3(0.0);
+float height = 0.0, roughness, occlusion = 1.0;
+"""
+
+_LIGHTING = """
+uniform vec3 key, fill, rim, keyColour, fillColour, rimColour, sky, ground, toViewer;
+// GGX with Kelemen's visibility. A lamp has a width, so no highlight is sharper than that.
+float highlight(vec3 n, vec3 lamp, float alpha) {
+    vec3 halfway = normalize(lamp + toViewer);
+    float along = max(dot(n, halfway), 0.0), head = max(dot(lamp, halfway), 0.3), grazing = 1.0 - head;
+    float spread = along * along * (alpha * alpha - 1.0) + 1.0;
+    grazing *= grazing;
+    return alpha * alpha / (spread * spread) * (0.04 + 0.96 * grazing * grazing * (1.0 - head)) / (4.0 * head * head);
+}
+vec3 lit(vec3 n, float sun, float ambient, float thin, float fuzz) {
+    float alpha = roughness * roughness + 0.02, wrap = 0.08 + 0.3 * fuzz, edge = 1.0 - abs(dot(n, toViewer));
+    float keyed = max(dot(n, key) + wrap, 0.0) / (1.0 + wrap) * sun * mix(ambient, 1.0, 0.55);
+    float filled = max(dot(n, fill) + 0.3, 0.0) / 1.3 * ambient, rimmed = max(dot(n, rim) + wrap, 0.0) * ambient;
+    vec3 diffuse = mix(ground, sky, 0.5 + 0.5 * n.y) * ambient + keyColour * keyed + fillColour * filled;
+    edge *= edge;
+    vec3 light = albedo * (diffuse + rimColour * rimmed * (0.45 + edge * (0.7 + fuzz)));
+    vec3 shine = keyColour * keyed * highlight(n, key, alpha);
+#ifdef QUICK
+    shine += rimColour * rimmed * edge * 0.07;
+#else
+    shine += 0.5 * rimColour * rimmed * min(highlight(n, rim, alpha + 0.05), 0.5 - 0.4 * thin);
+    shine += fillColour * filled * highlight(n, fill, alpha + 0.04);
+    float mirrored = smoothstep(-0.1 - roughness, 0.1 + roughness, reflect(-toViewer, n).y);
+    float sheen = edge * (1.0 - roughness);
+    shine += mix(ground, 1.6 * sky, mirrored) * ambient * (0.03 + 0.7 * sheen * sheen);
+    vec3 behind = keyColour * max(0.15 - dot(n, key), 0.0) + rimColour * max(0.1 - dot(n, rim), 0.0) * 0.5;
+    light += thin * albedo * vec3(0.62, 0.3, 0.2) * behind * ambient;
+#endif
+    return light + shine * (1.0 - 0.7 * fuzz) + 2.5 * emission;
+}
+// A filmic curve with a toe and a shoulder, and then the sRGB curve to within 2%.
+vec3 displayed(vec3 light) {
+    vec3 root = sqrt(min(light * (light * 1.1 + 0.085) / (light * (light * 1.0 + 1.05) + 0.2), 1.0));
+    return root * (1.1 - 0.1 * root);
+}
+"""
+
+_SURFACE_FRAGMENT = f"""
 uniform sampler2D picture;
-uniform vec4 tint;
+uniform vec4 tint, clay;
 uniform vec3 across, down;
-uniform float uvSet, leastAlpha, mostAlpha, blending;
-uniform float opacity;
+uniform float uvSet, leastAlpha, mostAlpha, blending, opacity, hideSize, soft;
 out vec4 pixel;
-void main() {
-    vec3 n = normalize(facing), albedo = baseColour;
-    float cover = opacity;
+void main() {{
+    vec3 n = normalize(facing), smoothNormal = n;
+    float cover = opacity, ambient = coat.z, thin = 0.0, fuzz = 0.0;
+    albedo = baseColour / max(coat.z, 0.01);
+    roughness = 0.82 - 0.6 * coat.y;
 #ifdef IMPORTED
     vec3 uv = vec3(uvSet < 0.5 ? patternCoords.xy : patternCoords.zw, 1.0);
     vec4 texel = texture(picture, vec2(dot(across, uv), dot(down, uv)));
@@ -83,36 +144,50 @@ void main() {
     if (alpha < leastAlpha || alpha >= mostAlpha) discard;
     cover *= mix(1.0, alpha, blending);
     n *= gl_FrontFacing ? 1.0 : -1.0;
+    smoothNormal = n;
 #ifndef WEIGHTS
     albedo *= tint.rgb * texel.rgb;
 #endif
 #endif
-#ifdef MARKED
+#if defined(MARKED) || defined(HIDE)
     float level = max(texture(pattern, patternCoords.xyz).r - patternCoords.w, coat.x);
-    albedo = mix(baseColour, ink * coat.z, clamp(level / min(fwidth(level) + 1e-5, 0.3) + 0.5, 0.0, 1.0));
 #endif
-    float lit = clamp((dot(n, key) + 0.06) / 1.06, 0.0, 1.0);
-    float specular = max(dot(n, normalize(key + toViewer)), 0.0);
-    specular *= specular; specular *= specular; specular *= specular; specular *= specular;
-    float glint = specular * specular, gloss = coat.y * coat.y;
-    glint *= glint;
-    specular = (0.02 + 0.04 * coat.y) * specular + 0.75 * gloss * glint * glint;
+#ifdef MARKED
+    albedo = mix(albedo, ink, clamp(level / min(fwidth(level) + 1e-5, 0.3) + 0.5, 0.0, 1.0));
+#endif
+#ifdef HIDE
+    applyHide(albedo, level, coat.y);
+    vec3 right = dFdx(point), up = dFdy(point), first = cross(up, n), second = cross(n, right);
+    float area = dot(right, first);
+    vec3 slope = (dFdx(height) * first + dFdy(height) * second) * area / (area * area + 1e-24);
+    n = normalize(n - slope * hideSize * inversesqrt(1.0 + dot(slope, slope)));
+    ambient *= occlusion;
+    thin = hide[{THIN // 4}][{THIN % 4}];
+#endif
+#ifdef CARDS
+    vec4 texel = texture(tiles, patternCoords.xyz, -0.7);
+    if (texel.r < {CUTOFF} - 0.3 * soft) discard;
+    cover = mix(1.0, smoothstep(0.05, 0.75, texel.r), soft);
+    albedo *= texel.g;
+    ambient *= 0.6 + 0.45 * patternCoords.y;
+    roughness = texel.a;
+    fuzz = 1.0;
+#endif
+    albedo = mix(albedo, clay.rgb, clay.a);
+    roughness = mix(roughness, 0.6, clay.a);
+    emission *= 1.0 - clay.a;
+    float sun = 1.0;
 #ifdef SHADOWS
-    float sun = mix(0.2, 1.0, sunlight(point + n * 0.006, 0.003));
-    lit *= sun;
-    specular *= sun;
+    sun = mix(0.06, 1.0, sunlight(point + smoothNormal * 0.007, 0.004));
 #endif
+    vec3 light = lit(n, sun, ambient, thin, fuzz);
     float edge = 1.0 - abs(dot(n, toViewer));
-    vec3 sky = mix(vec3(0.27, 0.22, 0.2), vec3(0.33, 0.39, 0.5), n.y * 0.5 + 0.5);
-    vec3 light = albedo * (sky + vec3(1.48, 1.36, 1.16) * lit) + specular * coat.z;
-    light += (albedo * 0.9 + 0.07 + 0.15 * gloss) * vec3(0.8, 0.92, 1.1) * edge * edge * max(dot(n, rim) + 0.25, 0.0);
-    light = mix(light, vec3(1.3, 0.55, 0.08) * (0.35 + 0.65 * lit + edge), 0.22 * coat.w);
-    light /= 1.0 + 0.3 * light;
-    vec3 root = sqrt(light);
-    pixel = vec4(root * (1.1 - 0.1 * root), cover);  // within 2% of the sRGB curve, at far less cost
-}
+    light = mix(light, vec3(1.3, 0.55, 0.08) * (0.35 + 0.65 * max(dot(n, key), 0.0) + edge), 0.16 * coat.w);
+    pixel = vec4(displayed(light), cover);
+}}
 """
 
+COATS = ("PLAIN", "MARKED", "IMPORTED", "HIDE", "CARDS")
 QUAD = "vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;"
 
 HILL_CELLS = 36
@@ -161,7 +236,7 @@ void main() {
     float dark = texture(contact, away / contactReach * 0.5 + 0.5).r * shade;
     float fade = 1.0 - smoothstep(0.3, 1.0, length(away) / reach);
 #ifdef SHADOWS
-    dark = 1.0 - (1.0 - 0.7 * dark) * (1.0 - 0.3 * shade * (1.0 - sunlight(spot, 0.005)));
+    dark = 1.0 - (1.0 - 0.7 * dark) * (1.0 - 0.42 * shade * fade * (1.0 - sunlight(spot, 0.013)));
 #endif
 #ifdef HILLS
     dark += (1.0 - dark) * fade * clamp(0.17 + 1.3 * turnedAway, 0.0, 0.5);
@@ -171,7 +246,7 @@ void main() {
     vec2 gap = abs(fract(cell + 0.5) - 0.5) / fwidth(cell);
     dark += (1.0 - dark) * fade * (0.05 + 0.2 * (1.0 - min(min(gap.x, gap.y), 1.0)));
 #endif
-    pixel = vec4(0.07, 0.075, 0.1, dark);
+    pixel = vec4(0.03, 0.033, 0.05, dark);
 }
 """
 
@@ -203,10 +278,13 @@ def header(*names: str, **switches: bool) -> str:
     return HEADER + "".join(f"#define {name}\n" for name in defined)
 
 
-def surface(shadowed: bool = False, coat: str = "PLAIN", weights: bool = False) -> tuple[str, str]:
-    """`coat` is PLAIN, MARKED or IMPORTED."""
-    fragment = header(coat, WEIGHTS=weights, SHADOWS=shadowed) + _SHADOW_LOOKUP + _SURFACE_FRAGMENT
-    return header(WEIGHTS=weights) + _SURFACE_VERTEX, fragment
+@cache
+def surface(shadowed: bool = False, coat: str = "PLAIN", weights: bool = False, quick: bool = False) -> tuple[str, str]:
+    """`coat` is one of `COATS`. A `quick` shader has only the key lamp's highlight."""
+    start = header(coat, f"HIDE_VECTORS {VECTORS}", WEIGHTS=weights)
+    switches = header(coat, f"HIDE_VECTORS {VECTORS}", WEIGHTS=weights, SHADOWS=shadowed, QUICK=quick)
+    layers = hide_function() if coat == "HIDE" else ""
+    return start + _SURFACE_VERTEX, switches + _SHADOW_LOOKUP + _SURFACE_INPUTS + layers + _LIGHTING + _SURFACE_FRAGMENT
 
 
 def floor(shadowed: bool, lined: bool, hilly: bool) -> tuple[str, str]:

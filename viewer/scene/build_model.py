@@ -7,7 +7,9 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.hide.cards import MOST_CARDS
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.skin.markings import UNMARKED
 from beastwright.core.skin.mesh import GLOSS, LIGHT
 from beastwright.core.triangles import gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
@@ -17,6 +19,7 @@ from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 from beastwright.viewer.scene.bounds import contact_of, outline_of
 from beastwright.viewer.scene.clip_playback import BakedClip, in_model_space
+from beastwright.viewer.scene.hide_model import with_hide
 from beastwright.viewer.scene.landmarks import find_landmarks
 from beastwright.viewer.scene.model import JOINTS, LAYOUT, PART, WEIGHTS, RenderModel, RenderPose, VertexData
 
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 
 _LOOP_SAMPLES = 32
 _NEVER_CARRIERS = (ChainType.JAW, ChainType.FINGER, ChainType.TRAILING)
+_DRAFT_CARDS = 3500
 _CLUSTERS, _DUMMY_CLUSTERS = 17, 5  # across the creature
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
@@ -37,16 +41,20 @@ def build_model(
     draft: bool = True,
     rigged: bool = False,
     bound: PackedBinding | None = None,
+    refined: bool = False,
 ) -> RenderModel:
-    """A finished model always has a rig, and a draft only if it is `rigged`. A bound mesh has no draft."""
+    """A finished model always has a rig, and a draft only if it is `rigged`. A bound mesh has no draft.
+
+    A `refined` draft is subdivided, and has its hide.
+    """
     if bound and geometry == "mesh":
         from beastwright.rig.binding.binding import open_bound  # most workers never need all that this imports
 
         return build_bound_model(open_bound(bound, genome))
     cage = build_skinned_mesh(genome, geometry, draft=draft, level=0)
-    if draft or geometry == "proxy":
+    if geometry == "proxy" or (draft and not refined):
         return _model(cage, draft, rigged)
-    return _model(cage.subdivided(SUBDIVISIONS), draft, rigged, cage)
+    return _model(cage.subdivided(SUBDIVISIONS, draft), draft, rigged, cage)
 
 
 def build_bound_model(binding: "Binding") -> RenderModel:
@@ -68,9 +76,10 @@ def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, cage: SkinnedMe
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
     points = ((resting - middle) / metres).astype(np.float32)
     plain = _triangles(skinned_mesh, middle, metres)
+    coarse = _triangles(cage, middle, metres) if cage else plain
     return RenderModel(
-        plain,
-        _clustered(plain, skinned_mesh.mesh.owners) if draft else _triangles(cage, middle, metres) if cage else plain,
+        with_hide(plain, skinned_mesh, middle, metres, _DRAFT_CARDS if draft else MOST_CARDS) if cage else plain,
+        _clustered(coarse, (cage or skinned_mesh).mesh.owners) if draft else coarse,
         None if draft else _bones(skeleton, middle, metres),
         RenderPose(in_model_space(skin_matrices, middle, metres), outline_of(points), contact_of(points)),
         metres,
@@ -94,7 +103,7 @@ def bake_clip(genome: Genome, clip: str) -> BakedClip:
 
 def _triangles(skinned_mesh: SkinnedMesh, middle: Floats, metres: float) -> VertexData:
     mesh, markings, weights = skinned_mesh.mesh, skinned_mesh.markings, skinned_mesh.weights
-    marks = markings.table if markings else np.zeros((len(mesh.parts), 5))
+    marks = markings.table if markings else np.tile(UNMARKED, (len(mesh.parts), 1))
     columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
     vertices = np.hstack([*columns, mesh.parts[:, None], weights.joints, weights.values], dtype=np.float32)
     faces, subdivisions = mesh.faces.astype(np.uint32, order="C"), skinned_mesh.level if skinned_mesh.cage else None

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain
+from beastwright.core.hide.layers import Settings
 from beastwright.core.mesh_asset.mesh_asset import Polygons
 from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.vectors import Floats, Ints
@@ -19,7 +20,7 @@ FLOOR_REACH = 0.66
 LAYOUT = (3, 3, 3, 4, 4, 4, 4)
 """Position; normal; linear colour; place in the pattern and its cut; solid marking, gloss, daylight and part; four
 joints; and their weights."""
-PART, JOINTS, WEIGHTS = 16, slice(17, 21), slice(21, 25)
+LIGHT, PART, JOINTS, WEIGHTS = 15, 16, slice(17, 21), slice(21, 25)
 NORMAL, COLOUR = slice(3, 6), slice(6, 9)
 UVS, ALPHA = (slice(9, 11), slice(11, 13)), 13  # an artist's own mesh has these in place of a pattern
 
@@ -36,6 +37,14 @@ class RenderSubmesh(NamedTuple):
     cutoff: float = 0.0
     """The alpha below which it is cut away."""
     blended: bool = False
+
+
+class RenderHide(NamedTuple):
+    table: NDArray[np.float32]
+    """Each vertex has the values that `hide.columns` names."""
+    settings: Settings
+    size: float
+    """Its heights are fractions of this length."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +64,9 @@ class VertexData:
     """If the faces are pairs that make quads, this is how many times their cage was subdivided."""
     polygons: Polygons | None = None
     """An artist's own mesh has them, unless it is all triangles."""
+    hide: RenderHide | None = None
+    cards: "VertexData | None" = None
+    """Its fur and feathers have their place in a `Tile`, and that tile's number, in place of a pattern."""
 
     @property
     def parts(self) -> Ints:
@@ -139,6 +151,7 @@ class RenderModel:
 
     @property
     def nbytes(self) -> int:
-        parts = [part for part in {self.surface, self.low_lod, self.bones} if part]
+        parts = [part for part in {self.surface, self.surface.cards, self.low_lod, self.bones} if part]
         pictures = {id(submesh.texels): submesh.texels.nbytes for submesh in self.surface.submeshes}
-        return sum(part.vertices.nbytes + part.faces.nbytes for part in parts) + sum(pictures.values())
+        hide = self.surface.hide.table.nbytes if self.surface.hide else 0
+        return sum(part.vertices.nbytes + part.faces.nbytes for part in parts) + sum(pictures.values()) + hide

@@ -11,7 +11,10 @@ Overlay = list[tuple[QPointF, QPixmap]]
 
 CAPTION = 20
 _RADIUS = 7
-_INK, _MARKED = QColor(24, 26, 32), QColor(140, 20, 40)
+_INK = QColor(24, 26, 32)
+# These are for a name, a note, a mark and the plate behind the name, on a light backdrop and on a dark one.
+_ON_LIGHT = _INK, QColor(62, 68, 83), QColor(140, 20, 40), QColor(176, 180, 186, 170)
+_ON_DARK = QColor(228, 230, 235), QColor(170, 175, 186), QColor(255, 140, 150), QColor(52, 54, 60, 150)
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,13 @@ class CellLabel:
     current: bool = False
 
 
-def paint_card(card: CellLabel, size: QSize, ratio: float, palette: QPalette, font: QFont) -> Overlay:
+def paint_card(card: CellLabel, size: QSize, ratio: float, palette: QPalette, font: QFont, dark: bool) -> Overlay:
     """`size` is in device pixels. It is painted apart from OpenGL, whose lines and text Qt does not smooth."""
     pixmap = QPixmap(size)
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(Qt.GlobalColor.transparent)
     whole, accent = QRectF(0, 0, size.width() / ratio, size.height() / ratio), palette.accent().color()
+    name_ink, note_ink, mark_ink, plate_ink = _ON_DARK if dark else _ON_LIGHT
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         corners = QPainterPath()
@@ -48,7 +52,7 @@ def paint_card(card: CellLabel, size: QSize, ratio: float, palette: QPalette, fo
         line = QRectF(10, whole.height() - CAPTION - 4, whole.width() - 20, CAPTION)
         font = QFont(font)
         painter.setFont(font)
-        painter.setPen(_MARKED if card.note.endswith(("♥", "★")) else _INK.lighter(260))
+        painter.setPen(mark_ink if card.note.endswith(("♥", "★")) else note_ink)
         painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, card.note)
         room = int(line.width()) - painter.fontMetrics().horizontalAdvance(card.note + " ")
         name = painter.fontMetrics().elidedText(card.name, Qt.TextElideMode.ElideRight, room)
@@ -56,8 +60,8 @@ def paint_card(card: CellLabel, size: QSize, ratio: float, palette: QPalette, fo
         plate.addRoundedRect(
             QRectF(6, line.y() + 2, painter.fontMetrics().horizontalAdvance(name) + 8, CAPTION - 3), 4, 4
         )
-        painter.fillPath(plate, QColor(176, 180, 186, 170))
-        painter.setPen(_INK)
+        painter.fillPath(plate, plate_ink)
+        painter.setPen(name_ink)
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
         if card.pick:
             badge = QRectF(whole.width() - 31, 9, 22, 22)

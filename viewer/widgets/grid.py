@@ -9,9 +9,11 @@ from OpenGL import GL
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 
+from beastwright.viewer.render.gl_objects import Framebuffer
 from beastwright.viewer.render.renderer import DrawItem, RenderOptions, ViewRect
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.clip_playback import BakedClip, ClipPlayer
+from beastwright.viewer.scene.lighting import LIGHTINGS
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.cell_label import CAPTION, CellLabel, Overlay, paint_card
 from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, GLWidget
@@ -41,13 +43,15 @@ class _Drawn:
     smooth: bool
     nearest: float
     """The camera comes no closer than in its first view, so that a creature does not swell as it turns."""
-    overlay: Overlay
     framing: Camera
     player: ClipPlayer | None
     seconds: float
 
-    def shows(self, cell: Cell, camera: Camera, seconds: float) -> bool:
-        return self.cell == cell and self.camera == camera and (self.seconds == seconds or not cell.loop)
+    def differs(self, cell: Cell, camera: Camera, seconds: float) -> bool:
+        """A finer model of the same creature is no reason to draw a rough picture over a smooth one."""
+        same_creature = self.cell.card.name == cell.card.name and bool(self.cell.model) == bool(cell.model)
+        moved = self.camera != camera or self.cell.loop is not cell.loop or (cell.loop and self.seconds != seconds)
+        return bool(moved or not (same_creature or self.cell.model is cell.model))
 
 
 class Grid(GLWidget):
@@ -76,8 +80,20 @@ class Grid(GLWidget):
         self._hovered: int | None = None
         self._last_picked: int | None = None
         self._drawn: dict[int, _Drawn] = {}
-        drawn = self._drawn
-        self.destroyed.connect(lambda: drawn.clear())  # Pixmaps must be freed on the UI thread.
+        self._render_options = RenderOptions(context=True)
+        self._cards: dict[int, CellLabel] = {}
+        self._overlays: dict[int, Overlay] = {}
+        overlays = self._overlays
+        self.destroyed.connect(lambda: overlays.clear())  # Pixmaps must be freed on the UI thread.
+
+    def initializeGL(self) -> None:
+        super().initializeGL()
+        self._pictures = Framebuffer()  # It has the cells without their labels, which change as the pointer moves.
+
+    def set_lighting(self, lighting: str) -> None:
+        self._render_options = replace(self._render_options, lighting=lighting)
+        self._drawn.clear()
+        self.update()
 
     @property
     def playing(self) -> bool:
@@ -111,8 +127,7 @@ class Grid(GLWidget):
         self.cells, self._side = cells, side
         if self.current is not None and self.current >= len(cells):
             self.current = None
-        if not self._arriving.isActive() or all(cell.model for cell in cells) or not any(cell.model for cell in cells):
-            self.update()
+        self.update()
 
     def set_current(self, index: int | None) -> None:
         self.current = index
@@ -136,6 +151,7 @@ class Grid(GLWidget):
 
     def paintGL(self) -> None:
         if not self._drawn:
+            self._cards.clear()
             ground = self.palette().window().color()
             GL.glClearColor(ground.redF(), ground.greenF(), ground.blueF(), 1)
             GL.glClear(GL.GL_COLOR_BUFFER_BIT)
@@ -143,41 +159,68 @@ class Grid(GLWidget):
             replace(cell, card=replace(cell.card, hovered=index == self._hovered, current=index == self.current))
             for index, cell in enumerate(self.cells)
         ]
+        self._pictures.bind(self.pixels.width(), self.pixels.height())
+        before = dict(self._drawn)
         stale = {
-            i
-            for i, cell in enumerate(cells)
-            if i not in self._drawn or not self._drawn[i].shows(cell, self.camera, self._seconds)
+            i for i, cell in enumerate(cells) if i not in before or before[i].differs(cell, self.camera, self._seconds)
         }
-        painted = set(stale)
-        if self.renderer.software and any(cells[index].model and not self._shows_model(index) for index in stale):
+        if self.renderer.software and any(cells[i].model and not self._shows_model(i) for i in stale):
             self._arriving.start()
         if not self.draft_quality and not self._arriving.isActive():
-            deadline = time.perf_counter() + (_REFINING_SECONDS if self.renderer.software else math.inf)
-            coarse = [index for index, drawn in self._drawn.items() if not drawn.smooth and index not in stale]
-            for index in [*(index for index in stale if cells[index].model), *coarse]:
+            stale -= self._smooth(cells, stale)
+        if stale:
+            rough = replace(self._render_options, smooth=False, context=False, low_lod=self.draft_quality)
+            self._draw({index: cells[index] for index in stale}, rough)
+        self._show(
+            [
+                i
+                for i, cell in enumerate(cells)
+                if self._drawn[i] is not before.get(i) or self._cards.get(i) != cell.card
+            ],
+            cells,
+        )
+
+    def _smooth(self, cells: Sequence[Cell], stale: set[int]) -> set[int]:
+        """Draw as many cells well as there is time for, and return which."""
+        deadline, done = time.perf_counter() + (_REFINING_SECONDS if self.renderer.software else math.inf), set()
+        for index, cell in enumerate(cells):
+            if cell.model and (index in stale or not (self._drawn[index].smooth and self._shows_model(index))):
                 if time.perf_counter() > deadline:
                     QTimer.singleShot(0, self, self.update)  # Qt drops an update that is asked for while painting.
                     break
-                self._draw({index: cells[index]}, RenderOptions())
-                stale.discard(index)
-                painted.add(index)
-        if stale:
-            self._draw(
-                {index: cells[index] for index in stale}, RenderOptions(smooth=False, low_lod=self.draft_quality)
-            )
+                self._draw({index: cell}, self._render_options)
+                done.add(index)
+        return done
+
+    def _show(self, changed: Sequence[int], cells: Sequence[Cell]) -> None:
+        """Copy these cells' pictures to the screen, and paint their labels over them."""
+        for index in changed:
+            self._pictures.copy_area(self.defaultFramebufferObject(), *self._area(index))
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.defaultFramebufferObject())
+        dark = LIGHTINGS[self._render_options.lighting].dark
         with QPainter(self) as painter:
-            for index in painted:
-                for place, piece in self._drawn[index].overlay:
+            for index in changed:
+                if self._cards.get(index) != (card := cells[index].card):
+                    size, ratio = self._box(index).size(), self.devicePixelRatioF()
+                    self._cards[index], self._overlays[index] = (
+                        card,
+                        paint_card(card, size, ratio, self.palette(), self.font(), dark),
+                    )
+                for place, piece in self._overlays[index]:
                     painter.drawPixmap(self.cell_rect(index).topLeft() + place, piece)
 
     def _shows_model(self, index: int) -> bool:
         return index in self._drawn and self._drawn[index].cell.model is self.cells[index].model
 
+    def _area(self, index: int) -> ViewRect:
+        box = self._box(index)
+        return ViewRect(box.x(), self.pixels.height() - box.y() - box.height(), box.width(), box.height())
+
     def _draw(self, cells: dict[int, Cell], render_options: RenderOptions) -> None:
         ratio, shots = self.devicePixelRatioF(), []
         for index, cell in cells.items():
             box, before = self._box(index), self._drawn.get(index)
-            area = ViewRect(box.x(), self.pixels.height() - box.y() - box.height(), box.width(), box.height())
+            area = self._area(index)
             same = before if before and (before.cell.model, before.cell.loop) == (cell.model, cell.loop) else None
             player = same.player if same else ClipPlayer(cell.model, cell.loop) if cell.model and cell.loop else None
             camera, nearest = self.camera, same.nearest if same else 0.0
@@ -188,16 +231,12 @@ class Grid(GLWidget):
                 aspect, fill = box.width() / (box.height() * (1 - caption)), 0.9 * (1 - caption)
                 nearest = nearest or Camera().framing(outline, aspect, fill).distance
                 camera = camera.framing(outline, aspect, fill, nearest, lift=caption / 2)
-            if before and before.cell.card == cell.card:
-                overlay = before.overlay
-            else:
-                overlay = paint_card(cell.card, box.size(), ratio, self.palette(), self.font())
             shots.append(
                 DrawItem(area, cell.model, camera, player.at(self._seconds + _STAGGER * index) if player else None)
             )
             smooth = render_options.smooth or not cell.model
-            self._drawn[index] = _Drawn(cell, self.camera, smooth, nearest, overlay, camera, player, self._seconds)
-        self.renderer.draw(self.defaultFramebufferObject(), shots, render_options)
+            self._drawn[index] = _Drawn(cell, self.camera, smooth, nearest, camera, player, self._seconds)
+        self.renderer.draw(self._pictures.id, shots, render_options)
 
     def _box(self, index: int) -> QRect:
         """The result is in device pixels, so that every edge is sharp at any scale."""

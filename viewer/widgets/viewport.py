@@ -158,6 +158,7 @@ class Viewport(GLWidget):
             self.render_options,
             smooth=not self.draft_quality,
             low_lod=low_lod,
+            supersampled=not self.renderer.software,
             context=self.render_options.context and not cheap,
         )
         model, render_options = self.to_draw(render_options)

@@ -35,6 +35,8 @@ from beastwright.rig.export_options import (
     MOST_SUBDIVISIONS,
     PRESETS,
     SUBDIVISIONS,
+    TEXTURE_SIZE,
+    TEXTURE_SIZES,
     CreatureFileOptions,
     ExportOptions,
     Geometry,
@@ -48,6 +50,7 @@ from beastwright.viewer.images.options import (
     FilmOptions,
     PictureOptions,
 )
+from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 
 _FORMATS = {
     **{name: FORMATS[name].title for name in dict.fromkeys((*CLIP_FORMATS, *FORMATS))},
@@ -67,6 +70,7 @@ _ON_THE_SPOT, _ROOT_MOTION, _NO_CLIPS, _STATIC = range(4)
 _REMEMBERED = (
     "format",
     "subdivide",
+    "texture_size",
     "max_joints",
     "max_triangles",
     "lods",
@@ -121,7 +125,7 @@ class ExportDialog(QDialog):
         self.scope, self.preset, self.format, self.surface, self.motion, self.shows, self.paper = (
             QComboBox() for _ in range(7)
         )
-        self.subdivide, self.lods = QComboBox(), QComboBox()
+        self.subdivide, self.lods, self.texture_size, self.lighting = (QComboBox() for _ in range(4))
         self.subdivide.setToolTip("Each level has four times the faces. A limit on triangles may lower it.")
         self.lods.setToolTip("They share one skeleton and one set of textures.")
         levels = {0: "0: the cage"} | {n: f"{n}: {4**n} times the faces" for n in range(1, MOST_SUBDIVISIONS + 1)}
@@ -137,13 +141,15 @@ class ExportDialog(QDialog):
             (self.surface, {key: text for key, text in _SURFACES.items() if meshed or key != "mesh"}, geometry),
             (self.subdivide, levels, SUBDIVISIONS),
             (self.lods, lods, 1),
+            (self.texture_size, {size: f"{size} pixels a side" for size in TEXTURE_SIZES}, TEXTURE_SIZE),
+            (self.lighting, {key: each.title for key, each in LIGHTINGS.items()}, DEFAULT_LIGHTING),
             (self.shows, {name: _title(name) for name in shown}, playing),
             (self.paper, {name: f"{name.title()}, at 300 dots an inch" for name in PAPERS}, "a3"),
         ):
             for key, text in items.items():
                 box.addItem(text, key)
             box.setCurrentIndex(max(box.findData(chosen), 0))
-        self.texture = QCheckBox("Bake colour, occlusion and roughness")
+        self.texture = QCheckBox("Bake the surface to pictures")
         self.texture.setToolTip("Without textures the colours are in the vertices, which some tools ignore.")
         self.maya = QCheckBox("Centimetres, and joints that rest at zero rotation")
         self.maya.setToolTip("Keeps Maya's rotation curves from jumping, and the creature at its true size.")
@@ -168,7 +174,7 @@ class ExportDialog(QDialog):
         self.folder.setMinimumWidth(300)
         self._lay_out()
         self._recall()
-        for box in (self.scope, self.format, self.surface, self.motion, self.subdivide, self.lods):
+        for box in (self.scope, self.format, self.surface, self.motion, self.subdivide, self.lods, self.texture_size):
             box.currentIndexChanged.connect(self._follow)
         for limit in (self.joints, self.triangles):
             limit.box.toggled.connect(self._follow)
@@ -183,10 +189,14 @@ class ExportDialog(QDialog):
         kind, geometry = self.format.currentData(), self.surface.currentData()
         options: ExportOptions | PictureOptions | CreatureFileOptions = CreatureFileOptions(self.whole.isChecked())
         if kind in FILM_FORMATS:
-            options = FilmOptions(format=kind, clip=self.shows.currentData(), geometry=geometry)
+            options = FilmOptions(
+                format=kind, clip=self.shows.currentData(), geometry=geometry, lighting=self.lighting.currentData()
+            )
         elif kind == ConceptOptions.format:
             paper, transparent = self.paper.currentData(), self.transparent.isChecked()
-            options = ConceptOptions(geometry=geometry, paper=paper, transparent=transparent)
+            options = ConceptOptions(
+                geometry=geometry, paper=paper, transparent=transparent, lighting=self.lighting.currentData()
+            )
         elif kind in FORMATS:
             ticked = [name for name, box in self.clips.items() if box.isChecked()]
             clips = None if len(ticked) == len(self.clips) else ticked
@@ -218,6 +228,7 @@ class ExportDialog(QDialog):
             format=self.format.currentData(),
             subdivide=self.subdivide.currentData(),
             texture=self.texture.isChecked(),
+            texture_size=self.texture_size.currentData(),
             lods=self.lods.currentData() if self._can_rig else 1,
             max_joints=self.joints.value,
             max_triangles=self.triangles.value,
@@ -252,9 +263,11 @@ class ExportDialog(QDialog):
             "Holds": self.motion,
             "Clips": self._clip_list,
             "Shows": self.shows,
+            "Lighting": self.lighting,
             "Paper": self.paper,
             "Background": self.transparent,
             "Texture": self.texture,
+            "Texture size": self.texture_size,
             "Subdivision": self.subdivide,
             "Triangles": self.triangles,
             "Levels of detail": self.lods,
@@ -286,6 +299,7 @@ class ExportDialog(QDialog):
         self.format.setCurrentIndex(self.format.findData(options.format))
         self.motion.setCurrentIndex(_ROOT_MOTION if options.root_motion else _ON_THE_SPOT)
         self.texture.setChecked(options.texture)
+        self.texture_size.setCurrentIndex(self.texture_size.findData(options.texture_size))
         self.subdivide.setCurrentIndex(self.subdivide.findData(options.subdivide))
         self.lods.setCurrentIndex(self.lods.findData(options.lods))
         self.maya.setChecked(options.for_maya)
@@ -316,6 +330,8 @@ class ExportDialog(QDialog):
             (self.paper, printed),
             (self.transparent, printed),
             (self.texture, self._can_rig),
+            (self.texture_size, self._can_rig),
+            (self.lighting, printed or kind in FILM_FORMATS),
             (self.subdivide, modelled),
             (self.triangles, modelled),
             (self.lods, self._can_rig),
@@ -324,6 +340,7 @@ class ExportDialog(QDialog):
             self._form.setRowVisible(field, shown)
         for field, applies in (
             (self.texture, grown and geometry != "solid"),
+            (self.texture_size, grown and geometry != "solid" and self.texture.isChecked()),
             (self.subdivide, grown and geometry != "proxy"),
             (self.triangles, grown),
             (self.lods, grown),

@@ -13,6 +13,7 @@ from beastwright.app.window.services.background_job import Job, JobRunner
 from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
+from beastwright.core.genetics.genome import Genome
 
 _ANNOUNCED = 6
 
@@ -75,7 +76,7 @@ class GenerationRunner(QObject):
 
     def _announced(self, creatures: Iterator[Creature]) -> Iterator[Creature]:
         """Names the first few as they are made, so that no worker waits for the last. This runs on the job's thread."""
-        genomes = []
+        genomes: list[Genome] = []
         for creature in creatures:
             if len(genomes) < _ANNOUNCED:
                 genomes.append(creature.genome)

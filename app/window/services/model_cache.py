@@ -28,6 +28,7 @@ class ModelKey(NamedTuple):
     geometry: Geometry
     draft: bool = True
     rigged: bool = False
+    refined: bool = False
 
 
 class ClipKey(NamedTuple):
@@ -126,11 +127,15 @@ class ModelCache(QObject):
             return None
         if isinstance(key, ClipKey):
             return self._scheduler.submit(bake_clip_task, creature.genome, key.clip)
-        if key.draft and not key.rigged and (prefetch := self._prefetch_of(creature.genome, key.geometry)):
+        if key == ModelKey(key.creature, key.geometry) and (
+            prefetch := self._prefetch_of(creature.genome, key.geometry)
+        ):
             self._prefetches = [each for each in self._prefetches if each is not prefetch]
             if prefetch.future:
                 return prefetch.future
-        return self._scheduler.submit(build_model_task, creature.genome, *key[1:], creature.bound)
+        return self._scheduler.submit(
+            build_model_task, creature.genome, key.geometry, key.draft, key.rigged, creature.bound, key.refined
+        )
 
     def _fail(self, key: _Key, message: str) -> None:
         """Only the first failure is reported, because its cause usually stops every other model too."""

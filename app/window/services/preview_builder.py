@@ -31,6 +31,8 @@ class PreviewBuilder(QObject):
         self.rigged = False
         """Drafts need rigs if they are to be seen moving."""
         self._wanted: tuple[Genome, Geometry] | None = None
+        self._before: Genome | None = None
+        """A draft that differs from this in its coat alone is refined, because a plain one would not show its hide."""
         self._revision = self._drafted = self._refined = self._shown = 0
         self.settled, self._draft_seconds = False, 0.0
         self._spacing = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -55,7 +57,7 @@ class PreviewBuilder(QObject):
     def start_from(self, genome: Genome, geometry: Geometry) -> None:
         """Notes that the full surface of this genome is already on show."""
         self.stop()
-        self._wanted, self._refined = (genome, geometry), self._revision
+        self._wanted, self._refined, self._before = (genome, geometry), self._revision, genome
 
     def stop(self) -> None:
         self._wanted = None
@@ -81,7 +83,12 @@ class PreviewBuilder(QObject):
             self._spacing.start(round(800 * self._draft_seconds / self._tasks.limit))
         else:
             self._refined = max(self._refined, revision)
-        return self._scheduler.submit(build_model_task, genome, geometry, draft, self.rigged)
+        recoated = (
+            self._before is not None
+            and genome.root.with_parts(coat=self._before.root.many("coat")) == self._before.root
+        )
+        self._before = genome
+        return self._scheduler.submit(build_model_task, genome, geometry, draft, self.rigged, None, recoated)
 
     def _collect(self, result: TaskResult) -> None:
         revision, draft = result.key

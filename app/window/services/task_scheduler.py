@@ -27,6 +27,7 @@ class Priority(IntEnum):
     STAGE = auto()
     STAGE_DETAIL = auto()
     THUMBNAIL = auto()
+    GRID_DETAIL = auto()
     PREFETCH = auto()
 
     def limit(self, workers: int) -> float:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.geometry.curves import polyline, rotate_toward
-from beastwright.core.anatomy.geometry.primitives import Material, Membrane, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Fibre, Material, Membrane, SweptTube
 from beastwright.core.vectors import UP, Floats, cross, perpendicular_to, unit
 
 _TUFT_FRACTIONS = np.array([[-0.22], [0.25], [0.66], [1.0]])
@@ -49,14 +49,16 @@ def fur_tufts(
     along, out = perpendicular_to(flow, normals)[:, None], normals[:, None]
     reach = along * _TUFT_FRACTIONS + out * (lift * _TUFT_RISE) - UP * (0.25 * lift * _TUFT_FRACTIONS**2)
     points = roots[:, None] + reach * _each(size) - out * _each(width) * _TUFT_DEPTH
-    return SweptTube(points, _TUFT_OUTLINE * _each(width), cross(out, along), caps=0.8, skin_normal=out)
+    return SweptTube(
+        points, _TUFT_OUTLINE * _each(width), cross(out, along), caps=0.8, skin_normal=out, fibre=Fibre.HAIR
+    )
 
 
 def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float, width: Floats | float) -> SweptTube:
     """Build flat blades, each rolled a little about its shaft so that they overlap."""
     points = roots[..., None, :] + toward[:, None] * _FEATHER_FRACTIONS * _each(size)
     across = unit(cross(normal, toward) + 0.16 * normal)[:, None]
-    return SweptTube(points, _FEATHER_OUTLINE * _each(width), across, Material.MAIN, caps=0.5)
+    return SweptTube(points, _FEATHER_OUTLINE * _each(width), across, Material.MAIN, caps=0.5, fibre=Fibre.FEATHER)
 
 
 def tinted(tube: SweptTube, tint: Material, root: float, tip: float) -> SweptTube:

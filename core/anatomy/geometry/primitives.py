@@ -51,6 +51,14 @@ class Meshing(IntEnum):
     """The head template or an eye socket has its own form of it, as for lids, teeth or a beak."""
 
 
+class Fibre(IntEnum):
+    """This says what an ornament stands for, where a realistic creature shows more than its shape."""
+
+    NONE = 0
+    HAIR = 1
+    FEATHER = 2
+
+
 class Lids(NamedTuple):
     upper: float
     """The upper lid is open by this many radians from the line of sight."""
@@ -97,6 +105,7 @@ class SweptTube:
     weapon: bool = False
     """The creature can butt with it, as with a horn."""
     meshing: Meshing = Meshing.SHELL
+    fibre: Fibre = Fibre.NONE
     lids: Lids | None = None
     """An eyeball has them, unless it is a compound eye."""
 

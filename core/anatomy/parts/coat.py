@@ -1,6 +1,7 @@
 """The genes of the coat: its colours, and how they are laid on."""
 
 from beastwright.core.anatomy.body import Coat
+from beastwright.core.anatomy.parts.hide import HIDE_GENES
 from beastwright.core.colour import from_oklch
 from beastwright.core.genes.builders import Span, amount, choice, colour_genes, factor
 from beastwright.core.genes.gene import PartType
@@ -27,6 +28,7 @@ COAT = PartType(
         amount("points", "Points", "How far the accent colour climbs the feet, tail and muzzle.", 0.4),
         amount("gloss", "Gloss", "From matte fur (0) to wet skin or chitin.", 0.2),
         amount("shag", "Shag", "From sleek (under 0.3) to long locks on the cheeks, chest, elbows and tail.", 0.0),
+        *HIDE_GENES,
     ),
     (
         _colour("main", "Main colour", 0.55, 0.05, 1.1, (0.25, 0.92)),

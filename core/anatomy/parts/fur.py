@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import above_threshold, lerp, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import fur_tufts, tinted
-from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Detail, Fibre, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.parts.surface_anchors import anchors_on, stretch_round
 from beastwright.core.anatomy.skull import Head
@@ -44,7 +44,7 @@ def grow_mane(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
 def _shaded(mane: Part, tubes: list[SweptTube]) -> list[SweptTube]:
     shade = mane["shade"]
     shaded = [tinted(tube, Material.ACCENT, shade * 0.72, shade) for tube in tubes]
-    return [replace(tube, material=Material.MAIN, part=mane.key) for tube in shaded]
+    return [replace(tube, material=Material.MAIN, part=mane.key, fibre=Fibre.HAIR) for tube in shaded]
 
 
 def _ridge(mane: Part, neck: Chain, radius: float, start: float = 0.15, end: float = 1.0) -> list[SweptTube]:

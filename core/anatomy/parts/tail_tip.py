@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, polyline, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import feathers, fin_membrane, spike, tinted
-from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Detail, Fibre, Material, Ornament, SweptTube
 from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
 from beastwright.core.genes.builders import attachment, choice, ornament, slender
 from beastwright.core.genes.gene import PartType
@@ -57,7 +57,7 @@ def grow_tip(tip: Part, tail: SweptTube, girth: float, floor: float = FLOOR_GAP)
 
     grown: list[Ornament]
     if style == "tuft":
-        grown = [solid(_TUFT, Material.ACCENT)]
+        grown = [replace(solid(_TUFT, Material.ACCENT), fibre=Fibre.HAIR)]
     elif style == "hair":
         grown = [_hair(tail, 0.3 * width, 1.1 * span, floor)]
     elif style == "club":
@@ -103,7 +103,7 @@ def _hair(tail: SweptTube, width: float, span: float, floor: float) -> SweptTube
     points[:, -1] += (line[-1] - line[-2]) * np.array([[0.3], [-0.3], [0.1], [0.1], [-0.3]])
     radii = width * np.array([[0.4], [0.7], [0.85], [0.9], [0.8], [0.55], [0.06]]) * np.ones(2)
     points[..., 1] = np.maximum(points[..., 1], floor + radii[:, 0])
-    return SweptTube(points, radii, LEFT, Material.ACCENT)
+    return SweptTube(points, radii, LEFT, Material.ACCENT, fibre=Fibre.HAIR)
 
 
 def _grow(instance: Instance, socket: Socket) -> Growth:

@@ -134,7 +134,7 @@ def _matching(parts: tuple[Part, ...], index: int, count: int) -> Part | None:
 
 def _stepped(gene: Gene, value: float, ranges: Ranges) -> float:
     """Rounding never takes a value out of its range, or an attachment off the midline."""
-    if gene.whole or (gene.optional and gene.key not in ranges.bounds):
+    if gene.whole or (gene.optional and not gene.needs and gene.key not in ranges.bounds):
         return value
     low, high = ranges.of(gene)
     low, high = (low, high) if low <= value <= high else gene.limits

@@ -82,12 +82,16 @@ class _Variation(ABC):
         return Part(values, lists)
 
     def _values(self, kind: PartType, part: Part) -> Mapping[str, float]:
-        return {gene.name: self._varied(gene, part.values[gene.name]) for gene in kind.genes}
+        return {
+            gene.name: self._varied(gene, part.values[gene.name], bool(gene.needs and part[gene.needs]))
+            for gene in kind.genes
+        }
 
-    def _varied(self, gene: Gene, value: float) -> float:
+    def _varied(self, gene: Gene, value: float, expressed: bool = False) -> float:
         if gene.key in self.held:
             return self._inside(gene, value) if gene is LEG_STYLE and self._closes_styles() else value
-        return value if gene.optional and gene.key not in self.ranges.bounds else self.value(gene, value)
+        dormant = gene.optional and not expressed and gene.key not in self.ranges.bounds
+        return value if dormant else self.value(gene, value)
 
     def _closes_styles(self) -> bool:
         """Return whether a leg style that has no chance is replaced."""
@@ -187,7 +191,8 @@ class _Mutation(_Variation):
             return value  # If each part's hue drifted separately, the creature would lose its palette.
         if not bound and gene.usual[0] == gene.usual[1]:
             return value  # Such a gene is only edited directly, unless the artist widens its range.
-        if self.rng.random() >= self.chance * (self.steps.structural_rate if gene.whole else 1):
+        rate = self.steps.structural_rate * (gene.novelty if gene.choices else 1) if gene.whole else 1
+        if self.rng.random() >= self.chance * rate:
             closed = gene is LEG_STYLE and self._closes_styles()
             return self._inside(gene, value) if closed else value
         if gene.choices:
@@ -260,7 +265,7 @@ class _Resampling(_Variation):
         asked_for = gene.whole and bounded  # The artist has set this count's range.
         if self.rng.random() < (2 * wildness if asked_for else boldness(wildness)):
             resisted = not asked_for and self.rng.random() >= 2 * gene.novelty  # This keeps ornaments rare.
-            return self._inside(gene, gene.usual[0]) if resisted else self._any(gene)
+            return self._inside(gene, value if gene.needs else gene.usual[0]) if resisted else self._any(gene)
         if gene.whole:
             return self._inside(gene, value)
         step = self.rng.normal(0, 0.015 + 0.2 * wildness)

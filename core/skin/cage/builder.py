@@ -22,8 +22,8 @@ RELAXED, FITTED, INFLATED = 15, 16, 17
 """It is smoothed, projected onto the distance field, and moved out to allow for subdivision, by these fractions."""
 LEEWAY = 18
 """After the first subdivision, it may move this far to undo a fold."""
-OWNER, OTHER, PART, MATERIAL, TINT = range(19, 24)
-COLUMNS = 24
+OWNER, OTHER, PART, MATERIAL, TINT, FIBRE = range(19, 25)
+COLUMNS = 25
 VECTOR_XS = [0, 3, 6, 9]
 
 
@@ -167,6 +167,6 @@ def tube_rows(body: Body, tube: SweptTube, owner: int) -> Floats:
     if tube.skin_normal is not None:
         rows[..., SKIN_NORMAL] = tube.skin_normal
     rows[..., EXTREMITY], rows[..., TINTING], rows[..., MATERIAL] = tube.extremity, tube.tinting, tube.material
-    rows[..., PART] = body.part_numbers(tube.part, body.chains[owner])
+    rows[..., PART], rows[..., FIBRE] = body.part_numbers(tube.part, body.chains[owner]), tube.fibre
     rows[..., INFLATED], rows[..., OWNER : OTHER + 1], rows[..., TINT] = 1, owner, tube.tint
     return rows

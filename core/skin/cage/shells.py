@@ -26,7 +26,8 @@ from beastwright.core.vectors import Floats, cross, length, perpendicular_to, un
 
 CAGE_SIDES = {Detail.PLAIN: 4, Detail.PROMINENT: 8, Detail.BROAD: 12, Detail.KEEN: 12}
 # A table of nodes has the columns of a table of vertices, and then these.
-_RADII, _SIDE, _CAPS, _CUP, _GLOBE = slice(24, 26), slice(26, 29), 29, 30, slice(31, 35)
+_RADII, _SIDE = slice(COLUMNS, COLUMNS + 2), slice(COLUMNS + 2, COLUMNS + 5)
+_CAPS, _CUP, _GLOBE = COLUMNS + 5, COLUMNS + 6, slice(COLUMNS + 7, COLUMNS + 11)
 _LATITUDE = 0.8
 _SHORT = 4  # A tube with no more points than this moves whole, with the skin at its root.
 _SURFACES = {

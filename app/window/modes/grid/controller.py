@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.services.model_cache import ClipKey
+from beastwright.app.window.services.model_cache import ClipKey, ModelKey
 from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.widgets.cell_label import CellLabel
@@ -36,8 +36,16 @@ class GridController(QObject):
             each.id: CellLabel(each.name, numbers.get(each.id, 0), document.badge(each.id)) for each in entries
         }
         self._clip, self._playing, self._in_view = clip, in_view and not paused, in_view
-        models.want(Priority.GRID, [*map(self._context.key, self._labels)] if building else [])
+        for priority, key_of, build in (
+            (Priority.GRID, self._context.key, building),
+            (Priority.GRID_DETAIL, self._refined_key, in_view),
+        ):
+            models.want(priority, [key for key in map(key_of, self._labels) if build or models.get(key)])
         models.want(Priority.MOTION, [ClipKey(creature, clip) for creature in self._labels] if clip and in_view else [])
+
+    def _refined_key(self, creature: int) -> ModelKey:
+        key = self._context.key(creature)
+        return key._replace(refined=key.geometry == "skin")
 
     def show(self, arriving: bool) -> None:
         if arriving and not any(self._context.models.get(self._context.key(creature)) for creature in self._labels):
@@ -68,7 +76,7 @@ class GridController(QObject):
         for creature, card in self._labels.items():
             key, loop = self._context.key(creature), models.get(ClipKey(creature, self._clip or "")) if ready else None
             shown = CellLabel(card.name, card.pick, "was not built") if key in models.failed else card
-            cells.append(Cell(shown, models.get(key), loop))
+            cells.append(Cell(shown, models.get(self._refined_key(creature)) or models.get(key), loop))
         self._grid.play(any(cell.loop for cell in cells) and self._playing)
         self.shown = list(self._labels)
         self._grid.show_cells(cells, len(self._context.document.members))
