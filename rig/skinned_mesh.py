@@ -9,7 +9,7 @@ from beastwright.core.anatomy.body import Body
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.hide.build import detail_of
 from beastwright.core.hide.cards import Cards, plant_cards
-from beastwright.core.hide.surface import HideDetail
+from beastwright.core.hide.surface import HideDetail, embossed
 from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.cage.cage import Cage, Level
 from beastwright.core.skin.markings import Markings, mark
@@ -18,7 +18,7 @@ from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.triangles import quads_of
 from beastwright.core.vectors import unit
 from beastwright.rig.cage_weights import heat_weights, rigid_weights, ring_weights
-from beastwright.rig.export_options import SUBDIVISIONS, Geometry
+from beastwright.rig.export_options import MOST_SUBDIVISIONS, SUBDIVISIONS, Geometry
 from beastwright.rig.extreme_poses import extreme_poses
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skeleton import Skeleton, WorldPose
@@ -42,7 +42,10 @@ class SkinnedMesh:
     subdivision: Level | None = None
 
     def subdivided(self, times: int, draft: bool = False) -> "SkinnedMesh":
-        """Subdivide the cage. A `draft` keeps its folds, and its weights are not adjusted."""
+        """Subdivide the cage. A `draft` keeps its folds, and its weights are not adjusted.
+
+        The finest level has the relief of scales and wrinkles in its vertices.
+        """
         assert self.cage
         if not times:
             return self
@@ -51,7 +54,10 @@ class SkinnedMesh:
         weights = self.weights.mixed(level.origins)
         if not draft:
             weights = _limited(self.body, self.skeleton, _SUBDIVIDED_STRETCH, level.mesh, weights)
-        return replace(self, mesh=level.mesh, weights=weights, markings=markings, level=times, subdivision=level)
+        finer = replace(self, mesh=level.mesh, weights=weights, markings=markings, level=times, subdivision=level)
+        if times == MOST_SUBDIVISIONS and finer.hide:
+            return replace(finer, mesh=embossed(level.mesh, finer.hide))
+        return finer
 
     @cached_property
     def hide(self) -> HideDetail | None:

@@ -38,7 +38,7 @@ for shot in json.loads(Path(sys.argv[-1]).read_text()):
     scene.world.color = shot["sky"]
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 48, False
     scene.cycles.transparent_max_bounces, scene.view_settings.look = 64, "Medium High Contrast"
-    scene.view_settings.exposure = -0.4
+    scene.view_settings.exposure = -0.7
     scene.render.resolution_x, scene.render.resolution_y = shot["size"]
     scene.render.film_transparent, scene.render.filepath = True, shot["picture"]
     bpy.ops.render.render(write_still=True)

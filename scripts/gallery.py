@@ -112,7 +112,7 @@ def coverings(workers: Executor, size: tuple[int, int] = (480, 360)) -> Image.Im
     """Each creature is drawn by the viewport, and then by Blender from its exported GLB."""
     creatures, lighting, shots = [*map(load_archetype, COVERINGS.values())], LIGHTINGS[DEFAULT_LIGHTING], []
     models = [*workers.map(partial(build_model, draft=False), [creature.genome for creature in creatures])]
-    captions = [caption for name in COVERINGS for caption in (f"{name}: viewport", "")]
+    captions = [caption for name in COVERINGS for caption in (f"{name}: viewport", "Blender")]
     cells = [(each, whole(model), None) for model in models for each in (model, None)]
     picture = sheet(captions, cells, 4, size[0])
     with tempfile.TemporaryDirectory() as folder:

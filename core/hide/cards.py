@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from beastwright.core.anatomy.body import Hide
-from beastwright.core.hide import columns
 from beastwright.core.hide.surface import HideDetail, SurfaceSampler
 from beastwright.core.hide.tiles import Tile
 from beastwright.core.skin.markings import Markings
@@ -15,9 +16,12 @@ from beastwright.core.vectors import UP, Floats, Ints, cross, perpendicular_to, 
 
 MOST_CARDS = 9000
 _SHORTEST = 0.013  # Fur that is shorter than this fraction of the creature's size is only painted.
-_LAYERS = {False: 7.0, True: 4.5}  # Cards of fur, and of feathers, cover the skin this many times over.
-_WIDTHS = {False: 0.5, True: 0.52}  # A card is this fraction of its length wide.
-_STATIONS = np.array([0.0, 0.5, 1.0])
+_FUR_LAYERS, _FEATHER_LAYERS = 7.0, 4.5  # Cards cover the skin this many times over.
+_WIDTH, _WIDEST_LOCK = 0.5, 0.024  # A card's width is this fraction of its length, and at most this of the size.
+_FEATHER_SCATTER = 0.2  # Feathers stray by this fraction of what fur does.
+_DROOP = 0.3
+_PALEST = 0.62  # A card's tip is paler than its colour, and must not pass white.
+_STATIONS, _RISE = np.array([0.0, 0.5, 1.0]), np.array([0.0, 0.68, 1.0])
 _QUADS = np.array([[0, 2, 3, 1], [2, 4, 5, 3]])
 
 
@@ -30,13 +34,13 @@ class Cards(NamedTuple):
     """They are lit as the skin is, so that a coat shades as one form."""
     colours: Floats
     light: Floats
-    feathered: Ints
+    feathered: NDArray[np.bool_]
     variants: Ints
     """A card shows the first (0) or second (1) half of its tile."""
 
     @property
     def quads(self) -> Ints:
-        return np.add.outer(6 * np.arange(len(self.positions)), _QUADS).reshape(-1, 4)
+        return np.reshape(np.add.outer(6 * np.arange(len(self.positions)), _QUADS), (-1, 4))
 
     @property
     def uvs(self) -> Floats:
@@ -47,58 +51,36 @@ class Cards(NamedTuple):
 
 def plant_cards(mesh: Mesh, markings: Markings | None, detail: HideDetail, hide: Hide, most: int) -> Cards | None:
     """With fewer than it needs, a coat has wider cards. Returns None if it needs none."""
-    table, size, rng = detail.table, float(np.ptp(mesh.positions, axis=0).max()), np.random.default_rng(0)
-    tiles = np.full(len(table), detail.settings.body)
-    for region, own in (
-        (columns.BACK, detail.settings.back),
-        (columns.LEGS, detail.settings.legs),
-        (columns.FACE, detail.settings.face),
-    ):
-        tiles[table[:, region] > 0.5] = own
-    tiles = np.where(table[:, columns.OWN_TILE] > 0.5, table[:, columns.OWN_TILE].round(), tiles)
-    plumed = tiles == Tile.FEATHERS
-    pile = detail.pile * hide.realism * ((tiles == Tile.FUR) | plumed)
-    lengths, plumed = pile[mesh.faces].mean(axis=1), plumed[mesh.faces[:, 0]]
-    each = np.where(plumed, _WIDTHS[True] / _LAYERS[True], _WIDTHS[False] / _LAYERS[False])
-    wanted = np.cumsum(
-        face_areas(mesh.positions, mesh.faces)
-        * smoothstep(_SHORTEST, 1.4 * _SHORTEST, lengths / size)
-        / (each * (lengths + 0.015 * size) ** 2)
-    )
+    size, rng, tiles = float(np.ptp(mesh.positions, axis=0).max()), np.random.default_rng(0), detail.tiles
+    pile = detail.pile * hide.realism * np.isin(tiles, (Tile.FUR, Tile.FEATHERS))
+    lengths, plumed = pile[mesh.faces].mean(axis=1), tiles[mesh.faces[:, 0]] == Tile.FEATHERS
+    widths = np.where(plumed, _WIDTH * lengths, np.minimum(_WIDTH * lengths, _WIDEST_LOCK * size))
+    each = (lengths + 0.015 * size) * (widths + 0.007 * size) / np.where(plumed, _FEATHER_LAYERS, _FUR_LAYERS)
+    areas = face_areas(mesh.positions, mesh.faces) * smoothstep(_SHORTEST, 1.4 * _SHORTEST, lengths / size)
+    wanted = np.cumsum(areas / each)
     if not (count := min(int(wanted[-1]), most)):
         return None
     faces = wanted.searchsorted((np.arange(count) + rng.random(count)) / count * wanted[-1])
-    roots, feathered = (
-        barycentric_matrix(mesh.faces[faces], rng.exponential(size=(count, 3)), len(table)),
-        plumed[faces],
-    )
-    points, normals, scatter = roots @ mesh.positions, unit(roots @ mesh.normals), np.where(feathered, 0.2, 1)[:, None]
-    spans = lengths[faces] * np.exp(0.22 * scatter[:, 0] * rng.normal(size=count))
-    waves = np.sin(
-        points / size * 55 / hide.grain @ rng.normal(size=(3, 4))
-        + 1.5 * np.sin(points / size * 31 @ rng.normal(size=(3, 4)))
-    )
-    lie = perpendicular_to(
-        unit(roots @ detail.flow) - 0.3 * UP + scatter * (0.16 * waves[:, :3] + 0.07 * rng.normal(size=(count, 3))),
-        normals,
-    )
-    lift = 0.1 + scatter * (0.17 + 0.1 * waves[:, 3:] + 0.14 * rng.random((count, 1)))
-    aside = cross(normals, lie) + normals * scatter * rng.uniform(-0.55, 0.55, (count, 1))
-    widths = spans * np.where(feathered, _WIDTHS[True], _WIDTHS[False]) * min(wanted[-1] / count, 4) ** 0.5
-    line = lie[:, None] * (_STATIONS - 0.2)[:, None] + (normals * lift)[:, None] * np.array([[0.0], [0.68], [1.0]])
-    edges = unit(aside)[:, None, None] * widths[:, None, None, None] * np.array([[-0.5], [0.5]])
-    positions = (points[:, None, None] + (line * spans[:, None, None])[:, :, None] + edges).reshape(count, 6, 3)
+    roots = barycentric_matrix(mesh.faces[faces], rng.exponential(size=(count, 3)), len(pile))
+    points, normals = roots @ mesh.positions, unit(roots @ mesh.normals)
+    scatter = np.where(plumed[faces], _FEATHER_SCATTER, 1)[:, None]
+    clumps = scatter * _clumps(points / size / hide.grain, rng)
+
+    stray = 0.16 * clumps[:, :3] + 0.07 * scatter * rng.normal(size=(count, 3))
+    lie = perpendicular_to(unit(roots @ detail.flow) - _DROOP * UP + stray, normals)
+    lift = 0.1 + 0.1 * clumps[:, 3:] + scatter * rng.uniform(0.17, 0.31, (count, 1))
+    line = lie[:, None] * (_STATIONS[:, None] - 0.2) + (normals * lift)[:, None] * _RISE[:, None]
+    line *= (lengths[faces, None] * np.exp(0.22 * scatter * rng.normal(size=(count, 1))))[:, None]
+    aside = unit(cross(normals, lie) + normals * scatter * rng.uniform(-0.55, 0.55, (count, 1)))
+    aside *= widths[faces, None] * min(wanted[-1] / count, 6) ** 0.6 / 2
+    positions = ((points[:, None] + line)[:, :, None] + np.stack([-aside, aside], axis=1)[:, None]).reshape(-1, 6, 3)
     positions[..., 1] = np.maximum(positions[..., 1], 0)
-    colours = np.column_stack(SurfaceSampler(mesh, markings, detail).at(roots).colour) * np.exp(
-        0.12 * waves[:, 3:] * scatter
-    )
-    lit = unit(normals + 0.16 * scatter * waves[:, :3] - 0.15 * lie)
-    return Cards(
-        roots,
-        positions,
-        lit,
-        colours.clip(0, 0.62),
-        roots @ mesh.finish[:, LIGHT],
-        feathered,
-        rng.integers(2, size=count),
-    )
+
+    colours = np.column_stack(SurfaceSampler(mesh, markings, detail).at(roots).colour) * np.exp(0.12 * clumps[:, 3:])
+    lit, light = unit(normals + 0.16 * clumps[:, :3] - 0.15 * lie), roots @ mesh.finish[:, LIGHT]
+    return Cards(roots, positions, lit, colours.clip(0, _PALEST), light, plumed[faces], rng.integers(2, size=count))
+
+
+def _clumps(points: Floats, rng: Generator) -> Floats:
+    """Return four smooth noises from -1 to 1, by which neighbouring cards lean, rise and darken together."""
+    return np.sin(55 * points @ rng.normal(size=(3, 4)) + 1.5 * np.sin(31 * points @ rng.normal(size=(3, 4))))

@@ -32,6 +32,8 @@ class Coordinates(NamedTuple):
     """These unit vectors (v, 3) point where `along` grows."""
     turn: Floats
     """It runs from 0 on the back of a tube to 1 underneath."""
+    ring: Floats
+    """It counts the rings of a tube."""
     tubes: Ints
     """Each vertex has the number of its tube."""
 
@@ -73,7 +75,14 @@ def coordinates_of(body: Body, cage: Quads, grain: float) -> Coordinates:
     )
     turn = np.minimum(2 * own.real, 1)
     return Coordinates(
-        turn * columns[tubes], along, 1.0 * (sums[:, 4] == 0), sums[:, 3] / sums[:, 5], unit(sums[:, :3]), turn, tubes
+        turn * columns[tubes],
+        along,
+        1.0 * (sums[:, 4] == 0),
+        sums[:, 3] / sums[:, 5],
+        unit(sums[:, :3]),
+        turn,
+        own.imag,
+        tubes,
     )
 
 

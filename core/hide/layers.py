@@ -4,12 +4,12 @@ It is written once, in arithmetic and numpy's element-wise functions on one numb
 with arrays. The viewport calls it with symbols, which turns it into a shader, so it must never branch on a value.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Covering
+from beastwright.core.anatomy.body import Body, Covering, Locomotion
 from beastwright.core.colour import linear_rgb
 from beastwright.core.hide import columns as c
 from beastwright.core.hide.tiles import CELLS, GRAINS, Tile
@@ -17,8 +17,8 @@ from beastwright.core.vectors import smoothstep
 
 Value = Any
 """This is an array with a number for each point, a single number, or a symbol."""
-_BLUSH, _DIRT, _STAIN, _WORN = (1.25, 0.72, 0.7), (0.62, 0.52, 0.42), (0.72, 0.52, 0.28), (0.62, 0.56, 0.46)
-_SCAR = (0.5, 0.3, 0.26)
+_BLUSH, _DIRT, _STAIN, _WORN = (1.25, 0.72, 0.7), (0.62, 0.52, 0.42), (0.52, 0.3, 0.1), (0.62, 0.56, 0.46)
+_SCAR, _WARMTH = (0.5, 0.3, 0.26), (0.08, 0.0, -0.11)
 _ABSENT = 0.3  # Scars and glow start from this value of their genes.
 
 
@@ -69,9 +69,9 @@ def settings_of(body: Body, scale: float) -> Settings:
     hide = body.hide
     assert hide
     tiles = [Tile[covering.name] for covering in (hide.body, hide.face, hide.legs, hide.back, hide.body)]
-    if hide.back is Covering.SCALES:
+    if hide.back is Covering.SCALES and body.locomotion is Locomotion.WALK:
         tiles[3] = Tile.ARMOUR
-    if hide.body is Covering.SCALES:
+    if hide.body is Covering.SCALES and body.locomotion is not Locomotion.SWIM:
         tiles[4] = Tile.SCUTES
     scars, glow = (max(amount - _ABSENT, 0) / (1 - _ABSENT) for amount in (hide.scars, hide.glow))
     colour = linear_rgb(body.coat.eye[None])[0]
@@ -79,81 +79,129 @@ def settings_of(body: Body, scale: float) -> Settings:
     return Settings._make(values)
 
 
-def surface_at(point: Point, settings: Settings, tile: Lookup, noise: Lookup) -> Shading:
-    """`tile` takes two coordinates and a `Tile`. `noise` takes three coordinates in the noise volume."""
-    hide, realism, (x, y, z) = point.hide, settings.realism, point.hide[c.PLACE]
-    broad, middling = noise(0.9 * x, 0.9 * y, 0.9 * z), noise(3.7 * x + 0.3, 3.7 * y, 3.7 * z)
-    grains = settings.grains / GRAINS
-    fine = noise(grains * (0.8 * x + 0.6 * y), grains * (0.8 * y - 0.6 * x), grains * z)
-    which = _tile_at(hide, settings, 0.05 * middling[0] + 0.05 * fine[0])
-    warp = 0.012 * (which < Tile.VANE)
-    height, tone, cell, roughness = tile(
-        hide[c.ACROSS] / CELLS + warp * middling[1], hide[c.ALONG] / CELLS + warp * middling[2], which
-    )
+class _Noise(NamedTuple):
+    """Each size has three smooth values and a grain."""
 
-    grainy, flesh, plated = which <= Tile.STONE, which <= Tile.WET, which == Tile.CHITIN
-    regular = np.maximum(smoothstep(0.3, 0.9, hide[c.REGULAR] + 0.1 * fine[1] * grainy), 0.6 * (which == Tile.FUR))
-    covered = 1 - smoothstep(0.15, 0.7, hide[c.BARE])
-    height = (
-        hide[c.SCALE] * height * regular
-        + (0.025 * flesh + 0.11 * grainy) * smoothstep(0, 0.7, fine[3]) * (1 - regular) / settings.grains
-    )
-    tone = _mix(1 + grainy * (0.5 * smoothstep(0, 0.3, fine[3]) - 0.38) - 0.35 * plated + 0.07 * fine[2], tone, regular)
-    tone, cell = _mix(1 + 0.05 * fine[2], tone, covered), _mix(0.4 * fine[0], cell, regular)
-    roughness = _mix(0.3, roughness * (1 - 0.3 * point.gloss * (which < Tile.HORN)) + 0.03 * middling[1], covered)
+    broad: Sequence[Value]
+    middling: Sequence[Value]
+    fine: Sequence[Value]
 
-    crease = 1 - np.abs(np.sin(np.pi * hide[c.FOLD_PHASE] + 0.75 * middling[0] + 0.5 * broad[1]))
-    crease = (
-        crease
-        * crease
-        * hide[c.FOLDS]
-        * smoothstep(-1.6, 0.6, middling[2])
-        * (1 - plated)
-        * _mix(0.15, 1 - 0.4 * grainy, flesh)
-    )
-    ribs = hide[c.RIBS] * np.sin(3.1 * hide[c.FOLD_PHASE] - 0.2 * hide[c.ACROSS]) * (1 - plated)
-    scar = smoothstep(0.055, 0.015, np.abs(broad[2] + 0.02 * middling[1])) * smoothstep(
-        1.3, 1.7, broad[0] + 1.6 * settings.scars
-    )
-    scar = scar * (settings.scars > 0) * (hide[c.OWN_TILE] < 0.5)
-    height = height * covered * (1 - scar) + hide[c.SCALE] * (0.2 * ribs - 0.5 * crease - 0.15 * scar)
 
-    edge = _mix(0.012, 0.045, realism)
-    marked = smoothstep(
-        -1, 1, (point.marking + realism * (0.085 * cell + 0.035 * middling[2] + 0.012 * fine[0])) / edge
+class _Covering(NamedTuple):
+    tile: Value
+    height: Value
+    tone: Value
+    cell: Value
+    """It is the same all over one scale, plate or feather."""
+    roughness: Value
+
+    @property
+    def grainy(self) -> Value:
+        return self.tile <= Tile.STONE
+
+    @property
+    def fleshy(self) -> Value:
+        return (self.tile > Tile.STONE) * (self.tile <= Tile.WET)
+
+    @property
+    def living(self) -> Value:
+        return self.tile < Tile.HORN
+
+
+def surface_at(point: Point, settings: Settings, tile: Lookup, volume: Lookup) -> Shading:
+    """`tile` takes two coordinates and a `Tile`. `volume` takes three coordinates in the noise volume."""
+    hide, realism, (x, y, z), grains = point.hide, settings.realism, point.hide[c.PLACE], settings.grains / GRAINS
+    noise = _Noise(
+        volume(0.9 * x, 0.9 * y, 0.9 * z),
+        volume(3.7 * x + 0.3, 3.7 * y, 3.7 * z),
+        volume(grains * (0.8 * x + 0.6 * y), grains * (0.8 * y - 0.6 * x), grains * z),
     )
-    living, cavity = which < Tile.HORN, (1 - 0.6 * crease) * (1 - 0.5 * hide[c.FURROW]) * (1 + 0.1 * ribs)
-    shade = tone * cavity * np.exp(living * (0.13 * broad[0] + 0.1 * middling[0]) - 0.16 - 0.35 * hide[c.WEB])
-    blush = flesh * (1 - grainy) * smoothstep(-0.6, 2.2, broad[1] + 0.5 * middling[2] + hide[c.FOLDS]) * 0.4
-    dirt = living * smoothstep(0.09, 0.0, y + 0.015 * middling[1]) * 0.7
-    root = smoothstep(0.75, 0.0, hide[c.TIP] + 0.06 * fine[0]) * (which >= Tile.HORN) * (which <= Tile.TOOTH)
-    worn = smoothstep(0.7, 1.05, hide[c.TIP] + 0.05 * fine[1]) * (which == Tile.HORN) * 0.45
-    coat, ink = (0.25 * red + 0.65 * green + 0.1 * blue for red, green, blue in (point.colour, point.ink))
-    colour, grey = [], _mix(coat, ink, marked)
-    for channel, warmth in enumerate((0.09, 0.0, -0.13)):
-        plain = _mix(point.colour[channel], point.ink[channel], marked)
-        tint = (
-            _mix(1, _BLUSH[channel], blush) * _mix(1, _DIRT[channel], dirt) * _mix(1, _STAIN[channel] ** 2, 0.8 * root)
-        )
-        detailed = (
-            _mix(plain, grey, 0.08) * shade * tint * (1 + warmth * living * (broad[2] + 0.6 * middling[1] + 0.5 * cell))
-        )
-        detailed = _mix(_mix(detailed, _WORN[channel], worn), 0.5 * _SCAR[channel] + 0.5 * plain, 0.8 * scar)
+    covering = _covering(point, settings, tile, noise)
+    (crease, ribs), scar = _folds(hide, covering, noise), _scar(hide, settings, noise)
+    height = covering.height * (1 - scar) + hide[c.SCALE] * (0.2 * ribs - 0.5 * crease - 0.15 * scar)
+    cavity = (1 - 0.6 * crease) * (1 - 0.5 * hide[c.FURROW]) * (1 + 0.1 * ribs)
+
+    ragged = 0.085 * covering.cell + 0.035 * noise.middling[2] + 0.012 * noise.fine[0]
+    marked = smoothstep(-1, 1, (point.marking + realism * ragged) / _mix(0.012, 0.045, realism))
+    coat = [_mix(plain, ink, marked) for plain, ink in zip(point.colour, point.ink, strict=True)]
+    colour = []
+    for plain, weathered, pink in zip(coat, _weathered(coat, hide, covering, noise), _SCAR, strict=True):
+        detailed = _mix(weathered * cavity, (pink + plain) / 2, 0.8 * scar)
         colour.append(np.minimum(np.maximum(_mix(plain, detailed, realism), 0), 0.9))
-    dots = (
-        smoothstep(0.72, 0.95, middling[3])
-        * smoothstep(-0.4, 0.5, broad[1] + settings.glow - 0.5)
-        * (hide[c.OWN_TILE] < 0.5)
-    )
-    glow = realism * np.sqrt(settings.glow) * np.maximum(dots * covered, 0.5 * (which == Tile.IRIS) * point.colour[1])
-    emission = [glow * each for each in (settings.red, settings.green, settings.blue)]
-    occlusion = _mix(1, cavity * np.minimum(0.35 + 0.7 * tone, 1), realism)
+    glow = realism * _glow(point, settings, covering, noise)
     return Shading(
-        colour, realism * height, _mix(0.82 - 0.6 * point.gloss, roughness, realism), np.minimum(occlusion, 1), emission
+        colour,
+        realism * height,
+        _mix(0.82 - 0.6 * point.gloss, covering.roughness, realism),
+        np.minimum(_mix(1, cavity * np.minimum(0.35 + 0.7 * covering.tone, 1), realism), 1),
+        [glow * each for each in (settings.red, settings.green, settings.blue)],
     )
 
 
-def _tile_at(hide: Sequence[Value], settings: Settings, wander: Value) -> Value:
+def _covering(point: Point, settings: Settings, tile: Lookup, noise: _Noise) -> _Covering:
+    """Where rows cannot continue, grains take their place. Lips, noses and beaks have only faint ones."""
+    hide, (_, middling, fine) = point.hide, noise
+    which = tile_at(hide, settings, 0.05 * middling[0] + 0.05 * fine[0])
+    warp = 0.012 * (which < Tile.FIN)
+    across, along = hide[c.ACROSS] / CELLS + warp * middling[1], hide[c.ALONG] / CELLS + warp * middling[2]
+    rows = _Covering(which, *tile(across, along, which))
+    regular = smoothstep(0.3, 0.9, hide[c.REGULAR] + 0.1 * fine[1] * rows.grainy)
+    covered, grain = 1 - smoothstep(0.15, 0.7, hide[c.BARE]), smoothstep(0, 0.7, fine[3]) / settings.grains
+    height = _mix((0.025 * rows.fleshy + 0.11 * rows.grainy) * grain, hide[c.SCALE] * rows.height, regular)
+    tone = 1 + rows.grainy * (0.5 * smoothstep(0, 0.3, fine[3]) - 0.38) - 0.35 * (which == Tile.CHITIN)
+    tone = _mix(tone + (0.07 + 0.09 * (which == Tile.FUR)) * fine[2], rows.tone, regular)
+    roughness = rows.roughness * (1 - 0.3 * point.gloss * rows.living) + 0.03 * middling[1] * rows.living
+    return _Covering(
+        which,
+        _mix(0.025 * grain, height, covered),
+        _mix(0.9 + 0.08 * fine[2], tone, covered),
+        _mix(0.4 * fine[0], rows.cell, regular),
+        _mix(0.34, roughness, covered),
+    )
+
+
+def _folds(hide: Sequence[Value], covering: _Covering, noise: _Noise) -> tuple[Value, Value]:
+    """Return the depth of a crease from 0 to 1, and the height of a rib from -1 to 1."""
+    phase, soft = hide[c.FOLD_PHASE], covering.tile != Tile.CHITIN
+    crease = 1 - np.abs(np.sin(np.pi * phase + 0.75 * noise.middling[0] + 0.5 * noise.broad[1]))
+    depth = (
+        hide[c.FOLDS] * smoothstep(-1.6, 0.6, noise.middling[2]) * (0.1 + 0.9 * covering.fleshy + 0.5 * covering.grainy)
+    )
+    return crease * crease * depth * soft, hide[c.RIBS] * np.sin(3.1 * phase - 0.2 * hide[c.ACROSS]) * soft
+
+
+def _scar(hide: Sequence[Value], settings: Settings, noise: _Noise) -> Value:
+    line = smoothstep(0.055, 0.015, np.abs(noise.broad[2] + 0.02 * noise.middling[1]))
+    wounded = smoothstep(1.3, 1.7, noise.broad[0] + 1.6 * settings.scars) * (settings.scars > 0)
+    return line * wounded * (hide[c.OWN_TILE] < 0.5)
+
+
+def _weathered(coat: Sequence[Value], hide: Sequence[Value], covering: _Covering, noise: _Noise) -> Iterator[Value]:
+    """Vary the colour at three sizes. Bare skin blushes, feet are dirty, and horns and teeth are stained and worn."""
+    (broad, middling, fine), which, living = noise, covering.tile, covering.living
+    darkening = 0.16 + 0.35 * hide[c.WEB] + 0.3 * (which == Tile.IRIS)
+    shade = covering.tone * np.exp(living * (0.13 * broad[0] + 0.1 * middling[0]) - darkening)
+    warmth = living * (broad[2] + 0.6 * middling[1] + 0.5 * covering.cell)
+    blush = 0.4 * covering.fleshy * smoothstep(-0.6, 2.2, broad[1] + 0.5 * middling[2] + hide[c.FOLDS])
+    dirt = 0.7 * living * smoothstep(0.09, 0.0, hide[c.PLACE][1] + 0.015 * middling[1])
+    stain = 0.8 * smoothstep(0.8, 0.05, hide[c.TIP] + 0.06 * fine[0]) * (which >= Tile.HORN) * (which <= Tile.TOOTH)
+    worn = 0.45 * smoothstep(0.7, 1.05, hide[c.TIP] + 0.05 * fine[1]) * (which == Tile.HORN)
+    grey = 0.25 * coat[0] + 0.65 * coat[1] + 0.1 * coat[2]
+    for channel, plain in enumerate(coat):
+        tint = _mix(1, _BLUSH[channel], blush) * _mix(1, _DIRT[channel], dirt) * _mix(1, _STAIN[channel], stain)
+        yield _mix(_mix(plain, grey, 0.08) * shade * tint * (1 + _WARMTH[channel] * warmth), _WORN[channel], worn)
+
+
+def _glow(point: Point, settings: Settings, covering: _Covering, noise: _Noise) -> Value:
+    """Patches glow from the cracks between scales and plates, and elsewhere as dots. The eyes glow too."""
+    hard = np.maximum(covering.grainy, covering.tile == Tile.CHITIN)
+    dots = smoothstep(0.55, 1.0, noise.middling[3]) * (0.75 + 0.25 * noise.fine[0])
+    marks = _mix(0.6 * dots * dots * dots, smoothstep(0.68, 0.42, covering.tone), hard)
+    patch = smoothstep(0.1, 1.1, noise.broad[1] + settings.glow) * (point.hide[c.OWN_TILE] < 0.5)
+    return np.sqrt(settings.glow) * np.maximum(marks * patch, (covering.tile == Tile.IRIS) * point.colour[1])
+
+
+def tile_at(hide: Sequence[Value], settings: Settings, wander: Value) -> Value:
     """The borders between regions wander, so that one covering breaks up into the next."""
     which = settings.body
     for region, own in (

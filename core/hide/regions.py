@@ -27,7 +27,6 @@ from beastwright.core.skin.cage.operators import QuadOperators
 from beastwright.core.skin.mesh import component_labels
 from beastwright.core.vectors import Floats, Ints, dot, fractions_along, length, smoothstep
 
-TILES = {covering: Tile[covering.name] for covering in Covering}
 _HINGED = (ChainType.LEG, ChainType.ARM)
 _AXIAL = (ChainType.SPINE, ChainType.TORSO, ChainType.NECK, ChainType.TAIL)
 _HARD = {
@@ -170,10 +169,11 @@ def _mark_shells(cage: Cage, place: Coordinates, table: Floats) -> None:
     for material, tile in _HARD.items():
         tiles[rows[:, MATERIAL] == material] = tile
     tiles[rows[:, MATERIAL] == Material.SHELL] = Tile.CHITIN
+    tiles[table[:, columns.WEB] > 0.5] = Tile.FIN
     tiles[rows[:, FIBRE] == Fibre.HAIR], tiles[rows[:, FIBRE] == Fibre.FEATHER] = Tile.FUR, Tile.VANE
     tiles[cage.quads.quads[cage.quads.surfaces == Surface.EYES]] = Tile.IRIS
     beak = (tiles == Tile.HORN)[: shells.start]
-    table[: shells.start, columns.BARE] = np.maximum(table[: shells.start, columns.BARE], 0.5 * beak)
+    table[: shells.start, columns.BARE] = np.maximum(table[: shells.start, columns.BARE], beak)
     pieces, tiles = component_labels(cage.mesh.faces, len(rows))[shells], tiles[shells]
     most, low, high = np.zeros(len(rows)), np.full(len(rows), np.inf), np.full(len(rows), -np.inf)
     np.maximum.at(most, pieces, tiles)
@@ -183,7 +183,10 @@ def _mark_shells(cage: Cage, place: Coordinates, table: Floats) -> None:
     table[shells, columns.TIP] = tip = (place.along[shells] - low[pieces]) / (high - low + 1e-9)[pieces]
     fitted = shells.start + np.flatnonzero(own >= Tile.VANE)
     table[fitted, columns.ACROSS], table[fitted, columns.REGULAR] = CELLS * place.turn[fitted], 1
-    table[fitted, columns.BARE] = table[fitted, columns.WEB] = 0
+    table[fitted, columns.BARE] = table[shells, columns.WEB] = 0
+    fins = shells.start + np.flatnonzero(own == Tile.FIN)
+    table[fins, columns.ACROSS], table[fins, columns.REGULAR] = CELLS * place.turn[fins], 1
+    table[fins, columns.ALONG] = 1.5 * place.ring[fins]
     table[shells.start + np.flatnonzero(own == Tile.IRIS), columns.ALONG] = 3 * tip[own == Tile.IRIS]
     table[shells.start + np.flatnonzero(own == Tile.VANE), columns.ALONG] = 2 * CELLS * tip[own == Tile.VANE]
 

@@ -1,13 +1,13 @@
 """Holds the detail of a realistic skin, and evaluates it at points of the skin."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
-from beastwright.core.hide.layers import Point, Settings, Shading, Value, surface_at
+from beastwright.core.hide.layers import Point, Settings, Shading, Value, surface_at, tile_at
 from beastwright.core.hide.tiles import SIDE, VOLUME_SIDE, all_tiles, noise_volume
 from beastwright.core.skin.markings import Markings
 from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh
@@ -23,6 +23,11 @@ class HideDetail:
     """Fur lies along these vectors (v, 3)."""
     pile: Floats
     """It would be this many metres long."""
+
+    @property
+    def tiles(self) -> Floats:
+        """Return the `Tile` at each vertex."""
+        return np.asarray(tile_at(list(self.table.T), self.settings, 0))
 
 
 class SurfaceSampler:
@@ -41,10 +46,20 @@ class SurfaceSampler:
         hide, paint, markings = values[: self._split], values[self._split :], self._markings
         level = markings.levels(paint[4:].T).astype(np.float32) if markings else -1.0
         ink = markings.ink.tolist() if markings else [0.0] * 3
-        return surface_at(Point(list(hide), list(paint[:3]), ink, level, paint[3]), self._settings, _tile_at, _noise_at)
+        return surface_at(
+            Point(list(hide), list(paint[:3]), ink, level, paint[3]), self._settings, _texel_at, _noise_at
+        )
 
 
-def _tile_at(across: Value, along: Value, which: Value) -> list[Value]:
+def embossed(mesh: Mesh, detail: HideDetail) -> Mesh:
+    """Move each vertex by the hide's height. The normals stay smooth, because the normal map has the same relief."""
+    heights = SurfaceSampler(mesh, None, detail).at(eye_array(len(mesh.positions), format="csr")).height
+    positions = mesh.positions + mesh.normals * (heights * np.ptp(mesh.positions, axis=0).max())[:, None]
+    positions[:, 1] = np.where(mesh.positions[:, 1] > 0, np.maximum(positions[:, 1], 0), 0)
+    return replace(mesh, positions=positions)
+
+
+def _texel_at(across: Value, along: Value, which: Value) -> list[Value]:
     return _interpolated(all_tiles().reshape(-1, 4), SIDE, (along, across), (which + 0.5).astype(np.int32) * SIDE**2)
 
 

@@ -34,12 +34,13 @@ class Tile(IntEnum):
     FEATHERS = 7
     CHITIN = 8
     MEMBRANE = 9
-    VANE = 10
-    HORN = 11
-    TOOTH = 12
-    IRIS = 13
-    FUR_CARD = 14
-    FEATHER_CARD = 15
+    FIN = 10
+    VANE = 11
+    HORN = 12
+    TOOTH = 13
+    IRIS = 14
+    FUR_CARD = 15
+    FEATHER_CARD = 16
 
 
 @cache
@@ -204,9 +205,17 @@ def _membrane(rng: Generator) -> _Channels:
     return 0.05 * veins + 0.015 * twigs + 0.01 * creases, 1 - 0.6 * veins - 0.35 * twigs + 0.07 * creases, 0.0, 0.55
 
 
+def _fin(rng: Generator) -> _Channels:
+    """Each row has a ray along it."""
+    rays, flecks = np.abs(np.sin(CELLS * np.pi * _ALONG + 0.06 * _noise(rng, 2, 2))), _noise(rng, 5, 40)
+    return 0.004 * flecks - 0.09 * np.sqrt(rays), (1.25 - 0.7 * np.sqrt(rays)) * np.exp(0.1 * flecks), 0.0, 0.45
+
+
 def _vane(rng: Generator) -> _Channels:
-    barbs = _noise(rng, 0.5, 40)[:, 0][(np.arange(SIDE)[:, None] - np.abs(np.arange(SIDE) - SIDE // 2)) % SIDE]
-    return 0.02 * barbs, np.exp(0.13 * barbs), 0.0, 0.58
+    aside = np.abs(np.arange(SIDE) - SIDE // 2)
+    barbs = _noise(rng, 0.5, 26)[:, 0][(np.arange(SIDE)[:, None] - aside) % SIDE]
+    shaft = smoothstep(0.03, 0.0, np.minimum(_ACROSS, 1 - _ACROSS))
+    return 0.025 * barbs + 0.1 * shaft, np.exp(0.2 * barbs + 0.3 * shaft), 0.0, 0.72
 
 
 def _horn(rng: Generator) -> _Channels:
@@ -220,8 +229,8 @@ def _tooth(rng: Generator) -> _Channels:
 
 
 def _iris(rng: Generator) -> _Channels:
-    fibres = _noise(rng, 45, 3)
-    return 0 * fibres, np.exp(0.28 * fibres), 0.0, 0.1
+    fibres = _noise(rng, 22, 5)
+    return 0 * fibres, np.exp(0.36 * fibres), 0.0, 0.1
 
 
 def _fur_card(rng: Generator) -> _Channels:
@@ -248,6 +257,6 @@ def _feather_card(rng: Generator) -> _Channels:
 _GENERATORS: dict[Tile, Callable[[Generator], _Channels]] = {
     Tile.SCALES: _scales, Tile.SCUTES: _scutes, Tile.ARMOUR: _armour, Tile.STONE: _stone, Tile.SKIN: _skin,
     Tile.WET: _wet, Tile.FUR: _fur, Tile.FEATHERS: _feathers, Tile.CHITIN: _chitin, Tile.MEMBRANE: _membrane,
-    Tile.VANE: _vane, Tile.HORN: _horn, Tile.TOOTH: _tooth, Tile.IRIS: _iris, Tile.FUR_CARD: _fur_card,
-    Tile.FEATHER_CARD: _feather_card,
+    Tile.FIN: _fin, Tile.VANE: _vane, Tile.HORN: _horn, Tile.TOOTH: _tooth, Tile.IRIS: _iris,
+    Tile.FUR_CARD: _fur_card, Tile.FEATHER_CARD: _feather_card,
 }  # fmt: skip

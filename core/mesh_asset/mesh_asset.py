@@ -69,6 +69,8 @@ class MeshAsset:
     """The polygons are the cage of a Catmull-Clark surface."""
     morphs: tuple[Morph, ...] = ()
     """The shape keys have distinct names."""
+    fur_guides: Ints | None = None
+    """Each curve (g, points, 2) runs between these pairs of vertices, along the middle of a card."""
 
     @property
     def own_count(self) -> int:

@@ -16,6 +16,7 @@ from beastwright.rig.importers.images import as_png
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _COLUMNS, _ROWS = 16, 4
+_CARDS_PER_GUIDE = 2
 
 
 class CardAtlas:
@@ -68,6 +69,7 @@ def with_cards(
         asset,
         positions=inserted(asset.positions, cards.positions.reshape(-1, 3)),
         faces=faces,
+        fur_guides=own + np.arange(added).reshape(-1, 3, 2)[~cards.feathered][::_CARDS_PER_GUIDE],
         submeshes=(*asset.submeshes, Submesh(len(asset.faces), len(faces), len(asset.materials.each) - 1)),
         normals=inserted(asset.normals, normals),
         tangents=inserted(asset.tangents, np.column_stack([across, np.ones(added)])),

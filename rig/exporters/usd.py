@@ -12,7 +12,7 @@ from beastwright.core.animation import FRAME_RATE
 from beastwright.core.digests import digest
 from beastwright.core.files import Stems
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.animation.clip_library import Obstacles, SampledClip
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles, SkinData
 from beastwright.rig.exporters.material_losses import usd_losses
@@ -53,7 +53,11 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
     for mesh, level in zip(meshes, levels, strict=True):
         bind_materials(stage, root, mesh, level.asset, pictures, materials)
         if level.skin_data:
-            _bind_skin(mesh, root, level.skin_data, level.asset.own_count)
+            _bind_skin(mesh, root, level.skin_data, slice(level.asset.own_count))
+    if asset.fur_guides is not None and len(asset.fur_guides):
+        curves = _fur_guides(stage, root.AppendChild("FurGuides"), asset.positions[asset.fur_guides])
+        if skin_data:
+            _bind_skin(curves, root, skin_data, asset.fur_guides[..., 0].ravel())
     files = {name: picture.data for name, picture in zip(pictures, asset.materials.pictures, strict=True)}
     shape_weights = add_blend_shapes(stage, meshes[0], asset)
     sampled_clips, stems = list(skin_data.sampled_clips if skin_data else ()), Stems()
@@ -142,6 +146,20 @@ def _mesh(stage: Any, path: Any, asset: MeshAsset) -> Any:
     return mesh
 
 
+def _fur_guides(stage: Any, path: Any, edges: Floats) -> Any:
+    """A groom can grow hair along these curves. They are guides, so a render shows only the cards."""
+    curves, points = UsdGeom.BasisCurves.Define(stage, path), _vectors(edges.mean(axis=2).reshape(-1, 3))
+    widths = Vt.FloatArray([0.1 * float(length(edges[:, 0, 0] - edges[:, 0, 1]).mean())])
+    curves.CreateTypeAttr(UsdGeom.Tokens.linear)
+    curves.CreateCurveVertexCountsAttr(_integers(np.full(len(edges), edges.shape[1])))
+    curves.CreatePointsAttr(points)
+    curves.CreateWidthsAttr(widths)
+    curves.SetWidthsInterpolation(UsdGeom.Tokens.constant)
+    curves.CreateExtentAttr(UsdGeom.Curves.ComputeExtent(points, widths))
+    curves.CreatePurposeAttr(UsdGeom.Tokens.guide)
+    return curves
+
+
 def _joint_paths(skin_data: SkinData) -> list[str]:
     paths: list[str] = []
     for name, parent in zip(skin_data.skeleton.names, skin_data.skeleton.parents.tolist(), strict=True):
@@ -158,12 +176,12 @@ def _add_skeleton(stage: Any, root: Any, skin_data: SkinData) -> None:
     skeleton.CreateRestTransformsAttr(Vt.Matrix4dArray.FromNumpy(local.swapaxes(1, 2).copy()))
 
 
-def _bind_skin(mesh: Any, root: Any, skin_data: SkinData, count: int) -> None:
+def _bind_skin(mesh: Any, root: Any, skin_data: SkinData, vertices: slice | Ints) -> None:
     binding = UsdSkel.BindingAPI.Apply(mesh.GetPrim())
     binding.CreateSkeletonRel().SetTargets([root.AppendChild(_SKELETON)])
     binding.CreateGeomBindTransformAttr(Gf.Matrix4d(1))
-    binding.CreateJointIndicesPrimvar(False, 4).Set(_integers(skin_data.weights.joints[:count]))
-    binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(skin_data.amounts[:count].ravel()))
+    binding.CreateJointIndicesPrimvar(False, 4).Set(_integers(skin_data.weights.joints[vertices]))
+    binding.CreateJointWeightsPrimvar(False, 4).Set(Vt.FloatArray.FromNumpy(skin_data.amounts[vertices].ravel()))
 
 
 def _add_animation(

@@ -310,3 +310,18 @@ def test_it_fits_a_small_screen(artist, viewing):
         artist.double_click(0)
     smallest = artist.window.minimumSizeHint()
     assert smallest.width() <= 1280 and smallest.height() <= 680
+
+
+def test_the_grid_refines_its_drafts_and_keeps_the_lighting_that_was_chosen(artist):
+    def lightness():
+        image = artist.grid.grabFramebuffer()
+        return np.median(np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, 1])
+
+    artist.until(lambda: all(cell.model.surface.subdivisions for cell in artist.grid.cells))
+    dark = lightness()
+    artist.press("F6")
+    assert lightness() > dark + 60
+    artist.quit()
+    artist.start()
+    assert artist.window.commands["light_daylight"].isChecked() and lightness() > dark + 60
+    assert {each.render_options.lighting for each in artist.central_view.viewports} == {"daylight"}

@@ -114,6 +114,8 @@ vec3 lit(vec3 n, float sun, float ambient, float thin, float fuzz) {
     float mirrored = smoothstep(-0.1 - roughness, 0.1 + roughness, reflect(-toViewer, n).y);
     float sheen = edge * (1.0 - roughness);
     shine += mix(ground, 1.6 * sky, mirrored) * ambient * (0.03 + 0.7 * sheen * sheen);
+    float window = smoothstep(0.972, 0.988, dot(reflect(-toViewer, n), normalize(toViewer + 0.55 * key)));
+    shine += 0.5 * keyColour * window * smoothstep(0.16, 0.11, roughness);  // This is the light in an eye.
     vec3 behind = keyColour * max(0.15 - dot(n, key), 0.0) + rimColour * max(0.1 - dot(n, rim), 0.0) * 0.5;
     light += thin * albedo * vec3(0.62, 0.3, 0.2) * behind * ambient;
 #endif

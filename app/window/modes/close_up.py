@@ -80,7 +80,8 @@ class CloseUpMode(Mode):
         return f"{facts} · {self._count(model) if model.bones else 'refining…'}"
 
     def _count(self, model: RenderModel) -> str:
-        return f"{len(model.surface.faces):,} triangles"
+        cards = len(model.surface.cards.faces) if model.surface.cards else 0
+        return f"{len(model.surface.faces) + cards:,} triangles"
 
     def model_keys(self) -> list[ModelKey]:
         return [self._model_key(self.creature.id, draft) for draft in (True, False)] if self.creature else []
