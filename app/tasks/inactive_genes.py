@@ -11,6 +11,7 @@ import numpy as np
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.census import excess
 from beastwright.core.anatomy.parts.colour import COLOUR
+from beastwright.core.anatomy.parts.hide import hide_of
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.editing import clamp, cursor_at, with_genes
@@ -24,10 +25,14 @@ def inactive_genes(root: Part, key: str) -> frozenset[str]:
     now = outcome(root)
 
     def shows(gene: Gene) -> bool:
+        if gene.needs and not cursor.part[gene.needs]:
+            return False
         low, high = gene.limits
         values = range(len(gene.choices)) if gene.choices else (high, low, clamp(gene, (low + high) / 2))
         others = (with_genes(cursor, {gene.name: value}) for value in values if value != cursor.part[gene.name])
-        return any(excess(other) or not _same(outcome(other), now) for other in others)
+        return any(
+            excess(other) or hide_of(other) != hide_of(root) or not _same(outcome(other), now) for other in others
+        )
 
     return frozenset(gene.name for gene in cursor.kind.genes if not shows(gene))
 
@@ -37,7 +42,7 @@ def _body_of(root: Part) -> object:
 
 
 def _colours_of(root: Part) -> object:
-    model = build_model(Genome(root), refined=bool(root.one("coat")["realism"]))
+    model = build_model(Genome(root))
     return model.surface, model.ink
 
 

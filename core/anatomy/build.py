@@ -46,7 +46,7 @@ def build_body(genome: Genome) -> Body:
         locomotion,
         frame.upright,
         own_colours(root),
-        hide_of(root, chains),
+        hide_of(root),
     )
 
 

@@ -14,6 +14,8 @@ from beastwright.core.skin.cage.builder import FIBRE, SKIN_NORMAL
 from beastwright.core.skin.cage.cage import Cage, Level
 from beastwright.core.vectors import length
 
+_HAIR = 0.48  # The hair of a mane or a tuft is this fraction of the girth long.
+
 
 def detail_of(cage: Cage, level: Level) -> HideDetail | None:
     """Return the detail for the vertices of one level of subdivision, or None for a stylised creature."""
@@ -22,7 +24,7 @@ def detail_of(cage: Cage, level: Level) -> HideDetail | None:
     table, flow, pile = regions_of(cage, hide)
     rows, skin = cage.quads.table, cage.quads.skin_vertices
     if len(hair := np.flatnonzero(rows[:, FIBRE] == Fibre.HAIR)):
-        pile[hair] = girth_of(cage.body) * (0.42 + 0.3 * hide.pile)
+        pile[hair] = girth_of(cage.body) * _HAIR
         on_neck = np.array([chain.role is ChainType.NECK for chain in cage.body.chains])[cage.mesh.owners[hair]]
         collar = hair[on_neck & (length(rows[hair, SKIN_NORMAL]) == 0)]  # Its own tube runs toward the head.
         flow[collar] = (

@@ -18,7 +18,7 @@ MOST_CARDS = 9000
 _SHORTEST = 0.013  # Fur that is shorter than this fraction of the creature's size is only painted.
 _FUR_LAYERS, _FEATHER_LAYERS = 7.0, 4.5  # Cards cover the skin this many times over.
 _WIDTH, _WIDEST_LOCK = 0.5, 0.024  # A card's width is this fraction of its length, and at most this of the size.
-_FEATHER_SCATTER = 0.2  # Feathers stray by this fraction of what fur does.
+_FEATHER_SCATTER = 0.12  # Feathers stray by this fraction of what fur does.
 _DROOP = 0.3
 _PALEST = 0.62  # A card's tip is paler than its colour, and must not pass white.
 _STATIONS, _RISE = np.array([0.0, 0.5, 1.0]), np.array([0.0, 0.68, 1.0])
@@ -68,7 +68,7 @@ def plant_cards(mesh: Mesh, markings: Markings | None, detail: HideDetail, hide:
 
     stray = 0.16 * clumps[:, :3] + 0.07 * scatter * rng.normal(size=(count, 3))
     lie = perpendicular_to(unit(roots @ detail.flow) - _DROOP * UP + stray, normals)
-    lift = 0.1 + 0.1 * clumps[:, 3:] + scatter * rng.uniform(0.17, 0.31, (count, 1))
+    lift = 0.08 + 0.06 * clumps[:, 3:] + scatter * rng.uniform(0.12, 0.24, (count, 1))
     line = lie[:, None] * (_STATIONS[:, None] - 0.2) + (normals * lift)[:, None] * _RISE[:, None]
     line *= (lengths[faces, None] * np.exp(0.22 * scatter * rng.normal(size=(count, 1))))[:, None]
     aside = unit(cross(normals, lie) + normals * scatter * rng.uniform(-0.55, 0.55, (count, 1)))
@@ -76,8 +76,8 @@ def plant_cards(mesh: Mesh, markings: Markings | None, detail: HideDetail, hide:
     positions = ((points[:, None] + line)[:, :, None] + np.stack([-aside, aside], axis=1)[:, None]).reshape(-1, 6, 3)
     positions[..., 1] = np.maximum(positions[..., 1], 0)
 
-    colours = np.column_stack(SurfaceSampler(mesh, markings, detail).at(roots).colour) * np.exp(0.12 * clumps[:, 3:])
-    lit, light = unit(normals + 0.16 * clumps[:, :3] - 0.15 * lie), roots @ mesh.finish[:, LIGHT]
+    colours = np.column_stack(SurfaceSampler(mesh, markings, detail).at(roots).colour) * np.exp(0.08 * clumps[:, 3:])
+    lit, light = unit(normals + 0.12 * clumps[:, :3] - 0.15 * lie), roots @ mesh.finish[:, LIGHT]
     return Cards(roots, positions, lit, colours.clip(0, _PALEST), light, plumed[faces], rng.integers(2, size=count))
 
 

@@ -75,8 +75,8 @@ def settings_of(body: Body, scale: float) -> Settings:
         tiles[4] = Tile.SCUTES
     scars, glow = (max(amount - _ABSENT, 0) / (1 - _ABSENT) for amount in (hide.scars, hide.glow))
     colour = linear_rgb(body.coat.eye[None])[0]
-    values = [*map(float, tiles), hide.realism, 1.7 / scale, scars, glow, *(colour / (colour.max() + 1e-6)).tolist()]
-    return Settings._make(values)
+    values = [*tiles, hide.realism, 1.7 / scale, scars, glow, *(colour / (colour.max() + 1e-6)).tolist()]
+    return Settings._make(map(float, values))
 
 
 class _Noise(NamedTuple):
@@ -118,8 +118,8 @@ def surface_at(point: Point, settings: Settings, tile: Lookup, volume: Lookup) -
     )
     covering = _covering(point, settings, tile, noise)
     (crease, ribs), scar = _folds(hide, covering, noise), _scar(hide, settings, noise)
-    height = covering.height * (1 - scar) + hide[c.SCALE] * (0.2 * ribs - 0.5 * crease - 0.15 * scar)
-    cavity = (1 - 0.6 * crease) * (1 - 0.5 * hide[c.FURROW]) * (1 + 0.1 * ribs)
+    height = covering.height * (1 - scar) + hide[c.SCALE] * (0.4 * ribs - 0.45 * crease - 0.25 * scar)
+    cavity = (1 - 0.6 * crease) * (1 - 0.5 * hide[c.FURROW]) * (1 + 0.2 * ribs)
 
     ragged = 0.085 * covering.cell + 0.035 * noise.middling[2] + 0.012 * noise.fine[0]
     marked = smoothstep(-1, 1, (point.marking + realism * ragged) / _mix(0.012, 0.045, realism))
@@ -171,8 +171,8 @@ def _folds(hide: Sequence[Value], covering: _Covering, noise: _Noise) -> tuple[V
 
 
 def _scar(hide: Sequence[Value], settings: Settings, noise: _Noise) -> Value:
-    line = smoothstep(0.055, 0.015, np.abs(noise.broad[2] + 0.02 * noise.middling[1]))
-    wounded = smoothstep(1.3, 1.7, noise.broad[0] + 1.6 * settings.scars) * (settings.scars > 0)
+    line = smoothstep(0.1, 0.02, np.abs(noise.broad[2] + 0.02 * noise.middling[1]) + 0.02 * noise.fine[0])
+    wounded = smoothstep(1.3, 1.9, noise.broad[0] + 1.4 * settings.scars) * (settings.scars > 0)
     return line * wounded * (hide[c.OWN_TILE] < 0.5)
 
 
@@ -195,8 +195,10 @@ def _weathered(coat: Sequence[Value], hide: Sequence[Value], covering: _Covering
 def _glow(point: Point, settings: Settings, covering: _Covering, noise: _Noise) -> Value:
     """Patches glow from the cracks between scales and plates, and elsewhere as dots. The eyes glow too."""
     hard = np.maximum(covering.grainy, covering.tile == Tile.CHITIN)
-    dots = smoothstep(0.55, 1.0, noise.middling[3]) * (0.75 + 0.25 * noise.fine[0])
-    marks = _mix(0.6 * dots * dots * dots, smoothstep(0.68, 0.42, covering.tone), hard)
+    across, along = (point.hide[axis] + 0.25 * noise.middling[axis] for axis in (c.ACROSS, c.ALONG))
+    spots = np.maximum(np.sin(1.3 * across) * np.sin(1.3 * along), 0) * smoothstep(0.5, 1, point.hide[c.REGULAR])
+    dots = smoothstep(0.86, 0.93, spots) + 0.1 * smoothstep(0.3, 1, spots)
+    marks = _mix(0.9 * dots, smoothstep(0.75, 0.45, covering.tone), hard)
     patch = smoothstep(0.1, 1.1, noise.broad[1] + settings.glow) * (point.hide[c.OWN_TILE] < 0.5)
     return np.sqrt(settings.glow) * np.maximum(marks * patch, (covering.tile == Tile.IRIS) * point.colour[1])
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import Body, ChainType, Covering, Hide
@@ -33,6 +34,7 @@ _HARD = {
     Material.HORN: Tile.HORN, Material.DARK_HORN: Tile.HORN, Material.ACCENT: Tile.HORN, Material.TOOTH: Tile.TOOTH,
     Material.TONGUE: Tile.WET, Material.BELLY: Tile.WET,
 }  # fmt: skip
+_COVERTS = 0.05  # The feathers on the arm of a wing are this fraction of the size long.
 _ROWS_PER_FOLD = 1.7
 _VEIN_SPACING = 0.45  # A membrane has this many tiles where skin would have one.
 
@@ -91,8 +93,8 @@ def regions_of(cage: Cage, hide: Hide) -> Regions:
     throat = anatomy.on(ChainType.NECK) * smoothstep(-0.9, 0.4, anatomy.under)
     loose = (
         0.03
-        + 0.8 * limb * anatomy.hinge
-        + 0.5 * hide.sag * rows[:, RELAXED]
+        + 0.6 * limb * anatomy.hinge
+        + 0.3 * hide.sag * rows[:, RELAXED]
         + throat
         + 0.6 * anatomy.on(ChainType.APPENDAGE, ChainType.FINGER)
     )
@@ -119,13 +121,18 @@ def regions_of(cage: Cage, hide: Hide) -> Regions:
     table[webbed, : columns.ALONG + 1] *= _VEIN_SPACING
     nearness = _crease_round_eyes(cage, table)
     _mark_shells(cage, place, table)
-    pile = (
-        soft(_pile(body, hide, anatomy, rows[:, builder.EXTREMITY]) * (1 - nearness)) * (1 - table[:, columns.WEB]) ** 4
-    )
-    pile *= (np.isin(rows[:, MATERIAL], (Material.COAT, Material.MAIN)) * (1 - nearness)) * (
-        table[:, columns.BARE] < 0.1
-    )
+    coated = np.isin(rows[:, MATERIAL], (Material.COAT, Material.MAIN)) & (table[:, columns.BARE] < 0.1)
+    pile = soft(_pile(body, hide, anatomy, rows[:, builder.EXTREMITY]) * (1 - nearness))
+    pile *= coated * (1 - nearness) * (1 - table[:, columns.WEB]) ** 4
+    plumed = _feathered_wings(body)[mesh.owners] & (table[:, columns.OWN_TILE] == 0)
+    table[plumed, columns.OWN_TILE], pile[plumed] = Tile.FEATHERS, _COVERTS * size
     return Regions(table, place.flow, pile)
+
+
+def _feathered_wings(body: Body) -> NDArray[np.bool_]:
+    """Return which chains are the arm of a feathered wing."""
+    ribs = [rib for rib in body.having(ChainType.TRAILING) if any(tube.fibre is Fibre.FEATHER for tube in rib.tubes)]
+    return np.isin([chain.name for chain in body.chains], [rib.parent or "" for rib in ribs])
 
 
 def _anatomy(cage: Cage) -> _Anatomy:
@@ -197,12 +204,14 @@ def _pile(body: Body, hide: Hide, anatomy: _Anatomy, extremity: Floats) -> Float
     factors = (
         anatomy.on(ChainType.SPINE, ChainType.TORSO, ChainType.LOBE)
         * (0.9 + 0.5 * long * smoothstep(0.2, 0.9, anatomy.under))
-        + anatomy.on(ChainType.NECK) * (0.9 + 0.8 * long)
+        + anatomy.on(ChainType.NECK) * (0.85 + 1.2 * long)
         + anatomy.on(ChainType.TAIL) * (0.5 + 1.3 * long)
         + anatomy.on(*_HINGED) * (0.16 + 0.74 * smoothstep(0.65, 0.1, anatomy.fraction))
-        + anatomy.on(ChainType.HEAD) * 0.62 * smoothstep(0.3, 0.0, extremity)
+        + anatomy.on(ChainType.HEAD) * (0.4 + 0.4 * long) * smoothstep(0.3, 0.0, extremity)
         + anatomy.on(ChainType.EAR) * 0.2
-        + anatomy.on(ChainType.WING) * 0.6
+        + anatomy.on(ChainType.WING) * 0.8
     )
     girth = girth_of(body)
-    return np.asarray(np.minimum(factors * girth * (0.08 + 0.5 * hide.pile), (0.5 + 1.8 * long) * anatomy.girth))
+    return np.asarray(
+        np.minimum(factors * girth * (0.08 + 0.5 * hide.pile + 0.1 * hide.shag), (0.5 + 1.8 * long) * anatomy.girth)
+    )

@@ -1,7 +1,6 @@
 """Holds the detail of a realistic skin, and evaluates it at points of the skin."""
 
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,13 +68,14 @@ def _noise_at(x: Value, y: Value, z: Value) -> list[Value]:
 
 def _interpolated(texels: NDArray[np.float32], side: int, places: tuple[Value, ...], first: Value) -> list[Value]:
     """Sample a repeating square or cube as OpenGL does. The first of `places` is along its slowest axis."""
-    axes = []
+    corners = [(first, np.ones(len(places[0]), np.float32))]
     for number, place in enumerate(reversed(places)):
-        low = np.floor(at := place * side - 0.5)
-        index = low.astype(np.int32) % side
-        axes.append([(index * side**number, 1 - (at - low)), ((index + 1) % side * side**number, at - low)])
-    total = np.zeros((len(places[0]), 4), np.float32)
-    for corner in product(*axes):
-        indices, weights = zip(*corner, strict=True)
-        total += texels.take(sum(indices, first), axis=0) * np.prod(weights, axis=0)[:, None]
-    return list(np.ascontiguousarray(total.T))
+        low = np.floor(at := place.astype(np.float32) * side - 0.5)
+        before = (low - side * np.floor(low / side)).astype(np.int32)
+        steps = (before, 1 - (at - low)), (np.where(before == side - 1, 0, before + 1), at - low)
+        corners = [(index + step * side**number, weight * share) for step, share in steps for index, weight in corners]
+    indices, weights = (np.stack(each, axis=1).ravel() for each in zip(*corners, strict=True))
+    starts = np.arange(0, len(weights) + 1, len(corners), dtype=np.int32)
+    return list(
+        np.ascontiguousarray((csr_array((weights, indices, starts), (len(starts) - 1, len(texels))) @ texels).T)
+    )

@@ -93,16 +93,17 @@ def _cells(rng: Generator, across: int, along: int, jitter: float, stagger: floa
     """Return the distance to a cell's edge, a number for the cell, and the offsets across and along from its middle."""
     seeds = rng.uniform(-1, 1, (along, across, 3)).astype(np.float32) * np.array([jitter, jitter, 1], np.float32)
     x, y = _ACROSS[0] * across, _ALONG[:, 0] * along
-    found = []
+    nearest, second = np.full((2, SIDE, SIDE), 9, np.float32)
+    found = np.zeros((3, SIDE, SIDE), np.float32)
     for row in (np.floor(y - 0.5), np.floor(y - 0.5) + 1):
-        shifted = x - stagger * (row[:, None] % 2)
+        shifted, rows = x - stagger * (np.arange(along, dtype=np.float32)[:, None] % 2), row.astype(int) % along
         for column in (np.floor(shifted) + step for step in (-1, 0, 1)):
-            own = seeds.reshape(-1, 3).T[:, (row[:, None] % along * across + column % across).astype(int)]
-            found.append([own[2], shifted - column - 0.5 - own[0], (y - row - 0.5)[:, None] - own[1]])
-    table = np.array(found)
-    distances = np.hypot(table[:, 1], table[:, 2])
-    nearest, second = np.partition(distances, 1, axis=0)[:2]
-    return second - nearest, *np.take_along_axis(table, distances.argmin(axis=0)[None, None], 0)[0]
+            own = seeds[np.arange(along)[:, None], column.astype(int) % across]
+            aside, back = (shifted - column - 0.5 - own[..., 0])[rows], (y - row - 0.5)[:, None] - own[rows, :, 1]
+            squared = aside * aside + back * back
+            np.copyto(found, (own[rows, :, 2], aside, back), where=squared < nearest)
+            nearest, second = np.minimum(nearest, squared), np.minimum(second, np.maximum(nearest, squared))
+    return np.sqrt(second) - np.sqrt(nearest), *found
 
 
 def _scales(rng: Generator) -> _Channels:
@@ -242,7 +243,7 @@ def _fur_card(rng: Generator) -> _Channels:
         width = 0.02 * np.sqrt(np.clip(1 - t, 0, 1)) * smoothstep(0.25 * abs(shade) - 0.02, 0.3, t)
         hair = np.clip((width - np.abs(x - line)) * SIDE / 2 + 0.5, 0, 1) * (width > 0)
         opacity, tone = np.maximum(opacity, hair), tone + (np.exp(0.3 * shade) - tone) * hair
-    return opacity, tone * (0.62 + 0.95 * _ALONG), 0.0, 0.7
+    return opacity, tone * (0.72 + 0.65 * _ALONG), 0.0, 0.7
 
 
 def _feather_card(rng: Generator) -> _Channels:
@@ -250,7 +251,7 @@ def _feather_card(rng: Generator) -> _Channels:
     barbs = _noise(rng, 0.5, 45)[:, 0][((_ALONG - 0.6 * aside + 0.4 * (_ACROSS > 0.5)) * SIDE).astype(int) % SIDE]
     outline = 0.45 * np.sqrt(np.clip(1 - np.abs(2 * _ALONG - 0.97) ** 3 / 0.95, 0, 1)) + 0.012 * barbs
     opacity = smoothstep(0, 0.02, outline - aside) * (outline > 0.06)
-    tone = np.exp(0.07 * barbs) * (0.3 + _ALONG) * (1 - 0.3 * smoothstep(0.025, 0.005, aside) + 0.5 * aside)
+    tone = np.exp(0.07 * barbs) * (0.5 + 0.7 * _ALONG) * (1 - 0.3 * smoothstep(0.025, 0.005, aside) + 0.5 * aside)
     return opacity, tone, 0.0, 0.55
 
 

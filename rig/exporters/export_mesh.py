@@ -22,7 +22,7 @@ from beastwright.rig.exporters.vertex_coloured import inked
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
 _SPECULAR = 0.4
-_CARD_SHARE = 0.3  # Cards take at most this fraction of a limit on triangles.
+_CARD_SHARE, _SKIN_FIRST = 0.375, 4000  # Cards take this fraction of what a budget has over so many triangles.
 _SHARP = -0.6  # Faces are on two sides of a rim if the cosine between their normals is less than this.
 _ROUGHNESS = {Surface.EYES: 0.22, Surface.MOUTH: 0.46, Surface.HORN: 0.58}
 
@@ -33,7 +33,8 @@ def build_export_meshes(creature: Creature, options: ExportOptions) -> list[tupl
     cage = build_skinned_mesh(creature.genome, geometry, level=0)
     textured, budget = options.texture and geometry != "solid", options.max_triangles
     host = cage.subdivided(1, draft=True) if textured and cage.hide else None
-    cards = host.cards(min(int(_CARD_SHARE * budget / 4), MOST_CARDS) if budget else MOST_CARDS) if host else None
+    most = min(max(int(_CARD_SHARE * (budget - _SKIN_FIRST) / 4), 0), MOST_CARDS) if budget else MOST_CARDS
+    cards = host.cards(most) if host else None
     levels = list(levels_of_detail(cage, options, 4 * len(cards.positions) if cards else 0))
     pictures = bake(creature.name, host or cage, options.texture_size) if textured else {}
     surfaces = np.unique(np.concatenate([level.polygons.materials for level in levels]))

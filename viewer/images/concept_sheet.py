@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 from scipy.interpolate import make_interp_spline
 
 from beastwright.core.anatomy.body import ChainType
@@ -13,7 +13,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.colour import linear_rgb, to_srgb
 from beastwright.core.creature import Creature
 from beastwright.core.skin.markings import NO_SOCKS_OR_MASK
-from beastwright.core.vectors import Floats, length
+from beastwright.core.vectors import Floats, length, smoothstep
 from beastwright.rig.animation.poses import from_pose
 from beastwright.viewer.images.options import PAPERS, ConceptOptions
 from beastwright.viewer.images.text_rendering import render_text
@@ -116,9 +116,13 @@ def _three_quarter_view(
     width, height = 47, footer - 12
     camera = Camera().framing(posed.outline, width / height, fill=0.84, lift=0.03)
     picture = _cutout(page, renderer, np.array([width, height]), model, camera, posed)
-    across, down = (np.interp(np.linspace(0, 1, n), (0, 0.05, 0.95, 1), (0, 1, 1, 0)) for n in picture.size)
-    picture.putalpha(Image.fromarray((np.asarray(picture)[..., 3] * across * down[:, None]).astype(np.uint8)))
-    page.paste(picture, 2, 10.5)  # The shadow fades out before the edge.
+    across, down = (np.linspace(-1, 1, n) for n in picture.size)
+    alpha, fading = np.asarray(picture)[..., 3], smoothstep(1, 0.7, (across**4 + down[:, None] ** 4) ** 0.25)
+    solid = np.asarray(
+        Image.fromarray(alpha).point(lambda value: 255 * (value == 255)).filter(ImageFilter.MaxFilter(5))
+    )
+    picture.putalpha(Image.fromarray((alpha * np.maximum(fading, solid / 255)).astype(np.uint8)))
+    page.paste(picture, 2, 10.5)  # The shadow fades out before the edge, and the creature does not.
     page.text(4, 10.3, "THREE-QUARTER")
 
 

@@ -212,7 +212,7 @@ class Renderer:
 
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
-        lights = _lights(camera, render_options) | {"moves": MOVES, "pattern": PATTERN, "tiles": TILES, "noise": NOISE}
+        lights = _lights(camera, render_options) | {"moves": MOVES}
         x_ray, show_weights = (
             render_options.skeleton and all(item.model.bones for item in placed),
             render_options.weights is not None,
@@ -238,7 +238,7 @@ class Renderer:
             if (
                 items := cards
                 if coat == "CARDS"
-                else [i for i in placed if _coat_of(i.triangles, show_weights, detailed) == coat]
+                else [i for i in placed if coat_of(i.triangles, show_weights, detailed) == coat]
             ):
                 shadowed, quick = bool(shadows) and render_options.shadow and not x_ray, render_options.low_lod
                 opacity = 1.0 if not x_ray else 0.6 if show_weights else 0.25
@@ -268,22 +268,22 @@ class Renderer:
         selected = render_options.selected
         chosen = [i for i, key in enumerate(model.parts) if is_within(key, selected)] if selected else []
         program.set(firstSelected=min(chosen, default=1) - 0.1, lastSelected=max(chosen, default=0) + 0.1)
+        self.set_coat(program, triangles, model.ink)
+
+    def set_coat(self, program: Program, triangles: VertexData, ink: Floats | None) -> None:
+        """Gives a program the pattern and the hide of a mesh."""
+        program.set(pattern=PATTERN, tiles=TILES, noise=NOISE)
         if triangles.pattern or triangles.hide:
-            self.bind_pattern(triangles.pattern or "plain")
-            program.set(ink=model.ink)
+            self._bind_pattern(triangles.pattern or "plain")
+            program.set(ink=ink)
         if hide := triangles.hide:
-            self._upload_tiles()
-            program.set(
-                hideSize=hide.size, **{uniform_of(name): float(v) for name, v in hide.settings._asdict().items()}
-            )
+            if not self._has_tiles:
+                self._has_tiles = True
+                float_texture(GL.GL_TEXTURE_2D_ARRAY, TILES, all_tiles())
+                float_texture(GL.GL_TEXTURE_3D, NOISE, noise_volume())
+            program.set(hideSize=hide.size, **{uniform_of(name): v for name, v in hide.settings._asdict().items()})
 
-    def _upload_tiles(self) -> None:
-        if not self._has_tiles:
-            self._has_tiles = True
-            float_texture(GL.GL_TEXTURE_2D_ARRAY, TILES, all_tiles())
-            float_texture(GL.GL_TEXTURE_3D, NOISE, noise_volume())
-
-    def bind_pattern(self, pattern: str) -> None:
+    def _bind_pattern(self, pattern: str) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + PATTERN)
         if pattern not in self._patterns:
             self._patterns[pattern] = solid_texture(pattern_texture(pattern))
@@ -330,7 +330,7 @@ class Renderer:
         return self._programs[sources]
 
 
-def _coat_of(triangles: VertexData, show_weights: bool, detailed: bool) -> str:
+def coat_of(triangles: VertexData, show_weights: bool = False, detailed: bool = True) -> str:
     if triangles.submeshes:
         return "IMPORTED"
     if triangles.hide and detailed:

@@ -25,6 +25,16 @@ float sunlight(vec3 point, float softness) {
 #endif
 """
 
+HIDE_VERTEX = f"""
+#ifdef HIDE
+layout(location = 7) in vec4 hideColumns[{VECTORS}];
+out vec4 hide[{VECTORS}];
+void passHide() {{ hide = hideColumns; }}
+#else
+void passHide() {{}}
+#endif
+"""
+
 _SURFACE_VERTEX = """
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
@@ -37,10 +47,6 @@ out vec3 point, facing, baseColour;
 out vec4 patternCoords, coat;
 layout(location = 5) in vec4 joints;
 layout(location = 6) in vec4 weights;
-#ifdef HIDE
-layout(location = 7) in vec4 hideColumns[HIDE_VECTORS];
-out vec4 hide[HIDE_VECTORS];
-#endif
 uniform sampler2D moves;
 uniform float shownJoint;
 vec4 blended(int row) {
@@ -66,26 +72,45 @@ void main() {
 #ifdef WEIGHTS
     baseColour = weightColour();
 #endif
-#ifdef HIDE
-    hide = hideColumns;
-#endif
+    passHide();
     patternCoords = place;
     coat = vec4(finish.xyz, float(firstSelected <= finish.w && finish.w <= lastSelected));
     gl_Position = matrix * vec4(point, 1.0);
 }
 """
 
-_SURFACE_INPUTS = """
+_SURFACE_INPUTS = f"""
 in vec3 point, facing, baseColour;
 in vec4 patternCoords, coat;
 uniform vec3 ink;
 uniform sampler3D pattern, noise;
 uniform sampler2DArray tiles;
-#ifdef HIDE
-in vec4 hide[HIDE_VECTORS];
-#endif
 vec3 albedo, emission = vec3(0.0);
 float height = 0.0, roughness, occlusion = 1.0;
+#ifdef HIDE
+in vec4 hide[{VECTORS}];
+uniform float hideSize;
+// No slope is steeper than 45 degrees.
+vec3 bumped(vec3 n) {{
+    vec3 right = dFdx(point), up = dFdy(point), first = cross(up, n), second = cross(n, right);
+    float area = dot(right, first);
+    vec3 slope = hideSize * (dFdx(height) * first + dFdy(height) * second) * area / (area * area + 1e-24);
+    return normalize(n - slope * inversesqrt(1.0 + dot(slope, slope)));
+}}
+#endif
+#ifdef CARDS
+uniform float soft;
+// Returns the coverage, which is 1 unless it is `soft`. A dithered cutoff keeps the share of hairs finer than a pixel.
+float applyCard(inout float ambient) {{
+    vec4 texel = texture(tiles, patternCoords.xyz, -0.7);
+    float speck = fract(dot(gl_FragCoord.xy + floor(patternCoords.xy * 90.0), vec2(0.7548777, 0.5698403)));
+    if (texel.r < mix({CUTOFF} + 0.6 * (speck - 0.5), 0.1, soft)) discard;
+    albedo *= texel.g;
+    ambient *= 0.68 + 0.35 * patternCoords.y;
+    roughness = texel.a;
+    return mix(1.0, smoothstep(0.05, 0.75, texel.r), soft);
+}}
+#endif
 """
 
 _LIGHTING = """
@@ -132,7 +157,7 @@ _SURFACE_FRAGMENT = f"""
 uniform sampler2D picture;
 uniform vec4 tint, clay;
 uniform vec3 across, down;
-uniform float uvSet, leastAlpha, mostAlpha, blending, opacity, hideSize, soft;
+uniform float uvSet, leastAlpha, mostAlpha, blending, opacity;
 out vec4 pixel;
 void main() {{
     vec3 n = normalize(facing), smoothNormal = n;
@@ -159,20 +184,12 @@ void main() {{
 #endif
 #ifdef HIDE
     applyHide(albedo, level, coat.y);
-    vec3 right = dFdx(point), up = dFdy(point), first = cross(up, n), second = cross(n, right);
-    float area = dot(right, first);
-    vec3 slope = (dFdx(height) * first + dFdy(height) * second) * area / (area * area + 1e-24);
-    n = normalize(n - slope * hideSize * inversesqrt(1.0 + dot(slope, slope)));
+    n = bumped(n);
     ambient *= occlusion;
     thin = hide[{THIN // 4}][{THIN % 4}];
 #endif
 #ifdef CARDS
-    vec4 texel = texture(tiles, patternCoords.xyz, -0.7);
-    if (texel.r < {CUTOFF} - 0.3 * soft) discard;
-    cover = mix(1.0, smoothstep(0.05, 0.75, texel.r), soft);
-    albedo *= texel.g;
-    ambient *= 0.6 + 0.45 * patternCoords.y;
-    roughness = texel.a;
+    cover = applyCard(ambient);
     fuzz = 1.0;
 #endif
     albedo = mix(albedo, clay.rgb, clay.a);
@@ -283,10 +300,14 @@ def header(*names: str, **switches: bool) -> str:
 @cache
 def surface(shadowed: bool = False, coat: str = "PLAIN", weights: bool = False, quick: bool = False) -> tuple[str, str]:
     """`coat` is one of `COATS`. A `quick` shader has only the key lamp's highlight."""
-    start = header(coat, f"HIDE_VECTORS {VECTORS}", WEIGHTS=weights)
-    switches = header(coat, f"HIDE_VECTORS {VECTORS}", WEIGHTS=weights, SHADOWS=shadowed, QUICK=quick)
-    layers = hide_function() if coat == "HIDE" else ""
-    return start + _SURFACE_VERTEX, switches + _SHADOW_LOOKUP + _SURFACE_INPUTS + layers + _LIGHTING + _SURFACE_FRAGMENT
+    switches = header(coat, WEIGHTS=weights, SHADOWS=shadowed, QUICK=quick)
+    fragment = switches + _SHADOW_LOOKUP + surface_inputs(coat) + _LIGHTING + _SURFACE_FRAGMENT
+    return header(coat, WEIGHTS=weights) + HIDE_VERTEX + _SURFACE_VERTEX, fragment
+
+
+def surface_inputs(coat: str) -> str:
+    """Declares what a fragment shader gets from the vertices, and the functions that apply a hide or a card."""
+    return _SURFACE_INPUTS + (hide_function() if coat == "HIDE" else "")
 
 
 def floor(shadowed: bool, lined: bool, hilly: bool) -> tuple[str, str]:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _LOOP_SAMPLES = 32
 _NEVER_CARRIERS = (ChainType.JAW, ChainType.FINGER, ChainType.TRAILING)
-_DRAFT_CARDS = 3500
+_DRAFT_CARDS = 5000
 _CLUSTERS, _DUMMY_CLUSTERS = 17, 5  # across the creature
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
@@ -116,6 +116,8 @@ def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexDa
     surface = _triangles(skinned_mesh, np.zeros(3), 1.0)
     across = float(np.ptp(skinned_mesh.mesh.positions, axis=0).max())
     dummy = _clustered(surface, skinned_mesh.mesh.owners, _DUMMY_CLUSTERS / across)
+    if not draft:
+        surface = with_hide(surface, skinned_mesh, np.zeros(3), 1.0, _DRAFT_CARDS)
     return surface, replace(dummy, pattern=None), skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3)
 
 

@@ -19,15 +19,16 @@ from beastwright.viewer.render.gl_objects import (
     bind_texture,
     picture_texture,
 )
-from beastwright.viewer.render.gpu_model import MOVES, PATTERN, PICTURE
-from beastwright.viewer.render.renderer import Renderer, plain_state
+from beastwright.viewer.render.gpu_model import MOVES, NOISE, PICTURE
+from beastwright.viewer.render.renderer import Renderer, coat_of, plain_state
+from beastwright.viewer.render.shaders import COATS
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import VertexData
 from beastwright.viewer.stage import environment, shaders
 from beastwright.viewer.stage.scene import Moves, Scene
 
 _CLEAR_AIR = 0.8  # of the way to what the camera looks at, so that a view from afar is not washed out
-_SHADOW_UNITS = {"near": 5, "far": 6}
+_SHADOW_UNITS = {"near": NOISE + 1, "far": NOISE + 2}
 _GRAIN = {False: (0.09, 1.0), True: (0.05, 0.5)}  # relative size and strength, off and on a road
 
 
@@ -92,10 +93,10 @@ class StageRenderer:
         bind_texture(PICTURE, self._grain)
         matrix = camera.matrix(aspect)
 
-        def program(kind: str, marked: bool = False) -> Program:
-            return self._renderer.use(shaders.surface(kind, quality.taps, marked), matrix=matrix, **uniforms)
+        def program(kind: str, coat: str = "PLAIN") -> Program:
+            return self._renderer.use(shaders.surface(kind, quality.taps, coat), matrix=matrix, **uniforms)
 
-        self._draw_objects(program, *_in_view(scene, poses, matrix, camera, quality.dummies_under))
+        self._draw_objects(program, *_in_view(scene, poses, matrix, camera, quality.dummies_under), quality.taps > 0)
         self._draw_ground(program("GROUND"), scene, not quality.taps)
         right, up, back = camera.axes * np.array([[camera.spread * aspect], [camera.spread], [1]])
         self._renderer.use(shaders.sky(quality.taps > 0), right=right, up=up, back=back, **uniforms)
@@ -126,19 +127,24 @@ class StageRenderer:
         GL.glDepthMask(True)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
-    def _draw_objects(self, program_for: Callable[..., Program], props: list[_Draw], creatures: list[_Draw]) -> None:
+    def _draw_objects(
+        self, program_for: Callable[..., Program], props: list[_Draw], creatures: list[_Draw], furred: bool = False
+    ) -> None:
         firsts = self._upload_matrices([draw.skin_matrices for draw in (*creatures, *props)])
-        for marked in (False, True):
-            if chosen := [
-                (f, draw) for f, draw in zip(firsts, creatures, strict=False) if bool(draw.triangles.pattern) == marked
-            ]:
-                program = program_for("SKINNED", marked)
+        draws = [(coat_of(draw.triangles), first, draw) for first, draw in zip(firsts, creatures, strict=False)]
+        if furred:
+            draws += [("CARDS", f, d._replace(triangles=d.triangles.cards)) for _, f, d in draws if d.triangles.cards]
+        for coat in COATS:
+            if chosen := [each[1:] for each in draws if each[0] == coat]:
+                program = program_for("SKINNED", coat)
+                if coat == "CARDS":
+                    GL.glDisable(GL.GL_CULL_FACE)
                 for first, (triangles, _, ink) in chosen:
-                    if triangles.pattern:
-                        self._renderer.bind_pattern(triangles.pattern)
-                        program.set(ink=ink, pattern=PATTERN)
+                    self._renderer.set_coat(program, triangles, ink)
                     program.set(firstMove=first)
                     self._on_gpu(triangles).draw()
+                if coat == "CARDS":
+                    GL.glEnable(GL.GL_CULL_FACE)
         program = program_for("COPIED")
         for first, (triangles, skin_matrices, _) in zip(firsts[len(creatures) :], props, strict=False):
             program.set(firstMove=first)
@@ -162,7 +168,7 @@ class StageRenderer:
             GL.glViewport(0, 0, shadows.side, shadows.side)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
 
-            def program(kind: str, _: bool = False, matrix: Floats = matrix) -> Program:
+            def program(kind: str, _: str = "", matrix: Floats = matrix) -> Program:
                 return self._renderer.use(shaders.depth(kind), matrix=matrix, moves=MOVES)
 
             self._draw_objects(program, *_in_view(scene, poses, matrix, camera, quality.dummies_under))
@@ -193,6 +199,7 @@ class StageRenderer:
     def _release_unused(self, scene: Scene) -> None:
         pairs = [*(batch[:2] for batch in scene.batches), *(creature_mesh[:2] for creature_mesh, _ in scene.actors)]
         in_use = {*scene.scenery[1:], scene.grass, *(each for pair in pairs for each in pair)}
+        in_use |= {creature_mesh.surface.cards for creature_mesh, _ in scene.actors}
         for triangles in self._buffers.keys() - in_use:
             self._buffers.pop(triangles).release()
 

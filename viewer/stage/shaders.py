@@ -1,6 +1,8 @@
 """GLSL sources for the stage, as (vertex, fragment) pairs."""
 
-from beastwright.viewer.render.shaders import HEADER, QUAD, header
+from functools import cache
+
+from beastwright.viewer.render.shaders import HEADER, HIDE_VERTEX, QUAD, header, surface_inputs
 
 MOVES_ACROSS = 256  # in each row of their texture
 
@@ -45,6 +47,7 @@ void main() {
     gl_Position = matrix * vec4(at, 1.0);
 #ifdef FINE
     point = at; facing = n; baseColour = colour; patternCoords = place; coat = finish;
+    passHide();
 #elif !defined(DEPTH)
     shade = toneMap(hazed(colour * daylight(normalize(n), 1.0), at));
 #endif
@@ -76,14 +79,10 @@ vec3 toneMap(vec3 light) {
 """
 
 _FINE_FRAGMENT = """
-in vec3 point, facing, baseColour;
-in vec4 patternCoords, coat;
 uniform sampler2DShadow nearShadows, farShadows;
 uniform mat4 nearLight, farLight;
 uniform float nearTexel, farTexel, softness, grainSize, graininess;
 uniform sampler2D grain;
-uniform sampler3D pattern;
-uniform vec3 ink;
 out vec4 pixel;
 float visibility(vec3 n) {
     vec3 near = (nearLight * vec4(point + n * nearTexel, 1.0)).xyz;
@@ -99,22 +98,37 @@ float visibility(vec3 n) {
     return close || max(abs(far.x), max(abs(far.y), far.z)) < 0.99 ? total / float(TAPS) : 1.0;
 }
 void main() {
-    vec3 n = normalize(facing), albedo = baseColour, toEye = normalize(eye - point);
+    vec3 n = normalize(facing), toEye = normalize(eye - point);
+    float polish = coat.y;
+    albedo = baseColour;
 #ifdef GROUND
     vec2 spot = point.xz / grainSize;
     vec3 mottle = texture(grain, spot).rgb + texture(grain, spot.yx * 0.137).rgb - 1.0;
     albedo *= 1.0 + graininess * (mottle.r + mottle.g * vec3(0.45, 0.1, 0.0));
     n = normalize(n + graininess * 0.35 * vec3(mottle.g, 0.0, mottle.b));
 #endif
-#ifdef MARKED
+#if defined(MARKED) || defined(HIDE)
     float level = max(texture(pattern, patternCoords.xyz).r - patternCoords.w, coat.x);
+#endif
+#ifdef HIDE
+    applyHide(baseColour / coat.z, level, coat.y);
+    n = bumped(n);
+    albedo *= coat.z;
+    polish = clamp((0.82 - roughness) / 0.6, 0.0, 1.0);
+#endif
+#ifdef CARDS
+    float shade = 1.0;
+    applyCard(shade);
+    albedo *= shade;
+#endif
+#ifdef MARKED
     albedo = mix(baseColour, ink * coat.z, clamp(level / min(fwidth(level) + 1e-5, 0.3) + 0.5, 0.0, 1.0));
 #endif
     float lit = visibility(normalize(facing));
-    vec3 light = albedo * daylight(n, lit);
+    vec3 light = albedo * daylight(n, lit) + 2.5 * emission;
 #ifdef SKINNED
     float edge = 1.0 - abs(dot(n, toEye)), specular = max(dot(n, normalize(sun + toEye)), 0.0);
-    float gloss = (0.012 + 0.03 * coat.y) * pow(specular, 16.0) + 0.3 * coat.y * coat.y * pow(specular, 128.0);
+    float gloss = (0.012 + 0.03 * polish) * pow(specular, 16.0) + 0.3 * polish * polish * pow(specular, 128.0);
     light += sunlight * lit * coat.z * gloss;
     light += (albedo + 0.05) * air(-toEye) * (0.14 + 0.7 * edge * edge * edge * (n.y * 0.4 + 0.6));
 #endif
@@ -155,14 +169,15 @@ void main() {
 """
 
 
-def surface(kind: str, taps: int, marked: bool = False) -> tuple[str, str]:
+@cache
+def surface(kind: str, taps: int, coat: str = "PLAIN") -> tuple[str, str]:
     """`kind` is GROUND, COPIED or SKINNED. With no `taps` of the shadows, it is lit at its vertices alone."""
-    head = header(kind, MARKED=marked and taps > 0)
+    head = header(kind, coat if taps else "PLAIN")
     if not taps:
         fragment = "in vec3 shade;\nout vec4 pixel;\nvoid main() { pixel = vec4(shade, 1.0); }"
         return head + _AIR + _VERTEX, head + fragment
     head += f"#define FINE\n#define TAPS {taps}\n"
-    return head + _VERTEX, head + _AIR + _FINE_FRAGMENT
+    return head + HIDE_VERTEX + _VERTEX, head + _AIR + surface_inputs(coat) + _FINE_FRAGMENT
 
 
 def depth(kind: str) -> tuple[str, str]:

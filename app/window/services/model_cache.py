@@ -20,7 +20,7 @@ from beastwright.rig.export_options import Geometry
 from beastwright.viewer.scene.clip_playback import BakedClip
 from beastwright.viewer.scene.model import RenderModel
 
-_CACHE_BYTES = 12 * 2**20
+_CACHE_BYTES = 48 * 2**20  # This holds the drafts of two pages.
 
 
 class ModelKey(NamedTuple):
@@ -149,7 +149,8 @@ class ModelCache(QObject):
         if isinstance(key, _Prefetch):
             return
         if error is None:
-            self._recent[key] = result.value
+            refined = isinstance(key, ModelKey) and key.refined  # Those of one page would fill the cache.
+            (self._in_use if refined else self._recent)[key] = result.value
         elif isinstance(error, BrokenExecutor):
             self._fail(key, WORKER_ENDED)
         else:

@@ -69,9 +69,7 @@ class _Side:
         for chain in grown.chains:
             self.hosts[chain.name] = Host(chain, root, girth, head=grown.head)
             furred = chain.role in _FURRED and instance.usual
-            self.chains[chain.name] = (
-                chain.with_ornaments(*grow_fur(chain, root.one("coat"), girth)) if furred else chain
-            )
+            self.chains[chain.name] = chain.with_ornaments(*grow_fur(chain, root, girth)) if furred else chain
         if grown.head and instance.usual and instance.centred and instance.copies == 1:
             self.hosts["spine"] = replace(self.hosts["spine"], head=self.hosts["spine"].head or grown.head)
         if grown.ornaments or grown.masses:

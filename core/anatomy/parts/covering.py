@@ -21,5 +21,5 @@ def covered(chain: Chain, root: Part, girth: float, head: Head | None = None, fr
     elif head and manes and chain.role is ChainType.NECK:
         return chain.with_ornaments(*grow_mane(manes[0], chain, head))
     else:
-        chain = chain.with_ornaments(*grow_fur(chain, root.one("coat"), girth, head))
+        chain = chain.with_ornaments(*grow_fur(chain, root, girth, head))
     return chain.with_ornaments(*grow_crest(crests[0], chain, girth, hull)) if crests else chain

@@ -10,6 +10,7 @@ from beastwright.core.anatomy.geometry.curves import above_threshold, lerp, rota
 from beastwright.core.anatomy.geometry.ornament_shapes import fur_tufts, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Fibre, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.parts.hide import has_long_fur
 from beastwright.core.anatomy.parts.surface_anchors import anchors_on, stretch_round
 from beastwright.core.anatomy.skull import Head
 from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
@@ -82,10 +83,10 @@ def _ruff(mane: Part, neck: Chain, head: Head) -> list[SweptTube]:
     return [collar, *hair.pair()]
 
 
-def grow_fur(chain: Chain, coat: Part, girth: float, head: Head | None = None) -> list[SweptTube]:
+def grow_fur(chain: Chain, root: Part, girth: float, head: Head | None = None) -> list[SweptTube]:
     """Build tufts where long fur changes the outline: on the cheeks, throat, belly, elbows and tail."""
-    long = above_threshold(SHAGGY, coat["shag"])
-    if not long:
+    long = above_threshold(SHAGGY, root.one("coat")["shag"])
+    if not long or has_long_fur(root):
         return []
     if chain.role is ChainType.HEAD and head:
         return _cheeks(head, long)

@@ -1,10 +1,10 @@
 """The genes of the hide: how realistic a creature is, what covers it, and how lean it is."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from beastwright.core.anatomy.body import Chain, ChainType, Covering, Hide
-from beastwright.core.anatomy.geometry.primitives import Fibre
+from beastwright.core.anatomy.body import Covering, Hide
+from beastwright.core.anatomy.parts.leg import style_of
+from beastwright.core.anatomy.parts.wing import WING
 from beastwright.core.genes.builders import amount, choice, factor, optional
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
@@ -15,6 +15,7 @@ _AMOUNTS = ("grain", "pile", "shag", "definition", "fat", "sag", "scars", "glow"
 _WET = 0.6  # A glossier animal with no tail has wet skin.
 # From normal to obese, each third of the torso grows by these factors across and in depth, and so do necks and limbs.
 _FATTENING = {"lower": (1.22, 1.16), "middle": (1.6, 1.5), "upper": (1.2, 1.1)}
+_MOSTLY_REALISTIC = 0.6
 _EYE_SIZE = 0.86
 _FAT_LIMBS = {"neck": 1.3, "leg": 1.18, "arm": 1.25}
 
@@ -47,30 +48,38 @@ HIDE_GENES = (
 _USUAL_FAT = next(gene.default for gene in HIDE_GENES if gene.key == "fat")
 
 
-def hide_of(root: Part, chains: Sequence[Chain]) -> Hide | None:
+def hide_of(root: Part) -> Hide | None:
     coat = root.one("coat")
     if not coat["realism"]:
         return None
-    body = _chosen(coat, "covering") or _suited(coat, chains)
+    body = _chosen(coat, "covering") or _suited(root)
     usual = {"legs": Covering.SCALES} if body is Covering.FEATHERS else {}
     face, legs, back = (_chosen(coat, region) or usual.get(region, body) for region in _REGIONS)
-    return Hide(coat["realism"], body, face, legs, back, **{name: coat[name] for name in _AMOUNTS})
+    amounts = {name: coat[name] for name in _AMOUNTS}
+    if {body, face, legs, back}.isdisjoint((Covering.FUR, Covering.FEATHERS)):
+        amounts["pile"] = 0
+    if body is Covering.CHITIN:
+        amounts["definition"] = 0
+    return Hide(coat["realism"], body, face, legs, back, **amounts)
 
 
 def _chosen(coat: Part, gene: str) -> Covering | None:
     return Covering(_COVERINGS[int(coat[gene])]) if coat[gene] else None
 
 
-def _suited(coat: Part, chains: Sequence[Chain]) -> Covering:
-    roles = {chain.role for chain in chains}
-    wings = (tube for chain in chains if chain.role is ChainType.TRAILING for tube in chain.tubes)
-    if any(chain.style == "arachnid" for chain in chains):
+def _suited(root: Part) -> Covering:
+    if any(style_of(leg) == "arachnid" for torso in (root, *root.many("body")) for leg in torso.many("leg")):
         return Covering.CHITIN
-    if ChainType.EAR in roles:
+    if any(head.many("ear") for head in root.many("head")):
         return Covering.FUR
-    if any(tube.fibre is Fibre.FEATHER for tube in wings):
+    if any(WING.type.chosen(wing) == "feathered" for wing in root.many("wing")):
         return Covering.FEATHERS
-    return Covering.WET if coat["gloss"] > _WET and ChainType.TAIL not in roles else Covering.SCALES
+    return Covering.WET if root.one("coat")["gloss"] > _WET and not root.many("tail") else Covering.SCALES
+
+
+def has_long_fur(root: Part) -> bool:
+    """Return whether cards of fur take the place of a shaggy coat's tufts."""
+    return bool((hide := hide_of(root)) and hide.body is Covering.FUR and hide.realism >= _MOSTLY_REALISTIC)
 
 
 def proportioned(root: Part) -> Part:

@@ -19,6 +19,7 @@ from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.archetype_sampler import ArchetypeSampler
 from beastwright.core.genetics.sampling.archetypes import load_archetype
 from beastwright.core.genetics.sampling.coat_sampler import CoatSampler
+from beastwright.core.genetics.sampling.corrections import corrected
 from beastwright.core.genetics.sampling.idea_sampler import IdeaSampler
 from beastwright.core.genetics.sampling.name_generator import NameGenerator
 from beastwright.core.vectors import Floats
@@ -70,7 +71,7 @@ def generate(
         root = vary(root, wildness, bounds, rng, keep_plan=bool(only))
         if not only and not root.many("head") and not root.many("eye") and "head.count" in bounds.bounds:
             root = within_ranges(idea_sampler.with_one_for({"gaze"}, root), bounds, rng)
-        return root
+        return root if only else corrected(root, bounds)
 
     def roll() -> Creature:
         main, kind = (only, "ordinary") if only else (sampler.next_archetype(), idea_sampler.next_kind())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from beastwright.core.anatomy.body import Body, Covering
+from beastwright.core.anatomy.body import Body
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import INFLATED, LEEWAY, OWNER, PART, POSITION, SKIN_NORMAL
 from beastwright.core.skin.cage.muscles import relief_of
@@ -85,8 +85,9 @@ class Cage:
         free *= operators.spread(free) ** 4
         free = (linear @ free) * smoothstep(0.01, 0.05, positions[:, 1] / np.ptp(positions, axis=0).max())
         moving, lean = np.flatnonzero(free), hide.realism * float(smoothstep(1.1, 0.2, hide.fat))
-        definition = 0 if hide.body is Covering.CHITIN else hide.definition * lean
-        relief = relief_of(self.body, positions[moving], mesh.owners[moving], definition, lean * (1.2 - hide.fat))
+        relief = relief_of(
+            self.body, positions[moving], mesh.owners[moving], hide.definition * lean, lean * (1.2 - hide.fat)
+        )
         heights, furrows = np.zeros((2, len(positions)))
         heights[moving], furrows[moving] = relief * free[moving]
         normals = unit(linear @ operators.normals(operators.face_normals(table[:, POSITION])))

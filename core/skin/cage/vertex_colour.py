@@ -1,5 +1,6 @@
 """Computes vertex colours: countershading, accents, materials and baked occlusion. Colours are mixed in OKLab."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -30,6 +31,7 @@ _OWN_MATERIALS = (
 )
 _KEPT_SHADING = 0.3  # An own colour keeps this fraction of the coat's changes in lightness.
 _FADE = 0.16  # It fades in over this fraction of a limb.
+_MUTED_POINTS = np.array([0.86, 0.55, 0.55])  # A realistic creature has darker and duller feet, in OKLab.
 _SHELL_GLOSS = 0.7
 _DEEPEST_SHADE = 0.3
 _CREASE_SHADE = 0.4
@@ -115,8 +117,12 @@ def painted(body: Body, quads: Quads, faces: Ints, normals: Floats) -> tuple[Flo
     """Return `Mesh.colours` and `Mesh.finish` for a cage, with eye rings and baked occlusion."""
     table = quads.table
     positions, (owners, materials, tints) = table[:, POSITION], table[:, [OWNER, MATERIAL, TINT]].astype(int).T
+    muted = body.coat.accent * (1 + (_MUTED_POINTS - 1) * (body.hide.realism if body.hide else 0))
     paint = coat_paint(
-        body.coat, unit(normals + 20 * table[:, SKIN_NORMAL]), table[:, UNDERSIDE], table[:, builder.EXTREMITY]
+        replace(body.coat, accent=muted),
+        unit(normals + 20 * table[:, SKIN_NORMAL]),
+        table[:, UNDERSIDE],
+        table[:, builder.EXTREMITY],
     )
     _paint_eye_rings(body, positions, owners, paint[0])
     paint = with_materials(body.coat, paint, materials, tints, table[:, TINTING])
