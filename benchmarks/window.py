@@ -51,6 +51,17 @@ class Watch:
         self.frames_until(full)
         return times[0], times[-1]
 
+    def refine(self, action):
+        """Seconds from the action until all 25 cells are drawn smoothly from their refined models."""
+        start = time.perf_counter()
+        self.fill(action)
+        self.until_refined()
+        return time.perf_counter() - start
+
+    def until_refined(self):
+        self.grid.update()
+        self.frames_until(lambda: self.grid.settled and not any(cell.provisional for cell in self.grid.cells))
+
     def turn(self):
         """Frames a second while the grid is dragged."""
         start = time.perf_counter()
@@ -93,7 +104,7 @@ def measure(width, height):
     window.resize(width, height)
     watch, central_view = Watch(window), window.central_view
     watch.fill(lambda: None)
-    fills, rates = [], []
+    fills, early, rates = [], [], []
     for generation in range(GENERATIONS):
         if generation % 3 == 2:  # fresh blood, so that no one family sets the figure
             watch.fill(window.commands["roll"].trigger)
@@ -105,10 +116,13 @@ def measure(width, height):
         fills.append(watch.fill(window.commands["breed"].trigger))
         if generation % 3 == 0:
             watch.rest(1)
+            early.append(watch.turn())
+            watch.until_refined()
             rates.append(watch.turn())
             central_view.open("view", central_view.modes["grid"].entries[0].id)
             watch.rest(2)
             central_view.show_grid()
+    refining = [watch.refine(window.commands["roll"].trigger) for _ in range(5)]
     context = multiprocessing.get_context("spawn")
     stop, peak = context.Event(), context.Value("d", 0)
     watcher = context.Process(target=watch_memory, args=(os.getpid(), stop, peak))
@@ -127,8 +141,9 @@ def measure(width, height):
         central_view.show_grid()
     stop.set()
     watcher.join()
-    watch.fill(window.commands["roll"].trigger)
-    watch.rest(1)
+    while window.context.jobs.running:
+        watch.rest(1)
+    watch.refine(window.commands["roll"].trigger)
     central_view.modes["grid"].viewport.show_cells(
         [replace(cell, model=None) for cell in central_view.modes["grid"].viewport.cells], 25
     )
@@ -136,11 +151,11 @@ def measure(width, height):
     genomes = [window.document.pool.creature(entry.id).genome for entry in central_view.modes["grid"].entries]
     window.close()
     application.shutdown()
-    return fills, rates, empty, peak.value, genomes
+    return fills, refining, early, rates, empty, peak.value, genomes
 
 
 def main():
-    fills, rates, empty, peak, genomes = measured(measure, __doc__)
+    fills, refining, early, rates, empty, peak, genomes = measured(measure, __doc__)
     from beastwright.viewer.scene.build_model import build_model
     from benchmarks.export import in_blender
 
@@ -163,9 +178,11 @@ def main():
     )
     later = statistics.median(paused)
     print(f"after {PAUSE} s:  median {later:.2f} s, worst {max(paused):.2f} s; {theirs / later:.1f} times Blender")
+    print(f"refined:    median {statistics.median(refining):.1f} s, worst {max(refining):.1f} s")
     rate = statistics.median(rates)
     print(f"turning:    median {rate:.1f} frames a second, worst {min(rates):.1f}")
     print(f"            {rate / empty:.2f} of the empty grid's {empty:.0f}")
+    print(f"            {statistics.median(early):.1f} while the grid is being refined")
     print(f"memory:     at most {peak / 1e6:.0f} MB for the window and its workers, shared pages counted once")
 
 

@@ -51,8 +51,10 @@ class _Texels:
         near = (np.abs(rows - steps[:, None]) <= _OVERLAP) & (np.abs(columns - steps) <= _OVERLAP)
         self.pixels = np.flatnonzero(near).astype(np.int32)
         """These are on an island or just outside it."""
-        self._nearest = (rows * side + columns).ravel()
-        self.faces: Ints = drawn.ravel()[self._nearest[self.pixels]]
+        rows *= side
+        rows += columns
+        self._outside, self._nearest = np.flatnonzero(~near).astype(np.int32), rows[~near]
+        self.faces: Ints = drawn.ravel()[rows[near]]
         self._firsts, sides = corners[:, 0].astype(np.float32), corners[:, 1:] - corners[:, :1]
         (ax, ay), (bx, by) = sides.transpose(1, 2, 0)
         doubled = ax * by - ay * bx
@@ -70,8 +72,7 @@ class _Texels:
         """Spread a value for each of the `pixels` over the whole picture."""
         whole = np.zeros((self._side**2, *values.shape[1:]), values.dtype)
         whole[self.pixels] = values
-        whole = whole.take(self._nearest, axis=0)
-        whole[self.pixels] = values
+        whole[self._outside] = whole[self._nearest]
         return np.reshape(whole, (self._side, self._side, *values.shape[1:]))
 
 
@@ -123,9 +124,17 @@ def _normals(mesh: Mesh, texels: _Texels, heights: Floats) -> NDArray[np.uint8]:
     across, down = np.einsum("sdf,fsa->dfa", texels.inverses, corners[:, 1:] - corners[:, :1])
     width = length(across) + 1e-12
     frames = np.array([width, dot(down, across) / width, length(cross(across, down)) / width + 1e-12], np.float32)
-    (width, skew, depth), picture = frames[:, texels.faces], texels.filled(heights)
-    right = np.gradient(picture, axis=1).ravel()[texels.pixels] / width
-    lower = (np.gradient(picture, axis=0).ravel()[texels.pixels] - skew * right) / depth
-    scale = 1 / np.sqrt(1 + 2 * (right**2 + lower**2))  # As in the viewport, no slope is steeper than 45 degrees.
-    tilt = np.column_stack([-right * scale, lower * scale, np.sqrt(1 + right**2 + lower**2) * scale])
-    return _bytes(0.5 + 0.5 * tilt)
+    picture, normals = texels.filled(heights), np.zeros((len(heights), 3), np.uint8)
+    for start in range(0, len(heights), _BATCH):
+        batch = slice(start, start + _BATCH)
+        (width, skew, depth), pixels = frames[:, texels.faces[batch]], texels.pixels[batch]
+        beside, below = (
+            picture.take(pixels + step, mode="clip") - picture.take(pixels - step, mode="clip")
+            for step in (1, len(picture))
+        )
+        right = beside / 2 / width
+        lower = (below / 2 - skew * right) / depth
+        squared = right**2 + lower**2
+        tilt = np.column_stack([-right, lower, np.sqrt(1 + squared)])  # As in the viewport, it is under 45 degrees.
+        normals[batch] = _bytes(0.5 + 0.5 * tilt / np.sqrt(1 + 2 * squared)[:, None])
+    return normals

@@ -23,7 +23,6 @@ _GAP = 6
 _TICK_MS = 16
 _STAGGER = 0.37  # Cells are this many seconds apart, so that they do not walk in step.
 _REFINING_SECONDS = 0.03  # Smoothing gets this much of each frame, so that the window stays responsive.
-_ARRIVING_MS = 120  # A software driver waits this long after drawing new models, to leave the cores to the workers.
 _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -32,6 +31,8 @@ class Cell:
     card: CellLabel
     model: RenderModel | None
     loop: BakedClip | None = None
+    provisional: bool = False
+    """A finer model is on its way, so this one casts no shadow."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,7 @@ class Grid(GLWidget):
         self._seconds, self._started = 0.0, 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
-        self._arriving = QTimer(self, singleShot=True, interval=_ARRIVING_MS)
-        self._arriving.timeout.connect(self.update)
+        self._busy = False
         self._hovered: int | None = None
         self._last_picked: int | None = None
         self._drawn: dict[int, _Drawn] = {}
@@ -88,7 +88,14 @@ class Grid(GLWidget):
 
     def initializeGL(self) -> None:
         super().initializeGL()
-        self._pictures = Framebuffer()  # It has the cells without their labels, which change as the pointer moves.
+        self._pictures = Framebuffer()  # It keeps the smooth cells, so that a new label does not draw them again.
+
+    def set_busy(self, busy: bool) -> None:
+        """While new creatures are being made, a software driver does no smoothing, and leaves the cores to that."""
+        if busy != self._busy:
+            self._busy = busy
+            if not busy:
+                self.update()
 
     def set_lighting(self, lighting: str) -> None:
         self._render_options = replace(self._render_options, lighting=lighting)
@@ -102,6 +109,11 @@ class Grid(GLWidget):
     @property
     def draft_quality(self) -> bool:
         return super().draft_quality or (self.playing and self.renderer.software)
+
+    @property
+    def settled(self) -> bool:
+        """Every cell shows its model at full quality."""
+        return all(self._shows_model(index) and self._drawn[index].smooth for index in range(len(self.cells)))
 
     def play(self, playing: bool) -> None:
         """Start or stop the cells' clips. A stopped cell keeps its pose."""
@@ -159,26 +171,20 @@ class Grid(GLWidget):
             replace(cell, card=replace(cell.card, hovered=index == self._hovered, current=index == self.current))
             for index, cell in enumerate(self.cells)
         ]
-        self._pictures.bind(self.pixels.width(), self.pixels.height())
         before = dict(self._drawn)
         stale = {
             i for i, cell in enumerate(cells) if i not in before or before[i].differs(cell, self.camera, self._seconds)
         }
-        if self.renderer.software and any(cells[i].model and not self._shows_model(i) for i in stale):
-            self._arriving.start()
-        if not self.draft_quality and not self._arriving.isActive():
-            stale -= self._smooth(cells, stale)
-        if stale:
-            rough = replace(self._render_options, smooth=False, context=False, low_lod=self.draft_quality)
-            self._draw({index: cells[index] for index in stale}, rough)
-        self._show(
-            [
-                i
-                for i, cell in enumerate(cells)
-                if self._drawn[i] is not before.get(i) or self._cards.get(i) != cell.card
-            ],
-            cells,
+        smoothed = (
+            set() if self.draft_quality or (self._busy and self.renderer.software) else self._smooth(cells, stale)
         )
+        changed = stale | smoothed | {i for i, cell in enumerate(cells) if self._cards.get(i) != cell.card}
+        kept = smoothed | {i for i in changed - stale if before[i].smooth and before[i].cell.model}
+        for index in kept:
+            self._pictures.copy_area(self.defaultFramebufferObject(), *self._area(index))
+        rough = replace(self._render_options, smooth=False, context=False, low_lod=self.draft_quality)
+        self._draw(self.defaultFramebufferObject(), {index: cells[index] for index in changed - kept}, rough)
+        self._paint_labels({index: cells[index].card for index in changed})
 
     def _smooth(self, cells: Sequence[Cell], stale: set[int]) -> set[int]:
         """Draw as many cells well as there is time for, and return which."""
@@ -188,24 +194,20 @@ class Grid(GLWidget):
                 if time.perf_counter() > deadline:
                     QTimer.singleShot(0, self, self.update)  # Qt drops an update that is asked for while painting.
                     break
-                self._draw({index: cell}, self._render_options)
+                self._pictures.bind(self.pixels.width(), self.pixels.height())
+                self._draw(
+                    self._pictures.id, {index: cell}, replace(self._render_options, context=not cell.provisional)
+                )
                 done.add(index)
         return done
 
-    def _show(self, changed: Sequence[int], cells: Sequence[Cell]) -> None:
-        """Copy these cells' pictures to the screen, and paint their labels over them."""
-        for index in changed:
-            self._pictures.copy_area(self.defaultFramebufferObject(), *self._area(index))
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.defaultFramebufferObject())
-        dark = LIGHTINGS[self._render_options.lighting].dark
+    def _paint_labels(self, cards: dict[int, CellLabel]) -> None:
+        dark, ratio = LIGHTINGS[self._render_options.lighting].dark, self.devicePixelRatioF()
         with QPainter(self) as painter:
-            for index in changed:
-                if self._cards.get(index) != (card := cells[index].card):
-                    size, ratio = self._box(index).size(), self.devicePixelRatioF()
-                    self._cards[index], self._overlays[index] = (
-                        card,
-                        paint_card(card, size, ratio, self.palette(), self.font(), dark),
-                    )
+            for index, card in cards.items():
+                if self._cards.get(index) != card:
+                    overlay = paint_card(card, self._box(index).size(), ratio, self.palette(), self.font(), dark)
+                    self._cards[index], self._overlays[index] = card, overlay
                 for place, piece in self._overlays[index]:
                     painter.drawPixmap(self.cell_rect(index).topLeft() + place, piece)
 
@@ -216,7 +218,7 @@ class Grid(GLWidget):
         box = self._box(index)
         return ViewRect(box.x(), self.pixels.height() - box.y() - box.height(), box.width(), box.height())
 
-    def _draw(self, cells: dict[int, Cell], render_options: RenderOptions) -> None:
+    def _draw(self, target: int, cells: dict[int, Cell], render_options: RenderOptions) -> None:
         ratio, shots = self.devicePixelRatioF(), []
         for index, cell in cells.items():
             box, before = self._box(index), self._drawn.get(index)
@@ -236,7 +238,7 @@ class Grid(GLWidget):
             )
             smooth = render_options.smooth or not cell.model
             self._drawn[index] = _Drawn(cell, self.camera, smooth, nearest, camera, player, self._seconds)
-        self.renderer.draw(self._pictures.id, shots, render_options)
+        self.renderer.draw(target, shots, render_options)
 
     def _box(self, index: int) -> QRect:
         """The result is in device pixels, so that every edge is sharp at any scale."""

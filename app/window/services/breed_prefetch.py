@@ -29,7 +29,8 @@ class BreedPrefetcher(QObject):
         self._pause.timeout.connect(self._prefetch)
 
     def schedule(self) -> None:
-        self._pause.start()
+        if not self._pause.isActive():  # Refined models arrive faster than the pause, and would put it off.
+            self._pause.start()
 
     def prefetched_or(self, pending: PendingGeneration) -> PendingGeneration:
         """Returns the same generation, which is already made or under way if it was prefetched."""

@@ -29,6 +29,10 @@ class GenerationRunner(QObject):
         self.prefetcher = BreedPrefetcher(self, document)
         self.prefetcher.predicted.connect(self.expected)
 
+    @property
+    def running(self) -> bool:
+        return self._job in self._jobs.running
+
     def expect_first(self, count: int) -> None:
         """Names the first few creatures, so that workers can start while the window is still being built."""
         document = self._document()
@@ -53,7 +57,7 @@ class GenerationRunner(QObject):
         self._make("Blending", self._document().adding.plan_blending)
 
     def _make(self, title: str, plan: Callable[[], PendingGeneration], undoable: bool = True) -> None:
-        if self._job in self._jobs.running:
+        if self.running:
             return
         try:
             pending = self.prefetcher.prefetched_or(planned := plan())
@@ -73,6 +77,7 @@ class GenerationRunner(QObject):
 
         creatures = self._announced(pending.creatures) if pending is planned else pending.creatures
         self._job = self._jobs.run(title, creatures, pending.count, finish)
+        self._jobs.changed.emit()  # `running` has only now become true.
 
     def _announced(self, creatures: Iterator[Creature]) -> Iterator[Creature]:
         """Names the first few as they are made, so that no worker waits for the last. This runs on the job's thread."""

@@ -27,8 +27,8 @@ class Priority(IntEnum):
     STAGE = auto()
     STAGE_DETAIL = auto()
     THUMBNAIL = auto()
-    GRID_DETAIL = auto()
     PREFETCH = auto()
+    GRID_DETAIL = auto()
 
     def limit(self, workers: int) -> float:
         """A task waits while this many tasks of its priority or a higher one are running.

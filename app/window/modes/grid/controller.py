@@ -1,6 +1,6 @@
 """Fills the grid's cells as their models arrive."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -27,6 +27,8 @@ class GridController(QObject):
         self._playing = self._in_view = False
         self._throttle = QTimer(self, singleShot=True, interval=_FILL_INTERVAL_MS)
         self._throttle.timeout.connect(self._catch_up)
+        context.jobs.changed.connect(self._want_detail)
+        context.jobs.changed.connect(self._follow_work)
         context.models.ready.connect(self._model_arrived)
 
     def order(self, entries: Sequence[Entry], clip: str | None, building: bool, in_view: bool, paused: bool) -> None:
@@ -36,12 +38,22 @@ class GridController(QObject):
             each.id: CellLabel(each.name, numbers.get(each.id, 0), document.badge(each.id)) for each in entries
         }
         self._clip, self._playing, self._in_view = clip, in_view and not paused, in_view
-        for priority, key_of, build in (
-            (Priority.GRID, self._context.key, building),
-            (Priority.GRID_DETAIL, self._refined_key, in_view),
-        ):
-            models.want(priority, [key for key in map(key_of, self._labels) if build or models.get(key)])
+        self._want(Priority.GRID, map(self._context.key, self._labels), building)
+        self._want_detail()
         models.want(Priority.MOTION, [ClipKey(creature, clip) for creature in self._labels] if clip and in_view else [])
+
+    def _want(self, priority: Priority, keys: Iterable[ModelKey], building: bool) -> None:
+        """The models that there are already are always kept."""
+        models = self._context.models
+        models.want(priority, [key for key in keys if building or models.get(key)])
+
+    def _want_detail(self) -> None:
+        """A grid that is about to be replaced is not refined."""
+        building = self._in_view and not self._context.generations.running
+        self._want(Priority.GRID_DETAIL, map(self._refined_key, self._labels), building)
+
+    def _follow_work(self) -> None:
+        self._grid.set_busy(self._context.generations.running or self._context.models.waiting(Priority.GRID))
 
     def _refined_key(self, creature: int) -> ModelKey:
         key = self._context.key(creature)
@@ -76,9 +88,11 @@ class GridController(QObject):
         for creature, card in self._labels.items():
             key, loop = self._context.key(creature), models.get(ClipKey(creature, self._clip or "")) if ready else None
             shown = CellLabel(card.name, card.pick, "was not built") if key in models.failed else card
-            cells.append(Cell(shown, models.get(self._refined_key(creature)) or models.get(key), loop))
+            refined = models.get(self._refined_key(creature))
+            cells.append(Cell(shown, refined or models.get(key), loop, provisional=not refined))
         self._grid.play(any(cell.loop for cell in cells) and self._playing)
         self.shown = list(self._labels)
+        self._follow_work()
         self._grid.show_cells(cells, len(self._context.document.members))
         self.filled.emit()
         if self._in_view and not self._filling() and not self._context.jobs.running:
