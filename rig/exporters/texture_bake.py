@@ -124,7 +124,7 @@ def _normals(mesh: Mesh, texels: _Texels, heights: Floats) -> NDArray[np.uint8]:
     across, down = np.einsum("sdf,fsa->dfa", texels.inverses, corners[:, 1:] - corners[:, :1])
     width = length(across) + 1e-12
     frames = np.array([width, dot(down, across) / width, length(cross(across, down)) / width + 1e-12], np.float32)
-    picture, normals = texels.filled(heights), np.zeros((len(heights), 3), np.uint8)
+    picture, normals = np.asarray(texels.filled(heights), np.float32), np.zeros((len(heights), 3), np.uint8)
     for start in range(0, len(heights), _BATCH):
         batch = slice(start, start + _BATCH)
         (width, skew, depth), pixels = frames[:, texels.faces[batch]], texels.pixels[batch]

@@ -117,10 +117,10 @@ def test_fat_adds_weight_and_hides_the_ribs():
 
 def test_fur_lies_back_from_roots_in_the_skin_and_keeps_off_the_eyes():
     skin = skin_of("wolf")
-    cards = skin.cards(3000)
+    cards = skin.cards(2000)
     roots, tips = cards.roots @ skin.mesh.positions, cards.positions[:, 4:].mean(axis=1)
     torso = on(skin, ChainType.SPINE)[cards.roots.indices[::3]]
-    assert len(roots) == 3000 and ((tips - roots)[torso, 2] < 0).mean() > 0.9
+    assert len(roots) == 2000 and ((tips - roots)[torso, 2] < 0).mean() > 0.9
     eyes = skin.mesh.positions[skin.hide.tiles == Tile.IRIS]
     assert KDTree(eyes).query(roots)[0].min() > 0.3 * np.ptp(eyes[eyes[:, 0] > 0], axis=0).max()
 

@@ -123,7 +123,7 @@ def test_the_command_line_breeds_guided_and_locked_and_keeps_the_pool(pool, caps
     assert (len(latest.members), latest.members[0].name, len(latest.surprises)) == (25, "Giraffe", 3)
     child = load_creature(f"litter/{latest.members[-1].name}.creature").genome.root
     for part, donor in (("coat", "giraffe"), ("head", "sauropod"), ("leg", "spider")):
-        assert child.many(part) == load_archetype(donor).genome.root.many(part)
+        assert child.many(part) == stylised(donor).genome.root.many(part)
     assert pool.parentage.names(latest.members[-1].id)[2:] == ["Spider"]
     [only] = history.evidence(pool).rounds
     assert (only.picked.sum(), len(only.picked)) == (2, 35)
