@@ -9,14 +9,14 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-np.bool = bool  # Debian's glTF importer still uses this name.
+vars(np)["bool"] = bool  # Debian's glTF importer still uses this name.
 
 
-def z_up(vector):
+def z_up(vector: list[float]) -> Vector:
     return Vector((vector[0], -vector[2], vector[1]))
 
 
-def add(data, toward):
+def add(data: bpy.types.ID, toward: list[float]) -> bpy.types.Object:
     """The object's back faces `toward`."""
     placed = bpy.data.objects.new(data.name, data)
     bpy.context.scene.collection.objects.link(placed)

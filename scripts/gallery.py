@@ -127,7 +127,8 @@ def coverings(workers: Executor, size: tuple[int, int] = (480, 360)) -> Image.Im
             files = {"glb": str(path), "picture": str(path.with_suffix(".png"))}
             shots.append(files | view | {"spread": camera.spread, "lamps": lamps, "sky": sky, "size": size})
         (orders := Path(folder, "shots.json")).write_text(json.dumps(shots))
-        blender = ["blender", "--background", "--python", Path(__file__).with_name("blender_render.py"), "--", orders]
+        script = Path(__file__).with_name("blender_render.py")
+        blender = ["blender", "--background", "--python", str(script), "--", str(orders)]
         # Debian's Blender takes its libraries from the first Python on the PATH.
         subprocess.run(blender, check=True, capture_output=True, env=os.environ | {"PATH": os.defpath})
         for index, shot in enumerate(shots):
@@ -140,7 +141,8 @@ def coverings(workers: Executor, size: tuple[int, int] = (480, 360)) -> Image.Im
 def lightings() -> Image.Image:
     model = build_model(load_archetype("dragon").genome, draft=False)
     cells = [
-        sheet([each.title], [(model, whole(model), None)], 1, 560, lighting=key) for key, each in LIGHTINGS.items()
+        np.asarray(sheet([each.title], [(model, whole(model), None)], 1, 560, lighting=key))
+        for key, each in LIGHTINGS.items()
     ]
     return Image.fromarray(np.vstack([np.hstack(cells[:3]), np.hstack(cells[3:])]))
 

@@ -21,7 +21,7 @@ from beastwright.rig.importers.gltf_omissions import omissions
 from beastwright.rig.importers.project_files import Consent, Project
 from beastwright.rig.importers.read_mesh import read_solid
 from beastwright.rig.skeleton import Skeleton
-from beastwright.rig.skin_weights import Weights, normalise
+from beastwright.rig.skin_weights import Weights, normalise, strongest
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 
 _PAINTED_FROM = 0.01  # the sum of a vertex's differences from its automatic weights
@@ -42,15 +42,26 @@ def _bound(genome: Genome, asset: MeshAsset, names: list[str], joints: Ints, val
     guide = build_skinned_mesh(genome)
     skeleton, automatic = guide.skeleton, transfer_weights(guide, asset)
     numbers = np.array([skeleton.names.index(name) for name in names])
-    stored, count = normalise(numbers[joints], values), len(skeleton.names)
-    expected = automatic.renumbered(_nearest_kept(skeleton, set(names)))
-    painted = (abs(stored.table(count) - expected.table(count)).sum(axis=1) > _PAINTED_FROM)[:, None]
+    heirs, count = _nearest_kept(skeleton, set(names)), len(skeleton.names)
+    stored = _unmerged(normalise(numbers[joints], values), automatic, heirs)
+    painted = (abs(stored.table(count) - automatic.table(count)).sum(axis=1) > _PAINTED_FROM)[:, None]
     weights = Weights(
         np.where(painted, stored.joints, automatic.joints), np.where(painted, stored.values, automatic.values)
     )
     import_options, placement = ImportOptions(up="+y", facing="+z", unit="m"), Placement(Axes(), 1.0, (0.0, 0.0, 0.0))
     binding = Binding(asset, import_options, placement, guide.body, skeleton, automatic, 0.0)
     return replace(binding, paint=pack_paint(automatic, weights, skeleton.names)).packed()
+
+
+def _unmerged(stored: Weights, automatic: Weights, heirs: Ints) -> Weights:
+    """Share a kept joint's weight among the joints that were merged into it, in their automatic proportions."""
+    merged = heirs[automatic.joints]
+    totals = np.einsum("vij,vj->vi", merged[:, :, None] == merged[:, None], automatic.values)
+    shares = (merged[:, :, None] == stored.joints[:, None]) * (automatic.values / np.maximum(totals, 1e-9))[:, :, None]
+    joints = np.hstack([automatic.joints, stored.joints])
+    values = np.hstack([np.einsum("vij,vj->vi", shares, stored.values), stored.values * (1 - shares.sum(axis=1))])
+    vertices, columns = np.nonzero(values > 1e-6)
+    return strongest(vertices, joints[vertices, columns], values[vertices, columns])
 
 
 def _nearest_kept(skeleton: Skeleton, kept: set[str]) -> Ints:

@@ -137,7 +137,7 @@ def test_picks_from_grids_of_two_archetypes_are_no_liking_for_either(seed):
         (("dragon", "wolf"), "wing.count", 1),
         (("centaur", "horse"), "body.count", 1),
         (("spider", "wolf"), "leg.count", 4),
-        (("giraffe", "boar"), "neck.length", 0.7),
+        (("giraffe", "boar"), "neck.length", 0.66),  # 60% of the way from the boar's neck to the giraffe's
     ],
 )
 def test_a_taste_against_a_parent_leaves_it_a_fair_share_of_the_litter(names, key, least):

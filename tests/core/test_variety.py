@@ -41,7 +41,7 @@ def test_a_first_grid_has_many_plans_sizes_and_coats_and_no_near_twins(seed):
     sizes = [each["size"] for each in genes]
     assert len({body_type(creature.genome.root) for creature in grid}) >= 6
     assert max(sizes) > 8 * min(sizes)
-    assert len({each["coat.pattern"] for each in genes}) >= 3
+    assert len({each["coat.pattern"] for each in genes}) >= 4
     colours = np.array([build_body(creature.genome).coat.main for creature in grid])
     alike = np.linalg.norm(colours[:, None] - colours, axis=2) < 0.04
     assert (~np.tril(alike, -1).any(axis=1)).sum() >= 15  # colours unlike any before them

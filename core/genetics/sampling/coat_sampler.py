@@ -25,6 +25,7 @@ _CONTRAST = (0.65, 0.9)  # A marking's contrast with the coat is between these f
 class CoatSampler:
     def __init__(self, rng: Generator) -> None:
         self._rng, self._patterns = rng, shuffle_bag(_COATS, rng)
+        self._waiting: list[str] = []
         self._palettes = {alien: shuffle_bag(palettes(alien), rng) for alien in (False, True)}
 
     def recoated(self, root: Part, chance: float, alien: bool = False) -> Part:
@@ -32,8 +33,7 @@ class CoatSampler:
         rng, body_kind = self._rng, body_type(root)
         if rng.random() >= chance:
             return root
-        suitable = (pattern for pattern in self._patterns if body_kind in _SUITED_TYPES.get(pattern, (body_kind,)))
-        pattern = next(suitable)
+        pattern = self._pattern_for(body_kind)
         drawn = rng.uniform((0.8, 0.2, 0.5, 0.7, 0.25), (1.15, 0.55, 0.68, 1.0, 0.6)).tolist()
         values = dict(zip(("scale", "cover", "countershade", "saddle", "points"), drawn, strict=True))
         socks = rng.uniform(0.4, 0.7) * (pattern == "plain" and body_kind == "beast" and rng.random() < 0.3)
@@ -48,3 +48,11 @@ class CoatSampler:
         colours = {**colours, "marking": (marking,), "eye": (eyes[rng.integers(len(eyes) - (bulging or alien))],)}
         coat = root.one("coat").with_values(pattern=PATTERNS.index(pattern), socks=socks, mask=0, **values)
         return recoloured(root, coat.with_parts(**colours))
+
+    def _pattern_for(self, body_kind: str) -> str:
+        """A pattern that does not suit this body waits for the next one that it suits, so that rare ones still show."""
+        while not (suited := [each for each in self._waiting if body_kind in _SUITED_TYPES.get(each, (body_kind,))]):
+            if (drawn := next(self._patterns)) not in self._waiting:
+                self._waiting.append(drawn)
+        self._waiting.remove(suited[0])
+        return suited[0]
