@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core.vectors import Floats
 
@@ -43,3 +44,7 @@ def to_srgb(linear: Floats) -> Floats:
 
 def from_srgb(srgb: Floats) -> Floats:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def to_bytes(fractions: Floats) -> NDArray[np.uint8]:
+    return (255 * fractions + 0.5).clip(0, 255).astype(np.uint8)

@@ -128,6 +128,10 @@ class Host:
         assert self.frame
         return self.frame
 
+    @property
+    def realism(self) -> float:
+        return self.creature.one("coat")["realism"]
+
     @cached_property
     def solids(self) -> SdfShapes:
         return SdfShapes.of(self.chain.profile, self.chain.masses)
@@ -236,8 +240,8 @@ def from_stand_in(tubes: Sequence[SweptTube], socket: Socket) -> Growth:
 
 def from_stand_in_torso(grow: Callable[[TorsoFrame], Growth], socket: Socket) -> Growth:
     """Grow a limb on the left of a stand-in torso, and move it so that it stands out from a socket."""
-    girth = socket.host.girth
-    grown = grow(TorsoFrame.straight(CrossSection(np.zeros(3), girth, girth, 0.0, 0), 1.0, girth))
+    girth, realism = socket.host.girth, socket.host.realism
+    grown = grow(TorsoFrame.straight(CrossSection(np.zeros(3), girth, girth, 0.0, 0), 1.0, girth, realism=realism))
     upright = upending(*first_step(grown.chains[0].profile))
     return grown.moved(upright.then(socket.surface_frame(0.25 * girth)))
 

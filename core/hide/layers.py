@@ -145,11 +145,11 @@ def _covering(point: Point, settings: Settings, tile: Lookup, noise: _Noise) -> 
     warp = 0.012 * (which < Tile.FIN)
     across, along = hide[c.ACROSS] / CELLS + warp * middling[1], hide[c.ALONG] / CELLS + warp * middling[2]
     rows = _Covering(which, *tile(across, along, which))
-    regular = smoothstep(0.3, 0.9, hide[c.REGULAR] + 0.1 * fine[1] * rows.grainy)
+    regular = smoothstep(0.3, 0.9, hide[c.REGULAR] + 0.1 * fine[1] * rows.grainy + 0.7 * (which == Tile.FUR))
     covered, grain = 1 - smoothstep(0.15, 0.7, hide[c.BARE]), smoothstep(0, 0.7, fine[3]) / settings.grains
     height = _mix((0.025 * rows.fleshy + 0.11 * rows.grainy) * grain, hide[c.SCALE] * rows.height, regular)
     tone = 1 + rows.grainy * (0.5 * smoothstep(0, 0.3, fine[3]) - 0.38) - 0.35 * (which == Tile.CHITIN)
-    tone = _mix(tone + (0.07 + 0.09 * (which == Tile.FUR)) * fine[2], rows.tone, regular)
+    tone = _mix(tone + 0.07 * fine[2], rows.tone, regular)
     roughness = rows.roughness * (1 - 0.3 * point.gloss * rows.living) + 0.03 * middling[1] * rows.living
     return _Covering(
         which,

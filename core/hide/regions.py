@@ -25,6 +25,7 @@ from beastwright.core.skin.cage.builder import (
 )
 from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.cage.operators import QuadOperators
+from beastwright.core.skin.cage.vertex_colour import pads_of
 from beastwright.core.skin.mesh import component_labels
 from beastwright.core.vectors import Floats, Ints, dot, fractions_along, length, smoothstep
 
@@ -83,7 +84,7 @@ def regions_of(cage: Cage, hide: Hide) -> Regions:
     table[:, columns.LEGS] = soft(limb * smoothstep(0.35, 0.6, anatomy.fraction) + anatomy.on(ChainType.FINGER))
     table[:, columns.BACK] = axial * smoothstep(0.42, 0.08, place.turn)
     table[:, columns.BELLY] = axial * smoothstep(0.62, 0.92, place.turn)
-    dark = rows[:, TINTING] * (rows[:, TINT] == Material.DARK)
+    dark = np.maximum(rows[:, TINTING] * (rows[:, TINT] == Material.DARK), pads_of(body, cage.quads, mesh.normals))
     table[:, columns.BARE] = np.maximum(dark, np.isin(rows[:, MATERIAL], (Material.TONGUE, Material.DARK)))
     table[:, columns.WEB] = np.isin(rows[:, TINT], (Material.MEMBRANE, Material.GLASS)) * np.minimum(
         2 * rows[:, TINTING], 1
@@ -179,6 +180,9 @@ def _mark_shells(cage: Cage, place: Coordinates, table: Floats) -> None:
     tiles[table[:, columns.WEB] > 0.5] = Tile.FIN
     tiles[rows[:, FIBRE] == Fibre.HAIR], tiles[rows[:, FIBRE] == Fibre.FEATHER] = Tile.FUR, Tile.VANE
     tiles[cage.quads.quads[cage.quads.surfaces == Surface.EYES]] = Tile.IRIS
+    compound = [eye.globe for chain in cage.body.chains for eye in chain.eyes if not eye.lids]
+    if compound:
+        tiles[(tiles == Tile.IRIS) & (KDTree(np.array(compound)).query(rows[:, CENTRE])[0] < 1e-6)] = Tile.FACETS
     beak = (tiles == Tile.HORN)[: shells.start]
     table[: shells.start, columns.BARE] = np.maximum(table[: shells.start, columns.BARE], beak)
     pieces, tiles = component_labels(cage.mesh.faces, len(rows))[shells], tiles[shells]
@@ -195,6 +199,11 @@ def _mark_shells(cage: Cage, place: Coordinates, table: Floats) -> None:
     table[fins, columns.ACROSS], table[fins, columns.REGULAR] = CELLS * place.turn[fins], 1
     table[fins, columns.ALONG] = 1.5 * place.ring[fins]
     table[shells.start + np.flatnonzero(own == Tile.IRIS), columns.ALONG] = 3 * tip[own == Tile.IRIS]
+    facets = shells.start + np.flatnonzero(own == Tile.FACETS)
+    table[facets, columns.ACROSS], table[facets, columns.ALONG] = (
+        2 * CELLS * place.turn[facets],
+        CELLS * tip[own == Tile.FACETS],
+    )
     table[shells.start + np.flatnonzero(own == Tile.VANE), columns.ALONG] = 2 * CELLS * tip[own == Tile.VANE]
 
 

@@ -39,8 +39,9 @@ class Tile(IntEnum):
     HORN = 12
     TOOTH = 13
     IRIS = 14
-    FUR_CARD = 15
-    FEATHER_CARD = 16
+    FACETS = 15
+    FUR_CARD = 16
+    FEATHER_CARD = 17
 
 
 @cache
@@ -234,6 +235,11 @@ def _iris(rng: Generator) -> _Channels:
     return 0 * fibres, np.exp(0.36 * fibres), 0.0, 0.1
 
 
+def _facets(rng: Generator) -> _Channels:
+    edge, cell, _, _ = _cells(rng, CELLS, CELLS + 2, 0.0)
+    return 0.02 * smoothstep(0, 0.6, edge), (0.45 + 0.55 * smoothstep(0, 0.3, edge)) * (1 + 0.1 * cell), 0.0, 0.2
+
+
 def _fur_card(rng: Generator) -> _Channels:
     """Two locks lie side by side. The hairs of each lean together toward their tips."""
     opacity, tone, x = np.zeros((SIDE, SIDE), np.float32), np.ones((SIDE, SIDE), np.float32), 2 * _ACROSS[:1]
@@ -259,5 +265,5 @@ _GENERATORS: dict[Tile, Callable[[Generator], _Channels]] = {
     Tile.SCALES: _scales, Tile.SCUTES: _scutes, Tile.ARMOUR: _armour, Tile.STONE: _stone, Tile.SKIN: _skin,
     Tile.WET: _wet, Tile.FUR: _fur, Tile.FEATHERS: _feathers, Tile.CHITIN: _chitin, Tile.MEMBRANE: _membrane,
     Tile.FIN: _fin, Tile.VANE: _vane, Tile.HORN: _horn, Tile.TOOTH: _tooth, Tile.IRIS: _iris,
-    Tile.FUR_CARD: _fur_card, Tile.FEATHER_CARD: _feather_card,
+    Tile.FACETS: _facets, Tile.FUR_CARD: _fur_card, Tile.FEATHER_CARD: _feather_card,
 }  # fmt: skip

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from beastwright.core.colour import from_srgb, to_srgb
+from beastwright.core.colour import from_srgb, to_bytes, to_srgb
 from beastwright.core.hide.cards import Cards
 from beastwright.core.hide.tiles import SIDE, Tile, all_tiles
 from beastwright.core.mesh_asset.materials import TextureImage
@@ -25,7 +25,7 @@ class CardAtlas:
     def __init__(self, cards: Cards) -> None:
         kinds, colours = np.unique(cards.feathered), []
         for kind in kinds.tolist():
-            pixels = Image.fromarray(_bytes(to_srgb(cards.colours[None, cards.feathered == kind])))
+            pixels = Image.fromarray(to_bytes(to_srgb(cards.colours[None, cards.feathered == kind])))
             reduced = pixels.quantize(_COLUMNS * _ROWS // len(kinds), kmeans=3).convert("RGB")
             colours.append(np.unique(np.asarray(reduced)[0], axis=0) / 255)
         self._feathered, self._colours = kinds.repeat(list(map(len, colours))), np.concatenate(colours)
@@ -34,7 +34,7 @@ class CardAtlas:
         swatches = np.zeros((_ROWS * _COLUMNS, SIDE, SIDE // 2, 4), np.uint8)
         for index, (feathered, colour) in enumerate(zip(self._feathered, from_srgb(self._colours), strict=True)):
             texels = np.hsplit(all_tiles()[Tile.FEATHER_CARD if feathered else Tile.FUR_CARD], 2)[index % 2]
-            swatches[index] = _bytes(np.dstack([to_srgb((texels[..., 1:2] * colour).clip(0, 1)), texels[..., 0]]))
+            swatches[index] = to_bytes(np.dstack([to_srgb((texels[..., 1:2] * colour).clip(0, 1)), texels[..., 0]]))
         grid = swatches.reshape(_ROWS, _COLUMNS, *swatches.shape[1:]).swapaxes(1, 2)
         return as_png(f"{name}_fur", Image.fromarray(grid.reshape(_ROWS * SIDE, -1, 4)))
 
@@ -43,10 +43,6 @@ class CardAtlas:
         row, column = np.divmod((gaps + 9 * (cards.feathered[:, None] != self._feathered)).argmin(axis=1), _COLUMNS)
         within = cards.uvs * (2, 1) - np.column_stack([cards.variants, 0 * row])[:, None]
         return np.asarray((within + np.column_stack([column, row])[:, None]).reshape(-1, 2) / (_COLUMNS, _ROWS))
-
-
-def _bytes(fractions: Floats) -> Ints:
-    return (255 * fractions + 0.5).astype(np.uint8)
 
 
 def with_cards(

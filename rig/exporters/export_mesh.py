@@ -129,11 +129,14 @@ def _faint_highlights() -> dict[str, dict[str, float]]:
 
 
 def _tangents(mesh: Mesh, uvs: Floats) -> Floats:
-    """Return glTF's tangents (v, 4), which point toward higher u."""
-    (a, b, c), (p, q, r) = mesh.positions[mesh.faces.T], uvs[mesh.faces.T]
-    first, second = q - p, r - p
-    ways = np.sign(first[:, :1] * second[:, 1:] - first[:, 1:] * second[:, :1])
-    across = ((b - a) * second[:, 1:] - (c - a) * first[:, 1:]) * ways
-    sums = gather(mesh.faces.ravel(), np.repeat(np.hstack([across, ways]), 3, axis=0), len(uvs))
-    tangents = perpendicular_to(sums[:, :3] / (np.abs(sums[:, :3]).max(axis=1, keepdims=True) + 1e-30), mesh.normals)
-    return np.column_stack([tangents, np.where(sums[:, 3] > 0, -1, 1)])
+    """Return glTF's tangents (v, 4) as MikkTSpace does: the mean of each corner's way to higher u, by its angle."""
+    corners, (p, q, r), normals = mesh.positions[mesh.faces], uvs[mesh.faces.T], mesh.normals[mesh.faces]
+    corners /= np.abs(corners).max()
+    first, second, ahead, behind = q - p, r - p, np.roll(corners, -1, 1) - corners, np.roll(corners, 1, 1) - corners
+    ways = np.sign(first[:, :1] * second[:, 1:] - first[:, 1:] * second[:, :1])[:, None]
+    across = (ahead[:, 0] * second[:, 1:] - behind[:, 0] * first[:, 1:])[:, None] * ways
+    across /= np.abs(across).max(axis=2, keepdims=True) + 1e-30
+    angles = np.arccos(dot(perpendicular_to(ahead, normals), perpendicular_to(behind, normals)).clip(-1, 1))[..., None]
+    weighted = np.dstack([perpendicular_to(across, normals) * angles, ways * angles])
+    sums = gather(mesh.faces.ravel(), weighted.reshape(-1, 4), len(uvs))
+    return np.column_stack([perpendicular_to(sums[:, :3], mesh.normals), np.where(sums[:, 3] > 0, -1, 1)])

@@ -9,7 +9,7 @@ from scipy.ndimage import distance_transform_edt
 from scipy.sparse import csr_array
 
 from beastwright.core.anatomy.body import roughness_of
-from beastwright.core.colour import to_srgb
+from beastwright.core.colour import to_bytes, to_srgb
 from beastwright.core.hide.surface import SurfaceSampler
 from beastwright.core.mesh_asset.materials import TextureImage
 from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh, barycentric_matrix, triangulated
@@ -76,23 +76,19 @@ class _Texels:
         return np.reshape(whole, (self._side, self._side, *values.shape[1:]))
 
 
-def _bytes(fractions: Floats) -> NDArray[np.uint8]:
-    return (255 * fractions + 0.5).clip(0, 255).astype(np.uint8)
-
-
 def _smooth(skin: SkinnedMesh, side: int) -> dict[str, Image.Image]:
     """Only the markings have sharp edges, so all else is baked at half of the size."""
     mesh, markings, texels = skin.mesh, skin.markings, _Texels(skin, side // 2)
     light, gloss, points = mesh.finish[:, LIGHT], mesh.finish[:, GLOSS], texels.points()
     values = np.column_stack([to_srgb(mesh.colours / light[:, None]), light, roughness_of(gloss), 0 * light])
-    baked = texels.filled(_bytes(points @ values.astype(np.float32)))
+    baked = texels.filled(to_bytes(points @ values.astype(np.float32)))
     colour, finish = Image.fromarray(baked[..., :3]), Image.fromarray(baked[..., 3:])
     if markings:
         levels = texels.filled(markings.levels(points @ markings.table.astype(np.float32)).astype(np.float32))
         finer = np.asarray(Image.fromarray(levels).resize((side, side), Image.Resampling.BILINEAR))
         colour = colour.resize((side, side), Image.Resampling.BILINEAR)
         ink = tuple(round(255 * each) for each in to_srgb(markings.ink).tolist())
-        colour.paste(ink, mask=Image.fromarray(_bytes(finer / _INK_EDGE + 0.5)))
+        colour.paste(ink, mask=Image.fromarray(to_bytes(finer / _INK_EDGE + 0.5)))
     return {"colour": colour, "roughness": finish}
 
 
@@ -105,11 +101,11 @@ def _detailed(skin: SkinnedMesh, side: int) -> dict[str, Image.Image]:
     def shade(start: int) -> None:
         batch = slice(start, start + _BATCH)
         surface = sampler.at(points := texels.points(batch))
-        values[batch, :3] = _bytes(to_srgb(np.column_stack(surface.colour)))
-        values[batch, 3:5] = _bytes(np.column_stack([surface.occlusion * (points @ light), surface.roughness]))
+        values[batch, :3] = to_bytes(to_srgb(np.column_stack(surface.colour)))
+        values[batch, 3:5] = to_bytes(np.column_stack([surface.occlusion * (points @ light), surface.roughness]))
         heights[batch] = surface.height
         if glows:
-            values[batch, 6:] = _bytes(to_srgb(np.column_stack(surface.emission)))
+            values[batch, 6:] = to_bytes(to_srgb(np.column_stack(surface.emission)))
 
     with ThreadPoolExecutor(_THREADS) as threads:
         list(threads.map(shade, range(0, len(heights), _BATCH)))
@@ -136,5 +132,5 @@ def _normals(mesh: Mesh, texels: _Texels, heights: Floats) -> NDArray[np.uint8]:
         lower = (below / 2 - skew * right) / depth
         squared = right**2 + lower**2
         tilt = np.column_stack([-right, lower, np.sqrt(1 + squared)])  # As in the viewport, it is under 45 degrees.
-        normals[batch] = _bytes(0.5 + 0.5 * tilt / np.sqrt(1 + 2 * squared)[:, None])
+        normals[batch] = to_bytes(0.5 + 0.5 * tilt / np.sqrt(1 + 2 * squared)[:, None])
     return normals

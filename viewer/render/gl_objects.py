@@ -116,10 +116,10 @@ def solid_texture(values: NDArray[np.uint8]) -> int:
     return texture
 
 
-def float_texture(kind: int, unit: int, texels: NDArray[np.float32]) -> None:
+def float_texture(kind: int, unit: int, texels: NDArray[np.float32]) -> int:
     """Uploads (depth, height, width, 4) as a repeating volume or array with mipmaps, and leaves it on a unit."""
     GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
-    _texture(kind, GL.GL_REPEAT)
+    texture = _texture(kind, GL.GL_REPEAT)
     depth, height, width, _ = texels.shape
     GL.glTexImage3D(kind, 0, GL.GL_RGBA32F, width, height, depth, 0, GL.GL_RGBA, GL.GL_FLOAT, texels.tobytes())
     GL.glGenerateMipmap(kind)
@@ -127,6 +127,7 @@ def float_texture(kind: int, unit: int, texels: NDArray[np.float32]) -> None:
         kind, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR if kind != GL.GL_TEXTURE_3D else GL.GL_LINEAR
     )
     GL.glActiveTexture(GL.GL_TEXTURE0)
+    return texture
 
 
 class DepthMap:
@@ -178,9 +179,9 @@ class Framebuffer:
         return np.frombuffer(raw, np.uint8).reshape(height, width, 4)[::-1]
 
 
-def bind_texture(unit: int, texture: int) -> None:
+def bind_texture(unit: int, texture: int, kind: int = GL.GL_TEXTURE_2D) -> None:
     GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
-    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+    GL.glBindTexture(kind, texture)
     GL.glActiveTexture(GL.GL_TEXTURE0)
 
 

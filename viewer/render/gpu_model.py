@@ -8,7 +8,7 @@ from beastwright.viewer.render.gl_objects import Buffers, GlTexture, Program, pi
 from beastwright.viewer.scene.model import RenderPose, RenderSubmesh, VertexData
 from beastwright.viewer.scene.wireframe import wireframe_edges
 
-CONTACT, SHADOWS, PATTERN, MOVES, PICTURE, TILES, NOISE = range(7)  # texture units
+CONTACT, SHADOWS, PATTERN, MOVES, PICTURE, ENVIRONMENT, TILES, NOISE = range(8)  # texture units
 _OPAQUE, _ANY_ALPHA = 0.98, 1e6
 
 

@@ -23,9 +23,10 @@ from beastwright.viewer.render.gl_objects import (
     float_texture,
     solid_texture,
 )
-from beastwright.viewer.render.gpu_model import CONTACT, MOVES, NOISE, PATTERN, SHADOWS, TILES, GpuModel
+from beastwright.viewer.render.gpu_model import CONTACT, ENVIRONMENT, MOVES, NOISE, PATTERN, SHADOWS, TILES, GpuModel
 from beastwright.viewer.render.hide_shader import uniform_of
 from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.scene.environment_map import environment_map
 from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 from beastwright.viewer.scene.model import FLOOR_REACH, RenderModel, RenderPose, VertexData
 
@@ -95,6 +96,7 @@ class Renderer:
         self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
         self._doubled, self._has_tiles = Framebuffer(), False
         self._patterns: dict[str, int] = {}
+        self._environments: dict[str, int] = {}
         self._shadows: DepthMap | None = None
 
     def draw(self, target: int, items: Sequence[DrawItem], render_options: RenderOptions) -> None:
@@ -213,6 +215,7 @@ class Renderer:
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
         lights = _lights(camera, render_options) | {"moves": MOVES}
+        self._bind_environment(render_options.lighting)
         x_ray, show_weights = (
             render_options.skeleton and all(item.model.bones for item in placed),
             render_options.weights is not None,
@@ -290,6 +293,12 @@ class Renderer:
         GL.glBindTexture(GL.GL_TEXTURE_3D, self._patterns[pattern])
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
+    def _bind_environment(self, lighting: str) -> None:
+        if lighting not in self._environments:
+            levels = environment_map(LIGHTINGS[lighting]).levels
+            self._environments[lighting] = float_texture(GL.GL_TEXTURE_3D, ENVIRONMENT, levels)
+        bind_texture(ENVIRONMENT, self._environments[lighting], GL.GL_TEXTURE_3D)
+
     def _cast_shadows(
         self, model: RenderModel, posed: RenderPose, camera: Camera, render_options: RenderOptions
     ) -> Floats:
@@ -351,8 +360,10 @@ def _key_light(camera: Camera, render_options: RenderOptions) -> Floats:
 def _lights(camera: Camera, render_options: RenderOptions) -> dict[str, Any]:
     lighting = LIGHTINGS[render_options.lighting]
     clay = (*lighting.clay, 1) if lighting.clay and render_options.weights is None else (0, 0, 0, 0)
-    uniforms = {"toViewer": camera.axes[2], "sky": lighting.sky, "ground": lighting.ground, "clay": clay}
-    for name, lamp in (("key", lighting.key), ("fill", lighting.fill), ("rim", lighting.rim)):
+    uniforms = {"toViewer": camera.axes[2], "clay": clay, "environment": ENVIRONMENT}
+    uniforms["harmonics"] = environment_map(lighting).harmonics
+    uniforms |= {"turnCos": math.cos(camera.yaw), "turnSin": math.sin(camera.yaw)}
+    for name, lamp in (("key", lighting.key), ("rim", lighting.rim)):
         uniforms |= {name: lamp.direction(camera.yaw), f"{name}Colour": lamp.colour}
     return uniforms
 

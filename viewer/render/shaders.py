@@ -5,6 +5,7 @@ from functools import cache
 from beastwright.core.hide.columns import THIN
 from beastwright.core.hide.tiles import CUTOFF
 from beastwright.viewer.render.hide_shader import VECTORS, hide_function
+from beastwright.viewer.scene.environment_map import ROUGHNESSES, SIDE
 
 HEADER = "#version 330 core\n"
 
@@ -113,8 +114,31 @@ float applyCard(inout float ambient) {{
 #endif
 """
 
+_SURROUNDINGS = f"""
+uniform sampler3D environment;
+uniform mat4 harmonics;
+uniform float turnCos, turnSin;
+const float LEVELS = {len(ROUGHNESSES) + 1}.0;
+vec3 turned(vec3 way) {{ return vec3(turnCos * way.x - turnSin * way.z, way.y, turnSin * way.x + turnCos * way.z); }}
+vec3 surroundings(vec3 way, float level) {{
+    vec2 place = turned(way).xz * inversesqrt(2.0001 + 2.0 * way.y) * {0.5 - 0.5 / SIDE} + 0.5;
+    return texture(environment, vec3(place, (level + 0.5) / LEVELS)).rgb;
+}}
+vec3 reflected(vec3 way) {{
+    float level = (roughness - {ROUGHNESSES[0]}) / {ROUGHNESSES[1] - ROUGHNESSES[0]:.3f};
+    return surroundings(way, clamp(level, 0.0, LEVELS - 2.0));
+}}
+vec3 irradiance(vec3 n) {{
+#ifdef QUICK
+    return (harmonics * vec4(turned(n), 1.0)).rgb;
+#else
+    return surroundings(n, LEVELS - 1.0);
+#endif
+}}
+"""
+
 _LIGHTING = """
-uniform vec3 key, fill, rim, keyColour, fillColour, rimColour, sky, ground, toViewer;
+uniform vec3 key, rim, keyColour, rimColour, toViewer;
 // GGX with Kelemen's visibility. A lamp has a width, so no highlight is sharper than that.
 float highlight(vec3 n, vec3 lamp, float alpha) {
     vec3 halfway = normalize(lamp + toViewer);
@@ -126,8 +150,8 @@ float highlight(vec3 n, vec3 lamp, float alpha) {
 vec3 lit(vec3 n, float sun, float ambient, float thin, float fuzz) {
     float alpha = roughness * roughness + 0.02, wrap = 0.08 + 0.3 * fuzz, edge = 1.0 - abs(dot(n, toViewer));
     float keyed = max(dot(n, key) + wrap, 0.0) / (1.0 + wrap) * sun * mix(ambient, 1.0, 0.55);
-    float filled = max(dot(n, fill) + 0.3, 0.0) / 1.3 * ambient, rimmed = max(dot(n, rim) + wrap, 0.0) * ambient;
-    vec3 diffuse = mix(ground, sky, 0.5 + 0.5 * n.y) * ambient + keyColour * keyed + fillColour * filled;
+    float rimmed = max(dot(n, rim) + wrap, 0.0) * ambient;
+    vec3 diffuse = irradiance(n) * ambient + keyColour * keyed;
     edge *= edge;
     vec3 light = albedo * (diffuse + rimColour * rimmed * (0.45 + edge * (0.7 + fuzz)));
     vec3 shine = keyColour * keyed * highlight(n, key, alpha);
@@ -135,10 +159,8 @@ vec3 lit(vec3 n, float sun, float ambient, float thin, float fuzz) {
     shine += rimColour * rimmed * edge * 0.07;
 #else
     shine += 0.5 * rimColour * rimmed * min(highlight(n, rim, alpha + 0.05), 0.5 - 0.4 * thin);
-    shine += fillColour * filled * highlight(n, fill, alpha + 0.04);
-    float mirrored = smoothstep(-0.1 - roughness, 0.1 + roughness, reflect(-toViewer, n).y);
     float sheen = edge * (1.0 - roughness);
-    shine += mix(ground, 1.6 * sky, mirrored) * ambient * (0.03 + 0.7 * sheen * sheen);
+    shine += reflected(reflect(-toViewer, n)) * ambient * (0.02 + 0.05 * (1.0 - roughness) + sheen * sheen);
     float window = smoothstep(0.972, 0.988, dot(reflect(-toViewer, n), normalize(toViewer + 0.55 * key)));
     shine += 0.5 * keyColour * window * smoothstep(0.16, 0.11, roughness);  // This is the light in an eye.
     vec3 behind = keyColour * max(0.15 - dot(n, key), 0.0) + rimColour * max(0.1 - dot(n, rim), 0.0) * 0.5;
@@ -301,7 +323,7 @@ def header(*names: str, **switches: bool) -> str:
 def surface(shadowed: bool = False, coat: str = "PLAIN", weights: bool = False, quick: bool = False) -> tuple[str, str]:
     """`coat` is one of `COATS`. A `quick` shader has only the key lamp's highlight."""
     switches = header(coat, WEIGHTS=weights, SHADOWS=shadowed, QUICK=quick)
-    fragment = switches + _SHADOW_LOOKUP + surface_inputs(coat) + _LIGHTING + _SURFACE_FRAGMENT
+    fragment = switches + _SHADOW_LOOKUP + surface_inputs(coat) + _SURROUNDINGS + _LIGHTING + _SURFACE_FRAGMENT
     return header(coat, WEIGHTS=weights) + HIDE_VERTEX + _SURFACE_VERTEX, fragment
 
 

@@ -27,6 +27,7 @@ class Lighting(NamedTuple):
     key: Lamp
     """Only this lamp casts shadows."""
     fill: Lamp
+    """It is a wide panel in the environment map, with the sky and the ground."""
     rim: Lamp
     sky: Colour
     ground: Colour

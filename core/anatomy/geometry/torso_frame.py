@@ -52,13 +52,17 @@ class TorsoFrame:
     """It stands on its axis."""
     backward: bool = False
     """Its bones run from its front to its rear."""
+    realism: float = 0.0
+    """The parts that it carries have this much of their natural detail."""
 
     @classmethod
-    def straight(cls, middle: CrossSection, span: float, girth: float, legged: bool = True) -> Self:
+    def straight(
+        cls, middle: CrossSection, span: float, girth: float, legged: bool = True, realism: float = 0.0
+    ) -> Self:
         """Return an even torso round one section. It stands in for a host that is not a torso."""
         centres = middle.centre + middle.forward * np.array([[-0.5], [0.5]]) * span
         table = np.column_stack([centres, np.tile([middle.width, middle.depth, middle.pitch], (2, 1))])
-        return cls(table, np.array([0.0, 1.0]), girth, 0.5, span, 1.0, np.full(int(legged), -1.0), 0.0)
+        return cls(table, np.array([0.0, 1.0]), girth, 0.5, span, 1.0, np.full(int(legged), -1.0), 0.0, realism=realism)
 
     @cached_property
     def fractions(self) -> Floats:

@@ -32,6 +32,7 @@ class Torsos:
         self.root, self.plan, torso = root, plan_of(root), root.one("torso")
         tailed = bool(root.many("tail")) or any(is_rear(each.part) for each in self.plan.torsos)
         frame = place_torso(torso, self._supports(), tailed, fish_factor(root))
+        frame = replace(frame, realism=root.one("coat")["realism"])
         if floats(root):
             frame = replace(frame, table=frame.table + np.array([0, _ALOFT, 0, 0, 0, 0]))
         self.frame = frame

@@ -81,7 +81,9 @@ def grow_carried_torso(torso: Part, name: str, carrier: Chain, frame: TorsoFrame
     places = np.sort(np.repeat([leg["place"] for leg in torso.many("leg")], somites))
     if standing and not len(places):
         places = np.array([-1.0])
-    own = TorsoFrame(table, joints, frame.girth, frame.muscle, span, 1.0, places, 0.0, backward=rear)
+    own = TorsoFrame(
+        table, joints, frame.girth, frame.muscle, span, 1.0, places, 0.0, backward=rear, realism=frame.realism
+    )
     profile = SweptTube(points, radii, LEFT, underside=cross(LEFT, ahead), part=torso.key)
     muscles = chest_masses(own) if torso["swell"] > 0.7 and somites == 1 and not rear else ()
     if figure > _FIGURED:

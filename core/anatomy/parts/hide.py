@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from beastwright.core.anatomy.body import Covering, Hide
+from beastwright.core.anatomy.parts.head.mouth import is_beaked
 from beastwright.core.anatomy.parts.leg import style_of
+from beastwright.core.anatomy.parts.tail_tip import TIP
 from beastwright.core.anatomy.parts.wing import WING
 from beastwright.core.genes.builders import amount, choice, factor, optional
 from beastwright.core.genes.gene import Gene
@@ -17,6 +19,8 @@ _WET = 0.6  # A glossier animal with no tail has wet skin.
 _FATTENING = {"lower": (1.22, 1.16), "middle": (1.6, 1.5), "upper": (1.2, 1.1)}
 _MOSTLY_REALISTIC = 0.6
 _EYE_SIZE = 0.86
+_BEAK = 1.5, 1.85  # A beak's width and breadth are drawn toward these.
+_SLENDER_TIPS = {"tuft": {"width": 0.55, "length": 1.45}, "spade": {"width": 0.62, "length": 1.25}}
 _FAT_LIMBS = {"neck": 1.3, "leg": 1.18, "arm": 1.25}
 
 
@@ -54,6 +58,8 @@ def hide_of(root: Part) -> Hide | None:
         return None
     body = _chosen(coat, "covering") or _suited(root)
     usual = {"legs": Covering.SCALES} if body is Covering.FEATHERS else {}
+    if body is Covering.FUR and any(map(is_beaked, root.many("head"))):
+        usual["face"] = Covering.FEATHERS
     face, legs, back = (_chosen(coat, region) or usual.get(region, body) for region in _REGIONS)
     amounts = {name: coat[name] for name in _AMOUNTS}
     if {body, face, legs, back}.isdisjoint((Covering.FUR, Covering.FEATHERS)):
@@ -83,21 +89,32 @@ def has_long_fur(root: Part) -> bool:
 
 
 def proportioned(root: Part) -> Part:
-    """Give a realistic creature its fat, and smaller eyes. All that its parts carry then finds its own place."""
+    """Give a realistic creature its fat and its natural proportions. All that its parts carry then finds its place."""
     coat, torso = root.one("coat"), root.one("torso")
     if not (realism := coat["realism"]):
         return root
     excess = realism * (coat["fat"] - _USUAL_FAT) / (1 - _USUAL_FAT)
 
-    def eyed(head: Part) -> Part:
-        eyes = (
-            eye.with_values(size=eye["size"] * (_EYE_SIZE / eye["size"] ** 0.2) ** realism) for eye in head.many("eye")
-        )
-        return head.with_parts(eye=tuple(eyes))
+    def scaled(part: Part, power: float = realism, **factors: float) -> Part:
+        return part.with_values(**{gene: part[gene] * factor**power for gene, factor in factors.items()})
 
-    def grown(part: Part, across: float, deep: float) -> Part:
-        return part.with_values(width=part["width"] * across**excess, breadth=part["breadth"] * deep**excess)
+    def natural_head(head: Part) -> Part:
+        """Its eyes are smaller, and a beak is as deep as the face that it grows from."""
+        eyes = tuple(scaled(eye, size=_EYE_SIZE / eye["size"] ** 0.2) for eye in head.many("eye"))
+        if is_beaked(head):
+            beak = head.one("muzzle")
+            beak = scaled(beak, width=(_BEAK[0] / beak["width"]) ** 0.6, breadth=(_BEAK[1] / beak["breadth"]) ** 0.6)
+            head = scaled(head, width=0.88, breadth=0.9, cheeks=0.3).with_parts(muzzle=(beak,))
+        return head.with_parts(eye=eyes)
 
-    thirds = {name: (grown(torso.one(name), *factors),) for name, factors in _FATTENING.items()}
-    limbs = {name: tuple(grown(part, by, by) for part in root.many(name)) for name, by in _FAT_LIMBS.items()}
-    return root.with_parts(torso=(torso.with_parts(**thirds),), head=tuple(map(eyed, root.many("head"))), **limbs)
+    def natural_tail(tail: Part) -> Part:
+        tips = (scaled(tip, **_SLENDER_TIPS.get(TIP.type.chosen(tip), {})) for tip in tail.many("tip"))
+        return tail.with_parts(tip=tuple(tips))
+
+    thirds = {name: (scaled(torso.one(name), excess, width=x, breadth=y),) for name, (x, y) in _FATTENING.items()}
+    limbs = {
+        name: tuple(scaled(part, excess, width=by, breadth=by) for part in root.many(name))
+        for name, by in _FAT_LIMBS.items()
+    }
+    heads, tails = tuple(map(natural_head, root.many("head"))), tuple(map(natural_tail, root.many("tail")))
+    return root.with_parts(torso=(torso.with_parts(**thirds),), head=heads, tail=tails, **limbs)

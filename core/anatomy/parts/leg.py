@@ -8,7 +8,8 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import above_threshold, lengths, lerp, polyline, section
-from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
+from beastwright.core.anatomy.geometry.ornament_shapes import spike
+from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
 from beastwright.core.anatomy.geometry.transform import translation
 from beastwright.core.anatomy.parts.foot import FOOT, shape_foot
@@ -16,7 +17,7 @@ from beastwright.core.anatomy.parts.torso import Support
 from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, choice, count, place, segments, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, fractions_along, length, smoothstep, unit
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, fractions_along, length, sample, smoothstep, unit
 
 LEG_STYLES = ("biped", "digitigrade", "arachnid")
 
@@ -97,7 +98,9 @@ _SQUATTING = 0.3
 _SQUAT_DROP = 0.58  # A squatting hip loses this fraction of its height.
 _ARACHNID_BONES = ("coxa", "femur", "tibia", "tarsus", "foot")
 _ARACHNID_RADII = np.array([0.28, 0.3, 0.2, 0.36, 0.19, 0.29, 0.14, 0.19, 0.11, 0.125, 0.05])
+_PLATED_RADII = np.array([0.3, 0.31, 0.24, 0.31, 0.23, 0.21, 0.17, 0.125, 0.11, 0.085, 0.03])
 _ARACHNID_BANDS = np.array([0, 0, 0.3, 0, 0.95, 0.2, 0.95, 0.3, 0.8, 0.9, 1])
+_SPURS = np.array([3.85, 4.7, 5.2, 5.6, 5.9, 7.2, 7.6])  # These count the points of the leg's tube.
 _ARACHNID_FAN = 0.95  # The first and last pairs swing toward the ends by this many radians.
 
 
@@ -213,7 +216,8 @@ def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection,
     radii[:, 1] = np.minimum(radii[:, 1], max(0.42 * slot.clearance, 0.03))
 
     foot_length = max(plan.foot_length, _LONE_FOOT_LENGTH) if slot.pairs == 1 else plan.foot_length
-    foot = shape_foot(leg.one("foot"), radii[-1], foot_length, min(0.45 * slot.clearance, 0.4 * stature))
+    longest = min(0.45 * slot.clearance, 0.4 * stature)
+    foot = shape_foot(leg.one("foot"), radii[-1], foot_length, longest, trunk.realism)
     bend = 2 * leg["crouch"] * min(max(hip_height(leg) / height, 0.6), 1.2) * min(slot.clearance / (0.55 * height), 1)
     leans = np.clip(np.array(plan.leans) * (0.15 + 0.85 * bend), -1.25, 1.25)
     if plan is _BIPED and slot.rank > 0:
@@ -247,7 +251,7 @@ def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection,
         extremity=np.clip(1 - points[:, 1] / (0.9 * height), 0, 1) * (1 - squat * (np.arange(len(points)) < 2 * count)),
         part=(leg.key,) * len(radii) + (leg.one("foot").key,) * len(foot.radii),
     )
-    masses = _leg_masses(plan, joints, radii, trunk.muscle)
+    masses = _leg_masses(plan, joints, radii, trunk.muscle) + tuple(m.moved(translation(sole)) for m in foot.masses)
     toes = tuple(toe.moved(translation(sole)) for toe in foot.toes)
     return (*plan.bones, "foot"), np.vstack([joints, sole + foot.tip]), profile, masses, toes
 
@@ -289,7 +293,7 @@ def _arachnid(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection
 
     own = np.array([section(part) for part in (*segments, foot)])
     down = np.linspace(0, 1, len(_ARACHNID_RADII))[:, None]
-    radii = _ARACHNID_RADII[:, None] * trunk.girth * section(leg) * _at_nodes(own)
+    radii = lerp(_ARACHNID_RADII, _PLATED_RADII, trunk.realism)[:, None] * trunk.girth * section(leg) * _at_nodes(own)
     radii *= lerp(1.6, 0.6, leg["taper"]) ** down
     radii = np.minimum(radii, min(0.11 * reach, 0.4 * height, max(0.55 * slot.clearance, 0.03)))
 
@@ -304,7 +308,18 @@ def _arachnid(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection
     parts = (leg.key,) * (len(radii) - 2) + (foot.key,) * 2
     points = _with_midpoints(joints)
     profile = SweptTube(points, radii, across, underside=-0.45 * UP, extremity=_ARACHNID_BANDS, part=parts)
-    return _ARACHNID_BONES, joints, profile, (), ()
+    return _ARACHNID_BONES, joints, profile, (), (_spurs(profile, trunk.realism),) if trunk.realism else ()
+
+
+def _spurs(leg: SweptTube, size: float) -> SweptTube:
+    """Build the spines that stand along the outside of an arachnid leg, and lean toward its foot."""
+    nodes = np.arange(len(leg.points), dtype=float)
+    centres, radii = sample(_SPURS, nodes, leg.points), sample(_SPURS, nodes, leg.radii)[:, 1:]
+    along = unit(np.diff(leg.points, axis=0))[_SPURS.astype(int)]
+    outward = cross(along, leg.side_axis) + 0.7 * leg.side_axis * np.resize([0, 1, -1], (len(_SPURS), 1))
+    roots, toward = centres + 0.6 * radii * unit(outward), unit(unit(outward) + 0.9 * along)
+    sizes, sections = size * (1.4 * radii[:, 0] + radii.max()), 0.36 * radii * np.ones(2)
+    return spike(roots, toward, along, sizes, sections, 0.3, Material.DARK_HORN, 2)
 
 
 def _with_midpoints(joints: Floats) -> Floats:

@@ -60,13 +60,15 @@ def _on_torso(instance: Instance, slot: LegSlot, trunk: TorsoFrame, foothold: fl
     around = instance.around if symmetry != "single" else (math.pi if slot.rank > 0 else 0.0)
     outward = np.array([math.sin(around), 0, -math.cos(around)])
     hip = station.centre + 0.6 * outward * min(station.width, station.depth)
-    return replace(_standing_out(instance, leg, hip, outward, trunk.girth), parent_segment=station.segment)
+    return replace(
+        _standing_out(instance, leg, hip, outward, trunk.girth, trunk.realism), parent_segment=station.segment
+    )
 
 
-def _standing_out(instance: Instance, leg: Part, hip: Floats, outward: Floats, girth: float) -> Chain:
+def _standing_out(instance: Instance, leg: Part, hip: Floats, outward: Floats, girth: float, realism: float) -> Chain:
     """Build a leg that lies in one upright plane, with its foot out along `outward`."""
     height = max(float(hip[1]), 0.1 * girth)
-    trunk = TorsoFrame.straight(CrossSection(height * UP, 1e-3, 1e-3, 0.0, 0), 1e-3, girth)
+    trunk = TorsoFrame.straight(CrossSection(height * UP, 1e-3, 1e-3, 0.0, 0), 1e-3, girth, realism=realism)
     if style_of(leg) == "arachnid":
         chain = grow_leg(leg, instance.stem, _MIDDLE_SLOT, trunk, 0.0).moved(rotation(UP, -math.pi / 2))
     else:
@@ -91,9 +93,8 @@ def _flattened(leg: Chain) -> Chain:
 def _grow(instance: Instance, socket: Socket) -> Growth:
     """A leg on anything but a torso still reaches to the floor."""
     hip, level = socket.buried(0.7 * socket.radius), socket.outward * (1, 0, 1) + 0.1 * socket.axes[2] * (1, 0, 1)
-    return Growth(
-        [_standing_out(instance, instance.part, hip, unit(level + 1e-6 * FORWARD), socket.host.girth * socket.scale)]
-    )
+    girth, outward = socket.host.girth * socket.scale, unit(level + 1e-6 * FORWARD)
+    return Growth([_standing_out(instance, instance.part, hip, outward, girth, socket.host.realism)])
 
 
 def _chains(instance: Instance, creature: Part) -> list[ChainNames]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, lengths, section_factors
+from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, lengths, lerp, section_factors
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
 from beastwright.core.anatomy.sockets import (
     ChainNames,
@@ -39,7 +39,8 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
     trunk, girth, segments = instance.part, socket.host.girth, instance.part.many("segment")
     joints = joint_fractions(lengths(segments))
     root = min(0.36 * girth, max(1.05 * socket.radius, 0.2 * girth)) * trunk["width"]
-    outline = (1 - 0.55 * _FRACTIONS**0.8 + 0.12 * _FRACTIONS**14) * (1 + 0.04 * (-1) ** np.arange(len(_FRACTIONS)))
+    flare = lerp(0.12, -0.12, socket.host.realism)
+    outline = (1 - 0.55 * _FRACTIONS**0.8 + flare * _FRACTIONS**14) * (1 + 0.04 * (-1) ** np.arange(len(_FRACTIONS)))
     radii = root * outline[:, None] * section_factors(segments, joints, _FRACTIONS)
     span = 3.1 * girth * trunk["length"] * float(lengths(segments).mean())
     points, frame = drooping_curve(socket, span, radii[:, 1] + FLOOR_GAP, trunk["droop"], trunk["curl"] * _FRACTIONS**4)

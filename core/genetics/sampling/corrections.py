@@ -6,35 +6,77 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Covering
 from beastwright.core.anatomy.parts.hide import hide_of
+from beastwright.core.anatomy.parts.leg import style_of
+from beastwright.core.anatomy.parts.tail_tip import TIP
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import GENES
 
 # On necks of these lengths, a head is at least this large against the thickest third of the torso.
-_NECKS, _SMALLEST_HEADS = (1.2, 2.6), (0.86, 0.62)
+_NECKS, _SMALLEST_HEADS = (1.2, 2.6), (0.9, 0.7)
+_THINNEST_NECK = 0.88  # A short neck is at least this thick against the chest.
+# Legs of these lengths are at least this thick against the thickest third of the torso, and taper at most this much.
+_LEGS, _THINNEST_LEGS, _MOST_TAPER = (0.7, 1.6), (1.0, 0.78), 0.7
 _BARE_NOSE = 0.25
+_REPTILE_TAIL = {"width": 1.2, "breadth": 1.25, "length": 1.15}
+# A tail tip of one of these styles needs one of these coverings.
+_TIP_COVERINGS = {
+    "tuft": (Covering.FUR,),
+    "hair": (Covering.FUR, Covering.SKIN),
+    "spade": (Covering.SCALES, Covering.SKIN, Covering.STONE),
+    "fan": (Covering.FEATHERS, Covering.SCALES),
+}
 
 
 def corrected(root: Part, ranges: Ranges) -> Part:
-    """A heavy body needs a large head, and only fur goes with a dog's nose or with shag. A range overrules these."""
+    """A heavy body needs a large head and stout legs, and a nose, a tail and shag must suit the covering.
+
+    A gene that has a range is left as it is.
+    """
     hide, torso = hide_of(root), root.one("torso")
+    chest = max(_thickness(torso.one(third)) for third in ("lower", "middle", "upper"))
+    walker = len(root.many("leg")) in (1, 2) and style_of(root.many("leg")[0]) != "arachnid"
 
-    def free(key: str) -> bool:
-        return key not in ranges.bounds
+    def within(part: Part, key: str, least: float = -math.inf, most: float = math.inf) -> Part:
+        name = key.rpartition(".")[2]
+        value = min(max(part[name], min(round(least, 3), GENES[key].usual[1])), most)
+        return part if key in ranges.bounds else part.with_values(**{name: value})
 
-    def suited(head: Part) -> Part:
-        if len(root.many("leg")) in (1, 2) and free("head.size"):
-            chest = max(_thickness(torso.one(third)) for third in ("lower", "middle", "upper"))
+    def thickened(part: Part, key: str, least: float) -> Part:
+        factor = least / _thickness(part)
+        return within(within(part, f"{key}.width", factor * part["width"]), f"{key}.breadth", factor * part["breadth"])
+
+    def suited_head(head: Part) -> Part:
+        if walker:
             least = float(np.interp(root.one("neck")["length"], _NECKS, _SMALLEST_HEADS)) * chest / _thickness(head)
-            head = head.with_values(size=max(head["size"], min(round(least, 3), GENES["head.size"].usual[1])))
-        if hide and hide.face is not Covering.FUR and free("head.muzzle.nose"):
-            muzzles = (each.with_values(nose=min(each["nose"], _BARE_NOSE)) for each in head.many("muzzle"))
-            head = head.with_parts(muzzle=tuple(muzzles))
+            head = within(head, "head.size", least)
+        if hide and hide.face is not Covering.FUR:
+            head = head.with_parts(muzzle=(within(head.one("muzzle"), "head.muzzle.nose", most=_BARE_NOSE),))
         return head
 
-    if hide and hide.body is not Covering.FUR and free("coat.shag"):
-        root = root.with_parts(coat=(root.one("coat").with_values(shag=0.0),))
-    return root.with_parts(head=tuple(map(suited, root.many("head"))))
+    def suited_leg(leg: Part) -> Part:
+        leg = thickened(leg, "leg", chest * float(np.interp(leg["length"], _LEGS, _THINNEST_LEGS)))
+        return within(leg, "leg.taper", most=_MOST_TAPER)
+
+    def suited_tail(tail: Part) -> Part:
+        assert hide
+        if not any(key.startswith("tail.tip") for key in ranges.bounds):
+            tips = (tip for tip in tail.many("tip") if hide.body in _TIP_COVERINGS.get(TIP.type.chosen(tip), Covering))
+            tail = tail.with_parts(tip=tuple(tips))
+        if hide.body is Covering.SCALES and walker and not tail.many("tip"):
+            for name, least in _REPTILE_TAIL.items():
+                tail = within(tail, f"tail.{name}", least)
+        return tail
+
+    if walker:
+        root = root.with_parts(leg=tuple(map(suited_leg, root.many("leg"))))
+    if walker and root.one("neck")["length"] < _NECKS[1] and len(root.many("head")) == 1:
+        root = root.with_parts(neck=(thickened(root.one("neck"), "neck", _THINNEST_NECK * chest),))
+    if hide:
+        root = root.with_parts(tail=tuple(map(suited_tail, root.many("tail"))))
+    if hide and hide.body is not Covering.FUR:
+        root = root.with_parts(coat=(within(root.one("coat"), "coat.shag", most=0.0),))
+    return root.with_parts(head=tuple(map(suited_head, root.many("head"))))
 
 
 def _thickness(part: Part) -> float:

@@ -1,0 +1,63 @@
+"""How a realistic creature holds its head, jaw and arms in the display pose."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.vectors import LEFT, Floats, length, smoothstep
+from beastwright.rig.quaternions import from_rotvec, rotate
+from beastwright.rig.skeleton import Skeleton
+
+# These are radians forward of straight down, for the upper arm, the forearm and the hand.
+_HANGING = {"_L": (-0.12, 0.6, 0.3), "_R": (-0.05, 0.3, 0.05)}
+_TUCKED = {"_L": (-0.45, 1.2, 0.15), "_R": (-0.3, 0.95, -0.05)}
+_LONG_ARM = 0.42  # An arm hangs if it is longer than this fraction of its shoulder's height.
+_STALKING = 0.42  # A hunter lowers its neck by at most this many radians.
+_PARTED = 0.8  # It opens its jaw by this fraction of the gape that it is bound with.
+
+
+def natural_pitches(body: Body, skeleton: Skeleton) -> dict[int, float]:
+    """Return the angles by which joints turn about the world's x."""
+    arms = [arm for arm in body.having(ChainType.ARM) if len(arm.bones) == 3 and arm.profile.side_axis[0] == 1]
+    pitches = dict(_hunting(body, skeleton))
+    for arm in arms if len(body.having(ChainType.ARM)) == 2 else ():
+        pitches |= zip(skeleton.chains[arm.name], _relaxed(body, arm).tolist(), strict=False)
+    return pitches
+
+
+def _hunting(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
+    """The longer its teeth, the lower it carries its head, and the more its jaws part."""
+    for head in (head for head in body.having(ChainType.HEAD) if head.face and head.parent):
+        assert head.face and head.parent
+        neck, fierce = body.chains[body.index[head.parent]], float(smoothstep(0.4, 0.65, head.face.fangs))
+        _, rise, reach = (neck.joints[-1] - neck.joints[0]).tolist()
+        if len(body.having(ChainType.LEG)) > 2 and not body.having(ChainType.TORSO):
+            lowering = fierce * min(max(0.5 * math.atan2(rise, reach) - 0.1, 0), _STALKING)
+            yield from (
+                (skeleton.chains[neck.name][0], lowering),
+                (skeleton.chains[head.name][0], -lowering - 0.08 * fierce),
+            )
+        for jaw in body.on(head, ChainType.JAW):
+            clearance = float(smoothstep(0.3, 0.8, jaw.bounds()[0][1] / jaw.profile_length))
+            yield skeleton.chains[jaw.name][0], _PARTED * jaw.gape * fierce * clearance
+
+
+def _relaxed(body: Body, arm: Chain) -> Floats:
+    """Return the angles at the shoulder, elbow and wrist that let an arm down, as far as the legs and floor allow."""
+    bones = np.diff(arm.joints, axis=0)
+    long = length(bones).sum() > _LONG_ARM * arm.joints[0, 1]
+    turns = np.arctan2(bones[:, 2], -bones[:, 1]) - (_HANGING if long else _TUCKED)[arm.side]
+    fingers = [finger.profile_length for finger in body.on(arm, ChainType.FINGER)]
+    bones[-1] *= 1 + 1.3 * max(fingers, default=0) / length(bones[-1])
+    solid = [chain for chain in body.chains if chain.role in (ChainType.LEG, ChainType.SPINE, ChainType.TORSO)]
+    balls, thickness = np.concatenate([chain.profile.balls() for chain in solid]), float(arm.profile.radii[-2].mean())
+    for fraction in np.linspace(1, 0, 7):
+        joints = arm.joints[0] + rotate(from_rotvec(np.outer(fraction * turns, LEFT)), bones).cumsum(axis=0)
+        gaps = (
+            length(np.vstack([joints[1:], (joints[1:] + joints[:-1]) / 2])[:, None] - balls[:, :3]) - 0.9 * balls[:, 3]
+        )
+        if min(gaps.min(), joints[:, 1].min()) > thickness:
+            break
+    return np.diff(fraction * turns, prepend=0)
