@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
 from beastwright.core.vectors import Floats, length, smoothstep
-from beastwright.rig.natural_stance import natural_pitches
+from beastwright.rig.natural_stance import natural_pitches, staggered_necks
 from beastwright.rig.quaternions import from_rotvec, multiply, to_vectors
 from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.skeleton import Skeleton, WorldPose
@@ -17,7 +17,6 @@ _UPPER_LIMBS = (ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE
 _HEAD_YAW = 0.36  # radians that the head turns toward the viewer
 _STRIDE = 0.15  # how far a foot is set forward or back, against the height of its hip
 _SLENDER = 32  # a leg's height against the radius of its wrist
-_BRISK = 0.62  # Only a realistic creature with more energy than this raises a foot.
 _RAISED_FOOT = (0.0, -0.4, -0.55, 1.2, 0.5)  # radians at each joint
 _ARM_BENDS = {"_L": (0.3, -0.75), "_R": (0.0, -0.35)}
 _TAIL_SWING, _TAIL_SWEEP = 0.3, 1.0  # an S, away from the viewer and then back
@@ -49,6 +48,8 @@ def build_display_pose(body: Body, skeleton: Skeleton) -> WorldPose:
     pitches = dict(_gestures(body, skeleton) if has_clearance else ())
     if body.hide and _is_plain(body):
         pitches |= natural_pitches(body, skeleton)
+    elif body.hide:
+        pitches |= staggered_necks(body, skeleton)
     for joint, angle in pitches.items():
         rotvecs[joint] += angle * skeleton.bind[joint, 0, :3]  # about the world's x
     return skeleton.forward_kinematics(multiply(rest_rotations(body, skeleton), from_rotvec(rotvecs)))
@@ -67,7 +68,7 @@ def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
     legs, arms = body.having(ChainType.LEG), body.having(ChainType.ARM)
     for leg in legs if len(legs) < 5 and not body.having(ChainType.FIN) else ():
         joints, slender = skeleton.chains[leg.name], leg.joints[0, 1] / leg.profile.radii[-5].mean() > _SLENDER
-        prancing = slender and len(legs) == 4 and not arms and (not body.hide or body.motion_style.energy > _BRISK)
+        prancing = slender and len(legs) == 4 and not arms and not body.hide
         if leg.bones[0] == "leg2_shoulder" and leg.side == "_R" and prancing:
             yield from zip(joints, _RAISED_FOOT, strict=False)
         elif leg.style != "arachnid" and leg.profile.side_axis[0] == 1:

@@ -15,6 +15,7 @@ _HANGING = {"_L": (-0.12, 0.6, 0.3), "_R": (-0.05, 0.3, 0.05)}
 _TUCKED = {"_L": (-0.45, 1.2, 0.15), "_R": (-0.3, 0.95, -0.05)}
 _LONG_ARM = 0.42  # An arm hangs if it is longer than this fraction of its shoulder's height.
 _STALKING = 0.42  # A hunter lowers its neck by at most this many radians.
+_STAGGER = 0.3
 _PARTED = 0.8  # It opens its jaw by this fraction of the gape that it is bound with.
 
 
@@ -25,6 +26,17 @@ def natural_pitches(body: Body, skeleton: Skeleton) -> dict[int, float]:
     for arm in arms if len(body.having(ChainType.ARM)) == 2 else ():
         pitches |= zip(skeleton.chains[arm.name], _relaxed(body, arm).tolist(), strict=False)
     return pitches
+
+
+def staggered_necks(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
+    """Lower the necks that are nearer the viewer and raise the others, so that no head hides the next."""
+    heads = [head for head in body.having(ChainType.HEAD) if head.parent]
+    widest = max((abs(head.joints[0, 0]) for head in heads), default=0)
+    for head in heads if len(heads) in (2, 3) and widest else ():
+        assert head.parent
+        clearance = float(smoothstep(1.5, 3, head.bounds()[0][1] / head.profile_length))
+        lowering = _STAGGER * clearance * float(head.joints[0, 0] / widest)
+        yield from ((skeleton.chains[head.parent][0], lowering), (skeleton.chains[head.name][0], -lowering))
 
 
 def _hunting(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:

@@ -24,8 +24,8 @@ from beastwright.core.skin.cage.builder import (
     Surface,
 )
 from beastwright.core.skin.cage.cage import Cage
+from beastwright.core.skin.cage.natural_colour import pads_of
 from beastwright.core.skin.cage.operators import QuadOperators
-from beastwright.core.skin.cage.vertex_colour import pads_of
 from beastwright.core.skin.mesh import component_labels
 from beastwright.core.vectors import Floats, Ints, dot, fractions_along, length, smoothstep
 
@@ -81,6 +81,8 @@ def regions_of(cage: Cage, hide: Hide) -> Regions:
     table[:, columns.PLACE] = mesh.positions / size
     axial, limb = soft(anatomy.on(*_AXIAL)) * skin, anatomy.on(*_HINGED)
     table[:, columns.FACE] = soft(anatomy.on(ChainType.HEAD, ChainType.JAW))
+    if hide.body is Covering.FUR and hide.face is Covering.SKIN:  # Fur covers the crown and the cheeks.
+        table[:, columns.FACE] *= smoothstep(0.06, 0.18, rows[:, builder.EXTREMITY])
     table[:, columns.LEGS] = soft(limb * smoothstep(0.35, 0.6, anatomy.fraction) + anatomy.on(ChainType.FINGER))
     table[:, columns.BACK] = axial * smoothstep(0.42, 0.08, place.turn)
     table[:, columns.BELLY] = axial * smoothstep(0.62, 0.92, place.turn)
@@ -216,7 +218,7 @@ def _pile(body: Body, hide: Hide, anatomy: _Anatomy, extremity: Floats) -> Float
         + anatomy.on(ChainType.NECK) * (0.85 + 1.2 * long)
         + anatomy.on(ChainType.TAIL) * (0.5 + 1.3 * long)
         + anatomy.on(*_HINGED) * (0.16 + 0.74 * smoothstep(0.65, 0.1, anatomy.fraction))
-        + anatomy.on(ChainType.HEAD) * (0.4 + 0.4 * long) * smoothstep(0.3, 0.0, extremity)
+        + anatomy.on(ChainType.HEAD) * (0.55 + 0.5 * long) * smoothstep(0.3, 0.0, extremity)
         + anatomy.on(ChainType.EAR) * 0.2
         + anatomy.on(ChainType.WING) * 0.8
     )

@@ -197,14 +197,16 @@ def _chitin(rng: Generator) -> _Channels:
     pits, streaks = smoothstep(0.9, 2, _noise(rng, 36, 36)), _noise(rng, 16, 2.5)
     height = plate * (0.25 + 0.75 * np.sqrt(back) + 0.08 * rim) - 0.02 * pits + 0.014 * streaks
     tone = (0.2 + 0.8 * plate) * (0.72 + 0.35 * back + 0.4 * rim) * (1 - 0.25 * pits + 0.06 * streaks)
-    return height, tone, 0.25 * streaks, 0.7 - 0.42 * plate + 0.2 * pits
+    return height, tone, 0.25 * streaks, 0.72 - 0.32 * plate + 0.2 * pits
 
 
 def _membrane(rng: Generator) -> _Channels:
-    wander = _noise(rng, 6, 6)
-    veins = smoothstep(0.16, 0, np.abs(_noise(rng, 1.2, 2.2) + 0.07 * wander))
-    twigs, creases = smoothstep(0.07, 0, _cells(rng, 3, 6, 0.42)[0] + 0.012 * wander), _noise(rng, 3, 30)
-    return 0.05 * veins + 0.015 * twigs + 0.01 * creases, 1 - 0.6 * veins - 0.35 * twigs + 0.07 * creases, 0.0, 0.55
+    """Large veins enclose a net of small ones, and the skin is darker near them."""
+    wander = _noise(rng, 8, 8)
+    edge = _cells(rng, 2, 4, 0.42)[0] + 0.012 * wander
+    veins, twigs = smoothstep(0.05, 0, edge), smoothstep(0.1, 0, _cells(rng, 5, 12, 0.42)[0] + 0.02 * wander)
+    tone = (1 - 0.45 * veins - 0.22 * twigs) * (0.75 + 0.25 * smoothstep(0, 0.5, edge))
+    return 0.04 * veins + 0.012 * twigs + 0.004 * _noise(rng, 3, 30), tone, 0.0, 0.55
 
 
 def _fin(rng: Generator) -> _Channels:

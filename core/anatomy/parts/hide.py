@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from beastwright.core.anatomy.body import Covering, Hide
+from beastwright.core.anatomy.parts.head.eyes import EYE
 from beastwright.core.anatomy.parts.head.mouth import is_beaked
 from beastwright.core.anatomy.parts.leg import style_of
 from beastwright.core.anatomy.parts.tail_tip import TIP
@@ -18,8 +19,9 @@ _WET = 0.6  # A glossier animal with no tail has wet skin.
 # From normal to obese, each third of the torso grows by these factors across and in depth, and so do necks and limbs.
 _FATTENING = {"lower": (1.22, 1.16), "middle": (1.6, 1.5), "upper": (1.2, 1.1)}
 _MOSTLY_REALISTIC = 0.6
-_EYE_SIZE = 0.86
-_BEAK = 1.5, 1.85  # A beak's width and breadth are drawn toward these.
+_EYE_SIZE, _COMPOUND_EYE = 0.86, 2.5
+_CALM_LID, _LESS_HOOK = 0.62, 0.42
+_BEAK = 1.45, 1.6  # A beak's width and breadth are drawn toward these.
 _SLENDER_TIPS = {"tuft": {"width": 0.55, "length": 1.45}, "spade": {"width": 0.62, "length": 1.25}}
 _FAT_LIMBS = {"neck": 1.3, "leg": 1.18, "arm": 1.25}
 
@@ -69,6 +71,10 @@ def hide_of(root: Part) -> Hide | None:
     return Hide(coat["realism"], body, face, legs, back, **amounts)
 
 
+def covering_gene(covering: Covering) -> int:
+    return _COVERINGS.index(covering.value)
+
+
 def _chosen(coat: Part, gene: str) -> Covering | None:
     return Covering(_COVERINGS[int(coat[gene])]) if coat[gene] else None
 
@@ -98,14 +104,24 @@ def proportioned(root: Part) -> Part:
     def scaled(part: Part, power: float = realism, **factors: float) -> Part:
         return part.with_values(**{gene: part[gene] * factor**power for gene, factor in factors.items()})
 
+    def raised(part: Part, gene: str, toward: float) -> Part:
+        return part.with_values(**{gene: part[gene] + 0.4 * realism * max(toward - part[gene], 0)})
+
+    def natural_eye(eye: Part) -> Part:
+        """An insect's one pair is large and set deep. Other eyes are smaller."""
+        if EYE.type.chosen(eye, "pupil") == "compound" and eye["pairs"] == 1 and not eye["stalk"]:
+            return scaled(eye, size=(_COMPOUND_EYE / eye["size"]) ** 0.7, bulge=0.1)
+        return scaled(raised(eye, "lid", _CALM_LID), size=_EYE_SIZE / eye["size"] ** 0.2)
+
     def natural_head(head: Part) -> Part:
-        """Its eyes are smaller, and a beak is as deep as the face that it grows from."""
-        eyes = tuple(scaled(eye, size=_EYE_SIZE / eye["size"] ** 0.2) for eye in head.many("eye"))
+        """Its brows are heavier, and a beak is as deep as the face that it grows from."""
+        eyes = tuple(map(natural_eye, head.many("eye")))
         if is_beaked(head):
             beak = head.one("muzzle")
             beak = scaled(beak, width=(_BEAK[0] / beak["width"]) ** 0.6, breadth=(_BEAK[1] / beak["breadth"]) ** 0.6)
+            beak = beak.with_values(beak=beak["beak"] - realism * _LESS_HOOK * (beak["beak"] - 0.5))
             head = scaled(head, width=0.88, breadth=0.9, cheeks=0.3).with_parts(muzzle=(beak,))
-        return head.with_parts(eye=eyes)
+        return raised(head, "brow", 1.0).with_parts(eye=eyes)
 
     def natural_tail(tail: Part) -> Part:
         tips = (scaled(tip, **_SLENDER_TIPS.get(TIP.type.chosen(tip), {})) for tip in tail.many("tip"))

@@ -31,6 +31,7 @@ _BANDS = 6
 # Each row has an angle around the dome, a size, and an angle past the ends.
 _BOSS_ROWS = ((0, 0.5, 0.75), (0.88, 0.48, 0.6), (1.6, 0.3, 0.9))
 _BOSS = np.array([[-1.0, 1.1, 1.1], [-0.1, 1.08, 1.08], [0.12, 0.55, 0.55]])  # Rows are height, width, depth.
+_KEELED = np.array([[-0.7, 1.25, 1.25], [-0.02, 1.1, 1.12], [0.5, 0.1, 0.3]])
 
 
 def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTube]:
@@ -48,7 +49,7 @@ def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTu
     hull = cover(end * fractions, 1 + 0.1 * np.sin(np.pi * fractions)[:, None])
     if style == "dome":
         hull = cover(end * fractions, 1.05 + np.sin(np.pi * (0.1 + 0.8 * fractions))[:, None] * (0.15, 0.3))
-        return [replace(hull, material=Material.ACCENT), *_bosses(hull)], hull
+        return [replace(hull, material=Material.ACCENT), *_bosses(hull, trunk.realism)], hull
     if style == "cases":
         case = cover(0.62 * end * fractions, 1 + 0.1 * np.sin(np.pi * fractions)[:, None])
         case = replace(case, points=case.points + LEFT * 0.36 * case.radii[:, :1], radii=case.radii * (0.68, 1.0))
@@ -61,13 +62,14 @@ def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTu
     return [bands, replace(rump, tinting=0.3)], hull
 
 
-def _bosses(hull: SweptTube) -> list[SweptTube]:
+def _bosses(hull: SweptTube, realism: float) -> list[SweptTube]:
     """Build raised plates on a dome: a row along the top, one on each flank, and small ones around the rim."""
     first, last = hull.points[[0, -1]]
     ahead, radius = unit(last - first), float(hull.radii[2].mean())
     dorsal, span = cross(ahead, LEFT), float(length(last - first))
     solids = SdfShapes.of(hull)
     plates: list[SweptTube] = []
+    boss = _BOSS + realism * (_KEELED - _BOSS)
     for angle, size, ends in _BOSS_ROWS:
         run = span + 2 * ends * radius
         count = min(max(round(run / (1.75 * size * radius)), 1), 9)
@@ -75,11 +77,13 @@ def _bosses(hull: SweptTube) -> list[SweptTube]:
         axis = np.clip(along, -span / 2, span / 2)
         outward = rotate_toward(rotate_toward(dorsal, LEFT, angle), ahead, (along - axis) / radius)
         centres = solids.surface((first + last) / 2 + ahead * axis[:, None], outward)
-        points = centres[:, None] + outward[:, None] * radius * size * _BOSS[:, :1]
-        radii = _BOSS[:, 1:] * (size * radius, 0.55 * run / count)
+        points = centres[:, None] + outward[:, None] * radius * size * boss[:, :1]
+        radii = boss[:, 1:] * (size * radius, 0.55 * run / count)
         across = cross(outward, cross(rotate_toward(dorsal, LEFT, angle + np.pi / 2), outward))[:, None]
         row = SweptTube(points, radii, across, Material.MAIN, caps=0.15, detail=Detail.PROMINENT, part=hull.part)
-        row = replace(row, tint=Material.MEMBRANE, tinting=np.array([0, 0.15, 0.6]))
+        row = replace(
+            row, tint=Material.DARK_HORN if realism > 0.5 else Material.MEMBRANE, tinting=np.array([0, 0.15, 0.6])
+        )
         plates += row.pair() if angle else [row]
     return plates
 

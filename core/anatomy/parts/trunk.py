@@ -42,7 +42,7 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
     flare = lerp(0.12, -0.12, socket.host.realism)
     outline = (1 - 0.55 * _FRACTIONS**0.8 + flare * _FRACTIONS**14) * (1 + 0.04 * (-1) ** np.arange(len(_FRACTIONS)))
     radii = root * outline[:, None] * section_factors(segments, joints, _FRACTIONS)
-    span = 3.1 * girth * trunk["length"] * float(lengths(segments).mean())
+    span = lerp(3.1, 2.2, socket.host.realism) * girth * trunk["length"] * float(lengths(segments).mean())
     points, frame = drooping_curve(socket, span, radii[:, 1] + FLOOR_GAP, trunk["droop"], trunk["curl"] * _FRACTIONS**4)
     along = unit(np.gradient(points, axis=0))
     profile = SweptTube(

@@ -5,19 +5,27 @@ import math
 import numpy as np
 
 from beastwright.core.anatomy.body import Covering
-from beastwright.core.anatomy.parts.hide import hide_of
+from beastwright.core.anatomy.parts.head.mouth import is_beaked
+from beastwright.core.anatomy.parts.hide import covering_gene, hide_of
 from beastwright.core.anatomy.parts.leg import style_of
 from beastwright.core.anatomy.parts.tail_tip import TIP
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.sampling.feature_presets import body_type
 from beastwright.core.genetics.schema import GENES
 
 # On necks of these lengths, a head is at least this large against the thickest third of the torso.
-_NECKS, _SMALLEST_HEADS = (1.2, 2.6), (0.9, 0.7)
+_NECKS, _SMALLEST_HEADS = (1.2, 2.6), (0.92, 0.78)
+_LARGEST_HEAD = 1.12
 _THINNEST_NECK = 0.88  # A short neck is at least this thick against the chest.
 # Legs of these lengths are at least this thick against the thickest third of the torso, and taper at most this much.
 _LEGS, _THINNEST_LEGS, _MOST_TAPER = (0.7, 1.6), (1.0, 0.78), 0.7
+_LONGEST_LEGS = {1: 1.5, 2: 1.25}  # These are for one pair and for two.
+_THINNEST_ARM, _SMALLEST_HAND, _LEAST_CURL = 1.15, 1.25, 1.5
 _BARE_NOSE = 0.25
+_PALEST_MARKING = 0.16  # A marking is at most this much lighter than the coat.
+_PALEST_CHITIN, _WARMEST = 0.5, 1.1  # The second is the hue of tawny fur.
+_BRIGHTEST = {True: (0.125, 0.07), False: (0.14, 0.1)}  # Fur and other coverings have this chroma, warm and cool.
 _REPTILE_TAIL = {"width": 1.2, "breadth": 1.25, "length": 1.15}
 # A tail tip of one of these styles needs one of these coverings.
 _TIP_COVERINGS = {
@@ -39,7 +47,7 @@ def corrected(root: Part, ranges: Ranges) -> Part:
 
     def within(part: Part, key: str, least: float = -math.inf, most: float = math.inf) -> Part:
         name = key.rpartition(".")[2]
-        value = min(max(part[name], min(round(least, 3), GENES[key].usual[1])), most)
+        value = min(max(part[name], min(round(least, 3), GENES[key].usual[1])), round(most, 3))
         return part if key in ranges.bounds else part.with_values(**{name: value})
 
     def thickened(part: Part, key: str, least: float) -> Part:
@@ -49,14 +57,37 @@ def corrected(root: Part, ranges: Ranges) -> Part:
     def suited_head(head: Part) -> Part:
         if walker:
             least = float(np.interp(root.one("neck")["length"], _NECKS, _SMALLEST_HEADS)) * chest / _thickness(head)
-            head = within(head, "head.size", least)
+            head = within(head, "head.size", least, max(_LARGEST_HEAD * chest / _thickness(head), least))
+        if hide and is_beaked(head) and not any(key.startswith("head.ear") for key in ranges.bounds):
+            head = head.with_parts(ear=())
         if hide and hide.face is not Covering.FUR:
             head = head.with_parts(muzzle=(within(head.one("muzzle"), "head.muzzle.nose", most=_BARE_NOSE),))
         return head
 
     def suited_leg(leg: Part) -> Part:
         leg = thickened(leg, "leg", chest * float(np.interp(leg["length"], _LEGS, _THINNEST_LEGS)))
+        leg = within(leg, "leg.length", most=_LONGEST_LEGS[len(root.many("leg"))])
         return within(leg, "leg.taper", most=_MOST_TAPER)
+
+    def suited_arm(arm: Part) -> Part:
+        arm = thickened(arm, "arm", _THINNEST_ARM * chest)
+        return arm.with_parts(hand=tuple(thickened(hand, "arm.hand", _SMALLEST_HAND) for hand in arm.many("hand")))
+
+    def suited_coat(coat: Part, body: Covering) -> Part:
+        main, marking = coat.one("main"), coat.one("marking")
+        if body is Covering.CHITIN:
+            main, eye = within(main, "coat.main.lightness", most=_PALEST_CHITIN), coat.one("eye")
+            coat = coat.with_parts(eye=(within(eye, "coat.eye.lightness", most=_PALEST_CHITIN),))
+        cool = (1 - math.cos(main["hue"] - _WARMEST)) / 2
+        main = within(
+            main, "coat.main.chroma", most=float(np.interp(cool, (0.1, 0.5), _BRIGHTEST[body is Covering.FUR]))
+        )
+        if marking["lightness"] > main["lightness"]:
+            marking = within(marking, "coat.marking.lightness", most=main["lightness"] + _PALEST_MARKING)
+            coat = within(coat, "coat.socks", most=0.0).with_parts(marking=(marking,))
+        if body is Covering.FUR and any(map(is_beaked, root.many("head"))):  # It is about to lose its ears.
+            coat = coat.with_values(covering=covering_gene(body))
+        return (coat if body is Covering.FUR else within(coat, "coat.shag", most=0.0)).with_parts(main=(main,))
 
     def suited_tail(tail: Part) -> Part:
         assert hide
@@ -66,6 +97,8 @@ def corrected(root: Part, ranges: Ranges) -> Part:
         if hide.body is Covering.SCALES and walker and not tail.many("tip"):
             for name, least in _REPTILE_TAIL.items():
                 tail = within(tail, f"tail.{name}", least)
+        if walker and tail["length"] > 1 and abs(tail["curl"]) < _LEAST_CURL:  # or it would be a pole
+            tail = within(within(tail, "tail.curl", _LEAST_CURL), "tail.pitch", most=-0.4)
         return tail
 
     if walker:
@@ -74,8 +107,9 @@ def corrected(root: Part, ranges: Ranges) -> Part:
         root = root.with_parts(neck=(thickened(root.one("neck"), "neck", _THINNEST_NECK * chest),))
     if hide:
         root = root.with_parts(tail=tuple(map(suited_tail, root.many("tail"))))
-    if hide and hide.body is not Covering.FUR:
-        root = root.with_parts(coat=(within(root.one("coat"), "coat.shag", most=0.0),))
+        root = root.with_parts(coat=(suited_coat(root.one("coat"), hide.body),))
+    if body_type(root) == "upright":
+        root = root.with_parts(arm=tuple(map(suited_arm, root.many("arm"))))
     return root.with_parts(head=tuple(map(suited_head, root.many("head"))))
 
 

@@ -1,6 +1,5 @@
 """Computes vertex colours: countershading, accents, materials and baked occlusion. Colours are mixed in OKLab."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,6 +10,7 @@ from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.cage import builder
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import MATERIAL, OWNER, PART, POSITION, SKIN_NORMAL, TINT, TINTING, UNDERSIDE
+from beastwright.core.skin.cage.natural_colour import muted, shaded
 from beastwright.core.skin.mesh import EXTREMITY, GLOSS, LIGHT, PATTERN_STRENGTH, neighbour_mean
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 
@@ -31,8 +31,6 @@ _OWN_MATERIALS = (
 )
 _KEPT_SHADING = 0.3  # An own colour keeps this fraction of the coat's changes in lightness.
 _FADE = 0.16  # It fades in over this fraction of a limb.
-_MUTED_POINTS, _MUTED_MEMBRANES, _TOWARD_MAIN = np.array([0.8, 0.6, 0.6]), np.array([0.84, 1, 1]), 0.22
-_PAD, _INNER_EAR = np.array([0.27, 0.016, 0.012]), np.array([0.33, 0.05, 0.025])
 _SHELL_GLOSS = 0.7
 _DEEPEST_SHADE = 0.3
 _CREASE_SHADE = 0.4
@@ -118,7 +116,7 @@ def painted(body: Body, quads: Quads, faces: Ints, normals: Floats) -> tuple[Flo
     """Return `Mesh.colours` and `Mesh.finish` for a cage, with eye rings and baked occlusion."""
     table = quads.table
     positions, (owners, materials, tints) = table[:, POSITION], table[:, [OWNER, MATERIAL, TINT]].astype(int).T
-    coat = _muted(body.coat, body.hide.realism) if body.hide else body.coat
+    coat = muted(body.coat, body.hide.realism) if body.hide else body.coat
     paint = coat_paint(
         coat,
         unit(normals + 20 * table[:, SKIN_NORMAL]),
@@ -129,23 +127,11 @@ def painted(body: Body, quads: Quads, faces: Ints, normals: Floats) -> tuple[Flo
     paint = with_materials(coat, paint, materials, tints, table[:, TINTING])
     colours, finish = with_own_colours(body, paint, table, faces)
     if body.hide:
-        colours = mix(colours, _PAD, 0.9 * body.hide.realism * pads_of(body, quads, normals))
-        ears = np.array([chain.role is ChainType.EAR for chain in body.chains])[owners] * (materials == Material.COAT)
-        hollows = ears * smoothstep(0.1, 0.9, dot(normals, unit(table[:, UNDERSIDE])))
-        colours = mix(colours, (_INNER_EAR + 0.6 * coat.main) / 1.6, 0.85 * body.hide.realism * hollows)
+        colours = shaded(body, quads, normals, colours)
     finish[:, LIGHT] = _ambient_light(body, positions, normals)
     if count := quads.skin_vertices:
         finish[:count, LIGHT] *= _creases(positions[:count], quads.quads[quads.quads[:, 0] < count], normals[:count])
     return linear_rgb(colours) * finish[:, LIGHT, None], finish
-
-
-def _muted(coat: Coat, realism: float) -> Coat:
-    """A realistic creature's points and membranes are darker, and nearer to its main colour."""
-    accent, membrane = (
-        own + realism * ((own + _TOWARD_MAIN * (coat.main - own)) * factors - own)
-        for own, factors in ((coat.accent, _MUTED_POINTS), (coat.membrane, _MUTED_MEMBRANES))
-    )
-    return replace(coat, accent=accent, membrane=membrane)
 
 
 def _paint_eye_rings(body: Body, positions: Floats, owners: Ints, colours: Floats) -> None:
@@ -157,15 +143,6 @@ def _paint_eye_rings(body: Body, positions: Floats, owners: Ints, colours: Float
             gaps = np.min([length(positions[mine] - np.asarray(eye.globe)) for eye in eyes], axis=0)
             ring = smoothstep(radius + 0.42 * float(head.profile.radii[0].mean()), 1.3 * radius, gaps)
             colours[mine] = mix(colours[mine], body.coat.belly, 0.75 * body.coat.countershade * ring)
-
-
-def pads_of(body: Body, quads: Quads, normals: Floats) -> Floats:
-    """Return 1 on the soles of the feet and toes, and 0 elsewhere."""
-    ankles = np.array([chain.joints[-2, 1] * (chain.role is ChainType.LEG) for chain in body.chains])
-    owners, heights = quads.table[:, OWNER].astype(int), quads.table[:, POSITION][:, 1]
-    soft = np.array([chain.style != "arachnid" for chain in body.chains])[owners]
-    skin = np.arange(len(owners)) < quads.skin_vertices
-    return np.asarray(skin * soft * (heights < 0.4 * ankles[owners]) * smoothstep(-0.25, -0.6, normals[:, 1]))
 
 
 def _creases(positions: Floats, quads: Ints, normals: Floats) -> Floats:

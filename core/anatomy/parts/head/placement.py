@@ -28,6 +28,7 @@ from beastwright.core.vectors import LEFT, UP, cross, length, unit
 
 _CONE = 0.55  # Several necks leave the chest this many radians from the line of a single one.
 _HEAD_SPACING = 2.9  # Neighbouring heads are at least this many half-widths of a skull apart.
+_MORE_SPACING = 1.1  # A realistic creature's are this many more.
 _FACING_OUT = 0.55  # A head turns by this fraction of its neck's swing.
 
 
@@ -44,7 +45,9 @@ def _neck_for(instance: Instance, host: Host, trunk: TorsoFrame, scale: float = 
     skull, reach = skull_section(head, trunk.girth), neck["length"] * head["reach"] * scale
     if copies > 1 and instance.usual:
         chord = 2 * math.sin(min(fan_angle(copies, 0.0) / (copies - 1), math.pi / 2))
-        radius = _HEAD_SPACING * float(skull[0]) / chord - 0.45 * trunk.station(1.0).width
+        radius = (_HEAD_SPACING + _MORE_SPACING * host.realism) * float(skull[0]) / chord - 0.45 * trunk.station(
+            1.0
+        ).width
         reach = max(reach, (radius / math.sin(_CONE) - 0.55 * trunk.girth) / 0.3)
         reach *= 1 + 0.16 * math.cos(instance.around / fan_angle(copies, 0.0) * (copies - 1) * math.pi / 2) * (
             copies > 3

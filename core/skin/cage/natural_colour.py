@@ -1,0 +1,74 @@
+"""Shades a realistic creature's coat as an animal's is shaded. Colours are in OKLab."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body, ChainType, Coat, Covering
+from beastwright.core.anatomy.geometry.primitives import Material
+from beastwright.core.skin.cage.assemble import Quads
+from beastwright.core.skin.cage.builder import EXTREMITY, MATERIAL, OWNER, POSITION, TINTING, UNDERSIDE
+from beastwright.core.vectors import Floats, dot, length, smoothstep, unit
+
+_MUTED_POINTS, _MUTED_MEMBRANES, _TOWARD_MAIN = np.array([0.8, 0.6, 0.6]), np.array([0.84, 1, 1]), 0.22
+_PAD, _INNER_EAR, _BARE_FACE = np.array([[0.27, 0.016, 0.012], [0.33, 0.05, 0.025], [0.3, 0.012, 0.012]])
+_BEAK = np.array([0.74, 0.02, 0.085])
+# The back and the feet have these fractions of the coat's lightness and chroma. The flanks are warmed by this much.
+_SHADED, _WARMTH = np.array([0.7, 0.62, 0.62]), np.array([0.035, 0.008, 0.024])
+_SOCKET = np.array([0.5, 0.5, 0.5])
+
+
+def muted(coat: Coat, realism: float) -> Coat:
+    """Make the points and the membranes darker, and nearer to the main colour."""
+    accent, membrane = (
+        own + realism * ((own + _TOWARD_MAIN * (coat.main - own)) * factors - own)
+        for own, factors in ((coat.accent, _MUTED_POINTS), (coat.membrane, _MUTED_MEMBRANES))
+    )
+    return replace(coat, accent=accent, membrane=membrane)
+
+
+def shaded(body: Body, quads: Quads, normals: Floats, colours: Floats) -> Floats:
+    """Darken the back, the feet and the eye sockets, warm the flanks, and colour the bare parts."""
+    assert body.hide
+    table, owners = quads.table, quads.table[:, OWNER].astype(int)
+    coated = (table[:, MATERIAL] <= Material.SHELL) * (1 - table[:, TINTING])
+    under, extremity = dot(normals, unit(table[:, UNDERSIDE])), table[:, EXTREMITY]
+
+    def on(*roles: ChainType) -> Floats:
+        return np.array([1.0 * (chain.role in roles) for chain in body.chains])[owners]
+
+    face, limbs = on(ChainType.HEAD, ChainType.JAW), on(ChainType.LEG, ChainType.ARM, ChainType.FINGER)
+    axial = on(ChainType.SPINE, ChainType.NECK, ChainType.TAIL, ChainType.TORSO, ChainType.HEAD)
+    dark = axial * smoothstep(-0.45, -0.95, under) * (0.3 + 0.7 * body.coat.saddle) * (1 - 0.3 * face)
+    dark += 0.7 * limbs * smoothstep(0.25, 0.95, extremity)
+    masked = body.hide.body is Covering.FUR and body.hide.face is Covering.SKIN
+    horny = face * (table[:, MATERIAL] == Material.ACCENT) * (1 - table[:, TINTING])
+    natural = colours
+    for target, fraction in (
+        (colours + _WARMTH, coated * (1 - 0.6 * limbs) * smoothstep(-0.7, 0.3, under)),
+        (colours * _SHADED, coated * dark),
+        (_BARE_FACE, 0.75 * masked * coated * face * smoothstep(0.08, 0.2, extremity)),
+        (colours * _SOCKET, coated * _near_eyes(body, table[:, POSITION])),
+        (_BEAK, 0.7 * horny * smoothstep(0.75, 0.4, extremity) * (not body.own_colours)),
+        ((_INNER_EAR + 0.6 * body.coat.main) / 1.6, 0.85 * coated * on(ChainType.EAR) * smoothstep(0.1, 0.9, under)),
+        (_PAD, 0.9 * pads_of(body, quads, normals)),
+    ):
+        natural = natural + (target - natural) * (body.hide.realism * fraction)[:, None]
+    return natural
+
+
+def pads_of(body: Body, quads: Quads, normals: Floats) -> Floats:
+    """Return 1 on the soles of the feet and toes, and 0 elsewhere."""
+    ankles = np.array([chain.joints[-2, 1] * (chain.role is ChainType.LEG) for chain in body.chains])
+    owners, heights = quads.table[:, OWNER].astype(int), quads.table[:, POSITION][:, 1]
+    soft = np.array([chain.style != "arachnid" for chain in body.chains])[owners]
+    skin = np.arange(len(owners)) < quads.skin_vertices
+    return np.asarray(skin * soft * (heights < 0.4 * ankles[owners]) * smoothstep(-0.25, -0.6, normals[:, 1]))
+
+
+def _near_eyes(body: Body, positions: Floats) -> Floats:
+    nearness = np.zeros(len(positions))
+    for eye in (eye for chain in body.chains for eye in chain.eyes if eye.lids):
+        radii = length(positions - np.asarray(eye.globe)) / eye.radii.max()
+        nearness = np.maximum(nearness, smoothstep(2.1, 1.3, radii))
+    return nearness
