@@ -13,7 +13,7 @@ from beastwright.rig.skeleton import Skeleton
 # These are radians forward of straight down, for the upper arm, the forearm and the hand.
 _HANGING = {"_L": (-0.12, 0.6, 0.3), "_R": (-0.05, 0.3, 0.05)}
 _TUCKED = {"_L": (-0.45, 1.2, 0.15), "_R": (-0.3, 0.95, -0.05)}
-_LONG_ARM = 0.42  # An arm hangs if it is longer than this fraction of its shoulder's height.
+_LONG_ARM = 0.42  # On a raised torso, an arm hangs if it is longer than this fraction of its shoulder's height.
 _STALKING = 0.42  # A hunter lowers its neck by at most this many radians.
 _STAGGER = 0.3
 _PARTED = 0.8  # It opens its jaw by this fraction of the gape that it is bound with.
@@ -59,7 +59,8 @@ def _hunting(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
 def _relaxed(body: Body, arm: Chain) -> Floats:
     """Return the angles at the shoulder, elbow and wrist that let an arm down, as far as the legs and floor allow."""
     bones = np.diff(arm.joints, axis=0)
-    long = length(bones).sum() > _LONG_ARM * arm.joints[0, 1]
+    _, rise, reach = body.chains[body.index[arm.parent or "spine"]].joints[[0, -1]].T @ (-1, 1)
+    long = rise > 0.6 * reach and length(bones).sum() > _LONG_ARM * arm.joints[0, 1]
     turns = np.arctan2(bones[:, 2], -bones[:, 1]) - (_HANGING if long else _TUCKED)[arm.side]
     fingers = [finger.profile_length for finger in body.on(arm, ChainType.FINGER)]
     bones[-1] *= 1 + 1.3 * max(fingers, default=0) / length(bones[-1])

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import Hide
 from beastwright.core.hide.surface import HideDetail, SurfaceSampler
 from beastwright.core.hide.tiles import Tile
 from beastwright.core.skin.markings import Markings
 from beastwright.core.skin.mesh import LIGHT, Mesh, barycentric_matrix, face_areas
-from beastwright.core.vectors import UP, Floats, Ints, cross, perpendicular_to, smoothstep, unit
+from beastwright.core.vectors import UP, Floats, Ints, cross, dot, perpendicular_to, smoothstep, unit
 
 MOST_CARDS = 9000
 _SHORTEST = 0.013  # Fur that is shorter than this fraction of the creature's size is only painted.
@@ -20,6 +21,8 @@ _FUR_LAYERS, _FEATHER_LAYERS = 7.0, 4.5  # Cards cover the skin this many times 
 _WIDTH, _WIDEST_LOCK = 0.5, 0.024  # A card's width is this fraction of its length, and at most this of the size.
 _FEATHER_SCATTER = 0.12  # Feathers stray by this fraction of what fur does.
 _DROOP = 0.3
+_LOCKING = 0.04, 0.09  # Fur forms locks between these fractions of the creature's size.
+_LOCK, _GATHERING = 9, 0.55  # A lock has about twice this many cards, whose tips gather by this fraction.
 _PALEST = 0.62  # A card's tip is paler than its colour, and must not pass white.
 _STATIONS, _RISE = np.array([0.0, 0.5, 1.0]), np.array([0.0, 0.68, 1.0])
 _QUADS = np.array([[0, 2, 3, 1], [2, 4, 5, 3]])
@@ -64,21 +67,36 @@ def plant_cards(mesh: Mesh, markings: Markings | None, detail: HideDetail, hide:
     roots = barycentric_matrix(mesh.faces[faces], rng.exponential(size=(count, 3)), len(pile))
     points, normals = roots @ mesh.positions, unit(roots @ mesh.normals)
     scatter = np.where(plumed[faces], _FEATHER_SCATTER, 1)[:, None]
-    clumps = scatter * _clumps(points / size / hide.grain, rng)
+    guides = _guides(points, lengths[faces] * hide.grain, rng)
+    locked = smoothstep(*_LOCKING, lengths[faces] / size) * ~plumed[faces]
+    clumps = 0.55 * scatter * _clumps(points / size / hide.grain, rng)
+    clumps += locked[:, None] * rng.uniform(-0.6, 0.6, (count, 4))[guides]
 
     stray = 0.16 * clumps[:, :3] + 0.07 * scatter * rng.normal(size=(count, 3))
     lie = perpendicular_to(unit(roots @ detail.flow) - _DROOP * UP + stray, normals)
-    lift = 0.08 + 0.06 * clumps[:, 3:] + scatter * rng.uniform(0.12, 0.24, (count, 1))
+    lift = 0.05 + 0.09 * locked[:, None] + 0.08 * clumps[:, 3:] + scatter * rng.uniform(0.12, 0.24, (count, 1))
     line = lie[:, None] * (_STATIONS[:, None] - 0.2) + (normals * lift)[:, None] * _RISE[:, None]
     line *= (lengths[faces, None] * np.exp(0.22 * scatter * rng.normal(size=(count, 1))))[:, None]
+    tips = points + line[:, -1]
+    gathering = _GATHERING * locked * dot(normals, normals[guides]).clip(0)
+    line += (gathering[:, None] * (tips[guides] - tips))[:, None] * _STATIONS[:, None] ** 1.5
+    behind = dot(points - points[guides], lie) / lengths[faces] * locked
     aside = unit(cross(normals, lie) + normals * scatter * rng.uniform(-0.55, 0.55, (count, 1)))
     aside *= widths[faces, None] * min(wanted[-1] / count, 6) ** 0.6 / 2
     positions = ((points[:, None] + line)[:, :, None] + np.stack([-aside, aside], axis=1)[:, None]).reshape(-1, 6, 3)
     positions[..., 1] = np.maximum(positions[..., 1], 0)
 
-    colours = np.column_stack(SurfaceSampler(mesh, markings, detail).at(roots).colour) * np.exp(0.08 * clumps[:, 3:])
-    lit, light = unit(normals + 0.12 * clumps[:, :3] - 0.15 * lie), roots @ mesh.finish[:, LIGHT]
+    colours = np.column_stack(SurfaceSampler(mesh, markings, detail).at(roots).colour) * np.exp(0.12 * clumps[:, 3:])
+    colours *= np.exp(-0.5 * behind.clip(-0.3, 0.7))[:, None]  # A lock shades the cards that start under its tip.
+    rounding = 0.9 * gathering[:, None] * perpendicular_to(points - points[guides] + 1e-9 * normals, lie)
+    lit, light = unit(normals + 0.2 * clumps[:, :3] - 0.15 * lie + rounding), roots @ mesh.finish[:, LIGHT]
     return Cards(roots, positions, lit, colours.clip(0, _PALEST), light, plumed[faces], rng.integers(2, size=count))
+
+
+def _guides(points: Floats, lengths: Floats, rng: Generator) -> Ints:
+    """Return the card whose lock each card belongs to. Longer fur has larger locks."""
+    leaders = np.flatnonzero(rng.random(len(points)) < (0.5 * lengths.mean() / lengths).clip(0, 1) / _LOCK)
+    return np.append(leaders, 0)[KDTree(points[np.append(leaders, 0)]).query(points)[1]]
 
 
 def _clumps(points: Floats, rng: Generator) -> Floats:

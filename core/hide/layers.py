@@ -18,7 +18,7 @@ from beastwright.core.vectors import smoothstep
 Value = Any
 """This is an array with a number for each point, a single number, or a symbol."""
 _BLUSH, _DIRT, _STAIN, _WORN = (1.25, 0.72, 0.7), (0.62, 0.52, 0.42), (0.52, 0.3, 0.1), (0.62, 0.56, 0.46)
-_SCAR, _WARMTH = (0.5, 0.3, 0.26), (0.08, 0.0, -0.11)
+_SCAR, _WARMTH = (0.5, 0.3, 0.26), (0.07, 0.0, -0.06)
 _ABSENT = 0.3  # Scars and glow start from this value of their genes.
 
 

@@ -217,7 +217,7 @@ def _pile(body: Body, hide: Hide, anatomy: _Anatomy, extremity: Floats) -> Float
         * (0.9 + 0.5 * long * smoothstep(0.2, 0.9, anatomy.under))
         + anatomy.on(ChainType.NECK) * (0.85 + 1.2 * long)
         + anatomy.on(ChainType.TAIL) * (0.5 + 1.3 * long)
-        + anatomy.on(*_HINGED) * (0.16 + 0.74 * smoothstep(0.65, 0.1, anatomy.fraction))
+        + anatomy.on(*_HINGED) * (0.12 + 0.78 * smoothstep(0.95, 0.1, anatomy.fraction))
         + anatomy.on(ChainType.HEAD) * (0.55 + 0.5 * long) * smoothstep(0.3, 0.0, extremity)
         + anatomy.on(ChainType.EAR) * 0.2
         + anatomy.on(ChainType.WING) * 0.8

@@ -174,7 +174,7 @@ def _wet(rng: Generator) -> _Channels:
 
 def _fur(rng: Generator) -> _Channels:
     hairs, locks = _noise(rng, 75, 10), _noise(rng, 22, 5)
-    return 0.006 * hairs + 0.012 * locks, np.exp(0.22 * hairs + 0.12 * locks), 0.35 * hairs + 0.35 * locks, 0.66
+    return 0.006 * hairs + 0.012 * locks, np.exp(0.26 * hairs + 0.2 * locks), 0.35 * hairs + 0.35 * locks, 0.8
 
 
 def _feathers(rng: Generator) -> _Channels:

@@ -107,7 +107,7 @@ float applyCard(inout float ambient) {{
     float speck = fract(dot(gl_FragCoord.xy + floor(patternCoords.xy * 90.0), vec2(0.7548777, 0.5698403)));
     if (texel.r < mix({CUTOFF} + 0.6 * (speck - 0.5), 0.1, soft)) discard;
     albedo *= texel.g;
-    ambient *= 0.68 + 0.35 * patternCoords.y;
+    ambient *= 0.62 + 0.44 * patternCoords.y;
     roughness = texel.a;
     return mix(1.0, smoothstep(0.05, 0.75, texel.r), soft);
 }}

@@ -14,7 +14,7 @@ _MUTED_POINTS, _MUTED_MEMBRANES, _TOWARD_MAIN = np.array([0.8, 0.6, 0.6]), np.ar
 _PAD, _INNER_EAR, _BARE_FACE = np.array([[0.27, 0.016, 0.012], [0.33, 0.05, 0.025], [0.3, 0.012, 0.012]])
 _BEAK = np.array([0.74, 0.02, 0.085])
 # The back and the feet have these fractions of the coat's lightness and chroma. The flanks are warmed by this much.
-_SHADED, _WARMTH = np.array([0.7, 0.62, 0.62]), np.array([0.035, 0.008, 0.024])
+_SHADED, _WARMTH = np.array([0.7, 0.62, 0.62]), np.array([0.03, 0.009, 0.015])
 _SOCKET = np.array([0.5, 0.5, 0.5])
 
 
