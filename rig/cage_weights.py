@@ -146,8 +146,12 @@ def _with_shells(skin: Weights, skeleton: Skeleton, cage: Cage) -> Weights:
             found = skin.mixed(barycentric_matrix(own[nearest], 1 / (np.asarray(gaps) + 1e-9), count))
             rings.joints[shells], rings.values[shells] = found.joints, found.values
     faces = cage.mesh.faces[cage.mesh.faces[:, 0] >= count]
+    pieces = component_labels(faces, len(owners))
+    for leg in cage.body.having(ChainType.LEG):  # A hoof or a claw that stands on the floor follows the foot alone.
+        low = (owners == cage.body.index[leg.name]) & (cage.mesh.positions[:, 1] < 0.1 * leg.joints[-2, 1])
+        standing = count + np.flatnonzero(np.isin(pieces[count:], pieces[count:][low[count:]]))
+        rings.joints[standing], rings.values[standing] = (skeleton.chains[leg.name][-2], 0, 0, 0), (1, 0, 0, 0)
     if len(torn := faces[_spans_a_coil(skeleton, rings.joints[faces, 0], owners[faces[:, 0]], cage.body), 0]):
-        pieces = component_labels(faces, len(owners))
         rigid = np.flatnonzero(np.isin(pieces, pieces[torn]))
         roots = np.unique(pieces, return_index=True)[1][pieces[rigid]]
         rings.joints[rigid], rings.values[rigid] = rings.joints[roots], rings.values[roots]

@@ -32,7 +32,9 @@ def staggered_necks(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float
     """Lower the necks that are nearer the viewer and raise the others, so that no head hides the next."""
     heads = [head for head in body.having(ChainType.HEAD) if head.parent]
     widest = max((abs(head.joints[0, 0]) for head in heads), default=0)
-    for head in heads if len(heads) in (2, 3) and widest else ():
+    carriers = {limb.parent for role in (ChainType.TENTACLE, ChainType.ARM) for limb in body.having(role)}
+    bare = not any(carriers & {head.name, head.parent} for head in heads)  # or the limbs would be moved into each other
+    for head in heads if len(heads) in (2, 3) and widest and bare else ():
         assert head.parent
         clearance = float(smoothstep(1.5, 3, head.bounds()[0][1] / head.profile_length))
         lowering = _STAGGER * clearance * float(head.joints[0, 0] / widest)

@@ -11,7 +11,7 @@ from beastwright.core.anatomy.census import joint_count
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skinned_mesh import build_skinned_mesh
-from tests.support.creatures import HARD_LIMITS, edited, rolled
+from tests.support.creatures import HARD_LIMITS, edited, rolled, stylised
 
 
 @cache
@@ -88,7 +88,7 @@ def test_a_proxy_moves_as_rigid_pieces():
 
 @pytest.mark.parametrize("name", ["wolf", "serpent"])
 def test_the_resting_pose_shuts_the_mouth_and_keeps_to_the_floor(name):
-    skinned_mesh = figure_of(name)
+    skinned_mesh = build_skinned_mesh(stylised(name).genome)
     skeleton, pose = skinned_mesh.skeleton, build_display_pose(skinned_mesh.body, skinned_mesh.skeleton)
     lips = [skeleton.names.index(joint) for joint in ("head_tip", "jaw_tip")]
     opened, shut = (np.linalg.norm(np.diff(joints[lips], axis=0)) for joints in (skeleton.positions, pose.positions))
@@ -113,3 +113,19 @@ def test_at_rest_the_feet_are_apart_and_level():
     assert np.ptp(pose.positions[feet, 2]) > 0.05
     assert pose.positions[feet, 1] == pytest.approx(skeleton.positions[feet, 1], abs=1e-6)
     assert Rotation.from_quat(pose.rotations[feet]).magnitude() == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize(("name", "hunts"), [("raptor", True), ("horse", False)])
+def test_only_a_realistic_hunter_is_shown_with_its_jaws_parted(name, hunts):
+    def gap(creature):
+        rigged = build_rigged_body(creature.genome)
+        pose, names = build_display_pose(rigged.body, rigged.skeleton), rigged.skeleton.names
+        return np.linalg.norm(pose.positions[names.index("head_tip")] - pose.positions[names.index("jaw_tip")])
+
+    assert (gap(load_archetype(name)) > 1.3 * gap(stylised(name))) == hunts
+
+
+def test_a_hoof_follows_its_foot_alone():
+    horse = figure_of("horse")
+    sole = horse.mesh.positions[:, 1] < 1e-4
+    assert sole.sum() > 16 and horse.weights.values[sole].max(axis=1) == pytest.approx(1)

@@ -112,7 +112,7 @@ def test_the_shader_draws_the_colours_that_the_bake_computes(draw, monkeypatch):
     expected, drawn = np.sqrt(baked.colour[1] * baked.occlusion), draw(model, lighting="flat")[rows, columns, 1]
     plain = draw(build_model(genome), lighting="flat")[rows, columns, 1]
     agreement = [np.corrcoef(expected[seen], each[seen])[0, 1] for each in (drawn, plain)]
-    assert seen.sum() > 300 and agreement[0] > 0.85 and agreement[0] > agreement[1] + 0.1
+    assert seen.sum() > 300 and agreement[0] > 0.85 and 1 - agreement[0] < 0.6 * (1 - agreement[1])
 
 
 def test_each_lighting_draws_another_picture_and_two_of_them_hide_the_coat(draw):

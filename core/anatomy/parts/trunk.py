@@ -39,7 +39,7 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
     trunk, girth, segments = instance.part, socket.host.girth, instance.part.many("segment")
     joints = joint_fractions(lengths(segments))
     root = min(0.36 * girth, max(1.05 * socket.radius, 0.2 * girth)) * trunk["width"]
-    flare = lerp(0.12, -0.12, socket.host.realism)
+    flare = lerp(0.12, -0.05, socket.host.realism)
     outline = (1 - 0.55 * _FRACTIONS**0.8 + flare * _FRACTIONS**14) * (1 + 0.04 * (-1) ** np.arange(len(_FRACTIONS)))
     radii = root * outline[:, None] * section_factors(segments, joints, _FRACTIONS)
     span = lerp(3.1, 2.2, socket.host.realism) * girth * trunk["length"] * float(lengths(segments).mean())

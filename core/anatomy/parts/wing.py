@@ -338,8 +338,8 @@ def _cover(wrist: Floats, toward: Floats, normal: Floats, size: float, realism: 
         turns = np.linspace(-1.35, 1.35, many)[:, None]
         places = start + reach * _COVERT_STATIONS
         centres, (widths, depths) = sample(places, _SHIELD[:, 0], line), sample(places, _SHIELD[:, 0], radii).T
-        widths = np.maximum(widths, 0.6 * widths[0]) + 0.012 * size
-        depths = depths + size * (0.004 + 0.026 * _COVERT_STATIONS)
+        widths = np.maximum(widths, 0.6 * widths[0]) * (0.8, 1, 1, 1) + 0.012 * size * np.sign(_COVERT_STATIONS)
+        depths = depths * (0.6, 1, 1, 1) + size * 0.03 * _COVERT_STATIONS  # The roots are buried in the shield.
         points = (
             centres + side_axis * (np.sin(turns) * widths)[..., None] + normal * (np.cos(turns) * depths)[..., None]
         )

@@ -40,7 +40,7 @@ def shaded(body: Body, quads: Quads, normals: Floats, colours: Floats) -> Floats
     face, limbs = on(ChainType.HEAD, ChainType.JAW), on(ChainType.LEG, ChainType.ARM, ChainType.FINGER)
     axial = on(ChainType.SPINE, ChainType.NECK, ChainType.TAIL, ChainType.TORSO, ChainType.HEAD)
     dark = axial * smoothstep(-0.45, -0.95, under) * (0.3 + 0.7 * body.coat.saddle) * (1 - 0.3 * face)
-    dark += 0.7 * limbs * smoothstep(0.25, 0.95, extremity)
+    dark += 0.7 * limbs * smoothstep(0.25, 0.95, extremity) * (not body.own_colours)
     masked = body.hide.body is Covering.FUR and body.hide.face is Covering.SKIN
     horny = face * (table[:, MATERIAL] == Material.ACCENT) * (1 - table[:, TINTING])
     natural = colours
