@@ -75,4 +75,4 @@ def _relaxed(body: Body, arm: Chain) -> Floats:
         )
         if min(gaps.min(), joints[:, 1].min()) > thickness:
             break
-    return np.diff(fraction * turns, prepend=0)
+    return np.asarray(np.diff(fraction * turns, prepend=0))

@@ -35,7 +35,7 @@ def shaded(body: Body, quads: Quads, normals: Floats, colours: Floats) -> Floats
     under, extremity = dot(normals, unit(table[:, UNDERSIDE])), table[:, EXTREMITY]
 
     def on(*roles: ChainType) -> Floats:
-        return np.array([1.0 * (chain.role in roles) for chain in body.chains])[owners]
+        return np.asarray(np.array([1.0 * (chain.role in roles) for chain in body.chains])[owners])
 
     face, limbs = on(ChainType.HEAD, ChainType.JAW), on(ChainType.LEG, ChainType.ARM, ChainType.FINGER)
     axial = on(ChainType.SPINE, ChainType.NECK, ChainType.TAIL, ChainType.TORSO, ChainType.HEAD)
