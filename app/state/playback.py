@@ -8,7 +8,7 @@ from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.animation.poses import ClipSampler
-from beastwright.rig.motion.clip_generator import RUN, WALK
+from beastwright.rig.motion.clip_catalogue import RUN, WALK
 from beastwright.rig.motion.gaits import RUNNING
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.procedural_clip import ProceduralClip

@@ -9,7 +9,7 @@ from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.modes.registry import MODES
 from beastwright.core.marks import MOST_STARS
 from beastwright.core.stage.stage_file import EXAMPLE
-from beastwright.rig.motion.clip_generator import IDLE, RUN, WALK
+from beastwright.rig.motion.clip_catalogue import IDLE, RUN, WALK
 from beastwright.viewer.scene.lighting import LIGHTINGS
 
 _FIRST_MENUS, _LAST_MENUS = ("&File", "&Edit", "&Breed", "&Design", "&Motion"), ("S&tage", "&View", "&Help")

@@ -13,7 +13,9 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.name_rules import variants
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.poses import ClipSampler
-from beastwright.rig.motion.clip_generator import ClipGenerator, clip_title
+from beastwright.rig.motion.clip_catalogue import clip_title
+from beastwright.rig.motion.clip_events import ClipEvent, events_of
+from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skeleton import WorldPose
 
@@ -35,6 +37,7 @@ class SampledClip(NamedTuple):
     world_pose: WorldPose
     """Its first axis is the frame, starting at time 0."""
     obstacles: Obstacles | None = None
+    events: tuple[ClipEvent, ...] = ()
 
 
 class ClipLibrary:
@@ -71,9 +74,9 @@ class ClipLibrary:
         values_at, last = self.sampler(name, root_motion)
         batches = np.array_split(np.arange(last + 1.0), last // _FRAMES_AT_ONCE + 1)
         parts = [self.clip_generator.rig.world_pose(values_at(frames)) for frames in batches]
-        return SampledClip(
-            name, WorldPose(*map(np.concatenate, zip(*parts, strict=True))), self._obstacles(name, root_motion)
-        )
+        world_pose = WorldPose(*map(np.concatenate, zip(*parts, strict=True)))
+        events = () if name in self.keyed else events_of(self.clip_generator.clip(name))
+        return SampledClip(name, world_pose, self._obstacles(name, root_motion), events)
 
     def altitude(self, name: str) -> float:
         """Return the metres that root motion adds to its height."""

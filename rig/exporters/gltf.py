@@ -23,6 +23,7 @@ from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
 from beastwright.rig.importers.embedded_creature import GENERATOR, GENERATOR_WITHOUT_SOURCE
 from beastwright.rig.importers.export_record import sealed
 from beastwright.rig.importers.gltf_format import ACCESSOR_WIDTHS, COMPONENT_TYPES
+from beastwright.rig.motion.clip_events import ClipEvent
 from beastwright.rig.skeleton import Skeleton
 
 _COMPONENTS = {dtype: code for code, dtype in COMPONENT_TYPES.items()}
@@ -50,7 +51,7 @@ def _build_writer(export_data: ExportData) -> "GltfWriter":
         skin = file.add_skin(name, skin_data.skeleton)
         nodes = [node | {"skin": skin} for node in nodes]
         for animation, clip in enumerate(skin_data.sampled_clips):
-            file.add_animation(clip.name, [(0, skin_data.skeleton, *skin_data.keys(clip))])
+            file.add_animation(clip.name, [(0, skin_data.skeleton, *skin_data.keys(clip))], clip.events)
             if clip.obstacles:
                 obstacles[animation] = clip.obstacles
     file.roots += [file.add("nodes", node) for node in nodes]
@@ -124,7 +125,9 @@ class GltfWriter:
         matrices, joints = self._accessor(inverse_bind.swapaxes(1, 2), "f4"), list(range(first, first + len(nodes)))
         return self.add("skins", {"name": name, "joints": joints, "skeleton": first, "inverseBindMatrices": matrices})
 
-    def add_animation(self, name: str, keyed: Sequence[tuple[int, Skeleton, Floats, Floats]]) -> None:
+    def add_animation(
+        self, name: str, keyed: Sequence[tuple[int, Skeleton, Floats, Floats]], events: Sequence[ClipEvent] = ()
+    ) -> None:
         """Each item of `keyed` holds a skeleton's first node, the skeleton, and the result of `SkinData.keys`.
 
         Every bone is keyed, so that no clip inherits the pose of the one before. Only the root and the pelvis travel.
@@ -139,6 +142,9 @@ class GltfWriter:
                 constant = np.ptp(values[:, joint], axis=0).max() < 1e-7
                 keys = values[[0, 0], joint] if constant else values[:, joint]
                 self._add_channel(animation, first + joint, path, ends if constant else every, keys)
+        if events:
+            listed = [{"time": event.seconds, "name": event.name, "joint": event.joint} for event in events]
+            animation["extras"] = {"events": listed}
         self.add("animations", animation)
 
     def add_obstacles(self, obstacles: Mapping[int, Obstacles]) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from beastwright.core.name_rules import variants
 from beastwright.rig.animation.clip_library import LOOP
-from beastwright.rig.motion.clip_generator import EVERY_CREATURES, FLY, SWIM
+from beastwright.rig.motion.clip_catalogue import GENERATED
 
 _REPLACED = re.compile(r'[$.:@/"%,\[]')  # `$` marks a hint, and Godot allows the others in no name.
 _ENDS_IN_HINT = re.compile(r"(loop|loop_mode|cycle|noimp)[\d\s_]*$", re.IGNORECASE)
@@ -26,7 +26,7 @@ def godot_name(name: str) -> str:
 def godot_clip_names(names: Sequence[str]) -> dict[str, str]:
     """Maps each clip to a unique name, such that Godot loops only the loops. Generated clips keep their names."""
     written, taken = dict.fromkeys(names, ""), {_REST_CLIP}
-    for name in sorted(names, key=lambda each: each not in (*EVERY_CREATURES, FLY, SWIM)):
+    for name in sorted(names, key=lambda each: each not in GENERATED):
         stem = name.removesuffix(LOOP)
         ending, stem = name.removeprefix(stem), godot_name(stem)
         if _ENDS_IN_HINT.search(stem) or stem in taken:

@@ -190,6 +190,8 @@ def _add_animation(
     skeleton = stage.OverridePrim(root.AppendChild(_SKELETON))
     animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(prim_name(clip.name)))
     animation.GetPrim().SetMetadata("displayName", clip.name)
+    if clip.events:
+        _add_events(animation.GetPrim(), clip)
     set_weights(animation, shape_weights)
     rotations, translations = skin_data.keys(clip)
     translations[:, 2:] = skin_data.skeleton.translations[2:]  # as in glTF, only the root and the pelvis travel
@@ -206,6 +208,13 @@ def _add_animation(
     stage.SetEndTimeCode(float(frames[-1]))
     if clip.obstacles:
         _obstacles(stage, root.AppendChild(_OBSTACLES), clip.obstacles)
+
+
+def _add_events(prim: Any, clip: SampledClip) -> None:
+    times, names, joints = zip(*clip.events, strict=True)
+    prim.CreateAttribute("events:times", Sdf.ValueTypeNames.TimeCodeArray).Set([FRAME_RATE * time for time in times])
+    prim.CreateAttribute("events:names", Sdf.ValueTypeNames.TokenArray).Set(names)
+    prim.CreateAttribute("events:joints", Sdf.ValueTypeNames.TokenArray).Set(joints)
 
 
 def _obstacles(stage: Any, path: Any, obstacles: Obstacles) -> None:

@@ -20,6 +20,9 @@ class ControlCurves:
         self.metrics, self.rig, self.seconds, self.loop = metrics, metrics.rig, seconds, loop
         self.fractions = np.linspace(0, 1, samples + (not loop), endpoint=not loop)
         self.values = np.tile(metrics.ease, (len(self.fractions), 1, 1))
+        self.strikes: list[tuple[float, str]] = []
+        """Each is the fraction of the clip at which a chain hits its target, and that chain's name."""
+        self._span = 0.0, 1.0
 
     def __getitem__(self, control: str | int) -> Floats:
         return self.values[:, self.rig.index[control] if isinstance(control, str) else control]
@@ -28,7 +31,14 @@ class ControlCurves:
         """Return a view of the same values, in which a whole action is squeezed between two fractions of the clip."""
         view = copy.copy(self)
         view.fractions = np.clip((self.fractions - start) / (end - start), 0, 1)
+        view._span = self._of_whole(start), self._of_whole(end)
         return view
+
+    def strike(self, fraction: float, chain: str) -> None:
+        self.strikes.append((self._of_whole(fraction), chain))
+
+    def _of_whole(self, fraction: float) -> float:
+        return self._span[0] + fraction * (self._span[1] - self._span[0])
 
     def vectors(self, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> Floats:
         return np.stack(np.broadcast_arrays(x, y, z, self.fractions)[:3], axis=-1)

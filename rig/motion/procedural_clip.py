@@ -1,5 +1,6 @@
 """A generated clip, which gives the rig's values at any time and along any path."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -58,6 +59,10 @@ class ProceduralClip:
         values = self.at(times)
         values[:, self.curves.rig.index["root"]] = 0
         return values
+
+
+ClipMaker = Callable[..., ProceduralClip]
+"""It takes the `BodyMetrics`, and then any loop but the idle that its clip leaves or enters."""
 
 
 def _interpolated(curves: ControlCurves, fractions: Floats) -> Floats:

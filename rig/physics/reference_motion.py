@@ -8,7 +8,7 @@ from scipy.interpolate import CubicSpline
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, dot, unit
 from beastwright.rig.animation.clip_library import LOOP, ClipLibrary
-from beastwright.rig.motion.clip_generator import IDLE
+from beastwright.rig.motion.clip_catalogue import IDLE
 from beastwright.rig.physics.articulation import Articulation, LinkPose
 
 

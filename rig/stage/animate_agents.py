@@ -11,7 +11,7 @@ from beastwright.core.stage.height_map import HeightMap
 from beastwright.core.vectors import Floats, Places, length, places_of, points_of
 from beastwright.rig.motion import terrain_adaptation
 from beastwright.rig.motion.body_metrics import BodyMetrics
-from beastwright.rig.motion.clip_generator import IDLE
+from beastwright.rig.motion.clip_catalogue import IDLE
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.travel_path import TravelPath
 from beastwright.rig.skeleton import WorldPose

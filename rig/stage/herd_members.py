@@ -14,7 +14,8 @@ from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import GENES
 from beastwright.core.stage.stage import LIMITS, Herd
 from beastwright.core.vectors import Floats, places_of
-from beastwright.rig.motion.clip_generator import WALK, ClipGenerator
+from beastwright.rig.motion.clip_catalogue import WALK
+from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.rigged_body import build_rigged_body
 
 MOST_BODIES = 24

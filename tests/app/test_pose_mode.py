@@ -10,7 +10,7 @@ from beastwright.app.state.design_session import DesignSession
 from beastwright.core import load_archetype
 from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.controls.control import ControlType
-from beastwright.rig.motion.clip_generator import EVERY_CREATURES
+from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
 from beastwright.viewer.tools.gizmo import GizmoAxis
 from tests.support.creatures import many_jointed
 from tests.support.odd_bodies import ODD_BODIES, creature_named

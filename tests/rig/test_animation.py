@@ -16,7 +16,8 @@ from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.animation.poses import ClipSampler, from_pose
 from beastwright.rig.exporters.export_clips import ExportClips
-from beastwright.rig.motion.clip_generator import EVERY_CREATURES, ClipGenerator
+from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
+from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import stylised

@@ -11,7 +11,7 @@ from beastwright.core.vectors import places_of
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.animation.bake_motion import keyed
 from beastwright.rig.animation.poses import ClipSampler
-from beastwright.rig.motion.clip_generator import EVERY_CREATURES
+from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
 from beastwright.rig.motion.travel_path import TravelPath
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.rigged_body import build_rigged_body

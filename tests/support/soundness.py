@@ -73,9 +73,12 @@ def crossings(body):
     Both the bind pose and the resting pose are tried. Limbs that only touch do not count.
     """
     skeleton = RiggedBody(body).skeleton
-    moves = skeleton.skin_matrices(build_display_pose(body, skeleton))
-    posed = [_posed(chain, moves[skeleton.chains[chain.name]]) for chain in body.chains]
-    return sorted({*_crossings(body.chains), *(f"{pair} at rest" for pair in _crossings(posed))})
+    resting = crossings_in(body, skeleton, skeleton.skin_matrices(build_display_pose(body, skeleton)))
+    return sorted({*_crossings(body.chains), *(f"{pair} at rest" for pair in resting)})
+
+
+def crossings_in(body, skeleton, skin_matrices):
+    return set(_crossings([_posed(chain, skin_matrices[skeleton.chains[chain.name]]) for chain in body.chains]))
 
 
 def _posed(chain, moves):

@@ -25,21 +25,26 @@ def skinned_frames(glb, clip):
 
 
 def measure(path, clip):
-    """For a clip with root motion.
+    """For a clip with root motion. `scuff` is how far skin on the floor moves in the whole clip, against its size.
 
     `slide` is how much the skin on the floor strays from its own mean movement, and `floor speed` is that mean, both
     against the speed of travel. `sink` is the deepest that skin goes, `stretched` the share of edges that double in
     the worst frame, `step` the most degrees that a joint turns in a frame, and `aloft` the share of frames in the air.
     """
     glb = Glb(path)
-    rest, (times, frames) = glb.attribute("POSITION").astype(float), skinned_frames(glb, clip)
-    size, travel = np.linalg.norm(np.ptp(rest, axis=0)), (frames[-1] - frames[0]).mean(axis=0)
-    down = frames[..., 1] < TOUCHING * size
-    slips = (np.diff(frames, axis=0) * (len(times) - 1))[down[1:] & down[:-1]][:, ::2] / np.linalg.norm(travel)
-    corners = glb.faces[:, :2]
+    rest, frames = glb.attribute("POSITION").astype(float), skinned_frames(glb, clip)[1]
+    nearest = min(np.abs((keys[1:] * keys[:-1]).sum(axis=1)).min() for keys in glb.rotation_keys(clip))
+    return measure_frames(rest, glb.faces, frames) | {"step": np.degrees(2 * np.arccos(min(nearest, 1)))}
+
+
+def measure_frames(rest, faces, frames):
+    """The speed of travel is the mean of the vertices' own, so a turn on the spot has one too."""
+    size, moves = np.linalg.norm(np.ptp(rest, axis=0)), frames[-1] - frames[0]
+    down, travel, distance = frames[..., 1] < TOUCHING * size, moves.mean(axis=0), np.linalg.norm(moves, axis=1).mean()
+    steps = np.diff(frames[..., ::2], axis=0)[down[1:] & down[:-1]]
+    slips, corners = steps * (len(frames) - 1) / (distance + 1e-12), faces[:, :2]
     lengths = np.linalg.norm(rest[corners[:, 0]] - rest[corners[:, 1]], axis=1)
     corners, lengths = corners[lengths > 1e-3 * size], lengths[lengths > 1e-3 * size]
-    nearest = min(np.abs((keys[1:] * keys[:-1]).sum(axis=1)).min() for keys in glb.rotation_keys(clip))
     return {
         "slide": np.linalg.norm(slips - slips.mean(axis=0), axis=1).mean() if len(slips) else np.inf,
         "floor speed": np.linalg.norm(slips.mean(axis=0)) if len(slips) else np.inf,
@@ -48,7 +53,7 @@ def measure(path, clip):
         .mean(axis=1)
         .max(),
         "loop gap": np.abs(frames[-1] - frames[0] - travel).max() / size,
-        "step": np.degrees(2 * np.arccos(min(nearest, 1))),
+        "scuff": np.linalg.norm(steps, axis=1).mean() * (len(frames) - 1) / size if len(steps) else 0,
         "aloft": (~down.any(axis=1))[1:].mean(),
     }
 

@@ -41,7 +41,7 @@ from beastwright.rig.export_options import (
     ExportOptions,
     Geometry,
 )
-from beastwright.rig.motion.clip_generator import EVERY_CREATURES, FLY, SWIM, clip_title
+from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES, FLY, GENERATED, SWIM, clip_title
 from beastwright.viewer.images.options import (
     FILM_FORMATS,
     PAPERS,
@@ -85,7 +85,7 @@ _MOST_CLIP_ROWS = 6
 
 def _title(clip: str) -> str:
     title = clip_title(clip)[:24]
-    return title if clip in (*EVERY_CREATURES, FLY, SWIM) else f"{title} (yours)"
+    return title if clip in GENERATED else f"{title} (yours)"
 
 
 class _LimitField(QWidget):

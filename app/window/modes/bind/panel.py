@@ -26,7 +26,7 @@ from beastwright.app.window.widgets.basic import (
 from beastwright.app.window.widgets.sliders import SliderRow, row_title
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.brush_settings import BrushTool
-from beastwright.rig.motion.clip_generator import clip_title
+from beastwright.rig.motion.clip_catalogue import clip_title
 
 _TIPS = {
     None: "Show its materials. A drag orbits.",

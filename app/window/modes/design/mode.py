@@ -14,7 +14,7 @@ from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
 from beastwright.core.genetics.attaching import can_split
 from beastwright.core.genetics.editing import PartCursor
-from beastwright.rig.motion.clip_generator import WALK
+from beastwright.rig.motion.clip_catalogue import WALK
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.design_viewport import DesignViewport
 

@@ -12,7 +12,7 @@ from beastwright.app.window.modes.base import Mode, ModeHost
 from beastwright.app.window.modes.grid.controller import GridController
 from beastwright.app.window.modes.grid.toolbar import GridToolBar
 from beastwright.core.pool.catalog import Entry
-from beastwright.rig.motion.clip_generator import IDLE, RUN, WALK
+from beastwright.rig.motion.clip_catalogue import IDLE, RUN, WALK
 from beastwright.viewer.widgets.grid import Grid
 
 _CLIP_SETTING = "view/parade"

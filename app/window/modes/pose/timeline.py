@@ -23,7 +23,8 @@ from beastwright.app.window.widgets.basic import (
 )
 from beastwright.app.window.widgets.theme import icon
 from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
-from beastwright.rig.motion.clip_generator import ClipGenerator, clip_title
+from beastwright.rig.motion.clip_catalogue import clip_title
+from beastwright.rig.motion.clip_generator import ClipGenerator
 
 
 class Timeline(QWidget):

@@ -1,0 +1,71 @@
+"""The makers of the clips that travel on the ground, in the air and in water."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.rig.motion import crawling, drifting, flight, undulation
+from beastwright.rig.motion.body_metrics import BodyMetrics
+from beastwright.rig.motion.clip_catalogue import FLY, RUN, SWIM, WALK
+from beastwright.rig.motion.gaits import Stride, chosen_gait, gaits_of
+from beastwright.rig.motion.locomotion import walk
+from beastwright.rig.motion.procedural_clip import ClipMaker, ProceduralClip
+
+_FEWEST_FRAMES = {WALK: 20, RUN: 10}  # a tiny creature is slowed until its legs can be followed at 30 frames a second
+_PLANTED_FRAMES = 2.3
+
+
+def usual_froude(metrics: BodyMetrics, name: str) -> float:
+    """Giants do not gallop, and neither sprawlers nor bipeds run as fast as a quadruped does."""
+    energy = 0.6 + 0.8 * metrics.motion_style.energy
+    if name == WALK:
+        return 0.2 * energy
+    top = 3.6 if metrics.pairs == 2 and metrics.sprawl < 0.5 else 1.8
+    return max(top * energy / max(metrics.stature / 2, 1) ** 1.5, 0.6)
+
+
+def travel(
+    metrics: BodyMetrics, speed: float, gait: str | None, timing: Callable[[Stride | None, float], float]
+) -> ProceduralClip:
+    if metrics.legs:
+        chosen = gaits_of(metrics)[gait] if gait else chosen_gait(metrics, metrics.froude(speed))
+        return walk(metrics, metrics.legs, chosen, speed, timing)
+    if metrics.crawls:
+        return crawling.crawl(metrics, timing(None, crawling.stride_length(metrics) / speed))
+    if metrics.drifts:
+        return drifting.drift(metrics, speed, timing(None, drifting.pulse_seconds(metrics, speed)))
+    go = undulation.swim if metrics.swims else undulation.slither
+    return go(metrics, timing(None, go(metrics, 1.0).speed / speed))
+
+
+def _travel_clip(name: str, metrics: BodyMetrics) -> ProceduralClip:
+    def timing(stride: Stride | None, seconds: float) -> float:
+        return _whole_frames(
+            seconds, max(_FEWEST_FRAMES[name], math.ceil(_PLANTED_FRAMES / stride.duty) if stride else 0)
+        )
+
+    return travel(metrics, metrics.speed(usual_froude(metrics, name)), None, timing)
+
+
+def _fly_clip(metrics: BodyMetrics) -> ProceduralClip:
+    return flight.fly(metrics, _whole_frames(flight.beat_seconds(metrics), 8))
+
+
+def _swim_clip(metrics: BodyMetrics) -> ProceduralClip:
+    if metrics.crawls or metrics.drifts:
+        return drifting.swim(metrics, _whole_frames(1.8 * metrics.tempo, 16))
+    seconds = 0.65 * undulation.wave_length(metrics, True) / metrics.speed(0.5 + metrics.motion_style.energy)
+    return undulation.swim(metrics, _whole_frames(seconds, 16))
+
+
+def _whole_frames(seconds: float, fewest: int) -> float:
+    return min(max(round(seconds * FRAME_RATE), fewest), 4 * FRAME_RATE) / FRAME_RATE
+
+
+MAKERS: dict[str, ClipMaker] = {
+    WALK: partial(_travel_clip, WALK),
+    RUN: partial(_travel_clip, RUN),
+    FLY: _fly_clip,
+    SWIM: _swim_clip,
+}
