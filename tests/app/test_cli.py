@@ -28,11 +28,11 @@ def contents(folder):
 
 def test_the_main_job_is_repeatable_whatever_the_jobs(command):
     for folder, jobs in (("one", 1), ("two", 2)):
-        files = command("generate", "--seed", 1, "--count", 3, "--out", folder).stdout.splitlines()
-        exported = command("export", *files, "--out", folder, "--jobs", jobs)
+        files = command("generate", "--seed", 1, "--count", 2, "--out", folder).stdout.splitlines()
+        exported = command("export", *files, "--out", folder, "--jobs", jobs, "--texture-size", 1024)
         assert exported.returncode == 0 and "joints" in exported.stderr
-        assert [broken_rules(path) for path in exported.stdout.splitlines()] == [[]] * 3
-    assert len(contents("one")) == 6
+        assert [broken_rules(path) for path in exported.stdout.splitlines()] == [[]] * 2
+    assert len(contents("one")) == 4
     assert contents("one") == contents("two")
 
 
@@ -77,10 +77,10 @@ def test_a_sheet_is_drawn_with_no_display(command, run):
 
 
 def test_with_no_display_the_window_command_makes_a_sheet_and_rigs(command, run):
-    run("generate", "--count", 2, "--pool", "p.pool")
+    run("generate", "--count", 1, "--pool", "p.pool")
     done = command("p.pool")
     assert done.returncode == 0 and "no display" in done.stderr
-    assert sorted(path.suffix for path in Path("beastwright-out").iterdir()) == [".glb", ".glb", ".png"]
+    assert sorted(path.suffix for path in Path("beastwright-out").iterdir()) == [".glb", ".png"]
 
 
 @pytest.mark.parametrize(

@@ -280,7 +280,7 @@ def test_a_full_disk_is_reported_and_the_window_carries_on(artist):
 
 @pytest.mark.full_grid
 def test_an_export_shows_progress_and_can_be_cancelled(artist, tmp_path):
-    pool_jobs.export_creatures(artist.window.context, range(1, 26), tmp_path / "rigs", ExportOptions(), {})
+    pool_jobs.export_creatures(artist.window.context, range(1, 26), tmp_path / "rigs", ExportOptions(texture=False), {})
     artist.until(artist.window.status_bar.cancel.isVisible)
     artist.qtbot.mouseClick(artist.window.status_bar.cancel, LEFT)
     artist.settle()

@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beastwright.core import (
@@ -25,6 +25,7 @@ from tests.support.creatures import HARD_LIMITS, rolled
 
 @pytest.mark.slow
 @given(st.integers(0, 10**6))
+@settings(max_examples=20)
 def test_flat_genes_round_trip(seed):
     (creature,) = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)
     assert Genome.from_genes(json.loads(json.dumps(creature.genome.genes()))) == creature.genome

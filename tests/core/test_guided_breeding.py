@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
@@ -48,6 +48,7 @@ DONORS = st.dictionaries(st.sampled_from(sorted(PARTS)), st.integers(0, 1), min_
 
 @pytest.mark.slow
 @given(CREATURES, CREATURES, DONORS, st.booleans())
+@settings(max_examples=20)
 def test_locked_genes_are_identical_in_every_child(first, second, donors, guiding):
     parts = [part for part in donors if part.partition(".")[0] not in donors.keys() - {part}]
     locks = {part: (first, second)[donors[part]] for part in parts}

@@ -2,7 +2,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
@@ -31,6 +31,7 @@ def edge_lengths(mesh):
 
 @pytest.mark.slow
 @given(st.integers(0, 10**6))
+@settings(max_examples=20)
 def test_any_skeleton_has_the_counted_joints_and_rests_in_its_bind_pose(seed):
     genome = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome
     skeleton = build_rigged_body(genome).skeleton

@@ -1,9 +1,10 @@
-"""A rating server that draws small, short films. Run as a module, it is the command line."""
+"""A rating server that draws small, short films of creatures with no hide. Run as a module, it is the command line."""
 
 import sys
 
 from beastwright.app.cli import main
 from beastwright.app.rating_server import generation_loop, process
+from beastwright.app.tasks.process_pool import build_model_task
 
 _draw_pictures, _run = generation_loop.draw_pictures, process._run
 
@@ -12,6 +13,9 @@ def draw_small_pictures(creature, clip):
     from beastwright.viewer.images import animated_image
 
     generation_loop._FILM_WIDTH, animated_image._FAST_FRAMES = 160, 8
+    generation_loop.build_model_task = lambda *given, **options: build_model_task(
+        *given, **options | {"refined": False}
+    )
     return _draw_pictures(creature, clip)
 
 

@@ -117,12 +117,13 @@ def solid_texture(values: NDArray[np.uint8]) -> int:
 
 
 def float_texture(kind: int, unit: int, texels: NDArray[np.float32]) -> int:
-    """Uploads (depth, height, width, 4) as a repeating volume or array with mipmaps, and leaves it on a unit."""
+    """Uploads (depth, height, width, 4) as a repeating volume, or an array with mipmaps, and leaves it on a unit."""
     GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
     texture = _texture(kind, GL.GL_REPEAT)
     depth, height, width, _ = texels.shape
     GL.glTexImage3D(kind, 0, GL.GL_RGBA32F, width, height, depth, 0, GL.GL_RGBA, GL.GL_FLOAT, texels.tobytes())
-    GL.glGenerateMipmap(kind)
+    if kind != GL.GL_TEXTURE_3D:
+        GL.glGenerateMipmap(kind)
     GL.glTexParameteri(
         kind, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR if kind != GL.GL_TEXTURE_3D else GL.GL_LINEAR
     )
