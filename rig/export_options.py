@@ -65,7 +65,8 @@ class ExportOptions:
     max_joints: int | None = None
     max_triangles: int | None = None
     lods: int = 1  # Each further level of detail has about half of the triangles of the one before.
-    clips: Sequence[str] | None = field(default=None, hash=False)  # None writes all of the poses and clips.
+    clips: Sequence[str] | None = field(default=None, hash=False)
+    """These are names of clips, poses and sets of clips. None writes all of the poses and clips."""
     root_motion: bool = False  # Generated clips carry the creature forward, and do not play on the spot.
     controls: Mapping[str, Sequence[float]] = field(default_factory=dict, hash=False)
     """These control values become a clip named `pose`."""

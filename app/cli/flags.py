@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from beastwright.rig.export_options import GEOMETRIES
+from beastwright.rig.motion.clip_catalogue import CLIP_SETS
 
 CREATURE_HELP = "a .creature file, an exported GLB, or a name in --pool"
 
@@ -59,7 +60,12 @@ def add_geometry_and_pool_flags(parser: Parser, solid: bool = False) -> None:
 
 def add_rig_flags(parser: Parser) -> None:
     parser.add_argument("--max-joints", type=int, metavar="N", help="merge the least important bones to fit")
-    parser.add_argument("--clips", default="all", metavar="all|none|NAME,...", help="generated and keyed (default all)")
+    parser.add_argument(
+        "--clips",
+        default="all",
+        metavar="all|none|NAME,...",
+        help=f"generated and keyed clips, or the sets {', '.join(CLIP_SETS)} (default all)",
+    )
     add_source_flag(parser)
     parser.add_argument(
         "--root-motion", action=argparse.BooleanOptionalAction, help="clips travel, and do not play on the spot"

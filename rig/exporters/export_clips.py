@@ -13,6 +13,7 @@ from beastwright.rig.animation.clip_library import CURRENT, ClipLibrary, Sampled
 from beastwright.rig.animation.poses import from_pose, from_settings
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.export_options import ExportOptions
+from beastwright.rig.exporters.clip_selection import selected_clips
 from beastwright.rig.rigged_body import RiggedBody
 from beastwright.rig.skeleton import WorldPose
 
@@ -24,9 +25,8 @@ class ExportClips:
         self._rigged, self._creature, self._options = RiggedBody(body), creature, options
         asked: Sequence[str] = self._clip_library.names if options.clips is None else options.clips
         try:
-            self._names = dict.fromkeys(
-                self._clip_library.find(name) for name in asked if name != CURRENT or not options.controls
-            )
+            wanted = [name for name in asked if name != CURRENT or not options.controls]
+            self._names = dict.fromkeys(selected_clips(self._clip_library, wanted) if wanted else ())
             self._values = from_settings(self._rig, options.controls) if options.controls else np.zeros((0, 3))
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error
