@@ -10,13 +10,17 @@ _MOST_KEYS = 24
 
 
 def keyed(motion: ProceduralClip) -> Clip:
-    """The clip plays on the spot. Keys are spaced as widely as keeps the feet close to their paths."""
+    """The clip plays on the spot, with any turn keyed on its root.
+
+    Keys are spaced as widely as keeps the feet close to their paths.
+    """
     last, loop = max(motion.frames, 2), motion.curves.loop
     apart = max(-(-last // _MOST_KEYS), 1 + (last >= 20))
     frames = np.unique(np.linspace(0, last, -(-last // apart) + 1).round().astype(int))[: -1 if loop else None]
-    values = motion.in_place(frames / last * motion.seconds)
-    rig = motion.curves.rig
+    values, rig = motion.at(frames / last * motion.seconds), motion.curves.rig
+    values[:, rig.index["root"]] = 0
     keys = {frame: to_pose(rig, key) for frame, key in zip(frames.tolist(), values, strict=True)}
     _, up, forward = root_units(rig).tolist()
-    travel, altitude = round(motion.speed * motion.seconds / forward, 7), round(motion.altitude / up, 7)
-    return Clip(keys, last, loop, travel, altitude, sideways=bool(travel and motion.curves.metrics.heading))
+    across, _, ahead = motion.curves.metrics.way.tolist()
+    travel = round((across or ahead) * motion.speed * motion.seconds / forward, 7) + 0.0
+    return Clip(keys, last, loop, travel, round(motion.altitude / up, 7), sideways=bool(travel and across))

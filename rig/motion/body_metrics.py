@@ -1,13 +1,15 @@
 """The measurements of a body that the clip generators use."""
 
+import copy
 import math
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.primitives import Material
-from beastwright.core.vectors import Floats, fractions_along, length, points_of, sample
+from beastwright.core.vectors import Floats, fractions_along, length, points_of, sample, smoothstep
 from beastwright.rig.controls.control import chain_length, control_name
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.controls.head import HeadControls
@@ -22,6 +24,11 @@ _HOVER = 0.25  # a fish's height over the floor, against its torso
 _LOW_STATURE = 0.15  # of the size of a crawler or a floater, whose torso may be very short
 _PACES = {Locomotion.CRAWL: 0.25, Locomotion.DRIFT: 0.6}  # against the speed of a walker of the same stature
 _GRIP_ALONG, _GRIP_HEIGHT = 0.7, 0.15  # A tentacle grips about this far along, if it is this near the floor there.
+_LIGHT, _HEAVY = 0.25, 0.9  # metres: the side of a cube that is as bulky as the torso
+_STOOPED, _LONG_ARMED = (
+    (0.3, 1.1),
+    0.9,
+)  # the torso's pitch, and the reach to the knuckles against the shoulder's height
 
 
 class HeadMetrics(NamedTuple):
@@ -70,17 +77,12 @@ class BodyMetrics:
         self.swims = body.locomotion is Locomotion.SWIM and self.girth > 0.13 * self.torso
         self.afloat = self.swims or self.drifts
         self.slithers = not (legs or self.afloat or self.crawls)
-        self.heading = math.pi / 2 if body.motion_style.sideways and not (self.slithers or self.swims) else 0.0
-        """It travels this many radians to the left of where it faces."""
-        self.way = points_of(np.exp(1j * np.array(self.heading))).round(12)
         self.grips = _grips(rig, self.having(ChainType.TENTACLE)) if self.crawls else {}
         """For each tentacle that it crawls on, this counts the spans before the point that holds the floor."""
-        self.follows_path = not self.heading and any(torso.name in self.bearing for torso in torsos)
-        """Its further torsos have legs, so it bends along its path and over the ground as a train does."""
+        self.long_bodied = any(torso.name in self.bearing for torso in torsos)
+        """Its further torsos have legs."""
         self.bridged = self.pairs > 1 and not body.upright
         """Its torso reaches from one row of legs to another, and pitches to suit them."""
-        self.splayed = bool(self.heading) or (body.upright and len(legs) > 2)
-        """Its feet step where they stand, whichever way its legs point."""
         self._pace = _PACES.get(body.locomotion, 1.0)
         self.belly = max(float(self.spheres.lowest(self.torsos)), 0.0)
         self.stature, self.sprawl, self.squat = 0.35 * self.torso, 0.0, 0.0
@@ -100,12 +102,47 @@ class BodyMetrics:
         )
         self.touching_limbs = _touching_limbs(body)
         """Arms and wings that touch another limb, and so share its skin. They keep still while it walks."""
+        self.weight = float(smoothstep(_LIGHT, _HEAVY, (self.girth**2 * self.torso) ** (1 / 3)))
+        """From 0 to 1, this is how heavily it lands."""
+        self.usual_heading = math.pi / 2 if body.motion_style.sideways and not (self.slithers or self.swims) else 0.0
+        self._knuckles = self._long_arms(body)
+        self._head_for(self.usual_heading)
         self.ease = rig.rest_values.copy()
         """Every clip starts from these values."""
         for name in self.having(ChainType.WING):
             fold = rig.index[control_name(name, "fold")]
             self.ease[fold, 0] = max(self.ease[fold, 0], _CARRIED_FOLD * (name not in self.touching_limbs))
         self.ease[rig.index["body"], 1] = _HOVER * self.torso * self.swims
+
+    def _head_for(self, heading: float) -> None:
+        self.heading = heading
+        """It travels this many radians to the left of where it faces."""
+        self.way = points_of(np.exp(1j * np.array(heading))).round(12)
+        self.sidesteps = bool(self.way[0])
+        self.follows_path = self.long_bodied and not heading
+        """It bends along its path as a train does."""
+        self.splayed = bool(heading or (self.upright and self.legs and len(self.legs.names) > 2))
+        """Its feet step where they stand, whichever way its legs point."""
+        self.knuckles = () if heading else self._knuckles
+        """It walks on these arms, the left one first."""
+
+    def _long_arms(self, body: Body) -> tuple[str, ...]:
+        """Return the pair of arms with which a stooped biped can reach the floor, if it has one."""
+        biped = self.legs and self.legs.paired and self.pairs == 1 and not self.legs.spindly.any()
+        if not biped or self.front_torsos or not _STOOPED[0] < self.pitch < _STOOPED[1]:
+            return ()
+        arms = [arm for arm in body.having(ChainType.ARM) if arm.name in self.arms and arm.parent == self.spine.name]
+        long = [arm for arm in arms if chain_length(arm) > _LONG_ARMED * arm.joints[0, 1] and arm.side]
+        names = sorted(arm.name for arm in long if arm.joints[0, 2] > self.rig.pivot[2] + 0.4 * self.torso)
+        paired = len(arms) == len(names) == 2 and not self.touching_limbs.intersection(names)
+        return tuple(names) if paired else ()
+
+    def varied(self, heading: float | None = None, **style: float) -> Self:
+        """Return the same body, going another way or with other values of its motion genes."""
+        other = copy.copy(self)
+        other.motion_style = replace(self.motion_style, **style, sideways=self.motion_style.sideways)
+        other._head_for(self.heading if heading is None else heading)
+        return other
 
     def having(self, *roles: ChainType) -> dict[str, BendChain]:
         """Return the chains of these roles that are free to move."""

@@ -10,6 +10,7 @@ from beastwright.rig.motion import floor_clearance, secondary_motion
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.postures import lean_into_way
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, swing
 from beastwright.rig.skeleton import WorldPose
@@ -32,6 +33,7 @@ def stride_length(metrics: BodyMetrics) -> float:
 
 def crawl(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     curves = ControlCurves(metrics, seconds, _SAMPLES, True)
+    lean_into_way(curves)
     if metrics.grips:
         _pull(curves)
     else:

@@ -10,6 +10,7 @@ from beastwright.rig.motion import floor_clearance, secondary_motion, tentacles
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
+from beastwright.rig.motion.postures import lean_into_way
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 _SAMPLES = 20
@@ -35,6 +36,7 @@ def drift(metrics: BodyMetrics, speed: float, seconds: float) -> ProceduralClip:
         curves.swing(lobe, np.outer(0.07 * curves.wave(1, 0.45) - 0.4 * lean, tipping))
     for tentacle in metrics.having(ChainType.TENTACLE).values():
         curves.bend(tentacle, 0.9 * haste * tipping[None])
+    lean_into_way(curves)
     _pulse(curves, 0.25 + 0.3 * motion_style.energy)
     open_wings(curves, 0.4 + 0.3 * curves.wave())
     secondary_motion.sway_tail(curves, 1, 0.5)

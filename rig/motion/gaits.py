@@ -13,6 +13,8 @@ from beastwright.rig.motion.leg_table import LegTable
 
 _HOPPING, _PACING = 0.75, 0.75  # of the bounce and swagger genes
 RUNNING, _CANTERING, _GALLOPING = 0.42, 1.5, 2.6  # Froude numbers
+_LOPING = 1.1  # the Froude number at which an ape stops trotting
+_SIDESTEP = 0.4  # of its stature
 _DEEPEST_DROP = 0.1  # of its stature, to lengthen a step
 _MOST_ALTERNATING = 8  # With more rows of legs, waves run along the body at any speed.
 _NEAREST = 0.45  # A splayed foot comes no nearer to its hip than this fraction of where it stands.
@@ -43,9 +45,14 @@ _FOUR_LEGGED = (
     Gait("walk", (0.6, 0.74), (0.5, 0.5), 0.22, springs=False),
     Gait("trot", (0.34, 0.5), (0.5, 0.5), 0.5),
     Gait("pace", (0.36, 0.48), (0.5, 0.5), 0.0),
-    Gait("canter", (0.33, 0.42), (0.27, 0.25), 0.3, flex=0.12),
-    Gait("gallop", (0.22, 0.3), (0.12, 0.14), 0.4, flex=0.3),
-    Gait("bound", (0.24, 0.32), (0.02, 0.06), 0.5, flex=0.42),
+    Gait("canter", (0.33, 0.42), (0.27, 0.25), 0.3, flex=0.2),
+    Gait("gallop", (0.2, 0.27), (0.1, 0.11), 0.48, flex=0.5),
+    Gait("bound", (0.24, 0.32), (0.02, 0.06), 0.5, flex=0.5),
+)
+_ON_KNUCKLES = (
+    Gait("walk", (0.6, 0.72), (0.5, 0.5), 0.35, springs=False),
+    Gait("trot", (0.38, 0.5), (0.5, 0.5), 0.5),
+    Gait("lope", (0.26, 0.32), (0.1, 0.13), 0.42, flex=0.25),
 )
 _ONE_LEGGED = (Gait("hop", (0.3, 0.6), (0, 0), 0, flex=0.12),)
 _ODD_LEGGED = (
@@ -78,6 +85,8 @@ def gaits_of(metrics: BodyMetrics) -> dict[str, Gait]:
     gaits: tuple[Gait, ...] = _ONE_LEGGED if len(legs.names) == 1 else _ODD_LEGGED
     if metrics.pairs > _MOST_ALTERNATING and not metrics.upright:
         gaits = _LONG_BODIED
+    elif metrics.knuckles:
+        gaits = _ON_KNUCKLES
     elif _in_rows(metrics, legs):
         gaits = (_TWO_LEGGED, _FOUR_LEGGED, _MANY_LEGGED)[min(metrics.pairs, 3) - 1]
         if metrics.heading:  # The others throw the body forward from the hind legs.
@@ -91,6 +100,8 @@ def chosen_gait(metrics: BodyMetrics, froude: float) -> Gait:
     hops = motion_style.bounce > _HOPPING or metrics.squat > 0.5
     if froude < RUNNING:
         return slow
+    if metrics.knuckles:
+        return quick if froude < _LOPING else gaits["lope"]
     if "gallop" not in gaits:
         return gaits.get("hop", quick) if hops else quick
     if hops and (froude > _CANTERING or metrics.squat > 0.5):
@@ -105,7 +116,9 @@ def plan_stride(metrics: BodyMetrics, legs: LegTable, gait: Gait, froude: float)
     eagerness = 0.7 + 0.6 * metrics.motion_style.stride
     wanted = 2.3 * metrics.stature * froude**0.3 * eagerness
     contact = min(0.8 * metrics.stature * eagerness**0.7, float(np.ptp(reaches(metrics, legs), axis=0).min()))
-    if metrics.heading and legs.twins:  # a foot must not tread on its twin
+    if metrics.sidesteps and metrics.heading != metrics.usual_heading:
+        contact = min(contact, _SIDESTEP * metrics.stature * eagerness**0.7)
+    elif metrics.sidesteps and legs.twins:  # a foot must not tread on its twin
         contact = min(contact, 1.5 * float(np.abs(legs.ankles[legs.sides != 0, 0]).min()))
     elif metrics.pairs > _MOST_ALTERNATING and not metrics.upright:  # neighbours are nearly in step
         contact = min(contact, 0.3 * _spacing(legs) / gait.ahead)
@@ -114,7 +127,12 @@ def plan_stride(metrics: BodyMetrics, legs: LegTable, gait: Gait, froude: float)
     contact = max(contact, 0.08 * metrics.stature)
     duty = min(max(contact / wanted, gait.duty[0]), gait.duty[1])
     phases = _row_phases(metrics, legs, gait) if _in_rows(metrics, legs) else _ring_phases(legs, gait)
-    return Stride(gait, min(wanted, contact / duty), duty, phases % 1)
+    return Stride(gait, min(wanted, contact / duty), duty, (-phases if metrics.way[2] < 0 else phases) % 1)
+
+
+def hand_stride(stride: Stride) -> Stride:
+    """Return the stride of a knuckle walker's left and right hands."""
+    return stride._replace(phases=(stride.gait.ahead + np.array([0, stride.gait.across[1]])) % 1)
 
 
 def _in_rows(metrics: BodyMetrics, legs: LegTable) -> bool:

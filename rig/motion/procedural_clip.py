@@ -16,7 +16,8 @@ from beastwright.rig.motion.travel_path import STRAIGHT, TravelPath
 @dataclass(frozen=True, eq=False)
 class ProceduralClip:
     curves: ControlCurves
-    """The curves are in place and on level ground, except that the root's z is how far a leap has gone."""
+    """The curves are in place and on level ground, but for the root. Its z is how far along the path it has gone,
+    and its y and its yaw are added to those of the path."""
     title: str
     """The title names the motion, such as `trot`."""
     speed: float = 0.0
@@ -33,6 +34,11 @@ class ProceduralClip:
     def frames(self) -> int:
         return round(self.seconds * FRAME_RATE)
 
+    @property
+    def heading(self) -> float:
+        """Return the radians to the left of where it faces that it travels."""
+        return self.curves.metrics.heading
+
     def at(self, times: Floats, travel_path: TravelPath = STRAIGHT) -> Floats:
         """Return values (n, controls, 3) in which the root carries all of the travel. A loop repeats for ever."""
         metrics, index = self.curves.metrics, self.curves.rig.index
@@ -40,10 +46,11 @@ class ProceduralClip:
         travel_path = replace(travel_path, heading=metrics.heading)
         distances = values[:, index["root"], 2] + self.speed * times
         places, yaws = travel_path.at(distances)
-        values[:, index["root"]], values[:, index["root_turn"], 1] = points_of(places), yaws
-        values[:, index["root"], 1] = self.altitude
+        facing = yaws + values[:, index["root_turn"], 1]
+        values[:, index["root"]] = points_of(places, values[:, index["root"], 1] + self.altitude)
+        values[:, index["root_turn"], 1] = facing
         if self.footfalls:
-            self.footfalls.write(values, times / self.seconds, travel_path)
+            self.footfalls.write(values, self.footfalls.steps(times / self.seconds, travel_path))
         if metrics.follows_path:
             terrain_adaptation.follow_path(metrics, values, travel_path, distances)
         elif travel_path.curvature and self.speed:
@@ -51,13 +58,13 @@ class ProceduralClip:
         if travel_path.ground and self.aloft:
             values[:, index["body"], 1] += travel_path.ground.height
         elif travel_path.ground:
-            terrain_adaptation.stand_on(metrics, values, travel_path.ground, places, yaws)
+            terrain_adaptation.stand_on(metrics, values, travel_path.ground, places, facing)
         metrics.brace(values)
         return values
 
     def in_place(self, times: Floats) -> Floats:
         values = self.at(times)
-        values[:, self.curves.rig.index["root"]] = 0
+        values[:, [self.curves.rig.index["root"], self.curves.rig.index["root_turn"]]] = 0
         return values
 
 

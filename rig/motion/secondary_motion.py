@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import Floats, cross, length, points_of, unit
+from beastwright.core.vectors import Floats, cross, length, points_of, smoothstep, unit
 from beastwright.rig.motion.body_metrics import GRAVITY, HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.skeleton import WorldPose
@@ -20,29 +20,49 @@ _LOOSENESS = {
 }
 ORNAMENTS = (ChainType.APPENDAGE, ChainType.LOBE)
 """Trunks, stalks, sacs and bladders trail in every clip."""
+LOOSE_ON_FLOOR = (ChainType.EAR, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, *ORNAMENTS)
+"""These may trail even when the tail lies on the floor."""
 GOLDEN = 0.382
 """However many parts lag each other by this fraction of a cycle, no two are in step."""
 _SWAYING = {ChainType.TENTACLE: 0.5, ChainType.APPENDAGE: 0.3}  # radians at the tip
 _TAIL_LAG = 0.07  # of a cycle, between tails. With much more, those in a fan would cross.
-_FURTHEST_TRAIL = 0.55  # radians
+_FURTHEST_TRAIL = 0.7  # radians
 _LAG = 0.75  # the delay at a chain's tip, against the time that a pendulum of its length takes to swing a radian
+_DAMPING = 0.36  # of critical damping, so that a part overshoots once and settles
 
 
 def follow_through(curves: ControlCurves, roles: tuple[ChainType, ...] = tuple(_LOOSENESS)) -> None:
-    """Each span points as its root did a moment ago, and is dragged back against the root's movement."""
-    metrics, turned = curves.metrics, curves["body_turn"] + curves["hips_turn"]
-    for bend_chain in metrics.having(*roles).values():
-        root = metrics.rig.skeleton.positions[bend_chain.joints[0]] - metrics.rig.pivot
-        velocity = curves.rate(curves["body"] + cross(curves["body_turn"], np.broadcast_to(root, turned.shape)))
-        lag = min(_LAG * np.sqrt(max(bend_chain.length, 0.3 * metrics.stature) / GRAVITY), 0.22 * curves.seconds)
-        delays = lag * (0.25 + 0.75 * bend_chain.fractions[1:])
-        dragged = (
-            cross(curves.delayed(velocity, delays), unit(bend_chain.spans))
-            * lag
-            / max(bend_chain.length, 0.5 * metrics.stature)
-        )
-        headings = _LOOSENESS[bend_chain.role] * (dragged + 0.7 * (curves.delayed(turned, delays) - turned[:, None]))
-        curves.lead(bend_chain, _FURTHEST_TRAIL * np.tanh(headings / _FURTHEST_TRAIL))
+    """Each span hangs on a damped spring, which the body's turns and accelerations drive. Later spans answer later.
+
+    The springs are solved for each frequency, so in a loop they repeat exactly.
+    """
+    metrics, count = curves.metrics, len(curves.fractions)
+    if not (chains := list(metrics.having(*roles).values())):
+        return
+    sizes = [len(chain.turns) for chain in chains]
+    lengths, looseness = np.repeat([(chain.length, _LOOSENESS[chain.role]) for chain in chains], sizes, axis=0).T
+    roots = np.repeat(metrics.rig.skeleton.positions[[chain.joints[0] for chain in chains]], sizes, axis=0)
+    ways, along = unit(np.vstack([c.spans for c in chains])), np.concatenate([c.fractions[1:] for c in chains])
+    lags = np.minimum(_LAG * np.sqrt(np.maximum(lengths, 0.3 * metrics.stature) / GRAVITY), 0.22 * curves.seconds)
+
+    signals = np.stack([curves["body"], curves["body_turn"], curves["body_turn"] + curves["hips_turn"]], axis=1)
+    if not curves.loop:  # It holds its last pose, returns slowly and holds its first, so the springs start at rest.
+        back = smoothstep(count, 2 * count, np.arange(3.0 * count))[:, None, None]
+        signals = np.concatenate([signals, signals[-1] + back * (signals[0] - signals[-1])])
+    moved = signals[:, :1] + cross(signals[:, 1:2], (roots - metrics.rig.pivot)[None])
+    pushes = cross(moved, ways[None]) / np.maximum(0.6 * lengths, 0.3 * metrics.stature)[:, None]
+    rates = 2j * np.pi * np.fft.rfftfreq(len(signals), curves.seconds * float(curves.fractions[1]))[:, None] * lags
+    springy = rates * (0.3 + 0.4 * along)
+    response = (np.exp(-0.45 * rates * along) / (1 + 2 * _DAMPING * springy + springy**2))[..., None]
+    spectrum = 0.7 * (response - 1) * np.fft.rfft(signals[:, 2:], axis=0)
+    spectrum += response * springy[..., None] * (springy[..., None] + 2 * _DAMPING) * np.fft.rfft(pushes, axis=0)
+    headings = looseness[:, None] * np.fft.irfft(spectrum, len(signals), axis=0)[:count]
+    if not curves.loop:
+        headings *= smoothstep(1, 0.88, np.linspace(0, 1, count))[:, None, None]
+    headings = _FURTHEST_TRAIL * np.tanh(headings / _FURTHEST_TRAIL)
+    turns, firsts = np.diff(headings, axis=1, prepend=0), np.cumsum([0, *sizes[:-1]])
+    turns[:, firsts] = headings[:, firsts]
+    curves.turn(np.concatenate([chain.turns for chain in chains]), turns)
 
 
 def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:

@@ -58,7 +58,7 @@ def stand_on(metrics: BodyMetrics, values: Floats, ground: Footing, places: Plac
     if (legs := metrics.legs) is None:
         _drape(metrics, values, heights)
         return
-    if metrics.follows_path:
+    if metrics.long_bodied:
         _drape(metrics, values, heights)
         _plant(metrics, legs, values, ground, places, yaws)
         return

@@ -5,22 +5,28 @@ from collections.abc import Callable
 from functools import partial
 
 from beastwright.core.animation import FRAME_RATE
-from beastwright.rig.motion import crawling, drifting, flight, undulation
+from beastwright.rig.motion import crawling, drifting, flight, transitions, undulation
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.clip_catalogue import FLY, RUN, SWIM, WALK
 from beastwright.rig.motion.gaits import Stride, chosen_gait, gaits_of
 from beastwright.rig.motion.locomotion import walk
 from beastwright.rig.motion.procedural_clip import ClipMaker, ProceduralClip
 
-_FEWEST_FRAMES = {WALK: 20, RUN: 10}  # a tiny creature is slowed until its legs can be followed at 30 frames a second
+TROT, SNEAK = "trot_loop", "sneak_loop"
+_HEADINGS = {"walk_back_loop": math.pi, "strafe_left_loop": math.pi / 2, "strafe_right_loop": -math.pi / 2}
+_FROUDES = {WALK: 0.2, SNEAK: 0.05, **dict.fromkeys(_HEADINGS, 0.09)}  # at average energy
+# A tiny creature is slowed until its legs can be followed at 30 frames a second.
+_FEWEST_FRAMES = {WALK: 20, TROT: 13, RUN: 10, SNEAK: 32, **dict.fromkeys(_HEADINGS, 20)}
 _PLANTED_FRAMES = 2.3
 
 
 def usual_froude(metrics: BodyMetrics, name: str) -> float:
     """Giants do not gallop, and neither sprawlers nor bipeds run as fast as a quadruped does."""
     energy = 0.6 + 0.8 * metrics.motion_style.energy
-    if name == WALK:
-        return 0.2 * energy
+    if name in _FROUDES:
+        return _FROUDES[name] * energy
+    if name == TROT:
+        return min(0.8 * energy, 0.42 * usual_froude(metrics, RUN))
     top = 3.6 if metrics.pairs == 2 and metrics.sprawl < 0.5 else 1.8
     return max(top * energy / max(metrics.stature / 2, 1) ** 1.5, 0.6)
 
@@ -36,7 +42,7 @@ def travel(
     if metrics.drifts:
         return drifting.drift(metrics, speed, timing(None, drifting.pulse_seconds(metrics, speed)))
     go = undulation.swim if metrics.swims else undulation.slither
-    return go(metrics, timing(None, go(metrics, 1.0).speed / speed))
+    return go(metrics, timing(None, undulation.stroke_length(metrics, metrics.swims) / speed))
 
 
 def _travel_clip(name: str, metrics: BodyMetrics) -> ProceduralClip:
@@ -45,7 +51,19 @@ def _travel_clip(name: str, metrics: BodyMetrics) -> ProceduralClip:
             seconds, max(_FEWEST_FRAMES[name], math.ceil(_PLANTED_FRAMES / stride.duty) if stride else 0)
         )
 
-    return travel(metrics, metrics.speed(usual_froude(metrics, name)), None, timing)
+    gait = list(gaits_of(metrics))[:2][-1] if name == TROT and metrics.legs else None
+    return travel(_manner(metrics, name), metrics.speed(usual_froude(metrics, name)), gait, timing)
+
+
+def _manner(metrics: BodyMetrics, name: str) -> BodyMetrics:
+    """A trot is tall and jaunty, and a sneak is low and smooth."""
+    style = metrics.motion_style
+    if name == TROT:
+        return metrics.varied(crouch=0.3 * style.crouch - 0.1, energy=style.energy + 0.5, bounce=style.bounce + 0.15)
+    if name == SNEAK:
+        crouch = 0.8 + 0.8 * metrics.lankiness
+        return metrics.varied(crouch=crouch, bounce=0.2 * style.bounce, tail_sway=0.4 * style.tail_sway)
+    return metrics.varied(_HEADINGS.get(name))
 
 
 def _fly_clip(metrics: BodyMetrics) -> ProceduralClip:
@@ -55,7 +73,7 @@ def _fly_clip(metrics: BodyMetrics) -> ProceduralClip:
 def _swim_clip(metrics: BodyMetrics) -> ProceduralClip:
     if metrics.crawls or metrics.drifts:
         return drifting.swim(metrics, _whole_frames(1.8 * metrics.tempo, 16))
-    seconds = 0.65 * undulation.wave_length(metrics, True) / metrics.speed(0.5 + metrics.motion_style.energy)
+    seconds = undulation.stroke_length(metrics, True) / metrics.speed(0.5 + metrics.motion_style.energy)
     return undulation.swim(metrics, _whole_frames(seconds, 16))
 
 
@@ -64,8 +82,11 @@ def _whole_frames(seconds: float, fewest: int) -> float:
 
 
 MAKERS: dict[str, ClipMaker] = {
-    WALK: partial(_travel_clip, WALK),
-    RUN: partial(_travel_clip, RUN),
+    **{name: partial(_travel_clip, name) for name in _FEWEST_FRAMES},
+    "turn_left": partial(transitions.turn, side=1),
+    "turn_right": partial(transitions.turn, side=-1),
+    "run_start": transitions.run_start,
+    "run_stop": transitions.run_stop,
     FLY: _fly_clip,
     SWIM: _swim_clip,
 }

@@ -5,15 +5,18 @@ import math
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import UP, Floats, length, sample, smoothstep
+from beastwright.core.vectors import LEFT, UP, Floats, length, sample, smoothstep
 from beastwright.rig.motion import floor_clearance, secondary_motion
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.leg_poses import tuck_feet
+from beastwright.rig.motion.postures import lean_into_way
 from beastwright.rig.motion.procedural_clip import ProceduralClip
+from beastwright.rig.quaternions import from_rotvec, inverse, multiply
 
 _SAMPLES = 20
 _SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
+_SIDEWINDING, _SLANT = 0.3, 0.45  # its speed against the wave's, and the radians by which its head end leads
 _LOOSE = (ChainType.EAR, ChainType.WING, ChainType.TENTACLE, *secondary_motion.ORNAMENTS)
 
 
@@ -54,6 +57,16 @@ class _Backbone:
             ahead * (np.cos(pelvis) - 1),
         )
 
+    def arch(self, curves: ControlCurves, heights: Floats) -> None:
+        """Raise the middle of each span of a body that has been laid on the level by `heights` (samples, spans)."""
+        slopes = np.gradient(heights, self.middles, axis=1).clip(-0.6, 0.6)
+        pitches = from_rotvec(slopes[..., None] * LEFT)
+        for chains, outward in ((self.ahead, pitches[:, self.pelvis :: -1]), (self.behind, pitches[:, self.pelvis :])):
+            for chain in chains:
+                own, outward = outward[:, : len(chain.turns) + 1], outward[:, len(chain.turns) :]
+                curves.set_shape(chain, multiply(inverse(own[:, :1]), multiply(curves.shape(chain), own[:, 1:])))
+        curves.add("body_turn", slopes[:, self.pelvis])
+
 
 def wave_length(metrics: BodyMetrics, swimming: bool) -> float:
     backbone = _Backbone(metrics)
@@ -61,11 +74,23 @@ def wave_length(metrics: BodyMetrics, swimming: bool) -> float:
     return max(backbone.length / max(waves, 0.75), _SPANS_IN_A_WAVE * float(np.median(backbone.lengths)))
 
 
-def coil(curves: ControlCurves, cycles: Floats | float, strength: Floats | float = 1.0) -> float:
-    """Lay the body in a serpent's wave, advanced by `cycles`. Return the travel speed as a fraction of the wave's."""
+def stroke_length(metrics: BodyMetrics, swimming: bool) -> float:
+    """Return how far one wave carries the body. A serpent's bends take up some of its wave's length."""
+    wave, angle = wave_length(metrics, swimming), _coiling(metrics, _Backbone(metrics))
+    if swimming:
+        return (0.3 if metrics.heading else 0.65) * wave
+    return (_SIDEWINDING if metrics.sidesteps else 1 - angle**2 / 4 + angle**4 / 64) * wave
+
+
+def _coiling(metrics: BodyMetrics, backbone: _Backbone) -> float:
+    return backbone.suppleness * (0.75 + 0.6 * metrics.motion_style.swagger)
+
+
+def coil(curves: ControlCurves, cycles: Floats | float, strength: Floats | float = 1.0) -> None:
+    """Lay the body in a serpent's wave, advanced by `cycles`."""
     metrics, backbone = curves.metrics, _Backbone(curves.metrics)
     wave = wave_length(metrics, False)
-    angle = backbone.suppleness * (0.75 + 0.6 * metrics.motion_style.swagger)
+    angle = _coiling(metrics, backbone)
     phases = 2 * np.pi * (backbone.middles / wave - (cycles + 0 * curves.fractions)[:, None])
     lying = smoothstep(0.55, 0.95, np.abs(backbone.spans[:, 2]) / backbone.lengths)
     lash = 1 + (metrics.motion_style.tail_sway - 0.4) * (backbone.middles / backbone.length) ** 4
@@ -74,7 +99,6 @@ def coil(curves: ControlCurves, cycles: Floats | float, strength: Floats | float
     )
     track = envelope * wave / (2 * np.pi) * (angle - angle**3 / 8) * np.cos(phases)
     backbone.lay(curves, angle * envelope * np.sin(phases), track)
-    return 1 - angle**2 / 4 + angle**4 / 64
 
 
 def wind(curves: ControlCurves, amplitude: float) -> None:
@@ -85,19 +109,39 @@ def wind(curves: ControlCurves, amplitude: float) -> None:
 
 
 def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
-    """Each part of the body passes over the same winding track."""
+    """Each part of the body passes over the same winding track. To go sideways it lifts each loop across."""
     curves, motion_style = ControlCurves(metrics, seconds, _SAMPLES, True), metrics.motion_style
-    speed = coil(curves, curves.fractions) * wave_length(metrics, False) / seconds
-    low = min(0.9 * min(metrics.froude(speed), 1) + 0.5 * motion_style.crouch, 1.1) * max(metrics.pitch, 0)
+    wave = wave_length(metrics, False)
+    speed = stroke_length(metrics, False) / seconds
+    coil(curves, curves.fractions * (-1 if metrics.way[2] < 0 else 1))
+    if metrics.sidesteps:
+        backbone = _Backbone(metrics)
+        crossing = metrics.way[0] * curves.wave(1, backbone.middles / wave)
+        backbone.arch(curves, 0.035 * wave * backbone.suppleness * crossing)
+        curves.add("body_turn", y=_SLANT * metrics.way[0])
+    low = min(0.9 * min(metrics.froude(speed), 1) + 0.7 * motion_style.crouch, 1.0) * max(metrics.pitch, 0)
+    low = -0.25 if metrics.way[2] < 0 else low  # it rears as it backs away
     curves.bend(metrics.spine, curves.vectors(low * (1 + motion_style.bounce**2 * curves.wave(2))))
     for head in metrics.heads:
         curves.swing(head.neck, curves.vectors(0.25 * motion_style.bounce**2 * curves.wave(2, 0.1)))
     _paddle(curves, 0.25)
+    lean_into_way(curves)
     secondary_motion.steady_heads(curves, curves.solve(), 0.5)
     secondary_motion.weave_heads(curves)
     secondary_motion.follow_through(curves, _LOOSE)
-    floor_clearance.lift_loose_parts(curves, curves.solve(), 0)
+    rest_on_floor(curves)
     return ProceduralClip(curves, "slither", speed)
+
+
+def rest_on_floor(curves: ControlCurves) -> None:
+    """Raise a body that lies on the floor by as much as it has gone in, and then its loose parts."""
+    metrics, spheres, world_pose = curves.metrics, curves.metrics.spheres, curves.solve()
+    lying = spheres.of([*metrics.torsos, *(tail.name for tail in metrics.tails)])
+    depths = (np.minimum(spheres.points[:, 1], spheres.radii) - spheres.posed(world_pose)[..., 1])[:, lying]
+    rises = np.maximum(depths.max(axis=1), 0)
+    curves.add("body", y=rises)
+    if floor_clearance.lift_loose_parts(curves, world_pose, 0, rises):
+        floor_clearance.lift_loose_parts(curves, curves.solve(), 0)
 
 
 def beat_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
@@ -123,7 +167,10 @@ def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
         curves.add("body_turn", max(metrics.pitch - 0.15, 0))
     elif not metrics.afloat:  # a raised chest comes down in line with the rest
         curves.bend(metrics.spine, curves.vectors(1.2 * max(metrics.pitch, 0)))
-    beat_tail(curves, 1)
+    beat_tail(curves, 1, 0.4 if metrics.heading else 1)
+    if metrics.heading:  # it sculls with its fins
+        _paddle(curves, 0.45, 2)
+        lean_into_way(curves)
     world_pose = curves.solve()
     if metrics.legs:
         tuck_feet(curves, metrics.legs, world_pose, 1.0, paddling=0.16)
@@ -131,7 +178,7 @@ def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     secondary_motion.follow_through(curves, _LOOSE)
     floor_clearance.settle(curves, 0.005 * metrics.size)
     curves.lower(depth)
-    return ProceduralClip(curves, "swim", 0.65 * wave_length(metrics, True) / seconds, aloft=True, altitude=depth)
+    return ProceduralClip(curves, "swim", stroke_length(metrics, True) / seconds, aloft=True, altitude=depth)
 
 
 def _paddle(curves: ControlCurves, angle: float, cycles: int = 1) -> None:

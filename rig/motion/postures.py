@@ -1,0 +1,41 @@
+"""The posture that shows which way a creature is going, when that is not its usual way."""
+
+import numpy as np
+
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.vectors import UP, Floats, cross, length, points_of
+from beastwright.rig.motion.control_curves import ControlCurves
+
+_LEGGED_BANK, _FLOATING_BANK = 0.13, 0.4  # radians
+_GLANCE = 0.55  # radians toward the side that it steps to
+
+
+def lean_into_way(curves: ControlCurves) -> None:
+    """Backing away, it draws its head in and lowers its tail. Going sideways, it banks and looks that way."""
+    metrics = curves.metrics
+    if metrics.heading == metrics.usual_heading:
+        return
+    side, backing = float(metrics.way[0]), float(metrics.way[2] < 0)
+    tipping = cross(UP, metrics.way)
+    if metrics.afloat:
+        curves["body_turn"][:] += _FLOATING_BANK * (1 - 0.4 * backing) * tipping
+    elif metrics.legs and not metrics.long_bodied:
+        curves["body_turn"][:] += _LEGGED_BANK * (1 - 0.6 * metrics.sprawl) * (1 - 0.4 * backing) * tipping
+        curves["body"][:] += 0.05 * metrics.stature * metrics.way
+    for head in metrics.heads:
+        free = min(0.7 * head.neck.length / metrics.girth, 1)
+        curves.swing(head.neck, free * curves.vectors(-0.4 * backing))
+        curves.add(head.controls.turn, 0.3 * backing * free)
+    turn_heads(curves, np.full(len(curves.fractions), _GLANCE * side))
+    for tail in metrics.tails if not metrics.slithers else ():
+        curves.bend(tail, curves.vectors(-0.35 * backing * min(metrics.stature / tail.length, 1), 0.7 * side))
+    for ear in metrics.having(ChainType.EAR).values():
+        curves.swing(ear, curves.vectors(-0.5 * backing))
+
+
+def turn_heads(curves: ControlCurves, yaws: Floats) -> None:
+    """Look `yaws` (samples,) radians to the left."""
+    for head in curves.metrics.heads:
+        gaze = head.controls.gaze
+        turned = points_of(float(length(gaze * (1, 0, 1))) * np.exp(1j * (head.facing + yaws)), gaze[1])
+        curves[head.controls.look][:] += turned - gaze
