@@ -10,7 +10,7 @@ from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import secondary_motion, undulation
 from beastwright.rig.motion.body_metrics import GRAVITY
 from beastwright.rig.motion.control_curves import ControlCurves
-from beastwright.rig.motion.flight import open_wings
+from beastwright.rig.motion.flight import hold_wings_clear, open_wings
 from beastwright.rig.motion.gaits import Stride, hand_stride
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.quaternions import from_rotvec, rotate
@@ -18,7 +18,7 @@ from beastwright.rig.quaternions import from_rotvec, rotate
 _HIGHEST_BOUNCE, _STEEPEST_ROCK = 0.085, 0.17  # against its stature, and in radians
 _THUD, _THUD_PEAK = 0.045, 0.09  # A giant sinks this far, against its stature, this much of a stride after a footfall.
 _SAG = 1.6  # radians that the back sags, for each stature that the body has just fallen
-_TAIL_WHIP = 0.62  # radians at the tip, in a full gallop
+_TAIL_WHIP = 0.8  # radians at the tip, in a full gallop
 
 
 def carry(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
@@ -120,6 +120,8 @@ def _carry_ends(curves: ControlCurves, legs: LegTable, stride: Stride, froude: f
     for head in metrics.heads:
         reach = min(0.7 * head.neck.length / metrics.girth, 1) ** 2
         curves.swing(head.neck, curves.vectors((lowered * (1 - upright) + nod) * reach))
+        gaze = unit(head.controls.gaze)
+        curves.add(head.controls.turn, haste * min(float(gaze[1]), 0) * reach)  # a hanging muzzle is stretched ahead
     for jaw in curves.rig.jaws:
         curves.add(jaw, 0.3 * haste * motion_style.energy * metrics.lankiness * (1 + 0.4 * curves.wave(1, 0.2)))
     for tail in metrics.tails:  # it streams out behind, and each bound sends a wave along it
@@ -127,15 +129,16 @@ def _carry_ends(curves: ControlCurves, legs: LegTable, stride: Stride, froude: f
             math.atan2(-tail.spans[:, 1].sum(), abs(tail.spans[:, 2].sum())),
             0.5 * tail.length / metrics.girth,
         )
-        raised = max(droop, 0) * (0.1 + 0.85 * haste) + 0.3 * (motion_style.energy - 0.5)
+        raised = max(droop, 0) * (0.1 + 0.75 * haste) + 0.3 * (motion_style.energy - 0.5)
         curves.swing(tail, curves.vectors(raised * min(free, 1)))
         if stride.gait.springs:
             fractions, beats = tail.fractions[1:], 1 if stride.gait.flex else 2
             whip = _TAIL_WHIP * (0.5 + motion_style.tail_sway) * haste / beats**2 * min(free, 1)
             whip *= min(1.2 * metrics.stature / tail.length, 1)
-            waves = whip * (0.25 + 0.75 * fractions) * curves.wave(beats, 0.3 + 0.35 * fractions)
+            waves = whip * (0.25 + 0.75 * fractions) * (0.3 + curves.wave(beats, 0.22 + 0.35 * fractions))
             curves.lead(tail, waves[..., None] * LEFT)
     open_wings(curves, (-0.4 - 0.4 * haste) * (not metrics.touching_limbs))
+    hold_wings_clear(curves, 0.3 + 0.7 * haste + stride.gait.flex)
     for ear in metrics.having(ChainType.EAR).values():
         curves.swing(ear, curves.vectors(-0.45 * max(haste, motion_style.crouch - 0.4)))
     secondary_motion.sway_tail(curves, 1, 0.4 if stride.gait.flex else 1.0)

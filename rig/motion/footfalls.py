@@ -16,7 +16,7 @@ _LEANING = 0.75  # how much of its leg's swing a pointed foot shares
 _LEAST_LIFT = 0.7  # of the height that a step should have
 _NARROWING = 0.2  # a runner's feet come in under it by this much
 _CLOSEST = 0.65  # Side steps bring twin feet no closer than this fraction of their distance at rest.
-_FLING = 0.6  # A galloping leg reaches out by this much of its length, for each radian that the spine flexes.
+_STRADDLE = 0.07  # of its length: a running hind leg passes this far outside the foreleg
 
 
 class Footfalls:
@@ -36,7 +36,12 @@ class Footfalls:
             middles = middles + legs.sides * metrics.way[0] * np.maximum(stride.length / 4 - spare, 0)
         middles = np.minimum(np.maximum(middles, rearmost + contact / 2), foremost - contact / 2)
         across = (places_of(legs.ankles) / places_of(metrics.way)).imag
-        self.middles = (middles + 1j * across * (1 - _NARROWING * haste * upright)) * places_of(metrics.way)
+        across = across * (1 - _NARROWING * haste * upright)
+        if metrics.pairs == 2 and legs.paired and stride.gait.springs and not metrics.splayed:
+            hind, fore = (float(np.abs(across[legs.pairs == pair]).mean()) for pair in (0, 1))
+            lacking = max(fore + _STRADDLE * float(legs.lengths.mean()) - hind, 0) * upright
+            across += legs.sides * np.where(legs.pairs, -np.minimum(0.4 * lacking, 0.25 * fore), 0.7 * lacking)
+        self.middles = (middles + 1j * across) * places_of(metrics.way)
         """Each foot is here in mid-stance."""
         self.controls = np.array([legs.goals, self._feet.turns, self._feet.rolls, self._feet.curls])
         # A swing that lasts only a few frames has no time for a high step or a full curl.
@@ -49,7 +54,14 @@ class Footfalls:
         self._lifts *= 1 + (0.3 - 0.4 * haste) * legs.fore * upright
         self._straightness = 1.2 - 0.6 * metrics.lankiness
         self._leading = (legs.pairs > 0) * 1.0
-        self._flings = _FLING * stride.gait.flex * haste * metrics.lankiness * upright * (1 - 0.7 * metrics.squat)
+        self._flings = (
+            stride.gait.fling
+            * haste
+            * (1 - 0.3 * metrics.hoofed)
+            * metrics.lankiness
+            * upright
+            * (1 - 0.7 * metrics.squat)
+        )
         step = min(contact / (0.6 * metrics.stature), 1)
         self._rolls = _TOE_OFF * step * facing * (1 - legs.spindly) * (0.6 + 0.4 * self._leisure)
         self._strikes = _HEEL_STRIKE * step * facing * legs.heeled * (1 - haste)

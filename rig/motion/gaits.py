@@ -34,20 +34,22 @@ class Gait(NamedTuple):
     """The body is lowest over a planted foot. In a walk it vaults, and is highest there."""
     flex: float = 0.0
     """The spine bends and stretches by this many radians."""
+    fling: float = 0.0
+    """A swinging leg is stretched out behind or ahead by this fraction of its length."""
 
 
 _TWO_LEGGED = (
     Gait("walk", (0.58, 0.7), (0.5, 0.5), 0, springs=False),
-    Gait("run", (0.26, 0.42), (0.5, 0.5), 0),
+    Gait("run", (0.26, 0.42), (0.5, 0.5), 0, fling=0.2),
     Gait("hop", (0.3, 0.45), (0, 0), 0, flex=0.12),
 )
 _FOUR_LEGGED = (
     Gait("walk", (0.6, 0.74), (0.5, 0.5), 0.22, springs=False),
     Gait("trot", (0.34, 0.5), (0.5, 0.5), 0.5),
     Gait("pace", (0.36, 0.48), (0.5, 0.5), 0.0),
-    Gait("canter", (0.33, 0.42), (0.27, 0.25), 0.3, flex=0.2),
-    Gait("gallop", (0.2, 0.27), (0.1, 0.11), 0.48, flex=0.5),
-    Gait("bound", (0.24, 0.32), (0.02, 0.06), 0.5, flex=0.5),
+    Gait("canter", (0.33, 0.42), (0.27, 0.25), 0.3, flex=0.2, fling=0.12),
+    Gait("gallop", (0.2, 0.27), (0.1, 0.11), 0.48, flex=0.6, fling=0.3),
+    Gait("bound", (0.24, 0.32), (0.02, 0.06), 0.5, flex=0.55, fling=0.3),
 )
 _ON_KNUCKLES = (
     Gait("walk", (0.6, 0.72), (0.5, 0.5), 0.35, springs=False),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beastwright.core.vectors import UP, Floats, Ints, Places, length, places_of, points_of, smoothstep
+from beastwright.core.vectors import LEFT, UP, Floats, Ints, Places, length, points_of, smoothstep
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
@@ -13,7 +13,8 @@ from beastwright.rig.skeleton import WorldPose
 _FIST, _LIFT, _REACH = 0.8, 0.13, 0.97  # of a full curl, and of the arm's length
 _TRAIL = 0.6  # radians that a lifted hand hangs back
 _NARROWING = 0.8  # of the distance between the wrists at rest
-_FURTHEST_STOOP = 0.7  # radians
+_STOOPS = np.linspace(0, 0.8, 33)  # radians
+_FIST_HEIGHT = 1.25  # against the length of the palm
 
 
 def hand_places(metrics: BodyMetrics) -> Places:
@@ -21,7 +22,7 @@ def hand_places(metrics: BodyMetrics) -> Places:
     assert metrics.legs
     shoulders, wrists = (metrics.rig.skeleton.positions[joints] for joints in _joints(metrics))
     out = np.maximum(_NARROWING * np.abs(wrists[:, 0]), 1.6 * np.abs(metrics.legs.ankles[:, 0]).max())
-    places: Places = shoulders[:, 2] + 0.2 * _lengths(metrics) + 1j * np.copysign(out, wrists[:, 0])
+    places: Places = shoulders[:, 2] + 0.24 * _lengths(metrics) + 1j * np.copysign(out, wrists[:, 0])
     return places
 
 
@@ -30,12 +31,13 @@ def stoop(curves: ControlCurves, steps: Steps, world_pose: WorldPose) -> None:
     metrics, (shoulders, wrists) = curves.metrics, _joints(curves.metrics)
     for name in metrics.knuckles:
         curves.add(control_name(name, "curl"), _FIST)
-    places, reach = world_pose.positions[:, shoulders], _REACH * _lengths(metrics)
-    level = np.minimum(np.abs(steps.last - places_of(places)), 0.8 * reach)
-    palms = length(metrics.rig.skeleton.offsets[wrists + 1])
-    drops = steps.planted * (places[..., 1] - palms - np.sqrt(reach**2 - level**2))
-    ahead = np.maximum(places[..., 2] - metrics.rig.pivot[2], 0.3 * metrics.torso)
-    curves.add("body_turn", float(np.clip((drops / ahead).max(), 0, _FURTHEST_STOOP)))
+    pivots = metrics.rig.pivot + curves["body"][:, None]
+    places = pivots + rotate(
+        from_rotvec(_STOOPS[:, None, None, None] * LEFT), world_pose.positions[:, shoulders] - pivots
+    )
+    goals = points_of(steps.last, _FIST_HEIGHT * length(metrics.rig.skeleton.offsets[wrists + 1]))
+    reaches = (length(places - goals) / _lengths(metrics) * (steps.swung == 0)).max(axis=(1, 2))
+    curves.add("body_turn", float(_STOOPS[np.maximum(reaches, _REACH).argmin()]))
 
 
 def plant_hands(curves: ControlCurves, steps: Steps, weights: Floats | float = 1.0) -> None:

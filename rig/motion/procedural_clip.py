@@ -47,7 +47,7 @@ class ProceduralClip:
         distances = values[:, index["root"], 2] + self.speed * times
         places, yaws = travel_path.at(distances)
         facing = yaws + values[:, index["root_turn"], 1]
-        values[:, index["root"]] = points_of(places, values[:, index["root"], 1] + self.altitude)
+        values[:, index["root"]] = points_of(places, values[:, index["root"], 1].clip(0) + self.altitude)
         values[:, index["root_turn"], 1] = facing
         if self.footfalls:
             self.footfalls.write(values, self.footfalls.steps(times / self.seconds, travel_path))

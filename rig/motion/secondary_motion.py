@@ -12,7 +12,7 @@ _LOOSENESS = {
     ChainType.TAIL: 1.0,
     ChainType.TENTACLE: 1.0,
     ChainType.EAR: 1.6,
-    ChainType.WING: 0.45,
+    ChainType.WING: 0.3,
     ChainType.FIN: 0.5,
     ChainType.APPENDAGE: 1.2,
     ChainType.LOBE: 0.5,

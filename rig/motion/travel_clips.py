@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 
 from beastwright.core.animation import FRAME_RATE
-from beastwright.rig.motion import crawling, drifting, flight, transitions, undulation
+from beastwright.rig.motion import crawling, drifting, flight, flight_transitions, transitions, turning, undulation
 from beastwright.rig.motion.body_metrics import BodyMetrics
-from beastwright.rig.motion.clip_catalogue import FLY, RUN, SWIM, WALK
+from beastwright.rig.motion.clip_catalogue import FLY, GLIDE, RUN, SWIM, WALK
 from beastwright.rig.motion.gaits import Stride, chosen_gait, gaits_of
 from beastwright.rig.motion.locomotion import walk
 from beastwright.rig.motion.procedural_clip import ClipMaker, ProceduralClip
@@ -70,6 +70,10 @@ def _fly_clip(metrics: BodyMetrics) -> ProceduralClip:
     return flight.fly(metrics, _whole_frames(flight.beat_seconds(metrics), 8))
 
 
+def _glide_clip(metrics: BodyMetrics) -> ProceduralClip:
+    return flight.glide(metrics, _whole_frames(2.4 * metrics.tempo, 45))
+
+
 def _swim_clip(metrics: BodyMetrics) -> ProceduralClip:
     if metrics.crawls or metrics.drifts:
         return drifting.swim(metrics, _whole_frames(1.8 * metrics.tempo, 16))
@@ -83,10 +87,13 @@ def _whole_frames(seconds: float, fewest: int) -> float:
 
 MAKERS: dict[str, ClipMaker] = {
     **{name: partial(_travel_clip, name) for name in _FEWEST_FRAMES},
-    "turn_left": partial(transitions.turn, side=1),
-    "turn_right": partial(transitions.turn, side=-1),
+    "turn_left": partial(turning.turn, side=1),
+    "turn_right": partial(turning.turn, side=-1),
     "run_start": transitions.run_start,
     "run_stop": transitions.run_stop,
+    "take_off": flight_transitions.take_off,
     FLY: _fly_clip,
+    GLIDE: _glide_clip,
+    "fly_land": flight_transitions.fly_land,
     SWIM: _swim_clip,
 }
