@@ -1,6 +1,9 @@
-"""Adds the joints that a rigger would want in an export, but that have no control: clavicles, twist joints and toes."""
+"""Adds the joints that a rigger would want in an export, and that the control rig lacks.
 
-from collections.abc import Callable, Iterator
+They are clavicles, twist joints and toes, which have no control, and eyes and tongues.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,9 +13,10 @@ from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import lerp
 from beastwright.core.anatomy.geometry.primitives import Meshing
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
+from beastwright.rig.face_skin import FaceSkin
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
-from beastwright.rig.skin_weights import Weights
+from beastwright.rig.skin_weights import Weights, normalise
 
 _TWIST = 0.6  # A twist joint turns by this fraction of its hand's roll.
 _TORSOS = (ChainType.SPINE, ChainType.TORSO)
@@ -26,7 +30,7 @@ class _Helper(NamedTuple):
 
 
 class HelperJoints:
-    def __init__(self, body: Body, skeleton: Skeleton) -> None:
+    def __init__(self, body: Body, skeleton: Skeleton, face_chains: Sequence[Chain] = ()) -> None:
         self._helpers = [helper for chain in body.chains for helper in _helpers_of(body, chain)]
         chains: list[Chain] = []
         for chain in body.chains:
@@ -34,10 +38,13 @@ class HelperJoints:
             if own and own[0].parent != chain.name:  # A clavicle carries its arm.
                 chains, chain = [*chains, own[0]], replace(chain, parent=own.pop(0).name, parent_segment=0)
             chains += [chain, *own]
-        self.skeleton = build_skeleton(replace(body, chains=tuple(chains)))
+        self.skeleton = build_skeleton(replace(body, chains=(*chains, *face_chains)))
+        self._face_bones = np.array(
+            [bone for chain in face_chains for bone in self.skeleton.chains[chain.name][:-1]], int
+        )
         self._numbers = np.array([self.skeleton.names.index(name) for name in skeleton.names])
 
-    def weights(self, points: Floats, weights: Weights) -> Weights:
+    def weights(self, points: Floats, weights: Weights, face: FaceSkin | None = None) -> Weights:
         whole = Weights(np.where(weights.values > 0, self._numbers[weights.joints], 0), weights.values.copy())
         parents = self.skeleton.parents[[self.skeleton.chains[helper.chain.name].start for helper in self._helpers]]
         rows = np.flatnonzero(np.isin(whole.joints, [parents, parents - 1]).any(axis=1, where=whole.values > 0))
@@ -50,13 +57,21 @@ class HelperJoints:
                 _split(joints, values, parent - 1, joint, shares)
         shared = Weights(joints, values).renumbered(np.arange(len(self.skeleton.names)))
         whole.joints[rows], whole.values[rows] = shared.joints, shared.values
+        if face and len(self._face_bones):
+            rows = np.flatnonzero(face.bones >= 0)
+            first, onward = np.divmod(face.bones[rows], 1)
+            joints, values = np.zeros_like(whole.joints[rows]), np.zeros_like(whole.values[rows])
+            joints[:, :2] = self._face_bones[first.astype(int), None] + (0, 1)
+            values[:, :2] = np.column_stack([1 - onward, onward])
+            own = normalise(joints, values)
+            whole.joints[rows], whole.values[rows] = own.joints, own.values
         return whole
 
     def pose(self, world_pose: WorldPose) -> WorldPose:
         """Each helper follows its parent, and a twist joint also rolls with its hand."""
         skeleton, shape = self.skeleton, (*world_pose.positions.shape[:-2], len(self.skeleton.names))
         rotations, positions = np.zeros((*shape, 4)), np.zeros((*shape, 3))
-        rotations[..., self._numbers, :], positions[..., self._numbers, :] = world_pose
+        rotations[..., self._numbers, :], positions[..., self._numbers, :] = world_pose[:2]
         for helper in self._helpers:
             joint, tip = skeleton.chains[helper.chain.name]
             parent = skeleton.parents[joint]
@@ -70,6 +85,14 @@ class HelperJoints:
                 )
             rotations[..., joint, :] = rotations[..., tip, :] = turn
             positions[..., tip, :] = positions[..., joint, :] + rotate(turn, skeleton.offsets[tip])
+        for number, joint in enumerate(self._face_bones.tolist()):
+            parent = skeleton.parents[joint]
+            turn = rotations[..., parent, :]
+            positions[..., joint, :] = positions[..., parent, :] + rotate(turn, skeleton.offsets[joint])
+            if world_pose.face_turns is not None:
+                turn = multiply(turn, from_rotvec(world_pose.face_turns[..., number, :]))
+            rotations[..., joint, :] = rotations[..., joint + 1, :] = turn
+            positions[..., joint + 1, :] = positions[..., joint, :] + rotate(turn, skeleton.offsets[joint + 1])
         return WorldPose(rotations, positions)
 
 

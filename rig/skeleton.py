@@ -17,6 +17,10 @@ class WorldPose(NamedTuple):
 
     rotations: Floats
     positions: Floats
+    morphs: Floats | None = None
+    """These are the weights (..., m) of the face's morph targets. Without them the face is neutral."""
+    face_turns: Floats | None = None
+    """Each bone of the eyes and tongues turns against its parent by a rotation vector (..., b, 3) in the bind pose."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,9 +17,11 @@ from beastwright.core.skin.mesh import Mesh
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.triangles import quads_of
 from beastwright.core.vectors import unit
+from beastwright.rig.cage_face import build_face_skin
 from beastwright.rig.cage_weights import heat_weights, rigid_weights, ring_weights
 from beastwright.rig.export_options import MOST_SUBDIVISIONS, SUBDIVISIONS, Geometry
 from beastwright.rig.extreme_poses import extreme_poses
+from beastwright.rig.face_skin import FaceSkin
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.skin_weights import Weights
@@ -40,6 +42,8 @@ class SkinnedMesh:
     """A generated mesh is this cage, subdivided `level` times."""
     level: int = 0
     subdivision: Level | None = None
+    face: FaceSkin | None = None
+    """Only a finished generated skin has one."""
 
     def subdivided(self, times: int, draft: bool = False) -> "SkinnedMesh":
         """Subdivide the cage. A `draft` keeps its folds, and its weights are not adjusted.
@@ -55,6 +59,10 @@ class SkinnedMesh:
         if not draft:
             weights = _limited(self.body, self.skeleton, _SUBDIVIDED_STRETCH, level.mesh, weights)
         finer = replace(self, mesh=level.mesh, weights=weights, markings=markings, level=times, subdivision=level)
+        if self.face:
+            finer = replace(
+                finer, face=self.face.mixed(level.origins).with_normals(level.mesh.positions, level.mesh.faces)
+            )
         if times == MOST_SUBDIVISIONS and finer.hide:
             return replace(finer, mesh=embossed(level.mesh, finer.hide))
         return finer
@@ -72,12 +80,17 @@ class SkinnedMesh:
             return None
         return plant_cards(self.mesh, self.markings, self.hide, self.body.hide, most)
 
+    def with_face_of(self, pose: WorldPose) -> "SkinnedMesh":
+        """Return it in the bind pose, with the face of another pose fixed in its vertices."""
+        if not self.face:
+            return self
+        positions, normals = self.face.deformed(self.mesh.positions, self.mesh.normals, pose.morphs, pose.face_turns)
+        return replace(self, mesh=replace(self.mesh, positions=positions, normals=unit(normals)), face=None)
+
     def posed(self, pose: WorldPose) -> Mesh:
-        skin_matrices = self.skeleton.skin_matrices(pose)
-        normals = self.weights.deform(self.mesh.normals, skin_matrices * (1, 1, 1, 0))
-        return replace(
-            self.mesh, positions=self.weights.deform(self.mesh.positions, skin_matrices), normals=unit(normals)
-        )
+        mesh, skin_matrices = self.with_face_of(pose).mesh, self.skeleton.skin_matrices(pose)
+        normals = self.weights.deform(mesh.normals, skin_matrices * (1, 1, 1, 0))
+        return replace(mesh, positions=self.weights.deform(mesh.positions, skin_matrices), normals=unit(normals))
 
 
 def build_skinned_mesh(
@@ -94,7 +107,7 @@ def build_skinned_mesh(
     if draft:
         return SkinnedMesh(body, cage.mesh, skeleton, ring_weights(skeleton, cage), markings, cage)
     weights = _limited(body, skeleton, _CAGE_STRETCH, cage.mesh, heat_weights(skeleton, cage))
-    return SkinnedMesh(body, cage.mesh, skeleton, weights, markings, cage).subdivided(level)
+    return SkinnedMesh(body, cage.mesh, skeleton, weights, markings, cage, face=build_face_skin(cage)).subdivided(level)
 
 
 def _limited(body: Body, skeleton: Skeleton, limit: float, mesh: Mesh, weights: Weights) -> Weights:

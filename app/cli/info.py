@@ -9,8 +9,10 @@ from beastwright.app.cli.flags import add_command
 from beastwright.app.cli.inputs import Inputs, optional_pool
 from beastwright.app.cli.meshes import mesh_facts
 from beastwright.app.cli.part_list import ListedPart, list_parts, summary
+from beastwright.core.anatomy.facial_features import faces_of
 from beastwright.core.creature import Creature
 from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.rig.face_joints import face_chains
 from beastwright.rig.importers.embedded_creature import NoCreatureError
 from beastwright.rig.rigged_body import build_rigged_body
 
@@ -43,6 +45,7 @@ def _creature_facts(creature: Creature) -> dict[str, Any]:
 
     rigged = build_rigged_body(creature.genome)
     rig = rigged.control_rig
+    faces = [each.chain for each in face_chains(rigged.body, faces_of(rigged.body))]
     controls = [
         {
             "name": control.name,
@@ -58,7 +61,8 @@ def _creature_facts(creature: Creature) -> dict[str, Any]:
         "parents": list(creature.parents),
         "genes": creature.genome.genes(),
         "parts": [part._asdict() for part in list_parts(creature.genome)],
-        "joints": list(HelperJoints(rigged.body, rig.skeleton).skeleton.names),
+        "joints": list(HelperJoints(rigged.body, rig.skeleton, faces).skeleton.names),
+        "morphs": rig.face.morphs,
         "controls": controls,
         "clips": ClipLibrary(rigged.clip_generator, creature.animation).names,
     }

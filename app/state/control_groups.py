@@ -9,6 +9,7 @@ from beastwright.rig.controls.control import ControlType
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.viewer.tools.chain_titles import chain_title, plural, titles_of
 
+FACE = "Face"
 _TABS = ("Arms", "Legs", "Wings", "Spine", "Heads", "Other")
 _MOST_NAMED = 12  # On a tab with more groups than this, all of one noun, only their numbers and sides are shown.
 
@@ -42,8 +43,9 @@ class ControlGroup:
 
 
 def tabs_of(rig: ControlRig) -> list[ControlGroup]:
-    """There is a tab only where the creature has parts for it. Main comes first, and a lone head is with the spine.
+    """There is a tab only where the creature has parts for it. Main comes first, and Face last.
 
+    A lone head is with the spine.
     A tab of one kind of chain is named after it, unless every tab is present and there is no room.
     """
     by_chain, titles = _controls_by_chain(rig), titles_of(rig)
@@ -60,7 +62,20 @@ def tabs_of(rig: ControlRig) -> list[ControlGroup]:
         if groups:
             by_noun = len(nouns) == 1 and tab != "Spine" and sum(map(bool, chains.values())) < len(_TABS)
             tabs.append(ControlGroup(plural(nouns[0]) if by_noun else tab, inner=groups))
-    return tabs
+    return [*tabs, _face_tab(rig)]
+
+
+def _face_tab(rig: ControlRig) -> ControlGroup:
+    """Of several heads, each has an inner group. They share one breath."""
+    faces, breathe = rig.face.faces, rig.index["breathe"]
+    if len(faces) == 1:
+        return ControlGroup(FACE, list(rig.face.controls))
+    heads = []
+    for head, controls, *_ in faces:
+        title = titles_of(rig)[head].own.capitalize() + side_of(head).replace("_", " ")
+        own = [control for control in controls.values() if control != breathe]
+        heads.append(ControlGroup(title, own, [], side_of(head), chain_title(rig, head)))
+    return ControlGroup(FACE, [breathe], heads)
 
 
 def _controls_by_chain(rig: ControlRig) -> dict[str, list[int]]:
@@ -69,7 +84,7 @@ def _controls_by_chain(rig: ControlRig) -> dict[str, list[int]]:
     homes |= {jaw: owner for jaw in rig.jaws if (owner := titles_of(rig)[rig.controls[jaw].chain].owner)}
     by_chain: dict[str, list[int]] = {}
     for number, control in enumerate(rig.controls):
-        if control.kind is not ControlType.SHAPE:
+        if control.kind is not ControlType.SHAPE and number not in rig.face.controls:
             by_chain.setdefault(homes.get(number, control.chain), []).append(number)
     return by_chain
 

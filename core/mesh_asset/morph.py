@@ -25,6 +25,23 @@ class Morph(NamedTuple):
         normals = None if self.normal_offsets is None else self.normal_offsets[rows]
         return self._replace(vertices=self.vertices[rows] - start, offsets=self.offsets[rows], normal_offsets=normals)
 
+    def taking(self, vertices: Ints, count: int) -> "Morph":
+        """Return it for a mesh whose vertices are copies of these, out of the `count` that there are now."""
+        rows = np.full(count, -1)
+        rows[self.vertices] = np.arange(len(self.vertices))
+        kept = np.flatnonzero(rows[vertices] >= 0)
+        rows = rows[vertices[kept]]
+        normals = None if self.normal_offsets is None else self.normal_offsets[rows]
+        return self._replace(vertices=kept, offsets=self.offsets[rows], normal_offsets=normals)
+
+    def inserted(self, other: "Morph", at: int, count: int) -> "Morph":
+        """Return it for a mesh that has gained `count` vertices from this index on, which the other one moves."""
+        row, normals = self.vertices.searchsorted(at), self.normal_offsets
+        vertices = np.insert(self.vertices + count * (self.vertices >= at), row, at + other.vertices)
+        normals = None if normals is None else np.insert(normals, row, np.zeros_like(other.offsets), axis=0)
+        offsets = np.insert(self.offsets, row, other.offsets, axis=0)
+        return self._replace(vertices=vertices, offsets=offsets, normal_offsets=normals)
+
     def turned(self, matrices: Floats, normals: Floats | None) -> "Morph":
         """Transform the offsets by one matrix (3, 3), or by one for each vertex of the mesh.
 

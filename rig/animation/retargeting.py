@@ -15,6 +15,7 @@ from functools import cache
 from typing import NamedTuple
 
 from beastwright.core.anatomy.body import ChainType, side_of
+from beastwright.core.anatomy.facial_features import split_face_name
 from beastwright.core.anatomy.plan import chain_names, plan_of
 from beastwright.core.anatomy.registry import DEFINITIONS
 from beastwright.core.anatomy.sockets import ChainNames
@@ -142,6 +143,8 @@ def _renaming(before: _Stems, after: _Stems) -> Callable[[str], str]:
 
     @cache
     def rename(name: str) -> str:
+        if face := split_face_name(name):
+            return f"{rename(face[0])}_{face[1]}"
         if name.startswith(_REMOVED):
             identity, _, ending = name.removeprefix(_REMOVED).partition(":")
             was_absent = identity not in before or (side_of(ending) == "_R" and not before[identity].paired)

@@ -51,7 +51,7 @@ class Control:
     kind: ControlType
     label: str
     chain: str
-    """The chain is empty for the root and the body."""
+    """The chain is empty for the root, the body and the faces."""
     joint: int
     space: int
     """The control's axes rotate with this joint or frame."""

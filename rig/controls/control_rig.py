@@ -9,6 +9,7 @@ from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.arms import ArmRig, FingerRig
 from beastwright.rig.controls.control import FREE, Control, ControlRegistry, ControlType
+from beastwright.rig.controls.face import FaceRig
 from beastwright.rig.controls.head import HeadControls, HeadRig
 from beastwright.rig.controls.hinges import HINGED, HingeRig
 from beastwright.rig.controls.legs import LegRig
@@ -72,6 +73,7 @@ class ControlRig:
                     steps[level + 1].append(part)
         self._parts = [part for step in steps for part in step]
 
+        self.face = FaceRig(registry)
         self.skeleton, self.controls = skeleton, tuple(registry.controls)
         self.index = {control.name: number for number, control in enumerate(self.controls)}
         self.members = {
@@ -102,14 +104,15 @@ class ControlRig:
         return np.zeros((len(self.controls), 3))
 
     def of_chains(self, names: Iterable[str]) -> list[int]:
-        wanted = set(names)
-        return [number for number, control in enumerate(self.controls) if control.chain in wanted]
+        wanted, face = set(names), self.face.controls.start
+        return [number for number, control in enumerate(self.controls) if control.chain in wanted and number < face]
 
     def world_pose(self, values: Floats) -> WorldPose:
         """Many poses are solved for little more than the cost of one."""
         state, joints = self._solved(values), len(self.skeleton.names)
         shape = *values.shape[:-2], joints, -1
-        return WorldPose(state.rotations[:, :joints].reshape(shape), state.positions[:, :joints].reshape(shape))
+        rotations, positions = state.rotations[:, :joints].reshape(shape), state.positions[:, :joints].reshape(shape)
+        return WorldPose(rotations, positions, *self.face.pose(values))
 
     def solve(self, values: Floats) -> Solution:
         state, joints = self._solved(values, handled=True), len(self.skeleton.names)
@@ -117,7 +120,7 @@ class ControlRig:
         places = np.where(np.isnan(state.places[:-1]), positions[self._joints], state.places[:-1])
         frames = np.where(np.isnan(state.frames[:-1]), rotations[self._spaces], state.frames[:-1])
         places += rotate(rotations[self._joints], self._stand_offs)
-        return Solution(WorldPose(rotations[:joints], positions[:joints]), places, frames)
+        return Solution(WorldPose(rotations[:joints], positions[:joints], *self.face.pose(values)), places, frames)
 
     def flex(self, values: Floats, chain: str) -> Floats:
         """Return how the curl of a foot or hand bends each joint (bones, 4) of a limb."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType, opposite
+from beastwright.core.anatomy.facial_features import split_face_name
 from beastwright.core.animation import MAX_VALUE
 from beastwright.core.vectors import MIRROR, Floats
 from beastwright.rig.controls.control import ControlType
@@ -25,7 +26,8 @@ def changed(rig: ControlRig, values: Floats, changes: Mapping[int, Floats], mirr
 
 def twin(rig: ControlRig, control: int) -> int:
     """Return the control on the other side. A central control, or one that the other side lacks, is its own twin."""
-    return rig.index.get(opposite(rig.controls[control].name), control)
+    name = rig.controls[control].name
+    return rig.index.get("_".join(map(opposite, split_face_name(name) or [name])), control)
 
 
 def mirrored(rig: ControlRig, values: Floats, controls: Iterable[int]) -> Floats:

@@ -7,8 +7,12 @@ from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 
+import numpy as np
+
+from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.vectors import perpendicular_to, unit
 from beastwright.rig.binding.binding import Binding, open_bound
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.export_options import FORMATS, GLTF_FORMATS, Exported, ExportOptions
@@ -43,22 +47,27 @@ def write_export(
         binding = open_bound(creature.bound, creature.genome)
     for_godot = options.for_godot and options.format in GLTF_FORMATS
     name = godot_name(creature.name) if for_godot else creature.name
+    body = binding.body if binding else build_body(creature.genome)
+    export_clips, part = ExportClips(creature, options, body), exported_part(creature, options, body)
+    held = export_clips.current() if options.static else None
     if binding:
         levels = [(binding.skinned_mesh(), binding.placed)]
     else:
-        levels = build_export_meshes(replace(creature, name=name), options)
-    full = levels[0][0]
-    export_clips, part = ExportClips(creature, options, full.body), exported_part(creature, options, full.body)
+        levels = build_export_meshes(replace(creature, name=name), options, held)
+    morphed = levels[0][0].face is not None
     clips = () if options.static or not FORMATS[options.format].holds_clips else export_clips.names
     written = godot_clip_names(export_clips.names) if for_godot else {clip: clip for clip in export_clips.names}
     skin_data, joints, notes = None, 0, tuple[str, ...]()
     if options.static:
-        levels = [(each, _posed_asset(asset, each, export_clips)) for each, asset in levels]
+        levels = [(each, _posed_asset(asset, each, held)) for each, asset in levels]
     else:
         levels, fitted, notes = _rigged(levels, options, helped=not binding and options.geometry != "proxy")
         sampled_clips = (
-            clip._replace(name=written[clip.name], world_pose=fitted(clip.world_pose))
+            clip._replace(
+                name=written[clip.name], world_pose=fitted(pose)._replace(morphs=pose.morphs if morphed else None)
+            )
             for clip in export_clips.sample_all()
+            for pose in [clip.world_pose]
         )
         skeleton = levels[0][0].skeleton
         skin_data, joints = SkinData(skeleton, levels[0][0].weights, sampled_clips), len(skeleton.names)
@@ -85,24 +94,33 @@ def _rigged(
 ) -> tuple[Levels, Callable[[WorldPose], WorldPose], tuple[str, ...]]:
     """Return the meshes on the exported skeleton, a function that fits poses to it, and notes for the artist.
 
-    Helper joints are added if the joint cap has room for all of them.
+    Helper joints are added if the joint cap has room for all of them, and then so are those of the face.
     """
     full, cap = levels[0][0], options.max_joints
-    helpers = HelperJoints(full.body, full.skeleton)
-    if helped and (cap is None or len(helpers.skeleton.names) <= cap):
-        weighted = ((each, helpers.weights(each.mesh.positions, each.weights), asset) for each, asset in levels)
-        return (
-            [(replace(each, skeleton=helpers.skeleton, weights=own), asset) for each, own, asset in weighted],
-            helpers.pose,
-            (),
-        )
+    for face_chains in (full.face.chains if full.face else (), ()) if helped else ():
+        helpers = HelperJoints(full.body, full.skeleton, face_chains)
+        if cap is None or len(helpers.skeleton.names) <= cap:
+            weights = (helpers.weights(each.mesh.positions, each.weights, each.face) for each, _ in levels)
+            levels = [
+                (replace(each, skeleton=helpers.skeleton, weights=own), asset)
+                for (each, asset), own in zip(levels, weights, strict=True)
+            ]
+            return levels, helpers.pose, ()
     levels = levels if cap is None else [(with_fewer_joints(each, cap, full), asset) for each, asset in levels]
     reduced = levels[0][0]
     return levels, partial(fit_pose, whole=full.skeleton, reduced=reduced.skeleton), lost_limbs(full.body, reduced.body)
 
 
-def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, export_clips: ExportClips) -> MeshAsset:
+def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, held: WorldPose | None) -> MeshAsset:
     """A creature that has never been posed stands as it does in the grid."""
     skeleton = skinned_mesh.skeleton
-    world_pose = export_clips.current() or build_display_pose(skinned_mesh.body, skeleton)
+    world_pose = held or build_display_pose(skinned_mesh.body, skeleton)
+    if skinned_mesh.face and asset.normals is not None:
+        positions, normals = skinned_mesh.face.deformed(
+            asset.positions, asset.normals, world_pose.morphs, world_pose.face_turns
+        )
+        tangents = asset.tangents
+        if tangents is not None:
+            tangents = np.column_stack([perpendicular_to(tangents[:, :3], unit(normals)), tangents[:, 3]])
+        asset = replace(asset, positions=positions, normals=unit(normals), tangents=tangents, morphs=())
     return asset.moved(skinned_mesh.weights.blend(skeleton.skin_matrices(world_pose)))

@@ -77,4 +77,5 @@ def with_cards(
     joined = skin.weights.taking(rows)
     joined.joints[own : own + added], joined.values[own : own + added] = weights.joints, weights.values
     mesh.owners[own : own + added] = host.mesh.owners[cards.roots.indices[::3]].repeat(6)
-    return replace(skin, mesh=mesh, weights=joined), asset
+    face = skin.face and host.face and skin.face.inserted(host.face.on_cards(cards.roots, 6), own)
+    return replace(skin, mesh=mesh, weights=joined, face=face), replace(asset, morphs=face.morphs if face else ())

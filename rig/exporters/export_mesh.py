@@ -19,6 +19,7 @@ from beastwright.rig.exporters.export_cards import CardAtlas, with_cards
 from beastwright.rig.exporters.texture_bake import bake
 from beastwright.rig.exporters.triangle_budget import BudgetedMesh, levels_of_detail
 from beastwright.rig.exporters.vertex_coloured import inked
+from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
 _SPECULAR = 0.4
@@ -27,15 +28,20 @@ _SHARP = -0.6  # Faces are on two sides of a rim if the cosine between their nor
 _ROUGHNESS = {Surface.EYES: 0.22, Surface.MOUTH: 0.46, Surface.HORN: 0.58}
 
 
-def build_export_meshes(creature: Creature, options: ExportOptions) -> list[tuple[SkinnedMesh, MeshAsset]]:
-    """Return the levels of detail, which share their materials. Each skinned mesh has the vertices of its asset."""
+def build_export_meshes(
+    creature: Creature, options: ExportOptions, pose: WorldPose | None = None
+) -> list[tuple[SkinnedMesh, MeshAsset]]:
+    """Return the levels of detail, which share their materials. Each skinned mesh has the vertices of its asset.
+
+    A solid's lids and lips are fused to what they touch, so it has no morph targets. It has the face of `pose`.
+    """
     geometry = options.generated_geometry
     cage = build_skinned_mesh(creature.genome, geometry, level=0)
     textured, budget = options.texture and geometry != "solid", options.max_triangles
     host = cage.subdivided(1, draft=True) if textured and cage.hide else None
     most = min(max(int(_CARD_SHARE * (budget - _SKIN_FIRST) / 4), 0), MOST_CARDS) if budget else MOST_CARDS
     cards = host.cards(most) if host else None
-    levels = list(levels_of_detail(cage, options, 4 * len(cards.positions) if cards else 0))
+    levels = list(levels_of_detail(cage, options, 4 * len(cards.positions) if cards else 0, pose))
     pictures = bake(creature.name, host or cage, options.texture_size) if textured else {}
     surfaces = np.unique(np.concatenate([level.polygons.materials for level in levels]))
     atlas = CardAtlas(cards) if cards else None
@@ -70,6 +76,7 @@ def _export_mesh(
     mesh = separate_vertices(mesh).taking(rows, triangulated(faces) if polygons.all_quads else faces)
     mesh = replace(mesh, normals=normals[corners])
     starts = np.append(polygons.materials.searchsorted(surfaces), len(faces)) * (faces.shape[1] - 2)
+    face = source.face and source.face.taking(used[rows])
     asset = MeshAsset(
         name,
         mesh.positions,
@@ -83,8 +90,9 @@ def _export_mesh(
         materials,
         polygons=Polygons(np.full(len(faces), 4), numbers) if polygons.all_quads else None,
         subdivision_surface=smooth and not simplified,
+        morphs=face.morphs if face else (),
     )
-    return SkinnedMesh(source.body, mesh, source.skeleton, source.weights.taking(used[rows])), asset
+    return SkinnedMesh(source.body, mesh, source.skeleton, source.weights.taking(used[rows]), face=face), asset
 
 
 def _collapsed_normals(mesh: Mesh, may_split: bool) -> tuple[Floats, Ints]:

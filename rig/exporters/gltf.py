@@ -29,6 +29,7 @@ from beastwright.rig.skeleton import Skeleton
 _COMPONENTS = {dtype: code for code, dtype in COMPONENT_TYPES.items()}
 _TYPES = {width: name for name, width in ACCESSOR_WIDTHS.items()}
 _VERTICES, _INDICES = 34962, 34963
+_MOST_SPARSE = 0.75  # With indices for more than this fraction of the vertices, a sparse accessor may be the larger.
 
 
 def glb_files(export_data: ExportData, stem: str) -> ExportFiles:
@@ -52,6 +53,9 @@ def _build_writer(export_data: ExportData) -> "GltfWriter":
         nodes = [node | {"skin": skin} for node in nodes]
         for animation, clip in enumerate(skin_data.sampled_clips):
             file.add_animation(clip.name, [(0, skin_data.skeleton, *skin_data.keys(clip))], clip.events)
+            if clip.world_pose.morphs is not None:
+                first = len(skin_data.skeleton.names)
+                file.add_morph_weights(range(first, first + len(nodes)), clip.world_pose.morphs)
             if clip.obstacles:
                 obstacles[animation] = clip.obstacles
     file.roots += [file.add("nodes", node) for node in nodes]
@@ -73,6 +77,7 @@ class GltfWriter:
         self.asset: dict[str, Any] = {"version": "2.0", "generator": GENERATOR}
         self.extras: dict[str, Any] = {}
         self._blob = bytearray()
+        self._keys: dict[tuple[bytes, int, bool], int] = {}
 
     def add(self, kind: str, item: Mapping[str, Any]) -> int:
         self.lists[kind].append(item)
@@ -133,19 +138,26 @@ class GltfWriter:
         Every bone is keyed, so that no clip inherits the pose of the one before. Only the root and the pelvis travel.
         """
         times = np.arange(len(keyed[0][2])) / FRAME_RATE
-        every, ends = (self._accessor(keys, "f4", bounded=True) for keys in (times, times[[0, -1]]))
+        every, ends = (self._key_accessor(keys, bounded=True) for keys in (times, times[[0, -1]]))
         animation: dict[str, Any] = {"name": name, "samplers": [], "channels": []}
         for first, skeleton, rotations, translations in keyed:
             bones = [0, *(joint for joints in skeleton.chains.values() for joint in joints[:-1])]
             tracks = [*((j, "translation", translations) for j in (0, 1)), *((j, "rotation", rotations) for j in bones)]
             for joint, path, values in tracks:
                 constant = np.ptp(values[:, joint], axis=0).max() < 1e-7
-                keys = values[[0, 0], joint] if constant else values[:, joint]
+                keys = values[[0, 0], joint].round(7) + 0.0 if constant else values[:, joint]
                 self._add_channel(animation, first + joint, path, ends if constant else every, keys)
         if events:
             listed = [{"time": event.seconds, "name": event.name, "joint": event.joint} for event in events]
             animation["extras"] = {"events": listed}
         self.add("animations", animation)
+
+    def add_morph_weights(self, nodes: Sequence[int], weights: Floats) -> None:
+        """Key the weights (frames, targets) of these nodes' meshes in the last animation."""
+        frames = np.arange(len(weights)) if np.ptp(weights, axis=0).any() else np.array([0, len(weights) - 1])
+        times = self._key_accessor(frames / FRAME_RATE, bounded=True)
+        for node in nodes:
+            self._add_channel(self.lists["animations"][-1], node, "weights", times, weights[frames].ravel())
 
     def add_obstacles(self, obstacles: Mapping[int, Obstacles]) -> None:
         """`obstacles` is keyed by animation. Call this after the last animation has been added.
@@ -177,7 +189,14 @@ class GltfWriter:
 
     def _add_channel(self, animation: dict[str, Any], node: int, path: str, times: int, values: Floats) -> None:
         animation["channels"].append({"sampler": len(animation["samplers"]), "target": {"node": node, "path": path}})
-        animation["samplers"].append({"input": times, "output": self._accessor(values, "f4")})
+        animation["samplers"].append({"input": times, "output": self._key_accessor(values)})
+
+    def _key_accessor(self, keys: Floats, bounded: bool = False) -> int:
+        """Tracks that have the same keys share one accessor, as a joint that rests through several clips does."""
+        known = keys.astype("<f4").tobytes(), len(keys), bounded
+        if known not in self._keys:
+            self._keys[known] = self._accessor(keys, "f4", bounded=bounded)
+        return self._keys[known]
 
     def _document(self) -> dict[str, Any]:
         used = {name for kind in ("materials", "samplers") for item in self.lists[kind] for name in _extensions(item)}
@@ -208,8 +227,10 @@ class GltfWriter:
         return self.add("accessors", accessor)
 
     def _offsets(self, count: int, vertices: Ints, offsets: Floats) -> int:
-        """Adds an accessor for `count` vertices, which is sparse if fewer than half of them have an offset."""
-        if 2 * len(vertices) >= count:
+        """Adds an accessor for `count` vertices, which is sparse unless most of them have an offset."""
+        moved, index = offsets.any(axis=1), "u2" if count <= 2**16 else "u4"
+        vertices, offsets = vertices[moved], offsets[moved]
+        if len(vertices) >= _MOST_SPARSE * count:
             dense = np.zeros((count, 3))
             dense[vertices] = offsets
             return self._accessor(dense, "f4", _VERTICES, bounded=True)
@@ -218,7 +239,10 @@ class GltfWriter:
         rows = offsets.astype("<f4")
         sparse = {
             "count": len(rows),
-            "indices": {"bufferView": self._view(vertices.astype("<u4").tobytes()), "componentType": _COMPONENTS["u4"]},
+            "indices": {
+                "bufferView": self._view(vertices.astype(f"<{index}").tobytes()),
+                "componentType": _COMPONENTS[index],
+            },
             "values": {"bufferView": self._view(rows.tobytes())},
         }
         bounds = {"min": rows.min(axis=0, initial=0).tolist(), "max": rows.max(axis=0, initial=0).tolist()}

@@ -64,6 +64,6 @@ def _mesh_in_centimetres(asset: MeshAsset) -> MeshAsset:
 def _in_centimetres(clip: SampledClip) -> SampledClip:
     world_pose = clip.world_pose._replace(positions=clip.world_pose.positions / METRES_PER_UNIT)
     if clip.obstacles is None:
-        return SampledClip(clip.name, world_pose)
+        return clip._replace(world_pose=world_pose)
     boxes, shifts = clip.obstacles
-    return SampledClip(clip.name, world_pose, Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))
+    return clip._replace(world_pose=world_pose, obstacles=Obstacles(boxes / METRES_PER_UNIT, shifts / METRES_PER_UNIT))

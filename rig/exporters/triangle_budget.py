@@ -16,6 +16,7 @@ from beastwright.core.skin.simplify.polygon_mesh import PolygonMesh
 from beastwright.core.triangles import quads_of
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.vertex_coloured import fused
+from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 FEWEST_IN_LOD = 200
@@ -32,16 +33,20 @@ class BudgetedMesh(NamedTuple):
     """They index the source's vertices."""
 
 
-def levels_of_detail(cage: SkinnedMesh, options: ExportOptions, reserved: int) -> Iterator[BudgetedMesh]:
+def levels_of_detail(
+    cage: SkinnedMesh, options: ExportOptions, reserved: int, pose: WorldPose | None = None
+) -> Iterator[BudgetedMesh]:
     """Yield the finest level first. Each has about half of the triangles of the one before, down to a floor.
 
-    The first leaves `reserved` triangles of the limit unused.
+    The first leaves `reserved` triangles of the limit unused. A solid is fused with the face of `pose`.
     """
     geometry = options.generated_geometry
 
     @cache
     def whole(level: int) -> BudgetedMesh:
-        source = fused(cage.subdivided(level)) if geometry == "solid" else cage.subdivided(level)
+        source = cage.subdivided(level)
+        if geometry == "solid":
+            source = fused(source.with_face_of(pose) if pose else source)
         return BudgetedMesh(source, _polygons(source))
 
     def within(budget: float) -> BudgetedMesh:

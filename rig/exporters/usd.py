@@ -59,7 +59,7 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
         if skin_data:
             _bind_skin(curves, root, skin_data, asset.fur_guides[..., 0].ravel())
     files = {name: picture.data for name, picture in zip(pictures, asset.materials.pictures, strict=True)}
-    shape_weights = add_blend_shapes(stage, meshes[0], asset)
+    shape_weights, *_ = (add_blend_shapes(stage, mesh, level.asset) for mesh, level in zip(meshes, levels, strict=True))
     sampled_clips, stems = list(skin_data.sampled_clips if skin_data else ()), Stems()
     if skin_data:
         _add_skeleton(stage, root, skin_data)
@@ -192,7 +192,7 @@ def _add_animation(
     animation.GetPrim().SetMetadata("displayName", clip.name)
     if clip.events:
         _add_events(animation.GetPrim(), clip)
-    set_weights(animation, shape_weights)
+    set_weights(animation, shape_weights, clip.world_pose.morphs)
     rotations, translations = skin_data.keys(clip)
     translations[:, 2:] = skin_data.skeleton.translations[2:]  # as in glTF, only the root and the pelvis travel
     animation.CreateJointsAttr(_joint_paths(skin_data))

@@ -6,6 +6,7 @@ from pxr import Gf, UsdSkel, Vt
 
 from beastwright.core.files import Stems
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.vectors import Floats
 from beastwright.rig.exporters.usd_materials import prim_name
 
 
@@ -39,10 +40,13 @@ def add_blend_shapes(stage: Any, mesh: Any, asset: MeshAsset) -> dict[str, float
     return weights
 
 
-def set_weights(animation: Any, weights: dict[str, float]) -> None:
+def set_weights(animation: Any, weights: dict[str, float], keys: Floats | None = None) -> None:
+    """`keys` (frames, shapes) take the place of the default weights."""
     if weights:
         animation.CreateBlendShapesAttr(list(weights))
-        animation.CreateBlendShapeWeightsAttr(list(weights.values()))
+        attribute = animation.CreateBlendShapeWeightsAttr(list(weights.values()))
+        for frame, row in enumerate(() if keys is None else keys.tolist()):
+            attribute.Set(row, frame)
 
 
 def add_default_weights(stage: Any, skeleton: Any, weights: dict[str, float]) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,7 +34,7 @@ _MOST_TRIANGLES = 20_000  # in each creature
 def exported_body(name: str, genes: Genes) -> tuple[MeshAsset, SkinData]:
     options = ExportOptions(texture=False, max_triangles=_MOST_TRIANGLES)
     [(skinned_mesh, asset)] = build_export_meshes(Creature(name[-200:], genome_of(genes)), options)
-    return asset, SkinData(skinned_mesh.skeleton, skinned_mesh.weights, ())
+    return replace(asset, morphs=()), SkinData(skinned_mesh.skeleton, skinned_mesh.weights, ())
 
 
 def exported_pose(agent: Agent, land: HeightMap, seconds: float) -> WorldPose:

@@ -103,7 +103,7 @@ def stage(artist):
 def test_the_panel_has_each_control_once_and_no_empty_tab(name, titles):
     rig = rig_of(load_archetype(name) if name else many_jointed())
     tabs = tabs_of(rig)
-    assert [tab.title for tab in tabs] == titles
+    assert [tab.title for tab in tabs] == [*titles, "Face"]
     listed = sorted(control for tab in tabs for control in tab.every_control())
     assert listed == [number for number, control in enumerate(rig.controls) if control.kind is not ControlType.SHAPE]
 

@@ -14,6 +14,7 @@ from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, Creature, save_creature
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.exporters.export_clips import ExportClips
+from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.coats import coat_at, sampled
 from tests.support.creatures import stylised
@@ -27,8 +28,8 @@ def our_vertices(creature, options, clip, frame):
     world_poses = {
         each.name: each.world_pose for each in ExportClips(creature, options, skinned_mesh.body).sample_all()
     }
-    moves = skinned_mesh.skeleton.skin_matrices(world_poses[clip])[frame]
-    return skinned_mesh.mesh.positions, skinned_mesh.weights.deform(skinned_mesh.mesh.positions, moves)
+    pose = WorldPose(*(values[frame] for values in world_poses[clip]))
+    return skinned_mesh.mesh.positions, skinned_mesh.posed(pose).positions
 
 
 @pytest.mark.slow
@@ -59,7 +60,12 @@ def test_usd_core_plays_each_clip_vertex_for_vertex(tmp_path):
         [binding] = cache.ComputeSkelBindings(root, Usd.PrimDefaultPredicate)
         [skinning] = binding.GetSkinningTargets()
         theirs = (mesh := UsdGeom.Mesh(skinning.GetPrim())).GetPointsAttr().Get()
-        skinning.ComputeSkinnedPoints(cache.GetSkelQuery(binding.GetSkeleton()).ComputeSkinningTransforms(9), theirs)
+        query, shapes = cache.GetSkelQuery(binding.GetSkeleton()), UsdSkel.BlendShapeQuery(UsdSkel.BindingAPI(mesh))
+        weights = shapes.ComputeSubShapeWeights(query.GetAnimQuery().ComputeBlendShapeWeights(9))
+        shapes.ComputeDeformedPoints(
+            *weights, shapes.ComputeBlendShapePointIndices(), shapes.ComputeSubShapePointOffsets(), theirs
+        )
+        skinning.ComputeSkinnedPoints(query.ComputeSkinningTransforms(9), theirs)
         subsets = UsdShade.MaterialBindingAPI(mesh).GetMaterialBindSubsets()
         assert len(subsets) == 4 and set(mesh.GetFaceVertexCountsAttr().Get()) == {4}
         assert all(UsdShade.MaterialBindingAPI(s).ComputeBoundMaterial()[0].ComputeSurfaceSource()[0] for s in subsets)

@@ -162,7 +162,7 @@ def test_on_a_curve_over_hills_planted_toes_stay_on_the_surface_and_the_body_til
     motion, ground, metrics = clip_generator.clip("walk_loop"), clip_generator.rough_ground(), clip_generator.metrics
     times = np.linspace(0, 8 * motion.seconds, 400)
     values = motion.at(times, TravelPath(0.5 / metrics.size, ground))
-    rotations, positions = clip_generator.rig.world_pose(values)
+    rotations, positions, *_ = clip_generator.rig.world_pose(values)
     toes = positions[:, metrics.legs.feet] + rotate(rotations[:, metrics.legs.feet], clip_generator.rig.legs.soles.toe)
     phases = motion.footfalls.phases(times / motion.seconds) / motion.footfalls.stride.duty
     planted = (phases > 0.2) & (phases < 0.95)

@@ -99,12 +99,12 @@ class Glb:
 
     def tracks(self, clip):
         channels, samplers = self.clips[clip]["channels"], self.clips[clip]["samplers"]
-        return {
-            (channel["target"]["node"], channel["target"]["path"]): [
-                self.accessor(samplers[channel["sampler"]][side]).astype(float) for side in ("input", "output")
-            ]
-            for channel in channels
-        }
+        tracks = {}
+        for channel in channels:
+            times, values = (self.accessor(samplers[channel["sampler"]][side]) for side in ("input", "output"))
+            rows = values.reshape(len(times), -1)  # Morph weights are listed one by one.
+            tracks[channel["target"]["node"], channel["target"]["path"]] = [times.astype(float), rows.astype(float)]
+        return tracks
 
     def rotation_keys(self, clip):
         return [values for (_, path), (_, values) in self.tracks(clip).items() if path == "rotation"]

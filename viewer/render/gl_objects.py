@@ -9,7 +9,7 @@ from OpenGL import GL
 from OpenGL.GL.shaders import compileProgram, compileShader
 
 from beastwright.core.hide.columns import COLUMNS
-from beastwright.viewer.scene.model import LAYOUT, VertexData
+from beastwright.viewer.scene.model import LAYOUT, NORMAL, RenderPose, VertexData
 
 
 class Program:
@@ -46,7 +46,7 @@ class Buffers:
     def __init__(self, triangles: VertexData, edges: NDArray[np.uint32] | None = None) -> None:
         """Given `edges` (e, 2), it draws those in place of the faces."""
         elements = triangles.faces if edges is None else edges
-        self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(3)
+        self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(4)
         self._count, self._mode = elements.size, GL.GL_TRIANGLES if edges is None else GL.GL_LINES
         GL.glBindVertexArray(self._array)
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, int(self._buffers[0]))
@@ -54,6 +54,19 @@ class Buffers:
         _attributes(int(self._buffers[1]), triangles.vertices, LAYOUT, 0)
         if triangles.hide and edges is None:
             _attributes(int(self._buffers[2]), triangles.hide.table, (4,) * (COLUMNS // 4), len(LAYOUT))
+
+        self._triangles, self._face_shown = triangles, b""
+
+    def show_face(self, posed: RenderPose) -> None:
+        """Morph the vertices, and upload their positions and normals in place of the mesh's own if they change."""
+        if not (face := self._triangles.face):
+            return
+        wanted = b"".join(each.tobytes() for each in (posed.morphs, posed.face_turns) if each is not None)
+        if wanted != self._face_shown:
+            self._face_shown, rows = wanted, self._triangles.vertices
+            moved = face.deformed(rows[:, :3], rows[:, NORMAL], posed.morphs, posed.face_turns)
+            GL.glBindVertexArray(self._array)
+            _attributes(int(self._buffers[3]), np.hstack(moved), LAYOUT[:2], 0)
 
     def draw(self, start: int = 0, stop: int | None = None) -> None:
         GL.glBindVertexArray(self._array)
@@ -66,7 +79,7 @@ class Buffers:
 
     def release(self) -> None:
         GL.glDeleteVertexArrays(1, [self._array])
-        GL.glDeleteBuffers(3, self._buffers)
+        GL.glDeleteBuffers(4, self._buffers)
 
 
 def _attributes(buffer: int, rows: NDArray[np.float32], sizes: tuple[int, ...], first_slot: int) -> None:

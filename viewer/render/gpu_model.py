@@ -24,6 +24,7 @@ class GpuModel:
         """A `material_program` is given the material of each submesh."""
         if triangles not in self._buffers:
             self._buffers[triangles] = Buffers(triangles)
+        self._buffers[triangles].show_face(posed)
         self._moves.bind(MOVES, posed.skin_matrices)
         if not triangles.submeshes:
             self._buffers[triangles].draw()
@@ -40,6 +41,7 @@ class GpuModel:
     def draw_wireframe(self, triangles: VertexData, posed: RenderPose) -> None:
         if triangles not in self._wireframes:
             self._wireframes[triangles] = Buffers(triangles, wireframe_edges(triangles))
+        self._wireframes[triangles].show_face(posed)
         self._moves.bind(MOVES, posed.skin_matrices)
         self._wireframes[triangles].draw()
 

@@ -19,6 +19,7 @@ from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 from beastwright.viewer.scene.bounds import contact_of, outline_of
 from beastwright.viewer.scene.clip_playback import BakedClip, in_model_space
+from beastwright.viewer.scene.face_model import face_in_model_space
 from beastwright.viewer.scene.hide_model import with_hide
 from beastwright.viewer.scene.landmarks import find_landmarks
 from beastwright.viewer.scene.model import JOINTS, LAYOUT, PART, WEIGHTS, RenderModel, RenderPose, VertexData
@@ -107,12 +108,13 @@ def _triangles(skinned_mesh: SkinnedMesh, middle: Floats, metres: float) -> Vert
     columns = (mesh.positions - middle) / metres, mesh.normals, mesh.colours, marks, mesh.finish[:, [GLOSS, LIGHT]]
     vertices = np.hstack([*columns, mesh.parts[:, None], weights.joints, weights.values], dtype=np.float32)
     faces, subdivisions = mesh.faces.astype(np.uint32, order="C"), skinned_mesh.level if skinned_mesh.cage else None
-    return VertexData(vertices, faces, markings.pattern if markings else None, subdivisions=subdivisions)
+    face = skinned_mesh.face and face_in_model_space(skinned_mesh.face, middle, metres)
+    return VertexData(vertices, faces, markings.pattern if markings else None, subdivisions=subdivisions, face=face)
 
 
 def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexData, Floats]:
     """Return the surface, a coarse version of it and the colour of the markings, for a scene with many creatures."""
-    skinned_mesh = build_skinned_mesh(genome, draft=draft)
+    skinned_mesh = replace(build_skinned_mesh(genome, draft=draft), face=None)
     surface = _triangles(skinned_mesh, np.zeros(3), 1.0)
     across = float(np.ptp(skinned_mesh.mesh.positions, axis=0).max())
     dummy = _clustered(surface, skinned_mesh.mesh.owners, _DUMMY_CLUSTERS / across)

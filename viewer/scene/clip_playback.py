@@ -54,7 +54,8 @@ def in_model_space(skin_matrices: Floats, middle: Floats, metres: float) -> NDAr
 def pose_model(model: RenderModel, world_pose: WorldPose, level: bool = True) -> RenderPose:
     """Over a floor that is not `level`, the shadow has no dark spots where the feet would meet it."""
     assert model.rig
-    return posed_by(model, model.rig.skeleton.skin_matrices(world_pose), level)
+    posed = posed_by(model, model.rig.skeleton.skin_matrices(world_pose), level)
+    return replace(posed, morphs=world_pose.morphs, face_turns=world_pose.face_turns)
 
 
 def posed_by(model: RenderModel, matrices_in_metres: Floats, level: bool = True) -> RenderPose:

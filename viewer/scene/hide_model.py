@@ -8,6 +8,7 @@ from beastwright.core.hide.tiles import Tile
 from beastwright.core.skin.mesh import triangulated
 from beastwright.core.vectors import Floats
 from beastwright.rig.skinned_mesh import SkinnedMesh
+from beastwright.viewer.scene.face_model import face_in_model_space
 from beastwright.viewer.scene.model import (
     COLOUR,
     JOINTS,
@@ -41,6 +42,6 @@ def with_hide(plain: VertexData, skin: SkinnedMesh, middle: Floats, metres: floa
         (WEIGHTS, weights.values),
     ):
         rows[..., columns] = values[:, None]
-    return replace(
-        surface, cards=VertexData(rows.reshape(-1, sum(LAYOUT)), triangulated(cards.quads).astype(np.uint32, order="C"))
-    )
+    faces = triangulated(cards.quads).astype(np.uint32, order="C")
+    face = skin.face and face_in_model_space(skin.face.on_cards(cards.roots, rows.shape[1]), middle, metres)
+    return replace(surface, cards=VertexData(rows.reshape(-1, sum(LAYOUT)), faces, face=face))

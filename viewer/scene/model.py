@@ -12,6 +12,7 @@ from beastwright.core.mesh_asset.mesh_asset import Polygons
 from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.face_skin import FaceSkin
 from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.skinning import skin_points
 
@@ -67,6 +68,7 @@ class VertexData:
     hide: RenderHide | None = None
     cards: "VertexData | None" = None
     """Its fur and feathers have their place in a `Tile`, and that tile's number, in place of a pattern."""
+    face: FaceSkin | None = None
 
     @property
     def parts(self) -> Ints:
@@ -98,6 +100,9 @@ class RenderPose:
     """This is the spacing of the floor's lines, where a round number of metres will not do."""
     props: tuple[VertexData, NDArray[np.float32]] | None = None
     """Scenery has its own matrices."""
+    morphs: Floats | None = None
+    face_turns: Floats | None = None
+    """Both are those of a `WorldPose`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,4 +159,6 @@ class RenderModel:
         parts = [part for part in {self.surface, self.surface.cards, self.low_lod, self.bones} if part]
         pictures = {id(submesh.texels): submesh.texels.nbytes for submesh in self.surface.submeshes}
         hide = self.surface.hide.table.nbytes if self.surface.hide else 0
-        return sum(part.vertices.nbytes + part.faces.nbytes for part in parts) + sum(pictures.values()) + hide
+        morphs = sum(3 * morph.offsets.nbytes for part in parts if part.face for morph in part.face.morphs)
+        meshes = sum(part.vertices.nbytes + part.faces.nbytes for part in parts)
+        return meshes + sum(pictures.values()) + hide + morphs

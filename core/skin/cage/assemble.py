@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, ChainType, opposite
-from beastwright.core.anatomy.geometry.primitives import Meshing
+from beastwright.core.anatomy.geometry.primitives import Meshing, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import MIRRORING
 from beastwright.core.skin.cage import shells
@@ -38,6 +38,8 @@ class Quads(NamedTuple):
     densities: Floats
     skin_vertices: int
     """The vertices of shells come after this many."""
+    eyes: tuple[tuple[SweptTube, int], ...] = ()
+    """These are the eyeballs as they were seated, each with its chain's index. Those of a chain keep their order."""
 
 
 def build_quads(body: Body, draft: bool = False) -> Quads:
@@ -83,7 +85,7 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
         for membrane in chain.membranes[1 if webbed else 0 :]:
             shells.add_membrane(whole, membrane, owner)
     shells.add_tubes(whole, placed, shells.CAGE_SIDES)
-    return collected(whole, skin_vertices)
+    return collected(whole, skin_vertices)._replace(eyes=tuple(each for each in placed if each[0].globe is not None))
 
 
 def _mark_humps(body: Body, table: Floats, points: Floats) -> None:

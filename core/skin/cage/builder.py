@@ -22,9 +22,23 @@ RELAXED, FITTED, INFLATED = 15, 16, 17
 """It is smoothed, projected onto the distance field, and moved out to allow for subdivision, by these fractions."""
 LEEWAY = 18
 """After the first subdivision, it may move this far to undo a fold."""
-OWNER, OTHER, PART, MATERIAL, TINT, FIBRE = range(19, 25)
-COLUMNS = 25
+LID_TRAVEL = 19
+"""A vertex of an eyelid moves up by this many radians as the eye shuts."""
+OWNER, OTHER, PART, MATERIAL, TINT, FIBRE, FEATURE = range(20, 27)
+COLUMNS = 27
 VECTOR_XS = [0, 3, 6, 9]
+
+
+class Feature(IntEnum):
+    """These mark the vertices that morph targets are shaped around."""
+
+    NONE = 0
+    LIP_EDGE = 1
+    """The upper and the lower lip each have a row of these."""
+    INNER_LIP = 2
+    CAVITY = 3
+    NOSTRIL = 4
+    LID = 5
 
 
 class Surface(IntEnum):

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from beastwright.core.anatomy.facial_features import eye_axes
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
 from beastwright.core.anatomy.geometry.transform import Transform
 from beastwright.core.skin.cage.builder import (
+    FEATURE,
     INFLATED,
+    LID_TRAVEL,
     OWNER,
     PART,
     POSITION,
@@ -15,13 +18,14 @@ from beastwright.core.skin.cage.builder import (
     TINT,
     TINTING,
     CageBuilder,
+    Feature,
     Patch,
     filled_cap,
 )
 from beastwright.core.skin.cage.holes import FORBIDDEN, Hole, best_hole
 from beastwright.core.skin.cage.insets import inset, rolled
 from beastwright.core.skin.cage.topology import square_cap
-from beastwright.core.vectors import Floats, Ints, cross, length, smoothstep, unit
+from beastwright.core.vectors import Floats, Ints, length, smoothstep, unit
 
 LID_RADIUS = 1.3
 """An eye with lids needs this many of its radii to itself."""
@@ -32,6 +36,9 @@ _HALF_WIDTH = 1.08  # The corners of the lids are this many radians from the lin
 # and this dark.
 _LOOPS = np.array([[0.7, 0, 1.17, 0], [0.36, 0.04, 1.2, 0], [0, 0.15, 1.22, 0], [0, 0.02, 1.16, 0.8], [0, 0, 0.93, 1]])
 _HOOD = np.array([0.3, 0.5, 0.36, 0.14, 0])  # In a scowl, the loops above the eye stand out by this many more radii.
+_SEAM = 0.72  # The lids meet this far down the open eye.
+_OVERLAP = 0.13  # Each passes the seam by this many radians, because subdivision draws its edge back.
+_CLOSING = np.array([0.2, 0.58, 0.97, 1, 1])  # The loops follow the edge by these fractions.
 _UV_SCALES = np.array([0.85, 0.7, 0.55, 0.45, 0.35])
 
 
@@ -87,8 +94,7 @@ def _clear_sight(builder: CageBuilder, vertices: Ints, centre: Floats, gaze: Flo
 def add_lids(builder: CageBuilder, hole: Hole, eye: SweptTube, on_midline: bool) -> None:
     assert eye.lids
     centre, radius, count = centre_of(eye), radius_of(eye), len(hole.loop)
-    gaze = unit(eye.points[-1] - centre)
-    axes = np.array([eye.side_axis, cross(gaze, eye.side_axis), gaze])
+    axes = eye_axes(eye)
     turns = np.exp(2j * np.pi * np.arange(count) / count)
     spokes = (builder.positions[hole.loop] - centre) @ axes.T
     twist = np.angle((unit(spokes[:, :2]) @ (1, 1j) / turns).sum()) - eye.lids.slant
@@ -124,7 +130,16 @@ def add_lids(builder: CageBuilder, hole: Hole, eye: SweptTube, on_midline: bool)
     rings = np.tile(builder.table[hole.loop], (len(_LOOPS), 1, 1))
     rings[..., POSITION], rings[..., TINTING], rings[..., TINT] = points(loops, radii), darkness, Material.DARK
     rings[1:, :, PART] = builder.body.part_numbers(eye.part, builder.body.chains[int(rings[0, 0, OWNER])])
+    rings[..., FEATURE], rings[..., LID_TRAVEL] = Feature.LID, np.outer(_CLOSING, _travel(edge, eye.lids.slant, turns))
     size = square_cap(count)
     back = filled_cap(rings[-1], size)
     back[:, POSITION] = centre + 0.4 * (back[:, POSITION] - back[:, POSITION].mean(axis=0))
+    back[:, LID_TRAVEL] = 0
     inset(builder, hole, list(rings), back, size, _UV_SCALES, on_midline)
+
+
+def _travel(edge: Floats, slant: float, turns: Floats) -> Floats:
+    """Return the radians by which each vertex of the lids' edge moves up to shut the eye."""
+    heights, rises = np.imag(edge * np.exp(-1j * slant)), np.imag(turns).round(9)
+    gaps = heights[-np.arange(len(edge))] - heights
+    return np.asarray(gaps * np.where(rises > 0, _SEAM, 1 - _SEAM) - _OVERLAP * np.sign(rises) * np.abs(rises) ** 0.5)

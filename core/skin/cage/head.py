@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.facial_features import own_jaw
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import MIRRORING, rotation
@@ -58,7 +59,7 @@ class HeadTemplate:
         assert head.face
         frame = head.face.frame
         self._face = replace(head.face, frame=frame if frame.handedness > 0 else MIRRORING.then(frame))
-        self._head, self._jaw = replace(head, face=self._face), _own_jaw(body, head)
+        self._head, self._jaw = replace(head, face=self._face), own_jaw(body, head)
         eyes = [eye.moved(self._face.frame.inverse()) for eye in head.eyes]
         main = next((eye for eye in eyes[:2] if centre_of(eye)[0] > 0.01), None)
         self._shape = shape_head(head, self._jaw, self._face, main)
@@ -185,13 +186,8 @@ class HeadTemplate:
         return placed(eye, left * side)
 
 
-def _own_jaw(body: Body, head: Chain) -> Chain | None:
-    """A mouth that was added to a head is not its jaw."""
-    return next((jaw for jaw in body.on(head, ChainType.JAW) if jaw.part == f"{head.part}.jaw"), None)
-
-
 def template_jaws(body: Body) -> list[Chain]:
-    return [jaw for head in body.having(ChainType.HEAD) if (jaw := _own_jaw(body, head))]
+    return [jaw for head in body.having(ChainType.HEAD) if (jaw := own_jaw(body, head))]
 
 
 def open_jaws(body: Body, table: Floats) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from beastwright.app.state.playback import Playback, PlaybackSettings
 from beastwright.app.state.pose_session import PoseSession
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.modes.playback.pointer_follower import PointerFollower
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.viewer.scene.bounds import outline_of
 from beastwright.viewer.scene.clip_playback import pose_travelling
@@ -36,6 +37,8 @@ class PlaybackController(QObject):
         self._last = 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._advance)
+        self.follower = PointerFollower(viewport)
+        self.follower.moved.connect(self._follow)
 
     @property
     def name(self) -> str | None:
@@ -107,21 +110,28 @@ class PlaybackController(QObject):
         self.changed.emit()
 
     def _advance(self) -> None:
-        if self.playback:
+        if self.playback and not self.paused:
             before, self._last = self._last, time.perf_counter()
             self.playback.advance(min(self._last - before, _LONGEST_STEP))
+        self._show()
+
+    def _follow(self) -> None:
+        if not self._ticker.isActive():
             self._show()
 
     def _show(self) -> None:
         model, playback = self._viewport.model, self.playback
-        playing = bool(playback) and not self.paused
-        if playing != self._ticker.isActive():
+        posed, running = None, bool(playback) and not self.paused
+        if model and playback and model.rig is playback.rig:
+            posed = pose_travelling(model, self.follower.applied(playback.values()), playback.ground)
+        elif model and model.rig and self.follower.enabled and self.creature is not None:
+            posed = pose_travelling(model, self.follower.applied(model.rig.rest_values))
+        if not (running and self._ticker.isActive()):
             self._last = time.perf_counter()
-            if playing:
-                self._ticker.start()
-            else:
-                self._ticker.stop()
-        fits = model and playback and model.rig is playback.rig
-        posed = pose_travelling(model, playback.values(), playback.ground) if model and playback and fits else None
+        playing = running or bool(posed and self.follower.turning)
+        if playing and not self._ticker.isActive():
+            self._ticker.start()
+        elif not playing:
+            self._ticker.stop()
         self._viewport.show_frame(posed, playing)
         self.advanced.emit()

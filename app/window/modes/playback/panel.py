@@ -39,6 +39,7 @@ class PlaybackBar(QWidget):
         self.pace.setFixedWidth(self.fontMetrics().horizontalAdvance("00.0 m/s") + 4)
         self.rough = check_box("Rough floor", "Go over uneven ground.")
         self.circling = check_box("Circle", "Go along a curved path.")
+        self.following = check_box("Follow pointer", "It follows the pointer with its head and eyes.")
         self.chart: FootfallChart | None = None
         self._charted: object = None
         for choices in (self.clips, self.gaits):
@@ -51,7 +52,10 @@ class PlaybackBar(QWidget):
             self._course,
         )
         self._column = stack(
-            self, choosing, row(label("Speed", "quiet"), self.speed, self.pace, self.gaits, spacing=8), spacing=6
+            self,
+            choosing,
+            row(label("Speed", "quiet"), self.speed, self.pace, self.gaits, self.following, spacing=8),
+            spacing=6,
         )
         self._column.setContentsMargins(8, 7, 8, 7)
         self.clips.activated.connect(self._choose)
@@ -59,6 +63,7 @@ class PlaybackBar(QWidget):
         self.speed.moved.connect(self._set_speed)
         for box in (self.rough, self.circling):
             box.clicked.connect(self._adjust)
+        self.following.toggled.connect(controller.follower.set_enabled)
         controller.changed.connect(self._refresh)
         controller.advanced.connect(self._show_playhead)
 

@@ -37,6 +37,10 @@ class ControlRow(QWidget):
         self._controller, self.number, self.control = controller, number, rig.controls[number]
         self._scale = 180 / math.pi if self.control.kind.unit == "rad" else 1
         self._value, self._rest_value = np.full(3, np.nan), rig.rest_values[number]
+        on_face = number in rig.face.controls
+        self._widest = (
+            max((rig.controls[each].label for each in rig.face.controls), key=len) if on_face else "Hold gaze"
+        )
         self.rows = [self._row(axis, title) for axis, title in enumerate(_axis_titles(self.control))]
         self.reset = QToolButton()
         self.reset.setIcon(icon("reset"))
@@ -78,7 +82,7 @@ class ControlRow(QWidget):
         tip = _TIPS.get(control.label, "In metres." if control.kind.unit == "m" else "")
         line = SliderRow(title, tip, (low, high), max(step, 1e-4), suffix="°" if control.kind.unit == "rad" else "")
         line.slider.origin, line.paced = 0, self._controller.paced
-        line.title.setFixedWidth(line.fontMetrics().horizontalAdvance("Hold gaze") + 14)
+        line.title.setFixedWidth(line.fontMetrics().horizontalAdvance(self._widest) + 14)
         line.fields[0].setFixedWidth(line.fontMetrics().horizontalAdvance("-0.0000") + 8)
         line.fields[0].setAccessibleName(f"{_heading(control)} {title}")
         if control.kind.size > 1:

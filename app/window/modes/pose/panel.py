@@ -7,11 +7,12 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QScrollArea, QTabBar, QWidget
 
-from beastwright.app.state.control_groups import ControlGroup, tabs_of
+from beastwright.app.state.control_groups import FACE, ControlGroup, tabs_of
 from beastwright.app.state.pose_session import PoseSession
 from beastwright.app.window.modes.pose.control_widgets import ControlGroupView
 from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.app.window.modes.pose.display_options import DisplayOptions
+from beastwright.app.window.modes.pose.expression_picker import ExpressionPicker
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import button, literal, menu_button, restyle, spread, stack, style_as_panel
 
@@ -29,6 +30,7 @@ class PosePanel(QWidget):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.currentChanged.connect(self._show_values)
         self.display: DisplayOptions | None = None
+        self.expressions: ExpressionPicker | None = None
         self._sheets: list[ControlGroup] = []
         self._pages: dict[int, ControlGroupView] = {}
         self._content = QWidget()
@@ -59,10 +61,10 @@ class PosePanel(QWidget):
 
     def _rebuild(self) -> None:
         pose_session = self._controller.pose_session
-        for old in filter(None, (self.display, *self._pages.values())):
+        for old in filter(None, (self.display, self.expressions, *self._pages.values())):
             old.hide()
             old.deleteLater()
-        self._pages, self.display = {}, None
+        self._pages, self.display, self.expressions = {}, None, None
         self.poses.setEnabled(pose_session is not None)
         if pose_session is None:
             return
@@ -89,6 +91,14 @@ class PosePanel(QWidget):
         if tab not in self._pages:
             self._pages[tab] = ControlGroupView(self._controller, pose_session.rig, self._sheets[tab], self._content)
             self._column.insertWidget(0, self._pages[tab])
+        on_face = self._sheets[tab].title == FACE
+        if on_face and not self.expressions:
+            self.expressions = ExpressionPicker(self._controller, pose_session.rig, self._sheets[tab], self._content)
+            self._column.insertWidget(0, self.expressions)
+        if self.expressions:
+            self.expressions.setVisible(on_face)
+            if on_face:
+                self.expressions.show_values(pose_session.values)
         self._pages[tab].show_values(pose_session.values, rig_handle.controls if rig_handle else [])
         for index, page in self._pages.items():
             page.setVisible(index == tab)
