@@ -1,11 +1,13 @@
 """Spheres on each bone that approximate the skin, to find what a pose brings near the floor."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.vectors import Floats, Ints, dot, length, unit
+from beastwright.rig.motion.skin_hull import SkinHull
 from beastwright.rig.quaternions import matrices
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
@@ -22,7 +24,12 @@ class CollisionSpheres:
         starts = (skeleton.chains[chain.name].start for chain in body.chains)
         self.joints = np.concatenate([start + bones for start, (_, bones) in zip(starts, found, strict=True)])
         self._offsets = self.points - skeleton.positions[self.joints]
-        self._chains = skeleton.chains
+        self._chains, self._body, self._skeleton = skeleton.chains, body, skeleton
+
+    @cached_property
+    def hull(self) -> SkinHull:
+        """The spheres serve a body that stays the right way up. This serves any, and is built on first use."""
+        return SkinHull(self._body, self._skeleton)
 
     def of(self, chains: Iterable[str], without_last: bool = False) -> Ints:
         """`without_last` leaves out each chain's last bone, such as a foot."""

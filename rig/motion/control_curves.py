@@ -97,7 +97,7 @@ class ControlCurves:
     def eased(self, *keys: tuple[float, float]) -> Floats:
         """Return a curve that starts at 0 and eases through (fraction of the clip, value) pairs."""
         steps = zip(((0.0, 0.0), *keys), keys, strict=False)
-        return np.asarray(sum((b[1] - a[1]) * smoothstep(a[0], b[0], self.fractions) for a, b in steps))
+        return np.asarray(sum((b[1] - a[1]) * smoothstep(a[0], b[0], self.fractions) for a, b in steps if b[1] != a[1]))
 
     def delayed(self, signal: Floats, seconds: Floats) -> Floats:
         """Return a signal (samples, 3) as it was so many seconds (n,) before, as (samples, n, 3)."""

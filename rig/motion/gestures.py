@@ -7,9 +7,10 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import Floats, length, points_of, smoothstep
-from beastwright.rig.motion import floor_clearance, secondary_motion, tentacles, undulation
+from beastwright.rig.motion import floor_contact, secondary_motion, undulation
 from beastwright.rig.motion.body_metrics import BodyMetrics, HeadMetrics
-from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.control_curves import ControlCurves, Signal
+from beastwright.rig.motion.leg_poses import keep_in_reach
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 
@@ -18,25 +19,37 @@ def begin(metrics: BodyMetrics, seconds: float, samples: int, loop: bool = False
     if metrics.legs:
         curves.add("body", y=-dip(metrics, 0.015 + 0.18 * metrics.motion_style.crouch))
     elif metrics.slithers:
-        undulation.coil(curves, 0.03 * curves.wave())
+        undulation.coil(curves, 0.03 * curves.wave() * loop)
     return curves
 
 
-def finish(curves: ControlCurves, title: str, tail_cycles: int = 1) -> ProceduralClip:
-    metrics, ending = curves.metrics, 1.0 if curves.loop else pulse(curves, 0, 0.5, 1) ** 0.4
+def finish(
+    curves: ControlCurves,
+    title: str,
+    tail_cycles: int = 1,
+    *,
+    liveliness: Signal = 1.0,
+    trailing: bool = True,
+    limp: Floats | None = None,
+    aloft: bool = False,
+) -> ProceduralClip:
+    """Add the loose motion, and keep the feet in reach and the skin out of the floor."""
+    keep_in_reach(curves)
+    add_loose_motion(curves, tail_cycles, liveliness, trailing)
+    floor_contact.clear_floor(curves, limp)
+    return ProceduralClip(curves, title, aloft=aloft or curves.metrics.afloat)
+
+
+def add_loose_motion(curves: ControlCurves, tail_cycles: int, liveliness: Signal = 1.0, trailing: bool = True) -> None:
+    """The tail sways by itself as far as the creature is lively, and loose parts trail behind the body."""
+    metrics = curves.metrics
+    strength = liveliness * (1.0 if curves.loop else pulse(curves, 0, 0.5, 1) ** 0.4)
     if metrics.swims:
-        undulation.beat_tail(curves, max(tail_cycles, 2), 0.35 * ending)
-    lying = metrics.slithers
-    secondary_motion.sway_tail(curves, tail_cycles, 0.8 * ending * (0.15 if lying else 1))
-    loose = ChainType.EAR, ChainType.WING, ChainType.TENTACLE, ChainType.FIN, *secondary_motion.ORNAMENTS
-    secondary_motion.follow_through(curves, loose if lying else (*loose, ChainType.TAIL))
-    if metrics.crawls or metrics.drifts:
-        tentacles.lay_on_floor(curves)
-    if lying:
-        floor_clearance.lift_loose_parts(curves, curves.solve(), 0)
-    else:
-        floor_clearance.settle(curves)
-    return ProceduralClip(curves, title, aloft=metrics.afloat)
+        undulation.beat_tail(curves, max(tail_cycles, 2), 0.35 * strength)
+    secondary_motion.sway_tail(curves, tail_cycles, 0.8 * strength * (0.15 if metrics.slithers else 1))
+    if trailing:
+        loose = secondary_motion.LOOSE_ON_FLOOR
+        secondary_motion.follow_through(curves, loose if metrics.slithers else (*loose, ChainType.TAIL))
 
 
 def pulse(curves: ControlCurves, start: float, peak: float, end: float) -> Floats:

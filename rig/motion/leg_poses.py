@@ -1,12 +1,16 @@
-"""Leg poses for actions and flight: tucking, rearing and single steps."""
+"""Leg poses for actions and flight: tucking, reaching and single steps."""
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from beastwright.core.vectors import Floats, smoothstep
-from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.core.vectors import LEFT, Floats, length, places_of, points_of, smoothstep, unit
+from beastwright.rig.motion.control_curves import ControlCurves, Signal
 from beastwright.rig.motion.leg_table import LegTable
+from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.skeleton import WorldPose
+
+_STRETCH = 0.985  # A planted leg straightens to this much of its length.
 
 
 def tuck_feet(
@@ -25,28 +29,90 @@ def tuck_feet(
     curves.values[:, legs.goals] += np.reshape(fraction, (-1, 1, 1)) * goals
 
 
-def rear(curves: ControlCurves, legs: LegTable, fraction: Floats, pawing: Floats) -> None:
-    """Rise on the hind legs, with the first pair held out ahead. `pawing` (samples,) swings each of those in turn."""
-    metrics, front = curves.metrics, legs.pairs == legs.pairs.max()
-    behind = float(curves.rig.pivot[2] - legs.hips[:, 2].min())
-    angles = fraction * (
-        0.6 if metrics.pairs == 2 and metrics.sprawl < 0.5 else min(0.3 * metrics.stature / (behind + 1e-9), 0.35)
-    )
-    curves.add("body_turn", -angles)
-    curves.add("body", 0, behind * np.sin(angles), behind * (np.cos(angles) - 1))
-    hips = curves.solve().positions[:, legs.sockets[front]]
-    ways = (
-        np.where(legs.spindly[front, None], (0.35, 0.5, 0.55), (0.03, -0.42, 0.45))
-        + np.outer(pawing, (0, 0.2, 0.12))[:, None] * legs.sides[front, None]
-    )
-    held = hips + legs.lengths[front, None] * ways * np.column_stack([legs.sides, *np.ones((2, len(front)))])[front]
-    raised = smoothstep(0.05, 0.8, fraction)[:, None, None] * (held - legs.ankles[front])
-    curves.values[:, legs.goals[front]] += np.maximum(raised, (-np.inf, 0, -np.inf))
+def front_legs(legs: LegTable) -> NDArray[np.bool_]:
+    """Return which legs leave the floor when it rears: the first row, or two rows of four or more."""
+    return legs.pairs >= max(int(legs.pairs.max()) - (legs.pairs.max() > 2), 1)
+
+
+def leading_leg(legs: LegTable) -> NDArray[np.bool_]:
+    """Return a mask of one leg, which is the left of the first row."""
+    leading: NDArray[np.bool_] = np.arange(len(legs.names)) == np.argmax(legs.pairs + 0.1 * legs.sides)
+    return leading
+
+
+def outward(legs: LegTable) -> Floats:
+    """Return the level directions (legs, 3) in which the legs splay. For an erect pair, these are to the sides."""
+    spread = (legs.ankles - legs.hips) * (1, 0, 1) * np.maximum(legs.spindly, not legs.paired)[:, None]
+    return unit(spread + np.outer(0.05 * legs.lengths * legs.sides, LEFT))
+
+
+def hold_feet(curves: ControlCurves, weights: Floats, places: Floats) -> None:
+    """Move the ankles by `weights` (samples, legs) toward `places` (samples, legs, 3). They rise before they swing."""
+    legs = curves.metrics.legs
+    assert legs
+    goals, weights = places - legs.ankles, np.clip(weights, 0, 1)[..., None]
+    goals[..., 1] = np.maximum(goals[..., 1], 0)
+    curves.values[:, legs.goals] += weights ** np.array([1.7, 1, 1.7]) * (goals - curves.values[:, legs.goals])
+
+
+def reach_feet(curves: ControlCurves, weights: Floats, way: ArrayLike, pawing: Signal = 0.0) -> None:
+    """Hold feet at (outward, up, forward) from their hips, in lengths of the leg. `way` may have a row a sample.
+
+    `pawing` (samples,) raises those of one side and lowers those of the other.
+    """
+    legs = curves.metrics.legs
+    assert legs
+    ways = np.reshape(way, (-1, 1, 3)) * np.column_stack([legs.sides, *np.ones((2, len(legs.sides)))])
+    ways = ways + np.outer(pawing, legs.sides)[..., None] * (0, 1, 0.4)
+    hold_feet(curves, weights, torso_pose(curves, legs.sockets).positions + legs.lengths[:, None] * ways)
 
 
 def step(curves: ControlCurves, legs: LegTable, offsets: Floats, starts: Floats, lasting: float) -> None:
     """Move each foot by its offset (legs, 3) in one step, which begins at its fraction of the motion."""
     fractions = np.clip(np.subtract.outer(curves.fractions, starts) / lasting, 0, 1)
-    lifts = np.minimum(0.3 * np.hypot(offsets[:, 0], offsets[:, 2]), 0.12 * legs.lengths) * np.sin(np.pi * fractions)
-    curves.values[:, legs.goals] += smoothstep(0, 1, fractions)[..., None] * offsets
+    lifts = np.minimum(0.4 * np.hypot(offsets[:, 0], offsets[:, 2]), 0.12 * legs.lengths) * np.sin(np.pi * fractions)
+    curves.values[:, legs.goals] += smoothstep(0.12, 0.88, fractions)[..., None] * offsets
     curves.values[:, legs.goals, 1] += lifts
+
+
+def step_and_return(curves: ControlCurves, offsets: Floats, out: float, back: float, lasting: float) -> None:
+    """Step at one fraction of the clip, and step back at another."""
+    legs = curves.metrics.legs
+    assert legs
+    step(curves, legs, offsets, np.full(len(offsets), out), lasting)
+    step(curves, legs, -offsets, np.full(len(offsets), back), lasting)
+
+
+def swivel(curves: ControlCurves, yaws: Floats) -> None:
+    """Turn the body on the spot, about its forefeet. The other feet step round after it, in two groups."""
+    metrics, legs = curves.metrics, curves.metrics.legs
+    if metrics.slithers or metrics.long_bodied:
+        return
+    curves.add("body_turn", y=yaws)
+    if not legs:
+        return
+    centre = places_of(legs.ankles[legs.pairs == legs.pairs.max()] if metrics.pairs == 2 else legs.ankles).mean()
+    curves["body"][:] += points_of((places_of(curves.rig.pivot) - centre) * (np.exp(1j * yaws) - 1))
+    widest = float(yaws[np.abs(yaws).argmax()])
+    swung = np.clip(np.subtract.outer(yaws / widest, 0.3 * ((legs.pairs + (legs.sides > 0)) % 2)) / 0.7, 0, 1)
+    turns = widest * smoothstep(0.1, 0.9, swung)
+    moves = (places_of(legs.ankles) - centre) * (np.exp(1j * turns) - 1)
+    curves.values[:, legs.goals] += points_of(moves, 0.12 * legs.lengths * np.sin(np.pi * swung))
+    if feet := curves.rig.legs:
+        curves.values[:, feet.turns, 1] += turns
+
+
+def keep_in_reach(curves: ControlCurves) -> None:
+    """Draw the body toward any foot on the floor that its leg would not reach."""
+    if not (legs := curves.metrics.legs):
+        return
+    goals, longest = curves.values[:, legs.goals], np.maximum(_STRETCH * legs.lengths, length(legs.ankles - legs.hips))
+    reaches = legs.ankles + goals - torso_pose(curves, legs.sockets).positions
+    planted, samples = smoothstep(0.1, 0.01, goals[..., 1] / legs.lengths), np.arange(len(goals))
+    for _ in range(3):
+        excess = np.maximum(length(reaches) - longest, 0) * planted
+        if not excess.any():
+            return
+        shift = (excess[..., None] * unit(reaches))[samples, excess.argmax(axis=1)]
+        curves["body"][:] += shift
+        reaches -= shift[:, None]

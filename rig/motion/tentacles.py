@@ -7,8 +7,10 @@ from beastwright.core.vectors import UP, Floats, cross, length, unit
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, swing
+from beastwright.rig.skeleton import WorldPose
 
 _BASE_SHARES = np.array([0.5, 0.3, 0.2])  # of a swing, for the first joints
+_DROOP = 0.75  # A limp chain falls this far along each unit of its length.
 
 
 def outward(tentacle: BendChain) -> Floats:
@@ -32,16 +34,22 @@ def straighten(curves: ControlCurves, tentacle: BendChain, fraction: Signal, way
 
 def lay_on_floor(curves: ControlCurves) -> None:
     """Bend each tentacle where it meets the floor, so that the rest lies along it and slides outward."""
-    skeleton, world_pose = curves.rig.skeleton, curves.solve()
+    world_pose = curves.solve()
     for tentacle in curves.metrics.having(ChainType.TENTACLE).values():
-        carried = world_pose.rotations[:, skeleton.parents[tentacle.joints[0]], None]
-        rotations = multiply(carried, curves.shape(tentacle))
-        spans, heights = rotate(rotations, tentacle.spans), world_pose.positions[:, tentacle.joints[0], 1]
-        laid, away = spans.copy(), rotate(carried[:, 0], outward(tentacle))
-        for number, size in enumerate(length(tentacle.spans).tolist()):
-            span = spans[:, number]
-            rises = np.clip(tentacle.radii[number + 1] - heights, span[:, 1], size)
-            level = unit((span + (1.5 * (rises - span[:, 1]) + 1e-9)[:, None] * away) * (1, 0, 1))
-            laid[:, number] = level * np.sqrt(np.maximum(size**2 - rises**2, 0))[:, None] + np.outer(rises, UP)
-            heights = heights + rises
-        curves.set_shape(tentacle, multiply(inverse(carried), multiply(from_rotvec(swing(spans, laid)), rotations)))
+        lay(curves, tentacle, world_pose, tentacle.radii[None, 1:])
+
+
+def lay(curves: ControlCurves, chain: BendChain, world_pose: WorldPose, lowest: Floats, limp: Signal = 0.0) -> None:
+    """Keep the end of each span above its `lowest` (samples, spans) height. A `limp` chain also hangs down to that."""
+    carried = world_pose.rotations[:, curves.rig.skeleton.parents[chain.joints[0]], None]
+    rotations, sizes = multiply(carried, curves.shape(chain)), length(chain.spans)
+    spans, heights = rotate(rotations, chain.spans), world_pose.positions[:, chain.joints[0], 1]
+    slopes = _DROOP * np.minimum(0.6 + 0.4 * np.arange(len(sizes)), 1)
+    rises = spans[..., 1] - np.reshape(limp, (-1, 1)) * np.maximum(spans[..., 1] + slopes * sizes, 0)
+    for number, size in enumerate(sizes.tolist()):
+        rises[:, number] = np.minimum(np.maximum(lowest[:, number] - heights, rises[:, number]), size)
+        heights = heights + rises[:, number]
+    away = rotate(carried, outward(chain))
+    level = unit((spans + (1.5 * np.abs(rises - spans[..., 1]) + 1e-9)[..., None] * away) * (1, 0, 1))
+    laid = level * np.sqrt(np.maximum(sizes**2 - rises**2, 0))[..., None] + rises[..., None] * UP
+    curves.set_shape(chain, multiply(inverse(carried), multiply(from_rotvec(swing(spans, laid)), rotations)))

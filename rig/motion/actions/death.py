@@ -1,0 +1,148 @@
+"""A death. The body recoils, sags, falls the way that its shape allows, and ends limp on the floor."""
+
+import math
+from enum import Enum, auto
+
+import numpy as np
+
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.vectors import Floats, smoothstep
+from beastwright.rig.motion import floor_contact, tentacles
+from beastwright.rig.motion.actions.character import is_arthropod, is_erect, is_soft, seconds_of
+from beastwright.rig.motion.actions.part_postures import (
+    bristle,
+    every_jaw,
+    hold_heads,
+    hold_wings,
+    reach_hands,
+    spread_wings_flat,
+    turn_heads,
+)
+from beastwright.rig.motion.actions.resting import lay_heads
+from beastwright.rig.motion.actions.torso_postures import bend_free_torsos, bow, crouch, curl, flex, incline
+from beastwright.rig.motion.body_metrics import BodyMetrics
+from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.gestures import begin, finish, flatten_ears, open_jaws, pulse
+from beastwright.rig.motion.leg_poses import hold_feet, outward
+from beastwright.rig.motion.leg_table import LegTable
+from beastwright.rig.motion.procedural_clip import ProceduralClip
+from beastwright.rig.motion.torso_pose import torso_pose
+from beastwright.rig.quaternions import rotate
+
+_TOPPLES, _LANDS, _RESTS = 0.3, 0.6, 0.84  # fractions of the clip
+_FLAT_BACK = 1.9  # A back that stands less than this many girths above the spine can be lain on.
+
+
+class Fall(Enum):
+    ON_SIDE = auto()
+    ON_BACK = auto()
+    ON_BELLY = auto()
+    BACKWARD = auto()
+
+
+def fall_of(metrics: BodyMetrics) -> Fall:
+    """Wings keep a body from rolling over, and so do sprawling legs unless it can go right over on to its back."""
+    if metrics.upright:
+        return Fall.ON_BACK if metrics.torso < metrics.girth and metrics.crawls else Fall.BACKWARD
+    if metrics.having(ChainType.WING) or is_erect(metrics) or is_soft(metrics):
+        return Fall.ON_BELLY
+    if not (metrics.slithers or metrics.sprawl > 0.35 or is_arthropod(metrics)):
+        return Fall.ON_SIDE
+    flat = metrics.spheres.hull.highest(metrics.torsos) - metrics.belly < (1 + _FLAT_BACK) * metrics.girth
+    return Fall.ON_BACK if flat or (metrics.slithers and not metrics.front_torsos) else Fall.ON_BELLY
+
+
+def death(metrics: BodyMetrics) -> ProceduralClip:
+    curves, fall = begin(metrics, seconds_of(metrics, 2.2), 36), fall_of(metrics)
+    fractions = curves.fractions
+    falling = np.clip((fractions - _TOPPLES) / (_LANDS - _TOPPLES), 0, 1)
+    fallen = falling**2 * (2 - falling) if fall is Fall.ON_BACK else falling**2
+    slack, limp = smoothstep(_TOPPLES - 0.08, _LANDS, fractions), smoothstep(_LANDS - 0.1, _RESTS, fractions)
+    recoil, sag = pulse(curves, 0, 0.13, 0.34), smoothstep(0.12, 0.4, fractions) * (1 - fallen)
+    bow(curves, 0.45 * sag - 0.35 * recoil)
+    crouch(curves, 0.6 * sag)
+    flex(curves, -0.35 * recoil)
+    hold_heads(curves, recoil, 1.4, 0.8)
+    _topple(curves, fall, fallen, slack)
+    floor_contact.lower_to_floor(curves, fallen)
+    rebound = 0.3 * metrics.girth * (1 - 0.7 * metrics.weight) * (0.5 + metrics.motion_style.bounce)
+    curves.add("body", y=rebound * pulse(curves, _LANDS, _LANDS + 0.06, _LANDS + 0.14))
+    if metrics.legs:
+        _let_legs_go(curves, metrics.legs, fall, slack, limp)
+    _let_heads_go(curves, fall, slack, limp)
+    hands = {Fall.ON_SIDE: (0.1, -0.45, 0.75), Fall.ON_BACK: (0.5, 0.2, 0.4)}.get(fall, (0.7, -0.5, 0.45))
+    reach_hands(curves, (recoil, (0.6, 0.3, 0.4)), (slack, hands), grip=0.3 * limp - recoil)
+    hold_wings(curves, 0.6 * recoil + 0.75 * slack)
+    spread_wings_flat(curves, limp, 0.45)
+    open_jaws(curves, every_jaw(curves), 0.8 * recoil + 0.45 * limp)
+    bristle(curves, 0.6 * recoil)
+    flatten_ears(curves, 0.6 * slack)
+    return finish(curves, "death", liveliness=1 - slack, limp=limp)
+
+
+def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) -> None:
+    metrics, height = curves.metrics, float(curves.rig.pivot[1])
+    if fall is Fall.BACKWARD:
+        curves.add("body_turn", -(0.9 if metrics.crawls else 1.5) * fallen)
+        curves.add("body", z=-0.4 * height * fallen)
+    elif fall is Fall.ON_SIDE:
+        curves.add("body_turn", z=math.pi / 2 * fallen)
+        curves.add("body", -0.55 * height * fallen)
+        flex(curves, -0.2 * slack)
+    else:
+        if metrics.slithers:
+            incline(curves, metrics.spine, slack, 0.0)
+        else:
+            curves.add("body_turn", metrics.pitch * fallen)
+            curves.add("body", z=0.5 * height * math.sin(max(metrics.pitch, 0)) * fallen)
+        for torso in metrics.front_torsos:
+            if torso.name not in metrics.bearing:
+                incline(curves, torso, slack, 0.0)
+        curves.add("body_turn", z=(math.pi if fall is Fall.ON_BACK else 0.12 * (not is_erect(metrics))) * fallen)
+        curves.add("body", -2 * metrics.girth * fallen * (fall is Fall.ON_BACK))
+    if fall is Fall.ON_SIDE:
+        bend_free_torsos(curves, curves.vectors(0.5 * slack))
+    if fall is Fall.ON_BACK:
+        for tail in metrics.tails:
+            incline(curves, tail, slack, 0.0, math.pi)
+        tentacles.flare(curves, -0.8 * slack)
+    elif fall is Fall.ON_BELLY and metrics.legs:
+        for tail in metrics.tails:
+            incline(curves, tail, slack, 0.0, math.pi)
+            curl(curves, tail, -0.8 * slack)
+
+
+def _let_legs_go(curves: ControlCurves, legs: LegTable, fall: Fall, slack: Floats, limp: Floats) -> None:
+    metrics, sockets = curves.metrics, torso_pose(curves, legs.sockets)
+    rotations, hips = sockets.rotations, sockets.positions
+    reaches, lengths = legs.ankles - legs.hips, legs.lengths[:, None]
+    ends = np.where(legs.pairs > 0, 1.0, -1.0) if metrics.bridged else -np.ones(len(legs.names))
+    if fall is Fall.ON_BACK:  # The legs are drawn in over the belly, and twitch.
+        twitch = 0.06 * (pulse(curves, _LANDS, 0.72, 0.92)[:, None] * curves.wave(5, 0.3 * legs.pairs))[..., None]
+        drawn = lengths * (0.2 * outward(legs) + (0, -0.5, 0))
+        places = hips + rotate(rotations, drawn * (1 + twitch))
+    elif fall is Fall.ON_BELLY:
+        sprawl = np.maximum(legs.spindly, metrics.sprawl)[:, None]
+        ways = outward(legs) * (0.3 + 0.5 * sprawl) + np.outer(ends, (0, 0, 0.82)) * (1 - sprawl)
+        places = hips * (1, 0, 1) + lengths * ways
+    else:
+        apart = lengths * np.outer(0.16 * legs.sides + 0.12 * ends, (0, 0, 1)) * (fall is Fall.ON_SIDE)
+        places = hips + rotate(rotations, 0.88 * reaches + apart)
+        places[..., 1] *= (1 - limp)[:, None]
+    hold_feet(curves, slack[:, None], places)
+    if feet := curves.rig.legs:
+        curves.values[:, feet.curls, 0] += slack[:, None]
+
+
+def _let_heads_go(curves: ControlCurves, fall: Fall, slack: Floats, limp: Floats) -> None:
+    """The heads land after the body."""
+    if fall is Fall.ON_BELLY:
+        lay_heads(curves, limp)
+        turn_heads(curves, 0.6 * limp, 1.2 * limp)
+    elif fall is Fall.ON_BACK:
+        hold_heads(curves, slack, 0.1, 0.2)
+    elif fall is Fall.ON_SIDE:
+        hold_heads(curves, slack * (not curves.metrics.heads[1:]), 0.35, 0.25)
+        for head in curves.metrics.heads:
+            drop = min(0.9 * curves.metrics.girth / head.neck.length, 0.5) / len(curves.metrics.heads)
+            curves.bend(head.neck, curves.vectors(y=0.5 * (slack - limp) - drop * limp))

@@ -1,0 +1,163 @@
+"""Rests a body on the floor in any orientation, with no part of its skin below it."""
+
+import numpy as np
+
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.vectors import UP, Floats, Ints, cross, dot, unit
+from beastwright.rig.motion import tentacles
+from beastwright.rig.motion.bend_chains import BendChain
+from beastwright.rig.motion.body_metrics import BodyMetrics
+from beastwright.rig.motion.control_curves import ControlCurves, Signal
+from beastwright.rig.motion.torso_pose import torso_pose
+from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
+from beastwright.rig.skeleton import WorldPose
+
+_LAID = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)
+_SWUNG = (ChainType.NECK, ChainType.WING, ChainType.FIN, ChainType.EAR, ChainType.LOBE)
+_PASSES = 4
+_TOUCHING, _SLIGHT = 0.002, 0.006  # These are depths, against the body's size.
+_SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
+_FURTHEST_SWING = 0.9  # radians in one pass
+_KNEE_GAIN = 1.4  # The body rises this much more than a knee has to, because the foot stays down.
+
+
+def bulk_heights(curves: ControlCurves) -> Floats:
+    """Return how far (samples,) the torsos are above the floor."""
+    hull = curves.metrics.spheres.hull
+    rows = hull.of([*curves.metrics.torsos, *curves.metrics.braced])
+    heights: Floats = (hull.heights(torso_pose(curves), rows) - np.minimum(hull.rest_heights[rows], 0)).min(axis=1)
+    return heights
+
+
+def lower_to_floor(curves: ControlCurves, weight: Signal = 1.0) -> None:
+    """Move the body this fraction of the way to where its torsos touch the floor, and never through it."""
+    heights = bulk_heights(curves)
+    curves["body"][:, 1] -= np.minimum(weight * heights, heights)
+
+
+def depths_in_floor(metrics: BodyMetrics, world_pose: WorldPose) -> Floats:
+    """Return how far (samples, ellipsoids) the hull is under the floor, beyond where it is in the bind pose."""
+    hull = metrics.spheres.hull
+    depths = np.minimum(hull.rest_heights, 0) - hull.heights(world_pose)
+    for rows in hull.feet:
+        depths[:, rows] -= _TOUCHING * metrics.size
+    return depths
+
+
+def clear_floor(curves: ControlCurves, limp: Floats | None = None) -> None:
+    """Lift each part out of the floor by its own joints, and the body by what is left.
+
+    Tails and tentacles also fall to the floor as far as they are `limp` (samples,).
+    """
+    metrics = curves.metrics
+    for left in reversed(range(_PASSES)):
+        world_pose = curves.solve()
+        depths = depths_in_floor(metrics, world_pose)
+        deepest = depths.max() / metrics.size
+        if deepest < _TOUCHING and limp is None:
+            return
+        last = limp is None and (deepest < _SLIGHT or not left)
+        if not last:
+            _lift_parts(curves, world_pose, depths, limp)
+        else:
+            _lift_body(curves, world_pose, depths, np.arange(depths.shape[1]))
+            return
+        limp = None
+
+
+def _lift_parts(curves: ControlCurves, world_pose: WorldPose, depths: Floats, limp: Floats | None) -> None:
+    metrics, hull, rig = curves.metrics, curves.metrics.spheres.hull, curves.rig
+    chains = metrics.having(*_LAID, *_SWUNG).values()
+    rows = {name: hull.carried_by(name) for name in (*(chain.name for chain in chains), *metrics.arms)}
+    fixed = np.ones(depths.shape[1], bool)
+    for name, own in rows.items():
+        root = rig.skeleton.chains[name].start
+        fixed[own] &= hull.distances(own, rig.skeleton.positions[root]) < _SHORTEST_LEVER * metrics.size
+    rises = _lift_body(curves, world_pose, depths, np.flatnonzero(fixed))
+    world_pose = world_pose._replace(positions=world_pose.positions + rises[:, None, None] * UP)
+    depths = depths - rises[:, None]
+    for name in metrics.arms:
+        if (needs := depths[:, rows[name]].max(axis=1)).max() > 0:
+            space = world_pose.rotations[:, rig.skeleton.parents[rig.limbs[name].bones.start]]
+            curves[name][:] += rotate(inverse(space), curves.vectors(y=1.15 * covering(curves, needs)))
+    for chain in chains:
+        own = rows[chain.name]
+        sunk = depths[:, own].max() > 0.5 * _TOUCHING * metrics.size
+        if chain.role in _LAID and (sunk or (limp is not None and chain.role is not ChainType.APPENDAGE)):
+            thickness = _thickness(chain, world_pose, hull.joints[own], depths[:, own])
+            tentacles.lay(curves, chain, world_pose, thickness, 0.0 if limp is None else limp)
+        elif sunk:
+            _swing_up(curves, chain, world_pose, own, depths)
+        else:
+            continue
+        depths[:, own] = -np.inf  # What it carries is looked at again in the next pass.
+
+
+def _lift_body(curves: ControlCurves, world_pose: WorldPose, depths: Floats, rows: Ints) -> Floats:
+    """Raise the body until these ellipsoids are clear, and each foot by itself. Returns the body's rise (samples,)."""
+    metrics, hull, depths = curves.metrics, curves.metrics.spheres.hull, depths.copy()
+    if legs := metrics.legs:
+        stuck = np.maximum(-foot_misses(curves, world_pose), 0)
+        depths[:, hull.of(legs.names)] *= _KNEE_GAIN
+        for number, own in enumerate(hull.feet):
+            sunk = depths[:, own].max(axis=1, initial=0) / _KNEE_GAIN
+            pushed = np.minimum(stuck[:, number], sunk)  # A leg that can fold no further pushes its foot down.
+            depths[:, own] = _KNEE_GAIN * pushed[:, None]
+            if (sunk > pushed).any():
+                curves[int(legs.goals[number])][:, 1] += covering(curves, sunk - pushed)
+    rises = covering(curves, depths[:, rows].max(axis=1))
+    curves["body"][:, 1] += rises
+    return rises
+
+
+def foot_misses(curves: ControlCurves, world_pose: WorldPose) -> Floats:
+    """Return how far (samples, legs) the ankles are above their goals."""
+    legs = curves.metrics.legs
+    assert legs
+    misses: Floats = world_pose.positions[:, legs.feet, 1] - legs.ankles[:, 1] - curves.values[:, legs.goals, 1]
+    return misses
+
+
+def _thickness(chain: BendChain, world_pose: WorldPose, joints: Ints, depths: Floats) -> Floats:
+    """Return how high (samples, spans) the end of each span has to be, for the skin on both sides of it to be clear."""
+    heights = world_pose.positions[:, chain.joints, 1]
+    spans = np.searchsorted(chain.joints[1:-1], joints, "right")
+    deepest = np.where(spans == np.arange(len(chain.spans))[:, None, None], depths, -np.inf).max(axis=2).T
+    under = np.minimum(heights[:, :-1], heights[:, 1:]) + deepest
+    thickness: Floats = np.maximum(np.maximum(under, np.hstack([under[:, 1:], under[:, -1:]])), 0)
+    return thickness
+
+
+def _swing_up(curves: ControlCurves, chain: BendChain, world_pose: WorldPose, rows: Ints, depths: Floats) -> None:
+    metrics, rows = curves.metrics, rows[depths[:, rows].max(axis=0) > 0]
+    arms = metrics.spheres.hull.centres(world_pose, rows) - world_pose.positions[:, chain.joints[:1]]
+    carried, depths = world_pose.rotations[:, curves.rig.skeleton.parents[chain.joints[0]]], depths[:, rows]
+    weights = np.maximum(depths - depths.max(axis=1, keepdims=True) + 0.02 * metrics.size, 0)[..., None]
+    low = (weights * arms).sum(axis=1) / weights.sum(axis=1) + 0.1 * rotate(carried, chain.spans.sum(axis=0))
+    outward = unit(low * (1, 0, 1))
+    levers, heights = dot(arms, outward[:, None]), arms[..., 1]
+    radii = np.hypot(levers, heights) + 1e-12
+    angles = np.arcsin(np.clip((heights + depths) / radii, -1, 1)) - np.arctan2(heights, levers)
+    angles = np.where((depths > 0) & (heights + depths < radii) & (levers > -0.3 * radii), angles, 0).max(axis=1)
+    axes = smoothed(cross(outward, UP) * (angles[:, None] + 1e-6), curves.loop)
+    swings = unit(axes) * np.minimum(covering(curves, angles), _FURTHEST_SWING)[:, None]
+    shares = np.ones(len(chain.spans))
+    if chain.role is ChainType.NECK and len(shares) > 1:  # One joint would soon be at its limit.
+        shares = np.where(np.arange(len(shares)) == 0, 0.7, 1.15)
+    turns = from_rotvec(rotate(inverse(carried), swings)[:, None] * shares[:, None])
+    curves.set_shape(chain, multiply(turns, curves.shape(chain)))
+
+
+def covering(curves: ControlCurves, needs: Floats) -> Floats:
+    """Return a smooth signal that is nowhere below `needs` (samples,) or 0."""
+    padded = np.maximum(needs, 0)[_neighbours(len(needs), curves.loop)]
+    return smoothed(np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1]), curves.loop)
+
+
+def smoothed(signal: Floats, loop: bool) -> Floats:
+    padded = signal[_neighbours(len(signal), loop)]
+    return (padded[:-2] + 2 * padded[1:-1] + padded[2:]) / 4
+
+
+def _neighbours(count: int, loop: bool) -> Ints:
+    return np.array([count - 1 if loop else 0, *range(count), 0 if loop else count - 1])

@@ -1,0 +1,93 @@
+"""Ellipsoids that bound the skin of each bone from every side, so that they hold for a body that rolls over."""
+
+from collections.abc import Iterable
+from itertools import product
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.geometry.primitives import SweptTube
+from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
+from beastwright.rig.quaternions import matrices, rotate
+from beastwright.rig.skeleton import Skeleton, WorldPose
+
+_WAYS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
+_ENDING_IN_A_FOOT = 2  # A leg's last joints are its foot and the tip of that.
+
+
+class SkinHull:
+    def __init__(self, body: Body, skeleton: Skeleton) -> None:
+        found = [_outermost(chain) for chain in body.chains]
+        self._centres, self._axes = (np.concatenate([rows[column] for rows in found]) for column in (0, 1))
+        self._owners = np.repeat(np.arange(len(found)), [len(rows[0]) for rows in found])
+        firsts = np.array([skeleton.chains[chain.name].start for chain in body.chains])
+        self.joints: Ints = firsts[self._owners] + np.concatenate([rows[2] for rows in found])
+        """Each ellipsoid follows one joint."""
+        self._offsets = self._centres - skeleton.positions[self.joints]
+        self._frames = np.concatenate([self._offsets[:, None], self._axes], axis=1)
+        self.rest_heights = self._centres[:, 1] - length(self._axes[..., 1])
+        self._index, self._families = body.index, {chain.name: [chain.name] for chain in body.chains}
+        for chain in reversed(body.chains):
+            if chain.parent:
+                self._families[chain.parent] += self._families[chain.name]
+        feet = [skeleton.chains[leg.name][-_ENDING_IN_A_FOOT] for leg in body.having(ChainType.LEG)]
+        self.feet = [np.flatnonzero(self.joints == foot) for foot in feet]
+
+    def of(self, chains: Iterable[str]) -> Ints:
+        chosen = np.zeros(len(self._index), bool)
+        chosen[[self._index[name] for name in chains]] = True
+        return np.flatnonzero(chosen[self._owners])
+
+    def carried_by(self, chain: str) -> Ints:
+        """Return the ellipsoids of a chain and of all that grows from it."""
+        return self.of(self._families[chain])
+
+    def highest(self, chains: Iterable[str]) -> float:
+        """The height is measured in the bind pose."""
+        return float((2 * self._centres[:, 1] - self.rest_heights)[self.of(chains)].max())
+
+    def distances(self, rows: Ints, point: Floats) -> Floats:
+        """They are measured in the bind pose."""
+        return length(self._centres[rows] - point)
+
+    def heights(self, world_pose: WorldPose, rows: Ints | slice = slice(None)) -> Floats:
+        """Return how far (samples, ellipsoids) the lowest point of each is above the floor."""
+        joints, ups = self.joints[rows], matrices(world_pose.rotations)[..., 1, :].transpose(1, 2, 0)
+        seen = self._frames[rows] @ ups[joints]
+        return world_pose.positions[:, joints, 1] + (seen[:, 0] - np.sqrt((seen[:, 1:] ** 2).sum(axis=1))).T
+
+    def centres(self, world_pose: WorldPose, rows: Ints) -> Floats:
+        joints = self.joints[rows]
+        return world_pose.positions[:, joints] + rotate(world_pose.rotations[:, joints], self._offsets[rows])
+
+
+def _outermost(chain: Chain) -> tuple[Floats, Floats, Ints]:
+    """Return centres (n, 3), rows of semi-axes (n, 3, 3), and the segment that each follows."""
+    masses = [mass for mass in chain.masses if mass.blend > 0]
+    sheets = [] if chain.role is ChainType.WING else [each.ribs.reshape(-1, 3) for each in chain.membranes]
+    table = np.vstack(
+        [
+            *(_sections(tube) for tube in (chain.profile, *chain.tubes)),
+            *(np.concatenate([mass.centre, mass.axis, mass.side_axis, mass.radii]) for mass in masses),
+            *(np.pad(points, ((0, 0), (0, 9))) for points in sheets),
+        ]
+    )
+    centres, along = table[:, :3], unit(table[:, 3:6])
+    across = perpendicular_to(table[:, 6:9], along)
+    axes = np.stack([along, across, cross(along, across)], axis=1) * table[:, 9:, None]
+    offsets, steps = centres[:, None] - chain.joints[:-1], np.diff(chain.joints, axis=0)
+    fractions = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
+    bones = length(offsets - fractions[..., None] * steps).argmin(axis=1)
+    reaches = centres @ _WAYS.T + np.sqrt(((axes @ _WAYS.T) ** 2).sum(axis=1))
+    kept = np.unique(np.where(bones[:, None] == np.unique(bones)[:, None, None], reaches, -np.inf).argmax(axis=1))
+    return centres[kept], axes[kept], bones[kept]
+
+
+def _sections(tube: SweptTube) -> Floats:
+    """Return a row for each point: its place, the tube's direction, its side axis, and the three radii."""
+    points, rows = tube.points, np.zeros((*tube.points.shape[:-1], 12))
+    steps = points[..., 1:, :] - points[..., :-1, :]
+    rows[..., :3], rows[..., 1:, 3:6], rows[..., 6:9], rows[..., 10:] = points, steps, tube.side_axis, tube.radii
+    rows[..., :-1, 3:6] += steps
+    rows[..., 9] = rows[..., 10:].min(axis=-1) * min(tube.caps, tube.squash)
+    return rows.reshape(-1, 12)
