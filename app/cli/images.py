@@ -22,6 +22,7 @@ from beastwright.app.tasks.process_pool import build_model_task, ordered_map
 from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
 from beastwright.rig.export_options import Geometry
+from beastwright.rig.motion.stock_poses import STOCK_POSES
 from beastwright.viewer.images.options import FILM_FORMATS, PAPERS, ConceptOptions, FilmOptions
 from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 
@@ -29,7 +30,8 @@ from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 def sheet(options: Namespace) -> None:
     ending_of(options.out, "a sheet", "png")
     with optional_pool(options.pool) as pool:
-        write_sheet(checked_inputs(options.creatures, pool), options.out, options.geometry, options.jobs, options.light)
+        creatures = checked_inputs(options.creatures, pool)
+        write_sheet(creatures, options.out, options.geometry, options.jobs, options.light, options.pose)
 
 
 def write_sheet(
@@ -38,21 +40,35 @@ def write_sheet(
     geometry: Geometry,
     jobs: int | None,
     lighting: str = DEFAULT_LIGHTING,
+    pose: str | None = None,
 ) -> None:
     from beastwright.viewer.images.contact_sheet import CLOSE_UP, check_count, sheet_png
+    from beastwright.viewer.images.picture_pose import check_pose, named_pose
 
     check_count(len(creatures))
-    tasks = ((c.genome, geometry, len(creatures) > CLOSE_UP, False, c.bound, True) for c in creatures)
+    listed = list(creatures.without_meshes() if isinstance(creatures, Inputs) else creatures)
+    if pose is not None:
+        for creature in listed:
+            check_pose(creature, pose)
+    tasks = ((c.genome, geometry, len(creatures) > CLOSE_UP, pose is not None, c.bound, True) for c in creatures)
     with some_workers(jobs, len(creatures)) as (workers, ahead):
         models = progress(ordered_map(build_model_task, tasks, workers, ahead), len(creatures), "Drawing")
-        write_atomically(path, sheet_png([creature.name for creature in creatures], models, lighting))
+        posed = (
+            (model, model.rest if pose is None else named_pose(creature, model, pose))
+            for creature, model in zip(listed, models, strict=True)
+        )
+        write_atomically(path, sheet_png([creature.name for creature in listed], posed, lighting))
     print(path)
 
 
 def concept(options: Namespace) -> None:
     ending_of(options.out, "a sheet", "png")
     choices = ConceptOptions(
-        geometry=options.geometry, paper=options.paper, transparent=options.transparent, lighting=options.light
+        geometry=options.geometry,
+        paper=options.paper,
+        transparent=options.transparent,
+        pose=options.pose,
+        lighting=options.light,
     )
     with optional_pool(options.pool) as pool:
         [creature] = Inputs([options.creature], pool)
@@ -101,6 +117,8 @@ def add_commands(group: Any) -> None:
     film_parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE.gif|FILE.webp", help="the picture to write"
     )
+    for parser in (sheet_parser, concept_parser):
+        parser.add_argument("--pose", metavar="NAME", help=f"{', '.join(STOCK_POSES)}, or a pose that you have saved")
     for parser in (sheet_parser, film_parser):
         add_creatures(parser)
         add_jobs_flag(parser)

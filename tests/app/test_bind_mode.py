@@ -220,7 +220,7 @@ def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
         dialog.texture.click()
         assert dialog.preset.currentText() == "Custom"
         dialog.triangles.show_value(3000)
-        for name, box in dialog.clips.items():
+        for name, box in dialog.clip_chooser.clips.items():
             box.setChecked(name == "run_loop")
 
     artist.answering(for_unreal, lambda: artist.press("Ctrl+E"))

@@ -16,6 +16,7 @@ from beastwright.core.skin.markings import NO_SOCKS_OR_MASK
 from beastwright.core.vectors import Floats, length, smoothstep
 from beastwright.rig.animation.poses import from_pose
 from beastwright.viewer.images.options import PAPERS, ConceptOptions
+from beastwright.viewer.images.picture_pose import named_pose
 from beastwright.viewer.images.text_rendering import render_text
 from beastwright.viewer.render.headless_context import headless_renderer
 from beastwright.viewer.scene.camera import Camera
@@ -68,7 +69,7 @@ class _ConceptPage:
 
 
 def concept_png(creature: Creature, model: RenderModel, options: ConceptOptions) -> bytes:
-    """The orthographic views show the rest pose, and the three-quarter view shows the creature's current pose."""
+    """The orthographic views show the rest pose, and the three-quarter view shows the chosen or current pose."""
     assert model.rig
     page, pose = _ConceptPage(options), creature.animation.pose
     rest = pose_model(model, model.rig.world_pose(model.rig.rest_values))
@@ -85,6 +86,8 @@ def concept_png(creature: Creature, model: RenderModel, options: ConceptOptions)
         page.rule(4, y, 96, y)
     with headless_renderer() as renderer:
         posed = model.rest if pose is None else pose_model(model, model.rig.world_pose(from_pose(model.rig, pose)))
+        if options.pose is not None:
+            posed = named_pose(creature, model, options.pose)
         _three_quarter_view(page, renderer, model, posed, footer)
         side = _orthographic_views(page, renderer, model, rest, box, footer)
     _to_scale(page, side, long, tall, footer)

@@ -31,9 +31,13 @@ def check_count(count: int) -> None:
         raise BeastwrightError(f"{count:,} creatures is over a sheet's limit of {MOST_CREATURES}. Make several sheets.")
 
 
-def sheet_png(names: Sequence[str], models: Iterable[RenderModel], lighting: str = DEFAULT_LIGHTING) -> bytes:
+def sheet_png(
+    names: Sequence[str], posed_models: Iterable[tuple[RenderModel, RenderPose]], lighting: str = DEFAULT_LIGHTING
+) -> bytes:
     columns, png = math.ceil(math.sqrt(len(names))), io.BytesIO()
-    shots = ((model, Camera().framing(model.outline, 4 / 3, fill=0.8, lift=0.03), None) for model in models)
+    shots = (
+        (model, Camera().framing(posed.outline, 4 / 3, fill=0.8, lift=0.03), posed) for model, posed in posed_models
+    )
     sheet(names, shots, columns, 720 if len(names) <= CLOSE_UP else 400, lighting=lighting).save(png, "PNG")
     return png.getvalue()
 

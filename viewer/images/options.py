@@ -33,6 +33,7 @@ class ConceptOptions:
     geometry: Geometry = "skin"
     paper: str = "a3"
     transparent: bool = False
+    pose: str | None = None  # A stock or saved pose takes the place of the current one.
     lighting: str = DEFAULT_LIGHTING
     format: ClassVar[str] = "png"
     ending: ClassVar[str] = "_sheet"

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QListView,
-    QScrollArea,
     QSpinBox,
     QWidget,
 )
 
-from beastwright.app.window.widgets.basic import ElidedLabel, dialog_buttons, literal, push_button, row, stack
+from beastwright.app.window.dialogs.clip_chooser import ClipChooser, listed_title
+from beastwright.app.window.widgets.basic import ElidedLabel, dialog_buttons, push_button, row, stack
 from beastwright.core.anatomy.census import MAX_JOINTS
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.export_options import (
@@ -41,7 +41,8 @@ from beastwright.rig.export_options import (
     ExportOptions,
     Geometry,
 )
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES, FLY, GENERATED, SWIM, clip_title
+from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
+from beastwright.rig.motion.stock_poses import STOCK_POSES
 from beastwright.viewer.images.options import (
     FILM_FORMATS,
     PAPERS,
@@ -80,12 +81,6 @@ _REMEMBERED = (
     "for_godot",
 )
 _NO_TEXTURE = "export/no_texture"  # Earlier releases stored `texture` among the options, and it was off by default.
-_MOST_CLIP_ROWS = 6
-
-
-def _title(clip: str) -> str:
-    title = clip_title(clip)[:24]
-    return title if clip in GENERATED else f"{title} (yours)"
 
 
 class _LimitField(QWidget):
@@ -125,7 +120,7 @@ class ExportDialog(QDialog):
         self.scope, self.preset, self.format, self.surface, self.motion, self.shows, self.paper = (
             QComboBox() for _ in range(7)
         )
-        self.subdivide, self.lods, self.texture_size, self.lighting = (QComboBox() for _ in range(4))
+        self.subdivide, self.lods, self.texture_size, self.lighting, self.pose = (QComboBox() for _ in range(5))
         self.subdivide.setToolTip("Each level has four times the faces. A limit on triangles may lower it.")
         self.lods.setToolTip("They share one skeleton and one set of textures.")
         levels = {0: "0: the cage"} | {n: f"{n}: {4**n} times the faces" for n in range(1, MOST_SUBDIVISIONS + 1)}
@@ -143,7 +138,8 @@ class ExportDialog(QDialog):
             (self.lods, lods, 1),
             (self.texture_size, {size: f"{size} pixels a side" for size in TEXTURE_SIZES}, TEXTURE_SIZE),
             (self.lighting, {key: each.title for key, each in LIGHTINGS.items()}, DEFAULT_LIGHTING),
-            (self.shows, {name: _title(name) for name in shown}, playing),
+            (self.shows, {name: listed_title(name) for name in shown}, playing),
+            (self.pose, {None: "Current pose"} | {name: name.capitalize() for name in STOCK_POSES}, None),
             (self.paper, {name: f"{name.title()}, at 300 dots an inch" for name in PAPERS}, "a3"),
         ):
             for key, text in items.items():
@@ -166,9 +162,7 @@ class ExportDialog(QDialog):
         self.triangles = _LimitField(
             "Removes whole edge loops where it can. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
         )
-        self._others_clips = [name for name in (FLY, SWIM) if name not in clips]
-        listed = *clips, *self._others_clips
-        self.clips = {name: QCheckBox(literal(_title(name))) for name in listed}
+        self.clip_chooser = ClipChooser(clips)
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self.folder = QLineEdit(str(settings.value("export/folder", str(Path(documents) / "Beastwright"))))
         self.folder.setMinimumWidth(300)
@@ -195,12 +189,15 @@ class ExportDialog(QDialog):
         elif kind == ConceptOptions.format:
             paper, transparent = self.paper.currentData(), self.transparent.isChecked()
             options = ConceptOptions(
-                geometry=geometry, paper=paper, transparent=transparent, lighting=self.lighting.currentData()
+                geometry=geometry,
+                paper=paper,
+                transparent=transparent,
+                pose=self.pose.currentData(),
+                lighting=self.lighting.currentData(),
             )
         elif kind in FORMATS:
-            ticked = [name for name, box in self.clips.items() if box.isChecked()]
-            clips = None if len(ticked) == len(self.clips) else ticked
-            options = replace(self._rig_options(), geometry=geometry, clips=clips if self._animated else ())
+            clips = self.clip_chooser.chosen if self._animated else ()
+            options = replace(self._rig_options(), geometry=geometry, clips=clips)
             options = options if self.lods.isEnabled() else replace(options, lods=1)
         return self._scopes[self.scope.currentText()], Path(self.folder.text().strip()).expanduser(), options
 
@@ -242,27 +239,19 @@ class ExportDialog(QDialog):
     def _lay_out(self) -> None:
         buttons, self._go = dialog_buttons(self, "Export")
         self._go.setDefault(True)
-        boxes = QWidget()
-        grid = QGridLayout(boxes)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for index, box in enumerate(self.clips.values()):
-            box.setChecked(True)
-            grid.addWidget(box, *divmod(index, 4))
-        self._clip_list = boxes
-        if grid.rowCount() > _MOST_CLIP_ROWS:
-            self._clip_list = area = QScrollArea()
-            area.setWidget(boxes)
-            area.setFixedSize(boxes.width() + 24, boxes.height() * _MOST_CLIP_ROWS // grid.rowCount())
-        self._form = QFormLayout(self, verticalSpacing=10)
-        self._form.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self._form, layout = QFormLayout(verticalSpacing=8), QGridLayout(self)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        layout.addLayout(self._form, 0, 0)
+        layout.addWidget(self.clip_chooser, 0, 1)
+        layout.addWidget(buttons, 1, 0, 1, 2)
         for title, field in {
             "Creatures": self.scope,
             "For": self.preset,
             "Format": self.format,
             "Geometry": self.surface,
             "Holds": self.motion,
-            "Clips": self._clip_list,
             "Shows": self.shows,
+            "Pose": self.pose,
             "Lighting": self.lighting,
             "Paper": self.paper,
             "Background": self.transparent,
@@ -280,7 +269,6 @@ class ExportDialog(QDialog):
             "Names": self.replace,
         }.items():
             self._form.addRow(title, field)
-        self._form.addRow(buttons)
 
     def _recall(self) -> None:
         with suppress(BeastwrightError, TypeError, ValueError):
@@ -315,18 +303,18 @@ class ExportDialog(QDialog):
         geometry = self.surface.currentData()
         grown = geometry != "mesh" or not self._meshed.issuperset(creatures)
         self._offer_clips(kind in CLIP_FORMATS or kind not in FORMATS)
-        for name in self._others_clips:
-            self.clips[name].setVisible(len(creatures) > 1 or self.scope.currentIndex() > 0)
+        self.clip_chooser.show_lacking(len(creatures) > 1 or self.scope.currentIndex() > 0)
+        self.clip_chooser.setVisible(self._animated)
         for field, shown in (
             (self.surface, kind != "creature"),
             (self.motion, self._can_rig),
-            (self._clip_list, self._animated),
             (self.shows, kind in FILM_FORMATS),
             (self.maya, kind == "usd"),
             (self.godot, kind in GLTF_FORMATS),
             (self.source, self._can_rig),
             (self.replace, modelled),
             (self.whole, kind == "creature"),
+            (self.pose, printed),
             (self.paper, printed),
             (self.transparent, printed),
             (self.texture, self._can_rig),

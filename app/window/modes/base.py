@@ -43,7 +43,7 @@ class Mode(QObject):
 
     name: ClassVar[str]
     """The name is also the key of the command that opens the mode."""
-    mode_buttons: ClassVar[tuple[str, ...]] = ("design", "pose", "bind")
+    mode_buttons: ClassVar[tuple[str, ...]] = ("design", "pose", "play", "bind")
     """The toolbar has a button for each of these modes while this one is current."""
     in_creature_menu: ClassVar[bool] = False
     allows_breeding: ClassVar[bool] = False

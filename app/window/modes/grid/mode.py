@@ -24,7 +24,7 @@ class GridMode(Mode):
     menu_wanted = Signal(QPoint)
 
     name = "grid"
-    mode_buttons = ("design", "pose")
+    mode_buttons = ("design", "pose", "play")
     allows_breeding = can_choose_clip = True
     clip: str | None = None
     paused = False

@@ -28,7 +28,7 @@ class PhysicsPage(QWidget):
         self.loop = check_box("Loop", "Bake one seamless cycle of the clip.")
         self._length = row(label("Length", "quiet"), self.seconds, spacing=6)
         transport = button(actions["pause"], icon_only=True), button(actions["restart"])
-        line = row(*transport, self.state, self.loop, self._length, button(actions["bake"], "primary"), spacing=8)
+        line = row(*transport, self.state, self.loop, self._length, button(actions["bake"], "primary"), spacing=4)
         lay_out_page(self, self.panel, viewport, line)
         self.seconds.edited.connect(lambda seconds: controller.set_bake_options(seconds=seconds))
         self.loop.clicked.connect(lambda loop: controller.set_bake_options(loop=loop))

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from beastwright.app.state.pose_session import PoseSession, free_name
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.controlled import ControlledMode
+from beastwright.app.window.modes.pose.clip_preview import ClipPreview
 from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.app.window.modes.pose.copy_animation_dialog import CopyAnimationDialog
 from beastwright.app.window.modes.pose.panel import PosePanel
+from beastwright.app.window.modes.pose.preview_bar import PreviewBar
 from beastwright.app.window.modes.pose.timeline import Timeline
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
+from beastwright.app.window.widgets.theme import icon
 from beastwright.core.animation import Pose
 from beastwright.rig.animation.poses import to_pose
 from beastwright.viewer.scene.model import RenderModel
@@ -30,15 +33,21 @@ class PoseMode(ControlledMode):
         super().__init__(host)
         self.page, self.viewport = QWidget(), PoseViewport()
         self.controller = PoseController(self._context, self.viewport)
-        self.panel, self.timeline = PosePanel(self.controller, host.commands), Timeline(self.controller, host.commands)
+        self.panel, self.preview = PosePanel(self.controller, host.commands), ClipPreview(self.controller)
+        self.timeline = Timeline(self.controller, self.preview, host.commands)
+        self.preview_bar = PreviewBar(self.controller, self.preview, host.commands)
+        self._bars, self._transport = QStackedWidget(), (icon("play"), icon("pause"))
+        for bar in (self.timeline, self.preview_bar):
+            self._bars.addWidget(bar)
         layout = QGridLayout(self.page)
         layout.setSpacing(5)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.panel, 0, 0, 2, 1)
+        layout.addWidget(self.panel, 0, 0)
         layout.addWidget(self.viewport, 0, 1)
-        layout.addWidget(self.timeline, 1, 1)
+        layout.addWidget(self._bars, 1, 0, 1, 2)
         layout.setRowStretch(0, 1)
-        self.controller.changed.connect(self.changed)
+        for signal in (self.controller.changed, self.preview.changed):
+            signal.connect(self._show_bar)
 
     @staticmethod
     def commands() -> Sequence[Command["PoseMode"]]:
@@ -66,6 +75,8 @@ class PoseMode(ControlledMode):
                     lambda m: m.save_pose(), lambda m: m.session, short_title="Save pose…"),
             Command("take_poses", "&Pose", "Take Poses and Clips From…", (), "Use another creature's poses and clips",
                     lambda m: m.take_poses(), lambda m: m.session),
+            Command("take_frame", "&Pose", "Use Previewed Frame", (), "Take this frame as the pose",
+                    lambda m: m.preview.take_frame(), lambda m: m.preview.motion, short_title="Use as pose"),
             Command("key", "&Pose", "Add Key", ("K",), "Key this pose at the playhead, starting a clip if none is open",
                     lambda m: m.controller.do(PoseSession.key), lambda m: m.session, short_title="Key", icon="key",
                     starts_group=True),
@@ -81,7 +92,8 @@ class PoseMode(ControlledMode):
 
     @property
     def session(self) -> PoseSession | None:
-        return self.controller.pose_session
+        """The commands that edit have none while a preview hides the artist's own pose."""
+        return None if self.preview.motion else self.controller.pose_session
 
     @property
     def clip_open(self) -> bool:
@@ -109,6 +121,8 @@ class PoseMode(ControlledMode):
         self.controller.show_model(self._best_model())
 
     def hint(self) -> str:
+        if self.preview.motion:
+            return "This is a preview: your pose and keys are unchanged. Space pauses, and Esc closes it."
         if self.clip_open:
             return "Choose a frame and pose: each change is a key. Drag keys to retime them. Space plays."
         if self.handle_selected:
@@ -122,20 +136,27 @@ class PoseMode(ControlledMode):
         return self._context.key(creature_id, draft, rigged=draft)
 
     def cancel_drag(self) -> bool:
-        return self.controller.cancel()
+        return self.preview.close() or self.controller.cancel()
 
     def delete_selected(self) -> None:
-        self.controller.do(PoseSession.delete_key)
+        if self.session:
+            self.controller.do(PoseSession.delete_key)
 
     def poses(self) -> dict[int, Pose]:
-        return {self.session.creature: to_pose(self.session.rig, self.session.values)} if self.session else {}
+        session = self.controller.pose_session
+        return {session.creature: to_pose(session.rig, session.values)} if session else {}
 
     @property
     def space_plays(self) -> bool:
-        return self.clip_open
+        return self.clip_open or self.preview.motion is not None
 
     def toggle_pause(self) -> None:
-        self.controller.toggle_play()
+        (self.preview if self.preview.motion else self.controller).toggle_play()
+
+    def _show_bar(self) -> None:
+        self._bars.setCurrentWidget(self.preview_bar if self.preview.motion else self.timeline)
+        self._host.commands["play_pause"].setIcon(self._transport[self.controller.playing or self.preview.playing])
+        self.changed.emit()
 
     def save_pose(self) -> None:
         def ask(session: PoseSession) -> None:

@@ -8,7 +8,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from beastwright.app.state.pose_session import PoseSession
+from beastwright.app.window.modes.pose.clip_preview import ClipPreview
 from beastwright.app.window.modes.pose.controller import PoseController
+from beastwright.app.window.modes.pose.library_menu import add_clip_menus, library_button
 from beastwright.app.window.modes.pose.time_slider import TimeSlider
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import (
@@ -21,14 +23,12 @@ from beastwright.app.window.widgets.basic import (
     stack,
     style_as_panel,
 )
-from beastwright.app.window.widgets.theme import icon
 from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
-from beastwright.rig.motion.clip_catalogue import clip_title
 from beastwright.rig.motion.clip_generator import ClipGenerator
 
 
 class Timeline(QWidget):
-    def __init__(self, controller: PoseController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, controller: PoseController, preview: ClipPreview, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._controller, self._actions = controller, actions
         style_as_panel(self)
@@ -45,11 +45,11 @@ class Timeline(QWidget):
             "All keys", "Make each change to every key at once, as to raise the head of a whole walk."
         )
         self.every_key.clicked.connect(self._set_every_key)
-        self._icons = icon("play"), icon("pause")
-        transport = (button(actions[key], "flat", True) for key in ("previous_key", "play", "next_key"))
+        self.library = library_button(controller, preview)
+        transport = (button(actions[key], "flat", True) for key in ("previous_key", "play_pause", "next_key"))
         keys = button(actions["key"]), button(actions["delete_key"], icon_only=True)
         self._settings = row(self.length, self.loop, self.every_key, spacing=3)
-        bar = row(self.clips, self.more, row(*transport, spacing=0), *keys, self._settings, spacing=3)
+        bar = row(self.clips, self.more, self.library, row(*transport, spacing=0), *keys, self._settings, spacing=3)
         stack(self, bar, self.time_slider, spacing=4).setContentsMargins(8, 7, 8, 7)
         self.clips.activated.connect(self._open)
         self.length.edited.connect(self._set_length)
@@ -83,7 +83,6 @@ class Timeline(QWidget):
         self.length.show_value(clip.frames if clip else self.time_slider.frames)
         self.every_key.setChecked(bool(pose_session and pose_session.every_key))
         self.loop.setChecked(bool(clip and clip.loop))
-        self._actions["play"].setIcon(self._icons[self._controller.playing])
         self._show_frame()
 
     def _show_frame(self) -> None:
@@ -122,8 +121,7 @@ class Timeline(QWidget):
         menu.addAction("New Clip", lambda: do(PoseSession.new_clip))
         generated, model = menu.addMenu("From Generated Clip"), self._controller.model
         if model and model.clip_generator:
-            for name in model.clip_generator.clips:
-                generated.addAction(clip_title(name), partial(self._bake, model.clip_generator, name))
+            add_clip_menus(generated, model.clip_generator.clips, partial(self._bake, model.clip_generator))
         menu.addAction("Duplicate", lambda: do(PoseSession.duplicate_clip)).setEnabled(has_clip)
         menu.addAction("Rename…", self._rename).setEnabled(has_clip)
         menu.addAction("Delete Clip", lambda: do(PoseSession.delete_clip)).setEnabled(has_clip)

@@ -1,0 +1,1 @@
+"""A creature that is steered as it moves, as in a game."""

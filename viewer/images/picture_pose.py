@@ -1,0 +1,22 @@
+"""The pose that a sheet or a concept sheet shows a creature in."""
+
+from beastwright.core.creature import Creature
+from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.rig.animation.poses import from_pose
+from beastwright.rig.motion.stock_poses import STOCK_POSES, stock_pose
+from beastwright.viewer.scene.clip_playback import pose_model
+from beastwright.viewer.scene.model import RenderModel, RenderPose
+
+
+def check_pose(creature: Creature, name: str) -> None:
+    if name not in (names := dict.fromkeys((*STOCK_POSES, *creature.animation.poses))):
+        raise BeastwrightError(f"{creature.name} has no pose {quoted(name)}. Use one of {', '.join(names)}.")
+
+
+def named_pose(creature: Creature, model: RenderModel, name: str) -> RenderPose:
+    """A pose that the artist has saved is taken before a stock pose of the same name. The model must have a rig."""
+    assert model.clip_generator
+    check_pose(creature, name)
+    rig, saved = model.clip_generator.rig, creature.animation.poses.get(name)
+    values = stock_pose(model.clip_generator, name) if saved is None else from_pose(rig, saved)
+    return pose_model(model, rig.world_pose(values))
