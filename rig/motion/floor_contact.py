@@ -15,7 +15,8 @@ from beastwright.rig.skeleton import WorldPose
 _LAID = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)
 _SWUNG = (ChainType.NECK, ChainType.WING, ChainType.FIN, ChainType.EAR, ChainType.LOBE)
 _PASSES = 4
-_TOUCHING, _SLIGHT = 0.002, 0.006  # These are depths, against the body's size.
+_MARGIN = 0.003  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
+_TOUCHING, _SLIGHT = 0.0025, 0.007  # These are depths, against the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
 _FURTHEST_SWING = 0.9  # radians in one pass
 _KNEE_GAIN = 1.4  # The body rises this much more than a knee has to, because the foot stays down.
@@ -25,7 +26,8 @@ def bulk_heights(curves: ControlCurves) -> Floats:
     """Return how far (samples,) the torsos are above the floor."""
     hull = curves.metrics.spheres.hull
     rows = hull.of([*curves.metrics.torsos, *curves.metrics.braced])
-    heights: Floats = (hull.heights(torso_pose(curves), rows) - np.minimum(hull.rest_heights[rows], 0)).min(axis=1)
+    least = np.minimum(hull.rest_heights[rows], _MARGIN * curves.metrics.size)
+    heights: Floats = (hull.heights(torso_pose(curves), rows) - least).min(axis=1)
     return heights
 
 
@@ -38,10 +40,7 @@ def lower_to_floor(curves: ControlCurves, weight: Signal = 1.0) -> None:
 def depths_in_floor(metrics: BodyMetrics, world_pose: WorldPose) -> Floats:
     """Return how far (samples, ellipsoids) the hull is under the floor, beyond where it is in the bind pose."""
     hull = metrics.spheres.hull
-    depths = np.minimum(hull.rest_heights, 0) - hull.heights(world_pose)
-    for rows in hull.feet:
-        depths[:, rows] -= _TOUCHING * metrics.size
-    return depths
+    return np.minimum(hull.rest_heights, _MARGIN * metrics.size) - hull.heights(world_pose)
 
 
 def clear_floor(curves: ControlCurves, limp: Floats | None = None) -> None:
@@ -101,6 +100,7 @@ def _lift_body(curves: ControlCurves, world_pose: WorldPose, depths: Floats, row
         depths[:, hull.of(legs.names)] *= _KNEE_GAIN
         for number, own in enumerate(hull.feet):
             sunk = depths[:, own].max(axis=1, initial=0) / _KNEE_GAIN
+            sunk *= sunk > _TOUCHING * metrics.size  # A planted foot stays planted.
             pushed = np.minimum(stuck[:, number], sunk)  # A leg that can fold no further pushes its foot down.
             depths[:, own] = _KNEE_GAIN * pushed[:, None]
             if (sunk > pushed).any():

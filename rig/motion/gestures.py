@@ -10,7 +10,7 @@ from beastwright.core.vectors import Floats, length, points_of, smoothstep
 from beastwright.rig.motion import floor_contact, secondary_motion, undulation
 from beastwright.rig.motion.body_metrics import BodyMetrics, HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
-from beastwright.rig.motion.leg_poses import keep_in_reach
+from beastwright.rig.motion.leg_poses import ease_curls, keep_in_reach
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 
@@ -35,6 +35,7 @@ def finish(
 ) -> ProceduralClip:
     """Add the loose motion, and keep the feet in reach and the skin out of the floor."""
     keep_in_reach(curves)
+    ease_curls(curves)
     add_loose_motion(curves, tail_cycles, liveliness, trailing)
     floor_contact.clear_floor(curves, limp)
     return ProceduralClip(curves, title, aloft=aloft or curves.metrics.afloat)
@@ -63,7 +64,7 @@ def dip(metrics: BodyMetrics, fraction: float) -> float:
 
 def lunge(metrics: BodyMetrics) -> float:
     if metrics.legs:
-        return 0.26 * min(metrics.stature, float(metrics.legs.lengths.min()))
+        return 0.26 * min(metrics.stature * (1 + 0.5 * metrics.sprawl), float(metrics.legs.lengths.min()))
     return 0.26 * max(metrics.torso, metrics.stature)
 
 

@@ -5,7 +5,9 @@ import numpy as np
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.vectors import Floats, fractions_along, length, sample, unit
 from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.floor_contact import depths_in_floor
 from beastwright.rig.quaternions import inverse, rotate
 from beastwright.rig.skeleton import WorldPose
 
@@ -16,6 +18,7 @@ _ALONG = {
 }
 _ROOM = 1.15  # Spheres are kept this far apart, against the sum of their radii.
 _PASSES, _CLOSE_ENOUGH = 8, 0.1  # The second is against a sphere's radius.
+_FLOOR_PUSH = 2.0  # The floor pushes this much harder than another head does.
 _GAZE_PUSH = 2.0  # What a head looks at moves this much further than the head, which turns its muzzle away.
 
 
@@ -36,14 +39,13 @@ class HeadAvoidance:
         at_rest = length(table[:, None, :3] - table[:, :3])
         self._least = np.minimum(_ROOM * np.add.outer(self._radii, self._radii), 0.97 * at_rest)
         self._least[self._owners[:, None] == self._owners] = 0
-        self._lowest = np.minimum(_ROOM * self._radii, 0.97 * table[:, 1])
 
     def apply(self, curves: ControlCurves) -> None:
         """Push the heads apart a little at a time. None is pushed down, and the floor pushes back."""
         skeleton = self._rig.skeleton
         for _ in range(_PASSES):
             world_pose = curves.solve()
-            pushes = self._pushes(world_pose)
+            pushes = self._pushes(curves.metrics, world_pose)
             if length(pushes).max() < _CLOSE_ENOUGH * self._radii.mean():
                 return
             for number, head in enumerate(self._rig.heads):
@@ -52,7 +54,7 @@ class HeadAvoidance:
                 curves[head.move][:] += push
                 curves[head.look][:] += _GAZE_PUSH * push
 
-    def _pushes(self, world_pose: WorldPose) -> Floats:
+    def _pushes(self, metrics: BodyMetrics, world_pose: WorldPose) -> Floats:
         """Return the movements (samples, heads, 3) that would undo each head's deepest overlap with every other."""
         centres = world_pose.positions[:, self._joints] + rotate(world_pose.rotations[:, self._joints], self._offsets)
         depths = np.maximum(self._least - length(centres[:, :, None] - centres[:, None]), 0)
@@ -62,8 +64,9 @@ class HeadAvoidance:
         # They part along the line between the heads' joints, which cannot flip as a line between two spheres can.
         heads = world_pose.positions[:, [head.joint for head in self._rig.heads]]
         pushes: Floats = (deepest[..., None] * unit(heads[:, :, None] - heads[:, None] + 1e-12)).sum(axis=2)
-        sunk = np.maximum(self._lowest - centres[..., 1], 0)
-        pushes[..., 1] = np.maximum(pushes[..., 1], 0) + np.stack([sunk[:, own].max(axis=1) for own in members], axis=1)
+        sunk, skulls = depths_in_floor(metrics, world_pose), (head.chain for head in self._rig.heads)
+        lifts = [sunk[:, metrics.spheres.hull.carried_by(skull)].max(axis=1, initial=0) for skull in skulls]
+        pushes[..., 1] = np.maximum(pushes[..., 1], 0) + _FLOOR_PUSH * np.stack(lifts, axis=1)
         return pushes
 
 

@@ -10,6 +10,8 @@ from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.skeleton import WorldPose
 
+_HELD_CLEAR = 0.06  # A foot that is held up stays this far above the floor, against the length of its leg.
+_CURLING = 0.22  # A foot takes at least this many seconds to curl or to open.
 _STRETCH = 0.985  # A planted leg straightens to this much of its length.
 
 
@@ -64,7 +66,9 @@ def reach_feet(curves: ControlCurves, weights: Floats, way: ArrayLike, pawing: S
     assert legs
     ways = np.reshape(way, (-1, 1, 3)) * np.column_stack([legs.sides, *np.ones((2, len(legs.sides)))])
     ways = ways + np.outer(pawing, legs.sides)[..., None] * (0, 1, 0.4)
-    hold_feet(curves, weights, torso_pose(curves, legs.sockets).positions + legs.lengths[:, None] * ways)
+    places = torso_pose(curves, legs.sockets).positions + legs.lengths[:, None] * ways
+    places[..., 1] = np.maximum(places[..., 1], legs.ankles[:, 1] + _HELD_CLEAR * legs.lengths)
+    hold_feet(curves, weights, places)
 
 
 def step(curves: ControlCurves, legs: LegTable, offsets: Floats, starts: Floats, lasting: float) -> None:
@@ -100,6 +104,15 @@ def swivel(curves: ControlCurves, yaws: Floats) -> None:
     curves.values[:, legs.goals] += points_of(moves, 0.12 * legs.lengths * np.sin(np.pi * swung))
     if feet := curves.rig.legs:
         curves.values[:, feet.turns, 1] += turns
+
+
+def ease_curls(curves: ControlCurves) -> None:
+    """A foot curls by itself as it is lifted. Slow that down where the foot moves so fast that it would snap."""
+    if (legs := curves.metrics.legs) and (feet := curves.rig.legs) and not curves.loop:
+        lifted = feet.lifted(curves.values[:, legs.goals, 1])
+        curled = np.clip(lifted + curves.values[:, feet.curls, 0], 0, 1)
+        changes = np.abs(np.subtract.outer(curves.fractions, curves.fractions)) * curves.seconds / _CURLING
+        curves.values[:, feet.curls, 0] += (curled + changes[..., None]).min(axis=1) - curled
 
 
 def keep_in_reach(curves: ControlCurves) -> None:

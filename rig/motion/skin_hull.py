@@ -12,6 +12,7 @@ from beastwright.rig.quaternions import matrices, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _WAYS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
+_LIPS = 1.3  # A jaw with its lips and chin is this much thicker than its tube.
 _ENDING_IN_A_FOOT = 2  # A leg's last joints are its foot and the tip of that.
 
 
@@ -75,6 +76,7 @@ def _outermost(chain: Chain) -> tuple[Floats, Floats, Ints]:
     centres, along = table[:, :3], unit(table[:, 3:6])
     across = perpendicular_to(table[:, 6:9], along)
     axes = np.stack([along, across, cross(along, across)], axis=1) * table[:, 9:, None]
+    axes *= _LIPS if chain.role is ChainType.JAW else 1
     offsets, steps = centres[:, None] - chain.joints[:-1], np.diff(chain.joints, axis=0)
     fractions = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
     bones = length(offsets - fractions[..., None] * steps).argmin(axis=1)

@@ -31,22 +31,28 @@ _TOUCHDOWN = 0.25
 
 def jump(metrics: BodyMetrics) -> ProceduralClip:
     """It is in the air for as long as gravity allows."""
-    height = _JUMP_HEIGHT * metrics.stature * (0.7 + metrics.motion_style.bounce) * (1 - 0.25 * metrics.weight)
+    height = (
+        _JUMP_HEIGHT
+        * max(metrics.stature, 0.2 * metrics.size)
+        * (0.7 + metrics.motion_style.bounce)
+        * (1 - 0.25 * metrics.weight)
+    )
     aloft = 2 * math.sqrt(2 * height / GRAVITY)
     curves = begin(metrics, min(max(aloft / (_LANDING - _TAKE_OFF), 1.1), 3.2), 30)
+    legs = metrics.legs
     flown = np.clip((curves.fractions - _TAKE_OFF) / (_LANDING - _TAKE_OFF), 0, 1)
     airborne, risen = np.sin(np.pi * flown), 4 * height * flown * (1 - flown)
     gathered, absorbed = pulse(curves, 0, 0.2, _TAKE_OFF + 0.02), pulse(curves, _LANDING - 0.03, _LANDING + 0.09, 1)
     tipping = curves.eased((0.22, 0), (0.4, -1), (0.66, 0.7), (0.8, 0))
-    crouch(curves, 1.1 * gathered + (0.7 + 0.4 * metrics.weight) * absorbed)
+    crouch(curves, (1.1 * gathered + (0.7 + 0.4 * metrics.weight) * absorbed) * (1 + 0.5 * (legs is None)))
     bow(curves, (0.8 if is_biped(metrics) else 0.2) * (gathered + absorbed))
     curves.add("body", y=risen)
     curves.add("root", z=_JUMP_LENGTH * metrics.stature * (0.7 + 0.6 * metrics.motion_style.stride) * _carried(flown))
     if is_soft(metrics):
         tentacles.flare(curves, -1.3 * np.sin(1.4 * np.pi * flown) * airborne)
     elif metrics.slithers:  # It leads with its head, and the rest follows over the arch.
-        curves.bend(metrics.spine, curves.vectors(0.9 * airborne**2))
-        curves.add("body_turn", -0.2 * airborne**2)
+        curves.bend(metrics.spine, curves.vectors(0.7 * airborne**2))
+        curves.add("body_turn", 0.35 * tipping * airborne)
         for tail in metrics.tails:
             curves.bend(tail, curves.vectors(-min(1.2 * height / tail.length, 0.9) * airborne**2))
     else:
@@ -59,7 +65,7 @@ def jump(metrics: BodyMetrics) -> ProceduralClip:
     reach_hands(
         curves, (gathered, (0.35, -0.6, -0.6)), (airborne, (0.4, 0.55, 0.6)), (0.6 * absorbed, (0.5, -0.5, 0.5))
     )
-    if legs := metrics.legs:
+    if legs:
         late = smoothstep(0.25, 0.75, flown)[:, None]
         front = (legs.pairs >= metrics.pairs / 2) * 1.0
         ahead = front * (0.3 + 0.25 * late) + (1 - front) * (0.85 * late - 0.65)
@@ -90,27 +96,29 @@ def _hang_legs(curves: ControlCurves, legs: LegTable, weight: Floats, down: Floa
 
 
 def _fall_height(metrics: BodyMetrics) -> float:
-    return max(_FALL_HEIGHT * metrics.stature, 0.16 * metrics.size)
+    return max(_FALL_HEIGHT * metrics.stature, 0.2 * metrics.size)
 
 
 def fall(metrics: BodyMetrics) -> ProceduralClip:
     """It flails, and the air streams whatever is loose upward."""
     curves = begin(metrics, seconds_of(metrics, 1.0), 16, loop=True)
     held, flail = np.ones(len(curves.fractions)), vigour(metrics)
+    tipped = -0.25 if is_biped(metrics) else 0.3 * min(metrics.stature / _length(metrics), 1)
     curves.add("body", y=_fall_height(metrics) * (1 + 0.03 * curves.wave()))
-    curves.add("body_turn", 0.05 * curves.wave(1, 0.2) - 0.1 * is_biped(metrics), 0, 0.1 * curves.wave())
+    curves.add("body_turn", tipped + 0.08 * curves.wave(1, 0.2), 0, 0.18 * curves.wave())
     flex(curves, -0.25, (0.5 if metrics.slithers else 0.15) * curves.wave(1, 0.3))
-    hold_heads(curves, 0.7, None, -0.5)
+    hold_heads(curves, 0.7, None if metrics.heads[1:] else 1.2, -0.3)
     open_jaws(curves, every_jaw(curves), 0.5 * held)
     if legs := metrics.legs:
         lags = 0.25 * legs.sides + 0.37 * legs.pairs
         ends = (2.0 * (legs.pairs >= metrics.pairs / 2) - 1) * metrics.bridged
-        down = 0.58 - 0.55 * legs.spindly + 0.14 * flail * curves.wave(1, lags)
-        _hang_legs(curves, legs, held, down, 0.22 * ends + 0.3 * flail * curves.wave(1, lags + 0.25), 0.25)
+        down = 0.5 - 0.75 * legs.spindly + (0.12 + 0.15 * legs.spindly) * flail * curves.wave(1, lags)
+        ahead = 0.5 * ends + 0.3 * is_biped(metrics) + 0.16 * flail * curves.wave(1, lags + 0.25)
+        _hang_legs(curves, legs, held, down, ahead, 0.36)
     for side in (1, -1):
         high = 0.5 + 0.5 * curves.wave(1, 0.25 * side)
         reach_hands(curves, (high, (0.5, 0.8, 0.1)), (1 - high, (0.8, 0.35, 0.3)), side=side, grip=-0.5)
-    swing_tails(curves, 1.15 * held * (0.6 if metrics.slithers else 1), 0.4 * curves.wave(), 0.3)
+    swing_tails(curves, 1.15 * held, 0.4 * curves.wave(), 0.3)
     lift_abdomen(curves, (0.45 if is_arthropod(metrics) else 0.2) * held)
     hold_wings(curves, 0.5, 0.35 + 0.1 * curves.wave(2))
     bristle(curves, 1.1 + 0.15 * curves.wave(2))
@@ -133,8 +141,8 @@ def land(metrics: BodyMetrics, falling: ProceduralClip) -> ProceduralClip:
     stays = deepest + 0.04 + 0.18 * weight
     impact = curves.eased((_TOUCHDOWN - 0.05, 0), (deepest, 1), (stays, 0.9), (0.8 + 0.12 * weight, rebound), (1, 0))
     whiplash = pulse(curves, _TOUCHDOWN, deepest + 0.07, 0.85 + 0.1 * weight)
-    crouch(curves, (0.9 + 0.5 * weight) * impact)
-    bow(curves, (0.9 if is_biped(metrics) or metrics.slithers else 0.2) * impact)
+    crouch(curves, (0.85 + 0.4 * weight) * impact)
+    bow(curves, (0.6 if is_biped(metrics) or metrics.slithers else 0.2) * impact)
     flex(curves, (0.3 if is_biped(metrics) else -0.15) * impact * (not metrics.slithers))
     hold_heads(curves, (0.45 + 0.4 * weight) * whiplash, -0.15, -0.5)
     reach_hands(curves, (np.maximum(impact, 0), (0.55, -0.7, 0.35)), grip=-impact)

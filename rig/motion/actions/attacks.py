@@ -46,6 +46,7 @@ def weapons_of(metrics: BodyMetrics) -> list[str]:
         ("horns", horned and (metrics.hoofed or is_erect(metrics))),
         ("forelegs", metrics.hoofed and stands),
         ("hind kick", metrics.hoofed and stands),
+        ("slam", arms and is_erect(metrics)),
         ("bite", jaws),
         ("tentacles", tentacled),
         ("forelegs", is_arthropod(metrics)),

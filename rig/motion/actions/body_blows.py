@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, smoothstep
+from beastwright.core.vectors import LEFT, UP, Floats, smoothstep, unit
 from beastwright.rig.motion.actions.character import is_arthropod, is_erect, is_sting, settling, vigour
 from beastwright.rig.motion.actions.part_postures import (
     bristle,
@@ -45,7 +45,10 @@ def bite(curves: ControlCurves) -> None:
     if metrics.slithers:
         rise(curves, 0.6 * winding)
         flex(curves, -0.5 * winding)
-        incline(curves, metrics.spine, striking, 0.3 * smoothstep(0, 0.5, metrics.spine.fractions[1:]))
+        incline(curves, metrics.spine, striking, 0.55 * smoothstep(0, 0.5, metrics.spine.fractions[1:]))
+    elif is_arthropod(metrics):  # It rears to bring its fangs down from above.
+        bow(curves, 0.6 * striking)
+        rise(curves, 0.55 * winding)
     else:
         crouch(curves, 0.55 * winding + 0.15 * striking)
         bow(curves, 0.4 * striking - 0.25 * winding)
@@ -97,11 +100,15 @@ def whip_tail(curves: ControlCurves) -> None:
     crouch(curves, 0.3 * winding + 0.25 * striking)
     flex(curves, yaw=0.6 * striking - 0.4 * winding)
     turn_heads(curves, 0.9 * striking - 0.4 * winding)
-    swivel(curves, -0.9 * vigour(metrics) * curves.eased((0.26, 0), (0.46, 1), (0.62, 1), (0.94, 0)))
+    swivel(curves, -1.15 * min(vigour(metrics), 1) * curves.eased((0.26, 0), (0.46, 1), (0.62, 1), (0.94, 0)))
     lifted = np.maximum(winding, 0) + 0.45 * pulse(curves, _RELEASE, IMPACT, 0.95)
-    swing_tails(curves, 0.85 * lifted)
+    whipped = settling(curves, _RELEASE, IMPACT + 0.05, 0.6)
     for each in metrics.tails:
-        curl(curves, each, 1.3 * winding - 2.3 * settling(curves, _RELEASE, IMPACT + 0.05, 0.6))
+        if metrics.slithers:  # It has no hips to swing, and brings its tail over its back.
+            curl(curves, each, 1.4 * winding + 3.4 * np.maximum(whipped, 0), unit(LEFT - 0.45 * UP))
+        else:
+            curves.bend(each, curves.vectors(0.75 * lifted))
+            curl(curves, each, (1.3 * winding - 2.2 * whipped) / (1 + 0.5 * bool(metrics.tails[1:])))
     open_jaws(curves, every_jaw(curves), 0.4 * striking)
     hold_wings(curves, 0.4 * striking, 0.2 * striking)
     curves.strike(IMPACT + 0.02, tail.name)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import Floats, smoothstep
+from beastwright.core.vectors import FORWARD, Floats, smoothstep, unit
 from beastwright.rig.motion import floor_contact, tentacles
 from beastwright.rig.motion.actions.character import is_arthropod, is_erect, is_soft, seconds_of
 from beastwright.rig.motion.actions.part_postures import (
@@ -42,9 +42,9 @@ class Fall(Enum):
 
 def fall_of(metrics: BodyMetrics) -> Fall:
     """Wings keep a body from rolling over, and so do sprawling legs unless it can go right over on to its back."""
-    if metrics.upright:
+    if metrics.upright and not metrics.legs:
         return Fall.ON_BACK if metrics.torso < metrics.girth and metrics.crawls else Fall.BACKWARD
-    if metrics.having(ChainType.WING) or is_erect(metrics) or is_soft(metrics):
+    if metrics.having(ChainType.WING) or is_erect(metrics) or is_soft(metrics) or metrics.upright:
         return Fall.ON_BELLY
     if not (metrics.slithers or metrics.sprawl > 0.35 or is_arthropod(metrics)):
         return Fall.ON_SIDE
@@ -93,7 +93,7 @@ def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) ->
         if metrics.slithers:
             incline(curves, metrics.spine, slack, 0.0)
         else:
-            curves.add("body_turn", metrics.pitch * fallen)
+            curves.add("body_turn", (0.6 if metrics.upright else metrics.pitch) * fallen)
             curves.add("body", z=0.5 * height * math.sin(max(metrics.pitch, 0)) * fallen)
         for torso in metrics.front_torsos:
             if torso.name not in metrics.bearing:
@@ -119,12 +119,12 @@ def _let_legs_go(curves: ControlCurves, legs: LegTable, fall: Fall, slack: Float
     ends = np.where(legs.pairs > 0, 1.0, -1.0) if metrics.bridged else -np.ones(len(legs.names))
     if fall is Fall.ON_BACK:  # The legs are drawn in over the belly, and twitch.
         twitch = 0.06 * (pulse(curves, _LANDS, 0.72, 0.92)[:, None] * curves.wave(5, 0.3 * legs.pairs))[..., None]
-        drawn = lengths * (0.2 * outward(legs) + (0, -0.5, 0))
+        drawn = lengths * (0.12 * outward(legs) + np.array([0, -0.55, 0]))
         places = hips + rotate(rotations, drawn * (1 + twitch))
     elif fall is Fall.ON_BELLY:
-        sprawl = np.maximum(legs.spindly, metrics.sprawl)[:, None]
-        ways = outward(legs) * (0.3 + 0.5 * sprawl) + np.outer(ends, (0, 0, 0.82)) * (1 - sprawl)
-        places = hips * (1, 0, 1) + lengths * ways
+        sprawl = np.maximum(legs.spindly, max(metrics.sprawl, metrics.splayed))[:, None]
+        ways = unit(outward(legs) * (0.35 + sprawl) + np.outer(ends, FORWARD) * (1 - sprawl))
+        places = hips * (1, 0, 1) + lengths * ways * (0.96 - 0.25 * legs.spindly[:, None])
     else:
         apart = lengths * np.outer(0.16 * legs.sides + 0.12 * ends, (0, 0, 1)) * (fall is Fall.ON_SIDE)
         places = hips + rotate(rotations, 0.88 * reaches + apart)

@@ -36,29 +36,29 @@ def threaten(metrics: BodyMetrics) -> ProceduralClip:
     held, feint = settling(curves, 0, 0.14, 0.84), pulse(curves, 0.5, 0.58, 0.72)
     sway = held * curves.wave(2) * (0.5 + metrics.motion_style.swagger)
     if metrics.slithers:  # It draws back into an S, and rattles its tail.
-        rise(curves, 0.45 * held)
-        flex(curves, 0.3 * feint - 0.5 * held, 0, 0.25 * sway)
-        hold_heads(curves, held, 0.1, -0.2)
+        rise(curves, 0.7 * held)
+        flex(curves, 0.5 * feint - 0.55 * held, 0, 0.25 * sway)
+        hold_heads(curves, held, 0.8 - 0.5 * feint, -0.2)
     else:
-        bow(curves, (0.85 * held + 0.15 * feint) * min(vigour(metrics), 1.05))
-        crouch(curves, (0.55 if is_biped(metrics) else 0.15) * held)
+        bow(curves, ((0.55 if metrics.bridged else 0.35) * held + 0.2 * feint) * vigour(metrics))
+        crouch(curves, (0.55 if is_biped(metrics) else 0.25) * held)
         flex(curves, 0.25 * held, 0.15 * sway)
         curves.add("body", 0.15 * lunge(metrics) * sway, 0, lunge(metrics) * (0.5 * feint - 0.2 * held))
-        hold_heads(curves, held, 0.35 if is_erect(metrics) else -0.1, -0.05)
+        hold_heads(curves, held, 0.6 if is_erect(metrics) else 0.1, 0.05)
     turn_heads(curves, -0.25 * sway)
-    open_jaws(curves, every_jaw(curves), held * (0.3 + 0.04 * curves.wave(7)) + 0.25 * feint)
+    open_jaws(curves, every_jaw(curves), held * (0.5 + 0.04 * curves.wave(7)) + 0.25 * feint)
     if legs and is_arthropod(metrics) and not metrics.arms:
-        reach_feet(curves, np.outer(held, legs.pairs == legs.pairs.max()), (0.6, 0.25, 0.45), 0.12 * curves.wave(3))
+        reach_feet(curves, np.outer(held, legs.pairs == legs.pairs.max()), (0.45, 0.4, 0.6), 0.12 * curves.wave(3))
     elif legs and metrics.hoofed:  # It paws the ground.
         pawing = pulse(curves, 0.14, 0.28, 0.42) + pulse(curves, 0.58, 0.72, 0.86)
         reach_feet(curves, np.outer(pawing, leading_leg(legs)), (0.05, -0.45, 0.25))
     elif legs and metrics.pairs < 3:
         wide = np.outer(0.14 * legs.lengths * legs.sides * (legs.pairs == legs.pairs.max()), (1, 0, 1))
         step_and_return(curves, wide, 0.03, 0.82, 0.1)
-    reach_hands(curves, (held, (0.75, -0.1 + 0.4 * is_arthropod(metrics), 0.4)), grip=-held)
+    reach_hands(curves, (held, (0.55, 0.05 + 0.35 * is_arthropod(metrics), 0.45)), grip=-held)
     lift_abdomen(curves, 0.75 * held)
     lashing = (0.25 + 0.6 * metrics.motion_style.tail_sway) * held * curves.wave(6 if metrics.slithers else 3)
-    swing_tails(curves, 0.95 * held, lashing * (0.4 if metrics.slithers else 1), 0.08)
+    swing_tails(curves, (0.6 if is_biped(metrics) else 1.0) * held, lashing * (0.4 if metrics.slithers else 1), 0.08)
     hold_wings(curves, 0.55 * held, -0.1 * held, 0.3 * held)
     bristle(curves, 0.6 * held + 0.1 * sway)
     flatten_ears(curves, held)
@@ -80,7 +80,7 @@ def roar(metrics: BodyMetrics) -> ProceduralClip:
     elif metrics.bridged:
         bow(curves, 0.35 * breath - 0.12 * roaring)
         crouch(curves, 0.2 * roaring)
-        flex(curves, 0.2 * breath - 0.35 * roaring)
+        flex(curves, 0.2 * breath - 0.45 * roaring)
     else:
         bow(curves, 0.5 * breath)
         rise(curves, roaring * min(vigour(metrics), 1))
@@ -88,7 +88,7 @@ def roar(metrics: BodyMetrics) -> ProceduralClip:
         own_breath, own_roar = _roaring(own)
         hold_head(own, head, own_breath, None, -0.8)
         if not is_arthropod(metrics):
-            hold_head(own, head, own_roar, None if metrics.heads[1:] else 1.15, 0.75 * vigour(metrics))
+            hold_head(own, head, own_roar, None if metrics.heads[1:] else 1.35, 0.85 * vigour(metrics))
         open_jaws(own, head.jaws, own_roar * (1.05 + 0.05 * own.wave(9)))
     turn_heads(curves, curves.eased((0.3, 0), (0.45, 0.3), (0.72, -0.25), (0.95, 0)), 0.05 * tremble)
     open_jaws(curves, metrics.mouths, roaring)

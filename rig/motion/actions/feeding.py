@@ -5,13 +5,13 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, smoothstep
 from beastwright.rig.motion import floor_contact, tentacles
-from beastwright.rig.motion.actions.character import is_biped, seconds_of
+from beastwright.rig.motion.actions.character import is_arthropod, is_biped, seconds_of
 from beastwright.rig.motion.actions.part_postures import every_jaw, hold_heads, reach_hands, swing_tails, turn_heads
 from beastwright.rig.motion.actions.torso_postures import bend_free_torsos, bow, incline, lift_abdomen
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.gestures import begin, finish, open_jaws, pulse
-from beastwright.rig.motion.leg_poses import keep_in_reach, outward
+from beastwright.rig.motion.leg_poses import keep_in_reach, outward, reach_feet
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 _STOOPS = np.linspace(0, 1, 16)
@@ -25,6 +25,9 @@ def eat(metrics: BodyMetrics) -> ProceduralClip:
     _stoop(curves, _stoop_needed(metrics) * (1 - 0.16 * lifted))
     turn_heads(curves, 0.25 * curves.wave(3) * pulse(curves, 0.25, 0.5, 0.75))
     open_jaws(curves, every_jaw(curves), _GAPE * (1 + curves.wave(5)))
+    if (legs := metrics.legs) and is_arthropod(metrics) and not metrics.arms:  # Its forelegs push the food in.
+        raking = np.array([0.1, -0.1, 0.42]) + np.outer(curves.wave(2), (0, 0.02, 0.1))
+        reach_feet(curves, np.outer(np.ones(len(lifted)), legs.pairs == legs.pairs.max()), raking)
     if not metrics.heads:  # It sweeps its food inward.
         tentacles.flare(curves, 0.4 + 0.4 * curves.wave(2))
     return finish(curves, "eat", 2)

@@ -65,6 +65,8 @@ def look_around(metrics: BodyMetrics) -> ProceduralClip:
     late = curves.during(0.03, 1).eased(*_LOOK_YAWS) * vigour(metrics)
     if metrics.slithers:
         rise(curves, 0.3 * alert)
+    elif is_arthropod(metrics):
+        crouch(curves, -alert)
     flex(curves, yaw=late * (0.3 if metrics.bridged else 0.45))
     if not metrics.heads or is_arthropod(metrics):  # It looks with its whole body.
         curves.add("body_turn", y=(0.05 if metrics.long_bodied else 0.32) * late)
@@ -87,20 +89,20 @@ def shake(metrics: BodyMetrics) -> ProceduralClip:
     braced = curves.eased((0.12, 1), (0.82, 1), (1, 0))
     strength = vigour(metrics) * smoothstep(0, 0.14, curves.fractions) * smoothstep(1, 0.8, curves.fractions)
     head, chest, hips, tail = (strength * curves.wave(_SHAKES, lag) for lag in (0, 0.1, 0.3, 0.45))
-    crouch(curves, 0.3 * braced)
+    crouch(curves, (-1.2 if is_arthropod(metrics) else 0.3) * braced)
     if is_erect(metrics) or metrics.upright:
         flex(curves, 0.2 * braced, 0.6 * chest, 0.22 * chest)
         curves.add("body_turn", y=0.2 * hips)
     elif metrics.slithers:
         flex(curves, 0, 0.7 * chest, 0.6 * chest)
     else:
-        flex(curves, 0, 0.4 * chest, 0.5 * (chest - hips))
-        curves.add("body_turn", z=0.3 * (hips + chest) / 2 * min(1.0, 2 * metrics.stature / (4 * metrics.girth)))
+        flex(curves, 0, 0.55 * chest, 0.7 * (chest - hips))
+        curves.add("body_turn", z=0.2 * (hips + chest) * min(1.0, 0.4 * metrics.stature / metrics.girth))
     for torso in metrics.rear_torsos:
         if torso.name not in metrics.bearing:
-            curves.swing(torso, curves.vectors(0.2 * braced, 0.5 * hips))
+            curves.swing(torso, curves.vectors(0.3 * braced, 0.7 * hips))
     hold_heads(curves, 0.5 * braced * metrics.bridged, 0.2, -0.1)
-    turn_heads(curves, 0.7 * head, 0.9 * head)
+    turn_heads(curves, 0.9 * head, head)
     open_jaws(curves, every_jaw(curves), 0.15 * braced)
     for ear in metrics.having(ChainType.EAR).values():
         curves.swing(ear, curves.vectors(z=-0.6 * ear.side * braced - 0.6 * chest))
@@ -108,4 +110,4 @@ def shake(metrics: BodyMetrics) -> ProceduralClip:
     hold_wings(curves, 0.35 * braced, 0.25 * hips)
     reach_hands(curves, (braced * (0.7 + 0.2 * hips), (0.7, -0.5, 0.2)), grip=-0.6 * braced)
     bristle(curves, 0.35 * braced + 0.3 * hips)
-    return finish(curves, "shake")
+    return finish(curves, "shake", trailing=False)

@@ -30,11 +30,19 @@ def hold_head(curves: ControlCurves, head: HeadMetrics, weight: Signal, neck: Si
     """Bring the neck and the muzzle (samples,) toward these radians above the level. A `neck` may stay as it is."""
     supple, axis = suppleness(curves, head), across(head.facing)
     if neck is not None:
-        incline(curves, head.neck, weight, np.reshape(neck, (-1, 1)), head.facing, _NECK_JOINT * supple)
+        pitches = np.reshape(neck, (-1, 1)) + _rank_in_fan(curves, head)
+        incline(curves, head.neck, weight, pitches, head.facing, _NECK_JOINT * supple)
     turned = (carrier_turn(curves, head.neck) + turns_of(curves, head.neck).sum(axis=1)) @ axis
     pointing = math.asin(float(unit(curves.rig.skeleton.offsets[head.controls.joint + 1])[1]))
     most, turn = _HEAD_JOINT * (0.4 + 0.6 * supple), curves[head.controls.turn]
     turn += np.outer(weight * (np.clip(pointing - turned - muzzle, -most, most) - turn @ axis), axis)
+
+
+def _rank_in_fan(curves: ControlCurves, head: HeadMetrics) -> float:
+    """Return the radians by which a neck stands above the mean of all the necks. Keeping these keeps them apart."""
+    heads = curves.metrics.heads
+    pitches = [math.asin(float(unit(each.neck.spans.sum(axis=0))[1])) for each in (head, *heads)]
+    return pitches[0] - sum(pitches[1:]) / len(heads)
 
 
 def hold_heads(curves: ControlCurves, weight: Signal, neck: Signal | None, muzzle: Signal) -> None:
@@ -68,7 +76,7 @@ def reach_hands(
         size = float(length(rig.skeleton.offsets[bones.start + 1 : bones.stop + 1]).sum())
         ways = size * np.array([way for _, way in poses]) * (arm.side, 1, 1)
         goals = rotate(backs[:, number, None], ways) - arm.reach - curves[name][:, None]
-        weights = share * np.column_stack([weight for weight, _ in poses])
+        weights = share * np.column_stack([weight for weight, _ in poses]).clip(0)
         curves[name][:] += (weights[..., None] * goals).sum(axis=1)
         curves.add(control_name(name, "curl"), grip)
         curves.add(control_name(name, "spread"), np.maximum(-grip, 0))

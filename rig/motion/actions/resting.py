@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import UP, Floats, length, smoothstep
+from beastwright.core.vectors import FORWARD, UP, Floats, length, smoothstep
 from beastwright.rig.motion import floor_contact
 from beastwright.rig.motion.actions.character import is_arthropod, is_biped, is_erect, is_soft, is_sting, seconds_of
 from beastwright.rig.motion.actions.part_postures import (
@@ -25,14 +25,17 @@ from beastwright.rig.motion.leg_poses import outward, step
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.torso_pose import torso_pose
 
-_DEPTHS = np.linspace(1, 0.45, 12)
+_DEPTHS = np.array([1, 0.95, 0.88, 0.78, 0.65, 0.45])
+_FOOT_SHIFTS = np.array([(0, 0), (0.16, -0.12), (0.3, 0.05), (0.1, 0.3), (0.12, 0.62)])
+"""A foot may lie this far (outward, forward) from its usual place, in lengths of the leg."""
+_AWKWARDNESS = 0.15  # A foot moves from its usual place only to let the body down by this much of the move.
 _COIL = 5.0  # radians through which a serpent winds, at most
 _SEAT = 0.6  # An erect biped sits this far behind its feet, against the length of its legs.
 
 
 def sit(metrics: BodyMetrics) -> ProceduralClip:
     curves = begin(metrics, seconds_of(metrics, 1.8), 24)
-    down = curves.eased((0.08, 0), (0.55, 1), (0.64, 0.96), (0.76, 1))
+    down = curves.eased((0.08, 0), (0.68, 1), (0.78, 0.97), (0.9, 1))
     _move_into(curves, _deepest(metrics, _sitting), down, down, smoothstep(0.2, 0.8, curves.fractions))
     if is_biped(metrics):
         bow(curves, 0.7 * pulse(curves, 0, 0.32, 0.66))
@@ -103,14 +106,27 @@ def _move_into(curves: ControlCurves, pose: Floats, down: Floats, turned: Floats
 
 
 def _deepest(metrics: BodyMetrics, pose: Callable[[ControlCurves, Floats], None]) -> Floats:
-    """Try a pose at several depths at once, and return the values of the deepest that the legs can fold to."""
-    trials = ControlCurves(metrics, 1.0, len(_DEPTHS), loop=True)
-    pose(trials, _DEPTHS)
-    best = 0
-    if legs := metrics.legs:
-        depths = floor_contact.depths_in_floor(metrics, trials.solve())[:, metrics.spheres.hull.of(legs.names)]
-        best = int(np.argmin(3 * np.maximum(depths.max(axis=1), 0) - _DEPTHS * metrics.belly))
-    values: Floats = trials.values[best]
+    """Return the values of a pose at the greatest depth that the legs can fold to, with each foot where that suits.
+
+    Every depth and every place for the feet is tried in one solve.
+    """
+    legs, hull = metrics.legs, metrics.spheres.hull
+    depths = np.repeat(_DEPTHS, len(_FOOT_SHIFTS)) if legs else _DEPTHS[:1]
+    trials = ControlCurves(metrics, 1.0, len(depths), loop=True)
+    pose(trials, depths)
+    if not legs:
+        return np.asarray(trials.values[0])
+    out, ahead = np.tile(_FOOT_SHIFTS, (len(_DEPTHS), 1)).T[..., None, None]
+    shifts = legs.lengths[:, None] * (out * outward(legs) + ahead * FORWARD)
+    trials.values[:, legs.goals] += shifts
+    world_pose = trials.solve()
+    sunk = floor_contact.depths_in_floor(metrics, world_pose)
+    costs = 3 * np.column_stack([sunk[:, hull.of([name])].max(axis=1, initial=0) for name in legs.names])
+    costs += 0.5 * length(world_pose.positions[:, legs.feet] - legs.ankles - trials.values[:, legs.goals])
+    costs = (costs + _AWKWARDNESS * length(shifts)).reshape(len(_DEPTHS), len(_FOOT_SHIFTS), -1)
+    best = int(np.argmin(costs.min(axis=1).max(axis=1) - _DEPTHS * metrics.belly))
+    values: Floats = trials.values[best * len(_FOOT_SHIFTS)].copy()
+    values[legs.goals] = trials.values[best * len(_FOOT_SHIFTS) + costs[best].argmin(axis=0), legs.goals]
     return values
 
 
@@ -121,10 +137,11 @@ def _sitting(curves: ControlCurves, depth: Floats) -> None:
         straight = np.sqrt(np.maximum((0.93 * legs.lengths) ** 2 - length((legs.ankles - legs.hips)[:, ::2]) ** 2, 0))
         lift = min(max(float((straight + legs.ankles[:, 1] - legs.hips[:, 1])[front].mean()), 0), 0.3 * metrics.stature)
         drop = depth * max(float(legs.hips[hind, 1].mean()) - 0.8 * metrics.girth, 0)
+        drop = np.minimum(drop, 2 * metrics.belly)
         angles = np.arcsin(np.minimum((drop + lift) / (float(np.ptp(legs.hips[:, 2])) + 1e-9), 0.75))
         pitch_about(curves, -angles, float(legs.hips[front, 2].mean()))
         curves.add("body", y=lift)
-        lift_abdomen(curves, 0.7 * angles)
+        lift_abdomen(curves, 0.9 * angles)
         floor_contact.lower_to_floor(curves, 0.0)
         _place_feet(curves, 0.1 * hind, 0.22, hind * (1 - legs.spindly) * (1 - metrics.sprawl))
     elif legs and is_biped(metrics):
@@ -138,7 +155,7 @@ def _sitting(curves: ControlCurves, depth: Floats) -> None:
         rise(curves, 0.6 * whole * (metrics.swims or metrics.long_bodied))
         floor_contact.lower_to_floor(curves, depth * (0.7 if metrics.drifts else 1))
         _coil_tentacles(curves, 1.0)
-    hold_heads(curves, 0.8, None if metrics.heads[1:] else 1.15, -0.1)
+    hold_heads(curves, 0.8, None if metrics.heads[1:] or is_arthropod(metrics) else 1.15, -0.1)
     reach_hands(curves, (whole * is_erect(metrics), (0.35, -0.45, 0.6)))
     for tail in metrics.tails if legs and _tails_lie(metrics) else ():
         incline(curves, tail, 1.0, -0.1, math.pi)
@@ -168,7 +185,7 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
     floor_contact.lower_to_floor(curves, depth)
     if legs and (is_arthropod(metrics) or metrics.splayed):
         curves.values[:, legs.goals] += (
-            legs.lengths[:, None] * outward(legs) * np.where(legs.spindly, -0.1, 0.2)[:, None]
+            legs.lengths[:, None] * outward(legs) * np.where(legs.spindly, -0.2, 0.2)[:, None]
         )
     elif legs:
         ahead = np.where(legs.fore * metrics.bridged, 0.6, 0.26)
@@ -177,13 +194,13 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
         )
     lay_heads(curves, 1.0)
     for head in metrics.heads if len(metrics.heads) == 1 and not is_arthropod(metrics) else ():
-        curl(curves, head.neck, min(0.35 * head.neck.length / float(head.neck.radii.mean()), 1.5))
+        curl(curves, head.neck, min(0.3 * head.neck.length / float(head.neck.radii.mean()), 1.1))
     for tail in metrics.tails if legs and _tails_lie(metrics) else ():
         incline(curves, tail, 1.0, 0.0, math.pi)
         curl(curves, tail, -min(1.6 * tail.length / metrics.torso, 2.6))
     _coil_tentacles(curves, 1.8)
     reach_hands(curves, (whole, (0.4, -0.4, 0.55)), grip=0.4)
-    hold_wings(curves, -0.6)
+    hold_wings(curves, -0.8)
     flatten_ears(curves, 0.5 * whole)
 
 

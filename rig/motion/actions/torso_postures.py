@@ -50,8 +50,10 @@ def rise(curves: ControlCurves, amount: Floats) -> None:
             for torso in metrics.rear_torsos[:1]:
                 curves.swing(torso, curves.vectors(0.9 * angle * amount))
         hips = torso_pose(curves, legs.sockets).positions
-        lifted = hips[np.argmax(amount), :, 1] - legs.hips[:, 1] > (0.12 + 0.3 * legs.spindly) * legs.lengths
+        risen = hips[np.argmax(amount), :, 1] - legs.hips[:, 1] > (0.15 + 0.3 * legs.spindly) * legs.lengths
+        lifted = risen | (legs.pairs == legs.pairs.max())
         hanging = (legs.ankles - legs.hips) * (0.8, 0.6, 0.8) + np.outer(legs.lengths, (0, 0, 0.25))
+        hanging[:, 1] += 0.5 * legs.lengths * legs.spindly
         hold_feet(curves, np.outer(smoothstep(0, 0.35, amount), lifted & (legs.pairs > 0)), hips + hanging)
     elif metrics.slithers:
         heights = 1.35 * smoothstep(0.05, 0.6, metrics.spine.fractions[1:])
