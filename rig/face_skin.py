@@ -14,8 +14,8 @@ from beastwright.rig.quaternions import from_rotvec, matrices
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_LEAST_TILT = 0.04  # A normal that turns by fewer radians than this is left as it is.
-_FAINTEST = 0.02  # A morph target leaves out the vertices that move by less than this fraction of its largest offset.
+_LEAST_TILT = 0.06  # A normal that turns by fewer radians than this is left as it is.
+_FAINTEST = 0.03  # A morph target leaves out the vertices that move by less than this fraction of its largest offset.
 
 
 def sparse_morph(name: str, offsets: Floats) -> Morph:

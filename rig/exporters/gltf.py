@@ -29,6 +29,8 @@ from beastwright.rig.skeleton import Skeleton
 _COMPONENTS = {dtype: code for code, dtype in COMPONENT_TYPES.items()}
 _TYPES = {width: name for name, width in ACCESSOR_WIDTHS.items()}
 _VERTICES, _INDICES = 34962, 34963
+_LARGE_FILE = 8e6  # A file that might have more bytes than this, without its pictures, gets `short_rotations`.
+_SHORT = 32767
 _MOST_SPARSE = 0.75  # With indices for more than this fraction of the vertices, a sparse accessor may be the larger.
 
 
@@ -51,7 +53,10 @@ def _build_writer(export_data: ExportData) -> "GltfWriter":
         file.roots.append(0)
         skin = file.add_skin(name, skin_data.skeleton)
         nodes = [node | {"skin": skin} for node in nodes]
-        for animation, clip in enumerate(skin_data.sampled_clips):
+        clips, pictures = list(skin_data.sampled_clips), export_data.asset.materials.pictures
+        key_bytes = sum(4 * clip.world_pose.rotations.size for clip in clips)
+        file.short_rotations = file.size - sum(len(each.data) for each in pictures) + key_bytes > _LARGE_FILE
+        for animation, clip in enumerate(clips):
             file.add_animation(clip.name, [(0, skin_data.skeleton, *skin_data.keys(clip))], clip.events)
             if clip.world_pose.morphs is not None:
                 first = len(skin_data.skeleton.names)
@@ -76,8 +81,14 @@ class GltfWriter:
         self._other_scenes: list[dict[str, Any]] = []
         self.asset: dict[str, Any] = {"version": "2.0", "generator": GENERATOR}
         self.extras: dict[str, Any] = {}
+        self.short_rotations = False
+        """Keys of rotations are 16-bit integers, which are exact to 0.004 degrees."""
         self._blob = bytearray()
         self._keys: dict[tuple[bytes, int, bool], int] = {}
+
+    @property
+    def size(self) -> int:
+        return len(self._blob)
 
     def add(self, kind: str, item: Mapping[str, Any]) -> int:
         self.lists[kind].append(item)
@@ -144,7 +155,8 @@ class GltfWriter:
             bones = [0, *(joint for joints in skeleton.chains.values() for joint in joints[:-1])]
             tracks = [*((j, "translation", translations) for j in (0, 1)), *((j, "rotation", rotations) for j in bones)]
             for joint, path, values in tracks:
-                constant = np.ptp(values[:, joint], axis=0).max() < 1e-7
+                short = self.short_rotations and path == "rotation"
+                constant = np.ptp(values[:, joint], axis=0).max() < (1 / _SHORT if short else 1e-7)
                 keys = values[[0, 0], joint].round(7) + 0.0 if constant else values[:, joint]
                 self._add_channel(animation, first + joint, path, ends if constant else every, keys)
         if events:
@@ -189,13 +201,16 @@ class GltfWriter:
 
     def _add_channel(self, animation: dict[str, Any], node: int, path: str, times: int, values: Floats) -> None:
         animation["channels"].append({"sampler": len(animation["samplers"]), "target": {"node": node, "path": path}})
-        animation["samplers"].append({"input": times, "output": self._key_accessor(values)})
+        output = self._key_accessor(values, short=self.short_rotations and path == "rotation")
+        animation["samplers"].append({"input": times, "output": output})
 
-    def _key_accessor(self, keys: Floats, bounded: bool = False) -> int:
+    def _key_accessor(self, keys: Floats, bounded: bool = False, short: bool = False) -> int:
         """Tracks that have the same keys share one accessor, as a joint that rests through several clips does."""
-        known = keys.astype("<f4").tobytes(), len(keys), bounded
+        component, keys = ("i2", (keys * _SHORT).round()) if short else ("f4", keys)
+        known = keys.astype(component).tobytes(), len(keys), bounded
         if known not in self._keys:
-            self._keys[known] = self._accessor(keys, "f4", bounded=bounded)
+            self._keys[known] = self._accessor(keys, component, bounded=bounded)
+            self.lists["accessors"][-1] |= {"normalized": True} if short else {}
         return self._keys[known]
 
     def _document(self) -> dict[str, Any]:

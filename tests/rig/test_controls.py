@@ -237,6 +237,7 @@ def test_every_control_moves_something_and_mirrors(name):
     still = (
         np.abs((rig.world_pose(values).rotations * rig.world_pose(base).rotations).sum(axis=-1)).min(axis=1) > 1 - 1e-7
     )
+    still &= ~(rig.world_pose(values).morphs.any(axis=1) | rig.world_pose(values).face_turns.any(axis=(1, 2)))
     assert [rig.controls[control].name for control in np.flatnonzero(still)] == ["root", "body"][: 1 if rig.legs else 2]
 
     pose, names = random_values(rig, 1, 0.4), rig.skeleton.names

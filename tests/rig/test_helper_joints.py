@@ -54,6 +54,6 @@ def test_hooves_have_no_toes_and_a_joint_cap_drops_the_helpers_first(tmp_path):
     assert not any("toes" in name for name in exported(tmp_path, load_archetype("horse"))[2])
     names = exported(tmp_path)[2]
     helpers = {name for name in names if any(noun in name for noun in ("clavicle", "twist", "toes"))}
-    assert (
-        len(helpers) == 12 and set(exported(tmp_path / "capped", max_joints=len(names) - 1)[2]) == set(names) - helpers
-    )
+    body = [name for name in names if not name.startswith(("eye", "tongue"))]
+    assert len(helpers) == 12 and exported(tmp_path / "faceless", max_joints=len(names) - 1)[2] == body
+    assert set(exported(tmp_path / "capped", max_joints=len(body) - 1)[2]) == set(body) - helpers

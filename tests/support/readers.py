@@ -14,7 +14,7 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 HERE = Path(__file__).parent
-TYPES = {5121: "u1", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+TYPES = {5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 
 
 def khronos_problems(paths):
@@ -56,7 +56,8 @@ class Glb:
 
     def accessor(self, index):
         data = self._view(accessor := self.json["accessors"][index])
-        return np.frombuffer(data, TYPES[accessor["componentType"]]).reshape(accessor["count"], -1)
+        rows = np.frombuffer(data, TYPES[accessor["componentType"]]).reshape(accessor["count"], -1)
+        return rows / np.iinfo(rows.dtype).max if accessor.get("normalized") else rows
 
     def attribute(self, name):
         """The values of the whole mesh. Primitives that share an accessor have its rows once."""

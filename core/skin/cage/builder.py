@@ -24,9 +24,11 @@ LEEWAY = 18
 """After the first subdivision, it may move this far to undo a fold."""
 LID_TRAVEL = 19
 """A vertex of an eyelid moves up by this many radians as the eye shuts."""
-OWNER, OTHER, PART, MATERIAL, TINT, FIBRE, FEATURE = range(20, 27)
-COLUMNS = 27
-VECTOR_XS = [0, 3, 6, 9]
+LID_UNWINDING = slice(20, 22)
+"""If its loop winds round to a stalk, it also moves left and up by these many radians, to cover the eye's top."""
+OWNER, OTHER, PART, MATERIAL, TINT, FIBRE, FEATURE = range(22, 29)
+COLUMNS = 29
+VECTOR_XS = [0, 3, 6, 9, 20]
 
 
 class Feature(IntEnum):

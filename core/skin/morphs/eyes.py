@@ -8,7 +8,16 @@ import numpy as np
 from beastwright.core.anatomy.facial_features import Eye, FaceFeatures, eye_axes
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.skin.cage.assemble import Quads
-from beastwright.core.skin.cage.builder import CENTRE, FEATURE, LID_TRAVEL, OWNER, POSITION, Feature, Surface
+from beastwright.core.skin.cage.builder import (
+    CENTRE,
+    FEATURE,
+    LID_TRAVEL,
+    LID_UNWINDING,
+    OWNER,
+    POSITION,
+    Feature,
+    Surface,
+)
 from beastwright.core.skin.cage.eye_sockets import centre_of, radius_of
 from beastwright.core.skin.mesh import component_labels, triangulated
 from beastwright.core.vectors import Floats, Ints, length, smoothstep, unit
@@ -89,10 +98,12 @@ def _lid_shapes(quads: Quads, seated: SeatedEye, eye: Eye) -> dict[str, Floats]:
     axes, slant = eye_axes(tube), np.exp(1j * tube.lids.slant)
     spokes = (quads.table[seated.lids, POSITION] - centre_of(tube)) @ axes.T
     directions = np.arccos(unit(spokes)[:, 2].clip(-1, 1)) * (unit(spokes[:, :2]) @ (1, 1j))
+    unwinding = quads.table[seated.lids, LID_UNWINDING] @ (1, 1j)
     standing = np.maximum(length(spokes) - _LID * radius_of(tube), 0)
 
     def raised(angles: Floats) -> Floats:
-        moved = directions + 1j * slant * angles
+        closing = np.divide(angles, travel, out=np.zeros_like(travel), where=travel != 0)
+        moved = directions + 1j * slant * angles + unwinding * np.clip(2 * closing, 0, 1)
         across = np.sinc(np.abs(moved) / np.pi) * moved
         ways = np.column_stack([across.real, across.imag, np.cos(np.abs(moved))])
         radii = length(spokes) * (1 + _ARCHING * angles**2) - _FLATTENING * standing * np.clip(-angles, 0, 1)
