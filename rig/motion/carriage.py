@@ -34,7 +34,8 @@ def carry(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) 
 
 def _crouch(curves: ControlCurves) -> float:
     metrics = curves.metrics
-    return min(0.22 * metrics.motion_style.crouch * metrics.stature, 0.45 * metrics.belly)
+    crouch = metrics.motion_style.crouch
+    return min(0.22 * crouch * metrics.stature, max(0.45 * crouch, 0.45) * metrics.belly)
 
 
 def _carry_body(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
@@ -135,10 +136,10 @@ def _carry_ends(curves: ControlCurves, legs: LegTable, stride: Stride, froude: f
             fractions, beats = tail.fractions[1:], 1 if stride.gait.flex else 2
             whip = _TAIL_WHIP * (0.5 + motion_style.tail_sway) * haste / beats**2 * min(free, 1)
             whip *= min(1.2 * metrics.stature / tail.length, 1)
-            waves = whip * (0.25 + 0.75 * fractions) * (0.3 + curves.wave(beats, 0.22 + 0.35 * fractions))
+            waves = whip * (0.1 + 0.9 * fractions) * (0.3 + curves.wave(beats, 0.22 + 0.35 * fractions))
             curves.lead(tail, waves[..., None] * LEFT)
     open_wings(curves, (-0.4 - 0.4 * haste) * (not metrics.touching_limbs))
-    hold_wings_clear(curves, 0.3 + 0.7 * haste + stride.gait.flex)
+    hold_wings_clear(curves, 0.6 + 0.3 * haste + 0.5 * motion_style.crouch + stride.gait.flex)
     for ear in metrics.having(ChainType.EAR).values():
         curves.swing(ear, curves.vectors(-0.45 * max(haste, motion_style.crouch - 0.4)))
     secondary_motion.sway_tail(curves, 1, 0.4 if stride.gait.flex else 1.0)

@@ -125,7 +125,7 @@ def plan_stride(metrics: BodyMetrics, legs: LegTable, gait: Gait, froude: float)
     elif metrics.pairs > _MOST_ALTERNATING and not metrics.upright:  # neighbours are nearly in step
         contact = min(contact, 0.3 * _spacing(legs) / gait.ahead)
     elif metrics.pairs > 1:  # a foot must not tread on its neighbour
-        contact = min(contact, (1.0 if metrics.pairs == 2 else 0.9) * _spacing(legs))
+        contact = min(contact, (1.0 if metrics.pairs == 2 else 0.7 + 0.2 * float(legs.spindly.mean())) * _spacing(legs))
     contact = max(contact, 0.08 * metrics.stature)
     duty = min(max(contact / wanted, gait.duty[0]), gait.duty[1])
     phases = _row_phases(metrics, legs, gait) if _in_rows(metrics, legs) else _ring_phases(legs, gait)

@@ -15,14 +15,15 @@ from beastwright.rig.motion.footfalls import Footfalls
 from beastwright.rig.motion.footsteps import Steps, steady_steps
 from beastwright.rig.motion.gaits import REACH, Gait, Stride, hand_stride, plan_stride
 from beastwright.rig.motion.leg_table import LegTable
-from beastwright.rig.motion.postures import lean_into_way
+from beastwright.rig.motion.postures import lean_into_way, splay_joints
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.travel_path import TravelPath
+from beastwright.rig.quaternions import from_rotvec, rotate
 from beastwright.rig.skeleton import WorldPose
 
 Timing = Callable[[Stride, float], float]
 """This maps a stride's ideal duration to its actual duration, in seconds."""
-_SAMPLES = 20
+_SAMPLES = 16
 _GAP = 0.012  # between the floor and whatever is not a foot, against the creature's size
 _PASSES = 4
 _PITCHES = np.append(0, np.linspace(-0.15, 0.15, 24))  # radians
@@ -59,7 +60,8 @@ def _samples(metrics: BodyMetrics, seconds: float) -> int:
 def _fit(curves: ControlCurves, legs: LegTable, footfalls: Footfalls, steps: Steps) -> bool:
     """Bring the body down until every planted foot can reach. Returns False if something would then drag."""
     metrics, gap = curves.metrics, _GAP * curves.metrics.size
-    drops = footfalls.overreach(steps, curves.values, _level_hips(curves, legs), REACH).max(axis=0)
+    world_pose, solved = curves.solve(), curves.values.copy()
+    drops = footfalls.overreach(steps, curves.values, _level_hips(curves, legs, world_pose), REACH).max(axis=0)
     if footfalls.stride.gait.springs:  # a runner that stands crouched rises, until it pushes off with straight legs
         spare = _RISING * metrics.stature * max(1 - metrics.motion_style.crouch, 0) * (1 - metrics.sprawl)
         rise = min(max(-float(drops.max()), 0), spare)
@@ -71,8 +73,9 @@ def _fit(curves: ControlCurves, legs: LegTable, footfalls: Footfalls, steps: Ste
         hands = steady_steps(
             hand_stride(footfalls.stride), knuckle_walking.hand_places(metrics), curves.fractions, TravelPath()
         )
-        knuckle_walking.stoop(curves, hands, curves.solve())
-    secondary_motion.steady_heads(curves, curves.solve(), 0.7)
+        knuckle_walking.stoop(curves, hands, _carried(curves, world_pose, solved))
+    secondary_motion.steady_heads(curves, _carried(curves, world_pose, solved), 0.7)
+    splay_joints(curves)
     secondary_motion.weave_heads(curves)
     secondary_motion.follow_through(curves)
     for _ in range(_PASSES):
@@ -108,9 +111,17 @@ def _clear_floor(
     return float(least[best] - most[best]), max((rise - pitch * ahead).tolist(), key=abs)
 
 
-def _level_hips(curves: ControlCurves, legs: LegTable) -> Floats:
+def _carried(curves: ControlCurves, world_pose: WorldPose, solved: Floats) -> WorldPose:
+    """Move the joints of a pose as the body has been raised and pitched since the values `solved`."""
+    body, turn = curves.rig.index["body"], curves.rig.index["body_turn"]
+    pitched = from_rotvec(curves.values[:, turn, None] - solved[:, turn, None])
+    offsets = rotate(pitched, world_pose.positions - curves.rig.pivot - solved[:, body, None])
+    return world_pose._replace(positions=curves.rig.pivot + curves.values[:, body, None] + offsets)
+
+
+def _level_hips(curves: ControlCurves, legs: LegTable, world_pose: WorldPose) -> Floats:
     """Move the body so that bending the spine lifts no hip and drops none. Returns the hips (samples, legs, 3)."""
-    hips, ahead = curves.solve().positions[:, legs.sockets], legs.hips[:, 2] - curves.rig.pivot[2]
+    hips, ahead = world_pose.positions[:, legs.sockets], legs.hips[:, 2] - curves.rig.pivot[2]
     if curves.metrics.bridged:
         ways = np.array([np.ones_like(ahead), -ahead])
         meant = legs.hips[:, 1] + np.column_stack([curves["body"][:, 1], curves["body_turn"][:, 0]]) @ ways

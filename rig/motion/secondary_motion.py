@@ -68,6 +68,7 @@ def follow_through(curves: ControlCurves, roles: tuple[ChainType, ...] = tuple(_
 def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
     """Run a wave along the tail. Tentacles, trunks and stalks move with the same period."""
     motion_style, strength = curves.metrics.motion_style, np.reshape(strength, (-1, 1))
+    apart = _TAIL_LAG / 2 if curves.metrics.legs else GOLDEN  # Tentacles on a back grow close together.
     for number, bend_chain in enumerate(curves.metrics.having(ChainType.TAIL, *_SWAYING).values()):
         fractions = bend_chain.fractions[1:]
         if bend_chain.role is ChainType.TAIL:
@@ -83,7 +84,7 @@ def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0
             )
         else:
             for axis in (0, 2):
-                waves = curves.wave(cycles, 0.7 * fractions + 0.37 * number + 0.12 * axis)
+                waves = curves.wave(cycles, 0.7 * fractions + apart * number + 0.12 * axis)
                 angles = _SWAYING[bend_chain.role] * strength * fractions * waves
                 curves.values[:, bend_chain.turns, axis] += np.diff(angles, axis=1, prepend=0)
 

@@ -6,11 +6,13 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, Places, length, places_of
+from beastwright.rig.motion import knuckle_walking
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.travel_path import Footing, TravelPath
 from beastwright.rig.quaternions import from_rotvec, rotate
+from beastwright.rig.skeleton import WorldPose
 
 _STEEPEST_BANK = 0.22
 _CROUCH = 0.35  # against the height of the hills, so that a foot can reach into a hollow
@@ -22,6 +24,7 @@ def lean_into_curve(metrics: BodyMetrics, values: Floats, curvature: Floats | fl
     """The body banks, the spine and tail lie along the path, and the head looks round it."""
     index, controls = metrics.rig.index, metrics.rig.controls
     bank = np.clip(0.6 * speed**2 * curvature / GRAVITY, -_STEEPEST_BANK, _STEEPEST_BANK)
+    bank = bank * (not metrics.knuckles)  # its inner hand would go into the floor
     values[:, index["body_turn"]] -= np.multiply.outer(bank, metrics.way)
     if metrics.heading:
         return
@@ -62,6 +65,7 @@ def stand_on(metrics: BodyMetrics, values: Floats, ground: Footing, places: Plac
         _drape(metrics, values, heights)
         _plant(metrics, legs, values, ground, places, yaws)
         return
+    wrists = knuckle_walking.wrists_of(metrics, _from_root(metrics, values)) if metrics.knuckles else None
     around = np.concatenate([places_of(legs.ankles), pivot + metrics.stature / 2 * _COMPASS])
     level, ahead, left = _slope(around, pivot, heights)
     tilt = 0.9 if metrics.bridged else 0.4
@@ -76,6 +80,16 @@ def stand_on(metrics: BodyMetrics, values: Floats, ground: Footing, places: Plac
     for tail in metrics.tails:
         values[:, tail.turns[0], 0] += min(ground.height / tail.length, 0.25)
     _plant(metrics, legs, values, ground, places, yaws)
+    if wrists is not None:
+        wrists[..., 1] += heights(places_of(wrists))
+        knuckle_walking.move_wrists(metrics, values, _from_root(metrics, values), wrists)
+
+
+def _from_root(metrics: BodyMetrics, values: Floats) -> WorldPose:
+    """Solve the pose in the root's space."""
+    values = values.copy()
+    values[:, [metrics.rig.index["root"], metrics.rig.index["root_turn"]]] = 0
+    return metrics.rig.world_pose(values)
 
 
 def _plant(metrics: BodyMetrics, legs: LegTable, values: Floats, ground: Footing, places: Places, yaws: Floats) -> None:

@@ -12,9 +12,11 @@ from beastwright.rig.motion.footfalls import Footfalls
 from beastwright.rig.motion.footsteps import RootMotion, Steps, unsteady_steps
 from beastwright.rig.motion.gaits import hand_stride
 from beastwright.rig.motion.gestures import begin, dip, pulse
+from beastwright.rig.motion.postures import splay_joints
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 _RAMP, _SHORTEST_RAMP = 1.7, 0.75  # The change of speed takes so many strides, or so many seconds.
+_MOST_SOLVED = 24  # samples at which the reach of the legs is tried
 _WIND_UP, _SETTLING = 0.45, 0.6  # strides at rest, before a start and after a stop
 
 
@@ -90,6 +92,10 @@ def _change_speed(
     gone = (at(strides)[0] / places_of(metrics.way)).real
     # With no legs to keep a rhythm, the wave or the pull goes by the distance.
     cycles = strides if metrics.legs else gone / (run.speed * run.seconds)
+    if metrics.slithers:  # It stands in the same curves as the run begins in.
+        cycles = cycles * max(round(float(np.ptp(cycles))), 1) / np.ptp(cycles)
+        curves.values[:] = metrics.ease
+        undulation.coil(curves, cycles)
     curves.values += pace(strides)[:, None, None] * (run.in_place(cycles * run.seconds) - curves.values)
     return curves, strides, RootMotion(at, pace, starting, not starting)
 
@@ -137,9 +143,11 @@ def _meet(curves: ControlCurves, footfalls: Footfalls, steps: Steps, pose: Float
 def keep_in_reach(curves: ControlCurves, footfalls: Footfalls, steps: Steps) -> None:
     """Lower the body wherever a planted foot would be out of reach."""
     assert curves.metrics.legs
-    hips = curves.solve().positions[:, curves.metrics.legs.sockets]
-    drops = np.maximum(footfalls.overreach(steps, curves.values, hips, 0.99).max(axis=1), 0)
-    apart = np.subtract.outer(curves.fractions, curves.fractions)
+    rows = slice(None, None, -(-len(curves.fractions) // _MOST_SOLVED))
+    values = curves.values[rows]
+    hips = curves.rig.world_pose(values).positions[:, curves.metrics.legs.sockets]
+    drops = np.maximum(footfalls.overreach(Steps(*(each[rows] for each in steps)), values, hips, 0.98).max(axis=1), 0)
+    apart = np.subtract.outer(curves.fractions, curves.fractions[rows])
     eased = (drops * np.exp(-((apart / 0.12) ** 2))).max(axis=1)
     curves.add("body", y=-eased * smoothstep(0, 0.08, np.minimum(curves.fractions, 1 - curves.fractions)))
 
@@ -147,6 +155,7 @@ def keep_in_reach(curves: ControlCurves, footfalls: Footfalls, steps: Steps) -> 
 def clear_floor(curves: ControlCurves) -> None:
     """Keep the body out of the floor, in the way that suits how it stands or lies."""
     metrics = curves.metrics
+    splay_joints(curves)
     if metrics.slithers:
         undulation.rest_on_floor(curves)
         return

@@ -24,7 +24,8 @@ _QUARTER_TURN = math.pi / 2
 _TURNING_FROUDE = 0.1
 _TURN_LEAD = 0.35  # strides for which the feet step before the root turns, and after
 _TURN_EASE = 0.25  # of a turn, at each end
-_LONGEST_TURN, _FEWEST_STEP_FRAMES = 2.2, 7  # seconds, unless a stride would then have fewer frames than this
+_STRIDE_SECONDS = 0.48  # at an average tempo
+_LONGEST_TURN, _FEWEST_STEP_FRAMES = 1.6, 7  # seconds, unless a stride would then have fewer frames than this
 
 
 def turn(metrics: BodyMetrics, side: int) -> ProceduralClip:
@@ -67,7 +68,7 @@ def _step_round(metrics: BodyMetrics, legs: LegTable, side: int) -> tuple[Contro
     out, _, along = np.abs(legs.ankles).max(axis=0)
     count = max(_QUARTER_TURN * max(along / stride.length, out / forward.length) / (1 - _TURN_EASE), 1.4)
     span = count + 2 * _TURN_LEAD
-    seconds = min(0.55 * metrics.tempo * span, _LONGEST_TURN * metrics.tempo)
+    seconds = min(_STRIDE_SECONDS * metrics.tempo * span, _LONGEST_TURN * metrics.tempo)
     curves = stance(metrics, round(max(seconds * FRAME_RATE, _FEWEST_STEP_FRAMES * span)))
     strides = span * curves.fractions - _TURN_LEAD
     first = stride.phases[np.lexsort((legs.pairs, side * legs.sides))[-1]]  # the inner forefoot steps first

@@ -117,6 +117,7 @@ def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     if metrics.sidesteps:
         backbone = _Backbone(metrics)
         crossing = metrics.way[0] * curves.wave(1, backbone.middles / wave)
+        crossing *= smoothstep(1, 0.6, backbone.middles / backbone.length)
         backbone.arch(curves, 0.035 * wave * backbone.suppleness * crossing)
         curves.add("body_turn", y=_SLANT * metrics.way[0])
     low = min(0.9 * min(metrics.froude(speed), 1) + 0.7 * motion_style.crouch, 1.0) * max(metrics.pitch, 0)
@@ -124,6 +125,8 @@ def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     curves.bend(metrics.spine, curves.vectors(low * (1 + motion_style.bounce**2 * curves.wave(2))))
     for head in metrics.heads:
         curves.swing(head.neck, curves.vectors(0.25 * motion_style.bounce**2 * curves.wave(2, 0.1)))
+        flattened = 0.9 * smoothstep(0.3, 1.2, motion_style.crouch) + 0.25 * min(metrics.froude(speed) / 2, 1)
+        secondary_motion.stretch_neck(curves, head, min(float(flattened), 0.9), low)
     _paddle(curves, 0.25)
     lean_into_way(curves)
     secondary_motion.steady_heads(curves, curves.solve(), 0.5)

@@ -199,7 +199,7 @@ def test_each_motion_gene_changes_the_walk(name, gene):
     assert gap > 0.006 * low.metrics.size or abs(walks[0].speed / walks[1].speed - 1) > 0.1
 
 
-@pytest.mark.parametrize("clip", ["walk_loop", "run_loop", "jump"])
+@pytest.mark.parametrize("clip", ["walk_loop", "run_loop", "strafe_right_loop", "jump"])
 def test_baked_keys_play_as_the_generated_clip_did(clip):
     clip_generator = named("dragon")
     motion = clip_generator.clip(clip)
