@@ -157,14 +157,14 @@ def _heave(curves: ControlCurves, stride: Stride, phases: Floats) -> Floats:
     if not stride.gait.springs:
         vaults: Floats = curves.wave(2, 2 * phases + stride.duty - 0.25).mean(axis=1)
         height = math.pow(spring, 1.5) * min(0.017 * stride.length, 0.026 * metrics.stature)
-        return (vaults * height + thuds) * (1 - 0.6 * metrics.sprawl)
+        return np.asarray((vaults * height + thuds) * (1 - 0.6 * metrics.sprawl))
     pushes = np.sin(np.pi * np.minimum(since / stride.duty, 1)).sum(axis=1)
     harmonics = np.fft.rfft(pushes / pushes.mean())
     rates = 2 * np.pi * np.maximum(np.arange(len(harmonics)), 1) / curves.seconds
     harmonics[0] = 0
     heave = _capped(np.fft.irfft(-GRAVITY * harmonics / rates**2, len(pushes)), _HIGHEST_BOUNCE * metrics.stature)
     leaping = 1.8 if stride.gait.name in ("hop", "bound") else 1.4 if stride.gait.name == "gallop" else 1
-    return (heave * spring * leaping + thuds) * (1 - 0.5 * metrics.sprawl)
+    return np.asarray((heave * spring * leaping + thuds) * (1 - 0.5 * metrics.sprawl))
 
 
 def _capped(signal: Floats, limit: float) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import UP, Floats, cross, length, places_of, smoothstep, unit
-from beastwright.rig.motion import floor_clearance, secondary_motion
+from beastwright.rig.motion import floor_clearance, floor_contact, secondary_motion
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
@@ -38,6 +38,7 @@ def crawl(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
         _pull(curves)
     else:
         _hop(curves)
+    floor_contact.clear_floor(curves)
     return ProceduralClip(curves, "crawl" if metrics.grips else "hop", stride_length(metrics) / seconds)
 
 
@@ -111,4 +112,3 @@ def _hop(curves: ControlCurves) -> None:
     curves.bend(metrics.spine, np.outer(bow, cross(UP, metrics.way)))
     secondary_motion.sway_tail(curves, 1, 0.6)
     secondary_motion.follow_through(curves)
-    floor_clearance.lift_loose_parts(curves, curves.solve(), 0)

@@ -50,7 +50,7 @@ def plant_hands(curves: ControlCurves, steps: Steps, weights: Floats | float = 1
     centres, depths = metrics.spheres.posed(world_pose), []
     for hand, (name, wrist) in enumerate(zip(metrics.knuckles, wrists.tolist(), strict=True)):
         fingers = metrics.spheres.of(other for other, member in rig.members.items() if member.parent == name)
-        fist = np.append(fingers, np.flatnonzero(metrics.spheres.joints == wrist))
+        fist = fingers if len(fingers) else np.flatnonzero(metrics.spheres.joints == wrist)
         change = multiply(turns[:, hand], inverse(world_pose.rotations[:, wrist]))
         heights = rotate(change[:, None], centres[:, fist] - world_pose.positions[:, wrist, None])[..., 1]
         depths.append((metrics.spheres.radii[fist] - heights).max(axis=1))

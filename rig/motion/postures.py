@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import UP, Floats, cross, length, points_of, smoothstep
+from beastwright.core.vectors import UP, Floats, cross, places_of, points_of, smoothstep
 from beastwright.rig.motion.control_curves import ControlCurves
 
 _LEGGED_BANK, _FLOATING_BANK, _SOFT_LEAN = 0.16, 0.4, 0.6  # radians
@@ -59,5 +59,5 @@ def turn_heads(curves: ControlCurves, yaws: Floats) -> None:
     """Look `yaws` (samples,) radians to the left."""
     for head in curves.metrics.heads:
         gaze = head.controls.gaze
-        turned = points_of(float(length(gaze * (1, 0, 1))) * np.exp(1j * (head.facing + yaws)), gaze[1])
+        turned = points_of(places_of(gaze) * np.exp(1j * yaws), gaze[1])
         curves[head.controls.look][:] += turned - gaze

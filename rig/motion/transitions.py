@@ -5,7 +5,12 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import UP, Floats, Places, cross, length, places_of, smoothstep
-from beastwright.rig.motion import floor_clearance, knuckle_walking, secondary_motion, tentacles, undulation
+from beastwright.rig.motion import (
+    floor_contact,
+    knuckle_walking,
+    secondary_motion,
+    undulation,
+)
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.footfalls import Footfalls
@@ -14,9 +19,9 @@ from beastwright.rig.motion.gaits import hand_stride
 from beastwright.rig.motion.gestures import begin, dip, pulse
 from beastwright.rig.motion.postures import splay_joints
 from beastwright.rig.motion.procedural_clip import ProceduralClip
+from beastwright.rig.motion.torso_pose import torso_pose
 
 _RAMP, _SHORTEST_RAMP = 1.7, 0.75  # The change of speed takes so many strides, or so many seconds.
-_MOST_SOLVED = 24  # samples at which the reach of the legs is tried
 _WIND_UP, _SETTLING = 0.45, 0.6  # strides at rest, before a start and after a stop
 
 
@@ -47,6 +52,8 @@ def run_start(metrics: BodyMetrics, run: ProceduralClip) -> ProceduralClip:
     _pitch(accents, 0.6 * winding + driving * (1 if metrics.pairs < 2 else -0.3), 0.2 * winding + 0.1 * driving)
     for head in metrics.heads:
         accents.swing(head.neck, accents.vectors(0.3 * winding * min(0.7 * head.neck.length / metrics.girth, 1)))
+    for tail in metrics.tails if metrics.legs else ():
+        accents.swing(tail, accents.vectors(0.3 * winding))
     overlay(curves, accents)
     return _finish_change(curves, run, strides, motion, "run start")
 
@@ -106,6 +113,9 @@ def _pitch(curves: ControlCurves, leans: Floats, crouches: Floats) -> None:
     if metrics.slithers:
         curves.bend(metrics.spine, curves.vectors(0.7 * max(metrics.pitch, 0.2) * np.minimum(leans, 0.6)))
         return
+    if metrics.crawls:  # It lies on the floor, and can only bow.
+        curves.bend(metrics.spine, np.outer(0.4 * leans * metrics.upright, cross(UP, metrics.way)))
+        return
     most = 0.45 if metrics.drifts else 0.25
     if metrics.legs and (metrics.pairs > 1 or metrics.sidesteps):
         most = min(0.2, 0.25 * metrics.belly / (float(np.ptp(metrics.legs.ankles @ metrics.way)) + 1e-9))
@@ -121,7 +131,7 @@ def _finish_change(
         steps = unsteady_steps(footfalls.stride, places_of(legs.ankles), footfalls.middles, strides, motion)
         footfalls.write(curves.values, steps)
         _meet(curves, footfalls, steps, run.in_place(np.zeros(1))[0], motion.starts_at_rest)
-        keep_in_reach(curves, footfalls, steps)
+        lower_to_reach(curves, footfalls, steps)
     clear_floor(curves)
     if metrics.knuckles and run.footfalls:
         places = knuckle_walking.hand_places(metrics)
@@ -140,25 +150,16 @@ def _meet(curves: ControlCurves, footfalls: Footfalls, steps: Steps, pose: Float
     curves.values[:, footfalls.controls] += weights[:, None, :, None] * (pose - curves.values[end])[footfalls.controls]
 
 
-def keep_in_reach(curves: ControlCurves, footfalls: Footfalls, steps: Steps) -> None:
+def lower_to_reach(curves: ControlCurves, footfalls: Footfalls, steps: Steps) -> None:
     """Lower the body wherever a planted foot would be out of reach."""
     assert curves.metrics.legs
-    rows = slice(None, None, -(-len(curves.fractions) // _MOST_SOLVED))
-    values = curves.values[rows]
-    hips = curves.rig.world_pose(values).positions[:, curves.metrics.legs.sockets]
-    drops = np.maximum(footfalls.overreach(Steps(*(each[rows] for each in steps)), values, hips, 0.98).max(axis=1), 0)
-    apart = np.subtract.outer(curves.fractions, curves.fractions[rows])
+    hips = torso_pose(curves, curves.metrics.legs.sockets).positions
+    drops = np.maximum(footfalls.overreach(steps, curves.values, hips, 0.985).max(axis=1), 0)
+    apart = np.subtract.outer(curves.fractions, curves.fractions)
     eased = (drops * np.exp(-((apart / 0.12) ** 2))).max(axis=1)
     curves.add("body", y=-eased * smoothstep(0, 0.08, np.minimum(curves.fractions, 1 - curves.fractions)))
 
 
 def clear_floor(curves: ControlCurves) -> None:
-    """Keep the body out of the floor, in the way that suits how it stands or lies."""
-    metrics = curves.metrics
     splay_joints(curves)
-    if metrics.slithers:
-        undulation.rest_on_floor(curves)
-        return
-    if metrics.crawls or metrics.drifts:
-        tentacles.lay_on_floor(curves)
-    floor_clearance.settle(curves, 0.004 * metrics.size * (not metrics.crawls))
+    floor_contact.clear_floor(curves)

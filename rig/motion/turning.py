@@ -18,7 +18,7 @@ from beastwright.rig.motion.gestures import dip, pulse
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.postures import turn_heads
 from beastwright.rig.motion.procedural_clip import ProceduralClip
-from beastwright.rig.motion.transitions import clear_floor, keep_in_reach, stance
+from beastwright.rig.motion.transitions import clear_floor, lower_to_reach, stance
 
 _QUARTER_TURN = math.pi / 2
 _TURNING_FROUDE = 0.1
@@ -38,6 +38,7 @@ def turn(metrics: BodyMetrics, side: int) -> ProceduralClip:
             curves.bend(torso, curves.vectors(y=0.45 * leading / len(metrics.front_torsos)))
     for tail in metrics.tails:
         curves.bend(tail, curves.vectors(y=-0.8 * side * pulse(curves, 0.05, 0.55, 1)))
+        curves.swing(tail, curves.vectors(0.25 * bool(metrics.legs) * np.sqrt(np.abs(curving))))
     hold_wings_clear(curves, 1.2 * np.abs(curving))
     if metrics.afloat:
         curves.add("body_turn", z=-0.35 * curving)
@@ -85,7 +86,7 @@ def _step_round(metrics: BodyMetrics, legs: LegTable, side: int) -> tuple[Contro
     footfalls.write(curves.values, steps._replace(pace=0 * steps.pace))
     curving = side * pulse(curves, 0.03, 0.42, 1)
     lifted = (np.sin(np.pi * steps.swung) * steps.vigour * legs.sides).mean(axis=1)
-    curves.add("body", -0.04 * metrics.stature * lifted, -dip(metrics, 0.05) * np.abs(curving))
+    curves.add("body", -0.04 * metrics.stature * lifted, dip(metrics, 0.2) * (metrics.squat - 0.25) * np.abs(curving))
     if metrics.pairs == 1 or metrics.upright:
         curves.bend(metrics.spine, curves.vectors(y=0.45 * curving))
     elif not metrics.long_bodied:
@@ -94,7 +95,7 @@ def _step_round(metrics: BodyMetrics, legs: LegTable, side: int) -> tuple[Contro
         curves.add("body_turn", y=-0.4 * bend, z=-0.1 * bend)
     if len(legs.names) == 1:  # it hops round
         curves.add("body", y=curves.values[:, legs.goals[0], 1])
-    keep_in_reach(curves, footfalls, steps)
+    lower_to_reach(curves, footfalls, steps)
     return curves, at(strides)[1]
 
 

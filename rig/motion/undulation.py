@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, UP, Floats, length, sample, smoothstep
-from beastwright.rig.motion import floor_clearance, secondary_motion
+from beastwright.rig.motion import floor_clearance, floor_contact, secondary_motion
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.leg_poses import tuck_feet
@@ -120,6 +120,7 @@ def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
         crossing *= smoothstep(1, 0.6, backbone.middles / backbone.length)
         backbone.arch(curves, 0.035 * wave * backbone.suppleness * crossing)
         curves.add("body_turn", y=_SLANT * metrics.way[0])
+        floor_contact.lower_to_floor(curves)
     low = min(0.9 * min(metrics.froude(speed), 1) + 0.7 * motion_style.crouch, 1.0) * max(metrics.pitch, 0)
     low = -0.25 if metrics.way[2] < 0 else low  # it rears as it backs away
     curves.bend(metrics.spine, curves.vectors(low * (1 + motion_style.bounce**2 * curves.wave(2))))
@@ -132,19 +133,8 @@ def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     secondary_motion.steady_heads(curves, curves.solve(), 0.5)
     secondary_motion.weave_heads(curves)
     secondary_motion.follow_through(curves, _LOOSE)
-    rest_on_floor(curves)
+    floor_contact.clear_floor(curves)
     return ProceduralClip(curves, "slither", speed)
-
-
-def rest_on_floor(curves: ControlCurves) -> None:
-    """Raise a body that lies on the floor by as much as it has gone in, and then its loose parts."""
-    metrics, spheres, world_pose = curves.metrics, curves.metrics.spheres, curves.solve()
-    lying = spheres.of([*metrics.torsos, *(tail.name for tail in metrics.tails)])
-    depths = (np.minimum(spheres.points[:, 1], spheres.radii) - spheres.posed(world_pose)[..., 1])[:, lying]
-    rises = np.maximum(depths.max(axis=1), 0)
-    curves.add("body", y=rises)
-    if floor_clearance.lift_loose_parts(curves, world_pose, 0, rises):
-        floor_clearance.lift_loose_parts(curves, curves.solve(), 0)
 
 
 def beat_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
