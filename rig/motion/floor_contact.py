@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import UP, Floats, Ints, cross, dot, unit
+from beastwright.core.vectors import UP, Floats, Ints, cross, dot, length, unit
 from beastwright.rig.motion import tentacles
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
@@ -14,7 +14,11 @@ from beastwright.rig.skeleton import WorldPose
 
 _LAID = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)
 _SWUNG = (ChainType.NECK, ChainType.WING, ChainType.FIN, ChainType.EAR, ChainType.LOBE)
-_PASSES = 4
+_PASSES, _PARTING_PASSES = 4, 2
+_PARTING, _WIDEST_PARTING = 1.6, 0.45  # A limb moves this much more than its overlap, and by at most these radians.
+_BIAS = 1.1  # A limb leaves the body outward, and a wing or a tail upward, even from the far side of an axis.
+_OVERSHOOT = 0.08  # of the change in a part's step from sample to sample
+_THIGH = 0.25  # Raising a foot does little for this much of its leg.
 _MARGIN = 0.003  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
 _TOUCHING, _SLIGHT = 0.0025, 0.007  # These are depths, against the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
@@ -43,28 +47,76 @@ def depths_in_floor(metrics: BodyMetrics, world_pose: WorldPose) -> Floats:
     return np.minimum(hull.rest_heights, _MARGIN * metrics.size) - hull.heights(world_pose)
 
 
-def clear_floor(curves: ControlCurves, limp: Floats | None = None) -> None:
-    """Lift each part out of the floor by its own joints, and the body by what is left.
+def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: bool = False) -> None:
+    """Lift each part out of the floor by its own joints, and the body by what is left. Limbs also leave the body.
 
-    Tails and tentacles also fall to the floor as far as they are `limp` (samples,).
+    Tails and tentacles fall to the floor as far as they are `limp` (samples,). `lifeless` legs do not hold it up.
     """
     metrics = curves.metrics
-    for left in reversed(range(_PASSES)):
+    for number in range(_PASSES):
         world_pose = curves.solve()
-        depths = depths_in_floor(metrics, world_pose)
-        deepest = depths.max() / metrics.size
-        if deepest < _TOUCHING and limp is None:
+        parted = number < _PARTING_PASSES and part_limbs(curves, world_pose)
+        depths = _with_overshoot(curves, depths_in_floor(metrics, world_pose))
+        deepest, limp = depths.max() / metrics.size, None if number else limp
+        changing = parted or limp is not None
+        if deepest < _TOUCHING and not changing:
             return
-        last = limp is None and (deepest < _SLIGHT or not left)
-        if not last:
-            _lift_parts(curves, world_pose, depths, limp)
-        else:
+        if (deepest < _SLIGHT and not changing) or number == _PASSES - 1:
             _lift_body(curves, world_pose, depths, np.arange(depths.shape[1]))
             return
-        limp = None
+        if lifeless:
+            _lift_lifeless_legs(curves, depths)
+        _lift_parts(curves, world_pose, depths, limp, _LAID[: 1 + (lifeless or metrics.crawls or metrics.drifts)])
 
 
-def _lift_parts(curves: ControlCurves, world_pose: WorldPose, depths: Floats, limp: Floats | None) -> None:
+def _with_overshoot(curves: ControlCurves, depths: Floats) -> Floats:
+    """Between samples, a part that stops suddenly goes a little further. The feet's goals are kept from doing so."""
+    padded = depths[neighbours(len(depths), curves.loop)]
+    overshoots = _OVERSHOOT * np.maximum(2 * depths - padded[:-2] - padded[2:], 0)
+    for rows in curves.metrics.spheres.hull.feet:
+        overshoots[:, rows] = 0
+    return depths + overshoots
+
+
+def _lift_lifeless_legs(curves: ControlCurves, depths: Floats) -> None:
+    """Raise each foot until its leg is clear, and take those parts out of `depths`."""
+    hull, legs = curves.metrics.spheres.hull, curves.metrics.legs
+    for number, name in enumerate(legs.names) if legs else ():
+        assert legs
+        rows = hull.of([name])
+        shares = hull.distances(rows, legs.hips[number]) / length(legs.ankles[number] - legs.hips[number])
+        rows, shares = rows[shares > _THIGH], np.minimum(shares[shares > _THIGH], 1)
+        needs = (depths[:, rows] / np.maximum(shares, 0.45)).max(axis=1, initial=0)
+        curves[int(legs.goals[number])][:, 1] += covering(curves, needs)
+        depths[:, rows] = np.minimum(depths[:, rows], 0)
+
+
+def part_limbs(curves: ControlCurves, world_pose: WorldPose) -> bool:
+    """Move each limb out of the flesh that it has entered. Returns whether any had."""
+    metrics, rig = curves.metrics, curves.rig
+    overlaps = metrics.spheres.limb_avoidance(rig, metrics.ease).overlaps(world_pose, _SLIGHT * metrics.size)
+    free = {name: each for name, each in overlaps.items() if name not in metrics.bearing}
+    for name, (points, pushes) in free.items():
+        root = rig.skeleton.chains[name].start
+        back, arms = (
+            inverse(world_pose.rotations[:, rig.skeleton.parents[root]]),
+            points - world_pose.positions[:, root],
+        )
+        sizes, side = covering(curves, length(pushes)), (metrics.arms.get(name) or metrics.bend_chains[name]).side
+        bias = np.array([side, rig.members[name].role in (ChainType.WING, ChainType.TAIL), 0])
+        ways = rotate(back, pushes) + _BIAS * length(pushes)[:, None] * bias
+        if name in metrics.arms:
+            curves[name][:] += _PARTING * sizes[:, None] * unit(smoothed(smoothed(ways, curves.loop), curves.loop))
+            continue
+        axes = smoothed(smoothed(cross(rotate(back, arms), ways), curves.loop), curves.loop)
+        angles = np.minimum(covering(curves, _PARTING * length(pushes) / (length(arms) + 1e-9)), _WIDEST_PARTING)
+        curves.swing(metrics.bend_chains[name], unit(axes) * angles[:, None])
+    return bool(free)
+
+
+def _lift_parts(
+    curves: ControlCurves, world_pose: WorldPose, depths: Floats, limp: Floats | None, drooping: tuple[ChainType, ...]
+) -> None:
     metrics, hull, rig = curves.metrics, curves.metrics.spheres.hull, curves.rig
     chains = metrics.having(*_LAID, *_SWUNG).values()
     rows = {name: hull.carried_by(name) for name in (*(chain.name for chain in chains), *metrics.arms)}
@@ -82,9 +134,10 @@ def _lift_parts(curves: ControlCurves, world_pose: WorldPose, depths: Floats, li
     for chain in chains:
         own = rows[chain.name]
         sunk = depths[:, own].max() > 0.5 * _TOUCHING * metrics.size
-        if chain.role in _LAID and (sunk or (limp is not None and chain.role is not ChainType.APPENDAGE)):
+        droop = limp if chain.role in drooping else None
+        if chain.role in _LAID and (sunk or droop is not None):
             thickness = _thickness(chain, world_pose, hull.joints[own], depths[:, own])
-            tentacles.lay(curves, chain, world_pose, thickness, 0.0 if limp is None else limp)
+            tentacles.lay(curves, chain, world_pose, thickness, 0.0 if droop is None else droop)
         elif sunk:
             _swing_up(curves, chain, world_pose, own, depths)
         else:
@@ -150,14 +203,14 @@ def _swing_up(curves: ControlCurves, chain: BendChain, world_pose: WorldPose, ro
 
 def covering(curves: ControlCurves, needs: Floats) -> Floats:
     """Return a smooth signal that is nowhere below `needs` (samples,) or 0."""
-    padded = np.maximum(needs, 0)[_neighbours(len(needs), curves.loop)]
+    padded = np.maximum(needs, 0)[neighbours(len(needs), curves.loop)]
     return smoothed(np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1]), curves.loop)
 
 
 def smoothed(signal: Floats, loop: bool) -> Floats:
-    padded = signal[_neighbours(len(signal), loop)]
+    padded = signal[neighbours(len(signal), loop)]
     return (padded[:-2] + 2 * padded[1:-1] + padded[2:]) / 4
 
 
-def _neighbours(count: int, loop: bool) -> Ints:
+def neighbours(count: int, loop: bool) -> Ints:
     return np.array([count - 1 if loop else 0, *range(count), 0 if loop else count - 1])

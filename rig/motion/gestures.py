@@ -10,7 +10,7 @@ from beastwright.core.vectors import Floats, length, points_of, smoothstep
 from beastwright.rig.motion import floor_contact, secondary_motion, undulation
 from beastwright.rig.motion.body_metrics import BodyMetrics, HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
-from beastwright.rig.motion.leg_poses import ease_curls, keep_in_reach
+from beastwright.rig.motion.leg_poses import keep_in_reach, soften_steps
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 
@@ -31,13 +31,14 @@ def finish(
     liveliness: Signal = 1.0,
     trailing: bool = True,
     limp: Floats | None = None,
+    lifeless: bool = False,
     aloft: bool = False,
 ) -> ProceduralClip:
     """Add the loose motion, and keep the feet in reach and the skin out of the floor."""
     keep_in_reach(curves)
-    ease_curls(curves)
+    soften_steps(curves)
     add_loose_motion(curves, tail_cycles, liveliness, trailing)
-    floor_contact.clear_floor(curves, limp)
+    floor_contact.clear_floor(curves, limp, lifeless)
     return ProceduralClip(curves, title, aloft=aloft or curves.metrics.afloat)
 
 
@@ -51,6 +52,9 @@ def add_loose_motion(curves: ControlCurves, tail_cycles: int, liveliness: Signal
     if trailing:
         loose = secondary_motion.LOOSE_ON_FLOOR
         secondary_motion.follow_through(curves, loose if metrics.slithers else (*loose, ChainType.TAIL))
+        for part in () if curves.loop else metrics.having(ChainType.EAR, ChainType.APPENDAGE).values():
+            for _ in range(2):  # These are so light that a strike would flick them over in one frame.
+                curves.values[1:-1, part.turns] = floor_contact.smoothed(curves.values[:, part.turns], False)[1:-1]
 
 
 def pulse(curves: ControlCurves, start: float, peak: float, end: float) -> Floats:

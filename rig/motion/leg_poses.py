@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from beastwright.core.vectors import LEFT, Floats, length, places_of, points_of, smoothstep, unit
+from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.torso_pose import torso_pose
@@ -11,7 +12,9 @@ from beastwright.rig.quaternions import rotate
 from beastwright.rig.skeleton import WorldPose
 
 _HELD_CLEAR = 0.06  # A foot that is held up stays this far above the floor, against the length of its leg.
-_CURLING = 0.22  # A foot takes at least this many seconds to curl or to open.
+_EASING = 0.09  # A foot is at least this fraction as high as it is at the sample before or after.
+_CURLING = 0.26  # A foot takes at least this many seconds to curl or to open.
+_SPLAY = 0.13  # The pole of a folded leg moves out by this much of its length.
 _STRETCH = 0.985  # A planted leg straightens to this much of its length.
 
 
@@ -106,9 +109,11 @@ def swivel(curves: ControlCurves, yaws: Floats) -> None:
         curves.values[:, feet.turns, 1] += turns
 
 
-def ease_curls(curves: ControlCurves) -> None:
-    """A foot curls by itself as it is lifted. Slow that down where the foot moves so fast that it would snap."""
+def soften_steps(curves: ControlCurves) -> None:
+    """Keep a fast foot from overshooting the floor between samples, and from snapping as it curls by itself."""
     if (legs := curves.metrics.legs) and (feet := curves.rig.legs) and not curves.loop:
+        heights = curves.values[:, legs.goals, 1]
+        curves.values[1:-1, legs.goals, 1] = np.maximum(heights[1:-1], _EASING * np.maximum(heights[:-2], heights[2:]))
         lifted = feet.lifted(curves.values[:, legs.goals, 1])
         curled = np.clip(lifted + curves.values[:, feet.curls, 0], 0, 1)
         changes = np.abs(np.subtract.outer(curves.fractions, curves.fractions)) * curves.seconds / _CURLING
@@ -116,12 +121,13 @@ def ease_curls(curves: ControlCurves) -> None:
 
 
 def keep_in_reach(curves: ControlCurves) -> None:
-    """Draw the body toward any foot on the floor that its leg would not reach."""
+    """Draw the body toward any planted foot that its leg would not reach, and turn out the knees of folded legs."""
     if not (legs := curves.metrics.legs):
         return
     goals, longest = curves.values[:, legs.goals], np.maximum(_STRETCH * legs.lengths, length(legs.ankles - legs.hips))
     reaches = legs.ankles + goals - torso_pose(curves, legs.sockets).positions
     planted, samples = smoothstep(0.1, 0.01, goals[..., 1] / legs.lengths), np.arange(len(goals))
+    splay_knees(curves, reaches)
     for _ in range(3):
         excess = np.maximum(length(reaches) - longest, 0) * planted
         if not excess.any():
@@ -129,3 +135,14 @@ def keep_in_reach(curves: ControlCurves) -> None:
         shift = (excess[..., None] * unit(reaches))[samples, excess.argmax(axis=1)]
         curves["body"][:] += shift
         reaches -= shift[:, None]
+
+
+def splay_knees(curves: ControlCurves, reaches: Floats) -> None:
+    """Turn the knees and elbows of folded legs out past the flanks. `reaches` run from the hips to the ankles."""
+    legs = curves.metrics.legs
+    assert legs
+    folded = smoothstep(0.88, 0.5, length(reaches) / length(legs.ankles - legs.hips))
+    poles = np.array([curves.rig.index[control_name(name, "twist")] for name in legs.names])
+    ways = np.where(legs.feet - legs.sockets == 2, 1, -legs.fore)  # In a longer foreleg the shoulder has to pass.
+    splays, erect = _SPLAY * ways * legs.lengths * legs.sides * (1 - curves.metrics.sprawl), legs.spindly == 0
+    curves.values[:, poles[erect], 0] = (folded * splays)[:, erect]

@@ -12,7 +12,15 @@ from beastwright.rig.quaternions import matrices, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _WAYS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
-_LIPS = 1.3  # A jaw with its lips and chin is this much thicker than its tube.
+_FILLET = 0.3  # Blending swells a muscle by this much of the width of its fillet.
+_SWELLING = {
+    ChainType.SPINE: (1.1, 1.08, 1.02),
+    ChainType.TORSO: (1.1, 1.08, 1.02),
+    ChainType.NECK: (1.1, 1.1, 1.1),
+    ChainType.TAIL: (1.1, 1.12, 1.02),
+    ChainType.JAW: (1.5, 1.5, 1.5),
+}
+"""Fillets, lips and chins make the skin this much larger than the tube: along it, across it and in depth."""
 _ENDING_IN_A_FOOT = 2  # A leg's last joints are its foot and the tip of that.
 
 
@@ -66,17 +74,22 @@ def _outermost(chain: Chain) -> tuple[Floats, Floats, Ints]:
     """Return centres (n, 3), rows of semi-axes (n, 3, 3), and the segment that each follows."""
     masses = [mass for mass in chain.masses if mass.blend > 0]
     sheets = [] if chain.role is ChainType.WING else [each.ribs.reshape(-1, 3) for each in chain.membranes]
+    flesh = _sections(chain.profile)
+    flesh[:, 9:] *= _SWELLING.get(chain.role, 1)
     table = np.vstack(
         [
-            *(_sections(tube) for tube in (chain.profile, *chain.tubes)),
-            *(np.concatenate([mass.centre, mass.axis, mass.side_axis, mass.radii]) for mass in masses),
+            flesh,
+            *(_sections(tube) for tube in chain.tubes),
+            *(
+                np.concatenate([mass.centre, mass.axis, mass.side_axis, mass.radii + _FILLET * mass.blend])
+                for mass in masses
+            ),
             *(np.pad(points, ((0, 0), (0, 9))) for points in sheets),
         ]
     )
     centres, along = table[:, :3], unit(table[:, 3:6])
     across = perpendicular_to(table[:, 6:9], along)
     axes = np.stack([along, across, cross(along, across)], axis=1) * table[:, 9:, None]
-    axes *= _LIPS if chain.role is ChainType.JAW else 1
     offsets, steps = centres[:, None] - chain.joints[:-1], np.diff(chain.joints, axis=0)
     fractions = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
     bones = length(offsets - fractions[..., None] * steps).argmin(axis=1)

@@ -49,7 +49,8 @@ def lay(curves: ControlCurves, chain: BendChain, world_pose: WorldPose, lowest: 
     for number, size in enumerate(sizes.tolist()):
         rises[:, number] = np.minimum(np.maximum(lowest[:, number] - heights, rises[:, number]), size)
         heights = heights + rises[:, number]
-    away = rotate(carried, outward(chain))
+    onward = np.cumsum(spans, axis=1) - spans + 0.2 * chain.length * rotate(carried, outward(chain))
+    away = unit(onward * (1, 0, 1))
     level = unit((spans + (1.5 * np.abs(rises - spans[..., 1]) + 1e-9)[..., None] * away) * (1, 0, 1))
     laid = level * np.sqrt(np.maximum(sizes**2 - rises**2, 0))[..., None] + rises[..., None] * UP
     curves.set_shape(chain, multiply(inverse(carried), multiply(from_rotvec(swing(spans, laid)), rotations)))

@@ -69,8 +69,8 @@ def jump(metrics: BodyMetrics) -> ProceduralClip:
         late = smoothstep(0.25, 0.75, flown)[:, None]
         front = (legs.pairs >= metrics.pairs / 2) * 1.0
         ahead = front * (0.3 + 0.25 * late) + (1 - front) * (0.85 * late - 0.65)
-        down = front * (0.35 + 0.3 * late) + (1 - front) * (0.65 - 0.15 * late)
-        _hang_legs(curves, legs, smoothstep(0, 0.7, airborne), down, ahead, 0.05)
+        down = front * (0.45 + 0.25 * late) + (1 - front) * (0.65 - 0.15 * late)
+        _hang_legs(curves, legs, smoothstep(0, 1, airborne), down, ahead, 0.05)
         curves.values[:, legs.goals, 1] = np.maximum(curves.values[:, legs.goals, 1], 0.8 * risen[:, None])
     return finish(curves, "jump")
 

@@ -27,7 +27,7 @@ _BLOWS: dict[str, Callable[[ControlCurves], None]] = {
     "wings": limb_blows.buffet,
     "tentacles": limb_blows.lash,
 }
-_LONG_TAIL = 1.1  # against the torso
+_LONG_TAIL, _LONG_STING = 1.1, 1.5  # against the torso
 
 
 def weapons_of(metrics: BodyMetrics) -> list[str]:
@@ -39,7 +39,10 @@ def weapons_of(metrics: BodyMetrics) -> list[str]:
     jaws = bool(metrics.mouths) or any(head.jaws for head in metrics.heads)
     tentacled, stands = bool(metrics.having(ChainType.TENTACLE)), metrics.bridged and not metrics.long_bodied
     ranked = (
-        ("sting", bool(legs) and any(is_sting(tail) for tail in metrics.tails)),
+        (
+            "sting",
+            bool(legs) and any(is_sting(tail) and tail.length > _LONG_STING * metrics.torso for tail in metrics.tails),
+        ),
         ("pincers", pincers),
         ("tentacles", tentacled and (soft or not metrics.heads)),
         ("claws", arms and (is_erect(metrics) or bool(metrics.front_torsos) or metrics.upright)),

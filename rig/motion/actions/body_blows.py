@@ -48,7 +48,7 @@ def bite(curves: ControlCurves) -> None:
         incline(curves, metrics.spine, striking, 0.55 * smoothstep(0, 0.5, metrics.spine.fractions[1:]))
     elif is_arthropod(metrics):  # It rears to bring its fangs down from above.
         bow(curves, 0.6 * striking)
-        rise(curves, 0.55 * winding)
+        rise(curves, 0.5 * winding)
     else:
         crouch(curves, 0.55 * winding + 0.15 * striking)
         bow(curves, 0.4 * striking - 0.25 * winding)
@@ -84,11 +84,11 @@ def gore(curves: ControlCurves) -> None:
 def sting(curves: ControlCurves) -> None:
     metrics, (winding, striking) = curves.metrics, blow(curves)
     bow(curves, striking - 0.3 * winding)
-    flex(curves, -0.4 * striking)
+    hold_heads(curves, np.maximum(striking, 0), -0.1, -0.1)
     close_in(curves, winding, striking, 0.7)
     for tail in filter(is_sting, metrics.tails):
-        curves.bend(tail, curves.vectors(-0.9 * winding))
-        curves[tail.end][:] += np.outer(striking, tail.length * np.array([0, 0.35, 0.85]) - tail.spans.sum(axis=0))
+        curves.bend(tail, curves.vectors(-0.5 * winding))
+        curves[tail.end][:] += np.outer(striking, tail.length * np.array([0.1, 0.45, 0.75]) - tail.spans.sum(axis=0))
         curves.strike(IMPACT, tail.name)
     reach_hands(curves, (np.maximum(winding, striking), (0.7, 0.1, 0.5)), grip=-winding)
 
@@ -162,5 +162,5 @@ def spin(curves: ControlCurves) -> None:
 def _counterbalance(curves: ControlCurves, winding: Floats, striking: Floats) -> None:
     swing_tails(curves, 0.7 * striking * bool(curves.metrics.legs) - 0.15 * winding, lag=0.06)
     lift_abdomen(curves, 0.4 * striking)
-    hold_wings(curves, 0.5 * winding + 0.3 * striking, 0.2 * winding, -0.3 * striking)
+    hold_wings(curves, 0.5 * winding + 0.3 * striking, 0.2 * winding + 0.1 * striking)
     reach_hands(curves, (0.7 * winding, (0.45, -0.4, 0.3)), (0.7 * striking, (0.7, -0.4, 0.1)), grip=-striking)

@@ -40,6 +40,15 @@ class Fall(Enum):
     BACKWARD = auto()
 
 
+_HANDS = {
+    Fall.ON_SIDE: ((0.55, -0.45, 0.45), (-0.1, 0.15, 0.9)),
+    Fall.ON_BACK: ((-0.5, 0.2, 0.4), (-0.5, 0.2, 0.4)),
+    Fall.ON_BELLY: ((0.65, -0.4, 0.6), (0.85, -0.4, 0.1)),
+    Fall.BACKWARD: ((0.8, -0.4, 0.2), (0.8, -0.4, 0.2)),
+}
+"""The left hand and the right come to lie this far (outward, up, forward) from their shoulders."""
+
+
 def fall_of(metrics: BodyMetrics) -> Fall:
     """Wings keep a body from rolling over, and so do sprawling legs unless it can go right over on to its back."""
     if metrics.upright and not metrics.legs:
@@ -63,6 +72,8 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
     crouch(curves, 0.6 * sag)
     flex(curves, -0.35 * recoil)
     hold_heads(curves, recoil, 1.4, 0.8)
+    for tentacle in metrics.having(ChainType.TENTACLE).values():
+        tentacles.straighten(curves, tentacle, 0.75 * slack, tentacle.spans[0])
     _topple(curves, fall, fallen, slack)
     floor_contact.lower_to_floor(curves, fallen)
     rebound = 0.3 * metrics.girth * (1 - 0.7 * metrics.weight) * (0.5 + metrics.motion_style.bounce)
@@ -70,14 +81,14 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
     if metrics.legs:
         _let_legs_go(curves, metrics.legs, fall, slack, limp)
     _let_heads_go(curves, fall, slack, limp)
-    hands = {Fall.ON_SIDE: (0.1, -0.45, 0.75), Fall.ON_BACK: (0.5, 0.2, 0.4)}.get(fall, (0.7, -0.5, 0.45))
-    reach_hands(curves, (recoil, (0.6, 0.3, 0.4)), (slack, hands), grip=0.3 * limp - recoil)
+    for side, hand in zip((1, -1), _HANDS[fall], strict=True):
+        reach_hands(curves, (recoil, (0.6, 0.3, 0.4)), (slack, hand), side=side, grip=0.3 * limp - recoil)
     hold_wings(curves, 0.6 * recoil + 0.75 * slack)
     spread_wings_flat(curves, limp, 0.45)
     open_jaws(curves, every_jaw(curves), 0.8 * recoil + 0.45 * limp)
     bristle(curves, 0.6 * recoil)
     flatten_ears(curves, 0.6 * slack)
-    return finish(curves, "death", liveliness=1 - slack, limp=limp)
+    return finish(curves, "death", liveliness=1 - slack, limp=limp, lifeless=True)
 
 
 def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) -> None:
@@ -126,8 +137,8 @@ def _let_legs_go(curves: ControlCurves, legs: LegTable, fall: Fall, slack: Float
         ways = unit(outward(legs) * (0.35 + sprawl) + np.outer(ends, FORWARD) * (1 - sprawl))
         places = hips * (1, 0, 1) + lengths * ways * (0.96 - 0.25 * legs.spindly[:, None])
     else:
-        apart = lengths * np.outer(0.16 * legs.sides + 0.12 * ends, (0, 0, 1)) * (fall is Fall.ON_SIDE)
-        places = hips + rotate(rotations, 0.88 * reaches + apart)
+        apart = lengths * np.outer(0.22 * legs.sides + 0.1 * ends + 0.12, FORWARD)
+        places = hips + rotate(rotations, 0.88 * reaches * (0, 1, 1) + apart)
         places[..., 1] *= (1 - limp)[:, None]
     hold_feet(curves, slack[:, None], places)
     if feet := curves.rig.legs:

@@ -69,7 +69,7 @@ def look_around(metrics: BodyMetrics) -> ProceduralClip:
         crouch(curves, -alert)
     flex(curves, yaw=late * (0.3 if metrics.bridged else 0.45))
     if not metrics.heads or is_arthropod(metrics):  # It looks with its whole body.
-        curves.add("body_turn", y=(0.05 if metrics.long_bodied else 0.32) * late)
+        curves.add("body_turn", y=(0.05 if metrics.long_bodied else 0.25) * late)
     for head, own in in_turn(curves, 0.25):
         if not metrics.heads[1:]:
             hold_head(curves, head, 0.6 * alert, 1.1, 0.05)
@@ -96,11 +96,11 @@ def shake(metrics: BodyMetrics) -> ProceduralClip:
     elif metrics.slithers:
         flex(curves, 0, 0.7 * chest, 0.6 * chest)
     else:
-        flex(curves, 0, 0.55 * chest, 0.7 * (chest - hips))
-        curves.add("body_turn", z=0.2 * (hips + chest) * min(1.0, 0.4 * metrics.stature / metrics.girth))
+        flex(curves, 0, 0.45 * chest, 0.6 * (chest - hips))
+        curves.add("body_turn", z=0.17 * (hips + chest) * min(1.0, 0.4 * metrics.stature / metrics.girth))
     for torso in metrics.rear_torsos:
         if torso.name not in metrics.bearing:
-            curves.swing(torso, curves.vectors(0.3 * braced, 0.7 * hips))
+            curves.swing(torso, curves.vectors(0.3 * braced, 0.35 * hips))
     hold_heads(curves, 0.5 * braced * metrics.bridged, 0.2, -0.1)
     turn_heads(curves, 0.9 * head, head)
     open_jaws(curves, every_jaw(curves), 0.15 * braced)

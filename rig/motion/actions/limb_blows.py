@@ -60,8 +60,8 @@ def stamp(curves: ControlCurves) -> None:
     """It rears, and drives its forefeet down ahead of it."""
     metrics, legs = curves.metrics, curves.metrics.legs
     assert legs
-    front, landed = legs.pairs == legs.pairs.max(), 0.58
-    reared, down = curves.eased((0.28, 1), (0.42, 1), (landed, 0)), pulse(curves, 0.48, landed + 0.04, 0.98)
+    front, landed = legs.pairs == legs.pairs.max(), 0.62
+    reared, down = curves.eased((0.26, 1), (0.4, 1), (landed, 0)), pulse(curves, 0.5, landed + 0.04, 0.98)
     curves.add("body", z=0.7 * lunge(metrics) * down)
     bow(curves, 0.6 * down)
     rise(curves, reared * (0.7 if is_arthropod(metrics) else 1))

@@ -108,7 +108,7 @@ def stunned(metrics: BodyMetrics) -> ProceduralClip:
     open_jaws(curves, every_jaw(curves), 0.55 * held)
     for ear in metrics.having(ChainType.EAR).values():
         curves.swing(ear, curves.vectors(z=-0.9 * ear.side))
-    reach_hands(curves, (held, (0.3, -0.9, 0.15)))
+    reach_hands(curves, (held, (0.45, -0.8, 0.3)))
     hold_wings(curves, 0.35)
     spread_wings_flat(curves, 0.7 * held, 0.0)
     lift_abdomen(curves, -0.2 * held)

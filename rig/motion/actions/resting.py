@@ -20,8 +20,9 @@ from beastwright.rig.motion.actions.part_postures import (
 from beastwright.rig.motion.actions.torso_postures import bow, curl, flex, incline, lift_abdomen, pitch_about, rise
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.flight import hold_wings_clear
 from beastwright.rig.motion.gestures import begin, finish, flatten_ears, open_jaws, pulse
-from beastwright.rig.motion.leg_poses import outward, step
+from beastwright.rig.motion.leg_poses import outward, splay_knees, step
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.torso_pose import torso_pose
 
@@ -119,6 +120,7 @@ def _deepest(metrics: BodyMetrics, pose: Callable[[ControlCurves, Floats], None]
     out, ahead = np.tile(_FOOT_SHIFTS, (len(_DEPTHS), 1)).T[..., None, None]
     shifts = legs.lengths[:, None] * (out * outward(legs) + ahead * FORWARD)
     trials.values[:, legs.goals] += shifts
+    splay_knees(trials, legs.ankles + trials.values[:, legs.goals] - torso_pose(trials, legs.sockets).positions)
     world_pose = trials.solve()
     sunk = floor_contact.depths_in_floor(metrics, world_pose)
     costs = 3 * np.column_stack([sunk[:, hull.of([name])].max(axis=1, initial=0) for name in legs.names])
@@ -126,7 +128,9 @@ def _deepest(metrics: BodyMetrics, pose: Callable[[ControlCurves, Floats], None]
     costs = (costs + _AWKWARDNESS * length(shifts)).reshape(len(_DEPTHS), len(_FOOT_SHIFTS), -1)
     best = int(np.argmin(costs.min(axis=1).max(axis=1) - _DEPTHS * metrics.belly))
     values: Floats = trials.values[best * len(_FOOT_SHIFTS)].copy()
-    values[legs.goals] = trials.values[best * len(_FOOT_SHIFTS) + costs[best].argmin(axis=0), legs.goals]
+    for name, shift in zip(legs.names, costs[best].argmin(axis=0).tolist(), strict=True):
+        own = metrics.rig.of_chains([name])
+        values[own] = trials.values[best * len(_FOOT_SHIFTS) + shift, own]
     return values
 
 
@@ -158,7 +162,7 @@ def _sitting(curves: ControlCurves, depth: Floats) -> None:
     hold_heads(curves, 0.8, None if metrics.heads[1:] or is_arthropod(metrics) else 1.15, -0.1)
     reach_hands(curves, (whole * is_erect(metrics), (0.35, -0.45, 0.6)))
     for tail in metrics.tails if legs and _tails_lie(metrics) else ():
-        incline(curves, tail, 1.0, -0.1, math.pi)
+        incline(curves, tail, 1.0, -0.2, math.pi)
         curl(curves, tail, -min(0.7 * tail.length / metrics.torso, 1.6))
 
 
@@ -177,7 +181,7 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
         curves.bend(metrics.spine, curves.vectors(-min(0.45 * metrics.torso / metrics.girth, 0.8) * is_soft(metrics)))
     else:
         curves.add("body_turn", metrics.pitch - 0.05)
-        flex(curves, yaw=0.75 * (metrics.pairs < 3) * (1 - 0.5 * metrics.sprawl))
+        flex(curves, yaw=(0.4 if is_biped(metrics) else 0.75) * (metrics.pairs < 3) * (1 - 0.5 * metrics.sprawl))
     for torso in metrics.front_torsos:
         if torso.name not in metrics.bearing:
             incline(curves, torso, 1.0, 0.0 if metrics.slithers else 0.35)
@@ -199,8 +203,9 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
         incline(curves, tail, 1.0, 0.0, math.pi)
         curl(curves, tail, -min(1.6 * tail.length / metrics.torso, 2.6))
     _coil_tentacles(curves, 1.8)
-    reach_hands(curves, (whole, (0.4, -0.4, 0.55)), grip=0.4)
-    hold_wings(curves, -0.8)
+    reach_hands(curves, (whole, (0.6, -0.4, 0.45)), grip=0.4)
+    hold_wings(curves, -0.3)
+    hold_wings_clear(curves, 1.0)
     flatten_ears(curves, 0.5 * whole)
 
 
