@@ -11,7 +11,7 @@ from beastwright.app.window.context import AppContext
 from beastwright.app.window.widgets.basic import button, row
 
 _NARROWEST = 860  # pixels, without the text that it can drop
-_SPARE = 60  # These pixels are kept for the margins and the start of a title.
+_MARGINS, _TITLE = 24, 70  # pixels
 
 
 class MainToolBar(QToolBar):
@@ -68,7 +68,7 @@ class MainToolBar(QToolBar):
                 for widget in widgets:
                     widget.setToolButtonStyle(style.ToolButtonTextBesideIcon if labelled else style.ToolButtonIconOnly)
             self._geometries.setVisible(savings < 2)
-            if self._wanted_width() + _SPARE <= self.width():
+            if self._wanted_width() + _MARGINS + (_TITLE if self._central_view.close_up else 0) <= self.width():
                 break
         self._fitted = self.width(), self._wanted_width()
 

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, points_of
+from beastwright.core.vectors import UP, Floats, points_of
 from beastwright.rig.motion import terrain_adaptation
 from beastwright.rig.motion.clip_catalogue import IDLE
 from beastwright.rig.motion.clip_generator import ClipGenerator
@@ -178,5 +178,7 @@ class Character:
         if self.hands:
             wrists = self._idle_row(self._idle.wrists)
             wrists += self._gait_weight * (self.gaits.wrists() - wrists)
-            wrists += row_at(self._table.wrists, self._played) if self._table else 0
+            if self._table:  # A crouch does not take down a hand that is stepping.
+                acted = row_at(self._table.wrists, self._played)
+                wrists += acted - self._gait_weight * np.minimum(acted, 0) * UP
             self.hands.plant(values, world_pose, wrists, self._turn_rate * self.gaits.stance_seconds, seconds)

@@ -37,7 +37,7 @@ class ClipTable:
         self.yaws = self.values[:, index["root_turn"], 1].copy()
         self.values[:, index["root"], ::2], self.values[:, index["root_turn"], 1] = 0, 0
         self.feet = read_feet(metrics, self.values)
-        self.wrists = np.zeros((len(self.values), 0, 3))
+        self.wrists: Floats = np.zeros((len(self.values), 0, 3))
         """These are the wrists that it walks on, if any."""
         if metrics.knuckles:
             self.wrists = wrists_of(metrics, metrics.rig.world_pose(self.values))
@@ -79,8 +79,10 @@ class ActionTable(ClipTable):
         self.values, self.feet, self.wrists = (each - each[0] for each in (self.values, self.feet, self.wrists))
         lifted = self.feet[..., HEIGHT] > OFF_THE_GROUND * metrics.stature
         airborne = lifted.all(axis=1) if lifted.size else np.abs(np.gradient(self.places)) > 1e-9
-        self.airborne, self.tucked = np.zeros((2, len(airborne)))
-        """The first eases to 1 before a leap and from it afterward, and the second does so in the air."""
+        self.airborne: Floats = np.zeros(len(airborne))
+        """It eases to 1 before a leap, and back afterward."""
+        self.tucked: Floats = np.zeros(len(airborne))
+        """It does the same within the time in the air."""
         if airborne.sum() > 1:
             start, end = self.fractions[airborne][[0, -1]].tolist()
             ramp, inside = _TUCKING * (end - start), np.minimum(self.fractions - start, end - self.fractions)

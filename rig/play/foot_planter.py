@@ -1,6 +1,7 @@
 """Steps the feet of a steered creature. A planted foot is a fixed place on the ground until it next lifts."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core.vectors import Floats, Places, places_of, points_of, smoothstep
 from beastwright.rig.motion.body_metrics import BodyMetrics
@@ -83,7 +84,7 @@ class FootPlanter:
         usual = np.maximum(np.abs(landing - lifting) / 2, 0.2 * self._lengths)
         return np.asarray(np.maximum((away - usual) / self._lengths - _LEEWAY, 0))
 
-    def _misplaced(self) -> Floats:
+    def _misplaced(self) -> NDArray[np.bool_]:
         return np.asarray((np.abs(self._misses) > _MISPLACED * self._lengths) | (np.abs(self._twists) > _TWISTED))
 
     def _blended(self, turn_rate: float) -> Floats:

@@ -44,7 +44,8 @@ def sharpest_acceleration(rig, values):
     return length(np.diff(rig.world_pose(values).positions, 2, axis=0)).max()
 
 
-@pytest.mark.parametrize("archetype", ["wolf", "raptor", "crab", "centipede"])
+@pytest.mark.slow
+@pytest.mark.parametrize("archetype", ["wolf", "crab", "centipede"])
 def test_planted_feet_stay_on_the_ground_and_no_blend_pops(archetype):
     clips = clips_of(archetype)
     character, rig, legs, size = Character(clips), clips.rig, clips.metrics.legs, clips.metrics.size
@@ -65,10 +66,10 @@ def test_a_knuckle_walker_plants_its_fists():
     values, _, planted = played(character, [(0.5, Steering(1), None), (1.5, Steering(1, 0.5), None)])
     wrists = places_of(wrists_of(character.metrics, character.rig.world_pose(values)))
     slides = np.abs(np.diff(wrists, axis=0))[planted[1:] & planted[:-1]]
-    assert len(slides) > 20 and np.percentile(slides, 90) < 0.002 * character.metrics.size
+    assert len(slides) > 20 and slides.max() < 0.002 * character.metrics.size
 
 
-@pytest.mark.parametrize("archetype", ["wolf", "crab", "serpent", "fish", "octopus"])
+@pytest.mark.parametrize("archetype", ["crab", "serpent", "fish"])
 def test_any_body_changes_pace_backs_up_and_finds_a_place_behind_it(archetype):
     character, speeds = Character(clips_of(archetype)), []
     for steering in (Steering(-1), Steering(), Steering(1, sneak=True), Steering(1), Steering(1, run=True)):

@@ -19,6 +19,7 @@ from beastwright.viewer.widgets.viewport import Viewport
 
 _FROM_BEHIND = Camera(yaw=2.3, pitch=0.36, spread=math.tan(math.radians(17)))
 _HALF_VIEW = 0.85  # The view reaches at least this many of the creature's lengths from it, across and up.
+_HEADROOM, _AIM = 1.2, 0.75  # against its height, so that a jump stays in view
 _SWINGING_SECONDS = 0.45  # The camera takes about this long to come round behind a turn.
 _FURTHEST = 4.0  # A click on the sky leads this many of the creature's lengths away.
 _MARKER = 0.06 * np.exp(1j * np.linspace(0, math.tau, 25))
@@ -59,9 +60,9 @@ class PlayViewport(Viewport):
         super().frame(_FROM_BEHIND.orbited(heading, 0))
 
     def _framing(self, outline: Floats) -> Camera:
-        distance = _HALF_VIEW / (self.camera.spread * min(self.width() / self.height(), 1))
         top = float(self.model.outline[:, 1].max()) if self.model else 0.0
-        return replace(self.camera, distance=distance, target=(0.0, 0.6 * top, 0.0))
+        reach = max(_HALF_VIEW / min(self.width() / self.height(), 1), _HEADROOM * top)
+        return replace(self.camera, distance=reach / self.camera.spread, target=(0.0, _AIM * top, 0.0))
 
     def view_changed(self) -> None:
         self._layer.redraw()

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
-from beastwright.app.window.widgets.basic import label, literal, stack, style_as_panel
+from beastwright.app.window.widgets.basic import check_box, label, literal, stack, style_as_panel
 from beastwright.rig.motion.clip_catalogue import CLIP_SETS, GENERATED, clip_title
 
 _OWN = "yours"
@@ -26,15 +26,16 @@ class ClipChooser(QWidget):
         super().__init__()
         style_as_panel(self)
         self._lacking = [name for name in GENERATED if name not in clips]
-        self.clips = {name: QCheckBox(literal(listed_title(name)), checked=True) for name in (*clips, *self._lacking)}
+        self.clips = {name: QCheckBox(literal(listed_title(name))) for name in (*clips, *self._lacking)}
         self._members: dict[str, Collection[str]] = dict(CLIP_SETS)
         if own := [name for name in clips if name not in GENERATED]:
             self._members[_OWN] = own
-        self.everything = QCheckBox("All", checked=True, toolTip="Every generated clip, and your own clips and poses.")
+        self.everything = check_box("All", "Every generated clip, and your own clips and poses.")
         self.sets = {name: QCheckBox(name.capitalize()) for name in self._members}
         for name, box in self.sets.items():
             box.setToolTip(f"<p>{html.escape(', '.join(map(clip_title, self._members[name])))}</p>")
             box.clicked.connect(partial(self._tick_set, name))
+        self._tick_all(True)
         self.everything.clicked.connect(self._tick_all)
         for box in self.clips.values():
             box.toggled.connect(self._untick_broken_sets)
