@@ -8,6 +8,7 @@ from beastwright.rig.motion import tentacles
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
+from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
 from beastwright.rig.skeleton import WorldPose
@@ -20,7 +21,7 @@ _BIAS = 1.1  # A limb leaves the body outward, and a wing or a tail upward, even
 _OVERSHOOT = 0.08  # of the change in a part's step from sample to sample
 _THIGH = 0.25  # Raising a foot does little for this much of its leg.
 _MARGIN = 0.003  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
-_TOUCHING, _SLIGHT = 0.0025, 0.007  # These are depths, against the body's size.
+_TOUCHING, _SLIGHT, _FAR = 0.0025, 0.007, 0.018  # These are depths, against the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
 _FURTHEST_SWING = 0.9  # radians in one pass
 _KNEE_GAIN = 1.4  # The body rises this much more than a knee has to, because the foot stays down.
@@ -44,19 +45,25 @@ def lower_to_floor(curves: ControlCurves, weight: Signal = 1.0) -> None:
 def depths_in_floor(metrics: BodyMetrics, world_pose: WorldPose) -> Floats:
     """Return how far (samples, ellipsoids) the hull is under the floor, beyond where it is in the bind pose."""
     hull = metrics.spheres.hull
-    return np.minimum(hull.rest_heights, _MARGIN * metrics.size) - hull.heights(world_pose)
+    depths: Floats = np.minimum(hull.rest_heights, _MARGIN * metrics.size) - hull.heights(world_pose)
+    return depths
 
 
-def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: bool = False) -> None:
+def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Floats | None = None) -> None:
     """Lift each part out of the floor by its own joints, and the body by what is left. Limbs also leave the body.
 
-    Tails and tentacles fall to the floor as far as they are `limp` (samples,). `lifeless` legs do not hold it up.
+    Tails and tentacles fall to the floor as far as they are `limp` (samples,). As far as the legs are `lifeless`
+    (samples,), they do not hold the body up.
     """
     metrics = curves.metrics
     for number in range(_PASSES):
         world_pose = curves.solve()
-        parted = number < _PARTING_PASSES and part_limbs(curves, world_pose)
+        parted = number < _PARTING_PASSES and part_limbs(curves, world_pose) > _FAR * metrics.size
         depths = _with_overshoot(curves, depths_in_floor(metrics, world_pose))
+        for rows in metrics.spheres.hull.feet if lifeless is not None else ():  # They no longer lie on their soles.
+            assert lifeless is not None
+            soles = np.minimum(metrics.spheres.hull.rest_heights[rows], 0)
+            depths[:, rows] += np.outer(np.minimum(4 * lifeless, 1), _MARGIN * metrics.size - soles)
         deepest, limp = depths.max() / metrics.size, None if number else limp
         changing = parted or limp is not None
         if deepest < _TOUCHING and not changing:
@@ -64,9 +71,10 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: boo
         if (deepest < _SLIGHT and not changing) or number == _PASSES - 1:
             _lift_body(curves, world_pose, depths, np.arange(depths.shape[1]))
             return
-        if lifeless:
-            _lift_lifeless_legs(curves, depths)
-        _lift_parts(curves, world_pose, depths, limp, _LAID[: 1 + (lifeless or metrics.crawls or metrics.drifts)])
+        if lifeless is not None and (legs := metrics.legs):
+            _lift_lifeless_legs(curves, legs, depths, lifeless)
+        drooping = _LAID[: 1 + (lifeless is not None or metrics.crawls or metrics.drifts)]
+        _lift_parts(curves, world_pose, depths, limp, drooping)
 
 
 def _with_overshoot(curves: ControlCurves, depths: Floats) -> Floats:
@@ -78,21 +86,20 @@ def _with_overshoot(curves: ControlCurves, depths: Floats) -> Floats:
     return depths + overshoots
 
 
-def _lift_lifeless_legs(curves: ControlCurves, depths: Floats) -> None:
+def _lift_lifeless_legs(curves: ControlCurves, legs: LegTable, depths: Floats, lifeless: Floats) -> None:
     """Raise each foot until its leg is clear, and take those parts out of `depths`."""
-    hull, legs = curves.metrics.spheres.hull, curves.metrics.legs
-    for number, name in enumerate(legs.names) if legs else ():
-        assert legs
+    hull, weights = curves.metrics.spheres.hull, lifeless[:, None] ** 4
+    for number, name in enumerate(legs.names):
         rows = hull.of([name])
         shares = hull.distances(rows, legs.hips[number]) / length(legs.ankles[number] - legs.hips[number])
         rows, shares = rows[shares > _THIGH], np.minimum(shares[shares > _THIGH], 1)
-        needs = (depths[:, rows] / np.maximum(shares, 0.45)).max(axis=1, initial=0)
+        needs = (weights * depths[:, rows] / np.maximum(shares, 0.45)).max(axis=1, initial=0)
         curves[int(legs.goals[number])][:, 1] += covering(curves, needs)
-        depths[:, rows] = np.minimum(depths[:, rows], 0)
+        depths[:, rows] -= weights * np.maximum(depths[:, rows], 0)
 
 
-def part_limbs(curves: ControlCurves, world_pose: WorldPose) -> bool:
-    """Move each limb out of the flesh that it has entered. Returns whether any had."""
+def part_limbs(curves: ControlCurves, world_pose: WorldPose) -> float:
+    """Move each limb out of the flesh that it has entered. Returns the deepest overlap that there was."""
     metrics, rig = curves.metrics, curves.rig
     overlaps = metrics.spheres.limb_avoidance(rig, metrics.ease).overlaps(world_pose, _SLIGHT * metrics.size)
     free = {name: each for name, each in overlaps.items() if name not in metrics.bearing}
@@ -111,7 +118,7 @@ def part_limbs(curves: ControlCurves, world_pose: WorldPose) -> bool:
         axes = smoothed(smoothed(cross(rotate(back, arms), ways), curves.loop), curves.loop)
         angles = np.minimum(covering(curves, _PARTING * length(pushes) / (length(arms) + 1e-9)), _WIDEST_PARTING)
         curves.swing(metrics.bend_chains[name], unit(axes) * angles[:, None])
-    return bool(free)
+    return max((float(length(pushes).max()) for _, pushes in free.values()), default=0.0)
 
 
 def _lift_parts(

@@ -31,7 +31,7 @@ def finish(
     liveliness: Signal = 1.0,
     trailing: bool = True,
     limp: Floats | None = None,
-    lifeless: bool = False,
+    lifeless: Floats | None = None,
     aloft: bool = False,
 ) -> ProceduralClip:
     """Add the loose motion, and keep the feet in reach and the skin out of the floor."""

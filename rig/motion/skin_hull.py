@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
-from beastwright.rig.quaternions import matrices, rotate
+from beastwright.rig.quaternions import from_rotvec, matrices, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _WAYS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
@@ -18,7 +18,8 @@ _SWELLING = {
     ChainType.TORSO: (1.1, 1.08, 1.02),
     ChainType.NECK: (1.1, 1.1, 1.1),
     ChainType.TAIL: (1.1, 1.12, 1.02),
-    ChainType.JAW: (1.5, 1.5, 1.5),
+    ChainType.JAW: (1.2, 1.2, 1.2),
+    ChainType.TENTACLE: (1.15, 1.15, 1.15),
 }
 """Fillets, lips and chins make the skin this much larger than the tube: along it, across it and in depth."""
 _ENDING_IN_A_FOOT = 2  # A leg's last joints are its foot and the tip of that.
@@ -26,8 +27,9 @@ _ENDING_IN_A_FOOT = 2  # A leg's last joints are its foot and the tip of that.
 
 class SkinHull:
     def __init__(self, body: Body, skeleton: Skeleton) -> None:
-        found = [_outermost(chain) for chain in body.chains]
-        self._centres, self._axes = (np.concatenate([rows[column] for rows in found]) for column in (0, 1))
+        found = [_outermost(body, chain) for chain in body.chains]
+        self._centres: Floats = np.concatenate([rows[0] for rows in found])
+        self._axes: Floats = np.concatenate([rows[1] for rows in found])
         self._owners = np.repeat(np.arange(len(found)), [len(rows[0]) for rows in found])
         firsts = np.array([skeleton.chains[chain.name].start for chain in body.chains])
         self.joints: Ints = firsts[self._owners] + np.concatenate([rows[2] for rows in found])
@@ -63,14 +65,15 @@ class SkinHull:
         """Return how far (samples, ellipsoids) the lowest point of each is above the floor."""
         joints, ups = self.joints[rows], matrices(world_pose.rotations)[..., 1, :].transpose(1, 2, 0)
         seen = self._frames[rows] @ ups[joints]
-        return world_pose.positions[:, joints, 1] + (seen[:, 0] - np.sqrt((seen[:, 1:] ** 2).sum(axis=1))).T
+        lowest: Floats = seen[:, 0] - np.sqrt((seen[:, 1:] ** 2).sum(axis=1))
+        return world_pose.positions[:, joints, 1] + lowest.T
 
     def centres(self, world_pose: WorldPose, rows: Ints) -> Floats:
         joints = self.joints[rows]
         return world_pose.positions[:, joints] + rotate(world_pose.rotations[:, joints], self._offsets[rows])
 
 
-def _outermost(chain: Chain) -> tuple[Floats, Floats, Ints]:
+def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     """Return centres (n, 3), rows of semi-axes (n, 3, 3), and the segment that each follows."""
     masses = [mass for mass in chain.masses if mass.blend > 0]
     sheets = [] if chain.role is ChainType.WING else [each.ribs.reshape(-1, 3) for each in chain.membranes]
@@ -79,6 +82,7 @@ def _outermost(chain: Chain) -> tuple[Floats, Floats, Ints]:
     table = np.vstack(
         [
             flesh,
+            *_chins(body, chain),
             *(_sections(tube) for tube in chain.tubes),
             *(
                 np.concatenate([mass.centre, mass.axis, mass.side_axis, mass.radii + _FILLET * mass.blend])
@@ -96,6 +100,16 @@ def _outermost(chain: Chain) -> tuple[Floats, Floats, Ints]:
     reaches = centres @ _WAYS.T + np.sqrt(((axes @ _WAYS.T) ** 2).sum(axis=1))
     kept = np.unique(np.where(bones[:, None] == np.unique(bones)[:, None, None], reaches, -np.inf).argmax(axis=1))
     return centres[kept], axes[kept], bones[kept]
+
+
+def _chins(body: Body, jaw: Chain) -> list[Floats]:
+    """The lower half of a muzzle opens with its jaw, so a jaw also has the sections of its head."""
+    if jaw.role is not ChainType.JAW or (head := body.chains[body.index[jaw.parent or ""]]).role is not ChainType.HEAD:
+        return []
+    rows, opened = _sections(head.profile)[1:], from_rotvec(jaw.gape * unit(jaw.profile.side_axis))
+    rows[:, :3] = jaw.joints[0] + rotate(opened, rows[:, :3] - jaw.joints[0])
+    rows[:, 3:6] = rotate(opened, rows[:, 3:6])
+    return [rows]
 
 
 def _sections(tube: SweptTube) -> Floats:

@@ -17,7 +17,8 @@ def torso_pose(curves: ControlCurves, joints: Ints | None = None) -> WorldPose:
     frames = np.zeros(len(skeleton.names), int)
 
     def carried(frame: Ints | int, points: Floats) -> Floats:
-        return places[:, frame] + rotate(rotations[:, frame], points - origins[frame])
+        posed: Floats = places[:, frame] + rotate(rotations[:, frame], points - origins[frame])
+        return posed
 
     for name in metrics.torsos:
         torso, count = metrics.bend_chains[name], len(origins)

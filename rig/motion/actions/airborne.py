@@ -47,7 +47,8 @@ def jump(metrics: BodyMetrics) -> ProceduralClip:
     crouch(curves, (1.1 * gathered + (0.7 + 0.4 * metrics.weight) * absorbed) * (1 + 0.5 * (legs is None)))
     bow(curves, (0.8 if is_biped(metrics) else 0.2) * (gathered + absorbed))
     curves.add("body", y=risen)
-    curves.add("root", z=_JUMP_LENGTH * metrics.stature * (0.7 + 0.6 * metrics.motion_style.stride) * _carried(flown))
+    carried = smoothstep(0, 1, flown)  # The root gathers speed once the feet are clear, so they do not skid.
+    curves.add("root", z=_JUMP_LENGTH * metrics.stature * (0.7 + 0.6 * metrics.motion_style.stride) * carried)
     if is_soft(metrics):
         tentacles.flare(curves, -1.3 * np.sin(1.4 * np.pi * flown) * airborne)
     elif metrics.slithers:  # It leads with its head, and the rest follows over the arch.
@@ -70,14 +71,9 @@ def jump(metrics: BodyMetrics) -> ProceduralClip:
         front = (legs.pairs >= metrics.pairs / 2) * 1.0
         ahead = front * (0.3 + 0.25 * late) + (1 - front) * (0.85 * late - 0.65)
         down = front * (0.45 + 0.25 * late) + (1 - front) * (0.65 - 0.15 * late)
+        curves.values[:, legs.goals, 1] = risen[:, None]
         _hang_legs(curves, legs, smoothstep(0, 1, airborne), down, ahead, 0.05)
-        curves.values[:, legs.goals, 1] = np.maximum(curves.values[:, legs.goals, 1], 0.8 * risen[:, None])
     return finish(curves, "jump")
-
-
-def _carried(flown: Floats) -> Floats:
-    """The root gathers speed once the feet have left the floor, so that they do not skid."""
-    return smoothstep(0, 1, flown)
 
 
 def _length(metrics: BodyMetrics) -> float:
@@ -121,7 +117,7 @@ def fall(metrics: BodyMetrics) -> ProceduralClip:
     swing_tails(curves, 1.15 * held, 0.4 * curves.wave(), 0.3)
     lift_abdomen(curves, (0.45 if is_arthropod(metrics) else 0.2) * held)
     hold_wings(curves, 0.5, 0.35 + 0.1 * curves.wave(2))
-    bristle(curves, 1.1 + 0.15 * curves.wave(2))
+    bristle(curves, 1.1 + 0.15 * curves.wave(2), standing=False)
     return finish(curves, "fall", aloft=True)
 
 
@@ -135,7 +131,7 @@ def land(metrics: BodyMetrics, falling: ProceduralClip) -> ProceduralClip:
     loose = np.repeat(smoothstep(_TOUCHDOWN + 0.2, 0.05, fractions)[:, None], len(gaps), axis=1)
     loose[:, body] = above
     if legs := metrics.legs:  # The feet reach for the floor.
-        loose[:, legs.goals] = (above**1.5)[:, None]
+        loose[:, legs.goals] = (above**1.2)[:, None]
     curves.values += loose[..., None] * gaps
     deepest, rebound = _TOUCHDOWN + 0.13, -0.25 * metrics.motion_style.bounce * (1 - weight)
     stays = deepest + 0.04 + 0.18 * weight

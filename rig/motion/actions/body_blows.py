@@ -1,5 +1,7 @@
 """Blows with the head, the tail or the whole body."""
 
+import math
+
 import numpy as np
 
 from beastwright.core.vectors import LEFT, UP, Floats, smoothstep, unit
@@ -14,7 +16,16 @@ from beastwright.rig.motion.actions.part_postures import (
     swing_tails,
     turn_heads,
 )
-from beastwright.rig.motion.actions.torso_postures import bow, crouch, curl, flex, incline, lift_abdomen, rise
+from beastwright.rig.motion.actions.torso_postures import (
+    bow,
+    crouch,
+    curl,
+    face_forward,
+    flex,
+    incline,
+    lift_abdomen,
+    rise,
+)
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.gestures import flatten_ears, in_turn, lunge, open_jaws, pulse
 from beastwright.rig.motion.leg_poses import leading_leg, step_and_return, swivel
@@ -43,6 +54,7 @@ def close_in(curves: ControlCurves, winding: Floats, striking: Floats, distance:
 def bite(curves: ControlCurves) -> None:
     metrics, (winding, striking) = curves.metrics, blow(curves)
     if metrics.slithers:
+        face_forward(curves, striking)
         rise(curves, 0.6 * winding)
         flex(curves, -0.5 * winding)
         incline(curves, metrics.spine, striking, 0.55 * smoothstep(0, 0.5, metrics.spine.fractions[1:]))
@@ -88,7 +100,7 @@ def sting(curves: ControlCurves) -> None:
     close_in(curves, winding, striking, 0.7)
     for tail in filter(is_sting, metrics.tails):
         curves.bend(tail, curves.vectors(-0.5 * winding))
-        curves[tail.end][:] += np.outer(striking, tail.length * np.array([0.1, 0.45, 0.75]) - tail.spans.sum(axis=0))
+        incline(curves, tail, striking, 1.25 + 2.5 * tail.fractions[1:] ** 0.8, math.pi, sharpest=1.0)
         curves.strike(IMPACT, tail.name)
     reach_hands(curves, (np.maximum(winding, striking), (0.7, 0.1, 0.5)), grip=-winding)
 
@@ -153,7 +165,7 @@ def spin(curves: ControlCurves) -> None:
     flex(curves, yaw=0.5 * striking - 0.5 * winding)
     curves.add("body", y=0.3 * metrics.stature * flung * (metrics.legs is None))
     swivel(curves, (0.8 if metrics.legs else 1.5) * (striking - 0.5 * winding))
-    bristle(curves, 0.8 * flung)
+    bristle(curves, 0.8 * flung, standing=False)
     reach_hands(curves, (flung, (0.95, 0.1, 0.1)))
     swing_tails(curves, 0.5 * flung, 0.8 * striking, 0.08)
     curves.strike(IMPACT, metrics.spine.name)

@@ -30,6 +30,7 @@ from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import rotate
 
 _TOPPLES, _LANDS, _RESTS = 0.3, 0.6, 0.84  # fractions of the clip
+_FLIP = 0.5  # It rises this far as it turns over, against the length of its legs.
 _FLAT_BACK = 1.9  # A back that stands less than this many girths above the spine can be lain on.
 
 
@@ -62,10 +63,10 @@ def fall_of(metrics: BodyMetrics) -> Fall:
 
 
 def death(metrics: BodyMetrics) -> ProceduralClip:
-    curves, fall = begin(metrics, seconds_of(metrics, 2.2), 36), fall_of(metrics)
+    curves, fall = begin(metrics, seconds_of(metrics, 2.2), 40), fall_of(metrics)
     fractions = curves.fractions
     falling = np.clip((fractions - _TOPPLES) / (_LANDS - _TOPPLES), 0, 1)
-    fallen = falling**2 * (2 - falling) if fall is Fall.ON_BACK else falling**2
+    fallen = smoothstep(0, 1, falling) if fall is Fall.ON_BACK else falling**2
     slack, limp = smoothstep(_TOPPLES - 0.08, _LANDS, fractions), smoothstep(_LANDS - 0.1, _RESTS, fractions)
     recoil, sag = pulse(curves, 0, 0.13, 0.34), smoothstep(0.12, 0.4, fractions) * (1 - fallen)
     bow(curves, 0.45 * sag - 0.35 * recoil)
@@ -78,6 +79,8 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
     floor_contact.lower_to_floor(curves, fallen)
     rebound = 0.3 * metrics.girth * (1 - 0.7 * metrics.weight) * (0.5 + metrics.motion_style.bounce)
     curves.add("body", y=rebound * pulse(curves, _LANDS, _LANDS + 0.06, _LANDS + 0.14))
+    if metrics.legs and fall is Fall.ON_BACK:  # A last kick throws it over its legs.
+        curves.add("body", y=_FLIP * float(metrics.legs.lengths.mean()) * np.sin(np.pi * falling))
     if metrics.legs:
         _let_legs_go(curves, metrics.legs, fall, slack, limp)
     _let_heads_go(curves, fall, slack, limp)
@@ -88,7 +91,7 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
     open_jaws(curves, every_jaw(curves), 0.8 * recoil + 0.45 * limp)
     bristle(curves, 0.6 * recoil)
     flatten_ears(curves, 0.6 * slack)
-    return finish(curves, "death", liveliness=1 - slack, limp=limp, lifeless=True)
+    return finish(curves, "death", liveliness=1 - slack, limp=limp, lifeless=slack)
 
 
 def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) -> None:

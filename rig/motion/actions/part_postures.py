@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, length, unit
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, length, smoothstep, unit
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import secondary_motion, tentacles
 from beastwright.rig.motion.actions.character import free_wings, is_arthropod, is_sting
@@ -113,12 +113,17 @@ def swing_tails(curves: ControlCurves, raised: Signal = 0.0, left: Signal = 0.0,
         curves.lead(tail, turns * shares[:, None] * ((0.3, 0.5, 0) if is_sting(tail) else 1))
 
 
-def bristle(curves: ControlCurves, amount: Floats) -> None:
+def bristle(curves: ControlCurves, amount: Floats, standing: bool = True) -> None:
     """Raise the trunks, stalks, fins and tentacles."""
     for part in curves.metrics.having(ChainType.FIN, *secondary_motion.ORNAMENTS).values():
         raised = 1.2 if part.role is ChainType.APPENDAGE else 0.25
         curves.bend(part, np.outer(raised * amount, cross(unit(part.spans.sum(axis=0)) + 0.01 * FORWARD, UP)))
-    tentacles.flare(curves, (1.5 if curves.metrics.legs is None else 0.7) * amount)
+    for tentacle in curves.metrics.having(ChainType.TENTACLE).values():
+        away = tentacles.outward(tentacle)
+        raised = 0.7 if curves.metrics.legs else 1.5
+        if curves.metrics.crawls and standing:  # It needs the ones behind to lie on.
+            raised = 2.4 * float(smoothstep(-0.3, 0.5, float(away[2])))
+        curves.bend(tentacle, np.outer(raised * amount, cross(away, UP)))
 
 
 def every_jaw(curves: ControlCurves) -> list[int]:

@@ -15,7 +15,7 @@ from beastwright.rig.motion.actions.part_postures import (
     swing_tails,
     turn_heads,
 )
-from beastwright.rig.motion.actions.torso_postures import bow, crouch, flex, lift_abdomen, rise
+from beastwright.rig.motion.actions.torso_postures import bow, crouch, face_forward, flex, lift_abdomen, rise
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.gestures import begin, finish, flatten_ears, lunge, open_jaws, pulse
 from beastwright.rig.motion.leg_poses import hold_feet, outward, reach_feet, step_and_return
@@ -27,6 +27,8 @@ def hit_front(metrics: BodyMetrics) -> ProceduralClip:
     curves, shove = begin(metrics, seconds_of(metrics, 1.0), 24), _shove(metrics)
     jolt, driven = curves.eased((0.14, 1), (0.28, 0.8), (0.55, 0)), settling(curves, 0, 0.2, 0.5)
     cringe = pulse(curves, 0.25, 0.55, 1)
+    if metrics.slithers:
+        face_forward(curves, 0.6 * jolt)
     curves.add("body", z=-1.3 * shove * driven)
     crouch(curves, 0.3 * driven + 0.3 * cringe)
     bow(curves, 0.25 * cringe - 0.55 * jolt * (not metrics.slithers))

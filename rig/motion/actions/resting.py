@@ -80,12 +80,12 @@ def get_up(metrics: BodyMetrics, asleep: ProceduralClip) -> ProceduralClip:
 def _go_to_sleep(curves: ControlCurves, asleep: ProceduralClip, start: float, kneels: bool) -> None:
     metrics, own = curves.metrics, curves.during(start, 1)
     down, tipped = smoothstep(0.12, 0.7, own.fractions), pulse(own, 0.1, 0.4, 0.72)
-    turned = smoothstep(0.5, 0.92, own.fractions) if _reclines(metrics) else down
+    turned = smoothstep(0.5, 0.92, own.fractions) if reclines(metrics) else down
     _move_into(own, asleep.curves.values[0], down, turned, smoothstep(0.4, 0.97, own.fractions))
     if (legs := metrics.legs) and metrics.bridged:
         angle = min(0.28 * metrics.belly / (float(np.ptp(legs.hips[:, 2])) + 1e-9), 0.3)
         curves.add("body_turn", angle * tipped * (1 if kneels else -1))
-    elif _reclines(metrics):
+    elif reclines(metrics):
         bow(curves, 0.6 * pulse(own, 0, 0.36, 0.66))
     for tail in metrics.tails:  # It is carried round, and not dragged.
         curves.swing(tail, curves.vectors(0.12 * pulse(own, 0, 0.5, 1) ** 0.5))
@@ -168,7 +168,7 @@ def _sitting(curves: ControlCurves, depth: Floats) -> None:
 
 def _sleeping(curves: ControlCurves, depth: Floats) -> None:
     metrics, legs, whole = curves.metrics, curves.metrics.legs, np.ones(len(depth))
-    if legs and _reclines(metrics):
+    if legs and reclines(metrics):
         curves.add("body_turn", metrics.pitch - math.pi + 0.05)
         curves.add("body", z=-_SEAT * float(legs.lengths.mean()))
         floor_contact.lower_to_floor(curves, depth)
@@ -178,7 +178,7 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
         incline(curves, metrics.spine, 1.0, 0.0)
         _coil(curves, front=True)
     elif metrics.upright:
-        curves.bend(metrics.spine, curves.vectors(-min(0.45 * metrics.torso / metrics.girth, 0.8) * is_soft(metrics)))
+        curves.bend(metrics.spine, curves.vectors(-min(0.65 * metrics.torso / metrics.girth, 1.1) * is_soft(metrics)))
     else:
         curves.add("body_turn", metrics.pitch - 0.05)
         flex(curves, yaw=(0.4 if is_biped(metrics) else 0.75) * (metrics.pairs < 3) * (1 - 0.5 * metrics.sprawl))
@@ -204,8 +204,8 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
         curl(curves, tail, -min(1.6 * tail.length / metrics.torso, 2.6))
     _coil_tentacles(curves, 1.8)
     reach_hands(curves, (whole, (0.6, -0.4, 0.45)), grip=0.4)
-    hold_wings(curves, -0.3)
-    hold_wings_clear(curves, 1.0)
+    hold_wings(curves, -0.65)
+    hold_wings_clear(curves, 0.8)
     flatten_ears(curves, 0.5 * whole)
 
 
@@ -243,7 +243,7 @@ def _coil_tentacles(curves: ControlCurves, angle: float) -> None:
         curl(curves, tentacle, angle, UP)
 
 
-def _reclines(metrics: BodyMetrics) -> bool:
+def reclines(metrics: BodyMetrics) -> bool:
     """An erect biped sleeps on its back, unless something grows there."""
     in_the_way = metrics.having(ChainType.WING, ChainType.TORSO, ChainType.FIN, ChainType.TENTACLE, ChainType.TAIL)
     return is_erect(metrics) and not in_the_way

@@ -57,16 +57,27 @@ def rise(curves: ControlCurves, amount: Floats) -> None:
         hanging[:, 1] += 0.5 * legs.lengths * legs.spindly
         hold_feet(curves, np.outer(smoothstep(0, 0.35, amount), lifted & (legs.pairs > 0)), hips + hanging)
     elif metrics.slithers:
+        face_forward(curves, amount)
         heights = 1.35 * smoothstep(0.05, 0.6, metrics.spine.fractions[1:])
         incline(curves, metrics.spine, amount, np.maximum(heights, _pitches(metrics.spine, 0.0)))
     elif metrics.upright or is_soft(metrics):
-        curves.add("body", y=(0.1 if legs else 0.5) * metrics.stature * amount)
+        curves.add("body", y=(0.1 if legs else 0.4) * metrics.stature * amount)
+        tentacles.flare(curves, -0.8 * amount * metrics.crawls)  # It stands on them.
         curves.add("body_turn", -0.18 * amount)
         curves.bend(metrics.spine, curves.vectors(-0.2 * amount))
     else:
         curves.add("body_turn", -min(max(1.4 - metrics.pitch, 0.1), 0.5) * amount)
         curves.add("body", y=(0.06 * metrics.stature if legs else 0.8 * metrics.torso) * amount)
         curves.bend(metrics.spine, curves.vectors(-0.3 * amount))
+
+
+def face_forward(curves: ControlCurves, amount: Floats) -> None:
+    """Take the wave out of the front of a serpent, so that it can rise or strike straight."""
+    metrics, weights = curves.metrics, np.clip(2 * amount, 0, 1)[:, None]
+    yaws = np.cumsum(turns_of(curves, metrics.spine)[..., 1], axis=1) + curves["body_turn"][:, 1:2]
+    curves.lead(metrics.spine, (-weights * yaws)[..., None] * UP)
+    for head in metrics.heads:
+        curves.turn(head.neck.turns, -weights[..., None] * turns_of(curves, head.neck) * UP)
 
 
 def _rearing_angle(metrics: BodyMetrics) -> float:
