@@ -6,7 +6,7 @@ from beastwright.core.animation import Clip
 from beastwright.rig.animation.poses import root_units, to_pose
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
-_MOST_KEYS = 24
+_MOST_KEYS, _MOST_TURNING_KEYS = 24, 60
 
 
 def keyed(motion: ProceduralClip) -> Clip:
@@ -16,6 +16,8 @@ def keyed(motion: ProceduralClip) -> Clip:
     """
     last, loop = max(motion.frames, 2), motion.curves.loop
     apart = max(-(-last // _MOST_KEYS), 1 + (last >= 20))
+    if motion.curves["root_turn"].any():  # its steps are quick
+        apart = -(-last // _MOST_TURNING_KEYS)
     frames = np.unique(np.linspace(0, last, -(-last // apart) + 1).round().astype(int))[: -1 if loop else None]
     values, rig = motion.at(frames / last * motion.seconds), motion.curves.rig
     values[:, rig.index["root"]] = 0

@@ -52,6 +52,7 @@ class Footfalls:
         self._lifts = lift * np.minimum(legs.lengths, 1.6 * legs.hips[:, 1] + 0.3 * legs.lengths * legs.spindly)
         self._lifts = np.minimum(self._lifts, np.maximum(0.45 * stride.length, 0.03 * metrics.stature))
         self._lifts *= 1 + (0.3 - 0.4 * haste) * legs.fore * upright
+        self._lifts *= 1 + 0.5 * (metrics.heading != metrics.usual_heading) * metrics.lankiness
         self._straightness = 1.2 - 0.6 * metrics.lankiness
         self._leading = (legs.pairs > 0) * 1.0
         self._flings = (

@@ -70,7 +70,7 @@ def _step_round(metrics: BodyMetrics, legs: LegTable, side: int) -> tuple[Contro
     count = max(_QUARTER_TURN * max(along / stride.length, out / forward.length) / (1 - _TURN_EASE), 1.4)
     span = count + 2 * _TURN_LEAD
     seconds = min(_STRIDE_SECONDS * metrics.tempo * span, _LONGEST_TURN * metrics.tempo)
-    curves = stance(metrics, round(max(seconds * FRAME_RATE, _FEWEST_STEP_FRAMES * span)))
+    curves = stance(metrics, round(max(seconds * FRAME_RATE, (_FEWEST_STEP_FRAMES - 2 * metrics.long_bodied) * span)))
     strides = span * curves.fractions - _TURN_LEAD
     first = stride.phases[np.lexsort((legs.pairs, side * legs.sides))[-1]]  # the inner forefoot steps first
     stride = stride._replace(phases=(stride.phases - first - stride.duty - _TURN_LEAD + 0.15) % 1)

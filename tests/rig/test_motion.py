@@ -145,13 +145,13 @@ def test_a_trot_moves_diagonal_feet_together_and_a_pace_those_on_one_side():
 
 def test_the_whole_body_takes_part():
     wolf, ogre = named("wolf"), named("ogre")
-    rotations, positions = galloping = posture_of(wolf, wolf.clip("run_loop"))
+    rotations, positions, *_ = galloping = posture_of(wolf, wolf.clip("run_loop"))
     local = wolf.rig.skeleton.local(galloping)[0]
     for name in ("spine2", "leg2_shoulder_L", "tail3", "ear_L"):
         assert np.ptp(local[:, joint(wolf, name)], axis=0).max() > 0.01, name
     assert np.ptp(positions[:, 1, 1]) > 0.03 * wolf.metrics.stature
     assert np.ptp(rotations[:, joint(wolf, "head"), 0]) < 0.6 * np.ptp(rotations[:, joint(wolf, "chest"), 0])
-    rotations, positions = posture_of(ogre, ogre.clip("walk_loop"))
+    rotations, positions, *_ = posture_of(ogre, ogre.clip("walk_loop"))
     hand, foot = (positions[:, joint(ogre, name), 2] for name in ("arm1_hand_L", "leg1_foot_L"))
     assert np.corrcoef(hand, foot)[0, 1] < -0.8 and np.ptp(positions[:, 1, 0]) > 0.02 * ogre.metrics.stature
 
