@@ -9,6 +9,8 @@ from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
 from beastwright.rig.motion.leg_table import LegTable
+from beastwright.rig.motion.limb_parting import part_limbs
+from beastwright.rig.motion.smoothing import covering, neighbours, smoothed
 from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
 from beastwright.rig.skeleton import WorldPose
@@ -16,37 +18,32 @@ from beastwright.rig.skeleton import WorldPose
 _LAID = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)
 _SWUNG = (ChainType.NECK, ChainType.WING, ChainType.FIN, ChainType.EAR, ChainType.LOBE)
 _PASSES, _PARTING_PASSES = 4, 2
-_PARTING, _WIDEST_PARTING = 1.6, 0.45  # A limb moves this much more than its overlap, and by at most these radians.
-_BIAS = 1.1  # A limb leaves the body outward, and a wing or a tail upward, even from the far side of an axis.
 _OVERSHOOT = 0.08  # of the change in a part's step from sample to sample
 _THIGH = 0.25  # Raising a foot does little for this much of its leg.
 _MARGIN = 0.003  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
-_TOUCHING, _SLIGHT, _FAR = 0.0025, 0.007, 0.018  # These are depths, against the body's size.
+_TOUCHING, _SLIGHT = 0.0025, 0.007  # These are depths, against the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
 _FURTHEST_SWING = 0.9  # radians in one pass
 _KNEE_GAIN = 1.4  # The body rises this much more than a knee has to, because the foot stays down.
 
 
-def bulk_heights(curves: ControlCurves) -> Floats:
-    """Return how far (samples,) the torsos are above the floor."""
-    hull = curves.metrics.spheres.hull
-    rows = hull.of([*curves.metrics.torsos, *curves.metrics.braced])
-    least = np.minimum(hull.rest_heights[rows], _MARGIN * curves.metrics.size)
-    heights: Floats = (hull.heights(torso_pose(curves), rows) - least).min(axis=1)
-    return heights
-
-
 def lower_to_floor(curves: ControlCurves, weight: Signal = 1.0) -> None:
     """Move the body this fraction of the way to where its torsos touch the floor, and never through it."""
-    heights = bulk_heights(curves)
+    metrics, hull = curves.metrics, curves.metrics.spheres.hull
+    rows = hull.of([*metrics.torsos, *metrics.braced])
+    heights = (hull.heights(torso_pose(curves), rows) - _least_heights(metrics)[rows]).min(axis=1)
     curves["body"][:, 1] -= np.minimum(weight * heights, heights)
 
 
 def depths_in_floor(metrics: BodyMetrics, world_pose: WorldPose) -> Floats:
-    """Return how far (samples, ellipsoids) the hull is under the floor, beyond where it is in the bind pose."""
-    hull = metrics.spheres.hull
-    depths: Floats = np.minimum(hull.rest_heights, _MARGIN * metrics.size) - hull.heights(world_pose)
-    return depths
+    """Return how far (samples, ellipsoids) the hull is lower than it may be."""
+    return _least_heights(metrics) - metrics.spheres.hull.heights(world_pose)
+
+
+def _least_heights(metrics: BodyMetrics) -> Floats:
+    """What a body stands or lies on may be as low as it is in the bind pose."""
+    at_rest, margin = metrics.spheres.hull.rest_heights, _MARGIN * metrics.size
+    return np.full(len(at_rest), margin) if metrics.afloat else np.minimum(at_rest, margin)
 
 
 def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Floats | None = None) -> None:
@@ -56,16 +53,15 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
     (samples,), they do not hold the body up.
     """
     metrics = curves.metrics
+    drooping = _LAID if lifeless is not None else _LAID[: 1 + (metrics.crawls or metrics.drifts)]
+    limps = {} if limp is None else dict.fromkeys(metrics.having(*drooping), limp)
     for number in range(_PASSES):
         world_pose = curves.solve()
-        parted = number < _PARTING_PASSES and part_limbs(curves, world_pose) > _FAR * metrics.size
         depths = _with_overshoot(curves, depths_in_floor(metrics, world_pose))
-        for rows in metrics.spheres.hull.feet if lifeless is not None else ():  # They no longer lie on their soles.
-            assert lifeless is not None
-            soles = np.minimum(metrics.spheres.hull.rest_heights[rows], 0)
-            depths[:, rows] += np.outer(np.minimum(4 * lifeless, 1), _MARGIN * metrics.size - soles)
-        deepest, limp = depths.max() / metrics.size, None if number else limp
-        changing = parted or limp is not None
+        if lifeless is not None:
+            _off_the_soles(metrics, depths, lifeless)
+        changing = (number < _PARTING_PASSES and part_limbs(curves, world_pose, depths)) or bool(limps)
+        deepest = depths.max() / metrics.size
         if deepest < _TOUCHING and not changing:
             return
         if (deepest < _SLIGHT and not changing) or number == _PASSES - 1:
@@ -73,8 +69,15 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
             return
         if lifeless is not None and (legs := metrics.legs):
             _lift_lifeless_legs(curves, legs, depths, lifeless)
-        drooping = _LAID[: 1 + (lifeless is not None or metrics.crawls or metrics.drifts)]
-        _lift_parts(curves, world_pose, depths, limp, drooping)
+        _lift_parts(curves, world_pose, depths, limps, laying=not number)
+        limps = {}
+
+
+def _off_the_soles(metrics: BodyMetrics, depths: Floats, lifeless: Floats) -> None:
+    """A foot that has turned over needs the same margin as any other part."""
+    for rows in metrics.spheres.hull.feet:
+        soles = np.minimum(metrics.spheres.hull.rest_heights[rows], 0)
+        depths[:, rows] += np.outer(np.minimum(4 * lifeless, 1), _MARGIN * metrics.size - soles)
 
 
 def _with_overshoot(curves: ControlCurves, depths: Floats) -> Floats:
@@ -98,32 +101,10 @@ def _lift_lifeless_legs(curves: ControlCurves, legs: LegTable, depths: Floats, l
         depths[:, rows] -= weights * np.maximum(depths[:, rows], 0)
 
 
-def part_limbs(curves: ControlCurves, world_pose: WorldPose) -> float:
-    """Move each limb out of the flesh that it has entered. Returns the deepest overlap that there was."""
-    metrics, rig = curves.metrics, curves.rig
-    overlaps = metrics.spheres.limb_avoidance(rig, metrics.ease).overlaps(world_pose, _SLIGHT * metrics.size)
-    free = {name: each for name, each in overlaps.items() if name not in metrics.bearing}
-    for name, (points, pushes) in free.items():
-        root = rig.skeleton.chains[name].start
-        back, arms = (
-            inverse(world_pose.rotations[:, rig.skeleton.parents[root]]),
-            points - world_pose.positions[:, root],
-        )
-        sizes, side = covering(curves, length(pushes)), (metrics.arms.get(name) or metrics.bend_chains[name]).side
-        bias = np.array([side, rig.members[name].role in (ChainType.WING, ChainType.TAIL), 0])
-        ways = rotate(back, pushes) + _BIAS * length(pushes)[:, None] * bias
-        if name in metrics.arms:
-            curves[name][:] += _PARTING * sizes[:, None] * unit(smoothed(smoothed(ways, curves.loop), curves.loop))
-            continue
-        axes = smoothed(smoothed(cross(rotate(back, arms), ways), curves.loop), curves.loop)
-        angles = np.minimum(covering(curves, _PARTING * length(pushes) / (length(arms) + 1e-9)), _WIDEST_PARTING)
-        curves.swing(metrics.bend_chains[name], unit(axes) * angles[:, None])
-    return max((float(length(pushes).max()) for _, pushes in free.values()), default=0.0)
-
-
 def _lift_parts(
-    curves: ControlCurves, world_pose: WorldPose, depths: Floats, limp: Floats | None, drooping: tuple[ChainType, ...]
+    curves: ControlCurves, world_pose: WorldPose, depths: Floats, limps: dict[str, Floats], laying: bool
 ) -> None:
+    """Unless they are `laying`, tails and tentacles swing as a whole, which is surer for what little is left."""
     metrics, hull, rig = curves.metrics, curves.metrics.spheres.hull, curves.rig
     chains = metrics.having(*_LAID, *_SWUNG).values()
     rows = {name: hull.carried_by(name) for name in (*(chain.name for chain in chains), *metrics.arms)}
@@ -141,10 +122,9 @@ def _lift_parts(
     for chain in chains:
         own = rows[chain.name]
         sunk = depths[:, own].max() > 0.5 * _TOUCHING * metrics.size
-        droop = limp if chain.role in drooping else None
-        if chain.role in _LAID and (sunk or droop is not None):
+        if chain.role in _LAID and laying and (sunk or chain.name in limps):
             thickness = _thickness(chain, world_pose, hull.joints[own], depths[:, own])
-            tentacles.lay(curves, chain, world_pose, thickness, 0.0 if droop is None else droop)
+            tentacles.lay(curves, chain, world_pose, thickness, limps.get(chain.name, 0.0))
         elif sunk:
             _swing_up(curves, chain, world_pose, own, depths)
         else:
@@ -156,7 +136,7 @@ def _lift_body(curves: ControlCurves, world_pose: WorldPose, depths: Floats, row
     """Raise the body until these ellipsoids are clear, and each foot by itself. Returns the body's rise (samples,)."""
     metrics, hull, depths = curves.metrics, curves.metrics.spheres.hull, depths.copy()
     if legs := metrics.legs:
-        stuck = np.maximum(-foot_misses(curves, world_pose), 0)
+        stuck = np.maximum(-_foot_misses(curves, world_pose), 0)
         depths[:, hull.of(legs.names)] *= _KNEE_GAIN
         for number, own in enumerate(hull.feet):
             sunk = depths[:, own].max(axis=1, initial=0) / _KNEE_GAIN
@@ -170,7 +150,7 @@ def _lift_body(curves: ControlCurves, world_pose: WorldPose, depths: Floats, row
     return rises
 
 
-def foot_misses(curves: ControlCurves, world_pose: WorldPose) -> Floats:
+def _foot_misses(curves: ControlCurves, world_pose: WorldPose) -> Floats:
     """Return how far (samples, legs) the ankles are above their goals."""
     legs = curves.metrics.legs
     assert legs
@@ -206,18 +186,3 @@ def _swing_up(curves: ControlCurves, chain: BendChain, world_pose: WorldPose, ro
         shares = np.where(np.arange(len(shares)) == 0, 0.7, 1.15)
     turns = from_rotvec(rotate(inverse(carried), swings)[:, None] * shares[:, None])
     curves.set_shape(chain, multiply(turns, curves.shape(chain)))
-
-
-def covering(curves: ControlCurves, needs: Floats) -> Floats:
-    """Return a smooth signal that is nowhere below `needs` (samples,) or 0."""
-    padded = np.maximum(needs, 0)[neighbours(len(needs), curves.loop)]
-    return smoothed(np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1]), curves.loop)
-
-
-def smoothed(signal: Floats, loop: bool) -> Floats:
-    padded = signal[neighbours(len(signal), loop)]
-    return (padded[:-2] + 2 * padded[1:-1] + padded[2:]) / 4
-
-
-def neighbours(count: int, loop: bool) -> Ints:
-    return np.array([count - 1 if loop else 0, *range(count), 0 if loop else count - 1])

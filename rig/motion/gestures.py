@@ -12,6 +12,7 @@ from beastwright.rig.motion.body_metrics import BodyMetrics, HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
 from beastwright.rig.motion.leg_poses import keep_in_reach, soften_steps
 from beastwright.rig.motion.procedural_clip import ProceduralClip
+from beastwright.rig.motion.smoothing import smoothed
 
 
 def begin(metrics: BodyMetrics, seconds: float, samples: int, loop: bool = False) -> ControlCurves:
@@ -54,7 +55,7 @@ def add_loose_motion(curves: ControlCurves, tail_cycles: int, liveliness: Signal
         secondary_motion.follow_through(curves, loose if metrics.slithers else (*loose, ChainType.TAIL))
         for part in () if curves.loop else metrics.having(ChainType.EAR, ChainType.APPENDAGE).values():
             for _ in range(2):  # These are so light that a strike would flick them over in one frame.
-                curves.values[1:-1, part.turns] = floor_contact.smoothed(curves.values[:, part.turns], False)[1:-1]
+                curves.values[1:-1, part.turns] = smoothed(curves.values[:, part.turns], False)[1:-1]
 
 
 def pulse(curves: ControlCurves, start: float, peak: float, end: float) -> Floats:

@@ -19,7 +19,7 @@ _SWELLING = {
     ChainType.NECK: (1.1, 1.1, 1.1),
     ChainType.TAIL: (1.1, 1.12, 1.02),
     ChainType.JAW: (1.2, 1.2, 1.2),
-    ChainType.TENTACLE: (1.15, 1.15, 1.15),
+    ChainType.TENTACLE: (1.3, 1.3, 1.3),
 }
 """Fillets, lips and chins make the skin this much larger than the tube: along it, across it and in depth."""
 _ENDING_IN_A_FOOT = 2  # A leg's last joints are its foot and the tip of that.
@@ -77,6 +77,8 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     """Return centres (n, 3), rows of semi-axes (n, 3, 3), and the segment that each follows."""
     masses = [mass for mass in chain.masses if mass.blend > 0]
     sheets = [] if chain.role is ChainType.WING else [each.ribs.reshape(-1, 3) for each in chain.membranes]
+    if chain.role is ChainType.HEAD:  # A frill follows the nearest skin, which is partly the head's.
+        sheets += [each.ribs.reshape(-1, 3) for each in body.chains[body.index[chain.parent or ""]].membranes]
     flesh = _sections(chain.profile)
     flesh[:, 9:] *= _SWELLING.get(chain.role, 1)
     table = np.vstack(

@@ -15,7 +15,7 @@ from beastwright.rig.motion.actions.part_postures import (
     reach_hands,
     swing_tails,
 )
-from beastwright.rig.motion.actions.torso_postures import bow, crouch, flex, lift_abdomen
+from beastwright.rig.motion.actions.torso_postures import bow, crouch, face_forward, flex, lift_abdomen
 from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.gestures import begin, finish, flatten_ears, open_jaws, pulse
@@ -54,6 +54,7 @@ def jump(metrics: BodyMetrics) -> ProceduralClip:
     elif metrics.slithers:  # It leads with its head, and the rest follows over the arch.
         curves.bend(metrics.spine, curves.vectors(0.7 * airborne**2))
         curves.add("body_turn", 0.35 * tipping * airborne)
+        face_forward(curves, 0.5 * airborne)
         for tail in metrics.tails:
             curves.bend(tail, curves.vectors(-min(1.2 * height / tail.length, 0.9) * airborne**2))
     else:

@@ -113,14 +113,14 @@ def whip_tail(curves: ControlCurves) -> None:
     flex(curves, yaw=0.6 * striking - 0.4 * winding)
     turn_heads(curves, 0.9 * striking - 0.4 * winding)
     swivel(curves, -1.15 * min(vigour(metrics), 1) * curves.eased((0.26, 0), (0.46, 1), (0.62, 1), (0.94, 0)))
-    lifted = np.maximum(winding, 0) + 0.45 * pulse(curves, _RELEASE, IMPACT, 0.95)
+    lifted = np.maximum(winding, 0) + 0.8 * pulse(curves, _RELEASE, IMPACT, 0.95)
     whipped = settling(curves, _RELEASE, IMPACT + 0.05, 0.6)
     for each in metrics.tails:
         if metrics.slithers:  # It has no hips to swing, and brings its tail over its back.
             curl(curves, each, 1.4 * winding + 3.4 * np.maximum(whipped, 0), unit(LEFT - 0.45 * UP))
         else:
             curves.bend(each, curves.vectors(0.75 * lifted))
-            curl(curves, each, (1.3 * winding - 2.2 * whipped) / (1 + 0.5 * bool(metrics.tails[1:])))
+            curl(curves, each, (1.3 * winding - 2.6 * whipped) / (1 + 0.5 * bool(metrics.tails[1:])))
     open_jaws(curves, every_jaw(curves), 0.4 * striking)
     hold_wings(curves, 0.4 * striking, 0.2 * striking)
     curves.strike(IMPACT + 0.02, tail.name)

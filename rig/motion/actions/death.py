@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import FORWARD, Floats, smoothstep, unit
 from beastwright.rig.motion import floor_contact, tentacles
-from beastwright.rig.motion.actions.character import is_arthropod, is_erect, is_soft, seconds_of
+from beastwright.rig.motion.actions.character import is_arthropod, is_erect, seconds_of
 from beastwright.rig.motion.actions.part_postures import (
     bristle,
     every_jaw,
@@ -31,6 +31,8 @@ from beastwright.rig.quaternions import rotate
 
 _TOPPLES, _LANDS, _RESTS = 0.3, 0.6, 0.84  # fractions of the clip
 _FLIP = 0.5  # It rises this far as it turns over, against the length of its legs.
+_PITCHES = 0.3 * np.linspace(-1, 1, 15) * np.abs(np.linspace(-1, 1, 15))
+_ROLLING = 0.4  # A round body stays as it fell, unless a radian of pitch lowers it by this many girths.
 _FLAT_BACK = 1.9  # A back that stands less than this many girths above the spine can be lain on.
 
 
@@ -51,10 +53,10 @@ _HANDS = {
 
 
 def fall_of(metrics: BodyMetrics) -> Fall:
-    """Wings keep a body from rolling over, and so do sprawling legs unless it can go right over on to its back."""
+    """Wings, tentacles and several heads keep a body from rolling. One with sprawling legs must go right over."""
     if metrics.upright and not metrics.legs:
         return Fall.ON_BACK if metrics.torso < metrics.girth and metrics.crawls else Fall.BACKWARD
-    if metrics.having(ChainType.WING) or is_erect(metrics) or is_soft(metrics) or metrics.upright:
+    if metrics.having(ChainType.WING, ChainType.TENTACLE) or metrics.heads[1:] or is_erect(metrics) or metrics.upright:
         return Fall.ON_BELLY
     if not (metrics.slithers or metrics.sprawl > 0.35 or is_arthropod(metrics)):
         return Fall.ON_SIDE
@@ -76,13 +78,14 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
     for tentacle in metrics.having(ChainType.TENTACLE).values():
         tentacles.straighten(curves, tentacle, 0.75 * slack, tentacle.spans[0])
     _topple(curves, fall, fallen, slack)
+    curves.add("body_turn", _resting_pitch(curves) * fallen)
     floor_contact.lower_to_floor(curves, fallen)
     rebound = 0.3 * metrics.girth * (1 - 0.7 * metrics.weight) * (0.5 + metrics.motion_style.bounce)
     curves.add("body", y=rebound * pulse(curves, _LANDS, _LANDS + 0.06, _LANDS + 0.14))
     if metrics.legs and fall is Fall.ON_BACK:  # A last kick throws it over its legs.
         curves.add("body", y=_FLIP * float(metrics.legs.lengths.mean()) * np.sin(np.pi * falling))
     if metrics.legs:
-        _let_legs_go(curves, metrics.legs, fall, slack, limp)
+        _let_legs_go(curves, metrics.legs, fall, fallen**0.7 if fall is Fall.ON_BELLY else slack, limp)
     _let_heads_go(curves, fall, slack, limp)
     for side, hand in zip((1, -1), _HANDS[fall], strict=True):
         reach_hands(curves, (recoil, (0.6, 0.3, 0.4)), (slack, hand), side=side, grip=0.3 * limp - recoil)
@@ -97,7 +100,7 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
 def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) -> None:
     metrics, height = curves.metrics, float(curves.rig.pivot[1])
     if fall is Fall.BACKWARD:
-        curves.add("body_turn", -(0.9 if metrics.crawls else 1.5) * fallen)
+        curves.add("body_turn", -(1.25 if metrics.crawls else 1.5) * fallen)
         curves.add("body", z=-0.4 * height * fallen)
     elif fall is Fall.ON_SIDE:
         curves.add("body_turn", z=math.pi / 2 * fallen)
@@ -107,7 +110,7 @@ def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) ->
         if metrics.slithers:
             incline(curves, metrics.spine, slack, 0.0)
         else:
-            curves.add("body_turn", (0.6 if metrics.upright else metrics.pitch) * fallen)
+            curves.add("body_turn", (0.6 if metrics.upright else metrics.pitch * (not metrics.long_bodied)) * fallen)
             curves.add("body", z=0.5 * height * math.sin(max(metrics.pitch, 0)) * fallen)
         for torso in metrics.front_torsos:
             if torso.name not in metrics.bearing:
@@ -116,6 +119,12 @@ def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) ->
         curves.add("body", -2 * metrics.girth * fallen * (fall is Fall.ON_BACK))
     if fall is Fall.ON_SIDE:
         bend_free_torsos(curves, curves.vectors(0.5 * slack))
+    for torso in metrics.rear_torsos if metrics.long_bodied and fall is not Fall.ON_SIDE else ():
+        curl(
+            curves,
+            torso,
+            min(0.2 * torso.length / metrics.girth, 2.2) * smoothstep(_LANDS - 0.05, _RESTS, curves.fractions),
+        )
     if fall is Fall.ON_BACK:
         for tail in metrics.tails:
             incline(curves, tail, slack, 0.0, math.pi)
@@ -124,6 +133,17 @@ def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) ->
         for tail in metrics.tails:
             incline(curves, tail, slack, 0.0, math.pi)
             curl(curves, tail, -0.8 * slack)
+
+
+def _resting_pitch(curves: ControlCurves) -> float:
+    """Return the further pitch at which the torsos of the last sample would lie lowest on the floor."""
+    metrics, hull = curves.metrics, curves.metrics.spheres.hull
+    trials = ControlCurves(metrics, 1.0, len(_PITCHES), loop=True)
+    trials.values[:] = curves.values[-1]
+    trials.add("body_turn", _PITCHES)
+    heights = hull.heights(torso_pose(trials), hull.of(metrics.torsos))
+    rolled = _ROLLING * metrics.girth * np.abs(_PITCHES)
+    return float(_PITCHES[np.argmin(heights.mean(axis=1) - heights.min(axis=1) + rolled)])
 
 
 def _let_legs_go(curves: ControlCurves, legs: LegTable, fall: Fall, slack: Floats, limp: Floats) -> None:

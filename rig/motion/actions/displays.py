@@ -55,7 +55,12 @@ def threaten(metrics: BodyMetrics) -> ProceduralClip:
     elif legs and metrics.pairs < 3:
         wide = np.outer(0.14 * legs.lengths * legs.sides * (legs.pairs == legs.pairs.max()), (1, 0, 1))
         step_and_return(curves, wide, 0.03, 0.82, 0.1)
-    reach_hands(curves, (held, (0.55, 0.05 + 0.35 * is_arthropod(metrics), 0.45)), grip=-held)
+    reach_hands(
+        curves,
+        (held - 0.6 * feint, (0.55, 0.05 + 0.35 * is_arthropod(metrics), 0.45)),
+        (0.6 * feint, (0.25, 0.3, 0.85)),
+        grip=-held,
+    )
     lift_abdomen(curves, 0.75 * held)
     lashing = (0.25 + 0.6 * metrics.motion_style.tail_sway) * held * curves.wave(6 if metrics.slithers else 3)
     swing_tails(curves, (0.6 if is_biped(metrics) else 1.0) * held, lashing * (0.4 if metrics.slithers else 1), 0.08)

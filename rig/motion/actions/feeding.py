@@ -7,7 +7,7 @@ from beastwright.core.vectors import FORWARD, Floats, smoothstep
 from beastwright.rig.motion import floor_contact, tentacles
 from beastwright.rig.motion.actions.character import is_arthropod, is_biped, seconds_of
 from beastwright.rig.motion.actions.part_postures import every_jaw, hold_heads, reach_hands, swing_tails, turn_heads
-from beastwright.rig.motion.actions.torso_postures import bend_free_torsos, bow, incline, lift_abdomen
+from beastwright.rig.motion.actions.torso_postures import across, bend_free_torsos, bow, incline, lift_abdomen
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.gestures import begin, finish, open_jaws, pulse
@@ -46,6 +46,8 @@ def _stoop_needed(metrics: BodyMetrics) -> float:
     heights = hull.heights(trials.solve(), hull.of(mouths)).min(axis=1)
     if metrics.slithers and heights[0] < 0.02 * metrics.size:
         return 1.0
+    if heights.min() > 0:  # Something else meets the floor first.
+        return float(_STOOPS[heights.argmin()])
     heights = np.minimum.accumulate(heights)
     return float(np.interp(0.0, -heights + 1e-9 * _STOOPS, _STOOPS))
 
@@ -71,9 +73,12 @@ def _stoop(curves: ControlCurves, depth: Floats) -> None:
         curves.bend(metrics.spine, curves.vectors(0.3 * front))
     else:
         bow(curves, front * (1 + 0.7 * whole) * bool(metrics.heads or legs))
+    curves.add("body_turn", 0.7 * whole * bool(metrics.upright and metrics.legs))
     bend_free_torsos(curves, curves.vectors(1.7 * front))
     lift_abdomen(curves, 0.2 * front)
     floor_contact.lower_to_floor(curves, whole * (0.9 if legs and metrics.heads else 1))
     hold_heads(curves, neck, -1.0, -1.0)
+    for head in metrics.heads:  # A short neck strains.
+        curves.bend(head.neck, np.outer(0.55 * whole, across(head.facing)))
     reach_hands(curves, (front, (0.45, -0.4, 0.45)))
     swing_tails(curves, -0.5 * front * is_biped(metrics))

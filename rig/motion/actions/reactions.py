@@ -102,10 +102,12 @@ def stunned(metrics: BodyMetrics) -> ProceduralClip:
         curves.add("body", -0.5 * lunge(metrics) * aside, 0, 0.3 * lunge(metrics) * ahead)
         curves.add("body_turn", z=(0.2 + 0.2 * is_arthropod(metrics)) * aside)
     supple = 3.0 if metrics.slithers else 1.0
-    flex(curves, 0.1 + 0.15 * supple * ahead, -0.2 * late, 0.22 * supple * late)
+    flex(curves, 0.1 * (not metrics.slithers) + 0.12 * supple * ahead, -0.2 * late, 0.22 * supple * late)
     if legs := metrics.legs:
         curves.values[:, legs.goals] += 0.16 * legs.lengths[:, None] * outward(legs)
-    hold_heads(curves, 1.0, (0.8 if is_erect(metrics) else 0.35) - 0.45 * ahead, -0.35 - 0.5 * ahead)
+    hold_heads(
+        curves, 1.0, (0.8 if is_erect(metrics) or metrics.slithers else 0.45) - 0.45 * ahead, -0.35 - 0.5 * ahead
+    )
     turn_heads(curves, -0.7 * late, 1.05 * late)
     open_jaws(curves, every_jaw(curves), 0.55 * held)
     for ear in metrics.having(ChainType.EAR).values():

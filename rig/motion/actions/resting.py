@@ -180,7 +180,7 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
     elif metrics.upright:
         curves.bend(metrics.spine, curves.vectors(-min(0.65 * metrics.torso / metrics.girth, 1.1) * is_soft(metrics)))
     else:
-        curves.add("body_turn", metrics.pitch - 0.05)
+        curves.add("body_turn", (metrics.pitch - 0.05) * (not metrics.long_bodied))
         flex(curves, yaw=(0.4 if is_biped(metrics) else 0.75) * (metrics.pairs < 3) * (1 - 0.5 * metrics.sprawl))
     for torso in metrics.front_torsos:
         if torso.name not in metrics.bearing:

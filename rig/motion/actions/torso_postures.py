@@ -43,8 +43,7 @@ def rise(curves: ControlCurves, amount: Floats) -> None:
     bend_free_torsos(curves, curves.vectors((0.3 if metrics.bridged else -0.2) * amount))
     if legs and metrics.bridged:
         if metrics.long_bodied:
-            bearers = [torso for torso in (metrics.spine, *metrics.front_torsos) if torso.name in metrics.bearing]
-            curves.bend((bearers or [metrics.spine])[-1], curves.vectors(-amount))
+            _raise_front_third(curves, amount)
         else:
             angle = _rearing_angle(metrics)
             pitch_about(curves, -angle * amount, float(legs.hips[:, 2].min()))
@@ -69,6 +68,22 @@ def rise(curves: ControlCurves, amount: Floats) -> None:
         curves.add("body_turn", -min(max(1.4 - metrics.pitch, 0.1), 0.5) * amount)
         curves.add("body", y=(0.06 * metrics.stature if legs else 0.8 * metrics.torso) * amount)
         curves.bend(metrics.spine, curves.vectors(-0.3 * amount))
+
+
+def _raise_front_third(curves: ControlCurves, amount: Floats) -> None:
+    """A body with legs on several torsos lifts the first few rows, and leaves the rest where they stand."""
+    metrics = curves.metrics
+    ahead, behind = (
+        [each for each in way if each.name in metrics.bearing] for way in (metrics.front_torsos, metrics.rear_torsos)
+    )
+    if ahead or not behind:
+        curves.bend((ahead or [metrics.spine])[-1], curves.vectors(-amount))
+        return
+    before = torso_pose(curves, behind[0].joints[-1:]).positions[:, 0]
+    curves.add("body_turn", -_REARING * amount)
+    levelled = _REARING * np.outer(amount, smoothstep(0.05, 0.4, behind[0].fractions[1:]))
+    curves.lead(behind[0], levelled[..., None] * LEFT)
+    curves["body"][:] += before - torso_pose(curves, behind[0].joints[-1:]).positions[:, 0]
 
 
 def face_forward(curves: ControlCurves, amount: Floats) -> None:
@@ -108,7 +123,7 @@ def bow(curves: ControlCurves, amount: Floats) -> None:
         curves.add("body_turn", angle * amount)
         curves.add("body", 0, -dip(metrics, 0.1) * amount, -0.15 * angle * metrics.torso * amount)
     else:
-        curves.add("body_turn", 0.25 * amount)
+        curves.add("body_turn", (0.25 if legs else 0.45) * amount)
         curves.bend(metrics.spine, curves.vectors(0.3 * amount * metrics.upright))
 
 

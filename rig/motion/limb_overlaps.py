@@ -1,4 +1,4 @@
-"""Keeps arms, wings, tails and tentacles from passing through the rest of the body."""
+"""Finds where arms, wings, tails and tentacles pass through the rest of the body."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _ROOT = 0.2  # This much of a limb is in the flesh of what carries it.
 _ROOM, _ROOM_AT_REST = 1.25, 0.85  # A limb keeps this far from an axis: against the radius there, or its rest distance.
 
 
-class LimbAvoidance:
+class LimbOverlaps:
     """Each chain is a string of beads. A limb's beads are kept out of the capsules between those of the others."""
 
     def __init__(self, body: Body, skeleton: Skeleton, at_rest: WorldPose) -> None:
@@ -34,7 +34,7 @@ class LimbAvoidance:
         self._room = np.minimum(self._room, _ROOM_AT_REST * np.sqrt(self._nearest(at_rest)[1][0]))
         self._limbs = {body.chains[each].name: owners[self._points] == each for each in np.unique(owners[moved])}
 
-    def overlaps(self, world_pose: WorldPose, least: float) -> dict[str, tuple[Floats, Floats]]:
+    def find(self, world_pose: WorldPose, least: float) -> dict[str, tuple[Floats, Floats]]:
         """For each limb that is deeper than `least` in other flesh, return its worst point and the way out for that.
 
         Both are (samples, 3).
