@@ -15,6 +15,7 @@ _HELD_CLEAR = 0.06  # A foot that is held up stays this far above the floor, aga
 _EASING = 0.09  # A foot is at least this fraction as high as it is at the sample before or after.
 _CURLING = 0.26  # A foot takes at least this many seconds to curl or to open.
 _SPLAY = 0.13  # The pole of a folded leg moves out by this much of its length.
+_KNEE_ROOM = 0.7  # lengths of a leg that its pole moves by, for each radian that the abdomen turns
 _STRETCH = 0.985  # A planted leg straightens to this much of its length.
 
 
@@ -102,7 +103,7 @@ def swivel(curves: ControlCurves, yaws: Floats) -> None:
     curves["body"][:] += points_of((places_of(curves.rig.pivot) - centre) * (np.exp(1j * yaws) - 1))
     widest = float(yaws[np.abs(yaws).argmax()])
     swung = np.clip(np.subtract.outer(yaws / widest, 0.3 * ((legs.pairs + (legs.sides > 0)) % 2)) / 0.7, 0, 1)
-    turns = widest * smoothstep(0.1, 0.9, swung)
+    turns = widest * smoothstep(0.15, 0.85, swung)
     moves = (places_of(legs.ankles) - centre) * (np.exp(1j * turns) - 1)
     curves.values[:, legs.goals] += points_of(moves, 0.12 * legs.lengths * np.sin(np.pi * swung))
     if feet := curves.rig.legs:
@@ -144,5 +145,16 @@ def splay_knees(curves: ControlCurves, reaches: Floats) -> None:
     folded = smoothstep(0.88, 0.5, length(reaches) / length(legs.ankles - legs.hips))
     poles = np.array([curves.rig.index[control_name(name, "twist")] for name in legs.names])
     ways = np.where(legs.feet - legs.sockets == 2, 1, -legs.fore)  # In a longer foreleg the shoulder has to pass.
+    metrics = curves.metrics
+    for abdomen in (torso for torso in metrics.rear_torsos[:1] if torso.name not in metrics.bearing):
+        last = (legs.pairs == 0) & (legs.spindly > 0)  # These stand close beside it, and lean out as it moves.
+        moved = (
+            length(curves.values[:, abdomen.turns[0]])
+            + length(curves["body_turn"][:, 2:])
+            + length(curves["body"][:, ::2]) / metrics.stature
+        )
+        curves.values[:, poles[last], 0] = _KNEE_ROOM * np.outer(
+            np.minimum(moved, 0.8), (legs.lengths * legs.sides)[last]
+        )
     splays, erect = _SPLAY * ways * legs.lengths * legs.sides * (1 - curves.metrics.sprawl), legs.spindly == 0
     curves.values[:, poles[erect], 0] = (folded * splays)[:, erect]

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
 from beastwright.rig.quaternions import from_rotvec, matrices, rotate
@@ -17,11 +17,12 @@ _SWELLING = {
     ChainType.SPINE: (1.1, 1.08, 1.02),
     ChainType.TORSO: (1.1, 1.08, 1.02),
     ChainType.NECK: (1.1, 1.1, 1.1),
-    ChainType.TAIL: (1.1, 1.12, 1.02),
+    ChainType.TAIL: (1.1, 1.12, 1.08),
     ChainType.JAW: (1.2, 1.2, 1.2),
     ChainType.TENTACLE: (1.3, 1.3, 1.3),
 }
 """Fillets, lips and chins make the skin this much larger than the tube: along it, across it and in depth."""
+_RIM = 0.95  # A body that sits on the floor is flat underneath, out to this much of its radius.
 _ENDING_IN_A_FOOT = 2  # A leg's last joints are its foot and the tip of that.
 
 
@@ -80,6 +81,8 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     if chain.role is ChainType.HEAD:  # A frill follows the nearest skin, which is partly the head's.
         sheets += [each.ribs.reshape(-1, 3) for each in body.chains[body.index[chain.parent or ""]].membranes]
     flesh = _sections(chain.profile)
+    if chain.role is ChainType.SPINE and body.upright and body.locomotion is Locomotion.CRAWL:
+        sheets.append(chain.joints[0] * (1, 0, 1) + _RIM * chain.profile.radii[0].max() * _WAYS[_WAYS[:, 1] == 0])
     flesh[:, 9:] *= _SWELLING.get(chain.role, 1)
     table = np.vstack(
         [

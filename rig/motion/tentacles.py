@@ -10,7 +10,7 @@ from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, 
 from beastwright.rig.skeleton import WorldPose
 
 _BASE_SHARES = np.array([0.5, 0.3, 0.2])  # of a swing, for the first joints
-_DROOP = 0.75  # A limp chain falls this far along each unit of its length.
+_DROOP = 0.85  # A limp chain hangs this many radians below the level, and bends by no more at one joint.
 
 
 def outward(tentacle: BendChain) -> Floats:
@@ -44,8 +44,9 @@ def lay(curves: ControlCurves, chain: BendChain, world_pose: WorldPose, lowest: 
     carried = world_pose.rotations[:, curves.rig.skeleton.parents[chain.joints[0]], None]
     rotations, sizes = multiply(carried, curves.shape(chain)), length(chain.spans)
     spans, heights = rotate(rotations, chain.spans), world_pose.positions[:, chain.joints[0], 1]
-    slopes = _DROOP * np.minimum(0.6 + 0.4 * np.arange(len(sizes)), 1)
-    rises = spans[..., 1] - np.reshape(limp, (-1, 1)) * np.maximum(spans[..., 1] + slopes * sizes, 0)
+    pitches, counts = np.arcsin(np.clip(spans[..., 1] / sizes, -1, 1)), np.arange(1, len(sizes) + 1)
+    falls = np.clip(pitches + _DROOP * np.minimum(0.6 * counts, 1), 0, _DROOP * counts)
+    rises = sizes * np.sin(pitches - np.reshape(limp, (-1, 1)) * falls)
     for number, size in enumerate(sizes.tolist()):
         rises[:, number] = np.minimum(np.maximum(lowest[:, number] - heights, rises[:, number]), size)
         heights = heights + rises[:, number]

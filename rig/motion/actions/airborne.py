@@ -138,8 +138,8 @@ def land(metrics: BodyMetrics, falling: ProceduralClip) -> ProceduralClip:
     stays = deepest + 0.04 + 0.18 * weight
     impact = curves.eased((_TOUCHDOWN - 0.05, 0), (deepest, 1), (stays, 0.9), (0.8 + 0.12 * weight, rebound), (1, 0))
     whiplash = pulse(curves, _TOUCHDOWN, deepest + 0.07, 0.85 + 0.1 * weight)
-    crouch(curves, (0.85 + 0.4 * weight) * impact)
-    bow(curves, (0.6 if is_biped(metrics) or metrics.slithers else 0.2) * impact)
+    crouch(curves, (0.6 + 0.5 * weight) * impact)
+    bow(curves, (0.6 if is_biped(metrics) or metrics.slithers else 0.1) * impact)
     flex(curves, (0.3 if is_biped(metrics) else -0.15) * impact * (not metrics.slithers))
     hold_heads(curves, (0.45 + 0.4 * weight) * whiplash, -0.15, -0.5)
     reach_hands(curves, (np.maximum(impact, 0), (0.55, -0.7, 0.35)), grip=-impact)

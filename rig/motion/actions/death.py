@@ -55,7 +55,7 @@ _HANDS = {
 def fall_of(metrics: BodyMetrics) -> Fall:
     """Wings, tentacles and several heads keep a body from rolling. One with sprawling legs must go right over."""
     if metrics.upright and not metrics.legs:
-        return Fall.ON_BACK if metrics.torso < metrics.girth and metrics.crawls else Fall.BACKWARD
+        return Fall.BACKWARD
     if metrics.having(ChainType.WING, ChainType.TENTACLE) or metrics.heads[1:] or is_erect(metrics) or metrics.upright:
         return Fall.ON_BELLY
     if not (metrics.slithers or metrics.sprawl > 0.35 or is_arthropod(metrics)):
@@ -100,7 +100,10 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
 def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) -> None:
     metrics, height = curves.metrics, float(curves.rig.pivot[1])
     if fall is Fall.BACKWARD:
-        curves.add("body_turn", -(1.25 if metrics.crawls else 1.5) * fallen)
+        curves.add(
+            "body_turn",
+            -(1.25 * float(smoothstep(0.5, 1.3, metrics.torso / metrics.girth)) if metrics.crawls else 1.5) * fallen,
+        )
         curves.add("body", z=-0.4 * height * fallen)
     elif fall is Fall.ON_SIDE:
         curves.add("body_turn", z=math.pi / 2 * fallen)
@@ -125,13 +128,9 @@ def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) ->
             torso,
             min(0.2 * torso.length / metrics.girth, 2.2) * smoothstep(_LANDS - 0.05, _RESTS, curves.fractions),
         )
-    if fall is Fall.ON_BACK:
-        for tail in metrics.tails:
-            incline(curves, tail, slack, 0.0, math.pi)
-        tentacles.flare(curves, -0.8 * slack)
-    elif fall is Fall.ON_BELLY and metrics.legs:
-        for tail in metrics.tails:
-            incline(curves, tail, slack, 0.0, math.pi)
+    for tail in metrics.tails if fall in (Fall.ON_BACK, Fall.ON_BELLY) else ():
+        incline(curves, tail, slack, 0.0, math.pi)
+        if fall is Fall.ON_BELLY and metrics.legs:
             curl(curves, tail, -0.8 * slack)
 
 
@@ -165,7 +164,7 @@ def _let_legs_go(curves: ControlCurves, legs: LegTable, fall: Fall, slack: Float
         places[..., 1] *= (1 - limp)[:, None]
     hold_feet(curves, slack[:, None], places)
     if feet := curves.rig.legs:
-        curves.values[:, feet.curls, 0] += slack[:, None]
+        curves.values[:, feet.curls, 0] += slack[:, None] ** 2
 
 
 def _let_heads_go(curves: ControlCurves, fall: Fall, slack: Floats, limp: Floats) -> None:

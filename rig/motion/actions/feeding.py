@@ -73,7 +73,7 @@ def _stoop(curves: ControlCurves, depth: Floats) -> None:
         curves.bend(metrics.spine, curves.vectors(0.3 * front))
     else:
         bow(curves, front * (1 + 0.7 * whole) * bool(metrics.heads or legs))
-    curves.add("body_turn", 0.7 * whole * bool(metrics.upright and metrics.legs))
+    curves.add("body_turn", whole * (0.7 * bool(metrics.upright and legs) + max(metrics.pitch, 0) * metrics.bridged))
     bend_free_torsos(curves, curves.vectors(1.7 * front))
     lift_abdomen(curves, 0.2 * front)
     floor_contact.lower_to_floor(curves, whole * (0.9 if legs and metrics.heads else 1))

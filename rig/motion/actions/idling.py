@@ -20,6 +20,7 @@ from beastwright.rig.motion.actions.part_postures import (
 from beastwright.rig.motion.actions.torso_postures import crouch, flex, lift_abdomen, rise
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.gestures import add_loose_motion, begin, dip, finish, gaze_at, in_turn, open_jaws, pulse
+from beastwright.rig.motion.leg_poses import swivel
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 _LOOK_YAWS = (0.13, 1.12), (0.2, 1.0), (0.42, 1.08), (0.55, -1.15), (0.62, -1.0), (0.84, -1.1), (0.98, 0)
@@ -60,16 +61,18 @@ def idle(metrics: BodyMetrics) -> ProceduralClip:
 
 
 def look_around(metrics: BodyMetrics) -> ProceduralClip:
-    curves = begin(metrics, 3.6 * metrics.tempo, 30)
+    bodily = not metrics.heads or is_arthropod(metrics)
+    curves = begin(metrics, 3.6 * metrics.tempo, 60 if bodily and metrics.legs else 30)
     alert = curves.eased((0.12, 1), (0.85, 1), (1, 0))
     late = curves.during(0.03, 1).eased(*_LOOK_YAWS) * vigour(metrics)
     if metrics.slithers:
         rise(curves, 0.3 * alert)
     elif is_arthropod(metrics):
         crouch(curves, -alert)
-    flex(curves, yaw=late * (0.3 if metrics.bridged else 0.45))
-    if not metrics.heads or is_arthropod(metrics):  # It looks with its whole body.
-        curves.add("body_turn", y=(0.05 if metrics.long_bodied else 0.25) * late)
+    flex(curves, yaw=late * (0.15 if bodily else 0.3 if metrics.bridged else 0.45))
+    if bodily:
+        swivel(curves, curves.eased((0.2, 0.4), (0.36, 0.4), (0.52, 0)))
+        swivel(curves, curves.eased((0.5, 0), (0.66, -0.4), (0.8, -0.4), (1, 0)))
     for head, own in in_turn(curves, 0.25):
         if not metrics.heads[1:]:
             hold_head(curves, head, 0.6 * alert, 1.1, 0.05)

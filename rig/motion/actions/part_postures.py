@@ -30,7 +30,7 @@ def hold_head(curves: ControlCurves, head: HeadMetrics, weight: Signal, neck: Si
     """Bring the neck and the muzzle (samples,) toward these radians above the level. A `neck` may stay as it is."""
     supple, axis = suppleness(curves, head), across(head.facing)
     if neck is not None:
-        pitches = np.reshape(neck, (-1, 1)) + _rank_in_fan(curves, head)
+        pitches = np.reshape(neck, (-1, 1)) + rank_in_fan(curves, head)
         incline(curves, head.neck, weight, pitches, head.facing, _NECK_JOINT * supple)
     turned = (carrier_turn(curves, head.neck) + turns_of(curves, head.neck).sum(axis=1)) @ axis
     pointing = math.asin(float(unit(curves.rig.skeleton.offsets[head.controls.joint + 1])[1]))
@@ -38,7 +38,7 @@ def hold_head(curves: ControlCurves, head: HeadMetrics, weight: Signal, neck: Si
     turn += np.outer(weight * (np.clip(pointing - turned - muzzle, -most, most) - turn @ axis), axis)
 
 
-def _rank_in_fan(curves: ControlCurves, head: HeadMetrics) -> float:
+def rank_in_fan(curves: ControlCurves, head: HeadMetrics) -> float:
     """Return the radians by which a neck stands above the mean of all the necks. Keeping these keeps them apart."""
     heads = curves.metrics.heads
     pitches = [math.asin(float(unit(each.neck.spans.sum(axis=0))[1])) for each in (head, *heads)]

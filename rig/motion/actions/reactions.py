@@ -56,13 +56,16 @@ def hit_side(side: int, metrics: BodyMetrics) -> ProceduralClip:
     """A blow on its left (1) or right (-1) drives it the other way. It tips, and puts out a foot."""
     curves, shove = begin(metrics, seconds_of(metrics, 1.0), 24), _shove(metrics)
     jolt, driven = settling(curves, 0, 0.14, 0.36), settling(curves, 0, 0.2, 0.48)
-    tall = is_erect(metrics) or metrics.upright
+    tall, supple = is_erect(metrics) or metrics.upright, 0.35 if is_arthropod(metrics) else 1.0
     curves.add("body", -1.2 * side * shove * driven)
     crouch(curves, 0.35 * driven)
     if not metrics.slithers:
-        curves.add("body_turn", z=side * (0.25 if tall else 0.36 + 0.2 * is_arthropod(metrics)) * jolt)
+        curves.add("body_turn", z=side * (0.25 if tall else 0.36 + 0.06 * is_arthropod(metrics)) * jolt)
     flex(
-        curves, 0, -side * (0.9 if metrics.slithers else 0.55) * jolt, side * (0.2 if metrics.bridged else 0.45) * jolt
+        curves,
+        0,
+        -side * (0.9 if metrics.slithers else 0.55) * supple * jolt,
+        side * (0.2 if metrics.bridged else 0.45) * jolt,
     )
     if (legs := metrics.legs) and len(legs.names) > 1:
         far, near = legs.sides * side < 0, (legs.sides * side > 0) & (legs.pairs >= metrics.pairs // 2)
@@ -73,7 +76,7 @@ def hit_side(side: int, metrics: BodyMetrics) -> ProceduralClip:
             np.outer(jolt, near),
             np.tile(legs.ankles + flung, (len(jolt), 1, 1)) + curves["body"][:, None] * LEFT,
         )
-    turn_heads(curves, -side * 0.9 * jolt, side * 0.6 * jolt)
+    turn_heads(curves, -side * 0.9 * supple * jolt, side * 0.6 * jolt)
     open_jaws(curves, every_jaw(curves), 0.45 * jolt)
     reach_hands(curves, (jolt, (0.75, 0.35, 0.25)), side=side, grip=-jolt)
     reach_hands(curves, (0.7 * driven, (0.8, -0.4, 0.1)), side=-side)
@@ -91,7 +94,7 @@ def _shove(metrics: BodyMetrics) -> float:
 
 def stunned(metrics: BodyMetrics) -> ProceduralClip:
     """It reels in a circle on slack, straddled legs, with its head lolling."""
-    curves = begin(metrics, seconds_of(metrics, 2.4), 16, loop=True)
+    curves = begin(metrics, seconds_of(metrics, 2.4), 22, loop=True)
     held, reel = np.ones(len(curves.fractions)), 0.8 + 0.5 * metrics.motion_style.swagger
     aside, ahead, late = (reel * curves.wave(1, lag) for lag in (0, 0.25, 0.12))
     crouch(curves, 0.45 * held + 0.12 * curves.wave(2))
@@ -100,7 +103,7 @@ def stunned(metrics: BodyMetrics) -> ProceduralClip:
     else:
         bow(curves, 0.2 * ahead - 0.1 * is_biped(metrics))
         curves.add("body", -0.5 * lunge(metrics) * aside, 0, 0.3 * lunge(metrics) * ahead)
-        curves.add("body_turn", z=(0.2 + 0.2 * is_arthropod(metrics)) * aside)
+        curves.add("body_turn", z=(0.2 + 0.1 * is_arthropod(metrics)) * aside)
     supple = 3.0 if metrics.slithers else 1.0
     flex(curves, 0.1 * (not metrics.slithers) + 0.12 * supple * ahead, -0.2 * late, 0.22 * supple * late)
     if legs := metrics.legs:

@@ -14,6 +14,7 @@ from beastwright.rig.motion.actions.part_postures import (
     hold_head,
     hold_heads,
     hold_wings,
+    rank_in_fan,
     reach_hands,
     swing_tails,
 )
@@ -30,6 +31,7 @@ _DEPTHS = np.array([1, 0.95, 0.88, 0.78, 0.65, 0.45])
 _FOOT_SHIFTS = np.array([(0, 0), (0.16, -0.12), (0.3, 0.05), (0.1, 0.3), (0.12, 0.62)])
 """A foot may lie this far (outward, forward) from its usual place, in lengths of the leg."""
 _AWKWARDNESS = 0.15  # A foot moves from its usual place only to let the body down by this much of the move.
+_FAN = 0.5  # radians between necks that lie on the floor
 _COIL = 5.0  # radians through which a serpent winds, at most
 _SEAT = 0.6  # An erect biped sits this far behind its feet, against the length of its legs.
 
@@ -210,12 +212,17 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
 
 
 def lay_heads(curves: ControlCurves, weight: Floats | float) -> None:
-    """Lower each neck until its head lies on the floor."""
+    """Lower each neck until its head lies on the floor. Several fan out, so that they lie side by side."""
     heads = curves.metrics.heads
+    bearings = np.array([math.atan2(*head.neck.spans.sum(axis=0)[::2]) for head in heads])
+    fanned = _FAN * (np.argsort(np.argsort(bearings)) - (len(heads) - 1) / 2)
     roots = torso_pose(curves, np.array([head.neck.joints[0] for head in heads], int)).positions[..., 1]
-    for head, heights in zip(heads, roots.T, strict=True):
+    for head, heights, bearing in zip(heads, roots.T, fanned.tolist(), strict=True):
         slopes = (heights - 0.8 * head.neck.radii[-1]) / head.neck.length
-        hold_head(curves, head, weight, -np.arcsin(np.clip(slopes, 0, 0.8)), -0.1 - 0.6 * smoothstep(0.8, 2, slopes))
+        pitches = -np.arcsin(np.clip(slopes, 0, 0.8)) - rank_in_fan(curves, head)
+        hold_head(curves, head, weight, pitches, -0.1 - 0.6 * smoothstep(0.8, 2, slopes))
+        if heads[1:] and abs(head.facing) < abs(bearing):
+            curl(curves, head.neck, weight * 1.5 * (bearing - head.facing))
 
 
 def _place_feet(curves: ControlCurves, out: Floats, ahead: Floats | float, weights: Floats) -> None:

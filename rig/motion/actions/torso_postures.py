@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from beastwright.core.vectors import LEFT, UP, Floats, cross, dot, length, smoothstep
-from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import tentacles
 from beastwright.rig.motion.actions.character import is_biped, is_soft
 from beastwright.rig.motion.bend_chains import BendChain
@@ -17,7 +16,6 @@ from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import from_rotvec, multiply
 
 _REARING, _SPRAWLED_REARING, _DEEPEST_BOW = 0.95, 0.62, 0.36  # radians
-_KNEE_ROOM = 0.6  # lengths of a leg that its pole moves by, for each radian that the abdomen rises
 _SHARPEST = 0.7  # radians that `incline` bends one joint by
 
 
@@ -146,15 +144,9 @@ def bend_free_torsos(curves: ControlCurves, turns: Floats) -> None:
 
 
 def lift_abdomen(curves: ControlCurves, angles: Floats) -> None:
-    """The last legs lean their knees out of its way."""
-    metrics, legs = curves.metrics, curves.metrics.legs
-    for torso in metrics.rear_torsos:
-        if torso.name not in metrics.bearing:
+    for torso in curves.metrics.rear_torsos:
+        if torso.name not in curves.metrics.bearing:
             curves.swing(torso, curves.vectors(angles))
-            for leg in np.flatnonzero((legs.pairs == 0) * legs.spindly).tolist() if legs else ():
-                assert legs
-                leaning = _KNEE_ROOM * legs.lengths[leg] * legs.sides[leg] * np.maximum(angles, 0)
-                curves.add(control_name(legs.names[leg], "twist"), leaning)
 
 
 def incline(
