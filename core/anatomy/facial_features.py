@@ -84,7 +84,9 @@ def own_jaw(body: Body, head: Chain) -> Chain | None:
 def faces_of(body: Body) -> list[FaceFeatures]:
     """A body with no head has one face too."""
     heads = sorted(body.having(ChainType.HEAD), key=lambda head: head.name != "head")
-    faces = [FaceFeatures(head, f"{head.name}_" * bool(rank), own_jaw(body, head)) for rank, head in enumerate(heads)]
+    faces = [
+        FaceFeatures(head, f"{head.name}_" if rank else "", own_jaw(body, head)) for rank, head in enumerate(heads)
+    ]
     homes = {name: face for head, face in zip(heads, faces, strict=True) for name in (head.name, head.parent)}
     faces = faces or [FaceFeatures(None, "")]
     for owner, chain in enumerate(body.chains):

@@ -47,13 +47,17 @@ def _build_writer(export_data: ExportData) -> "GltfWriter":
     # No joint's name ends in _mesh or _LOD0, so these names are unique whatever the creature is called.
     # The ending also keeps Godot from reading a name such as Big_col as an import hint.
     meshes = export_data.meshes(f"{name}_mesh")
-    nodes = [{"name": each.name, "mesh": mesh} for each, mesh in zip(meshes, file.add_meshes(meshes), strict=True)]
+    clips, stored = list(skin_data.sampled_clips if skin_data else ()), meshes
+    if any(clip.world_pose.morphs is not None for clip in clips):
+        # Blender keeps an animated node as an empty, and makes an object with the mesh's name, which has to be free.
+        stored = [each._replace(name=f"{name}_skin{each.name.removeprefix(name)}") for each in meshes]
+    nodes = [{"name": each.name, "mesh": mesh} for each, mesh in zip(meshes, file.add_meshes(stored), strict=True)]
     obstacles = {}
     if skin_data:
         file.roots.append(0)
         skin = file.add_skin(name, skin_data.skeleton)
         nodes = [node | {"skin": skin} for node in nodes]
-        clips, pictures = list(skin_data.sampled_clips), export_data.asset.materials.pictures
+        pictures = export_data.asset.materials.pictures
         key_bytes = sum(4 * clip.world_pose.rotations.size for clip in clips)
         file.short_rotations = file.size - sum(len(each.data) for each in pictures) + key_bytes > _LARGE_FILE
         for animation, clip in enumerate(clips):

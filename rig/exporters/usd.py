@@ -211,8 +211,9 @@ def _add_animation(
 
 
 def _add_events(prim: Any, clip: SampledClip) -> None:
+    """The times are in frames. They are not time codes, which need a newer version of the file format."""
     times, names, joints = zip(*clip.events, strict=True)
-    prim.CreateAttribute("events:times", Sdf.ValueTypeNames.TimeCodeArray).Set([FRAME_RATE * time for time in times])
+    prim.CreateAttribute("events:times", Sdf.ValueTypeNames.DoubleArray).Set([FRAME_RATE * time for time in times])
     prim.CreateAttribute("events:names", Sdf.ValueTypeNames.TokenArray).Set(names)
     prim.CreateAttribute("events:joints", Sdf.ValueTypeNames.TokenArray).Set(joints)
 

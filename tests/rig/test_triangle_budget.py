@@ -121,7 +121,7 @@ def test_the_levels_in_a_glb_share_a_skeleton_and_maps_and_blender_skins_them_al
     save_creature(PANTHER, "a.creature")
     assert main(["export", "a.creature", "--lods", "4", "--max-joints", "40", "--clips", "walk", "--out", "."]) == 0
     assert "4 levels of detail" in capsys.readouterr().err
-    names, document = [f"Panther_LOD{lod}" for lod in range(4)], Glb("Panther.glb").json
+    names, document = [f"Panther_skin_LOD{lod}" for lod in range(4)], Glb("Panther.glb").json
     counts = [len(Glb("Panther.glb", lod).faces) for lod in range(4)]
     assert all(0.4 < lower / higher <= 0.55 for higher, lower in pairwise(counts))
     assert [len(document[kind]) for kind in ("skins", "images", "materials")] == [1, 2, 4]

@@ -24,14 +24,14 @@ LEEWAY = 18
 """After the first subdivision, it may move this far to undo a fold."""
 LID_TRAVEL = 19
 """A vertex of an eyelid moves up by this many radians as the eye shuts."""
-LID_UNWINDING = slice(20, 22)
-"""If its loop winds round to a stalk, it also moves left and up by these many radians, to cover the eye's top."""
-OWNER, OTHER, PART, MATERIAL, TINT, FIBRE, FEATURE = range(22, 29)
+LID_UNWOUND = slice(20, 22)
+"""If its loop winds round to a stalk, it first goes these many radians left and up from the line of sight."""
+OWNER, OTHER, PART, MATERIAL, TINT, FIBRE, REGION = range(22, 29)
 COLUMNS = 29
 VECTOR_XS = [0, 3, 6, 9, 20]
 
 
-class Feature(IntEnum):
+class FaceRegion(IntEnum):
     """These mark the vertices that morph targets are shaped around."""
 
     NONE = 0

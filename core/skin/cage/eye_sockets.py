@@ -8,18 +8,18 @@ from beastwright.core.anatomy.facial_features import eye_axes
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
 from beastwright.core.anatomy.geometry.transform import Transform
 from beastwright.core.skin.cage.builder import (
-    FEATURE,
     INFLATED,
     LID_TRAVEL,
-    LID_UNWINDING,
+    LID_UNWOUND,
     OWNER,
     PART,
     POSITION,
+    REGION,
     RELAXED,
     TINT,
     TINTING,
     CageBuilder,
-    Feature,
+    FaceRegion,
     Patch,
     filled_cap,
 )
@@ -40,7 +40,7 @@ _HOOD = np.array([0.3, 0.5, 0.36, 0.14, 0])  # In a scowl, the loops above the e
 _SEAM = 0.72  # The lids meet this far down the open eye.
 _OVERLAP = 0.13  # Each passes the seam by this many radians, because subdivision draws its edge back.
 _CLOSING = np.array([0.2, 0.58, 0.97, 1, 1])  # The loops follow the edge by these fractions.
-_WINDING = 0.5, 1.1  # A spoke that turns by between these many radians starts to count as winding round the eye.
+_WINDING = 0.8  # A spoke that turns by more radians than this winds round the eye.
 _UNWOUND = np.array([[1.1], [0.6], [0.15]])  # Straightened, it has its first loops this far from the edge.
 _UV_SCALES = np.array([0.85, 0.7, 0.55, 0.45, 0.35])
 
@@ -133,10 +133,12 @@ def add_lids(builder: CageBuilder, hole: Hole, eye: SweptTube, on_midline: bool)
     rings = np.tile(builder.table[hole.loop], (len(_LOOPS), 1, 1))
     rings[..., POSITION], rings[..., TINTING], rings[..., TINT] = points(loops, radii), darkness, Material.DARK
     rings[1:, :, PART] = builder.body.part_numbers(eye.part, builder.body.chains[int(rings[0, 0, OWNER])])
-    rings[..., FEATURE], rings[..., LID_TRAVEL] = Feature.LID, np.outer(_CLOSING, _travel(edge, eye.lids.slant, turns))
-    unwinding = (np.abs(edge) + _UNWOUND) * np.exp(1j * np.angle(edge)) - loops[: len(_UNWOUND)]
-    unwinding *= smoothstep(*_WINDING, np.abs(np.angle(outer / edge)))
-    rings[: len(_UNWOUND), :, LID_UNWINDING] = np.stack([unwinding.real, unwinding.imag], axis=-1)
+    rings[..., REGION], rings[..., LID_TRAVEL] = (
+        FaceRegion.LID,
+        np.outer(_CLOSING, _travel(edge, eye.lids.slant, turns)),
+    )
+    unwound = (np.abs(edge) + _UNWOUND) * np.exp(1j * np.angle(edge)) * (np.abs(np.angle(outer / edge)) > _WINDING)
+    rings[: len(_UNWOUND), :, LID_UNWOUND] = np.stack([unwound.real, unwound.imag], axis=-1)
     size = square_cap(count)
     back = filled_cap(rings[-1], size)
     back[:, POSITION] = centre + 0.4 * (back[:, POSITION] - back[:, POSITION].mean(axis=0))

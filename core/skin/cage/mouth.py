@@ -11,16 +11,16 @@ from beastwright.core.anatomy.geometry.ornament_shapes import spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.geometry.transform import rotation
 from beastwright.core.skin.cage.builder import (
-    FEATURE,
     INFLATED,
     MATERIAL,
     POSITION,
+    REGION,
     RELAXED,
     SHARE,
     TINT,
     TINTING,
     CageBuilder,
-    Feature,
+    FaceRegion,
     Patch,
     Surface,
     filled_cap,
@@ -62,8 +62,8 @@ def add_mouth(builder: CageBuilder, patch: Patch, shape: HeadShape, head: Chain,
     rings[..., POSITION] = face.frame.point(np.concatenate([left, left[:, -2:0:-1] * MIRROR], axis=1))
     rings[..., TINT], rings[0, :, TINTING], rings[1, :, TINTING] = Material.DARK, 0.35 if face.beaked else 0.6, 0.9
     rings[2:, :, MATERIAL], rings[2:, :, TINTING] = Material.TONGUE, np.array([[0.25], [0.55]])
-    builder.table[loop, FEATURE] = Feature.LIP_EDGE
-    rings[:2, :, FEATURE], rings[2:, :, FEATURE] = Feature.INNER_LIP, Feature.CAVITY
+    builder.table[loop, REGION] = FaceRegion.LIP_EDGE
+    rings[:2, :, REGION], rings[2:, :, REGION] = FaceRegion.INNER_LIP, FaceRegion.CAVITY
     size = 2, len(loop) // 2 - 2
     roof = filled_cap(rings[-1], size)
     roof[:, POSITION] = face.frame.point(left[-1, 1:-1][1:-1] * (0, 1, 1))

@@ -7,14 +7,14 @@ from beastwright.core.anatomy.face import Face
 from beastwright.core.anatomy.geometry.curves import lerp
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.skin.cage.builder import (
-    FEATURE,
     INFLATED,
     MATERIAL,
     POSITION,
+    REGION,
     TINT,
     TINTING,
     CageBuilder,
-    Feature,
+    FaceRegion,
     Patch,
     filled_cap,
 )
@@ -86,6 +86,6 @@ def _add_nostril(builder: CageBuilder, hole: Hole, opening: float, inside: Mater
     loops = np.tile(rim, (2, 1, 1))
     loops[0, :, POSITION] = middle + 1.1 * spokes + 0.4 * reach * opening * normal
     loops[1, :, POSITION] = middle + 0.75 * spokes - 0.1 * reach * opening * normal
-    loops[1, :, MATERIAL], loops[..., INFLATED], loops[..., FEATURE] = inside, 0, Feature.NOSTRIL
+    loops[1, :, MATERIAL], loops[..., INFLATED], loops[..., REGION] = inside, 0, FaceRegion.NOSTRIL
     floor = filled_cap(loops[1], (2, 2), -0.7 * reach * opening * normal)
     inset(builder, hole, list(loops), floor, (2, 2), np.array([0.7, 0.45]), midline=False)

@@ -10,12 +10,12 @@ from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import (
     CENTRE,
-    FEATURE,
     LID_TRAVEL,
-    LID_UNWINDING,
+    LID_UNWOUND,
     OWNER,
     POSITION,
-    Feature,
+    REGION,
+    FaceRegion,
     Surface,
 )
 from beastwright.core.skin.cage.eye_sockets import centre_of, radius_of
@@ -27,6 +27,7 @@ _SQUINT = 0.36, 0.85  # They go these fractions of their ways to being shut.
 _SCOWL, _SCOWL_SLANT = 0.2, 0.42  # A lowered brow shuts the upper lid by this much, and by this more toward the nose.
 _WORRY = 0.3  # A raised brow lifts the inner end of the upper lid by this many radians, and lowers the outer end.
 _ARCHING = 0.1  # A morph moves along a chord, so a lid ends further out by this fraction of its squared travel.
+_STALK_SLACK = 0.2  # On a stalk it has few loops over a whole ball, and ends further out by this fraction too.
 _LID, _FLATTENING = 1.3, 0.5  # Skin that stands out beyond this many radii loses this much of that as it closes.
 _BROW_PLACE = np.array([0, 1.35, 0.55])  # This is in the eye's axes and radii.
 _BROW_REACH = 1.0, 0.16  # The brow reaches this many of the eye's radii, plus this many of the skull's.
@@ -50,7 +51,7 @@ def seated_eyes(quads: Quads) -> dict[tuple[int, int], SeatedEye]:
     centres, radii = np.array([centre_of(tube) for tube in tubes]), np.array([radius_of(tube) for tube in tubes])
     balls = np.unique(quads.quads[quads.surfaces == Surface.EYES])
     ball_eyes = length(table[balls, None, CENTRE] - centres).argmin(axis=1)
-    on_lid = table[:, FEATURE] == Feature.LID
+    on_lid = table[:, REGION] == FaceRegion.LID
     lids, faces = np.flatnonzero(on_lid), triangulated(quads.quads[on_lid[quads.quads].all(axis=1)])
     sockets = component_labels(faces, len(table))[lids]
     gaps = np.full((len(table), len(tubes)), np.inf)
@@ -67,7 +68,10 @@ def eye_offsets(quads: Quads, face: FaceFeatures, seated: dict[tuple[int, int], 
     offsets = defaultdict[str, Floats](lambda: np.zeros((len(quads.table), 3)))
     for eye in face.eyes:
         own = seated[eye.owner, eye.rank]
-        vertices, shapes = (own.lids, _lid_shapes(quads, own, eye)) if len(own.lids) else (own.ball, _withdrawn(own))
+        if len(own.lids):
+            vertices, shapes = own.lids, _lid_shapes(quads, own, eye, _is_on_head(eye, face))
+        else:
+            vertices, shapes = own.ball, _withdrawn(own)
         blink = shapes.pop("blink")
         shapes |= {"blink_L": blink * (1 + eye.side) / 2, "blink_R": blink * (1 - eye.side) / 2}
         for name, shape in shapes.items():
@@ -77,7 +81,7 @@ def eye_offsets(quads: Quads, face: FaceFeatures, seated: dict[tuple[int, int], 
         spokes, outward = quads.table[ball, POSITION] - centre_of(tube), radius_of(tube) * eye_axes(tube)[2]
         for name, (growth, rise) in _COMPOUND.items():
             offsets[name][ball] = growth * spokes + rise * outward
-    for eye in [eye for eye in face.eyes if face.head and _is_on_head(eye, face)][:2]:
+    for eye in [eye for eye in face.eyes if _is_on_head(eye, face)][:2]:
         _add_brow(offsets, quads, face, eye, seated)
     return offsets
 
@@ -91,14 +95,16 @@ def _withdrawn(eye: SeatedEye) -> dict[str, Floats]:
     return {"blink": inward, "squint": 0.3 * inward, "eyes_wide": -0.15 * inward}
 
 
-def _lid_shapes(quads: Quads, seated: SeatedEye, eye: Eye) -> dict[str, Floats]:
+def _lid_shapes(quads: Quads, seated: SeatedEye, eye: Eye, on_head: bool) -> dict[str, Floats]:
     """A direction is a complex number, whose size is the angle from the line of sight."""
     tube, travel = seated.tube, quads.table[seated.lids, LID_TRAVEL]
     assert tube.lids
     axes, slant = eye_axes(tube), np.exp(1j * tube.lids.slant)
     spokes = (quads.table[seated.lids, POSITION] - centre_of(tube)) @ axes.T
     directions = np.arccos(unit(spokes)[:, 2].clip(-1, 1)) * (unit(spokes[:, :2]) @ (1, 1j))
-    unwinding = quads.table[seated.lids, LID_UNWINDING] @ (1, 1j)
+    unwound = quads.table[seated.lids, LID_UNWOUND] @ (1, 1j)
+    unwinding, sunk = (unwound != 0) * (unwound - directions), np.maximum(_LID * radius_of(tube) - length(spokes), 0)
+    slack = (0 if on_head else _STALK_SLACK) * smoothstep(0, 0.15, np.abs(travel))
     standing = np.maximum(length(spokes) - _LID * radius_of(tube), 0)
 
     def raised(angles: Floats) -> Floats:
@@ -106,7 +112,10 @@ def _lid_shapes(quads: Quads, seated: SeatedEye, eye: Eye) -> dict[str, Floats]:
         moved = directions + 1j * slant * angles + unwinding * np.clip(2 * closing, 0, 1)
         across = np.sinc(np.abs(moved) / np.pi) * moved
         ways = np.column_stack([across.real, across.imag, np.cos(np.abs(moved))])
-        radii = length(spokes) * (1 + _ARCHING * angles**2) - _FLATTENING * standing * np.clip(-angles, 0, 1)
+        radii = length(spokes) * (
+            1 + _ARCHING * angles**2 + slack * closing.clip(0)
+        ) - _FLATTENING * standing * np.clip(-angles, 0, 1)
+        radii += (unwound != 0) * sunk * np.clip(2 * closing, 0, 1)
         return np.asarray((ways * radii[:, None] - spokes) @ axes * (angles != 0)[:, None])
 
     upper, lower = np.minimum(travel, 0), np.maximum(travel, 0)
@@ -127,7 +136,7 @@ def _add_brow(
 ) -> None:
     """The inner end moves most. The lids of other eyes stay where they are."""
     own, table = seated[eye.owner, eye.rank], quads.table[: quads.skin_vertices]
-    axes, radius, free = eye_axes(own.tube), radius_of(own.tube), table[:, FEATURE] == Feature.NONE
+    axes, radius, free = eye_axes(own.tube), radius_of(own.tube), table[:, REGION] == FaceRegion.NONE
     free[own.lids] = True
     vertices = np.flatnonzero(free & (table[:, OWNER] == eye.owner))
     spokes = (table[vertices, POSITION] - centre_of(own.tube)) @ axes.T

@@ -11,15 +11,15 @@ from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import (
     CENTRE,
-    FEATURE,
     FITTED,
     MATERIAL,
     OTHER,
     OWNER,
     PART,
     POSITION,
+    REGION,
     SHARE,
-    Feature,
+    FaceRegion,
     Surface,
 )
 from beastwright.core.skin.cage.eye_sockets import centre_of, radius_of
@@ -49,7 +49,7 @@ def tongue_vertices(body: Body, quads: Quads, jaw: str) -> Ints:
     )
 
 
-class Muzzle:
+class MuzzleMorphs:
     """It holds the skin of one head, and then its teeth, each of which moves as its root does."""
 
     def __init__(self, body: Body, quads: Quads, face: FaceFeatures) -> None:
@@ -64,7 +64,7 @@ class Muzzle:
         self._face, self._count, self._vertices = face, len(table), np.concatenate([skin, teeth])
         rows = table[self._vertices]
         self._shares = np.where(rows[:, OWNER] == jaw, 1, rows[:, SHARE] * (rows[:, OTHER] == jaw))
-        self._features = np.concatenate([rows[: len(skin), FEATURE], np.full(len(teeth), Feature.CAVITY)])
+        self._regions = np.concatenate([rows[: len(skin), REGION], np.full(len(teeth), FaceRegion.CAVITY)])
         self._horny = rows[:, MATERIAL] == Material.ACCENT
         self._gape = face.jaw.gape if face.jaw else 0.0
         self._shutting = 1 - self._shares + self._shares * np.exp(1j * self._gape)
@@ -73,7 +73,7 @@ class Muzzle:
         hinge = back.point(face.jaw.joints[0]) if face.jaw else np.zeros(3)
         self._points = hinge + _turned(back.point(points) - hinge, self._shutting)
         self._sides = np.sign(self._points[:, 0].round(6))
-        self._free = (1 - rows[:, FITTED].clip(0, 1)) * (self._features != Feature.LID)
+        self._free = (1 - rows[:, FITTED].clip(0, 1)) * (self._regions != FaceRegion.LID)
         self._free *= smoothstep(-0.5, 0.1, self._points[:, 2])
         for tube, owner in quads.eyes:
             if owner == head:
@@ -88,7 +88,7 @@ class Muzzle:
         shapes = {"nostrils_flare": self._nostrils()}
         if self._horny.any():
             shapes["beak_lift"] = self._beak()
-        lips = self._features == Feature.LIP_EDGE
+        lips = self._regions == FaceRegion.LIP_EDGE
         corner, tongue = np.array([0.8, -0.45, 0.6]), np.zeros((self._count, 3))
         if lips.any():
             line = self._points[lips & (self._sides >= 0)]
@@ -127,7 +127,7 @@ class Muzzle:
         depth = left[left[:, 2] > back + 0.7 * (front - back), 1].max() - line[:, 1].mean()
         lift = min(_LIP_LIFT, _MOST_OF_MUZZLE * depth) * smoothstep(-0.05, 0.5, along)
         lift *= 0.7 + 0.3 * smoothstep(0, 0.6, nearest[:, 0] / line[len(line) // 2 :, 0].mean().clip(0.1))
-        inside = self._features == Feature.CAVITY
+        inside = self._regions == FaceRegion.CAVITY
         gaps = length(left - nearest) / np.where(self._shares > 0.5, 0.6 * depth, depth)
         strength = np.where(inside, _GUMS, np.exp(-1.1 * gaps**1.5))
         ways = np.outer(1 - self._shares, (0.12, 1, -0.22)) + np.outer(self._shares, (0.08, -_LOWER_LIP_DROP, -0.08))
@@ -143,12 +143,12 @@ class Muzzle:
     def _cheeks(self, corner: Floats) -> Floats:
         left, middle = self._left, corner - 0.2 * FORWARD
         strength = np.exp(-(length((left - middle) * (0.6, 1, 0.9) / _CHEEK_REACH) ** 2))
-        strength *= ~self._horny * (self._features != Feature.CAVITY)
+        strength *= ~self._horny * (self._regions != FaceRegion.CAVITY)
         return self._to_sides(unit(left - middle * (0, 1, 1)), _PUFF * strength)
 
     def _nostrils(self) -> Floats:
         """Where a trunk has taken the place of the nose, the skin round its root swells."""
-        left, rims = self._left, self._features == Feature.NOSTRIL
+        left, rims = self._left, self._regions == FaceRegion.NOSTRIL
         if rims.any():
             middle = left[rims].mean(axis=0)
             radius = float(length(left[rims] - middle).max())
@@ -157,7 +157,7 @@ class Muzzle:
         away = left - middle
         spreading = _FLARE * away + radius * np.array([0.55, 0.25, 0])
         across = self._sides * np.minimum(left[:, 0] / max(middle[0], radius), 1)
-        strength = np.exp(-((length(away) / (2 * radius)) ** 2)) * (self._features != Feature.CAVITY)
+        strength = np.exp(-((length(away) / (2 * radius)) ** 2)) * (self._regions != FaceRegion.CAVITY)
         return np.asarray(np.column_stack([spreading[:, 0] * across, spreading[:, 1:]]) * strength[:, None])
 
     def _beak(self) -> Floats:
@@ -166,7 +166,7 @@ class Muzzle:
         hinge = upper[upper[:, 1].argmax()] * (0, 1, 1)
         hinge[2] = min(hinge[2], float(np.quantile(upper[:, 2], 0.2)))
         arms = self._points - hinge
-        strength = smoothstep(-0.15, 0.25, arms[:, 2]) * (1 - self._shares) * (self._features != Feature.LID)
+        strength = smoothstep(-0.15, 0.25, arms[:, 2]) * (1 - self._shares) * (self._regions != FaceRegion.LID)
         return np.asarray((_turned(arms, np.exp(1j * np.array(_BEAK_LIFT))) - arms) * strength[:, None])
 
     def _tongue_out(self, lips: Floats) -> Floats:
