@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from functools import partial
 
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import load_archetype
@@ -28,7 +29,7 @@ def measure(width, height):
     hand.until(lambda: not context.jobs.running)
     context.run_edit(window.document.adding.add, [load_archetype(name) for name in CREATURES])
     hand.rest(6)  # for the thumbnails
-    results = {"slider": [], "handle": [], "blend": []}
+    results, answers = {"slider": [], "handle": [], "blend": []}, []
     members = window.document.members
     for index, entry in enumerate(members):
         central_view.open("design", entry.id)
@@ -41,6 +42,11 @@ def measure(width, height):
         results["handle"].append(
             hand.drag(central_view.playback_page.viewport, QPointF(*handle.at), QPointF(*handle.way) * 50)
         )
+        central_view.modes["design"].controller.select("coat")
+        hand.refined()
+        grain = central_view.modes["design"].panel.page.controls["grain"]
+        answers += [hand.answer(partial(grain.tried.emit, value)) for value in (0.7, 1.3, 0.9)]
+        grain.dropped.emit()
         central_view.open("blend", entry.id, members[index - 1].id)
         hand.rest(1)
         hand.refined()
@@ -48,11 +54,11 @@ def measure(width, height):
         results["blend"].append(hand.drag(slider, slider.point_of(50), QPointF(0.45 * slider.width(), 0)))
     window.close()
     application.shutdown()
-    return results
+    return results, answers
 
 
 def main():
-    results = measured(measure, __doc__)
+    results, answers = measured(measure, __doc__)
     from beastwright.viewer.scene.build_model import build_model
 
     genomes = [load_archetype(name).genome for name in CREATURES]
@@ -69,6 +75,7 @@ def main():
             f"{name + ':':9} median {rate:.1f} shapes a second ({rate / serial:.2f} of the baseline), "
             f"worst {min(rates):.1f}; full skin {statistics.median(waits):.2f} s after letting go"
         )
+    print(f"covering: on screen after a median of {statistics.median(answers):.2f} s, worst {max(answers):.2f}")
 
 
 if __name__ == "__main__":

@@ -38,6 +38,14 @@ class Hand:
     def refined(self):
         self.until(lambda: self._last[0] and self._last[0].bones)
 
+    def answer(self, change):
+        """The seconds from a change until a frame shows it."""
+        self.rest(0.5)
+        before, began = self._last[0], time.perf_counter()
+        change()
+        self.until(lambda: self._last[0] is not before)
+        return time.perf_counter() - began
+
     def drag(self, widget, start, reach):
         """New shapes a second, and the seconds from letting go until the full skin is on screen."""
         from PySide6.QtCore import QEvent, Qt
