@@ -11,7 +11,7 @@ import numpy as np
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.census import excess
 from beastwright.core.anatomy.parts.colour import COLOUR
-from beastwright.core.anatomy.parts.hide import hide_of
+from beastwright.core.anatomy.realism import hide_of
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.editing import clamp, cursor_at, with_genes

@@ -15,8 +15,8 @@ from beastwright.core.anatomy.layout.plan_adjustments import adapted, floats, is
 from beastwright.core.anatomy.layout.torsos import balanced_torsos
 from beastwright.core.anatomy.parts.coat import coat_of
 from beastwright.core.anatomy.parts.colour import own_colours
-from beastwright.core.anatomy.parts.hide import hide_of, proportioned
 from beastwright.core.anatomy.parts.motion import motion_style_of
+from beastwright.core.anatomy.realism import hide_of, proportioned
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.genome import Genome, labelled
 from beastwright.core.vectors import FORWARD, UP

@@ -6,9 +6,10 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Covering
 from beastwright.core.anatomy.parts.head.mouth import is_beaked
-from beastwright.core.anatomy.parts.hide import covering_gene, hide_of
+from beastwright.core.anatomy.parts.hide import covering_gene
 from beastwright.core.anatomy.parts.leg import style_of
 from beastwright.core.anatomy.parts.tail_tip import TIP
+from beastwright.core.anatomy.realism import hide_of
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.feature_presets import body_type
