@@ -24,7 +24,7 @@ class ClipGenerator:
         paddled = metrics.sprawl > 0.5 and long_tailed and not metrics.legs.spindly.any() if metrics.legs else True
         has = dict.fromkeys(WITH_WINGS, bool(metrics.having(ChainType.WING)))
         has[SWIM] = paddled or bool(metrics.having(ChainType.FIN))
-        self.clips = [name for name in GENERATED if has.get(name, True) and name in _MAKERS]
+        self.clips = [name for name in GENERATED if has.get(name, True)]
         self._made: dict[str, ProceduralClip] = {}
 
     @property
@@ -35,11 +35,11 @@ class ClipGenerator:
         """A clip lasts a whole number of frames. It is made once, so callers must not change it."""
         if name not in self._made:
             leaves, enters = joins = joins_of(name)
-            loops = [self.clip(loop) for loop in joins if loop in self.clips and loop not in (IDLE, name)]
+            loops = [self.clip(loop) for loop in joins if loop and loop not in (IDLE, name)]
             motion = self._heads_apart(_MAKERS[name](self.metrics, *loops))
             animate_face(motion.curves, name)
             if leaves != name:
-                join(motion, self.clip(leaves), self.clip(enters) if enters in self.clips else None)
+                join(motion, self.clip(leaves), self.clip(enters) if enters else None)
             self._made[name] = motion
         return self._made[name]
 

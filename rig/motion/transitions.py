@@ -38,8 +38,8 @@ def blank_like(curves: ControlCurves) -> ControlCurves:
 
 def overlay(curves: ControlCurves, accents: ControlCurves) -> None:
     """Add movements to curves that have their own follow-through already, with the follow-through of those too."""
-    lying = curves.metrics.slithers
-    secondary_motion.follow_through(accents, (*secondary_motion.LOOSE_ON_FLOOR, *[ChainType.TAIL] * (not lying)))
+    tail = () if curves.metrics.slithers else (ChainType.TAIL,)
+    secondary_motion.follow_through(accents, (*secondary_motion.LOOSE_ON_FLOOR, *tail))
     curves.values += accents.values - curves.metrics.ease
 
 

@@ -16,7 +16,7 @@ from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.animation.poses import ClipSampler, from_pose
 from beastwright.rig.exporters.export_clips import ExportClips
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
+from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES, GENERATED
 from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.skinned_mesh import build_skinned_mesh
@@ -115,7 +115,7 @@ def test_a_keyed_clip_or_pose_leaves_the_generated_clip_of_its_name_in_place(tmp
     bird = load_archetype("bird")
     save_creature(replace(bird, animation=animation), "bird.creature")
     assert main(["info", "bird.creature", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["clips"] == [*EVERY_CREATURES, "fly_loop", *own]
+    assert json.loads(capsys.readouterr().out)["clips"] == [*(name for name in GENERATED if name != "swim_loop"), *own]
     options = ExportOptions(geometry="proxy", texture=False, clips=["walk", "roar", "fly"])
     plain = Glb(export_creature(bird, tmp_path / "plain", options).path)
     options = replace(options, clips=[*options.clips, *own])

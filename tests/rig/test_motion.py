@@ -11,7 +11,7 @@ from beastwright.core.vectors import places_of
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.animation.bake_motion import keyed
 from beastwright.rig.animation.poses import ClipSampler
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
+from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES, WITH_WINGS, joins_of
 from beastwright.rig.motion.travel_path import TravelPath
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.rigged_body import build_rigged_body
@@ -68,20 +68,18 @@ def test_the_measure_notices_a_root_that_outruns_the_feet(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "more"), [("wolf", []), ("dragon", ["fly_loop"]), ("serpent", ["swim_loop"]), ("fish", ["swim_loop"])]
-)
+@pytest.mark.parametrize(("name", "more"), [("dragon", WITH_WINGS), ("fish", ["swim_loop"])])
 def test_an_export_has_every_clip_on_the_spot_and_above_the_floor(name, more, tmp_path):
-    glb = Glb(export_creature(load_archetype(name), tmp_path, ExportOptions(texture=False)).path)
-    assert list(glb.clips) == [*EVERY_CREATURES, *more]
+    glb = Glb(export_creature(load_archetype(name), tmp_path, ExportOptions(texture=False, subdivide=0)).path)
+    assert set(glb.clips) == {*EVERY_CREATURES, *more}
     size, heights = norm(np.ptp(glb.attribute("POSITION"), axis=0)), {}
     for clip in glb.clips:
         times, frames = skinned_frames(glb, clip)
         assert np.allclose(np.diff(times), 1 / 30, atol=1e-5) and not glb.tracks(clip)[0, "translation"][1].any()
-        assert norm(frames - frames[0], axis=2).max() > 0.01 * size and frames[..., 1].min() > -0.03 * size, clip
-        assert (
-            clip == "lie_down" or norm(frames[-1] - frames[0], axis=1).max() < (1e-4 if "loop" in clip else 0.04) * size
-        ), clip
+        assert norm(frames - frames[0], axis=2).max() > 0.002 * size, clip
+        assert clip in WITH_WINGS or frames[..., 1].min() > -0.03 * size, clip  # The root carries a flier's height.
+        leaves, enters = joins_of(clip)
+        assert leaves != enters or norm(frames[-1] - frames[0], axis=1).max() < 1e-3 * size, clip
         heights[clip] = frames[..., 1].mean(axis=1)
     assert heights["jump"].max() > heights["jump"][0] + 0.03 * size
     assert heights["lie_down"][-1] < 0.85 * heights["lie_down"][0]

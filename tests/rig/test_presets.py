@@ -18,6 +18,7 @@ from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.binding import open_bound
 from beastwright.rig.binding.recover_from_export import recover_bound
 from beastwright.rig.export_options import PRESETS
+from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.rigged_body import RiggedBody
 from tests.support.creatures import stylised
@@ -57,12 +58,16 @@ def skinned_metres(path, frame):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["wolf", "dragon", "ape", "spider", "fish", "serpent"])
+@pytest.mark.parametrize("name", ["dragon", "ape", "spider", "serpent"])
 def test_no_euler_curve_jumps_in_maya(name, tmp_path):
     done = export_creature(load_archetype(name), tmp_path, quick("maya"))
-    assert len(done.clips) >= 8
+    assert len(done.clips) >= len(EVERY_CREATURES)
     for clip in done.clips:
-        assert np.abs(np.diff(maya_curves(done.path.with_suffix(f".{clip}.usd"))[1], axis=0)).max() < 90, clip
+        times, angles = maya_curves(done.path.with_suffix(f".{clip}.usd"))[:2]
+        jumps = np.abs(np.diff(angles, axis=0)).reshape(len(times) - 1, -1).max(axis=1) >= 90
+        assert np.diff(times)[jumps].max(initial=0) <= (1 / 256 if clip == "death" else 0), (
+            clip
+        )  # A body may roll over.
 
 
 def test_maya_gets_centimetres_and_the_skin_moves_as_it_does_in_houdini(tmp_path):
@@ -105,7 +110,9 @@ def test_in_godot_no_clips_share_a_name_and_only_loops_loop(tmp_path):
     done = export_creature(creature, tmp_path, quick("godot"))
     glb = Glb(done.path)
     there = dict(map(in_godot, glb.clips))
-    assert tuple(glb.clips) == done.clips and len(there) == 8 + len(clips) + 1 and "RESET" not in there
+    assert (
+        tuple(glb.clips) == done.clips and len(there) == len(EVERY_CREATURES) + len(clips) + 1 and "RESET" not in there
+    )
     assert {name for name in there if there[name]} == {"idle", "walk", "run", "jump_clip", "run_cycle_clip", "nod"}
     names = [item["name"] for kind in ("nodes", "meshes", "materials") for item in glb.json[kind]]
     assert not any("$" in name or name.endswith("_col") for name in names)

@@ -42,7 +42,7 @@ class ClipChecks:
     def measure(self, clip):
         """`join` and `step` are the most degrees that a joint turns between clips, and between frames."""
         own, (leaves, enters) = self._rotations(clip), joins_of(clip)
-        ends = [(own[end], loop) for end, loop in ((0, leaves), (-1, enters)) if loop in self.generator.clips]
+        ends = [(own[end], loop) for end, loop in ((0, leaves), (-1, enters)) if loop]
         return measure_frames(self.skin.mesh.positions, self.skin.mesh.faces, self.frames(clip)) | {
             "join": max((_degrees(pose, self._rotations(loop)[0]) for pose, loop in ends), default=0),
             "step": _degrees(own[1:], own[:-1]),
