@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import UP, Floats, Ints, cross, dot, length, unit
+from beastwright.core.vectors import UP, Floats, Ints, cross, dot, length, smoothstep, unit
 from beastwright.rig.motion import tentacles
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
@@ -58,8 +58,7 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
     for number in range(_PASSES):
         world_pose = curves.solve()
         depths = _with_overshoot(curves, depths_in_floor(metrics, world_pose))
-        if lifeless is not None:
-            _off_the_soles(metrics, depths, lifeless)
+        _off_the_soles(curves, depths, lifeless)
         changing = (number < _PARTING_PASSES and part_limbs(curves, world_pose, depths)) or bool(limps)
         deepest = depths.max() / metrics.size
         if deepest < _TOUCHING and not changing:
@@ -73,11 +72,16 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
         limps = {}
 
 
-def _off_the_soles(metrics: BodyMetrics, depths: Floats, lifeless: Floats) -> None:
-    """A foot that has turned over needs the same margin as any other part."""
-    for rows in metrics.spheres.hull.feet:
-        soles = np.minimum(metrics.spheres.hull.rest_heights[rows], 0)
-        depths[:, rows] += np.outer(np.minimum(4 * lifeless, 1), _MARGIN * metrics.size - soles)
+def _off_the_soles(curves: ControlCurves, depths: Floats, lifeless: Floats | None) -> None:
+    """A lifted foot, or a foot or a serpent's belly that has turned over, needs the margin of any other part."""
+    metrics, hull = curves.metrics, curves.metrics.spheres.hull
+    lacking = _MARGIN * metrics.size - _least_heights(metrics)
+    turned = np.zeros(len(depths)) if lifeless is None else np.minimum(4 * lifeless, 1)
+    if metrics.slithers:
+        depths += np.outer(turned, lacking)
+    for rows, goal in zip(hull.feet, metrics.legs.goals.tolist() if metrics.legs else (), strict=True):
+        lifted = smoothstep(_SLIGHT * metrics.size, 2 * _SLIGHT * metrics.size, curves[goal][:, 1])
+        depths[:, rows] += np.outer(np.maximum(turned, lifted), lacking[rows])
 
 
 def _with_overshoot(curves: ControlCurves, depths: Floats) -> Floats:

@@ -7,9 +7,12 @@ from beastwright.rig.motion.control_curves import ControlCurves
 
 
 def covering(curves: ControlCurves, needs: Floats) -> Floats:
-    """Return a smooth signal that is nowhere below `needs` (samples,) or 0."""
+    """Return a smooth signal that is nowhere below `needs` (samples,) or 0. At a clip's ends it is no more either."""
     padded = np.maximum(needs, 0)[neighbours(len(needs), curves.loop)]
-    return smoothed(np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1]), curves.loop)
+    covered = smoothed(np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1]), curves.loop)
+    if not curves.loop:
+        covered[[0, -1]] = padded[[0, -1]]
+    return covered
 
 
 def smoothed(signal: Floats, loop: bool) -> Floats:

@@ -97,7 +97,7 @@ def shake(metrics: BodyMetrics) -> ProceduralClip:
         flex(curves, 0.2 * braced, 0.6 * chest, 0.22 * chest)
         curves.add("body_turn", y=0.2 * hips)
     elif metrics.slithers:
-        flex(curves, 0, 0.7 * chest, 0.6 * chest)
+        flex(curves, 0, 0.8 * chest, 0.2 * chest)
     else:
         flex(curves, 0, 0.45 * chest, 0.6 * (chest - hips))
         curves.add("body_turn", z=0.17 * (hips + chest) * min(1.0, 0.4 * metrics.stature / metrics.girth))

@@ -65,7 +65,7 @@ def hit_side(side: int, metrics: BodyMetrics) -> ProceduralClip:
         curves,
         0,
         -side * (0.9 if metrics.slithers else 0.55) * supple * jolt,
-        side * (0.2 if metrics.bridged else 0.45) * jolt,
+        side * (0.2 if metrics.bridged or metrics.slithers else 0.45) * jolt,
     )
     if (legs := metrics.legs) and len(legs.names) > 1:
         far, near = legs.sides * side < 0, (legs.sides * side > 0) & (legs.pairs >= metrics.pairs // 2)

@@ -56,7 +56,7 @@ def rise(curves: ControlCurves, amount: Floats) -> None:
     elif metrics.slithers:
         face_forward(curves, amount)
         heights = 1.35 * smoothstep(0.05, 0.6, metrics.spine.fractions[1:])
-        incline(curves, metrics.spine, amount, np.maximum(heights, _pitches(metrics.spine, 0.0)))
+        incline(curves, metrics.spine, np.maximum(amount, 0), np.maximum(heights, _pitches(metrics.spine, 0.0)))
     elif metrics.upright or is_soft(metrics):
         curves.add("body", y=(0.1 if legs else 0.4) * metrics.stature * amount)
         tentacles.flare(curves, -0.8 * amount * metrics.crawls)  # It stands on them.
