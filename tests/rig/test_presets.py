@@ -46,6 +46,16 @@ def maya_curves(path):
     return np.array(times), np.array(angles)[..., ::-1]
 
 
+def largest_played_step(times, angles):
+    """The most degrees that a joint turns in a tenth of a frame, when straight lines join its Euler angles."""
+    between = np.arange(0, times[-1], 0.1)
+    played = np.array([np.interp(between, times, curve) for curve in angles.reshape(len(times), -1).T]).T
+    before, after = (
+        Rotation.from_euler("xyz", each.reshape(-1, 3), degrees=True) for each in (played[:-1], played[1:])
+    )
+    return np.degrees((before.inv() * after).magnitude()).max()
+
+
 def skinned_metres(path, frame):
     stage, cache = Usd.Stage.Open(str(path)), UsdSkel.Cache()
     root = UsdSkel.Root(stage.GetDefaultPrim())
@@ -63,11 +73,11 @@ def test_no_euler_curve_jumps_in_maya(name, tmp_path):
     done = export_creature(load_archetype(name), tmp_path, quick("maya"))
     assert len(done.clips) >= len(EVERY_CREATURES)
     for clip in done.clips:
-        times, angles = maya_curves(done.path.with_suffix(f".{clip}.usd"))[:2]
-        jumps = np.abs(np.diff(angles, axis=0)).reshape(len(times) - 1, -1).max(axis=1) >= 90
-        assert np.diff(times)[jumps].max(initial=0) <= (1 / 256 if clip == "death" else 0), (
-            clip
-        )  # A body may roll over.
+        times, angles = maya_curves(done.path.with_suffix(f".{clip}.usd"))
+        if clip == "death":  # A body that rolls over has to wrap its angles.
+            assert largest_played_step(times, angles) < 15
+        else:
+            assert np.abs(np.diff(angles, axis=0)).max() < 90, clip
 
 
 def test_maya_gets_centimetres_and_the_skin_moves_as_it_does_in_houdini(tmp_path):
@@ -84,10 +94,7 @@ def test_a_spin_does_not_swing_back_between_frames_in_maya(tmp_path):
     spin = Clip({0: {}, 20: {"root_turn": (0, 6.2, 0)}}, 20)
     creature = replace(WOLF, animation=Animation(clips={"spin": spin}))
     times, angles = maya_curves(export_creature(creature, tmp_path, quick("maya", clips=["spin"])).path)
-    between = np.arange(0, 20, 0.1)
-    played = np.column_stack([np.interp(between, times, curve) for curve in angles[:, 0].T])
-    turns = Rotation.from_euler("xyz", played, degrees=True)
-    assert np.degrees((turns[:-1].inv() * turns[1:]).magnitude()).max() < 6
+    assert largest_played_step(times, angles) < 6
 
 
 def in_godot(name):
@@ -113,7 +120,8 @@ def test_in_godot_no_clips_share_a_name_and_only_loops_loop(tmp_path):
     assert (
         tuple(glb.clips) == done.clips and len(there) == len(EVERY_CREATURES) + len(clips) + 1 and "RESET" not in there
     )
-    assert {name for name in there if there[name]} == {"idle", "walk", "run", "jump_clip", "run_cycle_clip", "nod"}
+    generated = {name.removesuffix("_loop") for name in EVERY_CREATURES if name.endswith("_loop")}
+    assert {name for name in there if there[name]} == {*generated, "jump_clip", "run_cycle_clip", "nod"}
     names = [item["name"] for kind in ("nodes", "meshes", "materials") for item in glb.json[kind]]
     assert not any("$" in name or name.endswith("_col") for name in names)
     assert read_creature(done.path) == creature
