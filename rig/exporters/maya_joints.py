@@ -17,6 +17,7 @@ from beastwright.rig.quaternions import from_euler, slerp, to_angles
 METRES_PER_UNIT = 0.01
 _MOST_ERROR = np.radians(2)
 _HALVINGS = 8
+_PROBE = 0.43  # Exactly halfway between two keys, two angles that wrap together can cancel.
 _ZYX = np.eye(3)[::-1]  # Maya's XYZ order, outermost axis first
 
 
@@ -46,8 +47,9 @@ def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Flo
     for _ in range(_HALVINGS):
         halfway = slerp(rotations[:-1], rotations[1:], np.array(0.5))
         angles = to_angles(rotations, _ZYX)
-        played = from_euler((angles[:-1] + angles[1:]) / 2, _ZYX)
-        gaps = np.flatnonzero(np.abs(dot(played, halfway)).min(axis=1) < np.cos(_MOST_ERROR / 2))
+        played = from_euler(angles[:-1] + _PROBE * np.diff(angles, axis=0), _ZYX)
+        meant = slerp(rotations[:-1], rotations[1:], np.array(_PROBE))
+        gaps = np.flatnonzero(np.abs(dot(played, meant)).min(axis=1) < np.cos(_MOST_ERROR / 2))
         if not len(gaps):
             break
         times = np.insert(times, gaps + 1, (times[gaps] + times[gaps + 1]) / 2)
