@@ -17,6 +17,7 @@ from beastwright.rig.quaternions import from_euler, slerp, to_angles
 METRES_PER_UNIT = 0.01
 _MOST_ERROR = np.radians(2)
 _HALVINGS = 8
+_HALF_TURN = np.pi - 1e-4  # Any nearer, rounding would choose between plus and minus 180 degrees.
 _PROBE = 0.43  # Exactly halfway between two keys, two angles that wrap together can cancel.
 _ZYX = np.eye(3)[::-1]  # Maya's XYZ order, outermost axis first
 
@@ -43,7 +44,10 @@ def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Flo
 
     The angles of a creature that spins or tumbles have to wrap. This confines each wrap to 1/256 of a frame.
     """
-    times = np.arange(float(len(rotations)))
+    times, angles = np.arange(float(len(rotations))), to_angles(rotations, _ZYX)
+    wrapping = np.abs(angles) > _HALF_TURN
+    held = from_euler(np.where(wrapping, _HALF_TURN, angles), _ZYX)
+    rotations = np.where(wrapping.any(axis=-1, keepdims=True), held, rotations)
     for _ in range(_HALVINGS):
         halfway = slerp(rotations[:-1], rotations[1:], np.array(0.5))
         angles = to_angles(rotations, _ZYX)
