@@ -53,7 +53,8 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
     (samples,), they do not hold the body up.
     """
     metrics = curves.metrics
-    drooping = _LAID if lifeless is not None else _LAID[: 1 + (metrics.crawls or metrics.drifts)]
+    soft = lifeless is not None or metrics.crawls or metrics.drifts
+    drooping = (ChainType.TAIL, ChainType.TENTACLE) if soft else (ChainType.TAIL,)
     limps = {} if limp is None else dict.fromkeys(metrics.having(*drooping), limp)
     for number in range(_PASSES):
         world_pose = curves.solve()
@@ -129,6 +130,8 @@ def _lift_parts(
         if chain.role in _LAID and laying and (sunk or chain.name in limps):
             thickness = _thickness(chain, world_pose, hull.joints[own], depths[:, own])
             tentacles.lay(curves, chain, world_pose, thickness, limps.get(chain.name, 0.0))
+            for _ in range(2 * (chain.name in limps and not curves.loop)):  # A span can fall to either side.
+                curves.values[1:-1, chain.turns] = smoothed(curves.values[:, chain.turns], False)[1:-1]
         elif sunk:
             _swing_up(curves, chain, world_pose, own, depths)
         else:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import FORWARD, Floats, smoothstep, unit
+from beastwright.core.vectors import FORWARD, LEFT, Floats, smoothstep, unit
 from beastwright.rig.motion import floor_contact, tentacles
 from beastwright.rig.motion.actions.character import is_arthropod, is_erect, seconds_of
 from beastwright.rig.motion.actions.part_postures import (
@@ -33,6 +33,7 @@ _TOPPLES, _LANDS, _RESTS = 0.3, 0.6, 0.84  # fractions of the clip
 _FLIP = 0.5  # It rises this far as it turns over, against the length of its legs.
 _PITCHES = 0.3 * np.linspace(-1, 1, 15) * np.abs(np.linspace(-1, 1, 15))
 _ROLLING = 0.4  # A round body stays as it fell, unless a radian of pitch lowers it by this many girths.
+_TIPPED = 1.2  # radians that an upright body with no legs falls backward by
 _FLAT_BACK = 1.9  # A back that stands less than this many girths above the spine can be lain on.
 
 
@@ -47,7 +48,7 @@ _HANDS = {
     Fall.ON_SIDE: ((0.55, -0.45, 0.45), (-0.1, 0.15, 0.9)),
     Fall.ON_BACK: ((-0.5, 0.2, 0.4), (-0.5, 0.2, 0.4)),
     Fall.ON_BELLY: ((0.65, -0.4, 0.6), (0.85, -0.4, 0.1)),
-    Fall.BACKWARD: ((0.8, -0.4, 0.2), (0.8, -0.4, 0.2)),
+    Fall.BACKWARD: ((0.85, -0.15, 0.35), (0.85, -0.15, 0.35)),
 }
 """The left hand and the right come to lie this far (outward, up, forward) from their shoulders."""
 
@@ -60,6 +61,8 @@ def fall_of(metrics: BodyMetrics) -> Fall:
         return Fall.ON_BELLY
     if not (metrics.slithers or metrics.sprawl > 0.35 or is_arthropod(metrics)):
         return Fall.ON_SIDE
+    if metrics.long_bodied:
+        return Fall.ON_BELLY
     flat = metrics.spheres.hull.highest(metrics.torsos) - metrics.belly < (1 + _FLAT_BACK) * metrics.girth
     return Fall.ON_BACK if flat or (metrics.slithers and not metrics.front_torsos) else Fall.ON_BELLY
 
@@ -78,7 +81,7 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
     for tentacle in metrics.having(ChainType.TENTACLE).values():
         tentacles.straighten(curves, tentacle, 0.75 * slack, tentacle.spans[0])
     _topple(curves, fall, fallen, slack)
-    curves.add("body_turn", _resting_pitch(curves) * fallen)
+    curves.add("body_turn", _resting_pitch(curves) * fallen * (not metrics.long_bodied))
     floor_contact.lower_to_floor(curves, fallen)
     rebound = 0.3 * metrics.girth * (1 - 0.7 * metrics.weight) * (0.5 + metrics.motion_style.bounce)
     curves.add("body", y=rebound * pulse(curves, _LANDS, _LANDS + 0.06, _LANDS + 0.14))
@@ -100,10 +103,12 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
 def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) -> None:
     metrics, height = curves.metrics, float(curves.rig.pivot[1])
     if fall is Fall.BACKWARD:
-        curves.add(
-            "body_turn",
-            -(1.25 * float(smoothstep(0.5, 1.3, metrics.torso / metrics.girth)) if metrics.crawls else 1.5) * fallen,
-        )
+        tipped = _TIPPED * fallen * (1.0 if metrics.drifts else smoothstep(0.5, 1.3, metrics.torso / metrics.girth))
+        curves.add("body_turn", -tipped)
+        for tentacle in metrics.having(ChainType.TENTACLE).values():  # Each stays on its own side of the body.
+            shares = np.minimum(0.6 * np.arange(1, len(tentacle.spans) + 1), 1)
+            curves.lead(tentacle, np.outer(0.8 * tipped, shares)[..., None] * LEFT)
+        tentacles.flare(curves, 0.7 * slack * metrics.drifts)
         curves.add("body", z=-0.4 * height * fallen)
     elif fall is Fall.ON_SIDE:
         curves.add("body_turn", z=math.pi / 2 * fallen)
@@ -139,10 +144,12 @@ def _resting_pitch(curves: ControlCurves) -> float:
     metrics, hull = curves.metrics, curves.metrics.spheres.hull
     trials = ControlCurves(metrics, 1.0, len(_PITCHES), loop=True)
     trials.values[:] = curves.values[-1]
-    trials.add("body_turn", _PITCHES)
-    heights = hull.heights(torso_pose(trials), hull.of(metrics.torsos))
-    rolled = _ROLLING * metrics.girth * np.abs(_PITCHES)
-    return float(_PITCHES[np.argmin(heights.mean(axis=1) - heights.min(axis=1) + rolled)])
+    pitches = _PITCHES * (2.5 if metrics.drifts else 1)  # Its bladder may be far wider than its body.
+    trials.add("body_turn", pitches)
+    heights = hull.heights(torso_pose(trials))
+    lowest = heights[:, hull.of([*metrics.torsos, *metrics.having(ChainType.LOBE)])].min(axis=1)
+    rolled = _ROLLING * metrics.girth * np.abs(pitches)
+    return float(pitches[np.argmin(heights[:, hull.of(metrics.torsos)].mean(axis=1) - lowest + rolled)])
 
 
 def _let_legs_go(curves: ControlCurves, legs: LegTable, fall: Fall, slack: Floats, limp: Floats) -> None:

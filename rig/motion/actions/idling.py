@@ -41,7 +41,7 @@ def idle(metrics: BodyMetrics) -> ProceduralClip:
         curves.add("body", y=(0.05 + 0.1 * motion_style.bounce) * metrics.stature * (1 + curves.wave(1, 0.25)))
         curves.add("body_turn", 0.04 * curves.wave(1), 0.1 * sway, 0.04 * sway)
         tentacles.flare(curves, 0.2 * curves.wave())
-    flex(curves, 0.03 * breath, 0.08 * sway * metrics.slithers)
+    flex(curves, 0.03 * breath, 0.08 * sway * metrics.slithers, 0.06 * sway * metrics.crawls)
     lift_abdomen(curves, 0.04 * breath)
     secondary_motion.weave_heads(curves)
     for number, head in enumerate(metrics.heads):

@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import FORWARD, UP, Floats, length, smoothstep
-from beastwright.rig.motion import floor_contact
+from beastwright.rig.motion import floor_contact, tentacles
 from beastwright.rig.motion.actions.character import is_arthropod, is_biped, is_erect, is_soft, is_sting, seconds_of
 from beastwright.rig.motion.actions.part_postures import (
     every_jaw,
@@ -32,6 +32,7 @@ _FOOT_SHIFTS = np.array([(0, 0), (0.16, -0.12), (0.3, 0.05), (0.1, 0.3), (0.12, 
 """A foot may lie this far (outward, forward) from its usual place, in lengths of the leg."""
 _AWKWARDNESS = 0.15  # A foot moves from its usual place only to let the body down by this much of the move.
 _FAN = 0.5  # radians between necks that lie on the floor
+_BREATH = 0.0065  # A sleeper's back rises by this much of its size.
 _COIL = 5.0  # radians through which a serpent winds, at most
 _SEAT = 0.6  # An erect biped sits this far behind its feet, against the length of its legs.
 
@@ -50,7 +51,9 @@ def sleep(metrics: BodyMetrics) -> ProceduralClip:
     curves.values[:] = _deepest(metrics, _sleeping)
     floor_contact.clear_floor(curves, np.full(len(curves.fractions), 1.0 * _tails_lie(metrics)))
     breath = (1 + curves.wave(1, 0.25)) / 2
-    curves.add("body", y=0.04 * metrics.girth * breath * (not metrics.slithers))
+    curves.add("body", y=_BREATH * metrics.size * breath * (not metrics.slithers))
+    curves.bend(metrics.spine, curves.vectors(-0.04 * breath * (metrics.legs is None)))
+    tentacles.flare(curves, 0.08 * breath)
     swing_tails(curves, 0.05 * breath)
     hold_wings(curves, 0.03 * breath)
     for head in metrics.heads:
@@ -161,6 +164,7 @@ def _sitting(curves: ControlCurves, depth: Floats) -> None:
         rise(curves, 0.6 * whole * (metrics.swims or metrics.long_bodied))
         floor_contact.lower_to_floor(curves, depth * (0.7 if metrics.drifts else 1))
         _coil_tentacles(curves, 1.0)
+        curves.bend(metrics.spine, curves.vectors(-0.25 * is_soft(metrics)))
     hold_heads(curves, 0.8, None if metrics.heads[1:] or is_arthropod(metrics) else 1.15, -0.1)
     reach_hands(curves, (whole * is_erect(metrics), (0.35, -0.45, 0.6)))
     for tail in metrics.tails if legs and _tails_lie(metrics) else ():
