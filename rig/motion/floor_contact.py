@@ -21,7 +21,7 @@ _PASSES, _PARTING_PASSES = 4, 2
 _OVERSHOOT = 0.08  # of the change in a part's step from sample to sample
 _THIGH = 0.25  # Raising a foot does little for this much of its leg.
 _MARGIN = 0.003  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
-_TOUCHING, _SLIGHT = 0.0025, 0.007  # These are depths, against the body's size.
+_TOUCHING, _SLIGHT, _DEEP = 0.0025, 0.007, 0.04  # These are depths, against the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
 _FURTHEST_SWING = 0.9  # radians in one pass
 _KNEE_GAIN = 1.4  # The body rises this much more than a knee has to, because the foot stays down.
@@ -109,7 +109,7 @@ def _lift_lifeless_legs(curves: ControlCurves, legs: LegTable, depths: Floats, l
 def _lift_parts(
     curves: ControlCurves, world_pose: WorldPose, depths: Floats, limps: dict[str, Floats], laying: bool
 ) -> None:
-    """Unless they are `laying`, tails and tentacles swing as a whole, which is surer for what little is left."""
+    """Unless they are `laying`, tails and tentacles that are not deep swing as a whole, which is surer."""
     metrics, hull, rig = curves.metrics, curves.metrics.spheres.hull, curves.rig
     chains = metrics.having(*_LAID, *_SWUNG).values()
     rows = {name: hull.carried_by(name) for name in (*(chain.name for chain in chains), *metrics.arms)}
@@ -127,7 +127,8 @@ def _lift_parts(
     for chain in chains:
         own = rows[chain.name]
         sunk = depths[:, own].max() > 0.5 * _TOUCHING * metrics.size
-        if chain.role in _LAID and laying and (sunk or chain.name in limps):
+        deep = depths[:, own].max() > _DEEP * metrics.size
+        if chain.role in _LAID and (deep or (laying and (sunk or chain.name in limps))):
             thickness = _thickness(chain, world_pose, hull.joints[own], depths[:, own])
             tentacles.lay(curves, chain, world_pose, thickness, limps.get(chain.name, 0.0))
             for _ in range(2 * (chain.name in limps and not curves.loop)):  # A span can fall to either side.

@@ -55,3 +55,9 @@ def lay(curves: ControlCurves, chain: BendChain, world_pose: WorldPose, lowest: 
     level = unit((spans + (1.5 * np.abs(rises - spans[..., 1]) + 1e-9)[..., None] * away) * (1, 0, 1))
     laid = level * np.sqrt(np.maximum(sizes**2 - rises**2, 0))[..., None] + rises[..., None] * UP
     curves.set_shape(chain, multiply(inverse(carried), multiply(from_rotvec(swing(spans, laid)), rotations)))
+    low, high = curves.rig.stops[:, chain.turns]
+    turns = curves.values[:, chain.turns]
+    if ((turns < low) | (turns > high)).any():  # What one joint cannot bend by passes to the next.
+        for number in range(len(sizes) - 1):
+            turns[:, number + 1] += turns[:, number] - np.clip(turns[:, number], low[number], high[number])
+        curves.values[:, chain.turns] = np.clip(turns, low, high)
