@@ -8,14 +8,16 @@ from beastwright.rig.quaternions import from_rotvec, multiply, slerp
 from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.skeleton import Skeleton
 
-_POSES = 12  # Each is also tried mirrored.
+_POSES = 16  # Each is also tried mirrored.
+_BENDS = np.repeat([1, 1, -1, 0], 4)  # In each pose, later joints bend with the first, against it, or not at all.
+_TWISTS = {ChainType.LEG: 0.4, ChainType.ARM: 0.4}
 # A chain's first joint swings and spreads, and its later ones bend, by up to these many radians.
 _RANGES = {
     ChainType.SPINE: (0, 0, 0.15), ChainType.TORSO: (0.3, 0.2, 0.2), ChainType.NECK: (0.85, 0.6, 0.35),
-    ChainType.HEAD: (0.85, 1.0, 0), ChainType.TAIL: (1.2, 1.3, 0.45), ChainType.LEG: (1.7, 0.6, 1.45),
-    ChainType.ARM: (1.1, 0.7, 0.9), ChainType.WING: (0.8, 1.1, 0.8), ChainType.TRAILING: (0.4, 0.1, 0.1),
+    ChainType.HEAD: (0.85, 1.0, 0), ChainType.TAIL: (1.2, 1.3, 0.45), ChainType.LEG: (1.9, 1.05, 1.45),
+    ChainType.ARM: (1.6, 1.1, 1.0), ChainType.WING: (0.8, 1.1, 0.8), ChainType.TRAILING: (0.4, 0.1, 0.1),
     ChainType.TENTACLE: (1.1, 0.6, 0.6), ChainType.APPENDAGE: (0.6, 0.5, 0.4), ChainType.FIN: (0.5, 0.5, 0),
-    ChainType.FINGER: (0.7, 0.2, 0.6), ChainType.EAR: (1.1, 0.5, 0), ChainType.LOBE: (0.3, 0.3, 0),
+    ChainType.FINGER: (1.1, 0.35, 0.6), ChainType.EAR: (1.4, 0.6, 0), ChainType.LOBE: (0.3, 0.3, 0),
 }  # fmt: skip
 
 
@@ -33,14 +35,15 @@ def extreme_poses(body: Body, skeleton: Skeleton) -> Floats:
                     poses + (number * (poses // 2 + 1)) // 2 + (poses >= 4) * (flipped and bool(chain.side))
                 )
                 across = (-1.0) ** (poses // 2 + number + (right if chain.side else mirrored))
-                turns[mirrored, :, joints.start] = np.column_stack([swing * ways, 0 * ways, spread * across])
+                twists = _TWISTS.get(chain.role, 0) * across * (-1.0) ** (poses // 4)
+                turns[mirrored, :, joints.start] = np.column_stack([swing * ways, twists, spread * across])
                 later = np.arange(1, len(joints) - 1)
                 zigzag = (
                     (-1.0) ** later * (1 + 0.5 * (later == len(later)))
                     if chain.role is ChainType.LEG
                     else np.ones(len(later))
                 )
-                turns[mirrored, :, joints.start + 1 : joints.stop - 1, 0] = bend * np.outer(ways, zigzag)
+                turns[mirrored, :, joints.start + 1 : joints.stop - 1, 0] = bend * np.outer(ways * _BENDS, zigzag)
     rotations = multiply(skeleton.rotations, from_rotvec(turns.reshape(2 * _POSES, -1, 3)))
     if wings := [joint for chain in body.chains if chain.folded is not None for joint in skeleton.chains[chain.name]]:
         folded = skeleton.rotations.copy()
