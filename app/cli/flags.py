@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from beastwright.rig.export_options import GEOMETRIES
-from beastwright.rig.motion.clip_catalogue import CLIP_SETS
+from beastwright.rig.motion.clip_catalogue import CLIP_SETS, OWN_SET
 
 CREATURE_HELP = "a .creature file, an exported GLB, or a name in --pool"
 
@@ -64,7 +64,7 @@ def add_rig_flags(parser: Parser) -> None:
         "--clips",
         default="all",
         metavar="all|none|NAME,...",
-        help=f"generated and keyed clips, or the sets {', '.join(CLIP_SETS)} (default all)",
+        help=f"generated and keyed clips, or the sets {', '.join(CLIP_SETS)} and {OWN_SET} (default all)",
     )
     add_source_flag(parser)
     parser.add_argument(

@@ -15,7 +15,7 @@ from beastwright.rig.export_options import Exported, ExportOptions
 from beastwright.rig.exporters.included_work import export_path
 from beastwright.rig.exporters.output_paths import Destination
 from beastwright.rig.exporters.work_digests import work_in
-from beastwright.rig.motion.clip_catalogue import CLIP_SETS
+from beastwright.rig.motion.clip_catalogue import CLIP_SETS, OWN_SET
 from beastwright.viewer.images.options import FilmOptions, PictureOptions
 
 
@@ -39,7 +39,7 @@ def export_all(
     def task(creature: Creature) -> tuple[Creature, Path, ExportOptions, bool]:
         own = options
         if lenient and options.clips:
-            names = {*clip_names(creature), *CLIP_SETS}
+            names = {*clip_names(creature), *CLIP_SETS, OWN_SET}
             own = replace(options, clips=[name for name in options.clips if name in names])
         return creature, export_path(destination, creature, own), own, destination.replace
 

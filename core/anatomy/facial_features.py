@@ -100,7 +100,7 @@ def faces_of(body: Body) -> list[FaceFeatures]:
             else:
                 face.compound_eyes.append(Eye(owner, rank, tube, 0))
         face.mandibles += [(owner, each) for each in chain.tubes if _is_a(each, "mandible") and each.points.ndim == 2]
-        face.frills += [(owner, each) for each in chain.membranes if _is_a(each, "frill")]
+        face.frills += [(owner, each) for each in chain.membranes if _is_a(each, "frill", "plume")]
     return faces
 
 
@@ -118,5 +118,5 @@ def split_face_name(name: str) -> tuple[str, str] | None:
     return None
 
 
-def _is_a(ornament: Ornament, type_name: str) -> bool:
-    return isinstance(ornament.part, str) and ornament.part.rstrip(".0123456789").endswith(type_name)
+def _is_a(ornament: Ornament, *type_names: str) -> bool:
+    return isinstance(ornament.part, str) and ornament.part.rstrip(".0123456789").endswith(type_names)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.animation.clip_library import ClipLibrary
-from beastwright.rig.motion.clip_catalogue import CLIP_SETS
+from beastwright.rig.motion.clip_catalogue import CLIP_SETS, OWN_SET
 
 
 def selected_clips(clip_library: ClipLibrary, asked: Iterable[str]) -> Iterator[str]:
@@ -13,6 +13,7 @@ def selected_clips(clip_library: ClipLibrary, asked: Iterable[str]) -> Iterator[
         try:
             yield clip_library.find(name)
         except BeastwrightError as error:
-            if name not in CLIP_SETS:
-                raise BeastwrightError(f"{error} The sets are {', '.join(CLIP_SETS)}.") from error
-            yield from (clip for clip in CLIP_SETS[name] if clip in clip_library.clip_generator.clips)
+            sets = {**CLIP_SETS, OWN_SET: tuple(clip_library.keyed)}
+            if name not in sets:
+                raise BeastwrightError(f"{error} The sets are {', '.join(sets)}.") from error
+            yield from (clip for clip in sets[name] if clip in clip_library.names)

@@ -26,7 +26,8 @@ class ExportClips:
         asked: Sequence[str] = self._clip_library.names if options.clips is None else options.clips
         try:
             wanted = [name for name in asked if name != CURRENT or not options.controls]
-            self._names = dict.fromkeys(selected_clips(self._clip_library, wanted) if wanted else ())
+            found = selected_clips(self._clip_library, wanted) if wanted else ()
+            self._names = dict.fromkeys(name for name in found if name != CURRENT or not options.controls)
             self._values = from_settings(self._rig, options.controls) if options.controls else np.zeros((0, 3))
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error

@@ -1,5 +1,6 @@
 """The moments in a generated clip that a game would play a sound or deal damage at."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,16 +15,15 @@ _SAMPLES_IN_FRAME = 2
 class ClipEvent(NamedTuple):
     seconds: float
     name: str
-    """It is `footfall` or `strike`."""
+    """It is `footfall`, `strike`, `roar` or `body_fall`."""
     joint: str
-    """This is the tip of the foot or of the weapon."""
+    """This is the tip of the foot, the weapon, the head or the spine."""
 
 
 def events_of(motion: ProceduralClip) -> tuple[ClipEvent, ...]:
-    skeleton, strikes = motion.curves.rig.skeleton, motion.curves.strikes
-    found = [*_footfalls(motion), *((fraction, "strike", chain) for fraction, chain in strikes)]
+    skeleton, found = motion.curves.rig.skeleton, [*_footfalls(motion), *motion.curves.events]
     events = (
-        ClipEvent(round(fraction * motion.seconds, 4), name, skeleton.names[skeleton.chains[chain][-1]])
+        ClipEvent(math.floor(1e4 * fraction * motion.seconds) / 1e4, name, skeleton.names[skeleton.chains[chain][-1]])
         for fraction, name, chain in found
     )
     return tuple(sorted(events))

@@ -20,8 +20,8 @@ class ControlCurves:
         self.metrics, self.rig, self.seconds, self.loop = metrics, metrics.rig, seconds, loop
         self.fractions = np.linspace(0, 1, samples + (not loop), endpoint=not loop)
         self.values = np.tile(metrics.ease, (len(self.fractions), 1, 1))
-        self.strikes: list[tuple[float, str]] = []
-        """Each is the fraction of the clip at which a chain hits its target, and that chain's name."""
+        self.events: list[tuple[float, str, str]] = []
+        """Each is a fraction of the clip, the name of what happens then, and the chain that it happens to."""
         self._span = 0.0, 1.0
 
     def __getitem__(self, control: str | int) -> Floats:
@@ -34,8 +34,8 @@ class ControlCurves:
         view._span = self._of_whole(start), self._of_whole(end)
         return view
 
-    def strike(self, fraction: float, chain: str) -> None:
-        self.strikes.append((self._of_whole(fraction), chain))
+    def mark(self, event: str, fraction: float, chain: str) -> None:
+        self.events.append((self._of_whole(fraction), event, chain))
 
     def _of_whole(self, fraction: float) -> float:
         return self._span[0] + fraction * (self._span[1] - self._span[0])

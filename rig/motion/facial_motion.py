@@ -72,8 +72,8 @@ _ACTING = {
     "threaten": _Acting({"angry": _held(0, 0.2, 0.8, 1)}, 0.9, (0.05, 0), 1, 1.1),
     "roar": _Acting({"alert": _held(0, 0.15, 0.2, 0.35), "angry": _held(0.15, 0.35, 0.78, 1)}, 0.9, (0.1, 0), 1),
     "attack": _ATTACK,
-    "attack_2": _ATTACK,
-    "attack_3": _ATTACK,
+    "attack_2": _ATTACK._replace(blink=0.72),
+    "attack_3": _ATTACK._replace(blink=0.55),
     "hit_front": _Acting(_FLINCH, 0.15, (0.15, 0)),
     "hit_left": _Acting(_FLINCH, 0.15, (0, 0.4)),
     "hit_right": _Acting(_FLINCH, 0.15, (0, -0.4)),
@@ -93,6 +93,7 @@ _USUAL = _Acting()
 _BLINK_GAP, _GLANCE_GAP = 2.6, 1.1  # These are seconds.
 _SHUTTING, _OPENING = 0.07, 0.13  # These are seconds too. Neither takes more than the next fraction of a clip.
 _MOST_OF_CLIP = 0.12
+_SHORT_LOOP, _DIP = 0.9, 0.35  # In a loop of fewer seconds a full blink would be a tic, so the lids only dip.
 _WANDER = 0.13, 0.36  # The eyes wander up and sideways by up to these many radians.
 _DAZED_ROLL = 0.3
 _TONGUE_DROOP = 0.55  # A tongue that is right out hangs by this many radians.
@@ -156,7 +157,7 @@ def _blinks(curves: ControlCurves, at: float, rank: int) -> Floats:
         pulse = smoothstep(start - shutting, start, frames) * smoothstep(end + opening, end, frames)
         shut = np.maximum(shut, pulse)
     shut[[0] if curves.loop else [0, -1]] = 0
-    return shut
+    return shut * _DIP if curves.loop and curves.seconds < _SHORT_LOOP else shut
 
 
 def _glances(curves: ControlCurves, acting: _Acting, seed: int) -> Floats:

@@ -19,7 +19,9 @@ def test_an_expression_is_drawn_stored_and_undone(artist):
     mode = artist.central_view.modes["pose"]
     artist.until(lambda: mode.controller.pose_session and mode.viewport.model.bones)
     session, panel = mode.controller.pose_session, mode.panel
-    panel.tabs.setCurrentIndex(panel.tabs.count() - 1)
+    far, tab = mode.viewport.camera.distance, panel.tabs.tabRect(panel.tabs.count() - 1)
+    artist.qtbot.mouseClick(panel.tabs, Qt.MouseButton.LeftButton, pos=tab.center())
+    assert mode.viewport.camera.distance < 0.9 * far
     awake, buttons = pixels(mode.viewport), panel.expressions.buttons
     artist.qtbot.mouseClick(buttons["asleep"], Qt.MouseButton.LeftButton)
     assert session.animation.pose["blink_L"] == (1,) and buttons["asleep"].property("current")

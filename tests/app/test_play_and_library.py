@@ -119,7 +119,7 @@ def test_an_export_takes_sets_of_clips():
 
     assert names(wolf, "travel", "death") == (*(n for n in CLIP_SETS["travel"] if n in EVERY_CREATURES), "death")
     keyed = Creature("Keyed", wolf.genome, animation=Animation(clips={"combat": Clip({0: {}})}))
-    assert names(keyed, "combat") == ("combat",)
+    assert names(keyed, "combat") == names(keyed, "yours") == ("combat",) and names(wolf, "yours") == ()
     with pytest.raises(BeastwrightError, match="The sets are basic, travel"):
         names(wolf, "fighting")
 

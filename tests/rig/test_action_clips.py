@@ -93,13 +93,13 @@ def test_a_dragons_wings_and_limbs_stay_out_of_its_body(clip):
 def test_each_attack_strikes_with_another_weapon(name, weapons):
     generator = generator_of(name)
     assert weapons_of(generator.metrics)[:3] == [generator.clip(clip).title for clip in ATTACKS] == weapons
-    assert all(generator.clip(clip).curves.strikes for clip in ATTACKS)
+    assert all(generator.clip(clip).curves.events for clip in ATTACKS)
 
 
 def test_a_bite_draws_back_slowly_and_strikes_fast_at_the_recorded_moment():
     generator = generator_of("wolf")
     ahead = path_of(generator, "attack", "head")[:, 2]
-    speeds, ((struck, _),) = np.diff(ahead), generator.clip("attack").curves.strikes
+    speeds, ((struck, _, _),) = np.diff(ahead), generator.clip("attack").curves.events
     assert ahead.argmin() < ahead.argmax() and ahead.min() < ahead[0] - 0.1 and ahead.max() > ahead[0] + 0.1
     assert speeds.max() > -2 * speeds.min() and ahead.argmax() / 40 == pytest.approx(struck, abs=0.08)
 

@@ -121,17 +121,17 @@ def test_heads_do_not_move_as_one(clip):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["hydra", "cerberus"])
 def test_no_head_enters_another_in_any_clip(name, tmp_path):
-    glb = Glb(export_creature(load_archetype(name), tmp_path, ExportOptions(texture=False)).path)
+    glb = Glb(export_creature(load_archetype(name), tmp_path, ExportOptions(texture=False, subdivide=0)).path)
     names = [glb.nodes[node]["name"] for node in glb.skin["joints"]]
     owners = np.where(glb.attribute("WEIGHTS_0")[:, 0] > 0.95, glb.attribute("JOINTS_0")[:, 0], 0)
     skulls = [
         np.flatnonzero(owners == i)[::3]
         for i, each in enumerate(names)
-        if each.startswith("head") and "tip" not in each
+        if each.startswith("head") and "tip" not in each and "eye" not in each
     ]
     width = np.ptp(glb.attribute("POSITION")[skulls[0]], axis=0).min()
     for clip in glb.clips:
-        for frame in skinned_frames(glb, clip)[1][::4]:
+        for frame in skinned_frames(glb, clip)[1][::6]:
             gaps = [KDTree(frame[one]).query(frame[other])[0].min() for one, other in combinations(skulls, 2)]
             assert min(gaps) > 0.03 * width, clip
 

@@ -26,6 +26,7 @@ from beastwright.rig.motion.facial_motion import animate_face
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skinned_mesh import build_skinned_mesh
+from tests.support.creatures import edited
 from tests.support.odd_bodies import creature_named
 from tests.support.readers import HERE, Glb, khronos_problems, run_blender, usd_problems
 from tests.support.rigs import rig_of, valued
@@ -78,6 +79,11 @@ def eyeball_showing(skin, pose):
             seen.append(np.mean((hits >= 0) & own & (surfaces[hits] == Surface.EYES)))
         showing[key] = np.mean(seen)
     return np.array(list(showing.values()))
+
+
+def test_a_frill_on_the_head_flares_and_folds():
+    genome = edited("raptor", {"head.plume.count": 1, "head.plume.style": "frill"}).genome
+    assert {"frill_flare", "frill_fold"} <= set(build_rigged_body(genome).control_rig.index)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +151,9 @@ def test_every_clip_blinks_shut_glances_and_breathes_on_its_frames(frames, sampl
         animate_face(curves, name)
         values = played[name] = ProceduralClip(curves, name).at(np.arange(frames + 1) / FRAME_RATE)
         blink, breath, eyes = (values[:, index[control]] for control in ("blink_R", "breathe", "eyes_turn"))
-        assert blink.max() > 0.97 and (blink[:, 0].min() < 0.4) == (name != "sleep_loop"), name
+        short = name.endswith("_loop") and len(values) <= 27
+        assert 0.3 < blink.max() < 0.9 if short else blink.max() > 0.97, name
+        assert (blink[:, 0].min() < 0.4) == (name != "sleep_loop"), name
         assert np.ptp(breath[:, 0]) > 0.3 and np.ptp(eyes, axis=0).max() > 0.02, name
     assert played["roar"][:, index["snarl"], 0].max() > 0.95 and not played["idle_loop"][:, index["snarl"]].any()
     assert played["death"][-1, [index["blink_L"], index["breathe"]], 0] == pytest.approx([1, 0])

@@ -1,6 +1,6 @@
 """Makes the slow builds that tests repeat once in a test run, for all of the run's processes.
 
-They are finished skins, textures, a bound mesh's place and weights, and archetypes' drafts and clips.
+They are finished skins, textures, a bound mesh's place and weights, generated clips, and archetypes' drafts.
 The results are kept in a temporary folder that ends with the run. A test that patches the code of one of these builds
 must call the function that `inspect.unwrap` gives, or it would read and write results of the unpatched code.
 Commands that run in a process of their own always build afresh.
@@ -73,12 +73,15 @@ def install():
         return cached(key, lambda: build_skin(genome, level=0)).subdivided(options.get("level", SUBDIVISIONS))
 
     def clips(self):
-        creature, options = self._creature, self._options
-        if creature.animation or options.controls or creature.genome not in _archetypes():
-            yield from sample_all(self)
-            return
-        key = "clips", _archetypes().index(creature.genome), self.names, options.root_motion
-        yield from cached(key, lambda: list(sample_all(self)))
+        library = self._clip_library if self._names else None
+        if library and "sample" not in vars(library):
+            sample, genes = library.sample, sorted(self._creature.genome.genes().items())
+            library.sample = lambda name, *more: (
+                sample(name, *more)
+                if name in library.keyed
+                else cached((genes, name, more), lambda: sample(name, *more))
+            )
+        yield from sample_all(self)
 
     ExportClips.sample_all = wraps(sample_all)(clips)
     for function in (align.place, weight_transfer.transfer_weights, texture_bake.bake):

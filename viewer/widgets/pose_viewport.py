@@ -20,6 +20,7 @@ from beastwright.viewer.widgets.viewport import Viewport
 _POSE_FILL = 0.8  # This leaves space for a limb to reach out.
 _SLACK = 4  # A click this many pixels from a handle still hits it.
 _JITTER = 3  # A click may slip this many pixels.
+_ROOM_ROUND_CHAIN = 0.05  # This is against its length.
 
 
 class PoseViewport(Viewport):
@@ -93,6 +94,13 @@ class PoseViewport(Viewport):
 
     def keep_in_view(self) -> None:
         """The camera stays where it is, so that the next handle is where the artist saw it."""
+
+    def close_in_on(self, chain: str) -> None:
+        """Frame one short chain, such as a head, with room round it."""
+        if self.model and self.model.rig and self._solution:
+            joints = self._solution.world_pose.positions[self.model.rig.skeleton.chains[chain]]
+            points = (joints - self.model.middle) / self.model.metres
+            self.close_in(points, _ROOM_ROUND_CHAIN * float(np.ptp(points, axis=0).max()))
 
     def drop_drag(self) -> None:
         self._drag = None

@@ -8,9 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from beastwright.app.window.widgets.basic import check_box, label, literal, stack, style_as_panel
-from beastwright.rig.motion.clip_catalogue import CLIP_SETS, GENERATED, clip_title
+from beastwright.rig.motion.clip_catalogue import CLIP_SETS, GENERATED, OWN_SET, clip_title
 
-_OWN = "yours"
 _COLUMNS, _SET_COLUMNS = 2, 3
 _LONGEST_TITLE = 24
 
@@ -29,7 +28,7 @@ class ClipChooser(QWidget):
         self.clips = {name: QCheckBox(literal(listed_title(name))) for name in (*clips, *self._lacking)}
         self._members: dict[str, Collection[str]] = dict(CLIP_SETS)
         if own := [name for name in clips if name not in GENERATED]:
-            self._members[_OWN] = own
+            self._members[OWN_SET] = own
         self.everything = check_box("All", "Every generated clip, and your own clips and poses.")
         self.sets = {name: QCheckBox(name.capitalize()) for name in self._members}
         for name, box in self.sets.items():

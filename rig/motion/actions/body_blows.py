@@ -72,10 +72,10 @@ def bite(curves: ControlCurves) -> None:
         own.add(head.controls.turn, z=0.3 * own.wave(6) * pulse(own, 0.48, 0.6, 0.8))  # It worries what it holds.
         open_jaws(own, head.jaws, own.eased(*_GAPE))
         if head.jaws:
-            own.strike(IMPACT + 0.05, head.controls.chain)
+            own.mark("strike", IMPACT + 0.05, head.controls.chain)
     open_jaws(curves, metrics.mouths, curves.eased(*_GAPE))
     for mouth in metrics.mouths[:1]:
-        curves.strike(IMPACT + 0.05, curves.rig.controls[mouth].chain)
+        curves.mark("strike", IMPACT + 0.05, curves.rig.controls[mouth].chain)
     _counterbalance(curves, winding, striking)
 
 
@@ -90,7 +90,7 @@ def gore(curves: ControlCurves) -> None:
     hold_heads(curves, tossed, 0.9, 0.45)
     turn_heads(curves, 0.3 * tossed, 0.5 * tossed)
     _counterbalance(curves, winding, striking)
-    curves.strike(IMPACT + 0.04, next(head.controls.chain for head in metrics.heads if head.horned))
+    curves.mark("strike", IMPACT + 0.04, next(head.controls.chain for head in metrics.heads if head.horned))
 
 
 def sting(curves: ControlCurves) -> None:
@@ -101,7 +101,7 @@ def sting(curves: ControlCurves) -> None:
     for tail in filter(is_sting, metrics.tails):
         curves.bend(tail, curves.vectors(-0.5 * winding))
         incline(curves, tail, striking, 1.25 + 2.5 * tail.fractions[1:] ** 0.8, math.pi, sharpest=1.0)
-        curves.strike(IMPACT, tail.name)
+        curves.mark("strike", IMPACT, tail.name)
     reach_hands(curves, (np.maximum(winding, striking), (0.7, 0.1, 0.5)), grip=-winding)
 
 
@@ -123,7 +123,7 @@ def whip_tail(curves: ControlCurves) -> None:
             curl(curves, each, (1.3 * winding - 2.6 * whipped) / (1 + 0.5 * bool(metrics.tails[1:])))
     open_jaws(curves, every_jaw(curves), 0.4 * striking)
     hold_wings(curves, 0.4 * striking, 0.2 * striking)
-    curves.strike(IMPACT + 0.02, tail.name)
+    curves.mark("strike", IMPACT + 0.02, tail.name)
 
 
 def slam(curves: ControlCurves) -> None:
@@ -141,7 +141,7 @@ def slam(curves: ControlCurves) -> None:
     swing_tails(curves, 0.6 * striking, lag=0.06)
     lift_abdomen(curves, 0.4 * striking)
     bristle(curves, winding - 0.2 * striking)
-    curves.strike(IMPACT, metrics.spine.name)
+    curves.mark("strike", IMPACT, metrics.spine.name)
 
 
 def barge(curves: ControlCurves) -> None:
@@ -154,7 +154,7 @@ def barge(curves: ControlCurves) -> None:
     close_in(curves, winding, striking, 1.2 if is_arthropod(metrics) else 1.5)
     turn_heads(curves, -0.6 * striking)
     _counterbalance(curves, winding, striking)
-    curves.strike(IMPACT, metrics.spine.name)
+    curves.mark("strike", IMPACT, metrics.spine.name)
 
 
 def spin(curves: ControlCurves) -> None:
@@ -168,7 +168,7 @@ def spin(curves: ControlCurves) -> None:
     bristle(curves, 0.8 * flung, standing=False)
     reach_hands(curves, (flung, (0.95, 0.1, 0.1)))
     swing_tails(curves, 0.5 * flung, 0.8 * striking, 0.08)
-    curves.strike(IMPACT, metrics.spine.name)
+    curves.mark("strike", IMPACT, metrics.spine.name)
 
 
 def _counterbalance(curves: ControlCurves, winding: Floats, striking: Floats) -> None:

@@ -97,6 +97,7 @@ def death(metrics: BodyMetrics) -> ProceduralClip:
     open_jaws(curves, every_jaw(curves), 0.8 * recoil + 0.45 * limp)
     bristle(curves, 0.6 * recoil)
     flatten_ears(curves, 0.6 * slack)
+    curves.mark("body_fall", _LANDS, metrics.spine.name)
     return finish(curves, "death", liveliness=1 - slack, limp=limp, lifeless=slack)
 
 

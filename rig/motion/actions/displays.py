@@ -73,7 +73,8 @@ def threaten(metrics: BodyMetrics) -> ProceduralClip:
 def roar(metrics: BodyMetrics) -> ProceduralClip:
     curves = begin(metrics, seconds_of(metrics, 2.6), 36)
     breath, roaring = _roaring(curves)
-    tremble = roaring * curves.wave(9)
+    tremble, voice = roaring * curves.wave(9), metrics.heads[0].controls.chain if metrics.heads else metrics.spine.name
+    curves.mark("roar", float(curves.fractions[(roaring > 0.5).argmax()]), voice)
     crouch(curves, 0.45 * breath)
     if metrics.legs and is_arthropod(metrics):  # It has no voice. It rears, waves its legs and rattles its abdomen.
         rise(curves, roaring)

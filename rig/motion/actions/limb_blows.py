@@ -26,7 +26,7 @@ def slash(curves: ControlCurves) -> None:
     reach_hands(curves, *cut, (striking * through, (-0.05, -0.5, 0.8)), side=side, grip=0.3 * striking - winding)
     reach_hands(curves, (0.8 * winding, (0.3, -0.2, 0.7)), (0.8 * striking, (0.6, -0.5, -0.3)), side=-side)
     _snarl(curves)
-    curves.strike(IMPACT, name)
+    curves.mark("strike", IMPACT, name)
 
 
 def pinch(curves: ControlCurves) -> None:
@@ -37,7 +37,7 @@ def pinch(curves: ControlCurves) -> None:
     reach_hands(curves, (winding, (0.55, 0.55, 0.2)), (striking, (0.1, 0.1, 0.97)), grip=gaping)
     _snarl(curves)
     for name in metrics.arms:
-        curves.strike(IMPACT + 0.05, name)
+        curves.mark("strike", IMPACT + 0.05, name)
 
 
 def swipe_paw(curves: ControlCurves) -> None:
@@ -53,7 +53,7 @@ def swipe_paw(curves: ControlCurves) -> None:
     ways += np.outer(smoothstep(IMPACT - 0.03, 0.6, curves.fractions), (-0.1, -0.4, -0.35))
     reach_feet(curves, np.outer(curves.eased((0.26, 1), (0.58, 1), (0.85, 0)), paw), ways)
     _snarl(curves)
-    curves.strike(IMPACT, legs.names[int(paw.argmax())])
+    curves.mark("strike", IMPACT, legs.names[int(paw.argmax())])
 
 
 def stamp(curves: ControlCurves) -> None:
@@ -78,7 +78,7 @@ def stamp(curves: ControlCurves) -> None:
     lift_abdomen(curves, 0.4 * down)
     flatten_ears(curves, reared)
     for leg in np.flatnonzero(front).tolist():
-        curves.strike(landed, legs.names[leg])
+        curves.mark("strike", landed, legs.names[leg])
 
 
 def buck(curves: ControlCurves) -> None:
@@ -96,7 +96,7 @@ def buck(curves: ControlCurves) -> None:
     swing_tails(curves, 1.1 * up, lag=0.05)
     flatten_ears(curves, np.maximum(winding, up))
     for leg in np.flatnonzero(hind).tolist():
-        curves.strike(IMPACT + 0.02, legs.names[leg])
+        curves.mark("strike", IMPACT + 0.02, legs.names[leg])
 
 
 def kick(curves: ControlCurves) -> None:
@@ -112,7 +112,7 @@ def kick(curves: ControlCurves) -> None:
     reach_feet(curves, np.outer(lifted, foot), np.outer(out, (0, 0.4, 0.62)) + np.array([0.14, -0.45, 0.3]))
     reach_hands(curves, (lifted, (0.8, 0.05, 0.1)), grip=lifted)
     _snarl(curves)
-    curves.strike(IMPACT, legs.names[int(foot.argmax())])
+    curves.mark("strike", IMPACT, legs.names[int(foot.argmax())])
 
 
 def buffet(curves: ControlCurves) -> None:
@@ -121,7 +121,7 @@ def buffet(curves: ControlCurves) -> None:
     hold_wings(curves, winding + striking, 0.3 * winding - 0.2 * striking, 0.9 * striking - 0.4 * winding)
     open_jaws(curves, every_jaw(curves), 0.5 * striking)
     for wing in free_wings(metrics)[:2]:
-        curves.strike(IMPACT, wing.name)
+        curves.mark("strike", IMPACT, wing.name)
 
 
 def lash(curves: ControlCurves) -> None:
@@ -137,7 +137,7 @@ def lash(curves: ControlCurves) -> None:
         raised, thrown = blow(own)
         curves.bend(tentacle, np.outer(2.2 * raised, cross(away, UP)))
         tentacles.straighten(curves, tentacle, 0.9 * thrown, FORWARD + 0.25 * UP + 0.25 * away)
-        own.strike(IMPACT, tentacle.name)
+        own.mark("strike", IMPACT, tentacle.name)
 
 
 def _snarl(curves: ControlCurves) -> None:

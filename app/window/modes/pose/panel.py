@@ -29,6 +29,7 @@ class PosePanel(QWidget):
         self.tabs.setObjectName("inner")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.currentChanged.connect(self._show_values)
+        self.tabs.tabBarClicked.connect(self._close_in_on_face)
         self.display: DisplayOptions | None = None
         self.expressions: ExpressionPicker | None = None
         self._sheets: list[ControlGroup] = []
@@ -103,6 +104,12 @@ class PosePanel(QWidget):
         for index, page in self._pages.items():
             page.setVisible(index == tab)
         self.display.setVisible(tab == 0)
+
+    def _close_in_on_face(self, tab: int) -> None:
+        if (pose_session := self._controller.pose_session) and tab >= 0 and self._sheets[tab].title == FACE:
+            head = pose_session.rig.face.faces[self._sheets[tab].chosen].head
+            if head:
+                self._controller.view.close_in_on(head)
 
     def _reveal(self) -> None:
         pose_session, rig_handle = self._controller.pose_session, self._controller.selected
