@@ -14,7 +14,7 @@ _TWISTS = {ChainType.LEG: 0.4, ChainType.ARM: 0.4}
 # A chain's first joint swings and spreads, and its later ones bend, by up to these many radians.
 _RANGES = {
     ChainType.SPINE: (0, 0, 0.15), ChainType.TORSO: (0.3, 0.2, 0.2), ChainType.NECK: (0.85, 0.6, 0.35),
-    ChainType.HEAD: (0.85, 1.0, 0), ChainType.TAIL: (1.2, 1.3, 0.45), ChainType.LEG: (1.9, 1.05, 1.45),
+    ChainType.HEAD: (0.85, 1.0, 0), ChainType.TAIL: (1.0, 0.9, 0.45), ChainType.LEG: (1.9, 0.7, 1.45),
     ChainType.ARM: (1.6, 1.1, 1.0), ChainType.WING: (0.8, 1.1, 0.8), ChainType.TRAILING: (0.4, 0.1, 0.1),
     ChainType.TENTACLE: (1.1, 0.6, 0.6), ChainType.APPENDAGE: (0.6, 0.5, 0.4), ChainType.FIN: (0.5, 0.5, 0),
     ChainType.FINGER: (1.1, 0.35, 0.6), ChainType.EAR: (1.4, 0.6, 0), ChainType.LOBE: (0.3, 0.3, 0),

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length
 from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise
 
-_ROUNDS, _RINGS = 30, 3
+_ROUNDS, _RINGS = 40, 3
 _MOMENTUM = 0.55
 
 

@@ -63,15 +63,15 @@ def run_stop(metrics: BodyMetrics, run: ProceduralClip) -> ProceduralClip:
     curves, strides, motion = _change_speed(metrics, run, starting=False)
     accents = blank_like(curves)
     braking, rocking = pulse(accents, 0.05, 0.45, 0.78), pulse(accents, 0.55, 0.78, 1)
+    braking *= 0.3 + 0.7 * metrics.lankiness
     accents["body"][:] += np.outer(metrics.stature * (0.06 * rocking - 0.14 * braking), metrics.way)
     _pitch(accents, 0.3 * rocking - 1.2 * braking, (0.14 + 0.06 * metrics.weight) * braking + 0.05 * rocking)
     for head in metrics.heads:
         free = min(0.7 * head.neck.length / metrics.girth, 1)
         accents.swing(head.neck, accents.vectors(free * (0.25 * rocking - 0.2 * braking)))
     for tail in metrics.tails if metrics.legs else ():
-        accents.bend(
-            tail, accents.vectors(0.9 * min(metrics.stature / tail.length, 1) * pulse(accents, 0.15, 0.55, 0.95))
-        )
+        free = min(metrics.stature / tail.length, 0.5 * tail.length / metrics.girth, 1)
+        accents.bend(tail, accents.vectors(0.9 * free * pulse(accents, 0.15, 0.55, 0.95)))
     for name, (_, _, arm) in metrics.arms.items():
         if name not in metrics.touching_limbs:
             accents[name][:] += np.outer(braking, float(length(arm)) * np.array([0, 0.3, 0.25]))

@@ -58,10 +58,10 @@ def test_a_pool_gives_back_what_was_added(run):
 def test_info_describes_creatures_their_exports_and_meshes(run):
     path = run("generate", "--count", 1, "--seed", 3).strip()
     facts = json.loads(run("info", path, "--json"))
-    glb = run("export", path, "--geometry", "proxy", "--out", ".").strip()
+    glb = run("export", path, "--no-texture", "--subdivide", 0, "--out", ".").strip()
     assert facts == json.loads(run("info", glb, "--json"))
     assert facts["genes"] == load_creature(path).genome.genes()
-    assert facts["joints"] == [node["name"] for node in Glb(glb).nodes[:-1]]
+    assert facts["joints"] == [Glb(glb).nodes[node]["name"] for node in Glb(glb).skin["joints"]]
     assert f"joints: {len(facts['joints'])}" in run("info", path)
     for name in ("box.obj", "box.glb", "box.stl"):
         trimesh.creation.box((1, 2, 3)).export(name)

@@ -189,7 +189,14 @@ def test_a_bound_export_brings_its_sculpt_and_painted_weights_into_a_pool_once(r
         each.skinned_mesh().weights.table(len(each.skeleton.names)).toarray()[each.asset.faces]
         for each in (ours, theirs)
     ]
-    assert np.abs(tables[0] - tables[1]).max() < 0.02
+    # A capped file holds only the sum of the weights of each joint and of those that were merged into it.
+    kept = {node["name"] for node in json.loads(Path("Wolf.gltf").read_text())["nodes"]} if cap < 999 else None
+    heirs = list(range(len(ours.skeleton.names)))
+    for joint, name in enumerate(ours.skeleton.names):
+        if kept and name not in kept:
+            heirs[joint] = heirs[ours.skeleton.parents[joint]]
+    assert np.abs((tables[0] - tables[1]) @ np.eye(len(heirs))[heirs]).max() < 0.02
+    assert np.abs(tables[0] - tables[1]).mean() < 1e-3
     assert ours.skinned_mesh().weights.joints[0, 0] == ours.skeleton.names.index("head") and theirs.paint
 
 

@@ -74,7 +74,8 @@ def test_a_rater_sees_every_candidate_before_any_twice():
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     path = tmp_path_factory.mktemp("crowd") / "team.pool"
-    with Server(path, BRIEF, "--count", 4, "--min-seconds", 9999, "--port", 0) as server, Pool(path) as pool:
+    flags = "--count", 4, "--min-seconds", 9999, "--port", 0
+    with Server(path, BRIEF, *flags, small_films=True) as server, Pool(path) as pool:
         yield server, Campaign.find(pool, BRIEF)
 
 

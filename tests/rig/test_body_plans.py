@@ -140,7 +140,7 @@ def test_no_head_enters_another_in_any_clip(name, tmp_path):
 def test_every_strange_archetype_exports_as_a_valid_file_that_brings_it_back(tmp_path):
     creatures = [load_archetype(name) for name in STRANGE]
     paths = [
-        export_creature(each, tmp_path, ExportOptions(texture=False, clips=["walk", "attack"])).path
+        export_creature(each, tmp_path, ExportOptions(texture=False, subdivide=0, clips=["walk", "attack"])).path
         for each in creatures
     ]
     assert khronos_problems(paths) == {}

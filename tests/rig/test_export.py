@@ -26,7 +26,8 @@ PANTHER = stylised("panther")  # every test of a texture takes it, so that it is
 def test_a_sample_passes_the_khronos_validator_and_every_rule(tmp_path):
     creatures = [*stored("assorted"), load_creature(TESTS / "samples/0.1.0/bred/wild-1.creature")]
     creatures.append(made_of({"wing.count": 2, "wing.0.segment.count": 30, "size": 0.02}))
-    exports = [export_creature(creature, tmp_path, PLAIN) for creature in creatures]
+    some = ExportOptions(texture=False, clips=["idle", "walk", "run", "attack", "death"])
+    exports = [export_creature(each, tmp_path, some if number else PLAIN) for number, each in enumerate(creatures)]
     assert max(export.joints for export in exports) > 256
     assert khronos_problems([export.path for export in exports]) == {}
     assert {export.path.name: rules for export in exports if (rules := broken_rules(export.path))} == {}

@@ -151,7 +151,7 @@ def test_every_clip_blinks_shut_glances_and_breathes_on_its_frames(frames, sampl
         animate_face(curves, name)
         values = played[name] = ProceduralClip(curves, name).at(np.arange(frames + 1) / FRAME_RATE)
         blink, breath, eyes = (values[:, index[control]] for control in ("blink_R", "breathe", "eyes_turn"))
-        short = name.endswith("_loop") and len(values) <= 27
+        short = name.endswith("_loop") and name != "sleep_loop" and frames < 27
         assert 0.3 < blink.max() < 0.9 if short else blink.max() > 0.97, name
         assert (blink[:, 0].min() < 0.4) == (name != "sleep_loop"), name
         assert np.ptp(breath[:, 0]) > 0.3 and np.ptp(eyes, axis=0).max() > 0.02, name

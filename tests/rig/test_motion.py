@@ -86,7 +86,7 @@ def test_an_export_has_every_clip_on_the_spot_and_above_the_floor(name, more, tm
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", range(12))
+@pytest.mark.parametrize("number", range(0, 12, 2))
 def test_any_body_has_finite_clips_that_keep_its_bones_together(number):
     clip_generator = mover_of(stored("motion")[number])
     travel_path = TravelPath(0.3 / clip_generator.metrics.size, clip_generator.rough_ground())

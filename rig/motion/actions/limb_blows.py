@@ -49,7 +49,9 @@ def swipe_paw(curves: ControlCurves) -> None:
     flex(curves, 0, 0.3 * winding - 0.35 * striking, 0.35 * winding - 0.2 * striking)
     rise(curves, curves.eased((0.26, 0.42), (0.34, 0.42), (0.6, 0)))
     bow(curves, 0.35 * pulse(curves, 0.5, 0.64, 0.95))
-    ways = np.outer(smoothstep(0.3, IMPACT, curves.fractions), (-0.25, -0.4, 0.35)) + np.array([0.35, 0.3, 0.6])
+    ways = np.outer(smoothstep(0.3, IMPACT, curves.fractions), (-0.25, -0.4, 0.35)) + np.array(
+        [0.3, 0.9 * curves.metrics.lankiness - 0.65, 0.6]
+    )
     ways += np.outer(smoothstep(IMPACT - 0.03, 0.6, curves.fractions), (-0.1, -0.4, -0.35))
     reach_feet(curves, np.outer(curves.eased((0.26, 1), (0.58, 1), (0.85, 0)), paw), ways)
     _snarl(curves)

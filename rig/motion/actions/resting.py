@@ -168,7 +168,7 @@ def _sitting(curves: ControlCurves, depth: Floats) -> None:
     hold_heads(curves, 0.8, None if metrics.heads[1:] or is_arthropod(metrics) else 1.15, -0.1)
     reach_hands(curves, (whole * is_erect(metrics), (0.35, -0.45, 0.6)))
     for tail in metrics.tails if legs and _tails_lie(metrics) else ():
-        incline(curves, tail, 1.0, -0.2, math.pi)
+        incline(curves, tail, min(0.5 * tail.length / metrics.girth, 1), -0.2, math.pi)
         curl(curves, tail, -min(0.7 * tail.length / metrics.torso, 1.6))
 
 
