@@ -21,6 +21,7 @@ from beastwright.core.animation import FRAME_RATE
 from beastwright.core.stage.stage_file import EXAMPLE, load_stage
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.animation.poses import ClipSampler, from_pose
+from beastwright.rig.controls.expressions import EXPRESSIONS, with_expression
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.viewer.images.animated_image import film
 from beastwright.viewer.images.contact_sheet import sheet
@@ -34,6 +35,7 @@ from beastwright.viewer.scene.model import RenderModel, RenderPose
 GALLERY = Path(__file__).resolve().parents[1] / "docs" / "gallery"
 SEED = 1
 PARENTS = ("dragon", "deer")
+ACTORS = ("wolf", "ogre", "dragon")
 WIREFRAMES = ("wolf", "ogre", "dragon")
 COVERINGS = {"Fur": "wolf", "Scales": "raptor", "Skin": "ogre", "Feathers": "bird", "Chitin": "beetle", "Wet": "toad"}
 GAPE = 0.1  # An open jaw is this many radians wider than in the bind pose.
@@ -41,7 +43,8 @@ FACE = ("head", "head.muzzle", "head.jaw", "head.ear", "head.eye", "head.mandibl
 CELL = (384, 288)
 STRIPS = (("wolf", "run_loop"), ("horse", "walk_loop"), ("raptor", "run_loop"), ("ape", "walk_loop"),
           ("spider", "walk_loop"), ("dragon", "fly_loop"), ("serpent", "walk_loop"), ("hydra", "attack"),
-          ("tripod", "walk_loop"), ("octopus", "walk_loop"))  # fmt: skip
+          ("tripod", "walk_loop"), ("octopus", "walk_loop"), ("ogre", "attack"), ("spider", "roar"),
+          ("panther", "death"))  # fmt: skip
 # A caption, an archetype, a behaviour and its options, the camera's yaw and pitch, and the moments to show.
 BAKES = (
     ("Ragdoll", "horse", "ragdoll", PhysicsOptions(), (0.8, 0.3), (0, 0.45, 0.65, 0.85, 1.2, 3)),
@@ -100,6 +103,18 @@ def heads(workers: Executor) -> Image.Image:
             captions += [creature.name, ""]
             shots += [(model, head(model, opened), posed) for posed in (shut, opened)]
     return sheet(captions, shots, 6, CELL[0])
+
+
+def expressions(workers: Executor) -> Image.Image:
+    shots = []
+    for model in workers.map(partial(build_model, draft=False), [load_archetype(name).genome for name in ACTORS]):
+        rig = model.rig
+        assert rig
+        faces = (with_expression(rig, rig.rest_values, name, None) for name in EXPRESSIONS)
+        poses = [pose_model(model, rig.world_pose(values)) for values in faces]
+        camera = head(model, poses[0]).zoomed(1.2)
+        shots += [(model, camera, posed) for posed in poses]
+    return sheet([name.capitalize() for _ in ACTORS for name in EXPRESSIONS], shots, len(EXPRESSIONS), 290)
 
 
 def wireframes(workers: Executor) -> Image.Image:
@@ -165,7 +180,7 @@ def strips(workers: Executor, frames: int = 6) -> Image.Image:
     for model, (name, clip) in zip(models, STRIPS, strict=True):
         assert model.clip_generator and model.rig
         motion = model.clip_generator.clip(clip)
-        values = motion.in_place(np.linspace(0, motion.seconds, frames, endpoint=False))
+        values = motion.in_place(np.linspace(0, motion.seconds, frames, endpoint=not motion.curves.loop))
         posed = [pose_model(model, model.rig.world_pose(each)) for each in values]
         camera = Camera(1.3, 0.6 if name in ("spider", "serpent", "octopus") else 0.15)
         camera = camera.framing(np.vstack([each.outline for each in posed]), 4 / 3, fill=0.9, lift=0.02)
@@ -231,6 +246,7 @@ def main() -> None:
             "archetypes": page(workers, archetypes, 5, whole),
             "silhouettes": silhouettes(workers, archetypes, 5),
             "heads": heads(workers),
+            "expressions": expressions(workers),
             "wireframes": wireframes(workers),
             "coverings": coverings(workers),
             "lightings": lightings(),
