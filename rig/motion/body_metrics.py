@@ -97,6 +97,9 @@ class BodyMetrics:
             self.squat = float(np.clip(4 * (folded - 0.35), 0, 1)) * (legs[0].style != "arachnid")
         self.lankiness = float(np.clip(0.45 * self.stature / self.girth - 0.4, 0.15, 1))
         """Short, thick legs have no room for large movements, which would stretch the skin."""
+        limbs = (*body.having(ChainType.LEG), *body.having(ChainType.ARM))
+        self.stoutness = {limb.name: float(limb.profile.radii.mean()) / chain_length(limb) for limb in limbs}
+        """This is the mean radius of each leg and arm, against its length."""
         self.hoofed = self.pairs > 1 and any(
             tube.material is Material.DARK_HORN and tube.caps < 0.1 for tube in legs[-1].tubes
         )

@@ -24,6 +24,8 @@ _MARGIN = 0.003  # of the body's size. Fillets and skinning take the skin about 
 _TOUCHING, _SLIGHT, _DEEP = 0.0025, 0.007, 0.04  # These are depths, against the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
 _FURTHEST_SWING = 0.9  # radians in one pass
+_FAR = 0.018  # of the body's size. A limb that leaves so deep an overlap may have entered something else.
+_SAFE_HEIGHT = 6.0  # A limb that is this many times its overlap above the floor cannot be moved into that.
 _KNEE_GAIN = 1.4  # The body rises this much more than a knee has to, because the foot stays down.
 
 
@@ -60,7 +62,7 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
         world_pose = curves.solve()
         depths = _with_overshoot(curves, depths_in_floor(metrics, world_pose))
         _off_the_soles(curves, depths, lifeless)
-        changing = (number < _PARTING_PASSES and part_limbs(curves, world_pose, depths)) or bool(limps)
+        changing = (number < _PARTING_PASSES and _part_limbs(curves, world_pose, depths, not number)) or bool(limps)
         deepest = depths.max() / metrics.size
         if deepest < _TOUCHING and not changing:
             return
@@ -71,6 +73,17 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
             _lift_lifeless_legs(curves, legs, depths, lifeless)
         _lift_parts(curves, world_pose, depths, limps, laying=not number)
         limps = {}
+
+
+def _part_limbs(curves: ControlCurves, world_pose: WorldPose, depths: Floats, first: bool) -> bool:
+    """Returns whether the result needs checking, because a limb moved far or is near the floor."""
+    metrics = curves.metrics
+    return any(
+        overlaps.max() > _FAR * metrics.size
+        or (_SAFE_HEIGHT * overlaps + depths[:, metrics.spheres.hull.carried_by(name)].max(axis=1))[overlaps > 0].max()
+        > 0
+        for name, overlaps in part_limbs(curves, world_pose, first).items()
+    )
 
 
 def _off_the_soles(curves: ControlCurves, depths: Floats, lifeless: Floats | None) -> None:

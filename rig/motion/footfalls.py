@@ -41,6 +41,8 @@ class Footfalls:
             hind, fore = (float(np.abs(across[legs.pairs == pair]).mean()) for pair in (0, 1))
             lacking = max(fore + _STRADDLE * float(legs.lengths.mean()) - hind, 0) * upright
             across += legs.sides * np.where(legs.pairs, -np.minimum(0.4 * lacking, 0.25 * fore), 0.7 * lacking)
+        elif metrics.pairs > 2 and legs.paired and stride.gait.springs and not metrics.splayed:
+            across += legs.sides * _STRADDLE * legs.lengths * upright * np.where(legs.pairs % 2, 1, -0.3)
         self.middles = (middles + 1j * across) * places_of(metrics.way)
         """Each foot is here in mid-stance."""
         self.controls = np.array([legs.goals, self._feet.turns, self._feet.rolls, self._feet.curls])

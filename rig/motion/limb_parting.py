@@ -1,44 +1,66 @@
-"""Moves arms, wings, tails and tentacles out of the rest of the body."""
+"""Moves limbs, wings, fins, tails and tentacles out of the rest of the body."""
 
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, cross, length, unit
 from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.limb_overlaps import Contacts
+from beastwright.rig.motion.limb_swivel import swivel_limbs
 from beastwright.rig.motion.smoothing import covering, smoothed
 from beastwright.rig.quaternions import inverse, rotate
 from beastwright.rig.skeleton import WorldPose
 
-_GRAZING, _FAR = 0.007, 0.018  # These are overlaps, against the body's size.
-_SAFE_HEIGHT = 6.0  # A limb that is this many times its overlap above the floor cannot be moved into that.
+_GRAZING, _LEG_GRAZING = 0.005, 0.002  # of the body's size. A smaller overlap is left.
 _PARTING, _WIDEST_PARTING = 1.6, 0.45  # A limb moves this much more than its overlap, and by at most these radians.
-_BIAS = 1.1  # A limb leaves the body outward, and a wing or a tail upward, even from the far side of an axis.
+_BIAS = 1.1  # A limb leaves the body outward, and a wing, fin or tail upward, even from the far side of an axis.
 
 
-def part_limbs(curves: ControlCurves, world_pose: WorldPose, depths: Floats) -> bool:
-    """Move each limb out of the flesh that it has entered. `depths` are those of the hull in the floor.
+def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, steady: bool = False) -> dict[str, Floats]:
+    """Move each limb out of the flesh that it has entered. A `steady` one keeps as far out for the whole clip.
 
-    Returns whether the result needs checking, because a limb moved far or is near the floor.
+    Knees and elbows turn aside in the `first` pass. That is all that a leg does, so its foot stays where it is.
+    Returns the overlaps (samples,) of the other limbs that moved.
     """
-    metrics, rig = curves.metrics, curves.rig
-    overlaps = metrics.spheres.limb_overlaps(rig, metrics.ease).find(world_pose, _GRAZING * metrics.size)
-    free = {name: each for name, each in overlaps.items() if name not in metrics.bearing}
-    doubtful = False
-    for name, (points, pushes) in free.items():
-        overlap, above = float(length(pushes).max()), -float(depths[:, metrics.spheres.hull.carried_by(name)].max())
-        doubtful |= overlap > _FAR * metrics.size or above < _SAFE_HEIGHT * overlap
-        root = rig.skeleton.chains[name].start
-        back, arms = (
-            inverse(world_pose.rotations[:, rig.skeleton.parents[root]]),
-            points - world_pose.positions[:, root],
-        )
-        sizes, side = covering(curves, length(pushes)), (metrics.arms.get(name) or metrics.bend_chains[name]).side
-        bias = np.array([side, rig.members[name].role in (ChainType.WING, ChainType.TAIL), 0])
-        ways = rotate(back, pushes) + _BIAS * length(pushes)[:, None] * bias
-        if name in metrics.arms:
-            curves[name][:] += _PARTING * sizes[:, None] * unit(smoothed(smoothed(ways, curves.loop), curves.loop))
-            continue
-        axes = smoothed(smoothed(cross(rotate(back, arms), ways), curves.loop), curves.loop)
-        angles = np.minimum(covering(curves, _PARTING * length(pushes) / (length(arms) + 1e-9)), _WIDEST_PARTING)
-        curves.swing(metrics.bend_chains[name], unit(axes) * angles[:, None])
-    return doubtful
+    metrics, overlaps = curves.metrics, curves.metrics.spheres.limb_overlaps(curves.rig, curves.metrics.ease)
+    contacts, index = overlaps.find(world_pose), overlaps.index
+    deepest = np.zeros(len(index))
+    np.maximum.at(deepest, contacts.chains, contacts.depths / metrics.size)
+    held = metrics.bearing.union(metrics.knuckles if steady else ())
+    free = [
+        name for name in (*metrics.arms, *metrics.bend_chains) if deepest[index[name]] > _GRAZING and name not in held
+    ]
+    legs = [name for name in (metrics.legs.names if metrics.legs else ()) if deepest[index[name]] > _LEG_GRAZING]
+    if first and (jointed := {name: index[name] for name in (*legs, *free) if name in curves.rig.limbs}):
+        swivel_limbs(curves, world_pose, contacts, jointed)
+    inside = contacts.depths > 0
+    return {
+        name: _push_out(curves, world_pose, name, contacts.where(inside & (contacts.chains == index[name])), steady)
+        for name in free
+    }
+
+
+def _push_out(curves: ControlCurves, world_pose: WorldPose, name: str, contacts: Contacts, steady: bool) -> Floats:
+    metrics, rig, count = curves.metrics, curves.rig, len(curves.fractions)
+    root, order = rig.skeleton.chains[name].start, np.argsort(-contacts.depths)
+    samples, firsts = np.unique(contacts.samples[order], return_index=True)
+    worst, depths, ways = order[firsts], np.zeros(count), np.zeros((count, 3))
+    back = inverse(world_pose.rotations[samples, rig.skeleton.parents[root]])
+    side = (metrics.arms.get(name) or metrics.bend_chains[name]).side
+    bias = np.array([side, rig.members[name].role in (ChainType.WING, ChainType.FIN, ChainType.TAIL), 0])
+    depths[samples] = contacts.depths[worst]
+    ways[samples] = (rotate(back, contacts.normals[worst]) + _BIAS * bias) * depths[samples, None]
+
+    def spread(sizes: Floats) -> Floats:
+        if steady:
+            return np.tile(unit(ways.sum(axis=0)) * sizes.max(), (count, 1))
+        return unit(smoothed(smoothed(ways, curves.loop), curves.loop)) * covering(curves, sizes)[:, None]
+
+    if name in metrics.arms:
+        curves[name][:] += spread(_PARTING * depths)
+        return depths
+    levers, angles = rotate(back, contacts.points[worst] - world_pose.positions[samples, root]), np.zeros(count)
+    ways[samples] = cross(levers, ways[samples])
+    angles[samples] = np.minimum(_PARTING * depths[samples] / (length(levers) + 1e-9), _WIDEST_PARTING)
+    curves.swing(metrics.bend_chains[name], spread(angles))
+    return depths

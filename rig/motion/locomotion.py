@@ -15,6 +15,7 @@ from beastwright.rig.motion.footfalls import Footfalls
 from beastwright.rig.motion.footsteps import Steps, steady_steps
 from beastwright.rig.motion.gaits import REACH, Gait, Stride, hand_stride, plan_stride
 from beastwright.rig.motion.leg_table import LegTable
+from beastwright.rig.motion.limb_parting import part_limbs
 from beastwright.rig.motion.postures import lean_into_way, splay_joints
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.travel_path import TravelPath
@@ -25,7 +26,7 @@ Timing = Callable[[Stride, float], float]
 """This maps a stride's ideal duration to its actual duration, in seconds."""
 _SAMPLES = 16
 _GAP = 0.012  # between the floor and whatever is not a foot, against the creature's size
-_PASSES = 4
+_PASSES, _PARTING_PASSES = 4, 2
 _PITCHES = np.append(0, np.linspace(-0.15, 0.15, 24))  # radians
 _RISING = 0.16  # against its stature
 _SHORTENING, _CALMING = 0.75, 0.6  # of a stride, and of the body's movement, that its legs turn out to be unfit for
@@ -78,10 +79,12 @@ def _fit(curves: ControlCurves, legs: LegTable, footfalls: Footfalls, steps: Ste
     splay_joints(curves)
     secondary_motion.weave_heads(curves)
     secondary_motion.follow_through(curves)
-    for _ in range(_PASSES):
+    for number in range(_PASSES):
         world_pose = curves.solve()
+        parted = number < _PARTING_PASSES and part_limbs(curves, world_pose, not number, steady=True)
         conflict, moved = _clear_floor(curves, legs, footfalls, steps, world_pose)
-        if not floor_clearance.lift_loose_parts(curves, world_pose, gap, min(moved, 0)) and abs(moved) < 0.1 * gap:
+        lifted = floor_clearance.lift_loose_parts(curves, world_pose, gap, min(moved, 0))
+        if not (parted or lifted) and abs(moved) < 0.1 * gap:
             break
     if hands:
         knuckle_walking.plant_hands(curves, hands)

@@ -11,8 +11,9 @@ from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendic
 from beastwright.rig.quaternions import from_rotvec, matrices, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
-_WAYS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
+_WAYS = unit(np.array([way for way in product(range(-2, 3), repeat=3) if 2 in map(abs, way)], float))
 _FILLET = 0.3  # Blending swells a muscle by this much of the width of its fillet.
+_SECOND_FILLET = 0.15  # A muscle that it overlaps adds this much of the narrower of their fillets.
 _SWELLING = {
     ChainType.SPINE: (1.1, 1.08, 1.02),
     ChainType.TORSO: (1.1, 1.08, 1.02),
@@ -76,7 +77,6 @@ class SkinHull:
 
 def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     """Return centres (n, 3), rows of semi-axes (n, 3, 3), and the segment that each follows."""
-    masses = [mass for mass in chain.masses if mass.blend > 0]
     sheets = [] if chain.role is ChainType.WING else [each.ribs.reshape(-1, 3) for each in chain.membranes]
     if chain.role is ChainType.HEAD:  # A frill follows the nearest skin, which is partly the head's.
         sheets += [each.ribs.reshape(-1, 3) for each in body.chains[body.index[chain.parent or ""]].membranes]
@@ -84,27 +84,36 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     if chain.role is ChainType.SPINE and body.upright and body.locomotion is Locomotion.CRAWL:
         sheets.append(chain.joints[0] * (1, 0, 1) + _RIM * chain.profile.radii[0].max() * _WAYS[_WAYS[:, 1] == 0])
     flesh[:, 9:] *= _SWELLING.get(chain.role, 1)
-    table = np.vstack(
-        [
-            flesh,
-            *_chins(body, chain),
-            *(_sections(tube) for tube in chain.tubes),
-            *(
-                np.concatenate([mass.centre, mass.axis, mass.side_axis, mass.radii + _FILLET * mass.blend])
-                for mass in masses
-            ),
-            *(np.pad(points, ((0, 0), (0, 9))) for points in sheets),
-        ]
-    )
+    ornaments = [_sections(tube) for tube in chain.tubes]
+    points = (np.pad(each, ((0, 0), (0, 9))) for each in sheets)
+    table = np.vstack([flesh, *_chins(body, chain), *ornaments, *_muscles(chain), *points])
+    anchors = table[:, :3]
+    if chain.role is ChainType.NECK:  # A tuft of a mane follows the bone at its root, however far it hangs from that.
+        roots = (np.broadcast_to(tube.points[..., :1, :], tube.points.shape).reshape(-1, 3) for tube in chain.tubes)
+        table, anchors = np.vstack([table, *ornaments]), np.vstack([anchors, *roots])
     centres, along = table[:, :3], unit(table[:, 3:6])
     across = perpendicular_to(table[:, 6:9], along)
     axes = np.stack([along, across, cross(along, across)], axis=1) * table[:, 9:, None]
-    offsets, steps = centres[:, None] - chain.joints[:-1], np.diff(chain.joints, axis=0)
+    offsets, steps = anchors[:, None] - chain.joints[:-1], np.diff(chain.joints, axis=0)
     fractions = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
     bones = length(offsets - fractions[..., None] * steps).argmin(axis=1)
     reaches = centres @ _WAYS.T + np.sqrt(((axes @ _WAYS.T) ** 2).sum(axis=1))
-    kept = np.unique(np.where(bones[:, None] == np.unique(bones)[:, None, None], reaches, -np.inf).argmax(axis=1))
+    groups = (np.flatnonzero(bones == bone) for bone in np.unique(bones))
+    kept = np.unique([rows[reaches[rows].argmax(axis=0)] for rows in groups])
     return centres[kept], axes[kept], bones[kept]
+
+
+def _muscles(chain: Chain) -> list[Floats]:
+    masses, rows = [mass for mass in chain.masses if mass.blend > 0], []
+    for mass in masses:
+        near = (
+            min(other.blend, mass.blend)
+            for other in masses
+            if other is not mass and length(other.centre - mass.centre) < (other.radii + mass.radii).mean()
+        )
+        swelling = _FILLET * mass.blend + _SECOND_FILLET * max(near, default=0)
+        rows.append(np.concatenate([mass.centre, mass.axis, mass.side_axis, mass.radii + swelling]))
+    return rows
 
 
 def _chins(body: Body, jaw: Chain) -> list[Floats]:

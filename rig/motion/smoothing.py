@@ -8,11 +8,18 @@ from beastwright.rig.motion.control_curves import ControlCurves
 
 def covering(curves: ControlCurves, needs: Floats) -> Floats:
     """Return a smooth signal that is nowhere below `needs` (samples,) or 0. At a clip's ends it is no more either."""
-    padded = np.maximum(needs, 0)[neighbours(len(needs), curves.loop)]
-    covered = smoothed(np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1]), curves.loop)
+    needs = np.maximum(needs, 0)
+    covered = smoothed(widened(needs, curves.loop), curves.loop)
     if not curves.loop:
-        covered[[0, -1]] = padded[[0, -1]]
+        covered[[0, -1]] = needs[[0, -1]]
     return covered
+
+
+def widened(signal: Floats, loop: bool) -> Floats:
+    """Return the greatest of each row and its neighbours."""
+    padded = signal[neighbours(len(signal), loop)]
+    greatest: Floats = np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1])
+    return greatest
 
 
 def smoothed(signal: Floats, loop: bool) -> Floats:

@@ -34,6 +34,9 @@ _AWKWARDNESS = 0.15  # A foot moves from its usual place only to let the body do
 _FAN = 0.5  # radians between necks that lie on the floor
 _BREATH = 0.0065  # A sleeper's back rises by this much of its size.
 _COIL = 5.0  # radians through which a serpent winds, at most
+_STEEPEST_SEAT = 0.75  # This is the sine of the slope of a sitting back.
+_STIFF_SEAT = 0.35  # radians. An arthropod sits no steeper, because its waist would seem broken.
+_LOLL = 0.55, 0.6  # radians that a sleeper on its back tucks its chin in, and turns its head aside
 _SEAT = 0.6  # An erect biped sits this far behind its feet, against the length of its legs.
 
 
@@ -147,11 +150,13 @@ def _sitting(curves: ControlCurves, depth: Floats) -> None:
         lift = min(max(float((straight + legs.ankles[:, 1] - legs.hips[:, 1])[front].mean()), 0), 0.3 * metrics.stature)
         drop = depth * max(float(legs.hips[hind, 1].mean()) - 0.8 * metrics.girth, 0)
         drop = np.minimum(drop, 2 * metrics.belly)
-        angles = np.arcsin(np.minimum((drop + lift) / (float(np.ptp(legs.hips[:, 2])) + 1e-9), 0.75))
+        angles = np.arcsin(np.minimum((drop + lift) / (float(np.ptp(legs.hips[:, 2])) + 1e-9), _STEEPEST_SEAT))
+        if is_arthropod(metrics):
+            angles = np.minimum(angles, _STIFF_SEAT)
         pitch_about(curves, -angles, float(legs.hips[front, 2].mean()))
         curves.add("body", y=lift)
-        lift_abdomen(curves, 0.9 * angles)
-        floor_contact.lower_to_floor(curves, 0.0)
+        lift_abdomen(curves, (0.5 if is_arthropod(metrics) else 0.9) * angles)
+        floor_contact.lower_to_floor(curves, depth * is_arthropod(metrics))
         _place_feet(curves, 0.1 * hind, 0.22, hind * (1 - legs.spindly) * (1 - metrics.sprawl))
     elif legs and is_biped(metrics):
         curves.add("body_turn", -min(max(1.35 - metrics.pitch, 0), 0.55))
@@ -179,6 +184,9 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
         curves.add("body", z=-_SEAT * float(legs.lengths.mean()))
         floor_contact.lower_to_floor(curves, depth)
         reach_hands(curves, (whole, (0.45, -0.25, 0.75)), grip=0.3)
+        for head in metrics.heads:
+            curves.bend(head.neck, curves.vectors(0.5 * _LOLL[0]))
+            curves.add(head.controls.turn, *_LOLL)
         return
     if metrics.slithers:
         incline(curves, metrics.spine, 1.0, 0.0)
