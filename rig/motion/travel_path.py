@@ -1,6 +1,6 @@
 """Where a motion takes a creature: along a straight or curved path, over level or uneven ground."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 import numpy as np
@@ -63,6 +63,19 @@ class TravelPath:
             np.exp(1j * (yaws / 2 + self.heading)).astype(complex) * distances * np.sinc(yaws / (2 * np.pi))
         )
         return places, yaws
+
+
+@dataclass(frozen=True)
+class SampledPath(TravelPath):
+    """It passes `places` at the distances `runs`, facing `yaws`. Beyond its ends it goes straight on."""
+
+    runs: Floats = field(kw_only=True)
+    places: Places = field(kw_only=True)
+    yaws: Floats = field(kw_only=True)
+
+    def at(self, distances: Floats) -> tuple[Places, Floats]:
+        yaws, beyond = np.interp(distances, self.runs, self.yaws), distances - distances.clip(*self.runs[[0, -1]])
+        return np.interp(distances, self.runs, self.places) + beyond * np.exp(1j * yaws), yaws
 
 
 STRAIGHT = TravelPath()

@@ -2,7 +2,6 @@
 
 import cmath
 import math
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from beastwright.core.vectors import Floats, Places, places_of
 from beastwright.rig.motion import terrain_adaptation
 from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.knuckle_walking import hand_places
-from beastwright.rig.motion.travel_path import TravelPath
+from beastwright.rig.motion.travel_path import SampledPath
 
 _FASTEST_TURN = 2.0  # radians a second, at an average tempo
 _GRIP = 0.8  # the most sideways acceleration, against gravity
@@ -58,19 +57,6 @@ class PivotCourse:
             terrain_adaptation.lean_into_curve(self._metrics, values, curvature, speed)
 
 
-@dataclass(frozen=True)
-class _Trail(TravelPath):
-    """Beyond its ends it goes straight on."""
-
-    runs: Floats = field(kw_only=True)
-    places: Places = field(kw_only=True)
-    yaws: Floats = field(kw_only=True)
-
-    def at(self, distances: Floats) -> tuple[Places, Floats]:
-        yaws, beyond = np.interp(distances, self.runs, self.yaws), distances - distances.clip(*self.runs[[0, -1]])
-        return np.interp(distances, self.runs, self.places) + beyond * np.exp(1j * yaws), yaws
-
-
 class TrailCourse(PivotCourse):
     """The front of the body lays a trail, and the rest lies along it. It backs up along the same trail."""
 
@@ -80,7 +66,7 @@ class TrailCourse(PivotCourse):
         super().__init__(metrics)
         front = [metrics.spine, *metrics.front_torsos][-1]
         self._front, self._run = float(metrics.rig.skeleton.positions[front.joints[-1], 2]), 0.0
-        self._trail = _Trail(runs=np.array([self._front]), places=np.array([self._front + 0j]), yaws=np.zeros(1))
+        self._trail = SampledPath(runs=np.array([self._front]), places=np.array([self._front + 0j]), yaws=np.zeros(1))
         self.tightest_radius = metrics.size / _TIGHTEST_COIL
 
     def lead(self) -> tuple[complex, float]:
@@ -97,7 +83,7 @@ class TrailCourse(PivotCourse):
         places, yaws = trail.at(end)
         places += 0.5j * step.real * turn * np.exp(1j * yaws)
         kept = (trail.runs < end) & (trail.runs > end - 3 * self._metrics.size)
-        self._trail = _Trail(
+        self._trail = SampledPath(
             runs=np.append(trail.runs[kept], end),
             places=np.append(trail.places[kept], places),
             yaws=np.append(trail.yaws[kept], yaws + turn),

@@ -1,6 +1,6 @@
 """Poses an agent by playing its gait along its trajectory, with its feet on the terrain."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from beastwright.rig.motion import terrain_adaptation
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.clip_catalogue import IDLE
 from beastwright.rig.motion.procedural_clip import ProceduralClip
-from beastwright.rig.motion.travel_path import TravelPath
+from beastwright.rig.motion.travel_path import SampledPath
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.stage.herd_members import Genes, footprint_of, mover_of
 from beastwright.rig.stage.trajectories import Agent, moments_of
@@ -24,16 +24,12 @@ _SLACK = 0.002  # against its size: how far short of its goal a foot may stop
 
 
 @dataclass(frozen=True)
-class _AgentPath(TravelPath):
-    """Before its start and after its end, it goes straight on. `yaws` are the directions of travel."""
-
-    runs: Floats = field(kw_only=True)
-    places: Places = field(kw_only=True)
-    yaws: Floats = field(kw_only=True)
+class _AgentPath(SampledPath):
+    """`yaws` are the directions of travel, which a creature that goes sideways does not face."""
 
     def at(self, distances: Floats) -> tuple[Places, Floats]:
-        yaws, beyond = np.interp(distances, self.runs, self.yaws), distances - distances.clip(*self.runs[[0, -1]])
-        return np.interp(distances, self.runs, self.places) + beyond * np.exp(1j * yaws), yaws - self.heading
+        places, yaws = super().at(distances)
+        return places, yaws - self.heading
 
 
 @dataclass(frozen=True)

@@ -135,11 +135,9 @@ def float_texture(kind: int, unit: int, texels: NDArray[np.float32]) -> int:
     texture = _texture(kind, GL.GL_REPEAT)
     depth, height, width, _ = texels.shape
     GL.glTexImage3D(kind, 0, GL.GL_RGBA32F, width, height, depth, 0, GL.GL_RGBA, GL.GL_FLOAT, texels.tobytes())
-    if kind != GL.GL_TEXTURE_3D:
+    if mipmapped := kind != GL.GL_TEXTURE_3D:
         GL.glGenerateMipmap(kind)
-    GL.glTexParameteri(
-        kind, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR if kind != GL.GL_TEXTURE_3D else GL.GL_LINEAR
-    )
+    GL.glTexParameteri(kind, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR if mipmapped else GL.GL_LINEAR)
     GL.glActiveTexture(GL.GL_TEXTURE0)
     return texture
 
