@@ -1,4 +1,5 @@
 from copy import deepcopy
+from threading import Event
 
 import pytest
 
@@ -19,3 +20,17 @@ def test_breeding_ahead_changes_no_result(artist, late_pick):
     artist.press("Space")
     assert [document.pool.creature(member.id).genome for member in document.members] == expected
     assert (guess == expected) == (not late_pick)
+
+
+def test_picks_made_during_another_job_are_bred_ahead_once_it_ends(artist):
+    context, guesses, ending = artist.window.context, [], Event()
+    artist.until(lambda: not any(cell.provisional for cell in artist.grid.cells))
+    context.jobs.run("Waiting", map(ending.wait, [30]))
+    artist.qtbot.wait(300)  # A prefetch that was already due starts now.
+    artist.click(2, 3)
+    artist.qtbot.wait(300)
+    context.generations.prefetcher.predicted.connect(lambda genomes: guesses.append(genomes))
+    ending.set()
+    litter = artist.document.adding.plan_breeding(deepcopy(artist.document.rng)).creatures
+    expected = [child.genome for child in litter]
+    artist.until(lambda: expected in guesses)

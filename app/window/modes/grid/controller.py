@@ -54,6 +54,8 @@ class GridController(QObject):
 
     def _follow_work(self) -> None:
         self._grid.set_busy(self._context.generations.running or self._context.models.waiting(Priority.GRID))
+        if self._in_view and not self._filling() and not self._context.jobs.running:
+            self._context.generations.prefetcher.schedule()
 
     def _refined_key(self, creature: int) -> ModelKey:
         key = self._context.key(creature)
@@ -95,5 +97,3 @@ class GridController(QObject):
         self._follow_work()
         self._grid.show_cells(cells, len(self._context.document.members))
         self.filled.emit()
-        if self._in_view and not self._filling() and not self._context.jobs.running:
-            self._context.generations.prefetcher.schedule()
