@@ -8,6 +8,7 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS, BreedingRun
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool import history
 from beastwright.core.pool.pool import Pool
@@ -19,7 +20,7 @@ SETTING = "desk"
 _STORED = {
     "generation": "generation", "picks": "picks", "ranges": "ranges", "wildness": "wildness", "mutation": "mutation",
     "count": "count", "steps": "steps", "locks": "locks", "favourites": "favourites", "keeping": "keep_favourites",
-    "guided": "guided", "archetype": "archetype",
+    "guided": "guided", "archetype": "archetype", "brief": "brief", "push": "push",
 }  # fmt: skip
 """The field that each stored key belongs to."""
 
@@ -41,6 +42,9 @@ class BreedingSettings:
     guided: bool = True
     archetype: str | None = None
     """Rolls vary this one. Without it, they blend any."""
+    brief: str = ""
+    push: dict[str, float] = field(default_factory=dict)
+    """The dials of the next children are turned by these amounts."""
 
     def to_document(self) -> dict[str, Any]:
         return {key: getattr(self, name) for key, name in _STORED.items()} | {"ranges": self.ranges.to_document()}
@@ -67,6 +71,8 @@ class BreedingSettings:
             {part: pool.creature(donor) for part, donor in self.locks.items()},
             [place for place, parent in enumerate(parents) if parent in self.favourites],
             partial(guided, preference_learner(pool, parents)) if self.guided else None,
+            Brief.parse(self.brief),
+            self.push,
         )
 
 

@@ -77,7 +77,8 @@ class GenerationEdits:
             new = self._pool.add_generation(packed, origin, parents, surprises, donors, log, by_id=origin == "added")
             if as_picks:
                 return {"generation": new, "picks": tuple(each.id for each in self._pool.generation(new).members)}
-            return {"generation": new, "picks": tuple(pick for pick in settings.picks if pick not in parents)}
+            picks = tuple(pick for pick in settings.picks if pick not in parents)
+            return {"generation": new, "picks": picks} | ({"push": {}} if origin == "bred" else {})
 
         self._history.perform_logged(_LABELS[origin], log, begin)
         return log

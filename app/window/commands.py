@@ -7,6 +7,7 @@ from operator import methodcaller
 from beastwright.app.window.actions import Command, show_help
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.modes.registry import MODES
+from beastwright.app.window.pictures.commands import PICTURE_COMMANDS
 from beastwright.core.marks import MOST_STARS
 from beastwright.core.stage.stage_file import EXAMPLE
 from beastwright.rig.motion.clip_catalogue import IDLE, RUN, WALK
@@ -180,7 +181,7 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
 )
 # fmt: on
 _MODE_COMMANDS = [command.via(methodcaller("mode_named", mode.name)) for mode in MODES for command in mode.commands()]
-COMMANDS: tuple[Command[MainWindow], ...] = _in_menu_order([*_WINDOW_COMMANDS, *_MODE_COMMANDS])
+COMMANDS: tuple[Command[MainWindow], ...] = _in_menu_order([*_WINDOW_COMMANDS, *PICTURE_COMMANDS, *_MODE_COMMANDS])
 
 MOUSE: tuple[tuple[str, str], ...] = (
     ("Click", "Pick or unpick a parent"),

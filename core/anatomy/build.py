@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
+from beastwright.core.anatomy.dials.expression import expressed
 from beastwright.core.anatomy.geometry.curves import FLOOR_GAP
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
@@ -28,7 +29,7 @@ _OFF_MIDLINE = 1e-4
 
 def build_body(genome: Genome) -> Body:
     """Build the body in torso lengths, and scale it to metres."""
-    torsos = balanced_torsos(adapted(proportioned(labelled(genome.root))))
+    torsos = balanced_torsos(adapted(proportioned(expressed(labelled(genome.root)))))
     root, frame = torsos.root, torsos.frame
     chains, alike = assemble(torsos)
     locomotion = _locomotion(root, frame, chains)

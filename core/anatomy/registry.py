@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from beastwright.core.anatomy.dials.genes import DIAL_GENES
 from beastwright.core.anatomy.parts.arm import ARM
 from beastwright.core.anatomy.parts.bladder import BLADDER
 from beastwright.core.anatomy.parts.carried_torso import CARRIED_TORSO
@@ -52,7 +53,7 @@ def _at_home(kind: PartType) -> PartType:
 def _creature() -> PartType:
     residents = _at_home(PartType("", "")).parts
     parts = (_at_home(TORSO), _at_home(NECK), *residents, CARRIED_TORSO, COAT, MOTION)
-    creature = PartType("", "Creature", (_SIZE,), parts, fleshy=True, visible=False).qualified()
+    creature = PartType("", "Creature", (_SIZE, *DIAL_GENES), parts, fleshy=True, visible=False).qualified()
     kinds = list(creature.walk())
     attachable = [kind for kind in kinds if kind.attachment]
     colour = next(kind for kind in kinds if kind.name == COLOUR.name)

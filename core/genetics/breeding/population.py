@@ -14,6 +14,7 @@ from beastwright.core.genetics.analysis.similarity import has_near_duplicate, si
 from beastwright.core.genetics.breeding.gene_mask import part_key
 from beastwright.core.genetics.breeding.mutation import vary, within_limits, within_ranges
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.archetype_sampler import ArchetypeSampler
@@ -121,12 +122,17 @@ class BreedingRun:
     """These are indices into `parents`."""
     guide: Callable[[Breeder, int, Generator], Iterator[tuple[Child, bool]]] | None = None
     """A guide chooses the children and says which are surprises."""
+    brief: Brief = field(default_factory=Brief)
+    push: Mapping[str, float] = field(default_factory=dict)
+    """Each child's dials are turned by these amounts."""
     surprises: set[str] = field(default_factory=set, init=False)
     """The name of each surprise is added as that child is yielded."""
 
     def __iter__(self) -> Iterator[Creature]:
         roots, locks = [p.genome.root for p in self.parents], {k: donor.genome.root for k, donor in self.locks.items()}
-        breeder = Breeder(roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites)
+        breeder = Breeder(
+            roots, self.mutation / 100, self.ranges, self.steps, locks, self.favourites, self.brief, self.push
+        )
         check_range("count", self.count, 1, MAX_COUNT)
         check_range("mutation rate", self.mutation, 0, 100)
         naming = self.rng.spawn(1)[0]

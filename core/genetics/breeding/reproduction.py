@@ -21,6 +21,8 @@ from beastwright.core.genetics.breeding.mutation import (
     within_ranges_unless_inherited,
 )
 from beastwright.core.genetics.breeding.restructuring import is_structural
+from beastwright.core.genetics.brief.brief import Brief
+from beastwright.core.genetics.dials import pushed
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 from beastwright.core.genetics.schema import CREATURE, GENES
@@ -45,6 +47,9 @@ class Breeder:
     steps: str = "bold"
     locks: Locks = field(default_factory=dict)
     favourites: Sequence[int] = ()
+    brief: Brief = field(default_factory=Brief)
+    push: Mapping[str, float] = field(default_factory=dict)
+    """Each child's dials are turned by these amounts."""
 
     def __post_init__(self) -> None:
         if not self.parents:
@@ -72,7 +77,7 @@ class Breeder:
                 chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free_genes(root, self.locks) + 1))
             root = mutate(root, chance, self.ranges, rng, steps)
             root = within_ranges_unless_inherited(root, [self.parents[index] for index in pair], self.ranges, rng)
-            yield Child(self._constrained(root, rng), tuple(pair))
+            yield Child(self._constrained(pushed(root, self.push), rng), tuple(pair))
 
     def changeable(self, root: Part, keys: Iterable[str]) -> list[bool]:
         """Return whether each gene is unlocked, and the creature has a part for it to act on."""
@@ -89,7 +94,7 @@ class Breeder:
         return self._constrained(within_ranges_unless_inherited(changed, [root], self.ranges, rng), rng)
 
     def _constrained(self, root: Part, rng: Generator) -> Part:
-        return locked(within_limits(root, self.ranges, rng), self.locks)
+        return locked(within_limits(self.brief.conformed(root, rng), self.ranges, rng), self.locks)
 
 
 def _between(first: Part, second: Part, rng: Generator) -> Part:

@@ -1,0 +1,1 @@
+"""Saves pictures of what the window shows."""

@@ -1,0 +1,1 @@
+"""Briefs, which say in words what creatures should be like."""
