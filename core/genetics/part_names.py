@@ -7,7 +7,7 @@ from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
 
 _WINGS = {"membrane": "Bat wings", "feathered": "Bird wings", "insect": "Insect wings"}
-_RAM_CURL = 3.5
+RAM_CURL = 3.5
 _HAND_LENGTH = 0.5  # An arm of one segment that is shorter than this is only a wrist.
 
 
@@ -44,6 +44,6 @@ def _variety(kind: PartType, part: Part) -> str | None:
             return "Eye stalk"
         case "head.horn" if part["tines"]:
             return "Antler"
-        case "head.horn" if part["curl"] > _RAM_CURL:
+        case "head.horn" if part["curl"] > RAM_CURL:
             return "Ram horn"
     return None

@@ -1,19 +1,22 @@
-"""Reads and edits the genomes and animation of a pool's creatures, and caches their feature vectors."""
+"""Reads and edits the genomes and animation of a pool's creatures, and caches what search and taste read of them."""
 
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from beastwright.core.anatomy.dials.expression import expressed
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.digests import digest, genome_digest
 from beastwright.core.errors import PoolError
 from beastwright.core.files import MAX_JSON_BYTES
 from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS, VERSION, feature_vector
+from beastwright.core.genetics.analysis.inventory import inventory
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.meshes import Meshes
@@ -21,6 +24,7 @@ from beastwright.core.pool.store import Store, pack
 from beastwright.core.vectors import Floats
 
 _MOST_ANIMATION_BYTES = MAX_JSON_BYTES - 2**20  # the rest is for the genome and the mark
+_VECTOR_BYTES = 4 * len(DESCRIPTORS)
 
 
 class Documents:
@@ -87,7 +91,19 @@ class Documents:
             self._run("INSERT OR IGNORE INTO former_versions VALUES (?, ?)", creature_id, version)
 
     def features(self, creature_ids: Sequence[int]) -> Floats:
-        """Returns their feature vectors (n, descriptors), and caches any that an earlier release did not."""
+        """Returns their feature vectors (n, descriptors)."""
+        rows = (row[:_VECTOR_BYTES] for row in self._cached(creature_ids))
+        return np.frombuffer(b"".join(rows), "<f4").reshape(-1, len(DESCRIPTORS))
+
+    def counts(self, creature_ids: Sequence[int], name: str) -> list[int]:
+        """Returns how many each has of one of the names in an `inventory`."""
+        entry = re.compile(rb";%b=(\d+)" % re.escape(name.encode()))
+        return [
+            int(found[1]) if (found := entry.search(row, _VECTOR_BYTES)) else 0 for row in self._cached(creature_ids)
+        ]
+
+    def _cached(self, creature_ids: Sequence[int]) -> Iterator[bytes]:
+        """Whatever an earlier release did not cache is cached now."""
         query = "SELECT creature, data FROM json_each(?) JOIN portraits ON creature = value WHERE version = ?"
         found = dict(self._run(query, json.dumps(list(creature_ids)), VERSION))
         if lacking := {i: packed_features(self.stored(i).genome) for i in creature_ids if i not in found}:
@@ -95,7 +111,7 @@ class Documents:
             with suppress(PoolError), self._store.transaction():  # the pool may be read-only
                 for creature_id, row in lacking.items():
                     self.cache_features(creature_id, row)
-        return np.frombuffer(b"".join(map(found.__getitem__, creature_ids)), "<f4").reshape(-1, len(DESCRIPTORS))
+        return map(found.__getitem__, creature_ids)
 
     def cache_features(self, creature_id: int, row: bytes) -> None:
         self._run("INSERT OR REPLACE INTO portraits VALUES (?, ?, ?)", creature_id, VERSION, row)
@@ -109,4 +125,6 @@ class Documents:
 
 
 def packed_features(genome: Genome) -> bytes:
-    return feature_vector(genome.root).astype("<f4").tobytes()
+    """The feature vector is followed by the inventory, as text."""
+    listed = "".join(f";{name}={count}" for name, count in sorted(inventory(expressed(genome.root)).items()))
+    return feature_vector(genome.root).astype("<f4").tobytes() + listed.encode()

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS, count_feature
+from beastwright.core.genetics.analysis.inventory import NAMES
 from beastwright.core.genetics.ranges import ODDITIES
 from beastwright.core.genetics.sampling.archetypes import archetype_names
 from beastwright.core.genetics.sampling.resemblance import resembles
@@ -47,6 +48,18 @@ _SYNONYMS |= {"tripod": "3 legs", "cyclops": "1 eye", "blind": "no eyes", "ordin
 _SYNONYMS |= {"with": "", "and": "", "a": "", "without": "no", "gas": "", "throat": ""}
 _NUMBER = rf"\d{{1,3}}|{'|'.join(_NUMBERS)}"
 _ANATOMY = re.compile(rf"(?<![\w#])(?:({_NUMBER})[ -])?({'|'.join(_PARTS)})(less|[gn]?e?d|s|e)?(?!\w)")
+# Each of these is another way to write a name of the inventory.
+_SPELLINGS = {name: name for name in NAMES} | {
+    "teeth": "tooth", "feet": "foot", "hooves": "hoof", "hooved": "hoof", "cloven": "cloven hoof", "snout": "muzzle",
+    "cloven hooves": "cloven hoof", "talon": "claw", "paw": "toe", "spike": "spine", "spiky": "spine", "spiny": "spine",
+    "scale": "scales", "scaly": "scales", "feather": "feathers", "hair": "fur", "wet skin": "wet", "slimy": "wet",
+    "stony": "stone", "chitinous": "chitin", "glowing": "glow", "stinger": "tail sting", "tip": "tail tip",
+    "feathered wing": "bird wing", "membrane wing": "bat wing", "stripy": "stripe",
+} | {style: f"tail {style}" for style in ("tuft", "club", "sting", "spade", "fluke")}  # fmt: skip
+_NAMED = re.compile(
+    rf"(?<![\w#])(?:({_NUMBER})[ -])?({'|'.join(sorted(_SPELLINGS, key=len, reverse=True))})"
+    r"(less|[bgkrt]?(?:ed|y)|d|e?s)?(?![\w-])"
+)
 _STARS = re.compile(rf"(?<![\w#])({_NUMBER}) ?(?:stars?|★)(?!\w)")
 _TAG = re.compile(r"#([^,#]+)")
 
@@ -112,6 +125,18 @@ def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
             return found - having(f"{key}.count", 0)
         return having(f"{key}.count", count_feature(key, number - (key == CARRIED_TORSO.key)))
 
+    def listed(match: re.Match[str]) -> set[int]:
+        left = sorted(found)
+        counts = zip(left, pool.documents.counts(left, _SPELLINGS[match[2]]), strict=True)
+        if not match[1] and match[3] != "less":
+            return {creature_id for creature_id, count in counts if count} | mentioning(match[0])
+        return {creature_id for creature_id, count in counts if count == _number(match[1] or "no")}
+
+    def mentioning(word: str) -> set[int]:
+        notes = pool.store.run("SELECT creature, note FROM marks WHERE note != ''")
+        noted = {creature_id for creature_id, note in notes if word in folded(note)}
+        return named(word) | noted | ids("SELECT creature FROM tags WHERE instr(tag_key, ?)", word)
+
     def having(feature: str, value: float) -> set[int]:
         left = sorted(found)
         wanted = np.isclose(pool.documents.features(left)[:, COLUMNS[feature]], value, rtol=0, atol=1e-4)
@@ -138,11 +163,10 @@ def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
     take(_STARS, lambda match: _starred(pool, found, _number(match[1])))
     for phrase, feature in _QUALITIES.items():
         take(re.compile(rf"(?<![\w#])(?:(no|not) )?(?:{phrase})(?!\w)"), partial(quality, feature))
+    take(_NAMED, listed)
     take(_ANATOMY, built)
-    notes = pool.store.run("SELECT creature, note FROM marks WHERE note != ''")
     for word in text.replace(",", " ").split():
-        noted = {creature_id for creature_id, note in notes if word in folded(note)}
-        found &= named(word) | noted | resembling(word) | ids("SELECT creature FROM tags WHERE instr(tag_key, ?)", word)
+        found &= mentioning(word) | resembling(word)
     found |= named(whole)
     return [entry for entry in entries if entry.id in found]
 
