@@ -9,6 +9,7 @@ _EXTRAS = {
     "usd": ("USD", {"pxr": "usd-core"}),
     "crowd": ("Crowd rating", {name: name for name in ("fastapi", "psutil", "segno", "uvicorn")}),
     "physics": ("Physics", {"mujoco": "mujoco-core"}),
+    "vision": ("The image model", {name: name for name in ("huggingface_hub", "safetensors", "tokenizers")}),
 }
 
 

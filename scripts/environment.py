@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
-EXTRAS = ("usd", "crowd", "physics")
+EXTRAS = ("usd", "crowd", "physics", "vision")
 _TESTED = ("--only-binary", ":all:", "--constraint", "constraints.txt")
 WINDOW_PACKAGES = (ROOT / "assets" / "debian-packages.txt").read_text(encoding="utf-8").split()
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from environment import PYTHONS, ROOT, say
 
 SYSTEMS = {
-    "Windows": ("x86_64-pc-windows-msvc", ("usd", "crowd", "physics")),
-    "macOS": ("aarch64-apple-darwin", ("usd", "crowd", "physics")),
-    "macOS on Intel": ("x86_64-apple-darwin", ("usd", "crowd")),
-    "Linux": ("x86_64-manylinux_2_34", ("usd", "crowd", "physics")),
-    "Linux on ARM": ("aarch64-manylinux_2_39", ("usd", "crowd", "physics")),
+    "Windows": ("x86_64-pc-windows-msvc", ("usd", "crowd", "physics", "vision")),
+    "macOS": ("aarch64-apple-darwin", ("usd", "crowd", "physics", "vision")),
+    "macOS on Intel": ("x86_64-apple-darwin", ("usd", "crowd", "vision")),
+    "Linux": ("x86_64-manylinux_2_34", ("usd", "crowd", "physics", "vision")),
+    "Linux on ARM": ("aarch64-manylinux_2_39", ("usd", "crowd", "physics", "vision")),
 }
 """The oldest platform of each, and the extras that it has. `all` has to resolve on every one."""
 OLDEST_MACOS = "14.0"

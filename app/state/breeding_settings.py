@@ -21,6 +21,7 @@ _STORED = {
     "generation": "generation", "picks": "picks", "ranges": "ranges", "wildness": "wildness", "mutation": "mutation",
     "count": "count", "steps": "steps", "locks": "locks", "favourites": "favourites", "keeping": "keep_favourites",
     "guided": "guided", "archetype": "archetype", "brief": "brief", "push": "push",
+    "references": "references",
 }  # fmt: skip
 """The field that each stored key belongs to."""
 
@@ -43,6 +44,8 @@ class BreedingSettings:
     archetype: str | None = None
     """Rolls vary this one. Without it, they blend any."""
     brief: str = ""
+    references: tuple[str, ...] = ()
+    """These are small copies of the reference pictures."""
     push: dict[str, float] = field(default_factory=dict)
     """The dials of the next children are turned by these amounts."""
 
@@ -51,7 +54,9 @@ class BreedingSettings:
 
     @classmethod
     def from_document(cls, document: dict[str, Any], source: str) -> Self:
-        values: dict[str, Any] = document | {key: tuple(document.get(key, ())) for key in ("picks", "favourites")}
+        values: dict[str, Any] = document | {
+            key: tuple(document.get(key, ())) for key in ("picks", "favourites", "references")
+        }
         values["ranges"] = Ranges.from_document(document["ranges"], source)
         return cls(**{name: values[key] for key, name in _STORED.items() if key in values})
 

@@ -1,12 +1,13 @@
 """Plans new generations, and adds them to the pool as undoable edits."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
 from numpy.random import Generator
 
+from beastwright.app.state.breeding_settings import BreedingSettings
 from beastwright.app.state.pool_history import PoolHistory
 from beastwright.app.state.pool_state import PoolState
 from beastwright.core.creature import Creature
@@ -29,14 +30,17 @@ class PendingGeneration:
     parents: tuple[int, ...] = ()
     surprises: Container[str] = ()
     """It has their names once they have been drawn."""
+    staying: int = 0
+    """This many, at the start, are favourites that stay in the grid."""
 
 
 class GenerationEdits:
     def __init__(self, state: PoolState, history: PoolHistory) -> None:
         self._state, self._history, self._pool = state, history, state.pool
 
-    def plan_roll(self, source: Generator | None = None) -> PendingGeneration:
-        settings, rng, taken = self._state.settings, self._spawn(source), self._pool.catalog.names()
+    def plan_roll(self, source: Generator | None = None, extra: int = 0) -> PendingGeneration:
+        """It has `extra` creatures more than the count, to choose among."""
+        settings, rng, taken = self._with_extra(extra), self._spawn(source), self._pool.catalog.names()
         creatures = generate(
             rng,
             settings.count,
@@ -47,11 +51,11 @@ class GenerationEdits:
         )
         return PendingGeneration(creatures, settings.count, "rolled")
 
-    def plan_breeding(self, source: Generator | None = None) -> PendingGeneration:
-        settings, ids = self._state.settings, tuple(parent.id for parent in self._state.parents)
+    def plan_breeding(self, source: Generator | None = None, extra: int = 0) -> PendingGeneration:
+        settings, ids = self._with_extra(extra), tuple(parent.id for parent in self._state.parents)
         run = settings.breeding_run(self._pool, ids, self._spawn(source), self._pool.catalog.names())
         creatures = chain(map(self._pool.creature, settings.staying(ids)), iter(run))
-        return PendingGeneration(creatures, settings.count, "bred", ids, run.surprises)
+        return PendingGeneration(creatures, settings.count, "bred", ids, run.surprises, settings.count - run.count)
 
     def plan_blending(self) -> PendingGeneration:
         """The grid has the four parents at its corners."""
@@ -94,6 +98,9 @@ class GenerationEdits:
         """Makes what a merge has already done one step of undo."""
         settings = {"generation": log.generations[-1]} if log.generations else {}
         self._history.perform_logged("Merge Pool", log, lambda: settings)
+
+    def _with_extra(self, extra: int) -> BreedingSettings:
+        return replace(self._state.settings, count=self._state.settings.count + extra)
 
     def _spawn(self, source: Generator | None = None) -> Generator:
         return (source or self._state.rng).spawn(1)[0]

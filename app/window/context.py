@@ -52,7 +52,7 @@ class AppContext(QObject):
         self.jobs = JobRunner(self)
         self.jobs.failed.connect(self.failed)
         self.jobs.announced.connect(self.announced)
-        self.generations = GenerationRunner(self.jobs, lambda: self.document, self.run_edit)
+        self.generations = GenerationRunner(self.jobs, self.scheduler, lambda: self.document, self.run_edit)
         self.generations.expected.connect(self._prefetch)
         self.geometry: Geometry = "mesh"
         self.rng = rng

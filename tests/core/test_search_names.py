@@ -35,7 +35,7 @@ def pool(tmp_path_factory):
         ("feathered wings", {"Bird"}),
         ("two pincers, sting", {"Scorpion"}),
         ("one pincer", set()),
-        ("furry with claws", {"Wolf"}),
+        ("furry with fangs", {"Wolf"}),
         ("chitin", {"Scorpion"}),
         ("scaly beakless", {"Dragon"}),
     ],

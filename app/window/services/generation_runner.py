@@ -3,16 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.state.document import Document
 from beastwright.app.state.generation_edits import PendingGeneration
+from beastwright.app.tasks.reference_ranking import EXTRA_CANDIDATES, VARIATIONS, Ranking, best
 from beastwright.app.window.services.background_job import Job, JobRunner
 from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
+from beastwright.app.window.services.task_scheduler import TaskScheduler
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.genome import Genome
 
 _ANNOUNCED = 6
@@ -22,8 +27,13 @@ class GenerationRunner(QObject):
     expected = Signal(list)
     """It has the genomes that are about to be shown, so that their models can be built ahead."""
 
-    def __init__(self, jobs: JobRunner, document: Callable[[], Document], run_edit: Callable[..., bool]) -> None:
+    def __init__(
+        self, jobs: JobRunner, workers: TaskScheduler, document: Callable[[], Document], run_edit: Callable[..., bool]
+    ) -> None:
         super().__init__(jobs)
+        self.image_model: Path | None = None
+        """The model in this folder ranks candidates, when there are pictures or words that only it can read."""
+        self._workers = workers
         self._jobs, self._document, self._run_edit = jobs, document, run_edit
         self._job: Job | None = None
         self.prefetcher = BreedPrefetcher(self, document)
@@ -44,11 +54,16 @@ class GenerationRunner(QObject):
             self.expected.emit([creature.genome for creature in islice(creatures, count)])
 
     def roll(self, undoable: bool = True) -> None:
-        self._make("Rolling", self._document().adding.plan_roll, undoable)
+        if ranking := self._ranking():
+            self._make_ranked(ranking, self._document().adding.plan_roll)
+        else:
+            self._make("Rolling", self._document().adding.plan_roll, undoable)
 
     def breed(self) -> None:
         document = self._document()
-        if document.parents:
+        if document.parents and (ranking := self._ranking()):
+            self._make_ranked(ranking, document.adding.plan_breeding)
+        elif document.parents:
             self._make("Breeding", document.adding.plan_breeding)
         elif document.members:
             self._jobs.announced.emit("Click at least one creature first, to pick it as a parent.")
@@ -65,19 +80,46 @@ class GenerationRunner(QObject):
             self._jobs.failed.emit(str(error))
             return
 
-        def store(creatures: list[Creature]) -> None:
+        creatures = self._announced(pending.creatures) if pending is planned else pending.creatures
+        self._job = self._jobs.run(title, creatures, pending.count, partial(self._store, pending, undoable))
+        self._jobs.changed.emit()  # `running` has only now become true.
+
+    def _ranking(self) -> Ranking | None:
+        settings = self._document().settings
+        if self.image_model and (settings.references or Brief.parse(settings.brief).unknown_words):
+            return Ranking(
+                self.image_model, settings.brief, settings.references, self._workers, self._workers.worker_count
+            )
+        return None
+
+    def _make_ranked(self, ranking: Ranking, plan: Callable[..., PendingGeneration]) -> None:
+        if self.running:
+            return
+        try:
+            pending = plan(extra=EXTRA_CANDIDATES)
+        except BeastwrightError as error:
+            self._jobs.failed.emit(str(error))
+            return
+        document, total = self._document(), pending.count - pending.staying
+        staying, wanted = list(islice(pending.creatures, pending.staying)), total - EXTRA_CANDIDATES
+        steps = ranking.scored(pending.creatures)
+        if pending.origin == "rolled":
+            rng, names, total = document.rng.spawn(1)[0], document.pool.catalog.names(), total + VARIATIONS
+            steps = ranking.scored_and_varied(pending.creatures, rng, document.settings.ranges, names)
+        self._job = self._jobs.run(
+            "Ranking", steps, total, lambda scored: self._store(pending, True, [*staying, *best(scored, wanted)])
+        )
+        self._jobs.changed.emit()
+
+    def _store(self, pending: PendingGeneration, undoable: bool, creatures: list[Creature]) -> None:
+        def add() -> None:
             document = self._document()
             document.adding.add(creatures, pending.origin, pending.parents, pending.surprises)
             if not undoable:
                 document.history.done.clear()
 
-        def finish(creatures: list[Creature]) -> None:
-            self.expected.emit([creature.genome for creature in creatures])  # storing them takes a moment
-            self._run_edit(store, creatures)
-
-        creatures = self._announced(pending.creatures) if pending is planned else pending.creatures
-        self._job = self._jobs.run(title, creatures, pending.count, finish)
-        self._jobs.changed.emit()  # `running` has only now become true.
+        self.expected.emit([creature.genome for creature in creatures])  # storing them takes a moment
+        self._run_edit(add)
 
     def _announced(self, creatures: Iterator[Creature]) -> Iterator[Creature]:
         """Names the first few as they are made, so that no worker waits for the last. This runs on the job's thread."""

@@ -15,7 +15,7 @@ from beastwright.core.genetics.part_names import RAM_CURL
 from beastwright.core.genetics.schema import CREATURE, GENES
 
 _Count = Callable[[Part], float]
-_CLAWS, _CLOVEN, _TEETH, _FANGS, _HOOD, _MARKED, _SHAGGY = 0.1, 0.5, 0.15, 0.5, 0.4, 0.3, 0.3
+_CLAWS, _CLOVEN, _TEETH, _FANGS, _HOOD, _MARKED, _SHAGGY = 0.1, 0.5, 0.15, 0.4, 0.4, 0.3, 0.3
 
 
 def _styles(key: str, names: dict[str, str]) -> dict[str, _Count]:
