@@ -28,6 +28,7 @@ from beastwright.core.anatomy.parts.tentacle import TENTACLE
 from beastwright.core.anatomy.parts.throat_sac import SAC
 from beastwright.core.anatomy.parts.torso import HUMP, TORSO
 from beastwright.core.anatomy.parts.trunk import TRUNK
+from beastwright.core.anatomy.parts.whiskers import WHISKER
 from beastwright.core.anatomy.parts.wing import WING
 from beastwright.core.anatomy.sockets import PartDefinition
 from beastwright.core.genes.gene import Gene, PartType
@@ -36,7 +37,7 @@ DEFINITIONS: dict[str, PartDefinition] = {
     definition.type.name: definition
     for definition in (
         *(HEAD, TAIL, CREST, MANE, SHELL, LEG, ARM, WING, FIN, TENTACLE, SAIL, BLADDER, MOUTH),
-        *(EYE, EAR, HORN, TUSK, MANDIBLE, ANTENNA, PLUME, TRUNK, FRILL, SAC, HUMP, TIP),
+        *(EYE, EAR, HORN, TUSK, MANDIBLE, ANTENNA, PLUME, TRUNK, FRILL, SAC, HUMP, TIP, WHISKER),
     )
 }
 """Parts on one host are placed in this order, and each keeps clear of those before it."""

@@ -1,7 +1,8 @@
-"""Builds paired fins, each with one bone and a membrane over a fan of rays."""
+"""Builds paired fins, each with one bone: a membrane over a fan of rays, or a solid flipper."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane
-from beastwright.core.anatomy.geometry.primitives import SweptTube
-from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
+from beastwright.core.anatomy.geometry.primitives import Detail, SweptTube
+from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
 from beastwright.core.anatomy.sockets import (
     Candidate,
     Growth,
@@ -22,9 +23,11 @@ from beastwright.core.anatomy.sockets import (
     from_stand_in_torso,
     one_bone,
 )
-from beastwright.core.genes.builders import ASYMMETRY, angle, attachment, ornament, place, slender
+from beastwright.core.genes.builders import ASYMMETRY, angle, attachment, choice, ornament, place, slender
 from beastwright.core.genes.gene import PartType
 from beastwright.core.vectors import LEFT, cross, perpendicular_to, unit
+
+_STYLES = ("rayed", "flipper")
 
 _FIN = PartType(
     "fin",
@@ -33,6 +36,7 @@ _FIN = PartType(
         place(0.85, (0.1, 1)),
         *slender("the girth"),
         angle("sweep", "Sweep", "How far it trails back.", 0.8, (0.4, 1.1), (0, 1.2)),
+        replace(choice("style", "Style", "A membrane over rays, or a shark's solid flipper.", _STYLES), optional=True),
         ASYMMETRY,
         *attachment("mirror", 2.02),
     ),
@@ -40,6 +44,18 @@ _FIN = PartType(
 )
 
 _RAYS = np.linspace(0, 1, 6)
+# Each row has a fraction of a flipper's span, and its half thickness and half chord there.
+_FLIPPER = np.array(
+    [
+        [0, 0.08, 0.36],
+        [0.22, 0.06, 0.29],
+        [0.45, 0.04, 0.2],
+        [0.7, 0.025, 0.115],
+        [0.88, 0.014, 0.055],
+        [1, 0.006, 0.012],
+    ]
+)
+_DROOP = 0.2  # A flipper points this many radians below level.
 _ADJUSTMENTS = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # To avoid intersections, a fin moves up, moves along and shrinks.
 
 
@@ -60,6 +76,8 @@ def _fin(instance: Instance, trunk: TorsoFrame, place: float, rise: float, slide
     root_angle = rise - 0.45
     outward = rotate_toward(LEFT, station.dorsal, root_angle)
     root = station.at(0.8 * math.cos(root_angle), 0.8 * math.sin(root_angle))
+    if _FIN.chosen(fin) == "flipper":
+        return Growth([_flipper(instance, station, rise, 1.15 * span + 0.2 * station.width)])
     toward = rotate_toward(outward, -station.forward, 0.55 * fin["sweep"])
     trailing = perpendicular_to(unit(0.75 * station.dorsal - station.forward), toward)
     rays = rotate_toward(toward, trailing, _RAYS * min(0.8 * fin["width"], 1.3))
@@ -71,6 +89,19 @@ def _fin(instance: Instance, trunk: TorsoFrame, place: float, rise: float, slide
     profile = SweptTube(points, radii, cross(toward, trailing), extremity=0.9 * fractions[:, 0], part=fin.key)
     chain = Chain(stem, ChainType.FIN, None, station.segment, (stem,), points[[0, -1]], profile)
     return Growth([chain.with_ornaments(fin_membrane(roots, rays, sizes, 0.012 * span, 0.5, trail=trail))])
+
+
+def _flipper(instance: Instance, station: CrossSection, rise: float, span: float) -> Chain:
+    """It lies level with the torso, and its tip curves back."""
+    fin, stem, fractions = instance.part, instance.stem, _FLIPPER[:, :1]
+    outward = rotate_toward(LEFT, station.dorsal, rise - _DROOP)
+    root = station.at(0.75 * math.cos(rise - _DROOP), 0.75 * math.sin(rise - _DROOP))
+    points = root + span * (outward * fractions - station.forward * 0.55 * fin["sweep"] * fractions**1.7)
+    radii = span * _FLIPPER[:, 1:] * (1, fin["width"])
+    normal = cross(station.forward, outward)
+    profile = SweptTube(points, radii, normal, underside=-normal, extremity=0.9 * fractions[:, 0], part=fin.key)
+    profile = replace(profile, detail=Detail.PROMINENT)
+    return Chain(stem, ChainType.FIN, None, station.segment, (stem,), points[[0, -1]], profile)
 
 
 FIN = PartDefinition(_FIN, "", _grow, partial(one_bone, ChainType.FIN), _lay_out)

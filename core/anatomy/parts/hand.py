@@ -1,4 +1,4 @@
-"""Builds the fingers of a hand or the jaws of a pincer."""
+"""Builds the fingers of a hand, the jaws of a pincer, or a scythe."""
 
 import math
 from dataclasses import replace
@@ -15,13 +15,13 @@ from beastwright.core.anatomy.geometry.curves import (
     section,
     section_factors,
 )
-from beastwright.core.anatomy.geometry.ornament_shapes import spike
+from beastwright.core.anatomy.geometry.ornament_shapes import spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.parts.foot import CLAWLESS
-from beastwright.core.genes.builders import amount, chain, count, sizes
+from beastwright.core.genes.builders import amount, chain, count, optional, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, joint_fractions, perpendicular_to, sample, unit
+from beastwright.core.vectors import LEFT, UP, Floats, cross, joint_fractions, length, perpendicular_to, sample, unit
 
 HAND = PartType(
     "hand",
@@ -29,6 +29,7 @@ HAND = PartType(
     (
         *sizes("the wrist", length=(0.6, 1.8)),
         amount("pincer", "Pincer", "From a hand (under 0.3) to a crab's claw.", 0.0),
+        optional("scythe", "Scythe", "From none (0) to a mantis's long blade, with spines on the forearm.", 0.0),
     ),
 )
 
@@ -43,6 +44,8 @@ FINGER = PartType(
 _PINCERED = 0.3
 _FINGER_CURL = 1.15
 _JAW_FRACTIONS = np.linspace(0, 1, 6)
+_SCYTHE_FOLD = 0.7  # A scythe leaves the hand at this many radians.
+_SPINES = np.linspace(0.35, 0.95, 5)  # These are fractions of the forearm.
 
 
 def has_pincer(arm: Part) -> bool:
@@ -61,6 +64,8 @@ def palm_size(arm: Part, wrist: float) -> tuple[Floats, float]:
 def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
     """Return the arm's chain, followed by those of its fingers."""
     fingers, palm = arm.many("finger"), chain.profile.radii[-1]
+    if arm.one("hand")["scythe"]:
+        chain = chain.with_ornaments(*_scythe(arm.one("hand"), chain))
     if not has_pincer(arm):
         return [chain, *(_finger(finger, i, len(fingers), arm, chain) for i, finger in enumerate(fingers))]
     ahead = unit(chain.joints[-1] - chain.joints[-2])
@@ -83,6 +88,31 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
         profile = replace(jaw, points=buried, part=finger.key)
         chains.append(replace(_chain(chain, index, joints, profile), style="pincer"))
     return chains
+
+
+def _scythe(hand: Part, chain: Chain) -> list[SweptTube]:
+    """Build a blade that folds down from the end of the hand, and a row of spines that it would close against."""
+    elbow, wrist, end = chain.joints[-3:]
+    ahead, forearm, thickness = unit(end - wrist), unit(wrist - elbow), float(chain.profile.radii[-1].mean())
+    side = perpendicular_to(chain.profile.side_axis, ahead)
+    toward, bend = rotate_toward(ahead, cross(side, ahead), _SCYTHE_FOLD + np.array([0, math.pi / 2]))
+    size = float(length(wrist - elbow)) * hand["scythe"] + thickness
+    blade = spike(
+        end - 0.5 * thickness * ahead,
+        toward,
+        bend,
+        size,
+        thickness * np.array([0.6, 1]),
+        0.9,
+        Material.MAIN,
+        6,
+        hand.key,
+    )
+    under = unit(cross(side, forearm))
+    roots, depth = elbow + (wrist - elbow) * _SPINES[:, None], float(chain.profile.radii[-3].max())
+    slant = np.tile(unit(under + 0.35 * forearm), (len(roots), 1))
+    spines = spike(roots, slant, cross(side, slant), depth + 0.22 * size, np.full(2, 0.35 * depth), 0, part=hand.key)
+    return [tinted(replace(blade, detail=Detail.PROMINENT), Material.ACCENT, 0, 1), spines]
 
 
 def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Chain:

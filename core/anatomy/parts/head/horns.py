@@ -8,7 +8,7 @@ import numpy as np
 
 from beastwright.core.anatomy.geometry.curves import both_sides, lerp, rotate_toward, section
 from beastwright.core.anatomy.geometry.ornament_shapes import curve, feathers, fin_membrane, spike, tinted
-from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
+from beastwright.core.anatomy.geometry.primitives import Detail, Fibre, Material, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import translation
 from beastwright.core.anatomy.skull import Skull, stand_in_head
@@ -56,7 +56,12 @@ _PLUME = PartType(
     "plume",
     "Head crest",
     (
-        choice("style", "Style", "A row of feathers, or a fan round the skull.", ("feathers", "frill")),
+        choice(
+            "style",
+            "Style",
+            "A row of feathers, a fan round the skull, a head of hair, or an owl's disc round the face.",
+            ("feathers", "frill", "hair", "disc"),
+        ),
         *slender("the skull"),
         *attachment("single", 0.0, 0.1),
     ),
@@ -65,6 +70,9 @@ _PLUME = PartType(
 
 _SINGLE, _KNOBBED = 0.1, 0.5
 _KNOB_OUTLINE = np.array([[1.0], [0.66], [0.56], [0.62], [0.82]])
+_PARTINGS = np.linspace(-1.25, 1.25, 11)  # A lock of hair starts at each of these angles from the crown.
+_LOCK = np.array([0.6, 1, 1.1, 1.1, 1.1, 1, 0.4])
+_DISC_GAZE, _DISC_ANGLES, _DISC_RIM = (0.38, 0.25, 0.92), np.linspace(-0.5, 3.7, 17), np.array([0, 0, 0.1, 1])
 
 
 def grow_horns(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Ornament]:
@@ -129,8 +137,12 @@ def grow_antenna(antenna: Part, skull: Skull, solids: SdfShapes) -> list[SweptTu
 
 
 def grow_plume(plume: Part, skull: Skull, solids: SdfShapes) -> list[Ornament]:
-    radius = skull.radius
-    if _PLUME.chosen(plume) == "feathers":
+    radius, style = skull.radius, _PLUME.chosen(plume)
+    if style == "hair":
+        return [_hair(plume, skull, solids)]
+    if style == "disc":
+        return [*_facial_disc(plume, skull, solids).pair()]
+    if style == "feathers":
         outward = rotate_toward(skull.up, -skull.forward, np.linspace(-0.45, 0.95, 5))
         roots = solids.surface(np.tile(skull.centre, (5, 1)), outward) - outward * 0.2 * radius
         toward = rotate_toward(skull.up, -skull.forward, np.linspace(0.55, 1.65, 5))
@@ -147,6 +159,31 @@ def grow_plume(plume: Part, skull: Skull, solids: SdfShapes) -> list[Ornament]:
     ribs = spike(roots, toward, bend, 1.18 * sizes, np.full(2, 0.085 * radius), 0)
     ribs = tinted(replace(ribs, material=Material.MAIN, part=plume.key), Material.ACCENT, 0, 1)
     return [fin_membrane(roots, toward, sizes, 0.02 * radius, 0.7, plume.key), ribs]
+
+
+def _hair(plume: Part, skull: Skull, solids: SdfShapes) -> SweptTube:
+    """Build locks that are combed back over the skull, from the hairline to the nape."""
+    sideways = rotate_toward(skull.up, LEFT, _PARTINGS)
+    backward = np.linspace(-0.62 + 0.55 * (_PARTINGS / _PARTINGS[-1]) ** 2, 0.9 + 0.7 * plume["length"], 7).T
+    outward = rotate_toward(sideways[:, None], -skull.forward, backward)
+    radii = skull.radius * _LOCK[:, None] * (0.24, 0.13 * plume["width"])
+    skin = solids.surface(np.tile(skull.centre, (backward.size, 1)), outward.reshape(-1, 3)).reshape(outward.shape)
+    across = cross(sideways, skull.forward)[:, None]
+    return SweptTube(
+        skin - 0.02 * skull.radius * outward, radii, across, Material.ACCENT, part=plume.key, fibre=Fibre.HAIR
+    )
+
+
+def _facial_disc(plume: Part, skull: Skull, solids: SdfShapes) -> SweptTube:
+    """Build a ring of short, pale feathers with dark tips round the left eye."""
+    gaze = skull.direction(*_DISC_GAZE)
+    up = perpendicular_to(skull.up, gaze)
+    around = rotate_toward(up, cross(up, gaze), _DISC_ANGLES)
+    outward = rotate_toward(gaze, around, 0.45)
+    roots = solids.surface(np.tile(skull.at(0.08, 0, 0.5), (len(around), 1)), outward) - outward * 0.06 * skull.radius
+    size, width = 0.45 * skull.radius * plume["length"], 0.12 * skull.radius * plume["width"]
+    ring = feathers(roots, unit(around + 0.05 * gaze), gaze, size, width)
+    return replace(ring, material=Material.BELLY, tint=Material.MEMBRANE, tinting=_DISC_RIM, part=plume.key)
 
 
 def _grow_horn(instance: Instance, socket: Socket) -> Growth:
