@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QSettings
 
 from beastwright.app.window.context import AppContext
-from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
+from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS, SILHOUETTE
 from beastwright.viewer.widgets.grid import Grid
 from beastwright.viewer.widgets.viewport import Viewport
 
@@ -19,11 +19,21 @@ class ViewSettings:
         self._context, self._settings, self._viewports, self._grid = context, settings, viewports, grid
         context.geometry = "proxy" if settings.value("view/geometry") == "proxy" else "mesh"
         self._apply(**{name: bool(settings.value(f"view/{name}", self.shows(name), bool)) for name in SAVED_OPTIONS})
-        lighting = str(settings.value("view/lighting"))
-        self.set_lighting(lighting if lighting in LIGHTINGS else DEFAULT_LIGHTING)
+        self._before_silhouettes = DEFAULT_LIGHTING
+        for lighting in (str(settings.value(f"view/{name}")) for name in ("before_silhouettes", "lighting")):
+            self.set_lighting(lighting if lighting in LIGHTINGS else DEFAULT_LIGHTING)
+
+    @property
+    def silhouettes(self) -> bool:
+        return self.lighting == SILHOUETTE
+
+    def toggle_silhouettes(self) -> None:
+        self.set_lighting(self._before_silhouettes if self.silhouettes else SILHOUETTE)
 
     def set_lighting(self, lighting: str) -> None:
         self.lighting = lighting
+        if not self.silhouettes:
+            self._before_silhouettes = lighting
         self._grid.set_lighting(lighting)
         self._apply(lighting=lighting)
 
@@ -36,6 +46,7 @@ class ViewSettings:
     def save(self) -> None:
         self._settings.setValue("view/geometry", self._context.geometry)
         self._settings.setValue("view/lighting", self.lighting)
+        self._settings.setValue("view/before_silhouettes", self._before_silhouettes)
         for name in SAVED_OPTIONS:
             self._settings.setValue(f"view/{name}", self.shows(name))
         self._settings.sync()

@@ -13,9 +13,9 @@ from beastwright.viewer.scene.model import LAYOUT, NORMAL, RenderPose, VertexDat
 
 
 class Program:
-    def __init__(self, sources: tuple[str, str]) -> None:
-        vertex, fragment = sources
-        stages = compileShader(vertex, GL.GL_VERTEX_SHADER), compileShader(fragment, GL.GL_FRAGMENT_SHADER)
+    def __init__(self, sources: tuple[str, ...]) -> None:
+        """The sources are of a vertex shader, a fragment shader and an optional geometry shader."""
+        stages = map(compileShader, sources, (GL.GL_VERTEX_SHADER, GL.GL_FRAGMENT_SHADER, GL.GL_GEOMETRY_SHADER))
         self._id = int(compileProgram(*stages, validate=False))
         self._locations: dict[str, int] = {}
         self._values: dict[str, Any] = {}
@@ -155,8 +155,8 @@ class DepthMap:
 
 
 class Framebuffer:
-    def __init__(self, samples: int = 0) -> None:
-        self.id = int(GL.glGenFramebuffers(1))
+    def __init__(self, samples: int = 0, floats: bool = False) -> None:
+        self.id, self._layout = int(GL.glGenFramebuffers(1)), GL.GL_RGBA32F if floats else GL.GL_RGBA8
         self._samples = samples if samples <= GL.glGetIntegerv(GL.GL_MAX_SAMPLES) else 0  # Qt's driver has none.
         self._buffers, self._size = GL.glGenRenderbuffers(2), (0, 0)
 
@@ -165,7 +165,7 @@ class Framebuffer:
         if width <= self._size[0] and height <= self._size[1]:
             return
         self._size = max(width, self._size[0]), max(height, self._size[1])
-        slots = (GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0), (GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT)
+        slots = (self._layout, GL.GL_COLOR_ATTACHMENT0), (GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT)
         for buffer, (layout, slot) in zip(self._buffers, slots, strict=True):
             GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, int(buffer))
             GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, layout, *self._size)
@@ -189,6 +189,17 @@ class Framebuffer:
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
         raw = GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
         return np.frombuffer(raw, np.uint8).reshape(height, width, 4)[::-1]
+
+    def read_floats(self, width: int, height: int) -> NDArray[np.float32]:
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
+        values = np.empty((height, width, 4), np.float32)
+        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_FLOAT, values)
+        return values[::-1]
+
+
+def largest_framebuffer() -> int:
+    """Returns the most pixels that the driver can draw across or down."""
+    return int(min(GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE), *GL.glGetIntegerv(GL.GL_MAX_VIEWPORT_DIMS)))
 
 
 def bind_texture(unit: int, texture: int, kind: int = GL.GL_TEXTURE_2D) -> None:

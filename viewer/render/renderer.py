@@ -3,7 +3,6 @@
 import math
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,52 +24,20 @@ from beastwright.viewer.render.gl_objects import (
 )
 from beastwright.viewer.render.gpu_model import CONTACT, ENVIRONMENT, MOVES, NOISE, PATTERN, SHADOWS, TILES, GpuModel
 from beastwright.viewer.render.hide_shader import uniform_of
+from beastwright.viewer.render.options import Crop, DrawItem, RenderOptions, ViewRect
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.environment_map import environment_map
-from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
+from beastwright.viewer.scene.lighting import LIGHTINGS
 from beastwright.viewer.scene.model import FLOOR_REACH, RenderModel, RenderPose, VertexData
+
+__all__ = ["ALL_JOINTS", "RenderOptions", "Renderer", "coat_of", "floor_spacing", "plain_state"]
 
 _SHADOW_MAP_SIDE = 1280
 _FLOOR_RADIUS, _SMALL_FLOOR_RADIUS = 1.5, 0.8
 _WIRES_NEARER = 3e-5  # The wireframe is drawn this much in front of the surface, in clip space.
 ALL_JOINTS = -1
+_UNCROPPED = Crop(0, 0, 0, 0)
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
-
-
-class ViewRect(NamedTuple):
-    """It is in device pixels of a framebuffer, from the bottom left."""
-
-    x: int
-    y: int
-    width: int
-    height: int
-
-
-class DrawItem(NamedTuple):
-    """With no model, only the backdrop is drawn. With no pose, the model is at rest."""
-
-    area: ViewRect
-    model: RenderModel | None
-    camera: Camera
-    posed: RenderPose | None = None
-
-
-@dataclass(frozen=True)
-class RenderOptions:
-    smooth: bool = True  # Multisample the picture.
-    low_lod: bool = False  # Draw the models' low level of detail.
-    shadow: bool = True
-    context: bool = False  # Cast shadows and draw a wide floor, at about twice the cost of the contact shadow alone.
-    floor: bool = False
-    wireframe: bool = False
-    skeleton: bool = False
-    selected: str | None = None  # The part with this key is tinted, with all of its children.
-    geometry: bool = True
-    weights: int | None = None  # Colour the skin by the weights of one joint, or by the regions of `ALL_JOINTS`.
-    backdrop: bool = True  # Without it the picture is transparent.
-    grounded: bool = True  # Without it there is no floor at all, and so no shadow on one.
-    lighting: str = DEFAULT_LIGHTING  # This is a key of `LIGHTINGS`.
-    supersampled: bool = True  # A hide is shaded four times for each pixel, and not once.
 
 
 class _Placed(NamedTuple):
@@ -90,7 +57,7 @@ class Renderer:
         self._resident_models = resident_models
         driver = (GL.glGetString(GL.GL_RENDERER) or b"").lower()
         self.software = any(name in driver for name in _SOFTWARE_DRIVERS)
-        self._programs: dict[tuple[str, str], Program] = {}
+        self._programs: dict[tuple[str, ...], Program] = {}
         self._gpu_models: OrderedDict[RenderModel, GpuModel] = OrderedDict()
         self._no_vertices = int(GL.glGenVertexArrays(1))
         self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
@@ -119,16 +86,18 @@ class Renderer:
         camera: Camera,
         render_options: RenderOptions,
         posed: RenderPose | None = None,
+        crop: Crop | None = None,
     ) -> NDArray[np.uint8]:
         """Returns RGB pixels (height, width, 3). With no backdrop, it returns premultiplied RGBA."""
         self._picture.bind(width, height)
-        self.draw(self._picture.id, [DrawItem(ViewRect(0, 0, width, height), model, camera, posed)], render_options)
+        item = DrawItem(ViewRect(0, 0, width, height), model, camera, posed, crop)
+        self.draw(self._picture.id, [item], render_options)
         pixels = self._picture.read(width, height)
         return pixels[..., :3].copy() if render_options.backdrop else pixels
 
     def upload_again(self, model: RenderModel) -> None:
         """Call this after the model's vertices have been changed in place."""
-        self._on_gpu(model).drop_vertices()
+        self.on_gpu(model).drop_vertices()
 
     def _draw_alone(self, target: int, item: DrawItem, render_options: RenderOptions) -> None:
         light = None
@@ -139,7 +108,7 @@ class Renderer:
             doubling = item.model.surface.hide and render_options.supersampled and not render_options.wireframe
             framebuffer, scale = (self._doubled, 2) if doubling else (self._multisampled, 1)
             framebuffer.bind(scale * width, scale * height)
-            self._passes([item._replace(area=ViewRect(0, 0, scale * width, scale * height))], light, render_options)
+            self._passes([item.enlarged(scale)], light, render_options)
             framebuffer.copy_to(target, x, y, width, height, scale)
         else:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
@@ -149,31 +118,38 @@ class Renderer:
         """Each pass covers every shot, because changing state costs more than a small picture does."""
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if render_options.backdrop else GL.GL_COLOR_BUFFER_BIT))
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         centre, rim = LIGHTINGS[render_options.lighting].backdrop
-        self.use(shaders.BACKDROP, centre=centre, rim=rim)
+        crop = items[0].crop or _UNCROPPED if items else _UNCROPPED
+        self.use(shaders.BACKDROP, centre=centre, rim=rim, crop=crop)
         GL.glBindVertexArray(self._no_vertices)
         for item in items if render_options.backdrop else ():
             GL.glViewport(*item.area)
             GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
         placed = []
-        for area, model, camera, posed in items:
-            if model:
-                matrix = camera.matrix(area.width / area.height)
+        for item in items:
+            if model := item.model:
                 triangles = model.low_lod if render_options.low_lod else model.surface
-                placed.append(_Placed(area, model, self._on_gpu(model), matrix, posed or model.rest, triangles))
+                posed = item.posed or model.rest
+                placed.append(_Placed(item.area, model, self.on_gpu(model), item.matrix, posed, triangles))
         if placed:
             shadows = {} if light is None else {"lightMatrix": light, "shadowMap": SHADOWS}
             if render_options.grounded:
-                self._floors(placed, items[0].camera, shadows, render_options)
-            self._creatures(placed, items[0].camera, shadows, render_options)
+                self._floors(placed, items[0].camera, shadows, crop, render_options)
+            if render_options.creature:
+                self._creatures(placed, items[0].camera, shadows, crop, render_options)
         plain_state()
 
     def _floors(
-        self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], render_options: RenderOptions
+        self,
+        placed: Sequence[_Placed],
+        camera: Camera,
+        shadows: dict[str, Any],
+        crop: Crop,
+        render_options: RenderOptions,
     ) -> None:
         """The first item decides the spacing of the floor's lines, and whether the floor is level."""
         GL.glEnable(GL.GL_BLEND)
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glBindVertexArray(self._no_vertices)
         hills = placed[0].posed.hills
         program = self.use(
@@ -186,7 +162,10 @@ class Renderer:
             if render_options.floor
             else FLOOR_REACH,
             spacing=placed[0].posed.spacing or floor_spacing(placed[0].model) / placed[0].model.metres,
-            shade=float(render_options.shadow and render_options.geometry),
+            shade=float(render_options.shadow and render_options.geometry and LIGHTINGS[render_options.lighting].lit),
+            relief=float(render_options.relief),
+            lineWidth=float(render_options.line_width),
+            crop=crop,
             **shadows,
         )
         for area, _, gpu_model, matrix, posed, _ in placed:
@@ -201,7 +180,12 @@ class Renderer:
         GL.glDisable(GL.GL_BLEND)
 
     def _creatures(
-        self, placed: Sequence[_Placed], camera: Camera, shadows: dict[str, Any], render_options: RenderOptions
+        self,
+        placed: Sequence[_Placed],
+        camera: Camera,
+        shadows: dict[str, Any],
+        crop: Crop,
+        render_options: RenderOptions,
     ) -> None:
         def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False) -> None:
             for area, model, gpu_model, matrix, posed, triangles in items:
@@ -214,7 +198,7 @@ class Renderer:
 
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
-        lights = _lights(camera, render_options) | {"moves": MOVES}
+        lights = _lights(camera, render_options) | {"moves": MOVES, "crop": crop}
         self._bind_environment(render_options.lighting)
         x_ray, show_weights = (
             render_options.skeleton and all(item.model.bones for item in placed),
@@ -258,12 +242,18 @@ class Renderer:
                 each(program, items)
                 GL.glDisable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
         if render_options.wireframe:
-            GL.glEnable(GL.GL_BLEND)
-            program = self.use(shaders.FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, 0.2 if x_ray else 0.65))
-            for area, _, gpu_model, matrix, posed, triangles in placed:
-                GL.glViewport(*area)
-                program.set(matrix=matrix - np.outer((0, 0, _WIRES_NEARER, 0), matrix[3]))
-                gpu_model.draw_wireframe(triangles, posed)
+            self._wireframes(placed, 0.2 if x_ray else 0.65, render_options.line_width)
+
+    def _wireframes(self, placed: Sequence[_Placed], opacity: float, width: float) -> None:
+        GL.glEnable(GL.GL_BLEND)
+        GL.glDisable(GL.GL_CULL_FACE)
+        sources = shaders.WIDE_LINES if width > 1 else shaders.FLAT
+        program = self.use(sources, moves=MOVES, ink=(0.02, 0.02, 0.04, opacity))
+        for area, _, gpu_model, matrix, posed, triangles in placed:
+            GL.glViewport(*area)
+            program.set(matrix=matrix - np.outer((0, 0, _WIRES_NEARER, 0), matrix[3]))
+            program.set(halfWidth=(width / area.width, width / area.height, 0))
+            gpu_model.draw_wireframe(triangles, posed)
 
     def _set_model_uniforms(
         self, program: Program, model: RenderModel, triangles: VertexData, render_options: RenderOptions
@@ -317,13 +307,13 @@ class Renderer:
         if render_options.shadow and render_options.geometry:
             GL.glEnable(GL.GL_DEPTH_TEST)
             self.use(shaders.FLAT, moves=MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
-            self._on_gpu(model).draw(model.low_lod if model.bones else model.surface, posed)
-            self._on_gpu(model).draw_props(posed)
+            self.on_gpu(model).draw(model.low_lod if model.bones else model.surface, posed)
+            self.on_gpu(model).draw_props(posed)
             GL.glDisable(GL.GL_DEPTH_TEST)
         bind_texture(SHADOWS, self._shadows.texture)
         return light
 
-    def _on_gpu(self, model: RenderModel) -> GpuModel:
+    def on_gpu(self, model: RenderModel) -> GpuModel:
         if model not in self._gpu_models:
             self._gpu_models[model] = GpuModel()
             if len(self._gpu_models) > self._resident_models:
@@ -331,7 +321,7 @@ class Renderer:
         self._gpu_models.move_to_end(model)
         return self._gpu_models[model]
 
-    def use(self, sources: tuple[str, str], **uniforms: Any) -> Program:
+    def use(self, sources: tuple[str, ...], **uniforms: Any) -> Program:
         if sources not in self._programs:
             self._programs[sources] = Program(sources)
         self._programs[sources].use()

@@ -1,4 +1,4 @@
-"""GLSL 3.30 sources, as (vertex, fragment) pairs."""
+"""GLSL 3.30 sources, as (vertex, fragment) pairs. A third source is a geometry shader."""
 
 from functools import cache
 
@@ -9,6 +9,12 @@ from beastwright.viewer.scene.environment_map import ROUGHNESSES, SIDE
 
 HEADER = "#version 330 core\n"
 
+_DITHER = """
+uniform vec4 crop;
+// It follows the pixel's place in the whole picture, so that tiles match.
+float dither(vec2 shift) { return fract(dot(gl_FragCoord.xy + crop.xy + shift, vec2(0.7548777, 0.5698403))); }
+"""
+
 _SHADOW_LOOKUP = """
 #ifdef SHADOWS
 uniform sampler2DShadow shadowMap;
@@ -16,7 +22,7 @@ uniform mat4 lightMatrix;
 float sunlight(vec3 point, float softness) {
     vec3 at = (lightMatrix * vec4(point, 1.0)).xyz * 0.5 + 0.5;
     at.z = min(at.z, 1.0);
-    float total = 0.0, turn = 6.2832 * fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)));
+    float total = 0.0, turn = 6.2832 * dither(vec2(0.0));
     for (int i = 0; i < 8; i++) {
         float angle = 2.39996 * float(i) + turn;
         total += texture(shadowMap, at + vec3(cos(angle), sin(angle), 0.0) * softness * sqrt((float(i) + 0.5) / 8.0));
@@ -36,7 +42,7 @@ void passHide() {{}}
 #endif
 """
 
-_SURFACE_VERTEX = """
+SURFACE_VERTEX = """
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec3 colour;
@@ -46,6 +52,7 @@ uniform mat4 matrix;
 uniform float firstSelected, lastSelected;
 out vec3 point, facing, baseColour;
 out vec4 patternCoords, coat;
+out float partNumber;
 layout(location = 5) in vec4 joints;
 layout(location = 6) in vec4 weights;
 uniform sampler2D moves;
@@ -75,6 +82,7 @@ void main() {
 #endif
     passHide();
     patternCoords = place;
+    partNumber = finish.w;
     coat = vec4(finish.xyz, float(firstSelected <= finish.w && finish.w <= lastSelected));
     gl_Position = matrix * vec4(point, 1.0);
 }
@@ -104,7 +112,7 @@ uniform float soft;
 // Returns the coverage, which is 1 unless it is `soft`. A dithered cutoff keeps the share of hairs finer than a pixel.
 float applyCard(inout float ambient) {{
     vec4 texel = texture(tiles, patternCoords.xyz, -0.7);
-    float speck = fract(dot(gl_FragCoord.xy + floor(patternCoords.xy * 90.0), vec2(0.7548777, 0.5698403)));
+    float speck = dither(floor(patternCoords.xy * 90.0));
     if (texel.r < mix({CUTOFF} + 0.6 * (speck - 0.5), 0.1, soft)) discard;
     albedo *= texel.g;
     ambient *= 0.62 + 0.44 * patternCoords.y;
@@ -175,7 +183,7 @@ vec3 displayed(vec3 light) {
 }
 """
 
-_SURFACE_FRAGMENT = f"""
+SURFACE_FRAGMENT_START = f"""
 uniform sampler2D picture;
 uniform vec4 tint, clay;
 uniform vec3 across, down;
@@ -214,6 +222,10 @@ void main() {{
     cover = applyCard(ambient);
     fuzz = 1.0;
 #endif
+"""
+"""It opens `main`, cuts away what is transparent, and finds the normal `n`, the `albedo` and the `cover`."""
+
+_SURFACE_FRAGMENT_END = """
     albedo = mix(albedo, clay.rgb, clay.a);
     roughness = mix(roughness, 0.6, clay.a);
     emission *= 1.0 - clay.a;
@@ -225,7 +237,7 @@ void main() {{
     float edge = 1.0 - abs(dot(n, toViewer));
     light = mix(light, vec3(1.3, 0.55, 0.08) * (0.35 + 0.65 * max(dot(n, key), 0.0) + edge), 0.16 * coat.w);
     pixel = vec4(displayed(light), cover);
-}}
+}
 """
 
 COATS = ("PLAIN", "MARKED", "IMPORTED", "HIDE", "CARDS")
@@ -270,7 +282,7 @@ in vec2 place;
 in float turnedAway;
 uniform sampler2D contact;
 uniform vec3 under;
-uniform float contactReach, reach, spacing, shade;
+uniform float contactReach, reach, spacing, shade, relief, lineWidth;
 out vec4 pixel;
 void main() {
     vec2 away = spot.xz - under.xz;
@@ -280,11 +292,11 @@ void main() {
     dark = 1.0 - (1.0 - 0.7 * dark) * (1.0 - 0.42 * shade * fade * (1.0 - sunlight(spot, 0.013)));
 #endif
 #ifdef HILLS
-    dark += (1.0 - dark) * fade * clamp(0.17 + 1.3 * turnedAway, 0.0, 0.5);
+    dark += (1.0 - dark) * fade * relief * clamp(0.17 + 1.3 * turnedAway, 0.0, 0.5);
 #endif
 #ifdef LINES
     vec2 cell = place / spacing;
-    vec2 gap = abs(fract(cell + 0.5) - 0.5) / fwidth(cell);
+    vec2 gap = abs(fract(cell + 0.5) - 0.5) / (lineWidth * fwidth(cell));
     dark += (1.0 - dark) * fade * (0.05 + 0.2 * (1.0 - min(min(gap.x, gap.y), 1.0)));
 #endif
     pixel = vec4(0.03, 0.033, 0.05, dark);
@@ -306,9 +318,26 @@ in vec2 spot;
 uniform vec3 centre, rim;
 out vec4 pixel;
 void main() {
-    vec2 away = spot - vec2(0.0, -0.1);
-    float grain = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;  // hides banding
+    vec2 away = (crop.z > 0.0 ? (gl_FragCoord.xy + crop.xy) / crop.zw * 2.0 - 1.0 : spot) - vec2(0.0, -0.1);
+    float grain = dither(vec2(0.0)) - 0.5;  // hides banding
     pixel = vec4(mix(centre, rim, dot(away, away) * 0.45) + grain / 255.0, 1.0);
+}
+"""
+
+_WIDE_LINES_GEOMETRY = """
+layout(lines) in;
+layout(triangle_strip, max_vertices = 4) out;
+uniform vec3 halfWidth;
+void main() {
+    vec4 start = gl_in[0].gl_Position, end = gl_in[1].gl_Position;
+    if (min(start.w, end.w) <= 0.0) return;
+    vec2 along = normalize((end.xy / end.w - start.xy / start.w) / halfWidth.xy);
+    for (int i = 0; i < 4; i++) {
+        vec4 corner = i < 2 ? start : end;
+        corner.xy += vec2(-along.y, along.x) * halfWidth.xy * corner.w * (i % 2 == 0 ? 1.0 : -1.0);
+        gl_Position = corner;
+        EmitVertex();
+    }
 }
 """
 
@@ -323,19 +352,21 @@ def header(*names: str, **switches: bool) -> str:
 def surface(shadowed: bool = False, coat: str = "PLAIN", weights: bool = False, quick: bool = False) -> tuple[str, str]:
     """`coat` is one of `COATS`. A `quick` shader has only the key lamp's highlight."""
     switches = header(coat, WEIGHTS=weights, SHADOWS=shadowed, QUICK=quick)
-    fragment = switches + _SHADOW_LOOKUP + surface_inputs(coat) + _SURROUNDINGS + _LIGHTING + _SURFACE_FRAGMENT
-    return header(coat, WEIGHTS=weights) + HIDE_VERTEX + _SURFACE_VERTEX, fragment
+    functions = surface_inputs(coat) + _SHADOW_LOOKUP + _SURROUNDINGS + _LIGHTING
+    fragment = switches + functions + SURFACE_FRAGMENT_START + _SURFACE_FRAGMENT_END
+    return header(coat, WEIGHTS=weights) + HIDE_VERTEX + SURFACE_VERTEX, fragment
 
 
 def surface_inputs(coat: str) -> str:
     """Declares what a fragment shader gets from the vertices, and the functions that apply a hide or a card."""
-    return _SURFACE_INPUTS + (hide_function() if coat == "HIDE" else "")
+    return _DITHER + _SURFACE_INPUTS + (hide_function() if coat == "HIDE" else "")
 
 
 def floor(shadowed: bool, lined: bool, hilly: bool) -> tuple[str, str]:
     start = header(HILLS=hilly, SHADOWS=shadowed, LINES=lined)
-    return start + _FLOOR_VERTEX, start + _SHADOW_LOOKUP + _FLOOR_FRAGMENT
+    return start + _FLOOR_VERTEX, start + _DITHER + _SHADOW_LOOKUP + _FLOOR_FRAGMENT
 
 
 FLAT = (surface()[0], HEADER + "uniform vec4 ink;\nout vec4 pixel;\nvoid main() { pixel = ink; }")
-BACKDROP = HEADER + _BACKDROP_VERTEX, HEADER + _BACKDROP_FRAGMENT
+BACKDROP = HEADER + _BACKDROP_VERTEX, HEADER + _DITHER + _BACKDROP_FRAGMENT
+WIDE_LINES = *FLAT, HEADER + _WIDE_LINES_GEOMETRY  # The core profile need not draw lines wider than a pixel.

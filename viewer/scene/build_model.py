@@ -51,11 +51,23 @@ def build_model(
     if bound and geometry == "mesh":
         from beastwright.rig.binding.binding import open_bound  # most workers never need all that this imports
 
-        return build_bound_model(open_bound(bound, genome))
+        return replace(build_bound_model(open_bound(bound, genome)), genome=genome)
     cage = build_skinned_mesh(genome, geometry, draft=draft, level=0)
     if geometry == "proxy" or (draft and not refined):
-        return _model(cage, draft, rigged)
-    return _model(cage.subdivided(SUBDIVISIONS, draft), draft, rigged, cage)
+        model = _model(cage, draft, rigged)
+    else:
+        model = _model(cage.subdivided(SUBDIVISIONS, draft), draft, rigged, cage)
+    return replace(model, genome=genome, geometry=geometry)
+
+
+def finished_in_place(model: RenderModel, posed: RenderPose) -> tuple[RenderModel, RenderPose]:
+    """Return a draft's finished model, with a pose that puts it exactly where the posed draft is."""
+    if model.bones or not model.genome:
+        return model, posed
+    finished = build_model(model.genome, model.geometry, draft=False)
+    to_draft = np.diag([*3 * [finished.metres / model.metres], 1])
+    to_draft[:3, 3] = (finished.middle - model.middle) / model.metres
+    return finished, replace(posed, skin_matrices=(posed.skin_matrices @ to_draft).astype(np.float32))
 
 
 def build_bound_model(binding: "Binding") -> RenderModel:

@@ -41,6 +41,11 @@ class Lighting(NamedTuple):
         """Text over the backdrop must be light."""
         return sum(self.backdrop[1]) < 1.3
 
+    @property
+    def lit(self) -> bool:
+        """With the key lamp off, the floor has no shadow."""
+        return any(self.key.colour)
+
 
 _STUDIO = Lighting(
     "Studio",
@@ -98,4 +103,4 @@ LIGHTINGS = {
         (0, 0, 0),
     ),
 }
-DEFAULT_LIGHTING = "studio"
+DEFAULT_LIGHTING, SILHOUETTE = "studio", "silhouette"

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.hide.layers import Settings
 from beastwright.core.mesh_asset.mesh_asset import Polygons
 from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.export_options import Geometry
 from beastwright.rig.face_skin import FaceSkin
 from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.skinning import skin_points
@@ -137,6 +139,9 @@ class RenderModel:
     carriers: tuple[Chain, ...]
     """These are the chains that parts may be dropped on, in the bind pose and in metres, with only their tubes."""
     clip_generator: ClipGenerator | None = None
+    genome: Genome | None = None
+    geometry: Geometry = "skin"
+    """With the genome, this is enough to build a draft's finished model."""
 
     @property
     def rig(self) -> ControlRig | None:

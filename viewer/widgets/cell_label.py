@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPalette, QPen, QPixmap
 
+from beastwright.viewer.scene.lighting import Lighting
+
 Overlay = list[tuple[QPointF, QPixmap]]
 """The pieces leave out the cell's empty middle, because blending costs by the pixel."""
 
 CAPTION = 20
 _RADIUS = 7
 _INK = QColor(24, 26, 32)
-# These are for a name, a note, a mark and the plate behind the name, on a light backdrop and on a dark one.
-_ON_LIGHT = _INK, QColor(62, 68, 83), QColor(140, 20, 40), QColor(176, 180, 186, 170)
-_ON_DARK = QColor(228, 230, 235), QColor(170, 175, 186), QColor(255, 140, 150), QColor(52, 54, 60, 150)
+# These are for a name, a note, a mark and the current cell's frame, on a light backdrop and on a dark one.
+_ON_LIGHT = _INK, QColor(62, 68, 83), QColor(140, 20, 40), QColor(70, 76, 92)
+_ON_DARK = QColor(228, 230, 235), QColor(170, 175, 186), QColor(255, 140, 150), QColor(255, 255, 255)
+_PLATE_TOWARD_RIM, _PLATE_OPACITY = 0.6, 0.85
+_HOVER_OPACITY = 22
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,16 @@ class CellLabel:
     current: bool = False
 
 
-def paint_card(card: CellLabel, size: QSize, ratio: float, palette: QPalette, font: QFont, dark: bool) -> Overlay:
+def paint_card(
+    card: CellLabel, size: QSize, ratio: float, palette: QPalette, font: QFont, lighting: Lighting
+) -> Overlay:
     """`size` is in device pixels. It is painted apart from OpenGL, whose lines and text Qt does not smooth."""
     pixmap = QPixmap(size)
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(Qt.GlobalColor.transparent)
     whole, accent = QRectF(0, 0, size.width() / ratio, size.height() / ratio), palette.accent().color()
-    name_ink, note_ink, mark_ink, plate_ink = _ON_DARK if dark else _ON_LIGHT
+    name_ink, note_ink, mark_ink, frame_ink = _ON_DARK if lighting.dark else _ON_LIGHT
+    red, green, blue = (a + _PLATE_TOWARD_RIM * (b - a) for a, b in zip(*lighting.backdrop, strict=True))
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         corners = QPainterPath()
@@ -43,24 +50,26 @@ def paint_card(card: CellLabel, size: QSize, ratio: float, palette: QPalette, fo
         if card.hovered:
             inside = QPainterPath()
             inside.addRoundedRect(whole, _RADIUS, _RADIUS)
-            painter.fillPath(inside, QColor(255, 255, 255, 22))
+            painter.fillPath(inside, QColor(frame_ink.red(), frame_ink.green(), frame_ink.blue(), _HOVER_OPACITY))
         if card.pick:
             _outline(painter, whole, accent, 4)
         if card.current:
-            _outline(painter, whole.adjusted(*((4, 4, -4, -4) if card.pick else (0, 0, 0, 0))), QColor("white"), 2)
+            _outline(painter, whole.adjusted(*((4, 4, -4, -4) if card.pick else (0, 0, 0, 0))), frame_ink, 2)
 
         line = QRectF(10, whole.height() - CAPTION - 4, whole.width() - 20, CAPTION)
         font = QFont(font)
         painter.setFont(font)
-        painter.setPen(mark_ink if card.note.endswith(("♥", "★")) else note_ink)
-        painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, card.note)
         room = int(line.width()) - painter.fontMetrics().horizontalAdvance(card.note + " ")
         name = painter.fontMetrics().elidedText(card.name, Qt.TextElideMode.ElideRight, room)
-        plate = QPainterPath()  # It has the backdrop's colour, so it shows only where the name crosses a creature.
-        plate.addRoundedRect(
-            QRectF(6, line.y() + 2, painter.fontMetrics().horizontalAdvance(name) + 8, CAPTION - 3), 4, 4
-        )
-        painter.fillPath(plate, plate_ink)
+        name_width, note_width = (painter.fontMetrics().horizontalAdvance(text) for text in (name, card.note))
+        plates = QPainterPath()  # They have the backdrop's colour, so they show only where text crosses a creature.
+        plates.setFillRule(Qt.FillRule.WindingFill)
+        for left, width in ((line.left(), name_width), (line.right() - note_width, note_width)):
+            if width:
+                plates.addRoundedRect(QRectF(left - 4, line.y() + 2, width + 8, CAPTION - 3), 4, 4)
+        painter.fillPath(plates, QColor.fromRgbF(red, green, blue, _PLATE_OPACITY))
+        painter.setPen(mark_ink if card.note.endswith(("♥", "★")) else note_ink)
+        painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, card.note)
         painter.setPen(name_ink)
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
         if card.pick:

@@ -10,11 +10,11 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, S
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 
 from beastwright.viewer.render.gl_objects import Framebuffer
-from beastwright.viewer.render.renderer import DrawItem, RenderOptions, ViewRect
+from beastwright.viewer.render.options import DrawItem, RenderOptions, ViewRect
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.clip_playback import BakedClip, ClipPlayer
 from beastwright.viewer.scene.lighting import LIGHTINGS
-from beastwright.viewer.scene.model import RenderModel
+from beastwright.viewer.scene.model import RenderModel, RenderPose
 from beastwright.viewer.widgets.cell_label import CAPTION, CellLabel, Overlay, paint_card
 from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, GLWidget
 
@@ -72,7 +72,8 @@ class Grid(GLWidget):
         self.cells: Sequence[Cell] = ()
         self.current: int | None = None
         """The keyboard acts on this cell."""
-        self._side = SIDE
+        self.side = SIDE
+        """There are this many columns."""
         self._seconds, self._started = 0.0, 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
@@ -80,7 +81,7 @@ class Grid(GLWidget):
         self._hovered: int | None = None
         self._last_picked: int | None = None
         self._drawn: dict[int, _Drawn] = {}
-        self._render_options = RenderOptions(context=True)
+        self.render_options = RenderOptions(context=True)
         self._cards: dict[int, CellLabel] = {}
         self._overlays: dict[int, Overlay] = {}
         overlays = self._overlays
@@ -98,7 +99,7 @@ class Grid(GLWidget):
                 self.update()
 
     def set_lighting(self, lighting: str) -> None:
-        self._render_options = replace(self._render_options, lighting=lighting)
+        self.render_options = replace(self.render_options, lighting=lighting)
         self._drawn.clear()
         self.update()
 
@@ -114,6 +115,13 @@ class Grid(GLWidget):
     def settled(self) -> bool:
         """Every cell shows its model at full quality."""
         return all(self._shows_model(index) and self._drawn[index].smooth for index in range(len(self.cells)))
+
+    def pose_of(self, index: int) -> RenderPose | None:
+        """Return the frame of its clip that a cell shows now, if it has a clip."""
+        cell = self.cells[index]
+        if not (cell.model and cell.loop):
+            return None
+        return ClipPlayer(cell.model, cell.loop).at(self._seconds + _STAGGER * index)
 
     def play(self, playing: bool) -> None:
         """Start or stop the cells' clips. A stopped cell keeps its pose."""
@@ -132,11 +140,11 @@ class Grid(GLWidget):
     def show_cells(self, cells: Sequence[Cell], total: int) -> None:
         """`total` counts every page. A small generation gets larger cells."""
         side = min(max(math.ceil(math.sqrt(total)), 1), SIDE)
-        if (cells, side) == (self.cells, self._side):
+        if (cells, side) == (self.cells, self.side):
             return
-        if side != self._side or len(cells) != len(self.cells):
+        if side != self.side or len(cells) != len(self.cells):
             self._drawn.clear()
-        self.cells, self._side = cells, side
+        self.cells, self.side = cells, side
         if self.current is not None and self.current >= len(cells):
             self.current = None
         self.update()
@@ -182,7 +190,7 @@ class Grid(GLWidget):
         kept = smoothed | {i for i in changed - stale if before[i].smooth and before[i].cell.model}
         for index in kept:
             self._pictures.copy_area(self.defaultFramebufferObject(), *self._area(index))
-        rough = replace(self._render_options, smooth=False, context=False, low_lod=self.draft_quality)
+        rough = replace(self.render_options, smooth=False, context=False, low_lod=self.draft_quality)
         self._draw(self.defaultFramebufferObject(), {index: cells[index] for index in changed - kept}, rough)
         self._paint_labels({index: cells[index].card for index in changed})
 
@@ -195,18 +203,16 @@ class Grid(GLWidget):
                     QTimer.singleShot(0, self, self.update)  # Qt drops an update that is asked for while painting.
                     break
                 self._pictures.bind(self.pixels.width(), self.pixels.height())
-                self._draw(
-                    self._pictures.id, {index: cell}, replace(self._render_options, context=not cell.provisional)
-                )
+                self._draw(self._pictures.id, {index: cell}, replace(self.render_options, context=not cell.provisional))
                 done.add(index)
         return done
 
     def _paint_labels(self, cards: dict[int, CellLabel]) -> None:
-        dark, ratio = LIGHTINGS[self._render_options.lighting].dark, self.devicePixelRatioF()
+        lighting, ratio = LIGHTINGS[self.render_options.lighting], self.devicePixelRatioF()
         with QPainter(self) as painter:
             for index, card in cards.items():
                 if self._cards.get(index) != card:
-                    overlay = paint_card(card, self._box(index).size(), ratio, self.palette(), self.font(), dark)
+                    overlay = paint_card(card, self._box(index).size(), ratio, self.palette(), self.font(), lighting)
                     self._cards[index], self._overlays[index] = card, overlay
                 for place, piece in self._overlays[index]:
                     painter.drawPixmap(self.cell_rect(index).topLeft() + place, piece)
@@ -243,8 +249,8 @@ class Grid(GLWidget):
     def _box(self, index: int) -> QRect:
         """The result is in device pixels, so that every edge is sharp at any scale."""
         gap, whole = round(_GAP * self.devicePixelRatioF()), self.pixels
-        width, height = (whole.width() - gap) // self._side, (whole.height() - gap) // self._side
-        row, column = divmod(index, self._side)
+        width, height = (whole.width() - gap) // self.side, (whole.height() - gap) // self.side
+        row, column = divmod(index, self.side)
         return QRect(gap + column * width, gap + row * height, width - gap, height - gap)
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
@@ -292,7 +298,7 @@ class Grid(GLWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = _STEPS.get(Qt.Key(event.key()))
         if step and self.cells:
-            index = 0 if self.current is None else self.current + step[0] + step[1] * self._side
+            index = 0 if self.current is None else self.current + step[0] + step[1] * self.side
             self.set_current(index if 0 <= index < len(self.cells) else self.current)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current is not None:
             self.opened.emit(self.current)

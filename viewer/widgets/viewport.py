@@ -7,7 +7,7 @@ from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from beastwright.core.vectors import Floats
-from beastwright.viewer.render.renderer import DrawItem, RenderOptions, ViewRect
+from beastwright.viewer.render.options import DrawItem, RenderOptions, ViewRect
 from beastwright.viewer.scene.camera import NEAREST, Camera
 from beastwright.viewer.scene.model import RenderModel, RenderPose
 from beastwright.viewer.tools.align_models import alignment
