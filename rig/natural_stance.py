@@ -24,7 +24,8 @@ def natural_pitches(body: Body, skeleton: Skeleton) -> dict[int, float]:
     arms = [arm for arm in body.having(ChainType.ARM) if len(arm.bones) == 3 and arm.profile.side_axis[0] == 1]
     pitches = dict(_hunting(body, skeleton))
     for arm in arms if len(body.having(ChainType.ARM)) == 2 else ():
-        pitches |= zip(skeleton.chains[arm.name], _relaxed(body, arm).tolist(), strict=False)
+        if arm.style != "scythe":  # A scythe stays raised.
+            pitches |= zip(skeleton.chains[arm.name], _relaxed(body, arm).tolist(), strict=False)
     return pitches
 
 

@@ -59,6 +59,7 @@ _LENGTH = 0.85
 _SHOULDER = 0.38  # The shoulder's radius is this fraction of the girth.
 _SHORTEST = 0.7  # An arm that would reach the floor is shortened to this fraction before it is folded.
 _HIGHEST_LEAN = 2.2  # This is in radians from straight down.
+_PRAYING = (0.45, 2.1, 1.1)  # These are the leans of the upper arm, the forearm and the hand of a scythe.
 # To avoid intersections, an arm is folded, spread, raised, shortened, thinned and moved along the spine.
 _ADJUSTMENTS = ((-0.2, 0.9), (0, 1.1), (-0.3, 2.0), (0.1, 0.65), (-0.1, 0.7), (-0.2, 0.5))
 
@@ -128,6 +129,9 @@ def _posed_arm(instance: Instance, number: int, pairs: int, trunk: TorsoFrame, p
     swing = 0.75 * crowded + 0.3 * above + raising + 0.25 * (1 - bend) ** 2  # A straight arm clears the knee.
     leans = np.minimum(swing + (bend + 0.12) * (1.85 * turns - 0.45) + zigzag, _HIGHEST_LEAN)
     leans = np.append(leans, leans[-1] - (0.1 if has_pincer(arm) else 0.5) * bend)
+    if scythe := arm.one("hand")["scythe"]:
+        raised = np.append(np.interp(turns, (0, 1), _PRAYING[:2]) + swing, _PRAYING[2])
+        leans, out = leans + scythe * (raised - leans), out * (1 - 0.4 * scythe)
     outs = min(out, 1.45) * np.append(1 - 0.6 * turns, 0.3)
     steps = np.column_stack([np.sin(outs), -np.cos(outs) * np.cos(leans), np.cos(outs) * np.sin(leans)])
     station = trunk.station(place)

@@ -27,7 +27,7 @@ from beastwright.core.genes.builders import ASYMMETRY, angle, attachment, choice
 from beastwright.core.genes.gene import PartType
 from beastwright.core.vectors import LEFT, cross, perpendicular_to, unit
 
-_STYLES = ("rayed", "flipper")
+_STYLES = ("rayed", "flipper", "manta")
 
 _FIN = PartType(
     "fin",
@@ -36,7 +36,10 @@ _FIN = PartType(
         place(0.85, (0.1, 1)),
         *slender("the girth"),
         angle("sweep", "Sweep", "How far it trails back.", 0.8, (0.4, 1.1), (0, 1.2)),
-        replace(choice("style", "Style", "A membrane over rays, or a shark's solid flipper.", _STYLES), optional=True),
+        replace(
+            choice("style", "Style", "A membrane over rays, a shark's solid flipper, or a manta's wing.", _STYLES),
+            optional=True,
+        ),
         ASYMMETRY,
         *attachment("mirror", 2.02),
     ),
@@ -55,6 +58,8 @@ _FLIPPER = np.array(
         [1, 0.006, 0.012],
     ]
 )
+# Each style of solid fin has factors on its span and its chord, and the fraction of its span by which its tip rises.
+_BLADES = {"flipper": (1.0, 1.0, 0.0), "manta": (2.6, 0.85, 0.33)}
 _DROOP = 0.2  # A flipper points this many radians below level.
 _ADJUSTMENTS = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # To avoid intersections, a fin moves up, moves along and shrinks.
 
@@ -76,7 +81,7 @@ def _fin(instance: Instance, trunk: TorsoFrame, place: float, rise: float, slide
     root_angle = rise - 0.45
     outward = rotate_toward(LEFT, station.dorsal, root_angle)
     root = station.at(0.8 * math.cos(root_angle), 0.8 * math.sin(root_angle))
-    if _FIN.chosen(fin) == "flipper":
+    if _FIN.chosen(fin) != "rayed":
         return Growth([_flipper(instance, station, rise, 1.15 * span + 0.2 * station.width)])
     toward = rotate_toward(outward, -station.forward, 0.55 * fin["sweep"])
     trailing = perpendicular_to(unit(0.75 * station.dorsal - station.forward), toward)
@@ -96,8 +101,10 @@ def _flipper(instance: Instance, station: CrossSection, rise: float, span: float
     fin, stem, fractions = instance.part, instance.stem, _FLIPPER[:, :1]
     outward = rotate_toward(LEFT, station.dorsal, rise - _DROOP)
     root = station.at(0.75 * math.cos(rise - _DROOP), 0.75 * math.sin(rise - _DROOP))
-    points = root + span * (outward * fractions - station.forward * 0.55 * fin["sweep"] * fractions**1.7)
-    radii = span * _FLIPPER[:, 1:] * (1, fin["width"])
+    stretch, widening, upturn = _BLADES[_FIN.chosen(fin)]
+    span, outward_and_up = span * stretch, outward * fractions + station.dorsal * upturn * fractions**2.5
+    points = root + span * (outward_and_up - station.forward * 0.55 * fin["sweep"] * fractions**1.7)
+    radii = span * _FLIPPER[:, 1:] * (1 / math.sqrt(stretch), widening * fin["width"])
     normal = cross(station.forward, outward)
     profile = SweptTube(points, radii, normal, underside=-normal, extremity=0.9 * fractions[:, 0], part=fin.key)
     profile = replace(profile, detail=Detail.PROMINENT)

@@ -65,7 +65,7 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
     """Return the arm's chain, followed by those of its fingers."""
     fingers, palm = arm.many("finger"), chain.profile.radii[-1]
     if arm.one("hand")["scythe"]:
-        chain = chain.with_ornaments(*_scythe(arm.one("hand"), chain))
+        chain = replace(chain, style="scythe").with_ornaments(*_scythe(arm.one("hand"), chain))
     if not has_pincer(arm):
         return [chain, *(_finger(finger, i, len(fingers), arm, chain) for i, finger in enumerate(fingers))]
     ahead = unit(chain.joints[-1] - chain.joints[-2])

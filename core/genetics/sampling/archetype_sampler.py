@@ -8,19 +8,21 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
+from beastwright.core.anatomy.parts.hide import body_covering
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.breeding.crossover import blend
 from beastwright.core.genetics.breeding.mutation import boldness
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
-from beastwright.core.genetics.sampling.feature_presets import Feature, body_type, features
+from beastwright.core.genetics.sampling.feature_presets import Feature, body_type, features, is_small
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 
 _STYLE_BAG = 12
 # Times the wildness, these are the chances of a part from the second archetype, and of each added feature.
 _BORROW_CHANCES = {"head": 1.9, "neck": 0.7, "tail": 1.2}
 _FEATURE_CHANCES = (3.4, 2.2)
+_SMALL_ADORNING = 0.6  # A small animal gets fewer features, which would hide its own.
 _FEATURES_REMEMBERED = 36  # This many recent features are not used again, so a grid seldom shows one twice.
 _ARCHETYPES_REMEMBERED, _MOST_DRAWS = 24, 4
 _FACE_EMPHASIS = 1.12
@@ -57,34 +59,38 @@ class ArchetypeSampler:
         rng, body_kind, bold = self._rng, body_type(main), self._rng.random() < boldness(wildness) ** 0.5
         compatible, borrowable = _COMPATIBLE[body_kind]
         others = (other for other in self._partners if other is not main)
-        partner = next(other for other in others if bold or body_type(other) in compatible)
+        partner = next(other for other in others if bold or _suits(other, main, compatible))
         pull = rng.uniform(0.3, 1) * min(0.45, wildness) * (1 if borrowable else 0.5)
         fractions = dict.fromkeys(main.parts, pull)
         fractions["coat"] = 0.0
         for name, chance in _BORROW_CHANCES.items():
             stubby = name == "neck" and partner.one("neck")["length"] < 0.6 * main.one("neck")["length"]
-            allowed = bold or (name in borrowable and not stubby)
+            unlike = is_small(main) and body_covering(partner) is not body_covering(main)
+            allowed = bold or (name in borrowable and not stubby and not unlike)
             if allowed and partner.many(name) and rng.random() < chance * wildness:
                 fractions[name] = rng.uniform(0.75, 1)
         root = blend(main, partner, fractions)
-        if "head" in borrowable:
-            root = root.with_parts(head=(_fitted(root.one("head"), main.one("head"), root.one("torso")["girth"]),))
+        head, own = root.one("head"), main.one("head")
+        if "head" in borrowable and is_small(main):
+            root = root.with_parts(head=(head.with_values(size=own["size"] * _bulk(own) / _bulk(head)),))
+        elif "head" in borrowable:
+            root = root.with_parts(head=(_fitted(head, own, root.one("torso")["girth"]),))
 
         free = {"head", "tail"} if root.many("tail") else {"head"}
         if not main.many("wing") and not main.many("shell"):
             free.add("back")
         bald = not any(root.one("head").many(name) for name in ("horn", "plume", "tusk", "mandible"))
+        adorning = wildness * (_SMALL_ADORNING if is_small(main) and borrowable else 1)
         for chance, sites in zip(_FEATURE_CHANCES, ({"head"} if bald else free, free), strict=True):
-            if rng.random() < chance * wildness and (feature := self._feature(None if bold else body_kind, sites)):
+            if rng.random() < chance * adorning and (feature := self._feature(None if bold else main, sites)):
                 root = feature.on(root, rng)
                 free.remove(feature.site)
         return root
 
-    def _feature(self, body_kind: str | None, sites: set[str]) -> Feature | None:
-        """Choose a feature for one of these sites. It must suit the body type, if one is given."""
-        suitable = [
-            each for each in features() if each.site in sites and (body_kind is None or body_kind in each.suits)
-        ]
+    def _feature(self, body: Part | None, sites: set[str]) -> Feature | None:
+        """Choose a feature for one of these sites. It must suit the body, if one is given."""
+        body_kind = body and body_type(body)
+        suitable = [each for each in features() if each.site in sites and (body is None or each.fits(body))]
         choices = [each for each in suitable if each not in self._recent_features]
         if (
             not choices and "head" in sites and body_kind not in ("bug", "spider")
@@ -114,11 +120,21 @@ class ArchetypeSampler:
         """Draw an archetype that was not shown recently, if possible. Only a wingless beast varies enough to repeat."""
         for root in islice(bag, _MOST_DRAWS):
             body_kind = body_type(root)
-            repeated = any(root is other or body_kind == body_type(other) == "squat" for other in self._shown)
+            repeated = any(root is other or (_is_frog_like(root) and _is_frog_like(other)) for other in self._shown)
             if not repeated or (body_kind == "beast" and not root.many("wing")):
                 break
         self._shown.append(root)
         return root
+
+
+def _suits(partner: Part, main: Part, compatible: set[str]) -> bool:
+    """Small and large animals have unlike proportions, so they do not mix. Bugs and fish only blend slightly, and may."""
+    alike = is_small(partner) == is_small(main) or not _COMPATIBLE[body_type(main)][1]
+    return body_type(partner) in compatible and alike
+
+
+def _is_frog_like(root: Part) -> bool:
+    return body_type(root) == "squat" and not root.many("tail")
 
 
 def _usual_style(root: Part) -> int | None:

@@ -12,7 +12,7 @@ from beastwright.core.anatomy.parts.tail_tip import TIP
 from beastwright.core.anatomy.realism import hide_of
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.ranges import Ranges
-from beastwright.core.genetics.sampling.feature_presets import body_type
+from beastwright.core.genetics.sampling.feature_presets import body_type, is_small
 from beastwright.core.genetics.schema import GENES
 
 # On necks of these lengths, a head is at least this large against the thickest third of the torso.
@@ -22,6 +22,7 @@ _THINNEST_NECK = 0.88  # A short neck is at least this thick against the chest.
 # Legs of these lengths are at least this thick against the thickest third of the torso, and taper at most this much.
 _LEGS, _THINNEST_LEGS, _MOST_TAPER = (0.7, 1.6), (1.0, 0.78), 0.7
 _LONGEST_LEGS = {1: 1.5, 2: 1.25}  # These are for one pair and for two.
+_STILTS = 3.0  # Legs of this many torso lengths are stilts, which stay long and thin.
 _THINNEST_ARM, _SMALLEST_HAND, _LEAST_CURL = 1.15, 1.25, 1.5
 _BARE_NOSE = 0.25
 _PALEST_MARKING = 0.16  # A marking is at most this much lighter than the coat.
@@ -45,6 +46,7 @@ def corrected(root: Part, ranges: Ranges) -> Part:
     hide, torso = hide_of(root), root.one("torso")
     chest = max(_thickness(torso.one(third)) for third in ("lower", "middle", "upper"))
     walker = len(root.many("leg")) in (1, 2) and style_of(root.many("leg")[0]) != "arachnid"
+    stout = walker and not is_small(root) and not _is_stilted(root)
 
     def within(part: Part, key: str, least: float = -math.inf, most: float = math.inf) -> Part:
         name = key.rpartition(".")[2]
@@ -56,13 +58,15 @@ def corrected(root: Part, ranges: Ranges) -> Part:
         return within(within(part, f"{key}.width", factor * part["width"]), f"{key}.breadth", factor * part["breadth"])
 
     def suited_head(head: Part) -> Part:
-        if walker:
+        if stout and head.many("eye"):  # A head that is all mouth may be of any size.
             least = float(np.interp(root.one("neck")["length"], _NECKS, _SMALLEST_HEADS)) * chest / _thickness(head)
             head = within(head, "head.size", least, max(_LARGEST_HEAD * chest / _thickness(head), least))
         if hide and is_beaked(head) and not any(key.startswith("head.ear") for key in ranges.bounds):
             head = head.with_parts(ear=())
         if hide and hide.face is not Covering.FUR:
             head = head.with_parts(muzzle=(within(head.one("muzzle"), "head.muzzle.nose", most=_BARE_NOSE),))
+        if hide and hide.face is not Covering.FUR and "head.whisker.count" not in ranges.bounds:
+            head = head.with_parts(whisker=())
         return head
 
     def suited_leg(leg: Part) -> Part:
@@ -102,16 +106,22 @@ def corrected(root: Part, ranges: Ranges) -> Part:
             tail = within(within(tail, "tail.curl", _LEAST_CURL), "tail.pitch", most=-0.4)
         return tail
 
-    if walker:
+    if stout:
         root = root.with_parts(leg=tuple(map(suited_leg, root.many("leg"))))
-    if walker and root.one("neck")["length"] < _NECKS[1] and len(root.many("head")) == 1:
+    if stout and root.one("neck")["length"] < _NECKS[1] and len(root.many("head")) == 1:
         root = root.with_parts(neck=(thickened(root.one("neck"), "neck", _THINNEST_NECK * chest),))
     if hide:
         root = root.with_parts(tail=tuple(map(suited_tail, root.many("tail"))))
         root = root.with_parts(coat=(suited_coat(root.one("coat"), hide.body),))
-    if body_type(root) == "upright":
+    if body_type(root) == "upright" and stout:
         root = root.with_parts(arm=tuple(map(suited_arm, root.many("arm"))))
     return root.with_parts(head=tuple(map(suited_head, root.many("head"))))
+
+
+def _is_stilted(root: Part) -> bool:
+    torso = root.one("torso")
+    span = sum(torso.one(third)["length"] for third in ("lower", "middle", "upper")) / 3
+    return len(root.many("leg")) > 1 and min(leg["length"] for leg in root.many("leg")) > _STILTS * span
 
 
 def _thickness(part: Part) -> float:

@@ -8,6 +8,7 @@ from typing import Any
 from numpy.random import Generator
 
 from beastwright.core.anatomy.layout.plan_adjustments import is_fish
+from beastwright.core.anatomy.parts.hide import HIDE_GENES
 from beastwright.core.anatomy.parts.torso import stands_on_end
 from beastwright.core.files import read_json
 from beastwright.core.genes.gene import PartType, Value
@@ -16,6 +17,9 @@ from beastwright.core.genetics.genome import default_part
 from beastwright.core.genetics.sampling.archetypes import load_archetype
 from beastwright.core.genetics.schema import CREATURE, LEG_STYLE
 from beastwright.core.resources import asset_path
+
+_SURFACE = ("gloss", "shag", *(gene.name for gene in HIDE_GENES))
+_SMALL = 1.2  # This is in metres.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +37,25 @@ class Feature:
     """The torso must carry these types."""
     lacks: Sequence[str] = ()
     archetypes: Sequence[str] = ()
-    """If there are any, the genes are set on one of these, which keeps only the creature's coat."""
+    """If there are any, the genes are set on one of these, which takes only the creature's colours and pattern."""
     weight: float = 1.0
     """This is how often it is drawn, against the others."""
     then: Sequence[str] = ()
     """One feature for each of these sites follows it."""
+    earthly: bool = False
+    """It makes an animal of Earth, so no alien gets it."""
+    heavy: bool = False
+    """It does not suit a small animal."""
 
     def fits(self, root: Part) -> bool:
-        return all(map(root.many, self.needs)) and not any(map(root.many, self.lacks)) and body_type(root) in self.suits
+        carries = all(map(root.many, self.needs)) and not any(map(root.many, self.lacks))
+        return carries and not (self.heavy and is_small(root)) and body_type(root) in self.suits
 
     def on(self, root: Part, rng: Generator) -> Part:
         coat = root.one("coat")
         if self.archetypes:
-            root = recoloured(
-                load_archetype(self.archetypes[int(rng.integers(len(self.archetypes)))]).genome.root, coat
-            )
+            root = load_archetype(self.archetypes[int(rng.integers(len(self.archetypes)))]).genome.root
+            root = recoloured(root, coat.with_values(**{name: root.one("coat")[name] for name in _SURFACE}))
         for key, value in self.genes.items():
             drawn = value[rng.integers(len(value))] if isinstance(value, list) else value
             root = with_gene(CREATURE, root, key, drawn, coat)
@@ -115,6 +123,11 @@ def ideas() -> tuple[Feature, ...]:
 def _read(file: str) -> tuple[Feature, ...]:
     entries: dict[str, Any] = read_json(asset_path(file))
     return tuple(Feature(name, **entry) for name, entry in entries.items())
+
+
+def is_small(root: Part) -> bool:
+    """Return whether it is small enough to have a large head on thin legs, as a kitten or a mouse does."""
+    return root["size"] < _SMALL
 
 
 def body_type(root: Part) -> str:

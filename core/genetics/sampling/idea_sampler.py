@@ -50,12 +50,12 @@ class IdeaSampler:
             if len(taken := oddities(root)) >= min(wanted, self._most):
                 break
             sites = {idea.site for idea in ideas()} - closed - taken - ({"plan"} if taken else set())
-            root = self.with_one_for(sites, root, bold=True)
+            root = self.with_one_for(sites, root, bold=True, alien=alien)
         return root
 
-    def with_one_for(self, sites: set[str], root: Part, bold: bool = False) -> Part:
+    def with_one_for(self, sites: set[str], root: Part, bold: bool = False, alien: bool = False) -> Part:
         """Add an idea that suits the body and the ranges, if there is one. A `bold` one must add an oddity."""
-        choices = [idea for idea in ideas() if idea.site in sites and idea.fits(root)]
+        choices = [idea for idea in ideas() if idea.site in sites and idea.fits(root) and not (alien and idea.earthly)]
         weights = np.array([idea.weight * (_REPEATING if idea in self._recent else 1) for idea in choices])
         order: list[int] = np.argsort(self._rng.exponential(size=len(choices)) / weights).tolist()
         for idea in (choices[index] for index in order):
