@@ -88,6 +88,14 @@ def no_display(monkeypatch):
 
 
 @pytest.fixture
+def small_textures(monkeypatch):
+    """For a test that exports with the default options and does not look at the textures."""
+    from tests.support import build_cache
+
+    monkeypatch.setenv(build_cache.SMALL_TEXTURES, "1")
+
+
+@pytest.fixture
 def command(no_display):
     """Runs the command line in a process of its own."""
 

@@ -36,6 +36,7 @@ def test_generated_tables_are_current():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("small_textures")
 def test_the_python_example_runs_and_the_page_lists_every_public_name():
     (example,) = blocks("docs/python.md", "python")
     exec(example, {})
@@ -50,6 +51,7 @@ def test_the_file_examples_open():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("small_textures")
 def test_the_readme_commands_make_rigs():
     for line in blocks("README.md", "sh")[1].splitlines():
         assert main(line.split()[1:]) == 0
@@ -63,6 +65,7 @@ def commands_of(page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", ["tutorial", "physics", "stage", "meshes"])
+@pytest.mark.usefixtures("small_textures")
 def test_the_manuals_commands_run(page, monkeypatch):
     monkeypatch.setattr("beastwright.app.tasks.stage_export.PICTURE_WIDTH", 160)
     monkeypatch.setattr("beastwright.app.tasks.stage_export.CLIP_WIDTH", 160)
@@ -102,7 +105,7 @@ def test_the_wheel_does_the_main_job_outside_the_checkout(tmp_path):
         return subprocess.check_output(line, env=os.environ | {"PYTHONPATH": paths}, text=True).strip()
 
     creature = run("generate", "--count", "1", "--ranges", "classic")
-    assert broken_rules(run("export", creature, "--out", "rigs")) == []
+    assert broken_rules(run("export", creature, "--texture-size", "1024", "--clips", "walk", "--out", "rigs")) == []
 
 
 @pytest.mark.slow

@@ -7,6 +7,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
 from beastwright.app.system import user_paths
 from beastwright.app.window import dock_layout
+from beastwright.app.window.modes.design.controller import DesignController
+from beastwright.app.window.modes.grid.controller import GridController
+from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
 from beastwright.app.window.startup import open_window
 from beastwright.core import Pool
 from beastwright.viewer.render import renderer
@@ -146,6 +149,20 @@ def cheap_drawing(request, monkeypatch):
         monkeypatch.setattr(renderer, "_SHADOW_MAP_SIDE", 320)
         monkeypatch.setattr(renderer, "Framebuffer", lambda samples=0: Framebuffer())
         monkeypatch.setattr(stage_viewport, "SLOW_STILL", replace(stage_viewport.SLOW_STILL, shadow_side=384))
+
+
+@pytest.fixture
+def idle_work():
+    """Opts out of `no_idle_work`, as `full_quality` does too."""
+
+
+@pytest.fixture(autouse=True)
+def no_idle_work(request, monkeypatch):
+    """A window does not refine its grid, breed ahead or look for genes to grey out, unless its test is about that."""
+    if "workers" in request.fixturenames and not {"idle_work", "full_quality"} & set(request.fixturenames):
+        monkeypatch.setattr(GridController, "_want_detail", lambda _: None)
+        monkeypatch.setattr(BreedPrefetcher, "schedule", lambda _: None)
+        monkeypatch.setattr(DesignController, "_probe", lambda _: None)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from beastwright.app.window import context
-from beastwright.core import Pool, load_archetype
+from beastwright.core import Pool
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.serialisation import unpack_mesh
 from beastwright.core.skin.decimate import decimate
@@ -37,7 +37,7 @@ def lumpy(request):
 def artist(qtbot, workers, lumpy):
     """With a wolf and a horse, and a sculpt of the wolf that has a green texture."""
     with Pool("a.pool", create=True) as pool:
-        pool.add_generation([WOLF, load_archetype("horse")])
+        pool.add_generation([WOLF, stylised("horse")])
     path = write_obj(Path("sculpt.obj"), 100 * lumpy[0] @ Z_UP.T, lumpy[1])
     path.write_text("mtllib sculpt.mtl\nusemtl moss\n" + path.read_text())
     Path("sculpt.mtl").write_text("newmtl moss\nmap_Kd moss.png\n")

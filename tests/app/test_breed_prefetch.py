@@ -3,6 +3,8 @@ from threading import Event
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("idle_work")
+
 
 @pytest.mark.parametrize("late_pick", [(), (1,)], ids=["right guess", "wrong guess"])
 def test_breeding_ahead_changes_no_result(artist, late_pick):

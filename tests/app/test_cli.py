@@ -11,6 +11,7 @@ from beastwright.app.cli import main
 from beastwright.app.cli.parser import COMMANDS
 from beastwright.core import Pool, load_creature
 from tests.support.readers import Glb, broken_rules
+from tests.support.sculpts import png
 
 
 @pytest.fixture
@@ -26,12 +27,12 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
-def test_the_main_job_is_repeatable_whatever_the_jobs(command):
-    for folder, jobs in (("one", 1), ("two", 2)):
-        files = command("generate", "--seed", 1, "--count", 2, "--out", folder).stdout.splitlines()
-        exported = command("export", *files, "--out", folder, "--jobs", jobs, "--texture-size", 1024)
-        assert exported.returncode == 0 and "joints" in exported.stderr
-        assert [broken_rules(path) for path in exported.stdout.splitlines()] == [[]] * 2
+def test_the_main_job_is_repeatable_whatever_the_jobs(command, run):
+    generate, export = ["generate", "--seed", 1, "--count", 2, "--out"], ["export", "--texture-size", 1024, "--jobs"]
+    run(*export, 1, *run(*generate, "one").splitlines(), "--out", "one")
+    exported = command(*export, 2, *command(*generate, "two").stdout.splitlines(), "--out", "two")
+    assert exported.returncode == 0 and "joints" in exported.stderr
+    assert [broken_rules(path) for path in exported.stdout.splitlines()] == [[]] * 2
     assert len(contents("one")) == 4
     assert contents("one") == contents("two")
 
@@ -58,7 +59,7 @@ def test_a_pool_gives_back_what_was_added(run):
 def test_info_describes_creatures_their_exports_and_meshes(run):
     path = run("generate", "--count", 1, "--seed", 3).strip()
     facts = json.loads(run("info", path, "--json"))
-    glb = run("export", path, "--no-texture", "--subdivide", 0, "--out", ".").strip()
+    glb = run("export", path, "--no-texture", "--subdivide", 0, "--clips", "none", "--out", ".").strip()
     assert facts == json.loads(run("info", glb, "--json"))
     assert facts["genes"] == load_creature(path).genome.genes()
     assert facts["joints"] == [Glb(glb).nodes[node]["name"] for node in Glb(glb).skin["joints"]]
@@ -76,11 +77,14 @@ def test_a_sheet_is_drawn_with_no_display(command, run):
     assert (right[..., 1] > right[..., 2] + 25).mean() > 0.05
 
 
-def test_with_no_display_the_window_command_makes_a_sheet_and_rigs(command, run):
-    run("generate", "--count", 1, "--pool", "p.pool")
+def test_with_no_display_the_window_command_makes_a_sheet_and_rigs_and_keeps_an_earlier_sheet(command, run):
+    run("generate", "--count", 1, "--archetype", "serpent", "--seed", 1, "--pool", "p.pool")
+    Path("beastwright-out").mkdir()
+    Path("beastwright-out/sheet.png").write_bytes(png("red"))
     done = command("p.pool")
-    assert done.returncode == 0 and "no display" in done.stderr
-    assert sorted(path.suffix for path in Path("beastwright-out").iterdir()) == [".glb", ".png"]
+    assert done.returncode == 0 and "no display" in done.stderr and "sheet-2.png" in done.stdout
+    assert sorted(path.suffix for path in Path("beastwright-out").iterdir()) == [".glb", ".png", ".png"]
+    assert Path("beastwright-out/sheet.png").read_bytes() == png("red")
 
 
 @pytest.mark.parametrize(

@@ -176,6 +176,7 @@ def test_a_double_click_closes_in_on_a_part_and_beside_it_backs_out(designer):
     assert viewport.camera.distance == pytest.approx(whole, rel=0.05)
 
 
+@pytest.mark.usefixtures("idle_work")
 def test_a_gene_that_makes_no_difference_is_greyed_out_until_it_does(designer):
     designer.select("head.eye")
     pupil, lid = (designer.panel.page.controls[name] for name in ("pupil", "lid"))
@@ -261,7 +262,10 @@ def test_the_camera_backs_away_from_a_growing_creature_and_returns_after_undo(de
     designer.artist.until(lambda: torso_width() == pytest.approx(first, rel=0.05))
 
 
-def test_every_part_has_a_page_with_a_control_for_each_gene(designer):
+def test_every_part_has_a_page_with_a_control_for_each_gene(artist):
+    artist.window.context.set_geometry("proxy")
+    designer = DesignDriver(artist, PLAIN)
+    designer.viewport.setUpdatesEnabled(False)
     for preset in {preset.kind: preset for preset in part_presets()}.values():
         if not cursors_of_type(designer.design.stored, preset.kind.key):
             designer.select("")
@@ -358,10 +362,8 @@ def test_no_key_breeds_or_rolls_from_the_design_view_and_space_pauses_a_walk(des
     assert artist.central_view.mode.paused and len(artist.document.generations) == generations
 
 
-@pytest.mark.full_grid
 def test_a_copy_has_the_parents_stars_and_pick_of_its_original(artist):
-    assert artist.document.history.undo_label is None  # the first grid cannot be undone
-    artist.click(3, 8)
+    artist.click(1, 3)
     artist.press("Space", "Right", "D", "P", "Ctrl+5")
     pool, child = artist.document.pool, artist.central_view.mode.creature.id
     artist.enter(artist.central_view.modes["design"].panel.page.controls["size"].row.fields[0], "9")

@@ -27,6 +27,7 @@ from tests.support.monkey import MODES, Monkey
 MEMORY_CAP = 1500 * 2**20  # of address space, most of which the libraries take
 
 
+@pytest.mark.usefixtures("idle_work")
 def test_random_actions_in_every_view_raise_nothing(artist, tmp_path, monkeypatch):
     """pytest-qt fails a test for any exception in a slot, and that includes GL errors."""
     monkeypatch.setenv("HOME", str(tmp_path))

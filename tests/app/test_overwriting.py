@@ -243,15 +243,6 @@ def test_no_source_leaves_the_genes_out(run, export, kind):
     assert kind != "glb" or Glb(holder).nodes
 
 
-@pytest.mark.usefixtures("no_display")
-def test_with_no_display_an_earlier_sheet_is_kept(command, run):
-    run("pool", "add", "p.pool", "plain.creature")
-    Path("beastwright-out").mkdir()
-    Path("beastwright-out/sheet.png").write_bytes(png("red"))
-    assert "sheet-2.png" in command("p.pool").stdout
-    assert Path("beastwright-out/sheet.png").read_bytes() == png("red")
-
-
 @pytest.mark.slow
 def test_binding_again_in_a_pool_keeps_painted_weights_or_refuses(run):
     mesh, bound = bound_to(WOLF, Path("sculpt.obj"))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from beastwright.app.cli import main
 from beastwright.core import load_archetype, save_creature
+from tests.support.creatures import stylised
 from tests.support.designer import click_part
 from tests.support.readers import Glb
 from tests.support.widgets import choose, pixels
@@ -20,7 +21,7 @@ def frames_of(path):
 
 @pytest.fixture
 def viewing(artist):
-    artist.window.context.run_edit(artist.document.adding.add, [load_archetype(name) for name in ("horse", "serpent")])
+    artist.window.context.run_edit(artist.document.adding.add, [stylised(name) for name in ("horse", "serpent")])
     artist.settle()
     artist.press("Right", "V")
     artist.until(artist.central_view.playback_page.bar.isEnabled)
@@ -134,12 +135,14 @@ def test_the_window_exports_the_clip_on_show_as_a_looping_picture(viewing, tmp_p
 
 
 @pytest.mark.parametrize(
-    ("names", "clip", "out"), [(["wolf"], "turntable", "a.webp"), (["ape", "fish"], "walk", "a.gif")]
+    ("creatures", "clip", "out"),
+    [([stylised("wolf")], "turntable", "a.webp"), ([stylised("ape"), load_archetype("fish")], "walk", "a.gif")],
 )
-def test_a_film_moves_and_loops_without_a_jump(command, names, clip, out):
-    for name in names:
-        save_creature(load_archetype(name), f"{name}.creature")
-    done = command("film", *(f"{name}.creature" for name in names), "--clip", clip, "--width", 200, "--out", out)
+def test_a_film_moves_and_loops_without_a_jump(command, creatures, clip, out):
+    paths = [f"{creature.name}.creature" for creature in creatures]
+    for creature, path in zip(creatures, paths, strict=True):
+        save_creature(creature, path)
+    done = command("film", *paths, "--clip", clip, "--width", 200, "--jobs", 1, "--out", out)
     assert done.returncode == 0, done.stderr
     frames = frames_of(out)
     steps = np.abs(frames - np.roll(frames, 1, axis=0)).mean(axis=(1, 2, 3))

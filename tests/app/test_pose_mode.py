@@ -12,7 +12,7 @@ from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.controls.control import ControlType
 from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
 from beastwright.viewer.tools.gizmo import GizmoAxis
-from tests.support.creatures import many_jointed
+from tests.support.creatures import many_jointed, stylised
 from tests.support.odd_bodies import ODD_BODIES, creature_named
 from tests.support.readers import Glb
 from tests.support.rigs import rig_of
@@ -35,7 +35,7 @@ class Stage:
             room.timeline,
             room.controller,
         )
-        artist.window.context.run_edit(artist.document.adding.add, [load_archetype(name) for name in names])
+        artist.window.context.run_edit(artist.document.adding.add, [stylised(name) for name in names])
         artist.settle()
         artist.press("Right", "A")
         self.refined()

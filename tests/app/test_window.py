@@ -47,6 +47,7 @@ def drop(window, *paths):
 def test_roll_pick_breed_rename_restart_and_export(artist, tmp_path):
     first = names(artist.document.members)
     assert len(first) == 25 and "Click the creatures" in artist.window.status_bar.hint.text()
+    assert artist.document.history.undo_label is None  # the first grid cannot be undone
     artist.press("R")
     rolled = names(artist.document.members)
     assert not set(rolled) & set(first)
@@ -222,7 +223,9 @@ def test_the_pool_panel_searches_picks_deletes_and_views(artist):
 
 
 def test_dropped_files_come_back_and_bad_ones_are_named(artist, tmp_path):
-    glb = export_creature(load_archetype("wolf"), tmp_path, ExportOptions(geometry="proxy", texture=False)).path
+    glb = export_creature(
+        load_archetype("wolf"), tmp_path, ExportOptions(geometry="proxy", texture=False, clips=[])
+    ).path
     save_creature(load_archetype("ape"), tmp_path / "ape.creature")
     (tmp_path / "<i>notes.txt").write_text("hello")
     drop(artist.window, glb, tmp_path / "<i>notes.txt", tmp_path / "ape.creature")
@@ -267,6 +270,7 @@ def test_what_the_command_line_adds_appears(artist):
     assert (artist.document.position, len(artist.grid.cells)) == (2, 2)
 
 
+@pytest.mark.usefixtures("idle_work")
 def test_a_full_disk_is_reported_and_the_window_carries_on(artist):
     artist.click(1)
     artist.document.pool.store.run("PRAGMA max_page_count = 1")
@@ -288,6 +292,7 @@ def test_an_export_shows_progress_and_can_be_cancelled(artist, tmp_path):
     assert len(list((tmp_path / "rigs").glob("*.glb"))) < 25
 
 
+@pytest.mark.usefixtures("idle_work")
 def test_no_qt_object_is_left_for_the_garbage_collector(artist):
     """It may run on a job's thread, and destroying one there crashes the process."""
     gc.collect()
@@ -312,6 +317,7 @@ def test_it_fits_a_small_screen(artist, viewing):
     assert smallest.width() <= 1280 and smallest.height() <= 680
 
 
+@pytest.mark.usefixtures("idle_work")
 def test_the_grid_refines_its_drafts_and_keeps_the_lighting_that_was_chosen(artist):
     def lightness():
         image = artist.grid.grabFramebuffer()

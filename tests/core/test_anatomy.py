@@ -3,8 +3,6 @@ from itertools import combinations
 import numpy as np
 import pytest
 import trimesh
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.body import ChainType, Locomotion
@@ -13,18 +11,18 @@ from beastwright.core.anatomy.layout import limb_clearance
 from beastwright.core.genetics.schema import GENES, gene_of
 from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.markings import mark
-from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.skin.union import fuse
 from beastwright.rig.skinned_mesh import build_skinned_mesh
-from tests.support.creatures import HARD_LIMITS, edited, made_of, rolled, stored
+from tests.support.creatures import BODY_PLANS, edited, made_of, stored
 
 
 @pytest.fixture(
     scope="module", params=[*map(load_archetype, archetype_names()), *stored("assorted")], ids=lambda c: c.name
 )
 def skinned(request):
+    """An archetype that shares its plan with another is checked as a draft."""
     creature = request.param
-    built = build_skinned_mesh(creature.genome)
+    built = build_skinned_mesh(creature.genome, draft=creature.name.lower() in {*archetype_names()} - {*BODY_PLANS})
     return creature, built.body, built.mesh, trimesh.Trimesh(built.mesh.positions, built.mesh.faces, process=False)
 
 
@@ -75,17 +73,7 @@ def test_every_vertex_lies_by_the_chain_that_owns_it(skinned):
 
 
 @pytest.mark.slow
-@settings(max_examples=10)
-@given(st.integers(0, 10**6))
-def test_anything_within_the_hard_limits_grows(seed):
-    body = build_body(rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome)
-    for mesh in (build_cage(body, draft=True).mesh, build_proxy(body, draft=True).mesh):
-        assert np.isfinite([mesh.positions, mesh.normals, mesh.colours]).all()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("end", [0, 1])
-@pytest.mark.parametrize("legs", [0, 1, 8])
+@pytest.mark.parametrize(("legs", "end"), [(0, 1), (1, 0), (8, 0), (8, 1)])
 def test_every_gene_at_its_limit_at_once_grows(end, legs):
     counts = {"leg.count": legs, "arm.count": 2, "wing.count": 2, "crest.count": 1, "head.horn.count": 1}
     keys = made_of(counts).genome.genes()
@@ -131,7 +119,7 @@ EVERYTHING = {
     **dict.fromkeys(
         (f"{kind}.count" for kind in ("arm", "wing", "fin", "tentacle", "crest", "mane", "tail.tip", "torso.hump")), 1
     ),
-    **dict.fromkeys((f"head.{kind}.count" for kind in ("horn", "tusk", "antenna", "plume")), 1),
+    **dict.fromkeys((f"head.{kind}.count" for kind in ("horn", "tusk", "antenna", "plume", "whisker")), 1),
     "leg.1.place": 0.9,
     "neck.length": 3,
     "coat.pattern": "spots",
@@ -144,6 +132,14 @@ def look(genes):
     body = build_body(Genome.from_genes(genes))
     marks = mark(body, mesh := build_cage(body, draft=True).mesh)
     return mesh.positions, mesh.colours, mesh.finish, *((marks.table, marks.ink) if marks else ())
+
+
+def with_only(part, genes):
+    """The torso with one of its parts, which is much quicker to build than the whole creature."""
+    gone = {"head", "tail", "leg", "arm", "wing", "fin", "tentacle", "crest", "mane"} - {part}
+    gone -= {"head"} if part in ("neck", "mane", "coat") else set()
+    kept = {key: value for key, value in genes.items() if key.partition(".")[0] not in gone}
+    return kept | {f"{name}.count": 0 for name in gone}
 
 
 def alike(first, second):
@@ -165,21 +161,27 @@ def test_every_gene_and_every_choice_changes_the_creature(monkeypatch):
         )
         return gene.name != "count" and gene.group != "Motion" and not gene.optional and not rare
 
+    def changes(genes, key, before):
+        gene, value = gene_of(key), genes[key]
+        further = max(gene.limits, key=lambda end: 0 if gene.choices else abs(end - value))
+        others = [choice for choice in gene.choices if choice != value]
+        changed = [
+            look(genes | {key: other}) for other in others or [further if gene.whole else (value + 2 * further) / 3]
+        ]
+        return not any(alike(*pair) for pair in combinations([before, *changed], 2))
+
     idle, tried = [], set()
     for more in ({}, {"shell.count": 1, "head.mandible.count": 1}):  # these two hide other parts
         genes = made_of(EVERYTHING | more).genome.genes()
-        before = look(genes)
-        for key, value in genes.items():
+        before, bare = look(genes), {}
+        for key in genes:
             gene = gene_of(key)
             if gene.key in tried or not shows(gene):
                 continue
             tried.add(gene.key)
-            further = max(gene.limits, key=lambda end: 0 if gene.choices else abs(end - value))
-            others = [choice for choice in gene.choices if choice != value]
-            changed = [
-                look(genes | {key: other}) for other in others or [further if gene.whole else (value + 2 * further) / 3]
-            ]
-            if any(alike(*pair) for pair in combinations([before, *changed], 2)):
+            if (part := key.partition(".")[0]) not in bare:
+                bare[part] = (fewer := with_only(part, genes)), look(fewer)
+            if not (changes(bare[part][0], key, bare[part][1]) or changes(genes, key, before)):
                 idle.append(key)
     assert idle == []
     assert tried == {key for key, gene in GENES.items() if shows(gene)}

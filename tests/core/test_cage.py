@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw
 from scipy.spatial import KDTree
 
-from beastwright.core import archetype_names
+from beastwright.core import Genome, archetype_names
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.skin.cage.builder import CENTRE
 from beastwright.core.skin.cage.topology import square_cap, tube_topology
@@ -15,7 +15,7 @@ from beastwright.core.skin.mesh import component_labels
 from beastwright.core.skin.subdivision import subdivide
 from beastwright.core.triangles import quads_of
 from beastwright.rig.skinned_mesh import build_skinned_mesh
-from tests.support.creatures import rng
+from tests.support.creatures import BODY_PLANS, rng
 from tests.support.odd_bodies import ODD_BODIES, creature_named
 from tests.support.topology import edges_of, measure, skin_quads, worst_stretch
 from tests.support.trees import random_tree
@@ -41,16 +41,25 @@ def test_a_subdivided_cube_has_the_known_points():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [*archetype_names(), *ODD_BODIES])
+@pytest.mark.parametrize("name", [*BODY_PLANS, *ODD_BODIES])
 def test_the_skin_is_one_closed_surface_with_no_handles_and_few_poles(name):
     found = measure(skin_of(name))
     assert (found["manifold"], found["pieces"], found["handles"]) == (True, 1, 0) and found["poles"] < 0.03
 
 
+@pytest.mark.parametrize("name", [name for name in archetype_names() if name not in BODY_PLANS])
+def test_every_other_archetype_has_a_closed_cage_with_no_handles(name):
+    found = measure(build_skinned_mesh(creature_named(name).genome, draft=True))
+    assert (found["manifold"], found["pieces"], found["handles"]) == (True, 1, 0)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_any_tree_has_a_closed_cage_with_no_handles(seed):
-    found = measure(build_skinned_mesh(random_tree(rng(100 + seed), 6), draft=True))
+    genome = random_tree(rng(100 + seed), 6)
+    assert Genome.from_genes(genome.genes()) == genome
+    found = measure(skin := build_skinned_mesh(genome, draft=True))
+    assert np.isfinite(skin.mesh.positions).all()
     assert found["manifold"] and not found["handles"]
 
 

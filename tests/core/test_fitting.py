@@ -19,9 +19,12 @@ from tests.support.readers import Glb
 from tests.support.sculpts import silhouette_overlap, stretched, write_obj
 from tests.support.strides import skinned_frames
 
+FEWER_CANDIDATES = ((5, 1), (3, 1), (1, 2), (1, 1))  # in as many steps as usual
+
 
 @pytest.mark.slow
-def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
+def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys, monkeypatch):
+    monkeypatch.setattr(search, "_ROUNDS", FEWER_CANDIDATES)
     changes = {"neck.length": 2.4, "torso.girth": 0.27, "leg.0.length": 0.6, "leg.1.length": 0.65, "tail.pitch": 0.5}
     stranger = build_skinned_mesh(edited("wolf", changes).genome).mesh
     write_obj(Path("it.obj"), 100 * stranger.positions @ Axes("+z", "+x").matrix + 55, stranger.faces)
@@ -33,13 +36,14 @@ def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys):
     assert abs(creature.genome.genes()["size"] - 1.7) < 0.1 and len(list(breed([creature], rng(), 3))) == 3
     assert main(["bind", "Stranger.creature", "it.obj", "--clips", "walk", "--out", "it.glb"]) == 0
     glb = Glb("it.glb")
-    frames = skinned_frames(glb, "walk_loop")[1][::3]
+    frames = skinned_frames(glb, "walk_loop", every=3)[1]
     assert stretched(glb.attribute("POSITION"), frames, stranger.faces) < 0.02
     assert np.ptp(frames[:, stranger.positions[:, 1] < 0.02, 2], axis=0).min() > 0.1  # every foot steps
 
 
 @pytest.mark.slow
 def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monkeypatch):
+    monkeypatch.setattr(search, "_ROUNDS", FEWER_CANDIDATES)
     trimesh.creation.box((1, 1, 6)).export("log.stl")
     import_options = ImportOptions(up="+y", facing="+z")
     target = target_of(read_solid("log.stl"), import_options)
@@ -52,7 +56,8 @@ def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monk
 
 
 @pytest.mark.slow
-def test_even_a_flat_square_gets_a_first_match():
+def test_even_a_flat_square_gets_a_first_match(monkeypatch):
+    monkeypatch.setattr(search, "ARCHETYPES", ["bat", "fish", "ogre", "serpent", "wolf"])
     trimesh.Trimesh([(0, 0, 0), (1, 0, 0), (1, 0, 1), (0, 0, 1)], [(0, 1, 2), (0, 2, 3)]).export("flat.stl")
     match = next(fit(target_of(read_solid("flat.stl"), ImportOptions()), ImportOptions()))
     assert 0 <= match.overlap < 0.5

@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from beastwright.core import (
@@ -20,15 +20,13 @@ from beastwright.core import (
 from beastwright.core.files import Stems, safe_stem
 from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.schema import GENES, gene_of
-from tests.support.creatures import HARD_LIMITS, rolled
+from tests.support.creatures import rolled, stored
 
 
-@pytest.mark.slow
-@given(st.integers(0, 10**6))
-@settings(max_examples=20)
-def test_flat_genes_round_trip(seed):
-    (creature,) = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)
-    assert Genome.from_genes(json.loads(json.dumps(creature.genome.genes()))) == creature.genome
+def test_flat_genes_round_trip():
+    """A third of them are out to the hard limits of every gene."""
+    for creature in stored("controls"):
+        assert Genome.from_genes(json.loads(json.dumps(creature.genome.genes()))) == creature.genome
 
 
 def test_declarations_are_consistent():

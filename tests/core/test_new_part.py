@@ -67,4 +67,4 @@ def test_one_module_and_one_registry_entry_make_a_part_that_is_bred_rigged_and_e
         "tail.chimney.0.length"
     ] == 1.2
     assert any("chimney1_turn_L" in str(control) for control in described["controls"])
-    assert broken_rules(run("export", child, "--clips", "walk", "--out", "kids").strip()) == []
+    assert broken_rules(run("export", child, "--clips", "walk", "--no-texture", "--out", "kids").strip()) == []

@@ -1,5 +1,4 @@
 import json
-import sys
 
 import numpy as np
 import pytest
@@ -12,9 +11,9 @@ from beastwright.core.genetics.genome import flat_genes
 from beastwright.core.genetics.schema import ATTACHABLE, CARRIED_TORSO, GENES, gene_of
 from beastwright.core.skin.build import build_cage
 from beastwright.rig.rigged_body import RiggedBody
-from tests.support.creatures import edited, rng
+from tests.support.creatures import edited
 from tests.support.odd_bodies import ODD_BODIES, creature_named
-from tests.support.trees import nested, random_tree
+from tests.support.trees import nested
 
 HOSTS = {"": "spine", "head.": "head", "neck.": "neck", "tail.": "tail", "leg.0.": "leg1_L"}
 
@@ -89,7 +88,7 @@ def test_a_part_moves_along_and_round_its_carrier():
 
 def shape(genes):
     body = build_body(Genome.from_genes(genes))
-    with np.printoptions(threshold=sys.maxsize, precision=4):
+    with np.printoptions(override_repr=lambda array: str((array.round(4) + 0).tobytes())):
         return repr(body.chains), repr(body.own_colours)
 
 
@@ -102,7 +101,7 @@ def adds_to_a_wolf(kind, gene):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", [*ATTACHABLE.values(), CARRIED_TORSO], ids=lambda kind: kind.name)
 def test_each_optional_gene_and_each_gene_of_a_rare_part_changes_the_body(kind):
-    idle = []
+    idle, before = [], {}
     for gene in (gene for gene in kind.genes if gene.optional or (kind.count.optional and kind.count.default == 0)):
         added, key = adds_to_a_wolf(kind, gene)
         genes = load_archetype("wolf").genome.genes() | added
@@ -112,7 +111,9 @@ def test_each_optional_gene_and_each_gene_of_a_rare_part_changes_the_body(kind):
         else:
             further = max(gene.limits, key=lambda end: abs(end - value))
             other = value + 1 if gene.whole else (value + further) / 2
-        if shape(genes | {f"{key}.{gene.name}": other}) == shape(genes):
+        if str(added) not in before:
+            before[str(added)] = shape(genes)
+        if shape(genes | {f"{key}.{gene.name}": other}) == before[str(added)]:
             idle.append(gene.name)
     assert idle == []
 
@@ -155,14 +156,6 @@ def test_an_odd_body_has_the_joints_that_were_counted_and_survives_its_file(name
     names = RiggedBody(build_body(creature.genome)).skeleton.names
     assert len(set(names)) == len(names) == joint_count(creature.genome.root)
     assert Creature.from_document(json.loads(json.dumps(creature.to_document())), name) == creature
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(8))
-def test_any_tree_grows_a_skin(seed):
-    genome = random_tree(rng(seed))
-    assert Genome.from_genes(genome.genes()) == genome
-    assert np.isfinite(build_cage(build_body(genome), draft=True).mesh.positions).all()
 
 
 def test_only_a_creature_that_older_releases_cannot_build_has_the_new_file_version():

@@ -131,6 +131,7 @@ def test_the_jaw_only_takes_a_mouth_that_is_open(bound):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("small_textures")
 def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
     positions, faces = lumpy
     Path("fur.png").write_bytes(picture := png("red"))

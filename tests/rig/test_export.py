@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from itertools import chain, cycle
 
 import numpy as np
 import pytest
@@ -26,8 +27,8 @@ PANTHER = stylised("panther")  # every test of a texture takes it, so that it is
 def test_a_sample_passes_the_khronos_validator_and_every_rule(tmp_path):
     creatures = [*stored("assorted"), load_creature(TESTS / "samples/0.1.0/bred/wild-1.creature")]
     creatures.append(made_of({"wing.count": 2, "wing.0.segment.count": 30, "size": 0.02}))
-    some = ExportOptions(texture=False, clips=["idle", "walk", "run", "attack", "death"])
-    exports = [export_creature(each, tmp_path, some if number else PLAIN) for number, each in enumerate(creatures)]
+    clips = chain([None], cycle([["walk", "attack"], ["idle"], ["run", "death"]]))
+    exports = [export_creature(each, tmp_path, replace(PLAIN, clips=next(clips))) for each in creatures]
     assert max(export.joints for export in exports) > 256
     assert khronos_problems([export.path for export in exports]) == {}
     assert {export.path.name: rules for export in exports if (rules := broken_rules(export.path))} == {}
@@ -130,7 +131,8 @@ def test_obj_has_its_material_and_a_rig_that_matches_the_glb(tmp_path):
 @pytest.mark.slow
 def test_awkward_names_stay_in_the_folder_and_stay_text(tmp_path):
     names = ["../x", "CON", "<b>", "root", 'a"b', "竜", "a/b", "a\\b"]
-    paths = [export_creature(Creature(name, WOLF.genome), tmp_path / "out", PROXY).path for name in names]
+    options = replace(PROXY, clips=["walk"])
+    paths = [export_creature(Creature(name, WOLF.genome), tmp_path / "out", options).path for name in names]
     assert set(paths) == set((tmp_path / "out").iterdir())
     assert [read_creature(path).name for path in paths] == names
     assert khronos_problems(paths) == {}
@@ -140,7 +142,7 @@ def test_awkward_names_stay_in_the_folder_and_stay_text(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("form", ["glb", "obj", "usd"])
 def test_an_export_replaces_only_the_same_creature(tmp_path, form):
-    options = ExportOptions(format=form, geometry="proxy", texture=False)
+    options = replace(PROXY, format=form, clips=None if form == "obj" else ["walk"])
     (tmp_path / f"Wolf.{form}").write_text("the artist's own sculpt")
     namesake = Creature("Wolf", load_archetype("ape").genome)
     stems = [export_creature(creature, tmp_path, options).path.stem for creature in (WOLF, namesake, WOLF)]
@@ -149,7 +151,7 @@ def test_an_export_replaces_only_the_same_creature(tmp_path, form):
 
 
 def test_files_are_known_by_content_and_others_are_explained(tmp_path):
-    path = export_creature(WOLF, tmp_path, PROXY).path
+    path = export_creature(WOLF, tmp_path, replace(PROXY, clips=[])).path
     assert read_creature(shutil.copy(path, tmp_path / "WOLF.BAK")) == WOLF
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(BeastwrightError, match="cut short"):

@@ -17,6 +17,7 @@ from beastwright.rig.stage.animate_agents import animate_agent
 from beastwright.rig.stage.herd_members import genome_of, members, mover_of
 from beastwright.rig.stage.trace_roads import roads_in
 from beastwright.rig.stage.trajectories import plan_trajectories
+from tests.support.creatures import stylised
 from tests.support.readers import HERE, khronos_problems, run_blender
 
 WOLF = load_archetype("wolf")
@@ -112,10 +113,15 @@ def test_a_picture_with_no_lines_and_a_file_that_is_no_picture_are_refused():
 
 
 @pytest.mark.slow
-def test_the_example_is_valid_and_plays_in_blender_with_its_feet_on_the_ground():
+def test_the_example_is_valid_and_plays_in_blender_with_its_feet_on_the_ground(monkeypatch):
+    """Its herds are thinned to two each."""
+    stage = load_stage(EXAMPLE)
+    stage = replace(stage, herds=tuple(replace(herd, count=min(herd.count, 2)) for herd in stage.herds))
+    save_stage(stage, Path("example.stage"))
+    monkeypatch.setattr("beastwright.app.cli.stage.EXAMPLE", Path("example.stage"))
     assert main(["stage", "--out", "herd.glb"]) == 0 and khronos_problems(["herd.glb"]) == {}
     run_blender(HERE / "blender_stage.py", Path("herd.glb").resolve(), Path("seen.json").resolve())
-    seen, stage = json.loads(Path("seen.json").read_text()), load_stage(EXAMPLE)
+    seen = json.loads(Path("seen.json").read_text())
     creatures = seen["creatures"].values()
     assert seen["frames"] == 30 * stage.seconds and len(creatures) == sum(herd.count for herd in stage.herds)
     assert {"road_1", "tree_1", "rock_1", "building_1", "camera"} <= set(seen["objects"])
@@ -130,7 +136,7 @@ def test_a_stage_renders_a_picture_and_a_clip_with_no_display(command, monkeypat
 
     monkeypatch.setattr(renderer, "FILMED", replace(renderer.FILMED, shadow_side=256))
     monkeypatch.setattr("beastwright.core.stage.grass._TUFTS", 2000)
-    herd, bare = Herd(WOLF, 0, 0, 30, turn=2, count=1), Stage(roads=(BEND,), seconds=2)
+    herd, bare = Herd(stylised("wolf"), 0, 0, 30, turn=2, count=1), Stage(roads=(BEND,), seconds=2)
     save_stage(bare, Path("bare.stage"))
     save_stage(Stage(roads=(BEND,), herds=(herd,), seconds=2), Path("a.stage"))
     assert main(["stage", "a.stage", "--out", "a.webp", "--width=160", "--jobs=1"]) == 0

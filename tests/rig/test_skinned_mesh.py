@@ -1,13 +1,14 @@
+import json
 from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from beastwright.core import load_archetype
+from beastwright.core import Genome, load_archetype
 from beastwright.core.anatomy.census import joint_count
+from beastwright.core.skin.build import build_cage
+from beastwright.core.skin.proxy import build_proxy
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skinned_mesh import build_skinned_mesh
@@ -30,11 +31,14 @@ def edge_lengths(mesh):
 
 
 @pytest.mark.slow
-@given(st.integers(0, 10**6))
-@settings(max_examples=20)
-def test_any_skeleton_has_the_counted_joints_and_rests_in_its_bind_pose(seed):
+@pytest.mark.parametrize("seed", range(12))
+def test_anything_within_the_hard_limits_grows_has_the_counted_joints_and_rests_in_its_bind_pose(seed):
     genome = rolled(1, seed, wildness=1, ranges=HARD_LIMITS)[0].genome
-    skeleton = build_rigged_body(genome).skeleton
+    assert Genome.from_genes(json.loads(json.dumps(genome.genes()))) == genome
+    rigged = build_rigged_body(genome)
+    for mesh in (build_cage(rigged.body, draft=True).mesh, build_proxy(rigged.body, draft=True).mesh):
+        assert np.isfinite([mesh.positions, mesh.normals, mesh.colours]).all()
+    skeleton = rigged.skeleton
     assert len(set(skeleton.names)) == len(skeleton.names) == joint_count(genome.root)
     assert (skeleton.parents < np.arange(len(skeleton.names))).all()
     assert np.allclose(skeleton.skin_matrices(skeleton.forward_kinematics(skeleton.rotations)), np.eye(3, 4), atol=1e-6)

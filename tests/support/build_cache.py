@@ -1,6 +1,6 @@
 """Makes the slow builds that tests repeat once in a test run, for all of the run's processes.
 
-They are finished skins, textures, a bound mesh's place and weights, generated clips, and archetypes' drafts.
+They are finished skins, UVs, textures, a bound mesh's place and weights, generated clips, and archetypes' drafts.
 The results are kept in a temporary folder that ends with the run. A test that patches the code of one of these builds
 must call the function that `inspect.unwrap` gives, or it would read and write results of the unpatched code.
 Commands that run in a process of their own always build afresh.
@@ -15,13 +15,17 @@ from functools import cache, partial, wraps
 from pathlib import Path
 
 from beastwright.core import archetype_names, load_archetype
+from beastwright.core.skin import uv_layout
 from beastwright.rig import skinned_mesh
 from beastwright.rig.binding import align, weight_transfer
 from beastwright.rig.export_options import SUBDIVISIONS
-from beastwright.rig.exporters import export_mesh, texture_bake  # noqa: F401 - its `bake` is replaced too
+from beastwright.rig.exporters import export, texture_bake
 from beastwright.rig.exporters.export_clips import ExportClips
 
 FOLDER_VARIABLE = "BEASTWRIGHT_TEST_BUILDS"
+SMALL_TEXTURES = "BEASTWRIGHT_TEST_SMALL_TEXTURES"
+"""While this variable is set, textures are baked small, whatever size is asked for."""
+_SMALL_SIDE = 256
 
 
 def cached(key, build):
@@ -44,7 +48,7 @@ def digest(*values):
 
 
 @cache
-def _archetypes():
+def archetypes():
     return [load_archetype(name).genome for name in archetype_names()]
 
 
@@ -61,15 +65,15 @@ def _replace_everywhere(function, replacement):
 @cache
 def install():
     build_skin = skinned_mesh.build_skinned_mesh
-    sample_all = ExportClips.sample_all
+    sample_all, bake = ExportClips.sample_all, _by_content(texture_bake.bake)
 
     def skin(genome, geometry="skin", *, draft=False, **options):
+        build = partial(build_skin, genome, geometry, draft=draft, **options)
+        if draft and genome not in archetypes():
+            return build()
+        key = geometry == "proxy", draft, sorted(genome.genes().items())
         if draft or geometry == "proxy":
-            build = partial(build_skin, genome, geometry, draft=draft, **options)
-            if genome not in _archetypes():
-                return build()
-            return cached(("quick", _archetypes().index(genome), geometry, draft), build)
-        key = "skin", sorted(genome.genes().items())
+            return cached(key, build)
         return cached(key, lambda: build_skin(genome, level=0)).subdivided(options.get("level", SUBDIVISIONS))
 
     def clips(self):
@@ -83,7 +87,14 @@ def install():
             )
         yield from sample_all(self)
 
+    def textures(name, skin, side):
+        return bake(name, skin, _SMALL_SIDE if SMALL_TEXTURES in os.environ else side)
+
     ExportClips.sample_all = wraps(sample_all)(clips)
-    for function in (align.place, weight_transfer.transfer_weights, texture_bake.bake):
+    export.build_body = lambda genome, build=export.build_body: cached(
+        ("body", sorted(genome.genes().items())), partial(build, genome)
+    )
+    for function in (align.place, weight_transfer.transfer_weights, uv_layout.lay_out):
         _replace_everywhere(function, _by_content(function))
+    _replace_everywhere(texture_bake.bake, textures)
     _replace_everywhere(build_skin, skin)

@@ -19,6 +19,11 @@ from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
 from beastwright.core.genetics.schema import GENES
 
 HARD_LIMITS = Ranges({key: gene.limits for key, gene in GENES.items() if not gene.choices})
+BODY_PLANS = (
+    *("wolf", "horse", "frog", "crocodile", "raptor", "ogre", "centaur", "bird", "bat", "dragon", "hydra", "serpent"),
+    *("fish", "spider", "scorpion", "wasp", "crab", "centipede", "octopus", "starfish", "tripod", "floater"),
+)
+"""An archetype of each plan, for checks that are too slow for all of them."""
 TESTS = Path(__file__).parents[1]
 
 

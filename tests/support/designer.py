@@ -46,7 +46,8 @@ class DesignDriver:
         return self.artist.document.pool.creature(self.id).genome.genes()
 
     def changed(self):
-        return {key for key, value in self.genes.items() if PLAIN.genome.genes().get(key) != value}
+        plain = PLAIN.genome.genes()
+        return {key for key, value in self.genes.items() if plain.get(key) != value}
 
     def refined(self, after=None):
         self.artist.until(lambda: self.viewport.model not in (None, after) and self.viewport.model.bones)

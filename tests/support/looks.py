@@ -57,6 +57,7 @@ class Export:
         meshes = [self.json["meshes"][node["mesh"]] for node in nodes if "mesh" in node]
         self._primitives = [primitive for mesh in meshes for primitive in mesh["primitives"]]
         self.joint_names = [nodes[joint]["name"] for joint in self._skin["joints"]]
+        self._pictures = {}
         self.primitives = [self._read(primitive) for primitive in self._primitives]
 
     @property
@@ -111,12 +112,16 @@ class Export:
         uvs = texture = None
         if used := material.get("baseColorTexture"):
             uvs = self._accessor(attributes[f"TEXCOORD_{used.get('texCoord', 0)}"])
-            image = self.json["images"][self.json["textures"][used["index"]]["source"]]
-            view = self.json["bufferViews"][image["bufferView"]]
-            data = self._blob[view.get("byteOffset", 0) :][: view["byteLength"]]
-            texture = np.asarray(Image.open(io.BytesIO(data)).convert("RGB"))
+            texture = self._picture(self.json["textures"][used["index"]]["source"])
         faces = self._accessor(primitive["indices"]).astype(int).reshape(-1, 3)
         return Primitive(positions, faces, colours, uvs, texture)
+
+    def _picture(self, index):
+        if index not in self._pictures:
+            view = self.json["bufferViews"][self.json["images"][index]["bufferView"]]
+            data = self._blob[view.get("byteOffset", 0) :][: view["byteLength"]]
+            self._pictures[index] = np.asarray(Image.open(io.BytesIO(data)).convert("RGB"))
+        return self._pictures[index]
 
     def _accessor(self, index):
         accessor = self.json["accessors"][index]

@@ -49,7 +49,7 @@ class Glb:
 
     def _view(self, user):
         view = self.json["bufferViews"][user["bufferView"]]
-        return self._blob[view["byteOffset"] :][: view["byteLength"]]
+        return self._blob[view["byteOffset"] : view["byteOffset"] + view["byteLength"]]
 
     def picture(self, index):
         return self._view(self.json["images"][index])
@@ -89,9 +89,11 @@ class Glb:
 
         `frames` is the shape of the leading axes of the changes and of the result.
         """
-        matrices = {}
+        matrices, nodes = {}, [dict(node) for node in self.nodes]
+        for (joint, path), value in (changes or {}).items():
+            nodes[joint][path] = value
         for joint in self.skin["joints"]:
-            node = self.nodes[joint] | {path: value for (j, path), value in (changes or {}).items() if j == joint}
+            node = nodes[joint]
             local = np.tile(np.eye(4), (*frames, 1, 1))
             local[..., :3, :3] = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1))).as_matrix()
             local[..., :3, 3] = node.get("translation", 0)

@@ -11,9 +11,9 @@ LIMITS = {"slide": 0.05, "floor speed": 0.05, "sink": 0.005, "stretched": 0.01, 
 LARGEST_WALKING_STEP = 45
 
 
-def skinned_frames(glb, clip):
+def skinned_frames(glb, clip, every=1):
     """Key times, and the vertices at each."""
-    times, worlds = glb.animated(clip)
+    times, worlds = (each[::every] for each in glb.animated(clip))
     moves = worlds @ glb.accessor(glb.skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)
     points = np.column_stack([glb.attribute("POSITION"), np.ones(len(glb.attribute("POSITION")))])
     joints, weights = glb.attribute("JOINTS_0"), glb.attribute("WEIGHTS_0")

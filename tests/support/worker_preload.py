@@ -7,3 +7,4 @@ from tests.support import build_cache, heap
 
 heap.keep_freed_memory()
 build_cache.install()
+build_cache.archetypes()

@@ -20,8 +20,9 @@ PURE_TASKS = build_model_task, bake_clip_task, find_inactive_genes, trace_handle
 
 
 def _from_folder(folder, function, *arguments):
-    """A window's own workers share its working folder. These outlive each test's."""
+    """A window's own workers share its working folder. These outlive each test's, and bake small textures."""
     os.chdir(folder)
+    os.environ[build_cache.SMALL_TEXTURES] = "1"
     build_cache.install()
     return function(*arguments)
 
