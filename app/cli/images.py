@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from beastwright.app.tasks import batch_export
 from beastwright.app.tasks.process_pool import build_model_task, ordered_map
 from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
+from beastwright.core.pool.additions import PackedCreature
 from beastwright.rig.export_options import Geometry
 from beastwright.rig.motion.stock_poses import STOCK_POSES
 from beastwright.viewer.images.options import FILM_FORMATS, PAPERS, ConceptOptions, FilmOptions
@@ -69,9 +71,12 @@ def concept(options: Namespace) -> None:
         transparent=options.transparent,
         pose=options.pose,
         lighting=options.light,
+        notes=options.notes,
     )
     with optional_pool(options.pool) as pool:
         [creature] = Inputs([options.creature], pool)
+        if pool and (stored := pool.additions.twin(PackedCreature.of(creature))) is not None:
+            creature = replace(creature, mark=creature.mark or pool.marks.of(stored))
     print(batch_export.draw(creature, options.out, choices))
 
 
@@ -106,6 +111,7 @@ def add_commands(group: Any) -> None:
         "--paper", choices=PAPERS, default="a3", help="at 300 dots an inch (default %(default)s)"
     )
     concept_parser.add_argument("--transparent", action="store_true", help="leave out the background")
+    concept_parser.add_argument("--no-notes", dest="notes", action="store_false", help="leave out its note and tags")
     concept_parser.add_argument("--out", type=Path, required=True, metavar="FILE.png", help="the picture to write")
     film_parser = add_command(
         group, "film", film, "Draw a looping GIF or WebP.", "film Gorax.creature --clip run --out run.gif"

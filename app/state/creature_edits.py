@@ -1,6 +1,6 @@
 """The undoable edits of creatures that are already in the pool."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,8 +10,10 @@ from beastwright.app.state.pool_state import PoolState
 from beastwright.core.animation import Animation
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.marks import Mark
+from beastwright.core.marks import Mark, folded
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.name_rules import variants
+from beastwright.core.pool.additions import PackedCreature
 from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.change_log import ChangeLog
 
@@ -80,22 +82,62 @@ class CreatureEdits:
 
         The copy has the same parents, stars, tags, note and bound mesh, and takes its place among the picks.
         """
-        pool, edited, log = self._pool, self._state.creature_with_mesh(creature_id), ChangeLog()
-        copy = replace(edited, name=pool.catalog.free_name(edited.name), id="", mark=pool.marks.of(creature_id))
+        edited, log = self._state.creature_with_mesh(creature_id), ChangeLog()
 
         def begin() -> dict[str, Any]:
             log.apply(creature_id, *(partial(self._store, creature_id, each) for each in (reverted, edited)))
-            generation = pool.add_generation([reverted, copy], "designed", log=log)
-            new, settings = pool.generation(generation).members[-1].id, self._state.settings
-            pool.parentage.link(new, {place: each.id for place, each in pool.parentage.of(creature_id).items()})
+            generation, [copy] = self._add_copies({creature_id: edited}, log)
+            settings = self._state.settings
             picks, favourites = (
-                tuple(new if each == creature_id else each for each in ids)
+                tuple(copy if each == creature_id else each for each in ids)
                 for ids in (settings.picks, settings.favourites)
             )
             return {"generation": generation, "picks": picks, "favourites": favourites}
 
         self._history.perform_logged("Keep as Copy", log, begin)
         return self._state.members[-1]
+
+    def duplicate(self, creature_ids: Sequence[int]) -> list[Entry]:
+        """Starts a generation in which each creature stands beside its copy, and returns the copies."""
+        sources, log = {each: self._pool.with_mesh(each) for each in creature_ids}, ChangeLog()
+        self._history.perform_logged("Duplicate", log, lambda: {"generation": self._add_copies(sources, log)[0]})
+        return list(self._state.members[1::2])
+
+    def add_set(self, creature_id: int, members: Sequence[Creature]) -> None:
+        """Starts a generation of a creature's variants. It is their parent, and is unpicked as after breeding."""
+        packed, log = list(map(PackedCreature.of, members)), ChangeLog()
+
+        def begin() -> dict[str, Any]:
+            generation = self._pool.add_generation(packed, "designed", [creature_id], log=log)
+            picks = tuple(pick for pick in self._state.settings.picks if pick != creature_id)
+            return {"generation": generation, "picks": picks}
+
+        self._history.perform_logged("Make a Set", log, begin)
+
+    def _add_copies(self, sources: Mapping[int, Creature], log: ChangeLog) -> tuple[int, list[int]]:
+        """Returns a new generation that has each stored creature and a copy of its source, and the copies' ids.
+
+        A copy has the stored creature's parents, stars, tags and note.
+        """
+        pool, members, names = self._pool, list[Creature](), set[str]()
+
+        def is_new(copy: Creature) -> bool:
+            """An earlier copy that has been renamed would be taken for one that has its old name."""
+            taken = folded(copy.name) in names or pool.find(copy.name)
+            return not taken and pool.additions.twin(PackedCreature.of(copy)) is None
+
+        for creature_id, source in sources.items():
+            mark = pool.marks.of(creature_id)
+            copy = next(
+                filter(is_new, (replace(source, name=name, id="", mark=mark) for name in variants(source.name)))
+            )
+            names.add(folded(copy.name))
+            members += [pool.creature(creature_id), copy]
+        generation = pool.add_generation(members, "designed", log=log)
+        copies = [entry.id for entry in pool.generation(generation).members[1::2]]
+        for creature_id, copy_id in zip(sources, copies, strict=True):
+            pool.parentage.link(copy_id, {place: each.id for place, each in pool.parentage.of(creature_id).items()})
+        return generation, copies
 
     def _store(self, creature_id: int, creature: Creature) -> None:
         self._pool.documents.set_genome(creature_id, creature.genome)

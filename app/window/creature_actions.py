@@ -1,4 +1,4 @@
-"""What the commands do to the selected creatures: pick, rate, rename, delete and export them."""
+"""What the commands do to the selected creatures: pick, rate, rename, copy, delete and export them, and make sets."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,10 +9,13 @@ from PySide6.QtWidgets import QWidget
 from beastwright.app.window import pool_jobs
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.dialogs.export import ExportDialog
+from beastwright.app.window.dialogs.sets import LineupDialog, SetDialog
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.selection import Selection
 from beastwright.app.window.widgets import prompts
+from beastwright.core.genetics.sets import SetOptions, make_set
 from beastwright.rig.animation.clip_library import clip_names
+from beastwright.viewer.images.options import MOST_IN_LINEUP, LineupOptions
 
 _MOST_DELETED_UNASKED = 5
 
@@ -39,6 +42,52 @@ class CreatureActions:
     def rename(self) -> None:
         document, entry = self._context.document, self._selection.subjects()[0]
         self._context.run_edit(prompts.rename, self._window, entry.name, partial(document.editing.rename, entry.id))
+
+    def duplicate(self) -> None:
+        def copy(ids: list[int]) -> None:
+            copies = self._context.document.editing.duplicate(ids)
+            made = copies[0].name if len(copies) == 1 else f"{len(copies):,} copies"
+            self._context.announced.emit(f"Made {made}. Previous Generation returns to the others.")
+
+        self._context.run_edit(copy, self._ids())
+
+    def make_set(self) -> None:
+        context, entry = self._context, self._selection.subjects()[0]
+        original = context.document.pool.creature(entry.id)
+        dialog = SetDialog(self._window, original, self._settings)
+
+        def add(options: SetOptions) -> None:
+            members = make_set(original, options)
+            context.document.editing.add_set(entry.id, list(members.values()))
+            context.announced.emit(f"Made a set of {len(members)} from {original.name}.")
+            if dialog.saves.isChecked():
+                picture = LineupOptions(original.name, tuple(members), group=len(options.forms), lighting=dialog.light)
+                pool_jobs.save_lineup(context, members.values(), dialog.folder.path, picture)
+
+        if dialog.exec():
+            context.run_edit(add, dialog.options)
+        dialog.deleteLater()
+
+    def save_lineup(self) -> None:
+        context, document = self._context, self._context.document
+        scopes = {
+            text: ids for text, ids in self._selection.export_scopes(document).items() if len(ids) <= MOST_IN_LINEUP
+        }
+        if not scopes:
+            context.announced.emit(f"Select or pick from 1 to {MOST_IN_LINEUP} creatures for a lineup.")
+            return
+        dialog, geometry = (
+            LineupDialog(self._window, scopes, document.pool.path.stem, self._settings),
+            context.shown_geometry,
+        )
+        if dialog.exec():
+            ids = dialog.creature_ids
+            names = tuple(map(document.pool.catalog.name, ids))
+            title = dialog.title.text().strip() or document.pool.path.stem
+            picture = LineupOptions(title, names, geometry=geometry, lighting=dialog.light)
+            creatures = (context.creature(each, geometry == "mesh") for each in ids)
+            pool_jobs.save_lineup(context, creatures, dialog.folder.path, picture)
+        dialog.deleteLater()
 
     def delete(self, mode: Mode) -> None:
         """In a mode with a selection of its own this deletes that, and in the list of parents it only unpicks."""

@@ -33,7 +33,19 @@ from beastwright.app.window.widgets.theme import icon
 from beastwright.core.pool.catalog import Entry
 from beastwright.rig.export_options import Geometry
 
-_AFTER_MODES_IN_MENU = ("stage", "pick", "favourite", "like", "tree", "rename", "export", "delete")
+_AFTER_MODES_IN_MENU = (
+    "stage",
+    "pick",
+    "favourite",
+    "like",
+    "tree",
+    "make_set",
+    "duplicate",
+    "rename",
+    "export",
+    "lineup",
+    "delete",
+)
 
 
 class MainWindow(QMainWindow):

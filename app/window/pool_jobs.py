@@ -1,10 +1,10 @@
 """The background jobs that move creatures into and out of the open pool, and back it up."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from beastwright.app.tasks import batch_export, creature_import
+from beastwright.app.tasks import batch_export, creature_import, lineup_export
 from beastwright.app.tasks.process_pool import poll
 from beastwright.app.window.context import AppContext
 from beastwright.core.animation import Pose
@@ -18,7 +18,7 @@ from beastwright.core.pool.pool import Pool
 from beastwright.rig.export_options import CreatureFileOptions, Exported, ExportOptions
 from beastwright.rig.exporters.output_paths import Destination
 from beastwright.rig.importers.embedded_creature import read_source
-from beastwright.viewer.images.options import ConceptOptions, PictureOptions
+from beastwright.viewer.images.options import ConceptOptions, LineupOptions, PictureOptions
 
 _MOST_PROBLEMS_SHOWN = 5
 
@@ -74,6 +74,8 @@ def export_creatures(
             pool = context.document.pool
             return pool.with_mesh_and_mark(creature_id) if options.whole else pool.creature(creature_id)
         creature = context.creature(creature_id, options.geometry == "mesh")
+        if isinstance(options, ConceptOptions):
+            creature = replace(creature, mark=context.document.pool.marks.of(creature_id))
         pose = poses.get(creature_id) if frozen else None
         return creature if pose is None else replace(creature, animation=replace(creature.animation, pose=pose))
 
@@ -100,6 +102,13 @@ def export_creatures(
     else:
         title, steps = "Exporting", batch_export.export_all(creatures, destination, options, *workers, lenient=True)
     context.jobs.run(title, steps, len(creature_ids), report)
+
+
+def save_lineup(context: AppContext, creatures: Iterable[Creature], folder: Path, options: LineupOptions) -> None:
+    workers = context.scheduler, context.scheduler.worker_count
+    steps = lineup_export.save_lineup(creatures, Destination(folder), options, *workers)
+    total = len(options.captions) + 1
+    context.jobs.run("Drawing the lineup", steps, total, lambda done: context.announced.emit(f"Saved {done[-1]}"))
 
 
 def merge_pool(context: AppContext, path: Path) -> None:

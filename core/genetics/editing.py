@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
+from beastwright.core.anatomy.parts.coat import COAT
+from beastwright.core.anatomy.parts.hide import HIDE_GENES
 from beastwright.core.anatomy.parts.torso_ends import carrying_torso
 from beastwright.core.anatomy.symmetry import copy_count
 from beastwright.core.errors import GeneError, quoted
@@ -28,6 +30,7 @@ from beastwright.core.genetics.schema import CARRIED_TORSO, CREATURE
 
 _DECIMALS = 4
 _CROWDED = 0.15  # Parts whose places are nearer than this are in each other's way.
+_COVERING_GENES = {"gloss", "shag", *(gene.name for gene in HIDE_GENES)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,6 +215,7 @@ def copy_part(cursor: PartCursor, donor: Part) -> Part:
     """Return the whole genome with this part replaced by the donor's nearest match.
 
     The part keeps its attachment and identity. A head also keeps its size, which is relative to the girth.
+    A coat takes only the colours and the pattern, and keeps its covering.
     """
     matches = [each for each in PartCursor(CREATURE, donor).walk() if each.kind is cursor.kind]
     if not matches:
@@ -223,7 +227,9 @@ def copy_part(cursor: PartCursor, donor: Part) -> Part:
         return [step.kind for step in ours] != [step.kind for step in theirs], gaps[::-1]
 
     kept = {gene.name for gene in cursor.kind.attachment} - {"stalk"} | {"end", "somites"}
-    if len(cursor.lineage()) == 2:
+    if cursor.kind.key == COAT.key:
+        kept = _COVERING_GENES
+    elif len(cursor.lineage()) == 2:
         kept.add("size")
     elif cursor.parent and cursor.kind in cursor.parent.kind.parts and cursor.kind.is_usual(cursor.part):
         kept -= {"place"} if cursor.kind.placed else set()  # A horn's place is a matter of its style.

@@ -1,7 +1,10 @@
-"""The pose that a sheet or a concept sheet shows a creature in."""
+"""The pose that a picture shows a creature in."""
+
+import numpy as np
 
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.vectors import Floats
 from beastwright.rig.animation.poses import from_pose
 from beastwright.rig.motion.stock_poses import STOCK_POSES, stock_pose
 from beastwright.viewer.scene.clip_playback import pose_model
@@ -20,3 +23,9 @@ def named_pose(creature: Creature, model: RenderModel, name: str) -> RenderPose:
     rig, saved = model.clip_generator.rig, creature.animation.poses.get(name)
     values = stock_pose(model.clip_generator, name) if saved is None else from_pose(rig, saved)
     return pose_model(model, rig.world_pose(values))
+
+
+def drawn_points(model: RenderModel, posed: RenderPose) -> Floats:
+    """Return the posed vertices (n, 3) that faces use. An artist's mesh may have others."""
+    used = np.bincount(model.surface.faces.ravel(), minlength=len(model.surface.vertices)) > 0
+    return model.surface.skinned(posed.skin_matrices)[used]

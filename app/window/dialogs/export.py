@@ -6,23 +6,22 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
-    QFileDialog,
     QFormLayout,
     QGridLayout,
     QLayout,
-    QLineEdit,
     QListView,
     QSpinBox,
     QWidget,
 )
 
 from beastwright.app.window.dialogs.clip_chooser import ClipChooser, listed_title
-from beastwright.app.window.widgets.basic import ElidedLabel, dialog_buttons, push_button, row, stack
+from beastwright.app.window.dialogs.folder_field import FolderField
+from beastwright.app.window.widgets.basic import ElidedLabel, dialog_buttons, row, stack
 from beastwright.core.anatomy.census import MAX_JOINTS
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.export_options import (
@@ -56,7 +55,7 @@ from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 _FORMATS = {
     **{name: FORMATS[name].title for name in dict.fromkeys((*CLIP_FORMATS, *FORMATS))},
     "creature": "Creature file: genes, poses and clips",
-    "png": "Concept sheet: four views, at print size",
+    "png": "Concept sheet: views, expressions and colourways",
     "gif": "GIF: a looping picture",
     "webp": "WebP: the same, smaller and smoother",
 }
@@ -158,14 +157,14 @@ class ExportDialog(QDialog):
         self.replace.setToolTip("A file that has been changed in another program is still kept.")
         self.whole = QCheckBox("Stars, tags, notes and bound meshes")
         self.transparent = QCheckBox("Transparent")
+        self.notes = QCheckBox("Print its note and tags")
+        self.notes.setChecked(True)
         self.joints = _LimitField("Merges the least important bones.", FEWEST_JOINTS, MAX_JOINTS, 256)
         self.triangles = _LimitField(
             "Removes whole edge loops where it can. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
         )
         self.clip_chooser = ClipChooser(clips)
-        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        self.folder = QLineEdit(str(settings.value("export/folder", str(Path(documents) / "Beastwright"))))
-        self.folder.setMinimumWidth(300)
+        self.folder = FolderField(settings)
         self._lay_out()
         self._recall()
         for box in (self.scope, self.format, self.surface, self.motion, self.subdivide, self.lods, self.texture_size):
@@ -194,16 +193,17 @@ class ExportDialog(QDialog):
                 transparent=transparent,
                 pose=self.pose.currentData(),
                 lighting=self.lighting.currentData(),
+                notes=self.notes.isChecked(),
             )
         elif kind in FORMATS:
             clips = self.clip_chooser.chosen if self._animated else ()
             options = replace(self._rig_options(), geometry=geometry, clips=clips)
             options = options if self.lods.isEnabled() else replace(options, lods=1)
-        return self._scopes[self.scope.currentText()], Path(self.folder.text().strip()).expanduser(), options
+        return self._scopes[self.scope.currentText()], self.folder.path, options
 
     def accept(self) -> None:
         self._settings.setValue("export/format", self.format.currentData())
-        self._settings.setValue("export/folder", self.folder.text().strip())
+        self.folder.remember()
         if self._can_rig:
             options = asdict(self._rig_options())
             self._settings.setValue("export/options", json.dumps({name: options[name] for name in _REMEMBERED}))
@@ -255,6 +255,7 @@ class ExportDialog(QDialog):
             "Lighting": self.lighting,
             "Paper": self.paper,
             "Background": self.transparent,
+            "Notes": self.notes,
             "Texture": self.texture,
             "Texture size": self.texture_size,
             "Subdivision": self.subdivide,
@@ -265,7 +266,7 @@ class ExportDialog(QDialog):
             "Godot": self.godot,
             "Source": self.source,
             "With": self.whole,
-            "Folder": row(self.folder, push_button("Choose…", "Pick the folder to write to.", self._browse)),
+            "Folder": self.folder.with_button(),
             "Names": self.replace,
         }.items():
             self._form.addRow(title, field)
@@ -317,6 +318,7 @@ class ExportDialog(QDialog):
             (self.pose, printed),
             (self.paper, printed),
             (self.transparent, printed),
+            (self.notes, printed),
             (self.texture, self._can_rig),
             (self.texture_size, self._can_rig),
             (self.lighting, printed or kind in FILM_FORMATS),
@@ -360,7 +362,3 @@ class ExportDialog(QDialog):
                 listed.setRowHidden(index, not offered)
             if self.motion.currentIndex() != _STATIC:
                 self.motion.setCurrentIndex(_ON_THE_SPOT if offered else _NO_CLIPS)
-
-    def _browse(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Export To", self.folder.text()):
-            self.folder.setText(folder)
