@@ -66,6 +66,8 @@ class Face:
     fangs: float
     snarl: float
     muzzle_part: str
+    lip_curl: float
+    """The lips are drawn back from the teeth by this much, from 0 to 1."""
 
 
 def skull_shape(traits: Mapping[str, float]) -> SkullShape:

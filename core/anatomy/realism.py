@@ -1,6 +1,7 @@
 """What realism gives a creature: its `Hide`, its fat and natural proportions."""
 
 from beastwright.core.anatomy.body import Covering, Hide
+from beastwright.core.anatomy.dials.genes import NEUTRAL
 from beastwright.core.anatomy.parts.head.eyes import EYE
 from beastwright.core.anatomy.parts.head.mouth import is_beaked
 from beastwright.core.anatomy.parts.hide import HIDE_GENES, body_covering, chosen_covering
@@ -43,26 +44,34 @@ def proportioned(root: Part) -> Part:
         return root
     excess = realism * (coat["fat"] - _USUAL_FAT) / (1 - _USUAL_FAT)
 
+    # The dials that shape a face keep their lids, brows and eyes.
+    plain = 1 - max(root["cuteness"] - NEUTRAL, NEUTRAL - root["age"], abs(root["menace"] - NEUTRAL)) / NEUTRAL
+
     def scaled(part: Part, power: float = realism, **factors: float) -> Part:
         return part.with_values(**{gene: part[gene] * factor**power for gene, factor in factors.items()})
 
     def raised(part: Part, gene: str, toward: float) -> Part:
-        return part.with_values(**{gene: part[gene] + 0.4 * realism * max(toward - part[gene], 0)})
+        return part.with_values(**{gene: part[gene] + 0.4 * realism * plain * max(toward - part[gene], 0)})
 
     def natural_eye(eye: Part) -> Part:
         """An insect's one pair is large and set deep. Other eyes are smaller."""
         if EYE.type.chosen(eye, "pupil") == "compound" and eye["pairs"] == 1 and not eye["stalk"]:
             return scaled(eye, size=(_COMPOUND_EYE / eye["size"]) ** 0.7, bulge=0.1)
-        return scaled(raised(eye, "lid", _CALM_LID), size=_EYE_SIZE / eye["size"] ** 0.2)
+        return scaled(raised(eye, "lid", _CALM_LID), realism * plain, size=_EYE_SIZE / eye["size"] ** 0.2)
 
     def natural_head(head: Part) -> Part:
         """Its brows are heavier, and a beak is as deep as the face that it grows from."""
         eyes = tuple(map(natural_eye, head.many("eye")))
         if is_beaked(head):
             beak = head.one("muzzle")
-            beak = scaled(beak, width=(_BEAK[0] / beak["width"]) ** 0.6, breadth=(_BEAK[1] / beak["breadth"]) ** 0.6)
+            beak = scaled(
+                beak,
+                realism * plain,
+                width=(_BEAK[0] / beak["width"]) ** 0.6,
+                breadth=(_BEAK[1] / beak["breadth"]) ** 0.6,
+            )
             beak = beak.with_values(beak=beak["beak"] - realism * _LESS_HOOK * (beak["beak"] - 0.5))
-            head = scaled(head, width=0.88, breadth=0.9, cheeks=0.3).with_parts(muzzle=(beak,))
+            head = scaled(head, realism * plain, width=0.88, breadth=0.9, cheeks=0.3).with_parts(muzzle=(beak,))
         return raised(head, "brow", 1.0).with_parts(eye=eyes)
 
     def natural_tail(tail: Part) -> Part:

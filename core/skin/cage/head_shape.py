@@ -34,6 +34,8 @@ _WIDEST = 0.33  # A section is widest this far from the lips to its top.
 _CAPPED = 0.55  # The front cap covers this fraction of the radius of the muzzle's round end.
 _RAKE = np.interp(_RAILS, (0, UPPER_LIP, _RAILS[-1]), (0.3, 0.1, -0.18))  # The first ring leans back by these lengths.
 _BEAK_ROOT = 1.15  # A beak starts this many of the skull's radii from the centre of its front.
+_CURL, _MOST_CURL = 0.42, 0.5  # Curled lips part by this fraction of the muzzle's depth, and by no more than this.
+_LOWER_CURL, _CHIN_DROP = 0.7, 0.55  # The lower lip and the chin drop by these fractions of that gap.
 _STEPS = np.linspace(0, 1, 5)[:-1, None, None]
 
 
@@ -107,6 +109,8 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     lip += shape.smile * np.exp(-(((z - corner_z) / max(0.45 * (ring_z[-1] - corner_z), 0.4)) ** 2))
     under = _jaw_line(upper, lower, ring_z, span)[:, None] - shape.jowl * np.exp(-(((z - 0.5 * span) / 0.45) ** 2))
     lip = np.minimum(np.maximum(lip, under + 0.2 * (at(top) - under)) if not face.beaked else lip, at(top) - 0.02)
+    curl = face.lip_curl * smoothstep(0, 0.45, beyond) * np.minimum(_CURL * (at(top) - under), _MOST_CURL)
+    lip, under = lip + curl * np.where(_LOWER, -_LOWER_CURL, 1 - _LOWER_CURL), under - _CHIN_DROP * curl
     under = np.minimum(under, lip - 0.12 * (at(top) - lip) - 0.01)
     rim = np.minimum(lerp(0.03, 0.075, shape.lips), 0.2 * np.minimum(lip - under, at(top) - lip))
     rim = lerp(rim, 0.085 * (lip - under + 0.5), smoothstep(0, 2.5, corner - np.arange(RINGS) * 1.0)[:, None])

@@ -28,6 +28,10 @@ _EYE = PartType(
             "pupil", "Pupil", "Its shape. A compound eye has no pupil or lids.", ("round", "slit", "bar", "compound")
         ),
         Gene("pairs", "Eye pairs", "Further pairs are smaller.", 1, (1, 4), (1, 6), step=1, novelty=0.2),
+        optional("slant", "Slant", "From a worried look (below 0) to a glare.", 0.0, (-1, 1)),
+        optional("round", "Roundness", "From an almond (0) to a circle.", 0.0),
+        optional("dilation", "Pupil size", "From a pinpoint (below 0) to a pupil that fills the eye.", 0.0, (-1, 1)),
+        optional("height", "Height", "From low on the face (below 0) to high.", 0.0, (-1, 1)),
         *attachment("mirror", 0.7, 0.3),
         optional("stalk", "Stalk", "From set in the skin (0) to the end of a long stalk.", 0.0),
     ),
@@ -42,6 +46,10 @@ _PAIRS = np.array(
 # A pupil's half width and half height are fractions of the eyeball's radius.
 _PUPILS = {"round": (0.38, 0.38), "slit": (0.13, 0.62), "bar": (0.58, 0.2)}
 _IRIS = 0.86
+_WIDEST_PUPIL = 0.74
+_CONTRACTED = 0.35, 0.65  # A round pupil, and any other, shrinks to this fraction of its size.
+_ROUND_LIDS = 1.12, 1.05  # The lids of a circular eye are open by these many radians.
+_SLANT, _HEIGHT = 0.5, 0.36  # At their genes' limits, an eye turns by these many radians.
 _MATERIALS = (Material.DARK,) * 3 + (Material.IRIS,) * 4 + (Material.PUPIL,) * 3
 _IRIS_SHADING = np.array([0, 0, 0, 0.55, 0.1, 0, 0.1, 0, 0, 0])
 _STALK_BONES = 4
@@ -57,7 +65,7 @@ def grow_eyes(eye: Part, brow: float, skull: Skull, solids: SdfShapes) -> tuple[
     for number, (size, further, higher) in enumerate(_PAIRS[: int(eye["pairs"])].tolist()):
         radius, splay = 0.225 * skull.radius * eye["size"] * size, eye["splay"] + further
         level = skull.direction(math.sin(splay), 0, math.cos(splay))
-        outward = unit(level + (0.36 + 0.85 * bulge**2 + higher) * skull.up)
+        outward = unit(level + (0.36 + 0.85 * bulge**2 + higher + _HEIGHT * eye["height"]) * skull.up)
         surface = solids.anchor(skull.at(0.08, 0, 0.5), outward)
         centre = surface - outward * radius * lerp(0.62, -0.1, bulge)
         gaze = unit(level + 0.22 * skull.forward + (0.06 + 0.6 * higher) * skull.up)
@@ -66,7 +74,7 @@ def grow_eyes(eye: Part, brow: float, skull: Skull, solids: SdfShapes) -> tuple[
         if pupil == "compound":
             tubes += _compound(centre + outward * 0.15 * radius, outward, radius, eye.key).pair()
             continue
-        slant = 0.55 * eye["lid"] - 0.14
+        slant = (0.55 * eye["lid"] - 0.14) * (1 - eye["round"]) + _SLANT * eye["slant"]
         crown = rotate_toward(up, -temple, slant)
         tubes += _eyeball(eye, centre, gaze, temple, radius, lerp(0.62, -0.1, bulge), 0.8 * slant).pair()
         tubes += _lid(centre, rotate_toward(crown, -gaze, lerp(0.95, 0.2, eye["lid"])), temple, radius, eye.key).pair()
@@ -91,16 +99,28 @@ def _eyeball(
     eye: Part, centre: Floats, gaze: Floats, temple: Floats, radius: float, sunk: float, slant: float
 ) -> SweptTube:
     """Build rings from the back to the front. Rings that nearly meet make a sharp change of colour."""
-    edge, iris = np.array(_PUPILS[_EYE.chosen(eye, "pupil")]), np.full(2, _IRIS)
+    edge, iris = _pupil(eye), np.full(2, _IRIS)
+    margin = min(0.08, 0.4 * (_IRIS - float(edge.max())))
+    inner = np.maximum(edge - 0.05, 0.6 * edge)
     radii = np.array(
-        [[0.8, 0.8], [1, 1], iris + 0.03, iris, iris - 0.1, edge + 0.08, edge + 0.02, edge, edge - 0.05, edge / 2]
+        [[0.8, 0.8], [1, 1], iris + 0.03, iris, iris - 1.25 * margin, edge + margin, edge + 0.02, edge, inner, edge / 2]
     )
     depths = np.sqrt(1 - np.minimum(radii.prod(axis=1), 1))
     depths[0] *= -1
     points = centre + gaze * radius * depths[:, None]
-    lids = Lids(lerp(0.82, 0.16, eye["lid"]), lerp(0.72, 0.5, eye["lid"]), slant, sunk)
+    upper, lower = (
+        lerp(almond, circle, eye["round"]) for almond, circle in zip((0.82, 0.72), _ROUND_LIDS, strict=True)
+    )
+    lids = Lids(lerp(upper, 0.16, eye["lid"]), lerp(lower, 0.5, eye["lid"]), slant, sunk)
     tube = SweptTube(points, radius * radii, temple, _MATERIALS, detail=Detail.KEEN, globe=centre, part=eye.key)
     return replace(tube, tint=Material.DARK, tinting=_IRIS_SHADING, lids=lids)
+
+
+def _pupil(eye: Part) -> Floats:
+    """Return the pupil's half width and half height. Every shape dilates to a circle."""
+    own, dilation = np.array(_PUPILS[_EYE.chosen(eye, "pupil")]), eye["dilation"]
+    extreme = _WIDEST_PUPIL if dilation > 0 else own * _CONTRACTED[int(own.min() < own.max())]
+    return np.asarray(own + (extreme - own) * abs(dilation))
 
 
 def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> SweptTube:

@@ -15,7 +15,7 @@ from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import Transform, rotation
 from beastwright.core.anatomy.skull import Muzzle, Skull, stand_in_head
 from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, from_stand_in, one_bone
-from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, curling_pair, optional_count, sizes
+from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, curling_pair, optional, optional_count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, length, perpendicular_to, unit
@@ -40,6 +40,8 @@ JAW = PartType(
         *sizes("the muzzle", (0.8, 1.25), (0.85, 1.15), (0.6, 1.7)),
         amount("fangs", "Fangs", "From toothless (under 0.15), past teeth that a shut mouth hides, to sabres.", 0.4),
         amount("snarl", "Snarl", "From teeth behind the lips (under 0.4) to a crocodile's grin.", 0.0),
+        optional("smile", "Smile", "The corners of the mouth turn down (below 0) or up.", 0.0, (-1, 1)),
+        optional("bare", "Lip curl", "From shut lips (0) to lips drawn back from the teeth.", 0.0),
     ),
     count=optional_count("Jaws", "Whether the head has a jaw.", 1, 1),
 )
@@ -53,7 +55,7 @@ _MANDIBLE = curling_pair(
 _MOUTH = PartType(
     "mouth",
     "Mouth",
-    (*sizes("the girth"), *JAW.genes[3:], *attachment("single", 3.1416, 0.8)),
+    (*sizes("the girth"), *JAW.genes[3:5], *attachment("single", 3.1416, 0.8)),
     count=optional_count("Mouths", "Mouths that are not a head's own.", 3),
 )
 
