@@ -4,7 +4,20 @@ import argparse
 from importlib.metadata import version
 from pathlib import Path
 
-from beastwright.app.cli import breeding, edit, export, images, info, lineup, meshes, physics, pools, rating, stage
+from beastwright.app.cli import (
+    breeding,
+    edit,
+    export,
+    images,
+    info,
+    lineup,
+    meshes,
+    physics,
+    picture,
+    pools,
+    rating,
+    stage,
+)
 from beastwright.app.cli.flags import Parser
 from beastwright.app.cli.open_window import open_window
 from beastwright.core.mesh_asset.import_options import AXES
@@ -17,6 +30,7 @@ COMMANDS = (
     "export",
     "sheet",
     "concept",
+    "picture",
     "film",
     "bind",
     "fit",
@@ -42,7 +56,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"beastwright {version('beastwright')}")
     group = parser.add_subparsers(required=True, metavar="COMMAND", prog="beastwright")
-    for module in (breeding, edit, lineup, export, images, info, meshes, rating, physics, stage, pools):
+    for module in (breeding, edit, lineup, export, images, picture, info, meshes, rating, physics, stage, pools):
         module.add_commands(group)
     return parser.parse_args(_with_negatives_attached(arguments))
 

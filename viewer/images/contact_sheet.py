@@ -10,6 +10,7 @@ from PIL import Image
 from beastwright.core.errors import BeastwrightError
 from beastwright.viewer.images.text_rendering import render_text
 from beastwright.viewer.render.headless_context import headless_renderer
+from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 from beastwright.viewer.scene.model import RenderModel, RenderPose
@@ -21,7 +22,7 @@ Shots = Iterable[tuple[RenderModel | None, Camera, RenderPose | None]]
 MOST_CREATURES = 400
 CLOSE_UP = 9  # Up to this many creatures get large cells, which need the finished skin.
 
-_PAGE, _DARK_INK, _LIGHT_INK = (30, 32, 37), (28, 30, 36), (228, 230, 235)
+PAGE_COLOUR, _DARK_INK, _LIGHT_INK = (30, 32, 37), (28, 30, 36), (228, 230, 235)
 _GAP = 6
 _SMALL = 300  # A cell of up to this many pixels across has no cast shadows.
 
@@ -29,6 +30,10 @@ _SMALL = 300  # A cell of up to this many pixels across has no cast shadows.
 def check_count(count: int) -> None:
     if count > MOST_CREATURES:
         raise BeastwrightError(f"{count:,} creatures is over a sheet's limit of {MOST_CREATURES}. Make several sheets.")
+
+
+def caption_ink(lighting: str) -> tuple[int, int, int]:
+    return _LIGHT_INK if LIGHTINGS[lighting].dark else _DARK_INK
 
 
 def sheet_png(
@@ -60,7 +65,7 @@ class Page:
     """Lays out a captioned cell for each name. A cell with no name fills the page, and has lines on its floor."""
 
     def __init__(self, names: Sequence[str], columns: int, width: int, lighting: str) -> None:
-        self._lighting, ink = lighting, _LIGHT_INK if LIGHTINGS[lighting].dark else _DARK_INK
+        self._lighting, ink = lighting, caption_ink(lighting)
         self._columns, self._gap = columns, _GAP if any(names) else 0
         across = (width - self._gap) // columns - self._gap
         self._cell = across, across * 3 // 4
@@ -69,9 +74,7 @@ class Page:
         self._captions = [render_text(name, size, ink, across - 2 * size) if name else None for name in names]
 
     def drawn(self, renderer: "Renderer", shots: Shots, fast: bool = False, wireframe: bool = False) -> Image.Image:
-        from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
-
-        (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, _PAGE)
+        (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, PAGE_COLOUR)
         render_options = RenderOptions(
             context=width > _SMALL and not (fast and renderer.software),
             floor=not gap,

@@ -20,8 +20,10 @@ class GpuModel:
         self._pictures: dict[int, int] = {}
         self._props: VertexData | None = None
 
-    def draw(self, triangles: VertexData, posed: RenderPose, material_program: Program | None = None) -> None:
-        """A `material_program` is given the material of each submesh."""
+    def draw(
+        self, triangles: VertexData, posed: RenderPose, material_program: Program | None = None, blending: bool = True
+    ) -> None:
+        """A `material_program` is given each submesh's material. With no `blending`, what is half clear is cut away."""
         if triangles not in self._buffers:
             self._buffers[triangles] = Buffers(triangles)
         self._buffers[triangles].show_face(posed)
@@ -32,7 +34,7 @@ class GpuModel:
         culling = GL.glIsEnabled(GL.GL_CULL_FACE)
         GL.glDisable(GL.GL_CULL_FACE)
         if material_program:
-            self._draw_submeshes(triangles, material_program)
+            self._draw_submeshes(triangles, material_program, blending)
         else:
             self._buffers[triangles].draw()
         if culling:
@@ -45,14 +47,15 @@ class GpuModel:
         self._moves.bind(MOVES, posed.skin_matrices)
         self._wireframes[triangles].draw()
 
-    def _draw_submeshes(self, triangles: VertexData, program: Program) -> None:
+    def _draw_submeshes(self, triangles: VertexData, program: Program, blending: bool) -> None:
         """Opaque fragments are drawn first. The rest are blended over them, and write no depth."""
         GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
         for submesh in triangles.submeshes:
             self._set_material(submesh, program)
-            program.set(leastAlpha=_OPAQUE if submesh.blended else submesh.cutoff, mostAlpha=_ANY_ALPHA, blending=0.0)
+            least = (_OPAQUE if blending else 0.5) if submesh.blended else submesh.cutoff
+            program.set(leastAlpha=least, mostAlpha=_ANY_ALPHA, blending=0.0)
             self._buffers[triangles].draw(submesh.start, submesh.stop)
-        if blended := [submesh for submesh in triangles.submeshes if submesh.blended]:
+        if blended := [submesh for submesh in triangles.submeshes if submesh.blended and blending]:
             was_blending = GL.glIsEnabled(GL.GL_BLEND)
             GL.glEnable(GL.GL_BLEND)
             GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
