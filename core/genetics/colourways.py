@@ -8,12 +8,14 @@ from functools import cache
 import numpy as np
 
 from beastwright.core.anatomy.dials.expression import expressed
+from beastwright.core.anatomy.dials.genes import NEUTRAL
 from beastwright.core.anatomy.parts.coat import COAT
 from beastwright.core.anatomy.parts.hide import has_long_fur
 from beastwright.core.colour import from_oklch, from_srgb, to_oklab, to_oklch
 from beastwright.core.files import read_json
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.branches import parts_by_type
+from beastwright.core.genetics.dials import with_dial
 from beastwright.core.genetics.sampling.feature_presets import recoloured
 from beastwright.core.resources import asset_path
 from beastwright.core.vectors import Floats, length
@@ -24,6 +26,9 @@ _AXIS_WEIGHTS = np.array([0.6, 1.3, 1.3])  # Shading hides a change of lightness
 _DISTINCT = 0.17  # Two coats that are this far apart gain nothing from being further.
 _MISMATCH = 0.11  # A step from one mood to the next costs as much as this loss of distance.
 _WRONG_COVERING = 0.8  # steps
+_SPOILT, _TRIED = 0.075, 8  # Of this many colourways, the best that the dials move by less than that is taken.
+_CORRECTIONS = 3
+_MOST_CORRECTION, _GENE_LIMITS = np.array([0.32, 0.1, 0.0]), np.array([1.0, 0.3, math.tau])  # in OKLCH
 _NEUTRAL_SIZE = 1.8  # metres
 
 
@@ -36,32 +41,51 @@ class Colourway:
     """Each of the coat's colours is in OKLab."""
 
     def on(self, root: Part) -> Part:
-        return with_colours(root, self.colours)
+        return with_shown_colours(root, self.colours)
 
 
-def coat_colours(root: Part) -> dict[str, Floats]:
-    """Return each of the coat's colours in OKLab."""
-    return {kind.name: from_oklch(**root.one("coat").one(kind.name).values) for kind in COAT.parts}
+def shown_colours(root: Part) -> dict[str, Floats]:
+    """Return each of the coat's colours in OKLab, as the dials leave them on the adult."""
+    coat = expressed(with_dial(root, "age", NEUTRAL)).one("coat")
+    return {kind.name: from_oklch(**coat.one(kind.name).values) for kind in COAT.parts}
 
 
-def with_colours(root: Part, colours: Mapping[str, Floats]) -> Part:
-    """Set some of the coat's colours, from OKLab. Parts that have a colour of their own follow."""
-    coat = root.one("coat")
-    for name, colour in colours.items():
-        lightness, chroma, hue = (round(value, 3) for value in to_oklch(colour))
-        coat = coat.with_parts(**{name: (coat.one(name).with_values(lightness=lightness, chroma=chroma, hue=hue),)})
-    return recoloured(root, coat)
+def with_shown_colours(root: Part, colours: Mapping[str, Floats]) -> Part:
+    """Give the coat some colours, in OKLab. Parts that have a colour of their own follow.
+
+    Dials darken and fade a coat, so the genes are set beyond the colours, for the creature to come out near them.
+    """
+
+    def coat_with(genes: Floats) -> Part:
+        coat = root.one("coat")
+        for name, (lightness, chroma, hue) in zip(colours, genes.round(3).tolist(), strict=True):
+            colour = coat.one(name).with_values(lightness=lightness, chroma=chroma, hue=hue)
+            coat = coat.with_parts(**{name: (colour,)})
+        return coat
+
+    genes = wanted = np.array([to_oklch(colour) for colour in colours.values()])
+    for _ in range(_CORRECTIONS):
+        shown = shown_colours(root.with_parts(coat=(coat_with(genes),)))
+        genes = genes + wanted - [to_oklch(shown[name]) for name in colours]
+        genes = np.clip(genes, wanted - _MOST_CORRECTION, wanted + _MOST_CORRECTION).clip(0, _GENE_LIMITS)
+    return recoloured(root, coat_with(genes))
 
 
 def colourways_for(root: Part, count: int) -> list[Colourway]:
     """Choose colourways that suit a creature, and are far from its own colours and from each other.
 
-    Asking for more keeps the first ones.
+    One that its dials would spoil, as menace does white, is passed over. Asking for more keeps the first ones.
     """
-    mismatches, chosen = _mismatches(root), list[Colourway]()
-    room = {each: min(_distance(each.colours, coat_colours(root)), _DISTINCT) for each in all_colourways()}
+    mismatches, own, chosen = _mismatches(root), shown_colours(root), list[Colourway]()
+    room = {each: min(_distance(each.colours, own), _DISTINCT) for each in all_colourways()}
+
+    @cache
+    def holds(colourway: Colourway) -> bool:
+        return _distance(shown_colours(colourway.on(root)), colourway.colours) < _SPOILT
+
     for _ in range(count):
-        chosen.append(best := max(room, key=lambda each: room[each] - _MISMATCH * mismatches[each.mood]))
+        ranked = sorted(room, key=lambda each: _MISMATCH * mismatches[each.mood] - room[each])
+        chosen.append(best := next(filter(holds, ranked[:_TRIED]), ranked[0]))
         room = {each: min(room[each], _distance(each.colours, best.colours)) for each in room if each is not best}
     return chosen
 

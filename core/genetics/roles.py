@@ -7,7 +7,7 @@ from beastwright.core.anatomy.census import excess
 from beastwright.core.colour import from_oklch, to_oklch
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.branches import branches, part_at, replaced
-from beastwright.core.genetics.colourways import coat_colours, with_colours
+from beastwright.core.genetics.colourways import shown_colours, with_shown_colours
 from beastwright.core.genetics.dials import pushed
 from beastwright.core.genetics.editing import clamp
 from beastwright.core.genetics.genome import default_part
@@ -37,14 +37,14 @@ class RoleVariant:
     """These genes of the coat are raised to at least this."""
 
     def on(self, root: Part) -> Part:
+        lightness, chroma, hue = to_oklch(shown_colours(root)["main"])
         root = self._ornamented(pushed(root, self.push))
         coat = root.one("coat")
         coat = coat.with_values(**{gene: max(coat[gene], least) for gene, least in self.hide.items()})
         root = root.with_parts(coat=(coat,)).with_values(size=clamp(GENES["size"], root["size"] * self.size))
-        lightness, chroma, hue = to_oklch(coat_colours(root)["main"])
         lightness += self.lightness * (1 - lightness if self.lightness > 0 else lightness)
         colours = {"main": (lightness, min(chroma * self.chroma, max(chroma, _MOST_CHROMA)), hue), **self.colours}
-        return with_colours(root, {name: from_oklch(*colour) for name, colour in colours.items()})
+        return with_shown_colours(root, {name: from_oklch(*colour) for name, colour in colours.items()})
 
     def _ornamented(self, root: Part) -> Part:
         for branch in list(branches(root)):
@@ -63,26 +63,34 @@ class RoleVariant:
 
 
 ROLES = {
-    "Runt": RoleVariant(0.62, {"bulk": -0.3, "menace": -0.15}, 0.55, 0.3, 0.6),
+    "Runt": RoleVariant(0.62, {"bulk": -0.18, "menace": -0.12}, 0.6, 0.3, 0.7),
     "Elite": RoleVariant(
         1.3,
-        {"bulk": 0.15, "menace": 0.2},
-        1.25,
-        -0.06,
-        1.35,
+        {"bulk": 0.07, "menace": 0.17},
+        1.15,
+        -0.08,
+        1.4,
         {"accent": (0.8, 0.15, 1.45), "eye": (0.85, 0.16, 1.5)},
-        {"crest": {"length": 1.1, "width": 1.2, "sweep": 0.7, "reach": 0.6}},
+        {"crest": {"length": 0.9, "width": 1.2, "sweep": 0.7}},
     ),
     "Boss": RoleVariant(
         1.8,
-        {"bulk": 0.32, "menace": 0.45},
-        1.55,
-        -0.25,
+        {"bulk": 0.18, "menace": 0.4},
+        1.25,
+        -0.28,
         1.1,
-        {"accent": (0.52, 0.19, 0.5), "membrane": (0.55, 0.18, 0.55), "eye": (0.74, 0.19, 0.9)},
+        {"accent": (0.42, 0.15, 0.5), "membrane": (0.55, 0.18, 0.55), "eye": (0.74, 0.19, 0.9)},
         {
             "crest": {"length": 1.9, "width": 1.5, "sweep": 0.6},
-            "horn": {"length": 1.4, "width": 1.5, "breadth": 1.5, "sweep": 1.0, "splay": 0.7, "curl": -1.6},
+            "horn": {
+                "length": 0.75,
+                "width": 1.05,
+                "breadth": 1.05,
+                "sweep": 1.1,
+                "splay": 0.9,
+                "curl": -1.9,
+                "shade": 0.5,
+            },
         },
         {"scars": 0.7},
     ),

@@ -13,7 +13,7 @@ from beastwright.core.genetics.editing import validated
 from beastwright.core.genetics.roles import ROLES
 from beastwright.core.name_rules import MAX_NAME
 
-_AGES = {"Adult": 0.5, "Baby": 0.0, "Juvenile": 0.25, "Ancient": 1.0, "Adolescent": 0.38, "Elder": 0.75}
+_AGES = {"Adult": 0.5, "Baby": 0.08, "Juvenile": 0.28, "Ancient": 1.0, "Adolescent": 0.4, "Elder": 0.75}
 """A set of so many ages has the first of these. The values are those of the dial."""
 USUAL_AGES, MOST_AGES, MOST_COLOURWAYS = 3, len(_AGES), 8
 OWN_COLOURS, _NO_ROLE = "Original", "Common"

@@ -86,6 +86,13 @@ def test_a_grafted_head_keeps_its_size():
     assert changes(root, editing.copy_part(cursor_at(root, "head"), donor)) == {"head.brow": 0.9}
 
 
+def test_a_taken_coat_brings_its_colours_and_pattern_and_leaves_the_covering():
+    furry = {"coat.realism": 1, "coat.covering": "fur", "coat.pile": 0.9, "coat.shag": 0.8}
+    taken = {"coat.pattern": "spots", "coat.cover": 0.9, "coat.main.hue": 4.0}
+    root, donor = made_of(furry).genome.root, made_of(taken | {"coat.covering": "wet", "coat.gloss": 0.9}).genome.root
+    assert changes(root, editing.copy_part(cursor_at(root, "coat"), donor)) == taken
+
+
 def test_children_inherit_asymmetry_and_edits_beyond_the_ranges():
     beyond = GENES["leg.width"].limits[1]
     edited = editing.with_genes(cursor_at(made_of({}).genome.root, "leg.0"), {"width": beyond, "asymmetry": 0.6})

@@ -45,7 +45,7 @@ _DPI = 300
 _LEFT, _RIGHT, _TOP, _FOOT, _GUTTER = 3.5, 96.5, 9.5, 2.5, 2.2
 _LOWER_BAND, _HERO_WIDTH, _ACTION_WIDTH, _NOTES_WIDTH, _SCALE_HEIGHT = 26.0, 38.0, 25.0, 19.0, 10.0
 _HEADING, _CAPTION, _SMALL_PRINT, _SWATCH = 2.0, 1.5, 0.75, 5.0
-_FUR_ROOM = 0.6
+_BORDER = 0.3
 _STUDIES = 4
 _ACTION_VIEW, _REAR_VIEW = Camera(yaw=-0.75, pitch=0.1), Camera(yaw=2.3)
 _TINY = 0.35  # A creature of fewer metres stands beside a person's leg.
@@ -145,7 +145,7 @@ class _ConceptSheet:
             for y, colour in ((standing[0].y, FAINT_RULE), (standing[0].bottom, RULE)) if standing else ():
                 page.rule(standing[0].x - 1, standing[-1].right + 1, y, colour)
             for name, place in row.items():
-                roomy = PageArea(*np.add(place, np.array([-1, -1, 2, 2]) * _FUR_ROOM).tolist())
+                roomy = PageArea(*np.add(place, np.array([-1, -1, 2, 2]) * _BORDER).tolist())
                 camera = replace(Camera(*VIEWS[name]), target=tuple(box.mean(axis=0))).flattened(roomy.height / scale)
                 pictures[name] = self._cutout(roomy, camera, rest)
                 page.paste(pictures[name], roomy.x, roomy.y)
@@ -153,7 +153,7 @@ class _ConceptSheet:
         if spare:
             self._posed_view(spare, _REAR_VIEW, self.model.rest)
             page.text(spare.middle, spare.bottom + 0.5, "Rear three-quarter", _SMALL_PRINT, anchor="ma")
-        side, border = pictures["Side"], round(_FUR_ROOM * page.dots) - 1
+        side, border = pictures["Side"], round(_BORDER * page.dots) - 1
         return side.crop((border, border, side.width - border, side.height - border))
 
     def _action(self, area: PageArea) -> None:

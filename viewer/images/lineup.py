@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _DOTS, _DPI = 36, 300
 _VIEW = Camera(yaw=0.95, pitch=0.0)  # It is level and has no perspective, so heights can be read from the scale.
-_FUR_ROOM = 0.04  # Fur may stand out from the skin by this fraction of a creature's size.
+_BORDER = 0.02  # A creature's picture has this fraction of its size to spare all round.
 _LEAST_STEP = 2.6  # between the lines of the height scale
 _SMALL_FIGURE = 4.0  # A shorter figure is drawn in ink.
 _KEY_WIDTH = 9.0
@@ -86,7 +86,7 @@ def _grounds(page: PrintPage, layout: LineupLayout) -> None:
         page.text(area.right + 0.6, ground, "0", 0.8, anchor="lm")
         if has_figure:
             middle, colour = area.x + layout.figure_slot / 2, INK if HUMAN_HEIGHT * scale < _SMALL_FIGURE else FIGURE
-            page.human(middle, ground, scale, layout.figure_shown, colour)
+            page.human(layout.figure_middle, ground, scale, layout.figure_shown, colour)
             page.text(middle, ground + 1.0, "Person", 1.05, anchor="ma")
             page.text(middle, ground + 2.45, f"{HUMAN_HEIGHT} m", 0.75, anchor="ma")
 
@@ -96,7 +96,7 @@ def _creature(
 ) -> Image.Image:
     """Draws a creature on the bottom of its slot, and returns its picture from the ground to its top."""
     unit, middle = model.metres * scale, box.mean(axis=0)
-    width, height = (np.ptp(box, axis=0)[:2] + 2 * _FUR_ROOM) * unit
+    width, height = (np.ptp(box, axis=0)[:2] + 2 * _BORDER) * unit
     size = page.pixels(PageArea(0, 0, width, height))
     camera = replace(_VIEW, target=tuple(middle @ _VIEW.axes)).flattened(size[1] / page.dots / unit)
     picture = cutout(renderer, size, model, camera, model.rest, lighting)

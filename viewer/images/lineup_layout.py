@@ -1,4 +1,4 @@
-"""Arranges a lineup in rows at one scale. Lengths on the page are in hundredths of its greatest width."""
+"""Arranges a lineup in rows at one scale. Lengths on the page are in hundredths of its usual width."""
 
 import math
 from collections.abc import Sequence
@@ -13,10 +13,13 @@ from beastwright.viewer.images.print_page import PageArea
 MARGIN, HEADER, CAPTIONS, RULER = 3.5, 10.0, 5.0, 4.0
 _WIDEST, _TALLEST, _NARROWEST = 100 - 2 * MARGIN - RULER, 62.0, 48.0  # These limit the rows together.
 _LEAST_ROW, _TALLEST_ROW = 5.0, 40.0
-_LEAST_SLOT, _GAP, _FIGURE_SLOT = 9.0, 1.6, 5.0
+_LEAST_SLOT, _GAP, _LEAST_FIGURE_SLOT, _MOST_FIGURE_SLOT = 9.0, 1.6, 5.0, 34.0
+_TALL_PAGE_POWER = 1.5
+_ROOMY_SLOT = 15.0  # The page grows to give this much to each creature of a long group.
+_ALWAYS_ONE_ROW = 6  # creatures
 _HEADROOM = 1.08
 # The whole figure is shown if the rows are together this many metres high, or one is this long. Otherwise one leg is.
-_WHOLE_IF_HIGHER, _WHOLE_IF_LONGER = 0.75, 3.2
+_WHOLE_IF_HIGHER, _WHOLE_IF_LONGER = 0.75, 2.6
 _ONE_ROW_BONUS, _RAGGED_PENALTY = 1.9, 0.72  # They weigh the scale that an arrangement allows.
 
 
@@ -52,7 +55,12 @@ class LineupLayout:
 
     @property
     def figure_slot(self) -> float:
-        return max(human_size(self.figure_shown)[0] * self.scale + _GAP, _FIGURE_SLOT)
+        return min(max(self._figure_width, _LEAST_FIGURE_SLOT), _MOST_FIGURE_SLOT)
+
+    @property
+    def figure_middle(self) -> float:
+        """A shoe that is wider than its slot runs off the left of the page."""
+        return MARGIN + self.figure_slot - max(self.figure_slot, self._figure_width) / 2
 
     @property
     def extent(self) -> tuple[float, float]:
@@ -83,6 +91,10 @@ class LineupLayout:
         return places[: len(self.sizes)]
 
     @property
+    def _figure_width(self) -> float:
+        return human_size(self.figure_shown)[0] * self.scale + _GAP
+
+    @property
     def _columns(self) -> list[float]:
         widest = (max(wide for wide, _ in self.sizes[column :: self.per_row]) for column in range(self.per_row))
         return [max(wide * self.scale + _GAP, _LEAST_SLOT) for wide in widest]
@@ -93,24 +105,26 @@ class LineupLayout:
 
 
 def arranged(sizes: Sequence[tuple[float, float]], group: int) -> LineupLayout:
-    """Use one row unless more rows show the creatures much larger. No row splits a run of `group` creatures."""
-    fitted = [_fitted(sizes, per_row) for per_row in range(group, len(sizes) + 1, group)]
+    """Use one row unless many creatures would be much larger in more. No row splits a run of `group` creatures."""
+    widest, count = max(_WIDEST, _ROOMY_SLOT * group), len(sizes)
+    lengths = [count] if count <= _ALWAYS_ONE_ROW else range(group, count + 1, group)
+    fitted = [_fitted(sizes, per_row, widest) for per_row in lengths]
 
     def merit(layout: LineupLayout) -> float:
         bonus = _ONE_ROW_BONUS if layout.rows == 1 else _RAGGED_PENALTY if len(sizes) % layout.per_row else 1.0
-        return bonus * layout.scale / math.sqrt(max(layout.area.height / _TALLEST, 1))
+        return bonus * layout.scale / max(layout.area.height / _TALLEST, 1) ** _TALL_PAGE_POWER
 
     return max(filter(None, fitted), key=merit)
 
 
-def _fitted(sizes: Sequence[tuple[float, float]], per_row: int) -> LineupLayout | None:
+def _fitted(sizes: Sequence[tuple[float, float]], per_row: int, widest: float) -> LineupLayout | None:
     """Return the layout at the largest scale that fits, or None if the names alone are too wide for the page."""
 
     def overflow(scale: float) -> float:
         layout = LineupLayout(sizes, per_row, scale)
         width, height = layout.extent
         tallest = max(_TALLEST, layout.rows * (2 * _LEAST_ROW + CAPTIONS)) if layout.rows > 1 else _TALLEST_ROW
-        return max(width / _WIDEST, height / tallest) - 1
+        return max(width / widest, height / tallest) - 1
 
     least, most = 1e-3, 1e4
     return None if overflow(least) > 0 else LineupLayout(sizes, per_row, float(brentq(overflow, least, most)))

@@ -26,6 +26,10 @@ def named_pose(creature: Creature, model: RenderModel, name: str) -> RenderPose:
 
 
 def drawn_points(model: RenderModel, posed: RenderPose) -> Floats:
-    """Return the posed vertices (n, 3) that faces use. An artist's mesh may have others."""
+    """Return the posed vertices (n, 3) of the surface and its fur. An artist's mesh may have some that no face uses."""
     used = np.bincount(model.surface.faces.ravel(), minlength=len(model.surface.vertices)) > 0
-    return model.surface.skinned(posed.skin_matrices)[used]
+    points = model.surface.skinned(posed.skin_matrices)[used]
+    if cards := model.surface.cards:
+        fur = cards.skinned(posed.skin_matrices)
+        points = np.vstack([points, fur[fur[:, 1] > points[:, 1].min()]])
+    return points

@@ -10,7 +10,7 @@ from beastwright.app.window.dialogs.folder_field import FolderField
 from beastwright.app.window.widgets.basic import ComboBox, dialog_buttons, label
 from beastwright.core.colour import linear_rgb, to_bytes, to_srgb
 from beastwright.core.creature import Creature
-from beastwright.core.genetics.colourways import coat_colours, colourways_for
+from beastwright.core.genetics.colourways import colourways_for, shown_colours
 from beastwright.core.genetics.sets import MOST_AGES, MOST_COLOURWAYS, USUAL_AGES, SetOptions, age_names
 from beastwright.core.name_rules import MAX_NAME
 from beastwright.core.vectors import Floats
@@ -66,7 +66,7 @@ class SetDialog(_LineupForm):
         self.ages.setMinimumContentsLength(len(ages[MOST_AGES]) * 4 // 5)
         self.ages.select(USUAL_AGES)
         colourways = colourways_for(root, MOST_COLOURWAYS - 1)
-        mains = [coat_colours(root)["main"], *(each.colours["main"] for each in colourways)]
+        mains = [shown_colours(root)["main"], *(each.colours["main"] for each in colourways)]
         self.colourways = ComboBox(
             "Colourways", tip="They suit the creature, and leave its covering and pattern alone."
         )
