@@ -27,11 +27,13 @@ Mapper = Callable[..., Iterator[Any]]
 """A mapper is the built-in `map` or an executor's."""
 
 ARCHETYPES = (
-    *("antelope", "ape", "bat", "bear", "beetle", "bird", "boar", "bull", "crocodile", "deer", "dragon", "fish"),
-    *("frog", "giraffe", "horse", "ogre", "panther", "raptor", "sauropod", "scorpion", "serpent", "spider", "toad"),
-    *("wasp", "wolf"),
+    *("antelope", "ape", "bat", "bear", "beetle", "bird", "boar", "bull", "cat", "crocodile", "deer", "dragon"),
+    *("elephant", "fish", "frog", "giraffe", "horse", "humanoid", "mouse", "ogre", "owl", "panther", "rabbit"),
+    *("raptor", "rhino", "sauropod", "scorpion", "serpent", "shark", "spider", "toad", "turtle", "wasp", "wolf"),
+    "wyvern",
 )
-"""These are tried unless one is named. The others have spare heads or limbs, which hide in an animal's silhouette."""
+"""These are tried unless one is named. The others are shaped like one of these, or have spare heads or limbs, which
+hide in an animal's silhouette."""
 
 _MAIN_GENES = re.compile(
     r"torso\.(posture|girth|\w+\.(width|breadth))|neck\.(length|pitch|breadth)|head\.(size|pitch|muzzle\.length)"

@@ -36,11 +36,16 @@ def test_declarations_are_consistent():
 
 @pytest.mark.parametrize("name", archetype_names())
 def test_archetypes_lie_within_the_usual_ranges(name):
-    """An odd frame needs odd proportions, such as a starfish's short torso, and rolling keeps those."""
+    """An odd frame needs odd proportions, such as a starfish's short torso, and rolling keeps those.
+
+    It also keeps a size that is under the usual range, such as a mouse's.
+    """
     genome = load_archetype(name).genome
     for key, value in genome.genes().items():
         gene = gene_of(key)
-        if not (gene.choices or gene.optional or (oddities(genome.root) and gene.group != "Coat")):
+        if key == "size":
+            assert value <= gene.usual[1]
+        elif not (gene.choices or gene.optional or (oddities(genome.root) and gene.group != "Coat")):
             assert gene.usual[0] <= value <= gene.usual[1], key
 
 

@@ -59,7 +59,7 @@ _FLIPPER = np.array(
     ]
 )
 # Each style of solid fin has factors on its span and its chord, and the fraction of its span by which its tip rises.
-_BLADES = {"flipper": (1.0, 1.0, 0.0), "manta": (2.6, 0.85, 0.33)}
+_BLADES = {"flipper": (1.0, 1.0, 0.0), "manta": (2.6, 0.85, 0.38)}
 _DROOP = 0.2  # A flipper points this many radians below level.
 _ADJUSTMENTS = ((0, 1.8), (-0.6, 0.6), (0, 0.4))  # To avoid intersections, a fin moves up, moves along and shrinks.
 

@@ -128,7 +128,7 @@ class ArchetypeSampler:
 
 
 def _suits(partner: Part, main: Part, compatible: set[str]) -> bool:
-    """Small and large animals have unlike proportions, so they do not mix. Bugs and fish only blend slightly, and may."""
+    """Small and large animals do not mix, unless they are bugs or fish, which take no whole part."""
     alike = is_small(partner) == is_small(main) or not _COMPATIBLE[body_type(main)][1]
     return body_type(partner) in compatible and alike
 

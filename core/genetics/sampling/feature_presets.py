@@ -7,8 +7,9 @@ from typing import Any
 
 from numpy.random import Generator
 
+from beastwright.core.anatomy.body import Covering
 from beastwright.core.anatomy.layout.plan_adjustments import is_fish
-from beastwright.core.anatomy.parts.hide import HIDE_GENES
+from beastwright.core.anatomy.parts.hide import HIDE_GENES, body_covering
 from beastwright.core.anatomy.parts.torso import stands_on_end
 from beastwright.core.files import read_json
 from beastwright.core.genes.gene import PartType, Value
@@ -46,10 +47,13 @@ class Feature:
     """It makes an animal of Earth, so no alien gets it."""
     heavy: bool = False
     """It does not suit a small animal."""
+    furless: bool = False
+    """It does not suit an animal with fur."""
 
     def fits(self, root: Part) -> bool:
         carries = all(map(root.many, self.needs)) and not any(map(root.many, self.lacks))
-        return carries and not (self.heavy and is_small(root)) and body_type(root) in self.suits
+        clashes = (self.heavy and is_small(root)) or (self.furless and body_covering(root) is Covering.FUR)
+        return carries and not clashes and body_type(root) in self.suits
 
     def on(self, root: Part, rng: Generator) -> Part:
         coat = root.one("coat")
