@@ -14,6 +14,7 @@ from beastwright.core.anatomy.parts.colour import COLOUR
 from beastwright.core.anatomy.realism import hide_of
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.dials import DIALS
 from beastwright.core.genetics.editing import clamp, cursor_at, with_genes
 from beastwright.core.genetics.genome import Genome
 from beastwright.viewer.scene.build_model import build_model
@@ -34,7 +35,7 @@ def inactive_genes(root: Part, key: str) -> frozenset[str]:
             excess(other) or hide_of(other) != hide_of(root) or not _same(outcome(other), now) for other in others
         )
 
-    return frozenset(gene.name for gene in cursor.kind.genes if not shows(gene))
+    return frozenset(gene.name for gene in cursor.kind.genes if gene.key not in DIALS and not shows(gene))
 
 
 def _body_of(root: Part) -> object:

@@ -66,6 +66,8 @@ class Face:
     fangs: float
     snarl: float
     muzzle_part: str
+    smile: float
+    """From -1 to 1, this bends the front of the mouth. Its corners are in `shape`."""
     lip_curl: float
     """The lips are drawn back from the teeth by this much, from 0 to 1."""
 

@@ -14,6 +14,7 @@ from beastwright.core.genes.part import Part
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, heading, length, unit
 
 _RADIUS = 0.66  # This is a fraction of the torso's girth.
+_MUZZLE_TRAVEL = 0.22  # A muzzle's height moves it by up to this fraction of the skull's depth.
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +93,7 @@ def place_skull(head: Part, nape: Floats, girth: float, pitch: float) -> Skull:
 def place_muzzle(muzzle: Part, skull: Skull) -> Muzzle:
     span = 1.3 * skull.radius * muzzle["length"]
     root_radii = section(muzzle) * (0.52 * skull.width, 0.43 * skull.depth)
-    root = skull.at(0, -0.3, 0.8 + 0.45 * min(muzzle["length"], 1))
+    root = skull.at(0, -0.3 + _MUZZLE_TRAVEL * muzzle["height"], 0.8 + 0.45 * min(muzzle["length"], 1))
     tip = root + (skull.forward - 0.1 * skull.up) * span
     tip_radii = np.maximum(root_radii * lerp(1.0, 0.12, muzzle["point"]), root_radii - 0.6 * span)
     return Muzzle(np.array([root, tip]), np.array([root_radii, tip_radii]))

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 
 from beastwright.core.anatomy.dials.genes import DIAL_GENES
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.schema import GENES
 
-DIALS = (*(gene.key for gene in DIAL_GENES), "realism")
+DIAL_GENE_OF = {gene.key: gene for gene in DIAL_GENES} | {"realism": GENES["coat.realism"]}
+DIALS = tuple(DIAL_GENE_OF)
+_DECIMALS = 6  # Opposite pushes then cancel exactly.
 
 
 def dial_of(root: Part, name: str) -> float:
@@ -23,5 +26,5 @@ def with_dial(root: Part, name: str, value: float) -> Part:
 def pushed(root: Part, push: Mapping[str, float]) -> Part:
     """Turn each dial by its amount."""
     for name, amount in push.items():
-        root = with_dial(root, name, dial_of(root, name) + amount)
+        root = with_dial(root, name, round(dial_of(root, name) + amount, _DECIMALS))
     return root

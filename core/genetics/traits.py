@@ -1,4 +1,4 @@
-"""Traits such as bulk or fierceness, each of which moves several genes of a whole creature."""
+"""Traits such as tallness or fierceness, each of which moves several genes of a whole creature."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -50,7 +50,7 @@ class Trait:
 
 
 TRAITS = (
-    Trait("Bulk", "From slight to massive.", "torso.girth", {"torso.muscle": 0.6, "head.size": -0.45}),
+    Trait("Stoutness", "From a thin torso to a barrel.", "torso.girth", {"torso.muscle": 0.6, "head.size": -0.45}),
     Trait("Tallness", "Longer legs, and a neck to match.", "leg.length", {"neck.length": 0.3, "arm.length": 0.6}),
     Trait("Posture", "From level to upright.", "torso.posture"),
     Trait(
@@ -67,9 +67,18 @@ TRAITS = (
     Trait("Tail thickness", "From a cord to a crocodile's.", "tail.width", {"tail.breadth": 1}),
     Trait(
         "Fierceness",
-        "Fangs, claws, brows and a scowl.",
+        "Fangs, claws, brows and a glare.",
         "head.jaw.fangs",
-        {"head.brow": 0.8, "head.eye.lid": 0.7, "head.eye.size": -0.3, "leg.foot.claws": 0.8, "arm.claws": 0.8},
+        {
+            "head.brow": 0.8,
+            "head.eye.slant": 0.75,
+            "head.eye.dilation": -0.5,
+            "head.jaw.snarl": 1.2,
+            "head.jaw.bare": 1.2,
+            "head.jaw.smile": -0.55,
+            "leg.foot.claws": 0.8,
+            "arm.claws": 0.8,
+        },
     ),
 )
 

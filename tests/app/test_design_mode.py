@@ -28,7 +28,7 @@ def designer(artist):
 
 
 def test_a_dragged_trait_shows_live_is_one_step_and_reaches_grid_export_children_and_restart(designer, tmp_path):
-    artist, qtbot, slider = designer.artist, designer.qtbot, designer.trait("Bulk").slider
+    artist, qtbot, slider = designer.artist, designer.qtbot, designer.trait("Stoutness").slider
     thumbnails, first, cell = (
         artist.window.context.thumbnails,
         designer.viewport.model,
@@ -98,9 +98,9 @@ def test_sliders_dragged_to_their_ends_and_back_restore_the_creature(artist):
         drag(row_of, start)
         assert designer.genes == creature.genome.genes()
 
-    there_and_back(lambda: designer.trait("Bulk"), lambda: artist.press("Ctrl+Z", "Ctrl+Y"))
+    there_and_back(lambda: designer.trait("Stoutness"), lambda: artist.press("Ctrl+Z", "Ctrl+Y"))
     there_and_back(lambda: designer.trait("Tallness"), lambda: artist.press("Right", "Left"))
-    field = designer.trait("Bulk").fields[0]
+    field = designer.trait("Stoutness").fields[0]
     for typed in ("99", field.text()):
         artist.enter(field, typed)
     designer.select("tail")
@@ -265,7 +265,7 @@ def test_the_camera_backs_away_from_a_growing_creature_and_returns_after_undo(de
 def test_every_part_has_a_page_with_a_control_for_each_gene(artist):
     artist.window.context.set_geometry("proxy")
     designer = DesignDriver(artist, PLAIN)
-    designer.viewport.setUpdatesEnabled(False)
+    artist.window.setUpdatesEnabled(False)
     for preset in {preset.kind: preset for preset in part_presets()}.values():
         if not cursors_of_type(designer.design.stored, preset.kind.key):
             designer.select("")

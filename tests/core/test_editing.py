@@ -121,7 +121,7 @@ def test_a_reroll_keeps_the_asymmetry_of_the_part_and_of_those_that_it_carries()
 
 
 TRAIT_GENES = {
-    "Bulk": {"torso.girth", "torso.muscle", "head.size"},
+    "Stoutness": {"torso.girth", "torso.muscle", "head.size"},
     "Tallness": {"leg.length", "neck.length", "arm.length"},
     "Posture": {"torso.posture"},
     "Limb thickness": {"leg.width", "leg.breadth", "arm.width", "arm.breadth"},
@@ -131,7 +131,8 @@ TRAIT_GENES = {
     "Ear pointiness": {"head.ear.point", "head.ear.length"},
     "Tail length": {"tail.length"},
     "Tail thickness": {"tail.width", "tail.breadth"},
-    "Fierceness": {"head.jaw.fangs", "head.brow", "head.eye.lid", "head.eye.size", "leg.foot.claws", "arm.claws"},
+    "Fierceness": {"head.brow", "head.eye.slant", "head.eye.dilation", "leg.foot.claws", "arm.claws"}
+    | {f"head.jaw.{name}" for name in ("fangs", "snarl", "bare", "smile")},
 }
 
 
@@ -163,7 +164,7 @@ def test_a_trait_taken_to_both_ends_and_back_restores_every_gene(trait):
 
 
 def test_a_trait_is_restored_after_another_that_shares_a_gene_and_respects_a_gene_set_by_hand():
-    bulk, head = (next(trait for trait in TRAITS if trait.label == label) for label in ("Bulk", "Head size"))
+    bulk, head = (next(trait for trait in TRAITS if trait.label == label) for label in ("Stoutness", "Head size"))
     root = root_of("bear")
     heavy = bulk.applied(root, bulk.gene.limits[1])
     back = head.applied(head.applied(heavy, head.gene.limits[0]), head.of(heavy))

@@ -4,6 +4,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.docks.push_menu import PushMenu
 from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, button, row, stack
 from beastwright.app.window.widgets.creature_list import CreatureList
 from beastwright.app.window.widgets.sliders import SliderRow
@@ -21,6 +22,7 @@ class ParentsPanel(QWidget):
         self.list.placeholder = "Click creatures in the grid to pick them as parents."
         self.list.setMinimumHeight(self.list.tile_height(_TILE + 2))
         self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.push = PushMenu(context)
         self._summary = ElidedLabel("quiet")
         self.mutation = SliderRow("Mutation", "The chance that each gene of a child changes.", (0, 100), 1, suffix=" %")
         self.count = SliderRow("Count", "Creatures in each new generation; 25 fill a page.", (1, MOST_CHILDREN), 1)
@@ -34,7 +36,7 @@ class ParentsPanel(QWidget):
 
         self.steps.setFixedWidth(self.fontMetrics().horizontalAdvance("Subtle steps") + 40)
         heading = row(self._summary, self._locked, button(clear, "flat"), self.steps)
-        stack(self, self.list, heading, self.mutation, self.count, spacing=4, growing=self.list)
+        stack(self, self.list, heading, self.push, self.mutation, self.count, spacing=4, growing=self.list)
         context.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

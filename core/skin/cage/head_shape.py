@@ -36,6 +36,7 @@ _RAKE = np.interp(_RAILS, (0, UPPER_LIP, _RAILS[-1]), (0.3, 0.1, -0.18))  # The 
 _BEAK_ROOT = 1.15  # A beak starts this many of the skull's radii from the centre of its front.
 _CURL, _MOST_CURL = 0.42, 0.5  # Curled lips part by this fraction of the muzzle's depth, and by no more than this.
 _LOWER_CURL, _CHIN_DROP = 0.7, 0.55  # The lower lip and the chin drop by these fractions of that gap.
+_BOW = 0.2  # A smile lowers the middle of the lips by this fraction of the muzzle's half width.
 _STEPS = np.linspace(0, 1, 5)[:-1, None, None]
 
 
@@ -57,7 +58,7 @@ class HeadShape:
     jaw_shares: Floats
     """Each vertex of `half` follows the jaw by this fraction."""
     lips: Floats
-    """Each ring has the heights (RINGS, 2) at which its lower and upper rails meet the other lip."""
+    """These are the heights (2, points) of the lower and the upper lip, from the midline back to the corner."""
     corner: int
     """The mouth runs forward from this ring."""
     hinge: Floats
@@ -140,13 +141,17 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     beak = _part_beak(half, face, corner) if face.beaked else np.full(len(_RAILS), RINGS)
     shares = _jaw_shares(corner) if jaw else np.zeros_like(z)
     cap = _front(half, bulges, face)
+    bow = -_BOW * face.smile * float(x[-1, UPPER_LIP]) * (1 - np.linspace(-1, 1, CAP[0] + 1) ** 2)
+    cap[..., 1] += np.outer(np.interp(np.arange(CAP[1] + 1), (0, LIP_ROW, LIP_ROW + 1, CAP[1]), (0, 1, 1, 0)), bow)
+    lips = lip[:, LOWER_LIP : UPPER_LIP + 1]
+    lips = np.concatenate([lips[-1] + bow[CAP[0] // 2 : -1, None], lips[: corner - 1 : -1]]).T
     base, bridge = float(cap[NOSE_ROW, CAP[0] // 2, 1]), float(np.interp(brow_z + 0.35, upper.z, top))
     for points in (half, cap):
         spread = lerp(0.27, 0.13, smoothstep(base, bridge, points[..., 1]))
         rise = smoothstep(base - 0.08, base + 0.07, points[..., 1]) * smoothstep(bridge, base, points[..., 1])
         ridge = rise * np.exp(-((points[..., 0] / spread) ** 2)) * smoothstep(brow_z, brow_z + 0.3, points[..., 2])
         points[..., 2] += max(shape.nose - HIGHEST_PAD, 0) * ridge
-    return HeadShape(half, cap, shares, lip[:, LOWER_LIP : UPPER_LIP + 1], corner, hinge, beak)
+    return HeadShape(half, cap, shares, lips, corner, hinge, beak)
 
 
 def _part_beak(half: Floats, face: Face, corner: int) -> Ints:

@@ -91,8 +91,7 @@ def add_mouth(builder: CageBuilder, patch: Patch, shape: HeadShape, head: Chain,
 
 def _loops(line: Floats, shape: HeadShape, face: Face) -> Floats:
     """Return the lips' edge, where they meet, the gums and the cavity, as (loop, lower or upper, point, 3)."""
-    level = shape.lips[np.r_[[-1] * (CAP[0] // 2), RINGS - 1 : shape.corner - 1 : -1]].T
-    rim = np.clip(np.abs(line[..., 1] - level).min(axis=0), 1e-3, lerp(0.03, 0.075, face.shape.lips))
+    rim = np.clip(np.abs(line[..., 1] - shape.lips).min(axis=0), 1e-3, lerp(0.03, 0.075, face.shape.lips))
     tip = float(line[1, 3, 0])
     targets = line * (0, 0, 1)
     targets[..., 2] = np.minimum(line[..., 2] - 0.1, line[:, :1, 2] - 1.2 * tip)
@@ -108,7 +107,7 @@ def _loops(line: Floats, shape: HeadShape, face: Face) -> Floats:
     ways, thickness = np.array([[-1], [1]]), _jaw_depth(shape, line[0, :, 2])
     parting = np.array([0.3 * rim, -0.12 * rim, 0.2 * rim, 0.28 * thickness])
     parting[1, -1] = 0.05 * rim[-1]
-    loops[..., 1] = level + ways * parting[:, None]
+    loops[..., 1] = shape.lips + ways * parting[:, None]
     return loops
 
 

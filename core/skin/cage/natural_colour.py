@@ -16,6 +16,7 @@ _BEAK = np.array([0.74, 0.02, 0.085])
 # The back and the feet have these fractions of the coat's lightness and chroma. The flanks are warmed by this much.
 _SHADED, _WARMTH = np.array([0.7, 0.62, 0.62]), np.array([0.03, 0.009, 0.015])
 _SOCKET = np.array([0.5, 0.5, 0.5])
+_UNSHADED_LID = 1.0, 0.82  # A round eye, whose lower lid is open by the first of these radians, has no dark socket.
 
 
 def muted(coat: Coat, realism: float) -> Coat:
@@ -70,5 +71,6 @@ def _near_eyes(body: Body, positions: Floats) -> Floats:
     nearness = np.zeros(len(positions))
     for eye in (eye for chain in body.chains for eye in chain.eyes if eye.lids):
         radii = length(positions - np.asarray(eye.globe)) / eye.radii.max()
-        nearness = np.maximum(nearness, smoothstep(2.1, 1.3, radii))
+        assert eye.lids
+        nearness = np.maximum(nearness, smoothstep(2.1, 1.3, radii) * smoothstep(*_UNSHADED_LID, eye.lids.lower))
     return nearness

@@ -1,4 +1,4 @@
-"""The Design panel: the outliner, and the selected part's genes or, with none selected, the whole creature's traits."""
+"""The Design panel: the outliner, and the selected part's genes or, with none selected, the dials and traits."""
 
 from collections.abc import Hashable, Mapping
 from functools import partial
@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
 from beastwright.app.state.design_session import DesignSession
 from beastwright.app.window.modes.design.controller import DesignController
+from beastwright.app.window.modes.design.dial_control import DialControl
 from beastwright.app.window.modes.design.outliner import Outliner
 from beastwright.app.window.modes.design.part_panel import PartPanel, bound_control, layout_of
-from beastwright.app.window.widgets.basic import button, spread, stack, style_as_panel
+from beastwright.app.window.widgets.basic import button, label, spread, stack, style_as_panel
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.attaching import can_split
+from beastwright.core.genetics.dials import DIAL_GENE_OF, dial_of, with_dial
 from beastwright.core.genetics.editing import PartCursor, nearest_cursor
 from beastwright.core.genetics.traits import TRAITS, Trait
 
@@ -27,6 +29,13 @@ class DesignPanel(QWidget):
         self.page: PartPanel | None = None
         self._layout_shown: Hashable = None
         self._content = QWidget()
+        self.dials = {
+            name: bound_control(
+                gene, partial(_with_dial, name), partial(_dial_of, name), controller, self._content, DialControl
+            )
+            for name, gene in DIAL_GENE_OF.items()
+        }
+        self._traits_heading = label("Traits", "heading")
         self.traits = {
             trait: bound_control(
                 trait.gene, partial(_with_trait, trait), partial(_trait_of, trait), controller, self._content
@@ -36,7 +45,9 @@ class DesignPanel(QWidget):
         self.outliner = Outliner(button(actions["outer_part"], icon_only=True))
         self.outliner.chosen.connect(controller.select)
         self.split = button(actions["split_part"])
-        self._column = stack(self._content, self.split, *self.traits.values(), spacing=3)
+        self._column = stack(
+            self._content, self.split, *self.dials.values(), self._traits_heading, *self.traits.values(), spacing=3
+        )
         self._column.setContentsMargins(0, 0, 4, 0)
         self._column.addSpacing(4)
         self._column.addStretch()
@@ -74,6 +85,10 @@ class DesignPanel(QWidget):
         design = self._controller.design
         if design is None or self.page is None:
             return
+        self._traits_heading.setVisible(not design.selected)
+        for name, control in self.dials.items():
+            control.setVisible(not design.selected)
+            control.show_value(dial_of(design.root, name))
         for trait, control in self.traits.items():
             value = None if design.selected else trait.of(design.root)
             control.setVisible(value is not None)
@@ -81,6 +96,14 @@ class DesignPanel(QWidget):
                 control.show_value(value)
         if (cursor := nearest_cursor(design.root, design.selected)).key == design.selected:
             self.page.show_cursor(cursor)
+
+
+def _dial_of(name: str, cursor: PartCursor) -> float:
+    return dial_of(cursor.root, name)
+
+
+def _with_dial(name: str, design: DesignSession, value: float) -> Part:
+    return with_dial(design.stored, name, value)
 
 
 def _trait_of(trait: Trait, cursor: PartCursor) -> float | None:

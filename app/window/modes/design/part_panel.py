@@ -1,5 +1,6 @@
 """The selected part's genes: its symmetry, its shape, its own colour and its attachment."""
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from beastwright.app.window.modes.design.controller import DesignController
 from beastwright.app.window.widgets.basic import check_box, label, push_button, spread, stack
 from beastwright.app.window.widgets.colour_control import ColourControl
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, GeneControl, colour_of
+from beastwright.core.anatomy.dials.expression import size_factor, true_size
 from beastwright.core.anatomy.parts.colour import COLOUR
 from beastwright.core.anatomy.symmetry import symmetry_of
 from beastwright.core.genes.builders import ASYMMETRY, SYMMETRY
@@ -20,15 +22,25 @@ from beastwright.core.genes.gene import ATTACHMENT, Gene, PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.attaching import Symmetry, with_symmetry
+from beastwright.core.genetics.dials import DIALS
 from beastwright.core.genetics.editing import PartCursor
+from beastwright.core.genetics.schema import GENES
 
 Edit = Callable[[DesignSession, float], Part]
 Read = Callable[[PartCursor], float | None]
 """It reads a control's value from a version of the selected part."""
 _SWATCH = QSize(16, 16)
+_SIZE = GENES["size"]
 
 
-def bound_control(gene: Gene, edit: Edit, read: Read, controller: DesignController, parent: QWidget) -> GeneControl:
+def bound_control(
+    gene: Gene,
+    edit: Edit,
+    read: Read,
+    controller: DesignController,
+    parent: QWidget,
+    control_type: type[GeneControl] = GeneControl,
+) -> GeneControl:
     """A drag shows what `edit` makes of each value, and letting go keeps it."""
 
     def earlier() -> list[float]:
@@ -42,7 +54,7 @@ def bound_control(gene: Gene, edit: Edit, read: Read, controller: DesignControll
     def keep(value: float) -> None:
         controller.do(lambda design: design.commit(f"Change {gene.label}", edit(design, value)))
 
-    control = GeneControl(gene, controller.paced, earlier, parent)
+    control = control_type(gene, controller.paced, earlier, parent)
     control.tried.connect(try_out)
     control.chosen.connect(keep)
     control.dropped.connect(controller.refresh)
@@ -94,12 +106,12 @@ class PartPanel(QWidget):
             layout.addWidget(spread(*(self.buttons[f"add {kind.name}"] for kind in additions)))
         if segments and not cursor.kind.parts:
             layout.addWidget(self._buttons(segments, cursor, 8))
-        for gene in cursor.kind.genes:
+        for gene in _own_genes(cursor):
             self.controls[gene.name] = bound_control(
                 gene, partial(_with_gene, gene), partial(_gene_of, gene), controller, self
             )
         counting = [gene for gene in cursor.kind.attachment if gene.name in ("symmetry", "repeat")]
-        shaping = [gene for gene in cursor.kind.genes if gene not in cursor.kind.attachment]
+        shaping = [gene for gene in _own_genes(cursor) if gene not in cursor.kind.attachment]
         for gene in (*counting, *sorted(shaping, key=lambda gene: gene.name == ASYMMETRY.name)):
             layout.addWidget(self.controls[gene.name])
         if cursor.pair and cursor.pair is not cursor:
@@ -135,8 +147,8 @@ class PartPanel(QWidget):
                 layout.addWidget(self.controls[gene.name])
 
     def show_cursor(self, cursor: PartCursor) -> None:
-        for gene in cursor.kind.genes:
-            self.controls[gene.name].show_value(cursor.part[gene.name], cursor.part.values)
+        for gene in _own_genes(cursor):
+            self.controls[gene.name].show_value(_shown_value(gene, cursor), cursor.part.values)
             self.controls[gene.name].show_idle(gene.name in self._controller.idle)
         if cursor.pair and cursor.pair is not cursor:
             self.controls[ASYMMETRY.name].show_value(cursor.pair.part[ASYMMETRY.name])
@@ -192,8 +204,18 @@ def _additions(cursor: PartCursor) -> list[PartType]:
     return [kind for kind in kinds if cursor.has_room_for(kind)]
 
 
+def _own_genes(cursor: PartCursor) -> list[Gene]:
+    """The whole creature's dials have controls of their own, above this page."""
+    return [gene for gene in cursor.kind.genes if gene.key not in DIALS]
+
+
+def _shown_value(gene: Gene, cursor: PartCursor) -> float:
+    """The creature's size is shown as the dials make it."""
+    return true_size(cursor.part) if gene is _SIZE else cursor.part[gene.name]
+
+
 def _gene_of(gene: Gene, cursor: PartCursor) -> float | None:
-    return cursor.part.values.get(gene.name)
+    return _shown_value(gene, cursor) if gene.name in cursor.part.values else None
 
 
 def _asymmetry_of(cursor: PartCursor) -> float | None:
@@ -206,8 +228,11 @@ def _with_gene(gene: Gene, design: DesignSession, value: float) -> Part:
         return design.stored
     if gene.name == SYMMETRY.name:
         return with_symmetry(cursor, gene.choices[int(value)])
-    if any(_gene_of(gene, earlier) == value for earlier in design.earlier_cursors()):
-        return cursor.replaced(cursor.part.with_values(**{gene.name: value}))  # The value keeps all its decimals.
+    if gene is _SIZE:
+        value /= size_factor(cursor.part)
+    for earlier in design.earlier_cursors():
+        if math.isclose(exact := earlier.part.values.get(gene.name, math.nan), value):
+            return cursor.replaced(cursor.part.with_values(**{gene.name: exact}))  # The value keeps all its decimals.
     return editing.with_genes(cursor, {gene.name: value})
 
 

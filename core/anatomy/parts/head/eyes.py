@@ -49,9 +49,11 @@ _IRIS = 0.86
 _WIDEST_PUPIL = 0.74
 _CONTRACTED = 0.35, 0.65  # A round pupil, and any other, shrinks to this fraction of its size.
 _ROUND_LIDS = 1.12, 1.05  # The lids of a circular eye are open by these many radians.
+_GLARE = 0.56, 0.1  # In a glare, the upper lid comes down to a straight line, and the lower drops.
 _SLANT, _HEIGHT = 0.5, 0.36  # At their genes' limits, an eye turns by these many radians.
 _MATERIALS = (Material.DARK,) * 3 + (Material.IRIS,) * 4 + (Material.PUPIL,) * 3
 _IRIS_SHADING = np.array([0, 0, 0, 0.55, 0.1, 0, 0.1, 0, 0, 0])
+_COMPOUND_SHADING = np.array([0.8, 0.65, 0.3, 0.1])
 _STALK_BONES = 4
 _LID = 1.13  # The lid's radius is this multiple of the eyeball's.
 _LID_RINGS = np.array([[1.57], [1.42], [1.0], [0.55]])  # These are radians from the lid's pole.
@@ -72,7 +74,7 @@ def grow_eyes(eye: Part, brow: float, skull: Skull, solids: SdfShapes) -> tuple[
         up = perpendicular_to(skull.up, gaze)
         temple = cross(up, gaze)
         if pupil == "compound":
-            tubes += _compound(centre + outward * 0.15 * radius, outward, radius, eye.key).pair()
+            tubes += _compound(centre + outward * 0.15 * radius, outward, radius, eye).pair()
             continue
         slant = (0.55 * eye["lid"] - 0.14) * (1 - eye["round"]) + _SLANT * eye["slant"]
         crown = rotate_toward(up, -temple, slant)
@@ -111,6 +113,7 @@ def _eyeball(
     upper, lower = (
         lerp(almond, circle, eye["round"]) for almond, circle in zip((0.82, 0.72), _ROUND_LIDS, strict=True)
     )
+    upper, lower = upper - _GLARE[0] * max(eye["slant"], 0), lower + _GLARE[1] * max(eye["slant"], 0)
     lids = Lids(lerp(upper, 0.16, eye["lid"]), lerp(lower, 0.5, eye["lid"]), slant, sunk)
     tube = SweptTube(points, radius * radii, temple, _MATERIALS, detail=Detail.KEEN, globe=centre, part=eye.key)
     return replace(tube, tint=Material.DARK, tinting=_IRIS_SHADING, lids=lids)
@@ -123,11 +126,12 @@ def _pupil(eye: Part) -> Floats:
     return np.asarray(own + (extreme - own) * abs(dilation))
 
 
-def _compound(centre: Floats, outward: Floats, radius: float, part: str) -> SweptTube:
+def _compound(centre: Floats, outward: Floats, radius: float, eye: Part) -> SweptTube:
+    """It has no pupil, and darkens all over as it dilates."""
     angles = np.array([2.4, 1.6, 1.0, 0.5])[:, None]
     points, radii = centre + outward * radius * np.cos(angles), radius * np.sin(angles) * np.ones(2)
-    tube = SweptTube(points, radii, FORWARD, Material.IRIS, detail=Detail.KEEN, globe=centre, part=part)
-    return replace(tube, tint=Material.PUPIL, tinting=np.array([0.8, 0.65, 0.3, 0.1]))
+    tube = SweptTube(points, radii, FORWARD, Material.IRIS, detail=Detail.KEEN, globe=centre, part=eye.key)
+    return replace(tube, tint=Material.PUPIL, tinting=_COMPOUND_SHADING ** (1 - 0.92 * eye["dilation"]))
 
 
 def _lid(centre: Floats, pole: Floats, temple: Floats, radius: float, part: str) -> SweptTube:
@@ -164,12 +168,13 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
 def _lone_eye(eye: Part, centre: Floats, gaze: Floats, radius: float) -> list[SweptTube]:
     pupil = _EYE.chosen(eye, "pupil")
     if pupil == "compound":
-        return [_compound(centre, gaze, radius, eye.key)]
+        return [_compound(centre, gaze, radius, eye)]
     up = perpendicular_to(UP - 0.01 * math.copysign(1, gaze[1]) * FORWARD, gaze)
     up = rotate_toward(up, cross(up, gaze), eye["twist"])
     temple = cross(up, gaze)
+    slant = _SLANT * eye["slant"] * float(np.clip(3 * gaze[0], -1, 1))  # An eye that faces forward stays level.
     return [
-        _eyeball(eye, centre, gaze, temple, radius, lerp(0.35, -0.15, eye["bulge"]), 0.0),
+        _eyeball(eye, centre, gaze, temple, radius, lerp(0.35, -0.15, eye["bulge"]), slant),
         _lid(centre, rotate_toward(up, -gaze, lerp(0.95, 0.2, eye["lid"])), temple, radius, eye.key),
         _lid(centre, rotate_toward(-up, -gaze, lerp(0.85, 0.5, eye["lid"])), temple, 0.97 * radius, eye.key),
     ]

@@ -65,7 +65,8 @@ HEAD_TYPE = PartType(
 
 # A head is lifted by the first of these angles that clears the floor.
 _RAISINGS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0, 1.3)
-_CORNER_HEIGHTS = -0.22, 0.2  # A frown and a smile put the corners of the mouth here.
+_CORNER_HEIGHTS = -0.36, 0.2  # A frown and a smile put the corners of the mouth here.
+_CORNER_PLACES = 0.95, 0.1  # The smallest mouth and the largest have them here.
 _MUZZLE_FRACTIONS = np.array([0, 0.55, 1])
 
 
@@ -125,12 +126,15 @@ def _face(head: Part, skull: Skull, muzzle: Muzzle, toothed: bool) -> Face:
     shape = shape._replace(
         brow=shape.brow * lerp(0.3, 1.6, head["brow"]), jowl=shape.jowl * lerp(0.5, 1.4, head["cheeks"])
     )
-    smile, lip_curl = (jaw["smile"], jaw["bare"]) if jaw else (0.0, 0.0)
-    shape = shape._replace(smile=lerp(shape.smile, _CORNER_HEIGHTS[smile > 0], abs(smile)))
+    smile, slit, lip_curl = (jaw[name] if jaw else 0.0 for name in ("smile", "slit", "bare"))
+    shape = shape._replace(
+        smile=lerp(shape.smile, _CORNER_HEIGHTS[smile > 0], abs(smile)),
+        corner=lerp(shape.corner, _CORNER_PLACES[slit > 0], abs(slit)),
+    )
     frame = Transform(np.array([LEFT, skull.up, skull.forward]), skull.centre, skull.radius)
     radii = np.array([skull.width, skull.depth, skull.length]) / skull.radius
     pad = nose_pad(snout) if toothed else None
-    return Face(frame, radii, shape, is_beaked(head), pad, fangs, snarl, snout.key, lip_curl)
+    return Face(frame, radii, shape, is_beaked(head), pad, fangs, snarl, snout.key, smile, lip_curl)
 
 
 def _head_chain(head: Part, neck: Chain, skull: Skull, muzzle: Muzzle) -> Chain:

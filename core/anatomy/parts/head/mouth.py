@@ -30,6 +30,7 @@ MUZZLE = PartType(
         amount("bridge", "Bridge", "From a steep forehead (0) to one line from brow to nose.", 0.2),
         amount("lips", "Lips", "How far the end of the muzzle swells.", 0.3),
         amount("beak", "Beak", "From flesh (under 0.5) to a straight beak, and on to a hooked one.", 0.0),
+        optional("height", "Height", "From low on the face (below 0) to high.", 0.0, (-1, 1)),
     ),
 )
 
@@ -41,6 +42,7 @@ JAW = PartType(
         amount("fangs", "Fangs", "From toothless (under 0.15), past teeth that a shut mouth hides, to sabres.", 0.4),
         amount("snarl", "Snarl", "From teeth behind the lips (under 0.4) to a crocodile's grin.", 0.0),
         optional("smile", "Smile", "The corners of the mouth turn down (below 0) or up.", 0.0, (-1, 1)),
+        optional("slit", "Mouth size", "From a small mouth (below 0) to one from ear to ear.", 0.0, (-1, 1)),
         optional("bare", "Lip curl", "From shut lips (0) to lips drawn back from the teeth.", 0.0),
     ),
     count=optional_count("Jaws", "Whether the head has a jaw.", 1, 1),
