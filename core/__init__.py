@@ -3,6 +3,7 @@
 from beastwright.core.creature import Creature, load_creature, save_creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.breeding.population import breed, generate
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names, save_ranges
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
@@ -10,6 +11,7 @@ from beastwright.core.pool.pool import Pool
 
 __all__ = [
     "BeastwrightError",
+    "Brief",
     "Creature",
     "Genome",
     "Pool",

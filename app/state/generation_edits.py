@@ -13,6 +13,7 @@ from beastwright.app.state.pool_state import PoolState
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.breeding import interpolation
 from beastwright.core.genetics.breeding.population import generate
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.pool.additions import Origin, PackedCreature
 from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.change_log import ChangeLog
@@ -48,6 +49,7 @@ class GenerationEdits:
             archetype=settings.archetype,
             wildness=settings.wildness,
             taken=taken,
+            brief=Brief.parse(settings.brief),
         )
         return PendingGeneration(creatures, settings.count, "rolled")
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice, starmap
 
 from numpy.random import Generator
@@ -11,7 +12,9 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import check_range
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.similarity import has_near_duplicate, silhouette_vector
+from beastwright.core.genetics.breeding.brief_sampler import BriefSampler
 from beastwright.core.genetics.breeding.gene_mask import part_key
+from beastwright.core.genetics.breeding.locks import locked
 from beastwright.core.genetics.breeding.mutation import vary, within_limits, within_ranges
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
 from beastwright.core.genetics.brief.brief import Brief
@@ -43,12 +46,13 @@ def generate(
     archetype: str | None = None,
     wildness: float = DEFAULT_WILDNESS,
     taken: Iterable[str] = (),
+    brief: Brief | str = "",
 ) -> Iterator[Creature]:
     """Roll new creatures, one at a time, with names that are not among `taken`.
 
     Each is a blend of two archetypes (or just `archetype`) plus variation, held within the ranges.
     `wildness` runs from close to an archetype (0) to aliens (1). Where the body plan must stay ordinary, or stay
-    that of `archetype`, it runs to anywhere in the ranges.
+    that of `archetype`, it runs to anywhere in the ranges. A `brief` outranks the ranges and the archetype.
     """
     check_range("count", count, 1, MAX_COUNT)
     check_range("wildness", wildness, 0, 1)
@@ -58,7 +62,8 @@ def generate(
     only = None if archetype is None else load_archetype(archetype).genome.root
     coat_sampler, new_coat_chance = CoatSampler(rng), wildness * (_NEW_COAT_OF_ONE if only else _NEW_COAT)
 
-    idea_sampler = IdeaSampler(bounds, wildness, rng)
+    idea_sampler, asked = IdeaSampler(bounds, wildness, rng), _as_brief(brief)
+    brief_sampler = None if asked.is_empty else BriefSampler(asked, bounds, wildness, rng, archetype)
 
     def variant(main: Part, kind: str) -> Part:
         if only:
@@ -75,11 +80,16 @@ def generate(
         return root if only else corrected(root, bounds)
 
     def roll() -> Creature:
-        main, kind = (only, "ordinary") if only else (sampler.next_archetype(), idea_sampler.next_kind())
+        if brief_sampler:
+            draw = partial(brief_sampler.variant, brief_sampler.next_body())
+        elif only:
+            draw = partial(variant, only, "ordinary")
+        else:
+            draw = partial(variant, sampler.next_archetype(), idea_sampler.next_kind())
         for _ in range(_RESAMPLES):
-            root = variant(main, kind)
+            root = draw()
             silhouette = silhouette_vector(root)
-            if only or not has_near_duplicate(silhouette, recent):
+            if only or asked.animals or not has_near_duplicate(silhouette, recent):
                 break
         recent.append(silhouette)
         return Creature(name_generator.name(naming), Genome(within_limits(root, bounds, rng)))
@@ -97,13 +107,21 @@ def breed(
     taken: Iterable[str] = (),
     steps: str = "bold",
     locks: Mapping[str, Creature] | None = None,
+    brief: Brief | str = "",
 ) -> Iterator[Creature]:
     """Breed children, one at a time, each from a pair of the parents (or from the only one).
 
     `mutation` is the percent chance that each gene changes. `locks` has the creature to take each of some parts from.
+    Locks outrank a `brief`.
     """
     donors = {part_key(part): donor for part, donor in (locks or {}).items()}
-    return iter(BreedingRun(parents, rng, count, mutation, ranges or Ranges(), taken, steps, donors))
+    return iter(
+        BreedingRun(parents, rng, count, mutation, ranges or Ranges(), taken, steps, donors, brief=_as_brief(brief))
+    )
+
+
+def _as_brief(brief: Brief | str) -> Brief:
+    return Brief.parse(brief) if isinstance(brief, str) else brief
 
 
 @dataclass(eq=False)
@@ -137,8 +155,13 @@ class BreedingRun:
         check_range("mutation rate", self.mutation, 0, 100)
         naming = self.rng.spawn(1)[0]
         name_generator = NameGenerator([*self.taken, *(parent.name for parent in self.parents)])
+        leaning = None if self.brief.is_empty else self.rng.spawn(1)[0]
+        sampler = leaning and BriefSampler(self.brief, self.ranges, DEFAULT_WILDNESS, leaning, None)
 
         def named(child: Child, surprise: bool = False) -> Creature:
+            root = child.root
+            if leaning and sampler:
+                root = locked(within_limits(sampler.leaned(root, self.push), self.ranges, leaning), locks)
             parents = [self.parents[index] for index in child.parents]
             name = name_generator.name(naming, [parent.name for parent in parents])
             for donor in self.locks.values():
@@ -146,7 +169,7 @@ class BreedingRun:
                     parents.append(donor)
             if surprise:
                 self.surprises.add(name)
-            return Creature.child_of(parents, name, Genome(child.root))
+            return Creature.child_of(parents, name, Genome(root))
 
         if self.guide:
             return starmap(named, self.guide(breeder, self.count, self.rng))
