@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from beastwright.core.anatomy.dials.expression import true_size
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genes.part import Part
@@ -17,6 +18,7 @@ _AGES = {"Adult": 0.5, "Baby": 0.08, "Juvenile": 0.28, "Ancient": 1.0, "Adolesce
 """A set of so many ages has the first of these. The values are those of the dial."""
 USUAL_AGES, MOST_AGES, MOST_COLOURWAYS = 3, len(_AGES), 8
 OWN_COLOURS, _NO_ROLE = "Original", "Common"
+_SMALLEST_ADULT = 0.04  # metres. No creature is built at less than half of this.
 Variation = Callable[[Part], Part]
 
 
@@ -55,6 +57,10 @@ class SetOptions:
 def make_set(original: Creature, options: SetOptions) -> dict[str, Creature]:
     """Return the members by labels such as `Mint Baby`, one colourway after another. They are its children."""
     root, members = original.genome.root, {}
+    if options.ages > 1 and true_size(_aged("Adult", root)) < _SMALLEST_ADULT:
+        raise BeastwrightError(
+            f"{original.name} is too small to have smaller young. Make it {_SMALLEST_ADULT} m or more."
+        )
     coats = {OWN_COLOURS: root} | {each.name: each.on(root) for each in colourways_for(root, options.colourways - 1)}
     for colourway, coloured in coats.items():
         for form, varied in options.forms.items():

@@ -163,11 +163,12 @@ class Artist:
             self.by_hand[path.relative_to(FOLDER).as_posix()] = content
 
     def rarely(self):
-        """The slow commands, each of which writes the one file that it is given."""
+        """The slow commands, each of which writes the one file or into the folder that it is given."""
         small = ["--geometry", "proxy", "--out"]
         return {
             "sheet": ["sheet", "wolf.creature", *small, self.named("png")],
             "concept": ["concept", "wolf.creature", "--paper", "a4", *small, self.named("png")],
+            "lineup": ["lineup", "wolf.creature", "--ages", 1, "--jobs", 1, "--out", FOLDER],
             "film": ["film", "wolf.creature", "--width", 160, *small, self.named("gif")],
             "stage": ["stage", "empty.stage", "--jobs", 1, "--out", self.named("glb")],
             "fit": [
@@ -197,7 +198,7 @@ def run(words):
 
 
 ACTIONS = [name for name in vars(Artist) if name.startswith("do_")]
-SLOW = {1: ["sheet", "film", "stage"], 2: ["serve", "pool ratings", "concept"], 3: ["fit"]}
+SLOW = {1: ["sheet", "film", "stage"], 2: ["serve", "pool ratings", "concept"], 3: ["lineup", "fit"]}
 
 
 def test_the_artist_knows_every_command_that_writes():

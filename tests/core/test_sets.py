@@ -70,6 +70,8 @@ def test_every_combination_is_a_named_child_even_at_the_limits():
         assert {(*each.parents, *each.parent_genomes) for each in members} == {(original.name, original.genome_digest)}
 
 
-def test_a_set_that_is_too_large_is_refused():
+def test_a_set_that_cannot_be_made_is_refused():
+    with pytest.raises(BeastwrightError, match="too small to have smaller young"):
+        make_set(made_of({"size": 0.02}), SetOptions(ages=2))
     with pytest.raises(BeastwrightError, match="Use 1 to 8"):
         SetOptions(colourways=9)

@@ -17,6 +17,7 @@ from beastwright.viewer.images.print_page import (
     FAINT_RULE,
     FIGURE,
     INK,
+    PALE_FIGURE,
     QUIET,
     PageArea,
     PrintPage,
@@ -76,6 +77,9 @@ def _grounds(page: PrintPage, layout: LineupLayout) -> None:
     decade = 10.0 ** math.floor(math.log10(_LEAST_STEP / scale))
     step = next(each * decade for each in (1, 2, 5, 10) if each * decade * scale >= _LEAST_STEP)
     reach = (area.height + CAPTIONS) / layout.rows - CAPTIONS
+    colour = (
+        PALE_FIGURE if layout.figure_shown < HUMAN_HEIGHT else INK if HUMAN_HEIGHT * scale < _SMALL_FIGURE else FIGURE
+    )
     for ground in layout.grounds:
         has_figure = layout.figure_in_each_row or ground == layout.grounds[-1]
         left = area.x if has_figure else area.x + layout.figure_slot
@@ -85,7 +89,7 @@ def _grounds(page: PrintPage, layout: LineupLayout) -> None:
         page.rule(left, area.right, ground, QUIET, 0.09)
         page.text(area.right + 0.6, ground, "0", 0.8, anchor="lm")
         if has_figure:
-            middle, colour = area.x + layout.figure_slot / 2, INK if HUMAN_HEIGHT * scale < _SMALL_FIGURE else FIGURE
+            middle = area.x + layout.figure_slot / 2
             page.human(layout.figure_middle, ground, scale, layout.figure_shown, colour)
             page.text(middle, ground + 1.0, "Person", 1.05, anchor="ma")
             page.text(middle, ground + 2.45, f"{HUMAN_HEIGHT} m", 0.75, anchor="ma")

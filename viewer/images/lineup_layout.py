@@ -112,7 +112,7 @@ def arranged(sizes: Sequence[tuple[float, float]], group: int) -> LineupLayout:
 
     def merit(layout: LineupLayout) -> float:
         bonus = _ONE_ROW_BONUS if layout.rows == 1 else _RAGGED_PENALTY if len(sizes) % layout.per_row else 1.0
-        return bonus * layout.scale / max(layout.area.height / _TALLEST, 1) ** _TALL_PAGE_POWER
+        return bonus * layout.scale / math.pow(max(layout.area.height / _TALLEST, 1), _TALL_PAGE_POWER)
 
     return max(filter(None, fitted), key=merit)
 

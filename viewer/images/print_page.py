@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Rgb = tuple[int, ...]
 PAPER, PANEL, INK, QUIET = (238, 236, 231), (224, 222, 217), (34, 36, 42), (104, 108, 118)
-RULE, FAINT_RULE, FIGURE = (186, 186, 188), (217, 215, 212), (168, 172, 181)
+RULE, FAINT_RULE, FIGURE, PALE_FIGURE = (186, 186, 188), (217, 215, 212), (168, 172, 181), (203, 204, 207)
 
 
 class PageArea(NamedTuple):
