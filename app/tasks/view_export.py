@@ -3,7 +3,7 @@
 import os
 import signal
 from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from beastwright.app.tasks.process_pool import poll, start_workers
@@ -27,7 +27,8 @@ def save_view(
         with closing((_write_isolated if isolated else _write)(scratch, view, options)) as fractions:
             for fraction in fractions:
                 due = done if fraction is None else min(int(STEPS * fraction), STEPS - 1)
-                yield from [True] * (due - done) or [None]
+                yield from [True] * (due - done)
+                yield None
                 done = due
         yield from [True] * (STEPS - done)
 
@@ -40,16 +41,16 @@ def _write(path: Path, view: CapturedView, options: SaveViewOptions) -> Generato
 
 def _write_isolated(path: Path, view: CapturedView, options: SaveViewOptions) -> Generator[float | None, None, None]:
     with start_workers(1) as worker:
-        *_, process = poll(worker.submit(os.getpid))
+        process = worker.submit(os.getpid).result()
+        future = worker.submit(_begin, path, view, options)
         try:
-            future = worker.submit(_begin, path, view, options)
             while True:
                 yield from poll(future)
                 if future.result() is None:
                     return
                 future = worker.submit(_advance)
         finally:
-            with suppress(OSError):
+            if not future.done():
                 os.kill(process, signal.SIGTERM)
 
 

@@ -36,6 +36,11 @@ class LayeredPicture:
         on_white.putalpha(merged.getchannel("A"))
         self._merged.paste(on_white, corner)
 
+    def name_parts(self, parts: Sequence[str]) -> None:
+        """Parts of one name have one colour in every creature."""
+        for part in parts:
+            self._colours.setdefault(part, id_colour(len(self._colours)))
+
     def paste_masks(self, creature: tuple[int, str], masks: Mapping[str, Image.Image], corner: tuple[int, int]) -> None:
         """A creature is a number and a name. In the layer of IDs, a pixel goes wholly to the part with most of it."""
         if not masks:
@@ -43,7 +48,7 @@ class LayeredPicture:
         size = next(iter(masks.values())).size
         ids, most = Image.new("RGBA", size), np.zeros(size[::-1], np.uint8)
         for part, mask in masks.items():
-            colour = self._colours.setdefault(part, id_colour(len(self._colours)))
+            colour = self._colours[part]
             empty = TiledImage(self._scratch, self._size, (*colour, 0))
             self._masks.setdefault(creature, {}).setdefault(part, empty).paste(mask, corner)
             share = np.asarray(mask)

@@ -15,7 +15,8 @@ _STEP = 0.002, 0.014  # A contour fades in over these steps in depth, as fractio
 _BEND = 0.2, 0.6  # A seam fades in over these changes of the normal.
 _CURVATURE = 25.0, 110.0  # A crease fades in over these curvatures, in radians for each length of the creature.
 _OUTLINE, _CONTOUR, _SEAM, _CREASE = 1.7, 1.1, 0.85, 0.9  # A stroke of less than 0.5 is not solid.
-_SPREAD, _FUR_BLUR, _CREASE_BLUR = 0.4, 1.2, 0.9  # These are standard deviations, in line widths.
+_SPREAD, _FUR_BLUR, _CREASE_BLUR = 0.4, 1.6, 0.9  # These are standard deviations, in line widths.
+_PIXEL_VARIANCE = 0.15  # Averaging samples into pixels has already blurred an edge by this much.
 _REACH = 3.0  # A blur ends at this many standard deviations.
 
 
@@ -50,11 +51,12 @@ def line_art(form: Plane, covered: NDArray[np.bool_], scale: int, width: float, 
 def _edges(normals: list[Plane], depths: Plane, outside: NDArray[np.bool_]) -> Plane:
     """Return the strength of the edges that rows cross. Each is shared between the samples on its two sides."""
     skin = (depths[:, 1:] > 0) & (depths[:, :-1] > 0)
-    steps, bends = np.abs(np.diff(depths)) * skin, np.sqrt(sum(np.diff(each) ** 2 for each in normals)) * skin
-    strength = np.maximum(_CONTOUR * _jumps(steps, *_STEP), _SEAM * _jumps(bends, *_BEND))
+    steps, bends = np.abs(np.diff(depths)), np.sqrt(sum(np.diff(each) ** 2 for each in normals))
+    strength = np.maximum(_CONTOUR * _jumps(steps, *_STEP), _SEAM * _jumps(bends, *_BEND)) * skin
     strength[outside[:, 1:] != outside[:, :-1]] = _OUTLINE
     padded = np.pad(strength, ((0, 0), (1, 1)))
-    return (padded[:, 1:] + padded[:, :-1]) / 2
+    shared: Plane = (padded[:, 1:] + padded[:, :-1]) / 2
+    return shared
 
 
 def _jumps(changes: Plane, low: float, high: float) -> Plane:
@@ -76,9 +78,8 @@ def _creases(right: Plane, up: Plane, blur: float, pixel: float) -> Plane:
 
 def _stroked(across: Plane, down: Plane, spread: float) -> Plane:
     """Blur edges into strokes that peak at their strength, whichever way they run."""
-    peak = math.sqrt(2 * math.pi * (spread**2 + 0.15))
-    strokes: Plane = np.hypot(_blurred(across, spread), _blurred(down, spread)) * peak
-    return strokes
+    peak = math.sqrt(2 * math.pi * (spread**2 + _PIXEL_VARIANCE))
+    return np.asarray(np.hypot(_blurred(across, spread), _blurred(down, spread)) * peak, np.float32)
 
 
 def _blurred(values: Plane, spread: float) -> Plane:

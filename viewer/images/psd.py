@@ -14,7 +14,7 @@ _CHANNEL_IDS = 0, 1, 2, -1
 _RAW, _PACKBITS = b"\0\0", b"\0\1"
 _CLOSED_GROUP, _END_OF_GROUP = 2, 3
 _HIDDEN, _NO_PIXELS = 0x02, 0x18
-_RUN, _ROWS_AT_ONCE = 128, 256
+_RUN, _ROWS_AT_ONCE = 127, 256
 
 
 class PsdLayer(NamedTuple):
@@ -108,13 +108,17 @@ def _padded(content: bytes) -> bytes:
 def _packed(values: NDArray[np.uint8]) -> list[bytes]:
     """Returns the table of the rows' lengths, and then the rows in PackBits.
 
-    A row is cut into blocks of the longest run, and each block is either one repeated value or is copied.
+    A row is cut into blocks, each of which is either one repeated value or is copied. Every block has an odd length,
+    so that every row packs to an even one, which some readers need.
     """
     width, counts, pieces = values.shape[1], [], []
-    sizes = np.diff(np.append(np.arange(0, width, _RUN), width))
+    starts = np.arange(0, width, _RUN)
+    if (width - starts[-1]) % 2 == 0:
+        starts = np.append(starts, width - 1)
+    sizes = np.diff(starts, append=width)
+    columns = starts[:, None] + np.minimum(np.arange(_RUN), sizes[:, None] - 1)
     for top in range(0, len(values), _ROWS_AT_ONCE):
-        rows = np.pad(values[top : top + _ROWS_AT_ONCE], ((0, 0), (0, -width % _RUN)), "edge")
-        blocks = rows.reshape(len(rows), -1, _RUN)
+        blocks = values[top : top + _ROWS_AT_ONCE].take(columns, axis=1)
         repeated = blocks.min(axis=2) == blocks.max(axis=2)
         codes, kept = np.where(repeated, 1 - sizes, sizes - 1).astype(np.uint8), np.where(repeated, 2, sizes + 1)
         coded = np.concatenate([codes[..., None], blocks], axis=2)

@@ -1,12 +1,13 @@
 """Draws the passes of one cell of a picture, a tile at a time. Import it once there is an OpenGL context."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from beastwright.core.vectors import smoothstep
 from beastwright.viewer.images.line_art import line_art, line_margin
 from beastwright.viewer.images.tiled_image import PixelBox
 from beastwright.viewer.render.data_passes import DataPasses
@@ -14,8 +15,9 @@ from beastwright.viewer.render.gl_objects import largest_framebuffer
 from beastwright.viewer.render.options import Crop, DrawItem, RenderOptions, ViewRect
 from beastwright.viewer.render.renderer import Renderer
 
-TILE_SIDE = 1024
+TILE_SIDE = 768
 _SCALE = 2  # A pixel has this many samples each way.
+_FADE = 0.07  # A shadow fades out over this fraction of the cell's shorter side.
 _INK_WIDTH, _FINEST_INK = 1 / 520, 1.3  # Lines are this fraction of the cell's shorter side, and at least this wide.
 
 
@@ -34,22 +36,18 @@ class TilePasses:
         corners = ((x, y) for y in range(0, height, side) for x in range(0, width, side))
         return [(x, y, min(x + side, width), min(y + side, height)) for x, y in corners]
 
-    def background(self, box: PixelBox) -> Image.Image:
-        item = self._item(box, scale=1)._replace(model=None)
-        return Image.fromarray(self._pixels(item, replace(self._options, backdrop=True))).convert("RGBA")
-
-    def floor(self, box: PixelBox) -> Image.Image | None:
-        """It has the floor's lines and slopes, if there are any."""
-        if not self._options.floor and (self._cell.posed is None or self._cell.posed.hills is None):
-            return None
-        return self._colours(box, replace(self._options, creature=False, shadow=False)).getchannel("A")
-
-    def shadow(self, box: PixelBox) -> Image.Image:
-        options = replace(self._options, creature=False, shadow=True, floor=False, relief=False)
-        return self._colours(box, options).getchannel("A")
-
-    def beauty(self, box: PixelBox) -> Image.Image:
-        return self._colours(box, replace(self._options, grounded=False))
+    def for_viewing(self, box: PixelBox, wanted: Collection[str] | None, fading: bool) -> dict[str, Image.Image]:
+        """Return the beauty pass, and of the passes under it all or only those that are `wanted`."""
+        options, hilly = self._options, self._cell.posed and self._cell.posed.hills is not None
+        passes = {"Beauty": self._colours(box, replace(options, grounded=False))}
+        if wanted is None or "Shadow" in wanted:
+            passes["Shadow"] = self._shadow(box, fading)
+        if (wanted is None or "Floor" in wanted) and (options.floor or hilly):
+            passes["Floor"] = self._colours(box, replace(options, creature=False, shadow=False)).getchannel("A")
+        if wanted is None or "Background" in wanted:
+            backdrop = self._pixels(self._item(box, scale=1)._replace(model=None), replace(options, backdrop=True))
+            passes["Background"] = Image.fromarray(backdrop).convert("RGBA")
+        return passes
 
     def for_painting(
         self, box: PixelBox, names: Sequence[str]
@@ -74,6 +72,19 @@ class TilePasses:
             "Clay": self._colours(box, clay),
         }
         return passes, _masks(parts[inner], names)
+
+    def _shadow(self, box: PixelBox, fading: bool) -> Image.Image:
+        """A `fading` shadow ends before the cell's edges, which would show once it lay on another picture."""
+        options = replace(self._options, creature=False, shadow=True, floor=False, relief=False)
+        shadow = self._colours(box, options).getchannel("A")
+        if not fading:
+            return shadow
+        places = np.arange(box[0], box[2]), np.arange(box[1], box[3])
+        across, down = (
+            smoothstep(0, _FADE * min(self._size), np.minimum(each, side - 1 - each))
+            for each, side in zip(places, self._size, strict=True)
+        )
+        return Image.fromarray(np.round(np.asarray(shadow) * np.outer(down, across)).astype(np.uint8))
 
     def _item(self, box: PixelBox, scale: int = _SCALE) -> DrawItem:
         (left, top, right, bottom), (width, height) = box, self._size

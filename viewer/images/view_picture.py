@@ -22,7 +22,9 @@ class _DrawnTile(NamedTuple):
     corner: tuple[int, int]
     passes: dict[str, Image.Image]
     creature: tuple[int, str]
+    parts: list[str]
     masks: dict[str, Image.Image]
+    """It has only the parts that are in the tile."""
     done: float
 
 
@@ -42,6 +44,7 @@ def write_view(path: Path, view: CapturedView, options: SaveViewOptions) -> Iter
         layered = LayeredPicture(scratch, options.size, PAGE_COLOUR, options.transparent)
         for tile in _tiles(view, options, shown):
             layered.paste(tile.passes, _merged(tile.passes, shown), tile.corner)
+            layered.name_parts(tile.parts)
             layered.paste_masks(tile.creature, tile.masks, tile.corner)
             yield _DRAWING * tile.done
         with path.open("wb") as file:
@@ -68,19 +71,16 @@ def _tiles(view: CapturedView, options: SaveViewOptions, shown: Sequence[str]) -
         data = DataPasses(renderer)
         for index, cell in enumerate(cells_of(view, options.size, options.transparent)):
             draw = TilePasses(renderer, data, cell.item, render_options)
-            makers = {"Background": draw.background, "Floor": draw.floor, "Shadow": draw.shadow, "Beauty": draw.beauty}
             boxes, names = draw.boxes(), mask_names(cell.item.model) if layered and cell.item.model else []
             for number, box in enumerate(boxes, 1):
-                passes = {
-                    name: tile for name, make in makers.items() if (layered or name in shown) and (tile := make(box))
-                }
+                passes = draw.for_viewing(box, None if layered else shown, fading=options.transparent)
                 if cell.caption:
                     text, (x, y) = cell.caption
                     passes["Names"] = text.crop((box[0] - x, box[1] - y, box[2] - x, box[3] - y))
                 more, masks = draw.for_painting(box, names) if names else ({}, {})
                 corner = cell.corner[0] + box[0], cell.corner[1] + box[1]
                 done = (index + number / len(boxes)) / len(view.creatures)
-                yield _DrawnTile(corner, passes | more, (index, cell.name), masks, done)
+                yield _DrawnTile(corner, passes | more, (index, cell.name), names, masks, done)
 
 
 def _merged(passes: Mapping[str, Image.Image], shown: Sequence[str]) -> Image.Image:

@@ -193,7 +193,7 @@ class Framebuffer:
     def read_floats(self, width: int, height: int) -> NDArray[np.float32]:
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
         values = np.empty((height, width, 4), np.float32)
-        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_FLOAT, values)
+        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_FLOAT, ctypes.c_void_p(values.ctypes.data))
         return values[::-1]
 
 

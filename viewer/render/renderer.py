@@ -207,6 +207,7 @@ class Renderer:
         for item in (item for item in placed if item.posed.props):
             sources = shaders.surface(bool(shadows) and render_options.shadow)
             self.use(sources, opacity=1.0, firstSelected=1.0, lastSelected=0.0, matrix=item.matrix, **lights, **shadows)
+            GL.glViewport(*item.area)
             item.gpu_model.draw_props(item.posed)
         if x_ray:
             plain = self.use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)

@@ -22,7 +22,8 @@ from beastwright.viewer.scene.clip_playback import BakedClip, in_model_space
 from beastwright.viewer.scene.face_model import face_in_model_space
 from beastwright.viewer.scene.hide_model import with_hide
 from beastwright.viewer.scene.landmarks import find_landmarks
-from beastwright.viewer.scene.model import JOINTS, LAYOUT, PART, WEIGHTS, RenderModel, RenderPose, VertexData
+from beastwright.viewer.scene.model import PART, RenderModel, RenderPose, VertexData
+from beastwright.viewer.scene.primitives import solid
 
 if TYPE_CHECKING:
     from beastwright.rig.binding.binding import Binding
@@ -163,12 +164,9 @@ def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> VertexData:
     points = (corners @ world[bones, :3, :3].swapaxes(1, 2) + world[bones, None, :3, 3]).reshape(-1, 3, 3)
     normals = unit(cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0]))
     colours = [_BONE_COLOURS.get(skeleton.names[bone][-2:], _BONE_COLOURS[""]) for bone in bones]
-    columns = [
+    columns = (
         points.reshape(-1, 3),
         np.repeat(normals, 3, axis=0),
         np.repeat(colours, _BONE_FACES.size, axis=0),
-        np.zeros((points.size // 3, sum(LAYOUT[3:]))),
-    ]
-    vertices = np.hstack(columns).astype(np.float32)
-    vertices[:, JOINTS.start], vertices[:, WEIGHTS.start] = np.repeat(bones, _BONE_FACES.size), 1
-    return VertexData(vertices, np.arange(len(vertices), dtype=np.uint32).reshape(-1, 3))
+    )
+    return solid(*columns, np.arange(points.size // 3).reshape(-1, 3), np.repeat(bones, _BONE_FACES.size))

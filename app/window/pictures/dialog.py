@@ -40,7 +40,8 @@ class SaveViewDialog(QDialog):
         for field, name in zip(self.sides, ("Width", "Height"), strict=True):
             field.setAccessibleName(name)
             field.setFixedWidth(field.fontMetrics().horizontalAdvance("000000") + 14)
-            field.show_value(settings.value(f"picture/{name.lower()}", 0, int) or SIDES[0])
+            side = settings.value(f"picture/{name.lower()}", 0, int)
+            field.show_value(side if isinstance(side, int) else 0)
             field.edited.connect(self._name_size)
             form.addRow(name, row(field, label("pixels", "quiet"), spacing=8))
         form.addRow("Format", self.format)
