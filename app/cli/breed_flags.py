@@ -16,6 +16,7 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.breeding.gene_mask import part_key
 from beastwright.core.genetics.breeding.locks import all_but
 from beastwright.core.genetics.breeding.population import BreedingRun
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool.pool import Pool
 from beastwright.core.preference.guided_breeding import guided
@@ -50,7 +51,8 @@ def breeding_run_of(options: Namespace, parents: Sequence[Creature], ranges: Ran
     if count < 1 <= options.count:
         raise BeastwrightError(f"The favourites alone would fill a count of {options.count}. Raise --count.")
     rng = np.random.default_rng(options.seed)
-    return BreedingRun(parents, rng, count, options.mutation, ranges, (), options.steps, locks, favourites)
+    brief = Brief.parse(options.brief)
+    return BreedingRun(parents, rng, count, options.mutation, ranges, (), options.steps, locks, favourites, brief=brief)
 
 
 def in_pool(

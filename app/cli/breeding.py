@@ -10,11 +10,13 @@ import numpy as np
 from beastwright.app.cli import breed_flags
 from beastwright.app.cli.flags import add_command, add_creatures, at_least
 from beastwright.app.cli.inputs import chosen_ranges, optional_pool, read_before_creating
-from beastwright.app.cli.output import progress, save_all
+from beastwright.app.cli.output import progress, save_all, say
 from beastwright.core.creature import Creature
+from beastwright.core.errors import quoted
 from beastwright.core.genetics.breeding import population
 from beastwright.core.genetics.breeding.mutation import STEPS
 from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.ranges import preset_names
 from beastwright.core.genetics.sampling.archetypes import archetype_names
 from beastwright.core.pool.additions import Origin
@@ -31,9 +33,11 @@ def generate(options: Namespace) -> None:
             archetype=options.archetype,
             wildness=wildness,
             taken=taken,
+            brief=options.brief,
         )
 
     next(roll([]))  # bad flags are refused before a pool is created
+    _explain(options.brief)
     with optional_pool(options.pool, create=True) as pool:
         _keep(roll(pool.catalog.names() if pool else []), options, pool, "rolled")
 
@@ -42,6 +46,7 @@ def breed(options: Namespace) -> None:
     parents = read_before_creating(options.creatures, options.pool, meshes=options.pool is not None)
     breeding_run = breed_flags.breeding_run_of(options, parents, chosen_ranges(options))
     iter(breeding_run)  # bad flags are refused before a pool is created
+    _explain(options.brief)
     with optional_pool(options.pool, create=True) as pool:
         if pool is None:
             _keep(breed_flags.cells(options, breeding_run), options, None, "bred")
@@ -50,6 +55,20 @@ def breed(options: Namespace) -> None:
         ids, donors = list(dict.fromkeys(known[: len(parents)])), known[len(parents) :]
         breeding_run = breed_flags.in_pool(options, breeding_run, pool, ids, donors)
         _keep(breed_flags.cells(options, breeding_run), options, pool, "bred", ids, breeding_run.surprises, donors)
+
+
+def _explain(text: str) -> None:
+    """Say how the words of a brief were understood, and which were not."""
+    readings = Brief.parse(text).readings
+    if meanings := [each.meaning for each in readings if each.meaning and not each.overruled]:
+        say(f"Understood: {'; '.join(meanings)}")
+    elif text.strip():
+        say("No word of the brief was understood, so it changes nothing.")
+    for reading in readings:
+        if not reading.meaning:
+            say(f"Not understood: {quoted(reading.words)}. {reading.note}".strip())
+        elif reading.note:
+            say(f"{quoted(reading.words)}: {reading.note}")
 
 
 def _keep(
@@ -107,6 +126,9 @@ def add_commands(group: Any) -> None:
     breed_parser.add_argument("--keep-favourites", action="store_true", help="favourites stay in the new generation")
     breed_parser.add_argument("--guided", action="store_true", help="learn from the picks and stars in --pool")
     for parser in (generate_parser, breed_parser):
+        parser.add_argument(
+            "--brief", default="", metavar="TEXT", help='what they should be, as in "huge swamp ambusher, six legs"'
+        )
         parser.add_argument("--count", type=int, default=DEFAULT_COUNT, help="how many (default %(default)s)")
         parser.add_argument("--seed", type=at_least(0), metavar="N", help="the same seed gives the same creatures")
         parser.add_argument("--ranges", metavar="FILE|PRESET", help="a .ranges file, or " + ", ".join(preset_names()))

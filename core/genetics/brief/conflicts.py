@@ -25,7 +25,7 @@ def settled(meanings: Sequence[Meaning], avoided: Sequence[Shade]) -> tuple[Requ
             elif claim.rank >= old.rank:
                 held[claim[:2]] = claim, stating
                 for loser in (owner for owner in owners if owner is not meaning):
-                    loser.overruled, loser.note = True, f"The later “{meaning.label}” overrules it."
+                    loser.overruled, loser.note = True, f"Overruled by “{meaning.label}”."
     found: dict[str, dict[str, Any]] = {sort: {} for sort in ("count", "gene", "shade", "dial")}
     for claim, _ in held.values():
         found[claim.sort][claim.key] = claim.value

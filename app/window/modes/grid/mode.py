@@ -4,13 +4,15 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
-from beastwright.app.window.actions import Command
+from beastwright.app.window.actions import Command, finish_typing
 from beastwright.app.window.context import PAGE
 from beastwright.app.window.modes.base import Mode, ModeHost
+from beastwright.app.window.modes.grid.brief_bar import BriefBar
 from beastwright.app.window.modes.grid.controller import GridController
 from beastwright.app.window.modes.grid.toolbar import GridToolBar
+from beastwright.app.window.widgets.basic import stack
 from beastwright.core.pool.catalog import Entry
 from beastwright.rig.motion.clip_catalogue import IDLE, RUN, WALK
 from beastwright.viewer.widgets.grid import Grid
@@ -33,7 +35,13 @@ class GridMode(Mode):
 
     def __init__(self, host: ModeHost) -> None:
         super().__init__(host)
-        self.page = self.viewport = grid = Grid()
+        self.viewport = grid = Grid()
+        self.page, self.brief_bar = QWidget(), BriefBar()
+        stack(self.page, self.brief_bar, grid, spacing=4, growing=grid).setContentsMargins(0, 0, 0, 0)
+        self.page.setFocusProxy(grid)
+        self.brief_bar.edited.connect(self._store_brief)
+        self.brief_bar.entered.connect(self._follow_brief)
+        self.brief_bar.left.connect(grid.setFocus)
         self.toolbar = GridToolBar(host.commands)
         self.toolbar.archetypes.activated.connect(self._roll_from)
         self.page_index = 0
@@ -50,6 +58,8 @@ class GridMode(Mode):
     @staticmethod
     def commands() -> Sequence[Command["GridMode"]]:
         return (
+            Command("brief", "&Breed", "Write a Brief", ("Ctrl+L",), "Say in words what to roll or breed",
+                    lambda m: m.write_brief(), before="roll"),
             Command("previous_page", "&View", "Previous Page", ("PgUp",), "Show the 25 before",
                     lambda m: m.turn_page(-1), lambda m: m.page_index > 0, icon="left", before="skin"),
             Command("next_page", "&View", "Next Page", ("PgDown",), "Show the next 25",
@@ -74,6 +84,10 @@ class GridMode(Mode):
         self.viewport.current = None
         self._host.open(self.name)
 
+    def write_brief(self) -> None:
+        self._host.open(self.name)
+        self.brief_bar.start_typing()
+
     def select_member(self, index: int) -> None:
         self.page_index, self.viewport.current = divmod(index, PAGE)
 
@@ -89,6 +103,7 @@ class GridMode(Mode):
         self.page_index = min(max(self.page_index, 0), self.page_count - 1)
         self._controller.order(self.entries, self.clip, current.builds_grid, current is self, self.paused)
         self.toolbar.show_position(self._context.document, self.page_index, self.page_count)
+        self.brief_bar.show_stored(self._context.document.pool, self._context.document.settings.brief)
 
     def fill(self, new_generation: bool) -> None:
         self._controller.show(new_generation)
@@ -133,8 +148,19 @@ class GridMode(Mode):
     def _roll_from(self) -> None:
         """Later rolls keep to the chosen archetype too."""
         context, archetype = self._context, self.toolbar.archetypes.currentData()
+        finish_typing()
         if context.run_edit(context.document.history.set, "Choose Archetype", archetype=archetype):
             context.generations.roll()
+
+    def _store_brief(self) -> bool:
+        """Return whether the pool now has the field's text."""
+        document, text = self._context.document, self.brief_bar.text
+        return text == document.settings.brief or self._context.run_edit(document.history.set, "Edit Brief", brief=text)
+
+    def _follow_brief(self) -> None:
+        if self._store_brief():
+            generations = self._context.generations
+            (generations.breed if self._context.document.picks else generations.roll)()
 
     def _pick(self, cell: int) -> None:
         document, shifted = self._context.document, QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier

@@ -1,4 +1,4 @@
-"""The grid's part of the toolbar: breeding, generations, pages and clips."""
+"""The grid's part of the toolbar: breeding, generations, pages, silhouettes and clips."""
 
 from collections.abc import Mapping
 
@@ -23,7 +23,7 @@ class GridToolBar(QWidget):
         self._generation.setMinimumWidth(self.fontMetrics().horizontalAdvance("Generation 00 of 00"))
         names = {None: "Any"} | {name: name.replace("_", " ").capitalize() for name in archetype_names()}
         self.archetypes = ComboBox("Roll from", names, "Roll variations of one archetype, or blends of any.")
-        self.archetypes.setMaxVisibleItems(24)
+        self.archetypes.setMaxVisibleItems(27)
         self.archetypes.setMinimumContentsLength(5)
         self.archetypes.setMinimumWidth(36)  # It gives way to the pager in a small window.
         self.archetypes.view().setMinimumWidth(self.archetypes.view().sizeHintForColumn(0) + 40)
@@ -35,7 +35,8 @@ class GridToolBar(QWidget):
         )
         clips = (button(actions[key], icon_only=key == "pause") for key in ("idle", "walk", "run", "pause"))
         generations = stepper("back", self._generation, "forward")
-        line = row(breeding, generations, self._pager, ElidedLabel(), row(*clips, spacing=2), spacing=8)
+        silhouettes = button(actions["silhouettes"], icon_only=True)
+        line = row(breeding, generations, self._pager, ElidedLabel(), silhouettes, row(*clips, spacing=2), spacing=8)
         stack(self, line, spacing=0).setContentsMargins(0, 0, 0, 0)
 
     def show_position(self, document: Document, page_index: int, page_count: int) -> None:
