@@ -17,6 +17,7 @@ os.environ["PYOPENGL_ERROR_CHECKING"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the many subprocesses compiles the project again
+sys.dont_write_bytecode = False
 os.environ["PYTHONPATH"] = os.pathsep.join(  # the processes that tests start import from `tests.support` too
     filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[1])])
 )

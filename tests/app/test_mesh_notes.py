@@ -6,16 +6,17 @@ from pathlib import Path
 import pytest
 
 from beastwright.app.window import pool_jobs
-from beastwright.core import Pool, load_archetype
+from beastwright.core import Pool
 from beastwright.rig import ExportOptions
 from tests.app.conftest import Artist
 from tests.rig.test_gltf_materials import card, textured
+from tests.support.creatures import stylised
 
 
 @pytest.mark.slow
 def test_omissions_are_shown_in_the_bind_panel_and_after_an_export(qtbot, workers):
     with Pool("a.pool", create=True) as pool:
-        pool.add_generation([load_archetype("wolf")])
+        pool.add_generation([stylised("wolf")])
     document = card(textured(extensions={"KHR_materials_sheen": {}})) | {"cameras": [{}]}
     document["images"] += [{"uri": f"gone{number}.png"} for number in range(4)]
     Path("in.gltf").write_text(json.dumps(document))

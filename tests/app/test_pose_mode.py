@@ -286,7 +286,7 @@ def test_a_lifted_foreleg_stays_a_foreleg_when_legs_are_added_and_when_it_is_pas
     artist.press("Right")
     stage.refined()
     artist.press("Ctrl+V")
-    assert stage.pose_session.genome == load_archetype("beetle").genome
+    assert stage.pose_session.genome == stylised("beetle").genome
     assert stage.stored.pose["leg3_L"] == pytest.approx(lifted) and "leg2_L" not in stage.stored.pose
 
 
@@ -332,7 +332,7 @@ def test_a_clip_survives_a_design_edit_and_a_restart_and_is_exported(stage, tmp_
     stage.drag("leg2_L", (-30, -60))
     animation, pool = stage.stored, artist.document.pool.path
     design = DesignSession(artist.document, creature)
-    artist.window.context.run_edit(design.commit, "Change", load_archetype("giraffe").genome.root)
+    artist.window.context.run_edit(design.commit, "Change", stylised("giraffe").genome.root)
     stage.refined()
     assert stage.view.model.metres > 4 and stage.stored == animation
     assert (

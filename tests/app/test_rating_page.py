@@ -13,6 +13,9 @@ from tests.support.raters import ThreadServer, breed_now, painted_contest
 expect.set_options(timeout=30_000)
 both_ways = pytest.mark.parametrize("screen", [PHONE, PHONE_SIDEWAYS], ids=["portrait", "landscape"])
 LONG_BRIEF = "A friendly, heavy swamp grazer that children would want to ride.\n" * 14 + "The end."
+POLL_SOONER = (
+    "{ const later = setTimeout; setTimeout = (call, ms) => later(call, ms <= 2000 ? Math.min(ms, 400) : ms); }"
+)
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +31,10 @@ def server():
 
 
 @contextmanager
-def phone(browser, screen=PHONE):
+def phone(browser, screen=PHONE, hurried=True):
     with browser.new_context(**screen) as context:
+        if hurried:
+            context.add_init_script(POLL_SOONER)
         errors = []
         context.on("weberror", lambda event: errors.append(event.error))
         yield context.new_page()
@@ -193,7 +198,7 @@ def test_a_pair_from_the_last_generation_is_taken_away_and_its_scores_do_not_cou
 
 
 def test_a_picture_that_never_arrives_is_given_up(browser, server):
-    with phone(browser) as page:
+    with phone(browser, hurried=False) as page:
         held = []
         page.clock.install()
         page.route("**/pictures/*", lambda route: route.continue_() if held else held.append(route))

@@ -213,8 +213,12 @@ def test_work_stays_on_its_limb_through_random_edits(document, seed):
     widths = [(f"{kind}.{i}", 0.9 + i / 10) for kind in LIMBS for i in range(2)]
     creature = made_of(genes | {f"{key}.width": width for key, width in widths})
 
+    bodies = {}
+
     def work_of(creature):
-        body, flat = build_body(creature.genome), creature.genome.genes()
+        if creature.genome_digest not in bodies:
+            bodies[creature.genome_digest] = build_body(creature.genome)
+        body, flat = bodies[creature.genome_digest], creature.genome.genes()
         roots = [chain for chain in body.chains if chain.role in LIMBS and chain.side == "_L"]
         found = {(chain.role, flat[f"{chain.part}.width"]): chain.name[:-2] for chain in roots}
         stems = [found.get((key.partition(".")[0], width)) for key, width in widths]

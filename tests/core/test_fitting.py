@@ -19,12 +19,10 @@ from tests.support.readers import Glb
 from tests.support.sculpts import silhouette_overlap, stretched, write_obj
 from tests.support.strides import skinned_frames
 
-FEWER_CANDIDATES = ((5, 1), (3, 1), (1, 2), (1, 1))  # in as many steps as usual
-
 
 @pytest.mark.slow
 def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys, monkeypatch):
-    monkeypatch.setattr(search, "_ROUNDS", FEWER_CANDIDATES)
+    monkeypatch.setattr(search, "_ROUNDS", ((5, 1), (3, 1), (1, 2), (1, 1)))  # as many steps, on fewer starts
     changes = {"neck.length": 2.4, "torso.girth": 0.27, "leg.0.length": 0.6, "leg.1.length": 0.65, "tail.pitch": 0.5}
     stranger = build_skinned_mesh(edited("wolf", changes).genome).mesh
     write_obj(Path("it.obj"), 100 * stranger.positions @ Axes("+z", "+x").matrix + 55, stranger.faces)
@@ -43,7 +41,8 @@ def test_fit_and_then_bind_rigs_an_animal_from_elsewhere(capsys, monkeypatch):
 
 @pytest.mark.slow
 def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monkeypatch):
-    monkeypatch.setattr(search, "_ROUNDS", FEWER_CANDIDATES)
+    monkeypatch.setattr(search, "_ROUNDS", ((3, 1), (2, 1), (1, 6)))  # as many steps, with one slow one
+    monkeypatch.setattr(search, "_FINE_ROUNDS", 1)
     trimesh.creation.box((1, 1, 6)).export("log.stl")
     import_options = ImportOptions(up="+y", facing="+z")
     target = target_of(read_solid("log.stl"), import_options)

@@ -52,10 +52,10 @@ def table(weights, binding):
 @pytest.mark.parametrize("name", ["panther", "dragon"])
 def test_our_own_obj_in_centimetres_and_z_up_deforms_like_the_original(tmp_path, name, capsys):
     creature = load_archetype(name)
-    original = export_creature(creature, tmp_path, ExportOptions(texture=False)).path
+    original = export_creature(creature, tmp_path, ExportOptions(texture=False, clips=["idle", "run"])).path
     guide = read_mesh(export_creature(creature, tmp_path, ExportOptions(texture=False, format="obj")).path)
     write_obj(Path("sculpt.obj"), 100 * guide.positions @ Z_UP.T, guide.faces)
-    assert main(["bind", str(original), "sculpt.obj", "--out", "new/mine.glb"]) == 0
+    assert main(["bind", str(original), "sculpt.obj", "--clips", "idle,run", "--out", "new/mine.glb"]) == 0
     assert "+z up, facing -y, in cm" in capsys.readouterr().err
     ours, theirs = Glb(original), Glb("new/mine.glb")
     assert list(theirs.clips) == list(ours.clips) and khronos_problems(["new/mine.glb"]) == {}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -40,9 +41,8 @@ def maya_curves(path):
     query = UsdSkel.Cache().GetSkelQuery(UsdSkel.Skeleton(stage.GetDefaultPrim().GetChild("Skeleton")))
     times, axes = query.GetAnimQuery().GetJointTransformTimeSamples(), (Gf.Vec3d(*row) for row in np.eye(3)[::-1])
     z, y, x = axes
-    angles = [
-        [tuple(m.ExtractRotation().Decompose(z, y, x)) for m in query.ComputeJointLocalTransforms(t)] for t in times
-    ]
+    decomposed = cache(lambda matrix: tuple(matrix.ExtractRotation().Decompose(z, y, x)))
+    angles = [[*map(decomposed, query.ComputeJointLocalTransforms(t))] for t in times]
     return np.array(times), np.array(angles)[..., ::-1]
 
 
