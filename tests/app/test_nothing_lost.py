@@ -169,6 +169,7 @@ class Artist:
             "sheet": ["sheet", "wolf.creature", *small, self.named("png")],
             "concept": ["concept", "wolf.creature", "--paper", "a4", *small, self.named("png")],
             "lineup": ["lineup", "wolf.creature", "--ages", 1, "--jobs", 1, "--out", FOLDER],
+            "picture": ["picture", "wolf.creature", "--size", "64x64", *small, self.named("png")],
             "film": ["film", "wolf.creature", "--width", 160, *small, self.named("gif")],
             "stage": ["stage", "empty.stage", "--jobs", 1, "--out", self.named("glb")],
             "fit": [
@@ -198,7 +199,7 @@ def run(words):
 
 
 ACTIONS = [name for name in vars(Artist) if name.startswith("do_")]
-SLOW = {1: ["sheet", "film", "stage"], 2: ["serve", "pool ratings", "concept"], 3: ["lineup", "fit"]}
+SLOW = {1: ["sheet", "film", "stage"], 2: ["serve", "pool ratings", "concept"], 3: ["lineup", "fit", "picture"]}
 
 
 def test_the_artist_knows_every_command_that_writes():
