@@ -32,6 +32,7 @@ _CREST = PartType(
 
 _SPACING = {"spines": 0.62, "plates": 0.85, "scutes": 0.5, "sail": 0.3}  # These are fractions of the girth.
 _MOST = 11  # This is the limit for one chain.
+_SPINE_ROOT = 0.5  # A spine starts deeper than a plate by this fraction, as the skin dips over the hips.
 # Rows are height, width, depth.
 _PLATE = np.array([[0, 0.13, 0.3], [0.42, 0.1, 0.5], [0.75, 0.06, 0.3], [1, 0.025, 0.04]])
 
@@ -89,7 +90,10 @@ def _row(crest: Part, chain: Chain, start: float, end: float, girth: float, soli
         return [*replace(studs, tinting=0.65).pair()]
     radii = section(crest) * scale[:, None] * (0.1, 0.25)
     heights = buried + 0.6 * scale * crest["length"]
-    return [spike(roots, toward, bend, heights, radii, 0.5, Material.ACCENT, 3, crest.key)]
+    sunk = _SPINE_ROOT * buried
+    return [
+        spike(roots - toward * sunk[:, None], toward, bend, heights + sunk, radii, 0.5, Material.ACCENT, 3, crest.key)
+    ]
 
 
 def _grow(instance: Instance, socket: Socket) -> Growth:
