@@ -5,7 +5,8 @@ Each keeps a gene within its limits, and keeps its values in order, so that the 
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from beastwright.core.genes.gene import Gene
@@ -109,7 +110,7 @@ class Ornament(NamedTuple):
     """A part with no joints, which grows on a carrier that has none of its type."""
 
     key: str
-    """This is its type's key."""
+    """This is the key of its carrier's type, followed by the name of its own."""
     start: float
     """It appears at this strength, as short as it can be, and grows from there."""
     genes: Mapping[str, float]
@@ -123,7 +124,14 @@ class DialEnd:
     """The keys are those of part types, and then the names of their genes."""
     size: float = 1.0
     """The creature's size in metres is multiplied by this."""
-    ornaments: tuple[Ornament, ...] = field(default=())
+    ornaments: tuple[Ornament, ...] = ()
+    legless: Mapping[str, Mapping[str, Effect]] = field(default_factory=dict)
+    """On a creature with no legs, these take the place of the effects on the same genes."""
+
+    @cached_property
+    def without_legs(self) -> "DialEnd":
+        merged = {key: {**self.effects.get(key, {}), **effects} for key, effects in self.legless.items()}
+        return replace(self, effects={**self.effects, **merged})
 
 
 def thickness(effect: Effect) -> dict[str, Effect]:

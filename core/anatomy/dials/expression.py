@@ -29,9 +29,9 @@ def expressed(root: Part) -> Part:
     turned = list(_turned(root))
     if not turned:
         return root
-    size = true_size(root)
+    size, legged = true_size(root), any(torso.many("leg") for torso in (root, *root.many("body")))
     for end, turn in turned:
-        root = _changed(root, CREATURE, end, 1 - math.pow(1 - turn, _EASING))
+        root = _changed(root, CREATURE, end if legged else end.without_legs, 1 - math.pow(1 - turn, _EASING))
     return root.with_values(size=size)
 
 

@@ -125,5 +125,10 @@ KILLER = DialEnd(
             "tail_sway": Up(0.8),
         },
     },
-    ornaments=(Ornament("crest", 0.2, {"length": 2.1, "width": 1.3, "breadth": 0.8, "sweep": 0.55}),),
+    legless={"neck": {"pitch": Plus(0.15), "length": Times(1.2), "curve": Up(0.9)}},  # It rears to strike.
+    ornaments=(
+        Ornament("crest", 0.2, {"length": 2.1, "width": 1.3, "breadth": 0.8, "sweep": 0.55}),
+        Ornament("tentacle.crest", 0.2, {"length": 1.5, "breadth": 0.6}),
+        Ornament("bladder.crest", 0.2, {"length": 1.5, "breadth": 0.6}),
+    ),
 )
