@@ -5,14 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS, WEIGHTS
+from beastwright.core.genetics.analysis.feature_vector import COUNTED, WEIGHTS
 from beastwright.core.genetics.breeding.reproduction import FAVOUR
-from beastwright.core.genetics.ranges import RANGED
-from beastwright.core.genetics.schema import GENES
 from beastwright.core.vectors import Floats, length
 
-COUNTED = np.array([(GENES | RANGED)[descriptor.gene].whole for descriptor in DESCRIPTORS])
-"""These features are counts or styles."""
 _FAIR = 0.75  # A parent is owed this fraction of an even share.
 _BOLD_PART = 0.6  # A count or style with at least this weight is a bold trait.
 _BOLD_GAP = 1.5  # So is a proportion or a colour in which the parents are this far apart, after weighting.

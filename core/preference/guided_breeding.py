@@ -1,68 +1,51 @@
 """Breeds many more genomes than are wanted, and chooses the ones to show.
 
-Plain mutation changes many genes at once, so a good change usually comes with bad ones. Here most of the mutation goes
-to a few visible features of each child, in directions that are sampled from the preference model.
+Each is bred as in plain breeding, and some of its visible features move in directions that are sampled from the
+preference model.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
 
-from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS, WEIGHTS, feature_vector
-from beastwright.core.genetics.breeding.reproduction import Breeder, Child
-from beastwright.core.preference.fair_shares import COUNTED, fair_shares
+from beastwright.core.genetics.analysis.feature_vector import WEIGHTS, feature_vector
+from beastwright.core.genetics.breeding.reproduction import Breeder, Child, any_slopes
+from beastwright.core.preference.fair_shares import fair_shares
 from beastwright.core.preference.model import PreferenceModel
 from beastwright.core.vectors import Floats, length
 
 _GRID = 25
-_VARIANTS, _WILD = 3, 8  # A cross has this many variants, and a grid this many wild candidates.
-# After each batch of crosses, the best fill this share of the grid. Their skins can then be built during the next.
-_BATCHES = ((10, 0.14), (12, 0.27), (18, 1.0))
-_UNDIRECTED = 0.12  # This fraction of the mutation rate still applies to every gene.
-_DIRECTED = 50  # This many features change at a mutation rate of 1.
-_BLENDING = 0.7  # This fraction of crosses is interpolated, which averages out the parents' faults.
-_STRUCTURAL_WEIGHT = 0.15  # Adding or removing a part seldom helps, so it has this lower weight.
+_WILD = 8  # A grid has this many candidates for its surprises.
+# After each batch of candidates, the best fill this share of the grid. Their skins can then be built during the next.
+_BATCHES = ((14, 0.14), (16, 0.27), (30, 1.0))
 _SURPRISES = 3
 _VARIETY = 0.5  # This weights difference from the other children against predicted appeal.
 _DUPLICATE_DISTANCE = 0.5  # Feature vectors that are closer than this count as duplicates.
 _OWED = 8.0  # A child gains this much worth for each child that a likeness of its own is short of its share.
-_WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
 
 def guided(
     learn: Callable[[], PreferenceModel], breeder: Breeder, count: int, rng: Generator
 ) -> Iterator[tuple[Child, bool]]:
     """Yield each child and whether it is a surprise. The first comes before any learning, so it shows at once."""
-    shown = [next(breeder.children(rng, 3 * _UNDIRECTED))]
+    shown = [next(breeder.children(rng, any_slopes))]
     yield shown[0], False
-    model, crosses = learn(), breeder.children(rng, _UNDIRECTED, _BLENDING)
-    wild = replace(breeder, steps=_WILDER[breeder.steps]).children(rng, 0.5)
+    model = learn()
+    children = breeder.children(rng, lambda root, rng: model.sample_gradient(feature_vector(root), rng))
+    wild = breeder.surprises(rng)
     for start in range(0, count, _GRID):
         wanted, candidates = min(_GRID, count - start), _Candidates(breeder, model, shown)
         surprises = round(_SURPRISES * wanted / _GRID) if breeder.chance else 0
         chosen = list(range(len(shown)))
-        for crossings, share in _BATCHES:
-            for child in islice(crosses, crossings):
-                variants = _aims(model, breeder, child, rng)
-                candidates.add([child._replace(root=breeder.aimed(child.root, aims, rng)) for aims in variants])
+        for batch, share in _BATCHES:
+            candidates.add(list(islice(children, batch)))
             earlier, chosen = len(chosen), candidates.choose(round(share * (wanted - surprises)), chosen)
             yield from ((candidates.children[i], False) for i in chosen[earlier:])
         candidates.add(list(islice(wild, _WILD * bool(surprises))))
         yield from ((candidates.children[i], True) for i in candidates.surprises(surprises, chosen))
         shown = []
-
-
-def _aims(model: PreferenceModel, breeder: Breeder, child: Child, rng: Generator) -> Iterator[dict[str, float]]:
-    """For each variant of a child, yield the directions in which to move some genes."""
-    changeable = np.array(breeder.changeable(child.root, (descriptor.gene for descriptor in DESCRIPTORS)))
-    for slopes in model.sample_gradients(feature_vector(child.root), _VARIANTS, rng):
-        priorities = (np.abs(slopes) * WEIGHTS * changeable) ** 1.5 * np.where(COUNTED, _STRUCTURAL_WEIGHT, 1)
-        count = min(rng.poisson(_DIRECTED * breeder.chance) or bool(breeder.chance), np.count_nonzero(priorities))
-        chosen = np.argsort(-priorities / rng.exponential(size=len(priorities)))[:count]
-        yield {DESCRIPTORS[i].gene: float(np.sign(slopes[i])) for i in chosen.tolist()}
 
 
 class _Candidates:

@@ -61,10 +61,9 @@ class PreferenceModel:
         terms = _basis(features, self.centre)
         return np.sqrt(dot(terms @ self.covariance, terms))
 
-    def sample_gradients(self, at: Floats, count: int, rng: Generator) -> Floats:
-        """Sample gradients of appeal (count, features) at a feature vector from the posterior."""
-        weights = self.weights + rng.normal(size=(count, len(self.weights))) @ self._spread.T
-        return np.asarray(weights @ self._slopes(at).T)
+    def sample_gradient(self, at: Floats, rng: Generator) -> Floats:
+        """Sample the gradient of appeal at a feature vector from the posterior."""
+        return np.asarray(self._slopes(at) @ (self.weights + self._spread @ rng.normal(size=len(self.weights))))
 
     @cached_property
     def _spread(self) -> Floats:

@@ -8,16 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.census import census
+from beastwright.core.anatomy.dials.expression import expressed
 from beastwright.core.anatomy.parts.torso import stands_on_end
 from beastwright.core.anatomy.symmetry import symmetry_of
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.branches import parts_by_type, unit_of
-from beastwright.core.genetics.ranges import ODDITIES
+from beastwright.core.genetics.ranges import ODDITIES, RANGED
 from beastwright.core.genetics.schema import ATTACHABLE, GENES, LEG_STYLES, LIMBS
 from beastwright.core.vectors import Floats
 
-VERSION = 2
+VERSION = 3
 """Pools cache feature vectors, and recompute them when this changes."""
 
 _GENES_BEHIND = dict.fromkeys(("leg.biped", "leg.arachnid"), "leg.style")
@@ -213,10 +214,13 @@ CHARTED = 16
 """This many descriptors, from the first, are shown in charts."""
 COLUMNS = {descriptor.key: column for column, descriptor in enumerate(DESCRIPTORS)}
 WEIGHTS = np.array([descriptor.weight for descriptor in DESCRIPTORS], np.float32)
+COUNTED = np.array([(GENES | RANGED)[descriptor.gene].whole for descriptor in DESCRIPTORS])
+"""These features are counts or styles."""
 
 
 def feature_vector(root: Part) -> Floats:
-    anatomy = _anatomy_of(root)
+    """Describe a creature as it is built, with its dials applied."""
+    anatomy = _anatomy_of(expressed(root))
     return np.array([descriptor.read(anatomy) for descriptor in DESCRIPTORS], np.float32)
 
 

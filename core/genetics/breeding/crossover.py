@@ -17,7 +17,7 @@ from beastwright.core.genes.part import Part
 from beastwright.core.genetics.branches import with_copies
 from beastwright.core.genetics.breeding.frames import frame_of, on_one_frame
 from beastwright.core.genetics.breeding.trimming import trimmed
-from beastwright.core.genetics.schema import CREATURE, LEG_STYLE
+from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLE
 
 LINKAGE = 0.85
 """This fraction of a body part's genes comes from that part's main parent."""
@@ -27,6 +27,10 @@ _STRUCTURAL = ("leg", "arm", "finger", "segment", "shell", "head", "jaw", "eye",
 _COPIES_BETWEEN = 0.7  # This is the chance that a child's number of copies is drawn from one parent's to the other's.
 _SWITCH_POINTS = {"head": 0.38, "tail": 0.56, "coat": 0.62}
 _SMALLEST = 0.55  # A part shrinks to this fraction of its size before it disappears.
+_ALIKE_HUES, _ALIKE_LIGHTNESS = 0.7, 0.25
+_DECIMALS = 3
+_BLENDED = {key for key, gene in GENES.items() if not gene.whole and (not gene.optional or gene.needs)}
+_BLENDED |= {"coat.realism", *CREATURE.by_name}
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,17 @@ class _Rule:
     """Given whether an unpaired part is the second genome's, this returns how much of it stays, from 0 to 1."""
 
 
-def crossover(first: Part, second: Part, rng: Generator) -> Part:
+def crossover(first: Part, second: Part, rng: Generator, blending: float = 0.0) -> Part:
     """Return a child with about half its genes from each parent.
 
     The body parts are divided evenly between the parents, and each takes most of its genes from one of them, so that
-    the origin of a child's head or legs is recognisable.
+    the origin of a child's head or legs is recognisable. With a `blending` of 1, the sizes of each part lie up to half
+    way toward the other parent's. With 0, every value is one parent's.
     """
+
+    def fraction(after_second: bool) -> float | None:
+        return abs(after_second - blending * rng.uniform(0, 0.5)) if blending else None
+
     if frame_of(first) != frame_of(second):
         first, second = _on_one_frame(first, second, rng.random() < 0.5, rng.random() < 0.5)
     parts = {}
@@ -50,10 +59,32 @@ def crossover(first: Part, second: Part, rng: Generator) -> Part:
     for index in rng.permutation(len(kinds)):
         kind = kinds[index]
         ones, others = first.many(kind.name), second.many(kind.name)
+        if not (ones or others):
+            continue
         after_second = lead < 0 if lead and ones and others else rng.random() < 0.5
-        parts[kind.name] = _mix_list(kind, ones, others, _crossing(LINKAGE if after_second else 1 - LINKAGE, rng))
+        rule = _crossing(LINKAGE if after_second else 1 - LINKAGE, rng, fraction(after_second))
+        parts[kind.name] = _mix_list(kind, ones, others, rule)
+        if kind.name == "coat":
+            palette = _palette(ones[0], others[0], fraction(after_second) or float(after_second))
+            parts["coat"] = (parts["coat"][0].with_parts(**palette),)
         lead += (1 if after_second else -1) * sum(map(_gene_count, parts[kind.name]))
-    return Part(_crossing(0.5, rng).values(CREATURE, first, second), parts)
+    return Part(_crossing(0.5, rng, fraction(rng.random() < 0.5)).values(CREATURE, first, second), parts)
+
+
+def _palette(one: Part, other: Part, fraction: float) -> dict[str, tuple[Part, ...]]:
+    """Return the nearer coat's colours. They move toward the other's only if the two are alike, and so never muddy."""
+
+    def alike(name: str) -> bool:
+        this, that = one.one(name), other.one(name)
+        turn = abs(math.remainder(this["hue"] - that["hue"], math.tau))
+        return turn < _ALIKE_HUES and abs(this["lightness"] - that["lightness"]) < _ALIKE_LIGHTNESS
+
+    colours = dict((other if fraction > 0.5 else one).parts)
+    for name in filter(alike, colours) if 0 < fraction < 1 and alike("main") else ():
+        genes = CREATURE.child_types["coat"].child_types[name].genes
+        values = {g.name: _rounded_between(g, one.one(name)[g.name], other.one(name)[g.name], fraction) for g in genes}
+        colours[name] = (Part(values, {}),)
+    return colours
 
 
 def blend(first: Part, second: Part, fractions: Mapping[str, float]) -> Part:
@@ -133,7 +164,9 @@ def _blending(fraction: float, switch_points: Mapping[str, float] | None = None)
     return _Rule(values, lambda _, is_second: float((fraction > 0.5) == is_second))
 
 
-def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
+def _crossing(chance_of_second: float, rng: Generator, fraction: float | None) -> _Rule:
+    """With a `fraction`, sizes and amounts are interpolated, and only the other genes are drawn."""
+
     def draws() -> Iterator[bool]:
         while True:
             yield from (rng.random(64) < chance_of_second).tolist()  # Drawing in batches is much faster.
@@ -141,9 +174,16 @@ def _crossing(chance_of_second: float, rng: Generator) -> _Rule:
     draw = draws().__next__
 
     def values(kind: PartType, one: Part, other: Part) -> dict[str, float]:
-        if kind.linked:
+        if kind.linked or (fraction is not None and kind.name == "segment"):
             return dict((other if draw() else one).values)
-        mixed = {gene.name: (other if draw() else one)[gene.name] for gene in kind.genes}
+        mixed = dict(one.values)
+        for gene in kind.genes:
+            if (this := mixed[gene.name]) == (that := other.values[gene.name]):
+                continue
+            if fraction is not None and gene.key in _BLENDED:
+                mixed[gene.name] = _rounded_between(gene, this, that, fraction)
+            elif draw():
+                mixed[gene.name] = that
         if LEG_STYLE in kind.genes:  # All leg styles come from one parent, so that they suit each other.
             mixed["style"] = (other if chance_of_second > 0.5 else one)["style"]
         if kind.is_usual(one) and kind.is_usual(other):
@@ -172,6 +212,11 @@ def _between(gene: Gene, one: float, other: float, fraction: float) -> float:
     return min(max(value, gene.limits[0]), gene.limits[1])
 
 
+def _rounded_between(gene: Gene, one: float, other: float, fraction: float) -> float:
+    value = round(_between(gene, one, other, fraction), _DECIMALS)
+    return value if gene.wraps or one <= value <= other or other <= value <= one else one
+
+
 def _gene_count(part: Part) -> int:
     return len(part.values) + sum(_gene_count(item) for items in part.parts.values() for item in items)
 
@@ -179,9 +224,13 @@ def _gene_count(part: Part) -> int:
 def _mix_list(kind: PartType, ones: Sequence[Part], others: Sequence[Part], rule: _Rule) -> tuple[Part, ...]:
     mixed = []
     for one, other in _pair_off(kind, ones, others):
-        if one and other:
+        if one and other and not (one.parts or other.parts):
+            mixed.append(Part(rule.values(kind, one, other), {}))
+        elif one and other:
             parts = {
-                k.name: _mix_list(k, one.many(k.name), other.many(k.name), rule) for k in kind.types_on(one, other)
+                k.name: _mix_list(k, one.many(k.name), other.many(k.name), rule)
+                for k in kind.types_on(one, other)
+                if k.name in one.parts or k.name in other.parts
             }
             mixed.append(Part(rule.values(kind, one, other), parts))
         elif (kept := one or other) and (presence := rule.presence(kind, one is None)):

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean
 from typing import Self
 
@@ -57,9 +58,7 @@ class GeneMask:
 
     def has(self, key: str) -> bool:
         """Return whether the mask includes a gene, or all of a type."""
-        if not self.keys or (key in GENES and f"{key.rpartition('.')[0]}.*" in self.keys):
-            return True
-        return any(f"{key}.".startswith(f"{mine}.") for mine in self.keys)
+        return not self.keys or not _covering_keys(key).isdisjoint(self.keys)
 
     def values(self, root: Part, masked: bool = True) -> Iterator[tuple[Gene, float]]:
         """Yield the genes inside the mask, or those outside it. Optional genes at their defaults are left out."""
@@ -125,6 +124,14 @@ class GeneMask:
                 lists[inner.name] = tuple(self._copied(inner, one, other) for one, other in pairs if one)
         taken = {gene.name: new[gene.name] for gene in kind.genes if self.has(gene.key)} if new else {}
         return Part({**old.values, **taken}, lists, old.key, old.tracking)
+
+
+@lru_cache(maxsize=2**12)
+def _covering_keys(key: str) -> frozenset[str]:
+    """Return the keys of a mask that include this gene or type."""
+    words = key.split(".")
+    own_genes = [f"{key.rpartition('.')[0]}.*"] if key in GENES else []
+    return frozenset((*own_genes, *(".".join(words[: end + 1]) for end in range(len(words)))))
 
 
 def _matching(parts: tuple[Part, ...], index: int, count: int) -> Part | None:

@@ -1,31 +1,41 @@
 """Locks, which make every child copy a part exactly from one creature."""
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 
 from beastwright.core.anatomy.census import excess
+from beastwright.core.anatomy.dials.genes import DIAL_GENES
+from beastwright.core.anatomy.parts.hide import HIDE_GENES
 from beastwright.core.errors import GeneError
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.branches import Branch, branches, parts_by_type
 from beastwright.core.genetics.breeding.gene_mask import PARTS, GeneMask
+from beastwright.core.genetics.breeding.structure_bounds import breaches
 from beastwright.core.genetics.breeding.trimming import trimmed
-from beastwright.core.genetics.schema import CARRIED_TORSO, CREATURE, LIMBS
+from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.schema import ATTACHABLE, CARRIED_TORSO, CREATURE, GENES, LIMBS
 
 Locks = Mapping[str, Part]
 """This maps a key of a gene mask to the whole genome that those genes are copied from."""
 
 _CARRIERS = (*LIMBS, "bladder", "tail", "neck", "head", CARRIED_TORSO.key)
 """Each of these types is more likely to carry an earlier one than to be carried by it."""
+_DIALS = tuple(gene.key for gene in DIAL_GENES)
+_COVERING = ("coat.gloss", "coat.shag", *(f"coat.{gene.key}" for gene in HIDE_GENES))
 
 
 def all_but(free: Iterable[str]) -> list[str]:
-    """Return the locks that leave only `free` to vary. `head.*` means the head's genes without its child parts."""
+    """Return the locks that leave only `free` to vary. `head.*` means the head's genes without its child parts.
+
+    The dials are always locked. A free coat is only its colours and markings, so its covering is locked too.
+    """
     free = set(free)
     opened = {key.partition(".")[0] for key in free if "." in key} - free
     inner = [kind.key for key in sorted(opened) for kind in CREATURE.child_types[key].parts]
     if free.intersection(LIMBS) and CARRIED_TORSO.key not in free:  # A centaur's arms are on its second torso.
         opened.add(CARRIED_TORSO.key)
     outer = [f"{key}.*" if key in opened else key for key in PARTS if "." not in key]
-    return [key for key in (*outer, *inner) if key not in free]
+    return [key for key in (*outer, *inner, *_DIALS, *(_COVERING if "coat" in free else ())) if key not in free]
 
 
 def locked(root: Part, locks: Locks) -> Part:
@@ -33,8 +43,11 @@ def locked(root: Part, locks: Locks) -> Part:
     if not locks:
         return root
     mask = GeneMask(tuple(locks))
-    for key in sorted(locks, key=_precedence):
+    for key in sorted(locks.keys() - GENES.keys(), key=_precedence):
         root = with_part_from(_with_carriers(root, locks[key], key, mask), locks[key], key)
+    for _, same_donor in groupby((key for key in locks if key in GENES), lambda key: id(locks[key])):
+        genes = tuple(same_donor)
+        root = GeneMask(genes).copied(root, locks[genes[0]])
 
     def is_locked(branch: Branch) -> bool:
         kind, keys = CREATURE, []
@@ -48,6 +61,19 @@ def locked(root: Part, locks: Locks) -> Part:
     if problem := excess(root):
         raise GeneError(f"The locked parts do not fit together. Unlock one, because {problem}")
     return root
+
+
+def overruled(locks: Locks, ranges: Ranges) -> list[str]:
+    """Return the keys of the ranges that the artist has set, and that some locked value lies outside."""
+    found = set[str]()
+    for key, donor in locks.items() if ranges.bounds else ():
+        mask = GeneMask((key,))
+        found.update(filter(mask.has, breaches(donor, ranges)))
+        for gene, value in mask.values(donor):
+            low, high = ranges.bounds.get(gene.key, (value, value))
+            if not low <= value <= high and not (gene.name == "count" and gene.key.split(".")[-2] in ATTACHABLE):
+                found.add(gene.key)
+    return [key for key in ranges.bounds if key in found]
 
 
 def free_genes(root: Part, locks: Iterable[str]) -> int:

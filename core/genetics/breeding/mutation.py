@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,11 +17,12 @@ from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import has_odd_frame, is_ordinary, oddities
 from beastwright.core.genetics.branches import Branch, branches, unit_of, with_copies
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
-from beastwright.core.genetics.breeding.restructuring import is_structural, restructured, steered
+from beastwright.core.genetics.breeding.palettes import with_hue_in_range
+from beastwright.core.genetics.breeding.restructuring import restructured
 from beastwright.core.genetics.breeding.structure_bounds import breaches, conformed, numbers
 from beastwright.core.genetics.breeding.trimming import trimmed
 from beastwright.core.genetics.genome import default_part
-from beastwright.core.genetics.ranges import RANGED, Ranges
+from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import ATTACHABLE, CREATURE, GENES, LEG_STYLE, LIMBS
 
 MUTATION_STEPS = (0.12, 0.5)
@@ -51,7 +51,7 @@ STEPS = {
 
 
 @dataclass(frozen=True)
-class _Variation(ABC):
+class Variation(ABC):
     """Visits every gene and count of a genome. Subclasses say what becomes of each value."""
 
     ranges: Ranges
@@ -176,12 +176,16 @@ class _Variation(ABC):
 
 
 @dataclass(frozen=True)
-class _Mutation(_Variation):
+class _Mutation(Variation):
     chance: float
     steps: MutationStrength
 
     def _closes_styles(self) -> bool:
         return max(self.ranges.chances()) == 1
+
+    def _mutates(self, gene: Gene) -> bool:
+        rate = self.steps.structural_rate * (gene.novelty if gene.choices else 1) if gene.whole else 1
+        return self.rng.random() < self.chance * rate
 
     def value(self, gene: Gene, value: float) -> float:
         bound = self.ranges.bounds.get(gene.key)
@@ -191,8 +195,7 @@ class _Mutation(_Variation):
             return value  # If each part's hue drifted separately, the creature would lose its palette.
         if not bound and gene.usual[0] == gene.usual[1]:
             return value  # Such a gene is only edited directly, unless the artist widens its range.
-        rate = self.steps.structural_rate * (gene.novelty if gene.choices else 1) if gene.whole else 1
-        if self.rng.random() >= self.chance * rate:
+        if not self._mutates(gene):
             closed = gene is LEG_STYLE and self._closes_styles()
             return self._inside(gene, value) if closed else value
         if gene.choices:
@@ -205,35 +208,32 @@ class _Mutation(_Variation):
 
 
 @dataclass(frozen=True)
-class _DirectedMutation(_Variation):
-    """Moves a few genes, each by the same step in every part that has it."""
+class _WeightedMutation(_Mutation):
+    """It first draws which sizes change, which is much quicker than asking about each."""
 
-    moves: Mapping[str, float]
+    odds: Mapping[str, float]
 
     def part(self, kind: PartType, part: Part) -> Part:
-        return super().part(kind, part) if kind.fleshy or kind.key in self._owners else part
-
-    @cached_property
-    def _owners(self) -> frozenset[str]:
-        """These types of part have a gene that moves, or carry a type that has."""
-        return frozenset(key[:end] for key in self.moves for end, letter in enumerate(key) if letter == ".")
+        if kind.parts or part.parts:
+            return super().part(kind, part)
+        values = self._values(kind, part)
+        return part if values is part.values else Part(values, {})
 
     def _values(self, kind: PartType, part: Part) -> Mapping[str, float]:
-        return super()._values(kind, part) if kind is CREATURE or kind.key in self._owners else part.values
+        changed = {
+            gene.name: self._varied(gene, part.values[gene.name], bool(gene.needs and part[gene.needs]))
+            for gene, draw in zip(kind.genes, self.rng.random(len(kind.genes)).tolist(), strict=True)
+            if (not gene.optional or gene.needs or gene.key in self.ranges.bounds)
+            and (gene.whole or draw < self.chance * self.odds.get(gene.key, 1))
+        }
+        return {**part.values, **changed} if changed else part.values
 
-    def _closes_styles(self) -> bool:
-        return False
-
-    def value(self, gene: Gene, value: float) -> float:
-        if (step := self.moves.get(gene.key)) is None:
-            return value
-        if gene.choices:
-            return self._inside(gene, (value + 1 + int(abs(step) * 1000) % (len(gene.choices) - 1)) % len(gene.choices))
-        return self._inside(gene, value + (1 if step > 0 else -1)) if gene.whole else self._nudged(gene, value, step)
+    def _mutates(self, gene: Gene) -> bool:
+        return not gene.whole or super()._mutates(gene)
 
 
 @dataclass(frozen=True)
-class _Clamping(_Variation):
+class _Clamping(Variation):
     """Changes only the values that are out of range."""
 
     inherited: frozenset[tuple[str, float]] = frozenset()
@@ -247,7 +247,7 @@ class _Clamping(_Variation):
 
 
 @dataclass(frozen=True)
-class _Resampling(_Variation):
+class _Resampling(Variation):
     wildness: float
     strange: bool = False
     keep_plan: bool = False
@@ -293,22 +293,31 @@ def boldness(wildness: float) -> float:
     return max((wildness - TAME) / (1 - TAME), 0) ** 3
 
 
-def mutate(root: Part, chance: float, ranges: Ranges, rng: Generator, steps: MutationStrength = STEPS["bold"]) -> Part:
+def mutate(
+    root: Part,
+    chance: float,
+    ranges: Ranges,
+    rng: Generator,
+    steps: MutationStrength = STEPS["bold"],
+    odds: Mapping[str, float] | None = None,
+) -> Part:
     """Change each gene and count with the given chance (0-1), and less often the structure.
 
     A value that is passed on unchanged may lie outside the ranges, unless its range is closed. With
-    a chance of 0 nothing changes at all.
+    a chance of 0 nothing changes at all. `odds` multiplies the chance for some sizes, amounts and colours.
     """
     if not chance:
         return root
-    root = _Mutation(ranges, rng, chance * steps.rate, steps).genome(root)
+    settings = ranges, rng, chance * steps.rate, steps
+    root = (_Mutation(*settings) if odds is None else _WeightedMutation(*settings, odds)).genome(root)
     if rng.random() < _RESTRUCTURING * chance * steps.rate * steps.structural_rate:
-        root = _with_new_values_in_range(root, restructured(root, ranges, rng), ranges, rng)
+        root = in_range_if_new(root, restructured(root, ranges, rng), ranges, rng)
     closed = {key: bound for key, bound in ranges.bounds.items() if bound[0] == bound[1]}
-    return _settled(root, _Mutation(replace(ranges, bounds=closed), rng, 0, steps)) if closed else root
+    return settled(root, _Mutation(replace(ranges, bounds=closed), rng, 0, steps)) if closed else root
 
 
-def _with_new_values_in_range(before: Part, after: Part, ranges: Ranges, rng: Generator) -> Part:
+def in_range_if_new(before: Part, after: Part, ranges: Ranges, rng: Generator) -> Part:
+    """Bring inside its range each value that a change has added."""
     if after is before:
         return after
     inherited = frozenset((gene.key, value) for gene, value in GeneMask().values(before))
@@ -321,34 +330,20 @@ def boosted(chance: float, steps: MutationStrength, needed: float) -> tuple[floa
     return raised, steps._replace(structural_rate=steps.structural_rate * chance / raised)
 
 
-def directed_mutation(
-    root: Part, directions: Mapping[str, float], ranges: Ranges, rng: Generator, steps: MutationStrength
-) -> Part:
-    """Mutate just these genes, each up (1) or down (-1)."""
-    moves = {
-        key: direction * steps.reach * rng.uniform(*MUTATION_STEPS)
-        for key, direction in directions.items()
-        if not RANGED.get(key, LEG_STYLE).whole or rng.random() < steps.structural_rate
-    }
-    root = _DirectedMutation(ranges, rng, {key: moves[key] for key in moves if not is_structural(key)}).genome(root)
-    for key in [key for key in moves if is_structural(key)][:1]:
-        root = _with_new_values_in_range(root, steered(root, key, moves[key] > 0, ranges, rng), ranges, rng)
-    return root
-
-
 def vary(root: Part, wildness: float, ranges: Ranges, rng: Generator, keep_plan: bool = False) -> Part:
     """Vary every gene within the ranges: slightly at wildness 0, and anywhere in them at 1.
 
     With `keep_plan`, it gains or loses a limb or a tail only if the ranges ask for that.
     """
     held = frozenset((LEG_STYLE.key, *(f"{name}.count" for name in (*LIMBS, *_ENDS))) if keep_plan else ())
+    root = with_hue_in_range(root, ranges, rng)
     varied = _Resampling(ranges, rng, wildness, bool(oddities(root)), keep_plan).genome(root, held)
     return within_ranges(varied, ranges, rng)
 
 
 def within_ranges(root: Part, ranges: Ranges, rng: Generator) -> Part:
     """Bring the numbers of parts inside the ranges, copies and guests included."""
-    return _settled(root, _Clamping(ranges, rng))
+    return settled(root, _Clamping(ranges, rng))
 
 
 def within_ranges_unless_inherited(root: Part, parents: Sequence[Part], ranges: Ranges, rng: Generator) -> Part:
@@ -356,7 +351,7 @@ def within_ranges_unless_inherited(root: Part, parents: Sequence[Part], ranges: 
     if not (broken := breaches(root, ranges)):
         return root
     new = {key for key in broken if all(numbers(root, key) != numbers(parent, key) for parent in parents)}
-    return _settled(root, _keeping(root, replace(ranges, bounds={key: ranges.bounds[key] for key in new}), rng))
+    return settled(root, _keeping(root, replace(ranges, bounds={key: ranges.bounds[key] for key in new}), rng))
 
 
 def _keeping(root: Part, ranges: Ranges, rng: Generator) -> _Clamping:
@@ -365,7 +360,8 @@ def _keeping(root: Part, ranges: Ranges, rng: Generator) -> _Clamping:
     return _Clamping(ranges, rng, frozenset((g.key, value) for g, value in values if g.key not in ranges.bounds))
 
 
-def _settled(root: Part, variation: _Variation) -> Part:
+def settled(root: Part, variation: Variation) -> Part:
+    """Apply a variation until the numbers of parts are inside its ranges."""
     for _ in range(MAX_DEPTH):  # Changing the number of a carrier changes the number of what it carries.
         if not breaches(root, variation.ranges):
             break

@@ -1,35 +1,51 @@
-"""Makes each child's genome from its parents by crossover, mutation and locks."""
+"""Makes each child's genome from its parents. It keeps what they share, and varies what they differ in."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
+from beastwright.core.anatomy.parts.coat import COAT
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.branches import parts_by_type
-from beastwright.core.genetics.breeding.crossover import blend, crossover
+from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS
+from beastwright.core.genetics.breeding.crossover import crossover
+from beastwright.core.genetics.breeding.directed_mutation import directed_mutation, directions
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.breeding.locks import Locks, free_genes, locked
-from beastwright.core.genetics.breeding.mutation import (
-    STEPS,
-    boosted,
-    directed_mutation,
-    mutate,
-    within_limits,
-    within_ranges_unless_inherited,
-)
-from beastwright.core.genetics.breeding.restructuring import is_structural
+from beastwright.core.genetics.breeding.mutation import STEPS, MutationStrength, boosted, mutate, within_limits
+from beastwright.core.genetics.breeding.palettes import with_new_palette
+from beastwright.core.genetics.breeding.range_binding import bound_by
+from beastwright.core.genetics.breeding.spread import Spread, moved
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.dials import pushed
 from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.sampling.coat_sampler import CoatSampler
 from beastwright.core.genetics.sampling.shuffle_bag import shuffle_bag
-from beastwright.core.genetics.schema import CREATURE, GENES
+from beastwright.core.genetics.schema import CREATURE
+from beastwright.core.vectors import Floats
 
 FAVOUR = 3
 """A favourite is chosen this many times as often as another parent."""
+_USUAL_CHANCE = 0.1  # The numbers below are for this chance of mutation.
+_SHARED = 0.2  # Near a chance of 0, this fraction of it applies to the prominent genes of several parents.
+_WIDEST = 2.0  # A higher chance widens the spread of the children up to this many times.
+_ALIKE, _UNLIKE = 2.0, 5.0  # Parents that differ by less than the first would give a dull grid.
+_SHORTEST = 0.6  # Steps shrink to this fraction of their length as the parents agree.
+_FEATURES_OF_ONE, _FEATURES_OF_ALIKE, _FEATURES_BY_TASTE = 4.0, 3.5, 0.7  # About this many visible features change.
 _FEWEST_CHANGES = 4  # When most genes are locked, the rate rises so that about this many still change.
+_MOST_PALETTES = 0.9  # This is the chance of another palette when only the coat is free.
+_NEW_PATTERN = 0.4  # Then this fraction of those comes with another pattern.
+_PROMINENT = [each.gene for each in DESCRIPTORS if each.weight >= 1.5]
+_PALETTE = [f"coat.{kind.key}.{gene.key}" for kind in COAT.parts if kind.name != "eye" for gene in kind.genes]
+_WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
+
+Slopes = Callable[[Part, Generator], Floats]
+"""It guesses the slope of the artist's liking in each of a creature's features."""
 
 
 class Child(NamedTuple):
@@ -38,18 +54,32 @@ class Child(NamedTuple):
     """These are indices into `Breeder.parents`."""
 
 
+class _Rates(NamedTuple):
+    chance: float
+    """Each gene mutates with this chance."""
+    steps: MutationStrength
+    features: float
+    """On average, this many visible features change as well."""
+    prominent: float = 1.0
+    """This multiplies the chance for the genes that show most: the main proportions, counts, styles and the palette."""
+
+
+def any_slopes(root: Part, rng: Generator) -> Floats:
+    return rng.normal(size=len(DESCRIPTORS))
+
+
 @dataclass(frozen=True, eq=False)
 class Breeder:
     parents: Sequence[Part]
     chance: float
-    """This is the probability that each gene mutates."""
+    """This is the probability that each gene of a single parent mutates. It also scales the spread of several."""
     ranges: Ranges = field(default_factory=Ranges)
     steps: str = "bold"
     locks: Locks = field(default_factory=dict)
     favourites: Sequence[int] = ()
     brief: Brief = field(default_factory=Brief)
     push: Mapping[str, float] = field(default_factory=dict)
-    """Each child's dials are turned by these amounts."""
+    """Each child's dials are turned by these amounts, even if they are locked."""
 
     def __post_init__(self) -> None:
         if not self.parents:
@@ -57,47 +87,80 @@ class Breeder:
         if self.steps not in STEPS:
             raise BeastwrightError(f"There are no steps called {quoted(self.steps)}. Use one of {', '.join(STEPS)}.")
 
-    def children(self, rng: Generator, fraction: float = 1.0, blending: float = 0.0) -> Iterator[Child]:
-        """Yield children endlessly, each from a pair of parents or the only one, at a fraction of the mutation rate.
+    def children(self, rng: Generator, slopes: Slopes | None = None) -> Iterator[Child]:
+        """Yield children endlessly, each from a pair of the parents or the only one. `slopes` directs some changes."""
+        steps, amount = STEPS[self.steps], self.chance / _USUAL_CHANCE
+        shared = _SHARED + (1 - _SHARED) * self.chance
+        if len(self.parents) == 1:
+            rates = _Rates(self.chance, steps, amount * _FEATURES_OF_ONE * bool(slopes), shared if slopes else 1)
+        else:
+            difference = self._spread.difference
+            features = _FEATURES_OF_ALIKE * max(1 - (difference / _ALIKE) ** 2, 0) + _FEATURES_BY_TASTE * bool(slopes)
+            reach = steps.reach * float(np.interp(difference, (_ALIKE, _UNLIKE), (_SHORTEST, 1)))
+            rates = _Rates(self.chance, steps._replace(reach=reach), amount * features, shared)
+        return self._bred(rates, slopes or any_slopes, rng)
 
-        `blending` is the chance that a child is interpolated between its parents instead of crossed over.
-        """
-        count = len(self.parents)
-        bag = [*range(count), *(FAVOUR - 1) * list(self.favourites)]
+    def surprises(self, rng: Generator) -> Iterator[Child]:
+        """Yield children endlessly with wilder steps, however well the parents agree."""
+        return self._bred(_Rates(self.chance / 2, STEPS[_WILDER[self.steps]], 0), any_slopes, rng)
+
+    def constrained(self, root: Part, rng: Generator) -> Part:
+        """Make a creature obey the ranges, the brief and the locks, each of which outranks those before it."""
+        root = self.brief.conformed(bound_by(root, self.ranges, rng), rng)
+        return locked(within_limits(root, self.ranges, rng), self._pushed_locks)
+
+    def _bred(self, rates: _Rates, slopes: Slopes, rng: Generator) -> Iterator[Child]:
+        amount, coats = self.chance / _USUAL_CHANCE, CoatSampler(rng)
+        scale = min(math.sqrt(amount) * STEPS[self.steps].reach, _WIDEST)
+        for pair in self._pairs(rng):
+            root = self.parents[pair[0]]
+            if len(pair) > 1:
+                root = crossover(root, self.parents[pair[1]], rng, min(amount, 1))
+                root = moved(root, self._spread.moves(scale, rng), self.ranges) if amount else root
+            if amount:
+                root = self._mutated(root, rates, slopes, coats, rng)
+            yield Child(self.constrained(pushed(root, self.push), rng), pair)
+
+    def _pairs(self, rng: Generator) -> Iterator[tuple[int, ...]]:
+        bag = [*range(len(self.parents)), *(FAVOUR - 1) * list(self.favourites)]
         for first in shuffle_bag(bag, rng):
-            pair, root = [first], self.parents[first]
-            if count > 1:
-                others = sorted((other for other in bag if other != first), key=lambda other: (other - first) % count)
-                pair.append(others[int(rng.integers(1, len(others) + 1)) - 1])
-                other = self.parents[pair[1]]
-                blended = blending and rng.random() < blending
-                root = _between(root, other, rng) if blended else crossover(root, other, rng)
-            chance, steps = fraction * self.chance, STEPS[self.steps]
-            if self.locks and chance:
-                chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free_genes(root, self.locks) + 1))
-            root = mutate(root, chance, self.ranges, rng, steps)
-            root = within_ranges_unless_inherited(root, [self.parents[index] for index in pair], self.ranges, rng)
-            yield Child(self._constrained(pushed(root, self.push), rng), tuple(pair))
+            others = [other for other in bag if other != first]
+            yield (first, others[rng.integers(len(others))]) if others else (first,)
 
-    def changeable(self, root: Part, keys: Iterable[str]) -> list[bool]:
-        """Return whether each gene is unlocked, and the creature has a part for it to act on."""
-        locked_genes, parts = GeneMask(tuple(self.locks)), parts_by_type(root)
+    def _mutated(self, root: Part, rates: _Rates, slopes: Slopes, coats: CoatSampler, rng: Generator) -> Part:
+        chance, steps, features, prominent = rates
+        palette_chance, only_coat = chance * steps.rate * prominent, False
+        if self.locks:
+            free = free_genes(root, self.locks)
+            chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free + 1))
+            only_coat = self._only_coat_is_free
+            features *= not only_coat
+        odds = dict.fromkeys(_PROMINENT, prominent) | dict.fromkeys(_PALETTE, 0.0)
+        root = mutate(
+            root, chance, self.ranges, rng, steps._replace(structural_rate=steps.structural_rate * prominent), odds
+        )
+        count = rng.poisson(features)
+        aims = directions(root, slopes(root, rng) * self._free_features, count, rng) if count else {}
+        shaping = {key: way for key, way in aims.items() if not key.startswith("coat.main.")}
+        if len(shaping) < len(aims) or rng.random() < (_MOST_PALETTES if only_coat else palette_chance):
+            root = with_new_palette(root, steps.reach, coats, rng, only_coat and rng.random() < _NEW_PATTERN)
+        return directed_mutation(root, shaping, self.ranges, rng, steps)
 
-        def can_change(key: str) -> bool:
-            owner = key.removesuffix(".count").rpartition(".")[0]
-            return is_structural(key) or (not GENES[key].optional and bool(parts[owner]))
+    @cached_property
+    def _spread(self) -> Spread:
+        return Spread.of([locked(parent, self.locks) for parent in self.parents])
 
-        return [can_change(key) and not (self.locks and locked_genes.has(key)) for key in keys]
+    @cached_property
+    def _pushed_locks(self) -> Locks:
+        donors = {id(donor): pushed(donor, self.push) for donor in self.locks.values()}
+        return {key: donors[id(donor)] for key, donor in self.locks.items()}
 
-    def aimed(self, root: Part, directions: Mapping[str, float], rng: Generator) -> Part:
-        changed = directed_mutation(root, directions, self.ranges, rng, STEPS[self.steps])
-        return self._constrained(within_ranges_unless_inherited(changed, [root], self.ranges, rng), rng)
+    @cached_property
+    def _free_features(self) -> Floats:
+        held = GeneMask(tuple(self.locks))
+        return np.array([not (self.locks and held.has(descriptor.gene)) for descriptor in DESCRIPTORS], float)
 
-    def _constrained(self, root: Part, rng: Generator) -> Part:
-        return locked(within_limits(self.brief.conformed(root, rng), self.ranges, rng), self.locks)
-
-
-def _between(first: Part, second: Part, rng: Generator) -> Part:
-    """Interpolate each part by a random fraction. The coat comes whole from one parent, as mixed colours are dull."""
-    fractions = {kind.name: rng.uniform(0.2, 0.8) for kind in CREATURE.parts}
-    return blend(first, second, fractions).with_parts(coat=(first, second)[fractions["coat"] > 0.5].many("coat"))
+    @cached_property
+    def _only_coat_is_free(self) -> bool:
+        held = {kind.key for kind in CREATURE.parts if any(each.many(kind.name) for each in self.parents)} - {"coat"}
+        return "coat" not in self.locks and held - {"motion"} <= self.locks.keys()
