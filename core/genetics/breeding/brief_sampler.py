@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 from numpy.random import Generator
 
+from beastwright.core.anatomy.census import census
 from beastwright.core.anatomy.dials.expression import expressed
 from beastwright.core.anatomy.parts.hide import body_covering, covering_gene
 from beastwright.core.genes.part import Part
@@ -20,6 +21,7 @@ from beastwright.core.genetics.brief.themes import body_of, dialled, moods, obey
 from beastwright.core.genetics.brief.vocabulary import Theme, animal, section
 from beastwright.core.genetics.dials import with_dial
 from beastwright.core.genetics.ranges import Ranges
+from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.sampling.coat_sampler import CoatSampler
 from beastwright.core.genetics.sampling.corrections import corrected
 from beastwright.core.genetics.sampling.feature_presets import body_type, features, is_small
@@ -35,7 +37,12 @@ _FEATURE = 1.6  # Times the wildness, this is the chance of a feature if the bri
 _MOOD_COAT = 0.4  # This is the chance that a named animal trades its own coat for a temperament's.
 _OWN_COAT = 0.5  # This is the chance that any other body keeps its own, if no word has coats.
 _LAST_NAMED = 0.6  # A hybrid has the body of its last animal this often.
-_BUILD_SPREAD = {"bulk": 0.13, "age": 0.05}
+_BUILD_SPREAD = {"bulk": (-0.07, 0.15), "age": (-0.1, 0.08), "menace": (-0.04, 0.1), "cuteness": (-0.06, 0.06)}
+_MOST_RESHAPING = 0.4
+_STOUT, _BULKY = 0.22, 0.62  # A body above both this girth and this bulk is slimmed, or it would be a ball.
+_ON_THE_BACK = {"hump", "sail", "shell", "wing"}  # An extra never hides one of these that the brief asks for.
+_ON_THE_FACE = {"eye", "ear", "horn", "tusk", "antenna"}  # More heads would multiply these.
+_KIND = 3  # A theme of this weight is a kind of animal, which gets no features from other kinds.
 _LEANING = 0.6  # A child's dials go this share of the way to the brief's. It is also the chance of each other change.
 _UNLIKE = 2.6  # A child whose shape is further than this from a named animal's is blended toward it.
 _COLOUR = 3  # A silhouette vector starts with this many values of colour.
@@ -56,24 +63,28 @@ class BriefSampler:
     def variant(self, body: Theme) -> Part:
         """The words are applied after the variation and the ranges, so that they outrank those."""
         brief, rng, wildness = self._brief, self._rng, self._wildness
-        root = self._animal(body) if self._named else self._mixed(body)
+        root = self._reshaped(self._animal(body)) if self._named else self._mixed(body)
         for key, donor in brief.borrowed.items():
             root = grafted(root, body_of(donor, rng), key)
         strange = any(theme.strange for theme in self._moods)
         if strange or (wildness > TAME and not self._named and self._ideas.next_kind() != "ordinary"):
             root = self._coats.recoated(root, not self._named, alien=True)
             root = self._ideas.with_ideas(root, alien=True, keep_plan=bool(self._named))
+            if not self._named and census(root)["head"] > 1 and brief.requirements.counts.keys() & _ON_THE_FACE:
+                root = with_phrase(root, "one head", rng)
         elif self._named:
             root = self._ideas.with_ideas(root, alien=False, keep_plan=True)
         if rng.random() < wildness / TAME:
             root = with_preset(CREATURE, root, section("variety"), root.one("coat"), rng)
         root = within_ranges(vary(root, wildness, self._ranges, rng, keep_plan=True), self._ranges, rng)
         for name, spread in _BUILD_SPREAD.items():
-            root = with_dial(root, name, round(root[name] + rng.normal(0, spread * min(wildness / TAME, 1)), 3))
+            root = with_dial(root, name, round(root[name] + rng.uniform(*spread) * min(wildness / TAME, 1), 3))
         root = self._with_extras(root)
         for theme in self._moods:
             root = with_theme(root, theme, rng)
-        root = dialled(root, dict(brief.dials), 1, rng)
+        root = dialled(root, brief.dials, 1, rng)
+        if (girth := root.one("torso")["girth"]) > _STOUT and root["bulk"] > _BULKY:
+            root = root.with_parts(torso=(root.one("torso").with_values(girth=round((girth + _STOUT) / 2, 3)),))
         if coats := self._coat_phrases(body):
             root = with_phrase(root, one_of(coats, rng), rng)
         return obeying(root, brief, rng)
@@ -123,6 +134,16 @@ class BriefSampler:
             root = crossed(root, other)
         return root
 
+    def _reshaped(self, root: Part) -> Part:
+        """Give a named animal some of the proportions of another of its type."""
+        others = (load_archetype(name).genome.root for name in archetype_names())
+        alike = [each for each in others if body_type(each) == body_type(root) and not oddities(each)]
+        if not alike or oddities(root):
+            return root
+        pull = self._rng.uniform(0, min(self._wildness, _MOST_RESHAPING))
+        fractions = dict.fromkeys(CREATURE.child_types, 0.0) | dict.fromkeys(("torso", "neck", "leg", "tail"), pull)
+        return blend(root, one_of(alike, self._rng), fractions).with_values(**root.values)
+
     def _mixed(self, body: Theme) -> Part:
         """Blend a body with another of its type that suits the brief, and give it a new coat."""
         rng, root = self._rng, body_of(body, self._rng)
@@ -134,7 +155,10 @@ class BriefSampler:
             bugs = {"bug", "spider"} & {body_type(root), body_type(partner)}
             if not bugs and is_small(root) == is_small(partner) and rng.random() < _SWAPPING:
                 root = corrected(grafted(root, partner, "head"), self._ranges)
-        if not any(theme.extras for theme in self._moods) and rng.random() < _FEATURE * self._wildness:
+        if (
+            not any(each.extras or each.weight >= _KIND for each in self._moods)
+            and rng.random() < _FEATURE * self._wildness
+        ):
             suitable = [each for each in features() if each.fits(root) and not any("wing" in key for key in each.genes)]
             root = one_of(suitable, rng).on(root, rng) if suitable and not oddities(root) else root
         return self._coats.recoated(root, self._wildness / TAME * 0.75)
@@ -144,7 +168,8 @@ class BriefSampler:
         for chance in _EXTRA_CHANCES if extras else ():
             extra = Brief.parse(one_of(extras, self._rng))
             suits = not any(rebuilds(root, name, count) for name, count in extra.requirements.counts.items())
-            if suits and self._rng.random() < chance / (1 + bool(self._named)):
+            hides = all(_ON_THE_BACK & each.requirements.counts.keys() for each in (extra, self._brief))
+            if suits and not hides and self._rng.random() < chance / (1 + bool(self._named)):
                 root = obeying(root, extra, self._rng)
         return root
 

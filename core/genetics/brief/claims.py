@@ -18,6 +18,7 @@ from beastwright.core.genetics.schema import ATTACHABLE, GENES
 IMPLIED, STATED = range(2)
 """A claim that is stated outranks one that only follows from a word."""
 _OPPOSITE = -0.6  # A negated theme turns its first dial by this fraction, which is the other way.
+_COUNTABLE = 12  # Nobody counts more parts than this at a glance.
 _SIZE_SPREAD = 1.04
 _DEGREE_OF_SHAPE = 0.5  # A degree scales an adjective's sizes by itself to this power.
 
@@ -144,6 +145,7 @@ def _count(meaning: Meaning, noun: Noun, words: Sequence[Word]) -> tuple[str, st
         many = tuple(layout.many) if "many" in roles else ()
         least = min(many, default=1 if singular else unit_of(ATTACHABLE[noun.part]))
         meaning.claims.append(Claim("count", noun.part, Count(least, options=many)))
+        meaning.claims += limited(layout.crowded, IMPLIED) if many and noun.part != "leg" else []
         return ("many", plural) if many else ("", noun.name)
     whole = sorted({round(min(number, most)) for number in numbers})
     if max(numbers) > most:
@@ -155,6 +157,8 @@ def _count(meaning: Meaning, noun: Noun, words: Sequence[Word]) -> tuple[str, st
         meaning.claims += [Claim("gene", noun.counts, (low, high)), Claim("count", noun.part, Count(1), IMPLIED)]
     else:
         meaning.claims.append(Claim("count", noun.part, Count(low, math.inf if at_least else high, tuple(whole))))
+    if 2 < low <= _COUNTABLE and low not in layout.usual:
+        meaning.claims += limited(layout.crowded, IMPLIED)
     quantity = f"at least {low}" if at_least else " to ".join(map(str, sorted({low, high})))
     return quantity, plural[:-1] if high == 1 else plural
 

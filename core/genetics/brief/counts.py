@@ -26,7 +26,7 @@ from beastwright.core.genetics.branches import (
     with_copies,
     without,
 )
-from beastwright.core.genetics.brief.vocabulary import Genes, section
+from beastwright.core.genetics.brief.vocabulary import Genes, Limits, section
 from beastwright.core.genetics.genome import default_part
 from beastwright.core.genetics.sampling.archetypes import load_archetype
 from beastwright.core.genetics.sampling.feature_presets import with_gene
@@ -64,6 +64,8 @@ class Layout:
     odd: Genes = field(default_factory=dict)
     """This is for the one that is left over from the pairs."""
     fans: Sequence[Genes] = ({},)
+    crowded: Limits = field(default_factory=dict)
+    """These keep an unusual number of them easy to count."""
     on_end: Genes = field(default_factory=dict)
     """This puts it on a torso that stands on its end."""
     headless: Genes = field(default_factory=dict)
@@ -99,6 +101,8 @@ def carriers_sharing(name: str, count: Count, census: Counter[str]) -> int:
 
 
 def obeys(root: Part, name: str, count: Count, census: Counter[str]) -> bool:
+    if name == "horn" and count.least and census["head"] and root.many(name):  # Those on a back do not read as horns.
+        return False
     times = carriers_sharing(name, count, census) if count.most < math.inf else 1
     return count.least * times <= counted(root, name, census) <= count.most * times
 
@@ -123,7 +127,8 @@ def recounted(root: Part, name: str, count: Count, census: Counter[str], rng: Ge
 
 def _with_number(root: Part, name: str, number: int, rng: Generator) -> Part:
     kind, layout = ATTACHABLE[name], layouts()[name]
-    bare, home = without(root, name), kind.key.rpartition(".")[0]
+    bare = without(root, name).with_parts(coat=root.many("coat"))  # The coat has an `eye` too.
+    home = kind.key.rpartition(".")[0]
     if not number:
         return bare
     paths: list[TreePath] = [((home, index),) for index in range(len(root.many(home)))] if home else []

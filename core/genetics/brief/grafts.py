@@ -13,6 +13,7 @@ from beastwright.core.genetics.schema import CREATURE
 _HEAD_EMPHASIS = 1.15  # A borrowed head is this much larger than the one that it replaces, so that it reads.
 _TRADEMARKS = ("wing", "shell", "crest", "mane", "fin")
 _MOST_TENTACLES = 6
+_LONGER_LEG, _LONGEST_LEG = 1.45, 1.9  # A bug's legs must be longer on any other body.
 
 
 def grafted(root: Part, donor: Part, key: str, emphasis: float = _HEAD_EMPHASIS) -> Part:
@@ -47,10 +48,11 @@ def crossed(body: Part, other: Part) -> Part:
     legs, keys = other.many("leg"), [key for key in _TRADEMARKS if parts[key] and not own[key]]
     if legs and style_of(legs[0]) == "arachnid" and not stands_on_end(body.one("torso")):
         pincers = tuple(arm for arm in other.many("arm") if has_pincer(arm))
-        limbs = {"leg": legs, "arm": pincers or body.many("arm"), "body": other.many("body")[:1] or body.many("body")}
+        coat = body.one("coat").with_values(covering=covering_gene(body_covering(body)))
         if pincers or len(body.many("leg")) < 2:
-            body = body.with_parts(torso=other.many("torso"))
-        body = body.with_parts(**limbs, tail=other.many("tail"))
+            body = body.with_parts(torso=other.many("torso"), body=other.many("body"), arm=pincers)
+        longer = tuple(leg.with_values(length=min(leg["length"] * _LONGER_LEG, _LONGEST_LEG)) for leg in legs)
+        body = body.with_parts(leg=longer, coat=(coat,), tail=other.many("tail") or body.many("tail"))
     elif parts["head"] and own["head"]:
         keys += ["head", *(["tail"] if parts["tail.tip"] and own["leg"] else [])]
     if tentacles := parts["tentacle"][:1] if not own["tentacle"] else []:

@@ -27,8 +27,6 @@ NEUTRAL_DIALS = {gene.key: NEUTRAL for gene in DIAL_GENES}
 
 _GAINS = (1.0, 1.5, 2.2, 3.0)  # A dial may resist a correction, so each further one is stronger.
 _EASING, _MOST_EASINGS = 0.68, 8  # A dial that defeats the brief keeps this fraction of its turn, until it does not.
-_SMALL_PARTS = ("head.muzzle", "head.jaw", "head.horn", "head.tusk", "head.antenna", "head.mandible")
-"""These keep colours of their own when the body's colour is stated."""
 _CONTRAST = 0.2  # A stated pattern differs from the main colour by this much lightness.
 
 
@@ -145,7 +143,7 @@ class Requirements:
             colour = own or default_part(kind.child_types["colour"])
             colour = shade.corrected(colour, next(iter(shown.many("colour")), colour), gain, rng).with_values(start=0)
             return part if colour == own else part.with_parts(colour=(colour,))
-        covered = "coat.eye" if kind.key == "head.eye" else "" if kind.key in _SMALL_PARTS else "coat.main"
+        covered = "coat.eye" if kind.key == "head.eye" else "coat.main"
         return part.with_parts(colour=()) if own and covered in self.shades else part
 
     def _repainted(self, root: Part, shown: Part, gain: float, rng: Generator) -> Part:

@@ -1,7 +1,7 @@
 """The soft part of a brief: animals, and what habitats, temperaments and roles do to a creature."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from numpy.random import Generator
@@ -64,7 +64,7 @@ def obeying(root: Part, brief: Brief, rng: Generator) -> Part:
     return brief.conformed(baked(result, lost), rng) if lost else result
 
 
-def dialled(root: Part, dials: dict[str, float], share: float, rng: Generator) -> Part:
+def dialled(root: Part, dials: Mapping[str, float], share: float, rng: Generator) -> Part:
     """Turn each dial a share of the way to about the value that is asked for, unless it is already beyond it."""
     for name, asked in dials.items():
         target, up = asked + (name != "realism") * rng.normal(0, _DIAL_SPREAD), asked > NEUTRAL
