@@ -7,13 +7,14 @@ from beastwright.app.state.gene_handles import gene_handles_of, part_ref_of
 from beastwright.app.tasks.inactive_genes import inactive_genes
 from beastwright.core import Genome, load_archetype
 from beastwright.core.genetics.editing import cursor_at
+from beastwright.core.genetics.sampling.archetypes import archetype_names
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.landmarks import posed_landmarks
 from beastwright.viewer.tools.align_models import alignment
 from beastwright.viewer.tools.design_handles import DragKind, Handle, HandlePath, ScreenPath, place_handles
 from beastwright.viewer.tools.handle_paths import trace
-from tests.support.creatures import BODY_PLANS, made_of
+from tests.support.creatures import made_of
 
 SIZE = (800, 600)
 ORNAMENTS = ("crest", "mane", "shell", "arm", "wing", "fin", "tentacle", "torso.hump", "tail.tip")
@@ -33,7 +34,7 @@ def handles_of(cursor, landmarks, camera):
     return place_handles(part_ref_of(cursor), landmarks, specs, camera, SIZE)
 
 
-@pytest.mark.parametrize("name", ["everything", *BODY_PLANS])
+@pytest.mark.parametrize("name", ["everything", *archetype_names()])
 def test_every_part_and_segment_has_handles_that_do_not_overlap(name):
     genome = EVERYTHING if name == "everything" else load_archetype(name).genome
     landmarks, camera = staged(genome)

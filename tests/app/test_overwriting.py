@@ -21,6 +21,7 @@ from tests.support.pools import bound_to, files_in
 from tests.support.readers import Glb
 from tests.support.sculpts import png
 
+pytestmark = pytest.mark.usefixtures("small_textures")
 QUICK = ["--geometry", "proxy", "--no-texture"]
 ANIMATION = Animation({"jaw": (0.1,)}, {"Secret": {"jaw": (0.3,)}}, {"Nod": Clip({0: {}, 5: {"jaw": (0.2,)}}, 5)})
 WOLF = stylised("wolf")

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.spatial.transform import Rotation
 
-from beastwright.core import load_archetype
+from beastwright.core import archetype_names, load_archetype
 from beastwright.core.anatomy.body import ChainType
 from beastwright.rig import quaternions
 from beastwright.rig.animation.poses import from_pose, to_pose
 from beastwright.rig.controls import editing
 from beastwright.rig.controls.control import ControlType
-from tests.support.creatures import BODY_PLANS, rng, stored
+from tests.support.creatures import rng, stored
 from tests.support.rigs import rig_of, spans, valued
 
 norm = np.linalg.norm
@@ -168,7 +168,7 @@ def test_limbs_keep_to_their_limits_and_reach_out_for_far_goals(name):
         assert 0 < bent[0] < np.radians(166)
 
 
-@pytest.mark.parametrize("name", [name for name in BODY_PLANS if load_archetype(name).genome.root.many("leg")])
+@pytest.mark.parametrize("name", [name for name in archetype_names() if load_archetype(name).genome.root.many("leg")])
 def test_the_body_moves_over_planted_feet_and_the_root_moves_everything(name):
     rig = named_rig(name)
     rest, toes = rig.skeleton.positions, [j.stop - 1 for n, j in rig.skeleton.chains.items() if n.startswith("leg")]

@@ -27,8 +27,9 @@ PANTHER = stylised("panther")  # every test of a texture takes it, so that it is
 def test_a_sample_passes_the_khronos_validator_and_every_rule(tmp_path):
     creatures = [*stored("assorted"), load_creature(TESTS / "samples/0.1.0/bred/wild-1.creature")]
     creatures.append(made_of({"wing.count": 2, "wing.0.segment.count": 30, "size": 0.02}))
-    clips = chain([None], cycle([["walk", "attack"], ["idle"], ["run", "death"]]))
-    exports = [export_creature(each, tmp_path, replace(PLAIN, clips=next(clips))) for each in creatures]
+    coarse = [replace(PLAIN, subdivide=0, clips=clips) for clips in (["walk", "attack"], ["run", "death"])]
+    options = chain([PLAIN], cycle([*coarse, replace(PLAIN, clips=["idle"])]))
+    exports = [export_creature(each, tmp_path, next(options)) for each in creatures]
     assert max(export.joints for export in exports) > 256
     assert khronos_problems([export.path for export in exports]) == {}
     assert {export.path.name: rules for export in exports if (rules := broken_rules(export.path))} == {}

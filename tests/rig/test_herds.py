@@ -116,7 +116,7 @@ def test_a_picture_with_no_lines_and_a_file_that_is_no_picture_are_refused():
 def test_the_example_is_valid_and_plays_in_blender_with_its_feet_on_the_ground(monkeypatch):
     """Its herds are thinned to two each."""
     stage = load_stage(EXAMPLE)
-    stage = replace(stage, herds=tuple(replace(herd, count=min(herd.count, 2)) for herd in stage.herds))
+    stage = replace(stage, herds=tuple(herd._replace(count=min(herd.count, 2)) for herd in stage.herds))
     save_stage(stage, Path("example.stage"))
     monkeypatch.setattr("beastwright.app.cli.stage.EXAMPLE", Path("example.stage"))
     assert main(["stage", "--out", "herd.glb"]) == 0 and khronos_problems(["herd.glb"]) == {}

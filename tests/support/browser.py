@@ -14,8 +14,5 @@ PHONE_SIDEWAYS = {**PHONE, "viewport": {"width": 667, "height": 320}}
 def chromium():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     assert program, "The tests need Chromium on the PATH."
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program) as browser,
-    ):
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         yield browser
