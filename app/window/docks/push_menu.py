@@ -41,7 +41,7 @@ class PushMenu(QWidget):
 
     def _refresh(self) -> None:
         words = ", ".join(pair[self._push[dial] < 0] for dial, pair in _WORDS.items() if self._push.get(dial))
-        text = "much " * self._large + words
+        text = f"much {words}" if self._large else words
         self.summary.setText(text or "as they are")
         self.summary.setToolTip(text)
         self.summary.setEnabled(bool(text))

@@ -2,6 +2,7 @@
 
 from beastwright.core.anatomy.dials.effects import (
     Above,
+    ByMuzzle,
     DialEnd,
     Down,
     Fade,
@@ -12,6 +13,7 @@ from beastwright.core.anatomy.dials.effects import (
     coat_colours,
     thickness,
 )
+from beastwright.core.anatomy.parts.head.mouth import BEAKED
 
 _ORNAMENTS = ("head.tusk", "head.mandible", "head.plume", "neck.frill", "mane", "sail")
 
@@ -33,12 +35,12 @@ HATCHLING = DialEnd(
             "pitch": Toward(-0.1, 0.5),
         },
         "head.muzzle": {
-            "length": Down(0.36, 0.62),
+            "length": ByMuzzle(Down(0.36, 0.62), Down(0.55, 0.62)),
             "height": Down(-0.8),
             "width": Down(0.85, 0.5),
             "breadth": Down(0.75, 0.55),
             "bridge": Down(0.1),
-            "beak": Down(0.5, 0.7),
+            "beak": Down(BEAKED, 0.7),
         },
         "head.jaw": {
             "fangs": Times(0.3),
@@ -108,7 +110,7 @@ ANCIENT = DialEnd(
             "length": Times(1.2),
             "breadth": Times(1.12),
             "lips": Up(0.9, 0.5),
-            "beak": Above(0.5, Up(1, 0.5)),
+            "beak": Above(BEAKED, Up(1, 0.5)),
         },
         "head.jaw": {"smile": Plus(-0.35), "breadth": Times(1.2)},
         "head.eye": {"size": Times(0.8), "lid": Up(0.85, 0.52), "slant": Plus(-0.5), "round": Times(0.4)},

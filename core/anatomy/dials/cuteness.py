@@ -2,6 +2,7 @@
 
 from beastwright.core.anatomy.dials.effects import (
     Above,
+    ByMuzzle,
     DialEnd,
     Down,
     Fade,
@@ -12,6 +13,7 @@ from beastwright.core.anatomy.dials.effects import (
     coat_colours,
     thickness,
 )
+from beastwright.core.anatomy.parts.head.mouth import BEAKED
 
 # It is a sallow, hunched paunch on thin limbs, with a small skull, beady eyes and a jutting jaw.
 REPULSIVE = DialEnd(
@@ -79,7 +81,7 @@ ADORABLE = DialEnd(
         "body": {"length": Times(0.8), "waist": Down(0, 0.5)},
         "neck": {"length": Down(0.5, 0.55), "pitch": Up(1.0, 0.7), "hood": Down(0.3, 0.5)},
         "head": {
-            "size": Up(2.0, 0.72),
+            "size": Up(2.15, 0.8),
             "width": Toward(1.15, 0.75),
             "length": Toward(0.88, 0.75),
             "breadth": Toward(1.05, 0.75),
@@ -88,14 +90,14 @@ ADORABLE = DialEnd(
             "pitch": Toward(-0.08, 0.8),
         },
         "head.muzzle": {
-            "length": Toward(0.36, 0.82),
+            "length": ByMuzzle(Toward(0.29, 0.88), Toward(0.55, 0.88)),
             "height": Down(-0.8, 0.85),
             "width": Down(0.62, 0.75),
             "breadth": Down(0.65, 0.75),
-            "point": Down(0.25, 0.5),
+            "point": Down(0.1, 0.6),
             "bridge": Down(0.1, 0.8),
             "nose": Above(0.3, Toward(0.55)),
-            "beak": Down(0.5, 0.85),
+            "beak": Down(BEAKED, 0.85),
         },
         "head.jaw": {
             "fangs": Fade(),
@@ -107,7 +109,7 @@ ADORABLE = DialEnd(
             "length": Toward(0.98),
         },
         "head.eye": {
-            "size": Toward(1.65, 0.75),
+            "size": Toward(1.72, 0.8),
             "lid": Down(0, 0.9),
             "slant": Toward(0, 0.9),
             "dilation": Toward(1, 0.92),

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from beastwright.core.anatomy.parts.head.mouth import BEAKED
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
 
@@ -93,6 +94,17 @@ class Above:
 
     def __call__(self, gene: Gene, part: Part, strength: float) -> float:
         return self.effect(gene, part, strength) if part[gene.name] >= self.threshold else part[gene.name]
+
+
+@dataclass(frozen=True)
+class ByMuzzle:
+    """Has one effect on a muzzle of flesh, and another on a beak, which must stay long enough to leave the skull."""
+
+    flesh: Effect
+    beak: Effect
+
+    def __call__(self, gene: Gene, part: Part, strength: float) -> float:
+        return (self.beak if part["beak"] >= BEAKED else self.flesh)(gene, part, strength)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,10 @@ from beastwright.core.anatomy.dials.effects import (
     coat_colours,
     thickness,
 )
+from beastwright.core.anatomy.parts.head.mouth import BEAKED
+from beastwright.core.genes.builders import SYMMETRY
 
+_RADIAL = SYMMETRY.choices.index("radial")
 _BLUNT_MOUTH = {"fangs": Fade(), "snarl": Fade()}
 _TEETH = {"fangs": Up(0.86, 0.85), "snarl": Up(1, 0.85)}
 
@@ -28,7 +31,7 @@ HARMLESS = DialEnd(
         "neck": {"pitch": Up(1.15, 0.6), **thickness(Times(0.78)), "hood": Fade()},
         "neck.frill": {"length": Times(0.6), "scallop": Down(0)},
         "head": {"brow": Down(0, 0.85), "cheeks": Up(0.8, 0.5), "pitch": Toward(-0.1, 0.5)},
-        "head.muzzle": {"length": Times(0.8), "point": Down(0.1, 0.5), "beak": Down(0.5, 0.8)},
+        "head.muzzle": {"length": Times(0.8), "point": Down(0.1, 0.5), "beak": Down(BEAKED, 0.8)},
         "head.jaw": {**_BLUNT_MOUTH, "breadth": Times(0.75), "smile": Toward(0.5), "bare": Fade()},
         "head.eye": {"size": Up(1.7, 0.5), "lid": Down(0.1, 0.8), "slant": Toward(-0.6, 0.8), "dilation": Up(0.7)},
         "head.ear": {"splay": Up(1.6, 0.75), "point": Down(0)},
@@ -72,7 +75,7 @@ KILLER = DialEnd(
             "length": Up(0.9, 0.4),
             "breadth": Times(1.12),
             "width": Times(1.08),
-            "beak": Above(0.5, Up(1)),
+            "beak": Above(BEAKED, Up(1)),
         },
         "head.jaw": {**_TEETH, "breadth": Up(1.6, 0.6), "smile": Toward(-1, 0.85), "bare": Up(1, 0.9), "slit": Up(0.7)},
         "head.eye": {
@@ -128,7 +131,7 @@ KILLER = DialEnd(
     legless={"neck": {"pitch": Plus(0.15), "length": Times(1.2), "curve": Up(0.9)}},  # It rears to strike.
     ornaments=(
         Ornament("crest", 0.2, {"length": 2.1, "width": 1.3, "breadth": 0.8, "sweep": 0.55}),
-        Ornament("tentacle.crest", 0.2, {"length": 1.5, "breadth": 0.6}),
-        Ornament("bladder.crest", 0.2, {"length": 1.5, "breadth": 0.6}),
+        Ornament("tentacle.crest", 0.2, {"length": 3.4, "width": 1.6, "breadth": 1.1, "place": 0.4}),
+        Ornament("bladder.horn", 0.2, {"length": 1.3, "symmetry": _RADIAL, "repeat": 7, "place": 0.6, "sweep": 0}),
     ),
 )

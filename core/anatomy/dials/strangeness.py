@@ -13,6 +13,7 @@ from beastwright.core.anatomy.dials.effects import (
     coat_colours,
     thickness,
 )
+from beastwright.core.anatomy.parts.crest import CREST
 
 _USUAL = Toward(1, 0.6)
 _USUAL_SIZES = {"length": _USUAL, **thickness(_USUAL)}
@@ -96,6 +97,8 @@ UNEARTHLY = DialEnd(
     },
     ornaments=(
         Ornament("head.antenna", 0.25, {"length": 1.5, "width": 1.3, "knob": 1.0, "curl": 1.5}),
-        Ornament("crest", 0.45, {"style": 3, "length": 2.0, "sweep": 0.4}),
+        Ornament(
+            "crest", 0.45, {"style": CREST.type.by_name["style"].choices.index("sail"), "length": 2.0, "sweep": 0.4}
+        ),
     ),
 )

@@ -18,8 +18,9 @@ _NOTCH = 6.5, 9.5  # It runs between these distances from the track, in pixels, 
 class DialControl(GeneControl):
     def __init__(self, gene: Gene, paced: bool, earlier: Callable[[], Sequence[float]], parent: QWidget) -> None:
         super().__init__(gene, paced, lambda: [gene.default, *earlier()], parent)
-        layout = self.row and self.row.layout()
-        assert self.row and layout is not None
+        assert self.row
+        layout = self.row.layout()
+        assert layout is not None
         slider = self.row.slider
         slider.usual, slider.origin, slider.curve = None, gene.default, 1.0
         stack(slider, _Notch(slider), spacing=0).setContentsMargins(0, 0, 0, 0)

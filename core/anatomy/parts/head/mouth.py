@@ -63,13 +63,13 @@ _MOUTH = PartType(
 
 _GAPE = 0.38
 _SWING = np.array([[1, 0, 0], [0, math.cos(_GAPE), math.sin(_GAPE)], [0, -math.sin(_GAPE), math.cos(_GAPE)]])
-_TOOTHLESS, _SABRES, _SNARLING, _BEAKED, _BARE_NOSTRILS = 0.15, 0.75, 0.4, 0.5, 0.3
+_TOOTHLESS, _SABRES, _SNARLING, BEAKED, _BARE_NOSTRILS = 0.15, 0.75, 0.4, 0.5, 0.3
 _LEAST_NOSTRIL = 0.02  # This is a fraction of the skull's radius.
 _BEAK_FRACTIONS = np.array([-0.12, 0.15, 0.45, 0.72, 0.9, 1.0])
 
 
 def is_beaked(head: Part) -> bool:
-    return head.one("muzzle")["beak"] >= _BEAKED
+    return head.one("muzzle")["beak"] >= BEAKED
 
 
 def bite_of(jaw: Part) -> tuple[float, float]:
@@ -178,7 +178,7 @@ def nose(
 
 
 def beak(snout: Part, skull: Skull, muzzle: Muzzle) -> SweptTube:
-    hook = (snout["beak"] - _BEAKED) / (1 - _BEAKED)
+    hook = (snout["beak"] - BEAKED) / (1 - BEAKED)
     points, _ = muzzle.at(_BEAK_FRACTIONS)
     ahead, depth = np.maximum(_BEAK_FRACTIONS, 0)[:, None], float(muzzle.radii[0, 1])
     fullness = lerp(0.45, 0.95, snout["point"]) * (1 - 0.35 * hook)
