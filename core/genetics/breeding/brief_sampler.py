@@ -49,7 +49,9 @@ _COLOUR = 3  # A silhouette vector starts with this many values of colour.
 
 
 class BriefSampler:
-    def __init__(self, brief: Brief, ranges: Ranges, wildness: float, rng: Generator, archetype: str | None) -> None:
+    def __init__(
+        self, brief: Brief, ranges: Ranges, wildness: float, rng: Generator, archetype: str | None = None
+    ) -> None:
         """An animal that the brief names takes the place of `archetype`."""
         self._brief, self._ranges, self._wildness, self._rng = brief, ranges, wildness, rng
         self._named = brief.animals or ([animal(archetype.lower())] if archetype else [])
@@ -113,7 +115,7 @@ class BriefSampler:
             shades = [coat.requirements.shades["coat.main"].widened() for coat in coats]
             if not any(shade.holds(main) for shade in shades for main in mains):
                 root = one_of(coats, rng).conformed(root, rng)
-        return brief.conformed(root, rng)
+        return root
 
     def _evenly(self) -> Iterator[Theme]:
         self._chances = self._chances or body_chances(self._brief)

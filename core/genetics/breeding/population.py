@@ -14,7 +14,6 @@ from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.similarity import has_near_duplicate, silhouette_vector
 from beastwright.core.genetics.breeding.brief_sampler import BriefSampler
 from beastwright.core.genetics.breeding.gene_mask import part_key
-from beastwright.core.genetics.breeding.locks import locked
 from beastwright.core.genetics.breeding.mutation import vary, within_limits, within_ranges
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
 from beastwright.core.genetics.brief.brief import Brief
@@ -155,13 +154,11 @@ class BreedingRun:
         check_range("mutation rate", self.mutation, 0, 100)
         naming = self.rng.spawn(1)[0]
         name_generator = NameGenerator([*self.taken, *(parent.name for parent in self.parents)])
-        leaning = None if self.brief.is_empty else self.rng.spawn(1)[0]
-        sampler = leaning and BriefSampler(self.brief, self.ranges, DEFAULT_WILDNESS, leaning, None)
+        leaning = self.rng if self.brief.is_empty else self.rng.spawn(1)[0]
+        sampler = None if self.brief.is_empty else BriefSampler(self.brief, self.ranges, DEFAULT_WILDNESS, leaning)
 
         def named(child: Child, surprise: bool = False) -> Creature:
-            root = child.root
-            if leaning and sampler:
-                root = locked(within_limits(sampler.leaned(root, self.push), self.ranges, leaning), locks)
+            root = breeder.constrained(sampler.leaned(child.root, self.push), leaning) if sampler else child.root
             parents = [self.parents[index] for index in child.parents]
             name = name_generator.name(naming, [parent.name for parent in parents])
             for donor in self.locks.values():

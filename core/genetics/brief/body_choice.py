@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 
 from beastwright.core.anatomy.census import census
+from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.brief.bounds import is_inside
+from beastwright.core.genetics.brief.bounds import Bound, is_inside
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.brief.counts import MOST_LEGS_IN_ROWS, Count, counted, obeys
 from beastwright.core.genetics.brief.requirements import Requirements
@@ -15,10 +16,11 @@ from beastwright.core.genetics.brief.themes import body_of
 from beastwright.core.genetics.brief.vocabulary import ANIMAL, Theme, animal
 from beastwright.core.genetics.sampling.archetypes import archetype_names
 from beastwright.core.genetics.sampling.feature_presets import body_type
-from beastwright.core.genetics.schema import ATTACHABLE
+from beastwright.core.genetics.schema import ATTACHABLE, GENES
 
-# A body counts for this much if it needs a part added or removed, a shape changed, or a different body plan.
-_ADDING, _RESHAPING, _REBUILDING = 0.4, 0.7, 0.004
+# A body counts for this much if it needs a part added, removed or restyled, or a different body plan.
+_ADDING, _REBUILDING = 0.4, 0.004
+_RESHAPING = 1.3  # If a size must change by some ratio, the body counts for that ratio to this power.
 _EMPHASIS = 1.5  # A body's weight is e to the power of this times the weights of the themes that it suits.
 _UNSUITED = 0.05  # This is the weight of a body that suits none of the themes.
 _LARGEST_SHARE = 0.2
@@ -34,7 +36,7 @@ def body_chances(brief: Brief) -> dict[Theme, float]:
     shunned = {theme.archetype for theme, degree in brief.themes if theme.group == ANIMAL and degree < 0}
     bodies = [body for body, score in scores.items() if body.archetype not in shunned and score >= 0] or list(scores)
     weights = np.array([math.exp(_EMPHASIS * scores[body]) if scores[body] > 0 else _UNSUITED for body in bodies])
-    weights *= [fit(brief.requirements, _typical(body)) for body in bodies]
+    weights *= [body.weight * fit(brief.requirements, _typical(body)) for body in bodies]
     weights[weights < _FAINTEST * weights.max()] = 0
     for _ in bodies:
         weights = np.minimum(weights / weights.sum(), max(_LARGEST_SHARE, 2 / np.count_nonzero(weights)))
@@ -52,9 +54,17 @@ def fit(requirements: Requirements, root: Part) -> float:
         parts = [root]
         for step in path:
             parts = [each for part in parts for each in part.many(step)]
-        if key != "coat.pattern" and not all(is_inside(part[name], requirements.bounds[key]) for part in parts):
-            result *= _ADDING if isinstance(requirements.bounds[key], frozenset) else _RESHAPING
+        if key != "coat.pattern":
+            result *= min((_nearness(GENES[key], part[name], requirements.bounds[key]) for part in parts), default=1)
     return result
+
+
+def _nearness(gene: Gene, value: float, bound: Bound) -> float:
+    if is_inside(value, bound):
+        return 1.0
+    if isinstance(bound, frozenset) or not gene.by_ratio:
+        return _ADDING
+    return math.pow(min(value / bound[0], bound[1] / value), _RESHAPING)
 
 
 def rebuilds(root: Part, name: str, count: Count) -> bool:

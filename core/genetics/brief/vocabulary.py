@@ -36,7 +36,7 @@ class Theme:
     bodies: Sequence[str] = ()
     """These animals suit it."""
     weight: float = 1.0
-    """This is how much its bodies and coats count against those of other themes."""
+    """This is how much its bodies and coats count against other themes'. An animal's is how often it is chosen."""
     dials: Mapping[str, float] = field(default_factory=dict)
     """The first is what the word is chiefly about. `size` is one too."""
     genes: Genes = field(default_factory=dict)
