@@ -30,7 +30,11 @@ from tests.support.strides import faults, measure, skinned_frames
 
 norm = np.linalg.norm
 STRANGE = ("hydra", "cerberus", "centaur", "griffin", "octopus", "starfish", "tripod", "centipede", "floater", "crab")
-LIKE_ANOTHER = {"nine heads", "long centipede", "four radial legs", "two legs in line", "no eyes", "cerberus"}
+LIKE_ANOTHER = {
+    *("cerberus", "nine heads", "different heads", "no eyes", "fanned tails"),
+    *("long centipede", "four radial legs", "two legs in line", "one hind leg"),
+}
+"""Each of these moves as another of the strange or odd bodies does."""
 
 
 @cache
