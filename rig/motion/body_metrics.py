@@ -3,6 +3,7 @@
 import copy
 import math
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,9 +17,11 @@ from beastwright.rig.controls.head import HeadControls
 from beastwright.rig.motion.bend_chains import BendChain, arms_of, bend_chains_of
 from beastwright.rig.motion.collision_spheres import CollisionSpheres
 from beastwright.rig.motion.leg_table import leg_table
+from beastwright.rig.motion.limb_overlaps import LimbOverlaps
+from beastwright.rig.motion.skin_hull import SkinHull
 
 GRAVITY = 9.81
-_CARRIED_FOLD = 0.5  # how far an open wing is drawn in on the ground
+_CARRIED_FOLDS = np.array([0.5, 0.35, 0.2, 0.0])  # how far an open wing may be drawn in on the ground
 _BEADS, _TOUCHING = np.linspace(0.25, 1, 14), 1.05  # where along a limb it is tried, and how near it may come
 _HOVER = 0.25  # a fish's height over the floor, against its torso
 _LOW_STATURE = 0.15  # of the size of a crawler or a floater, whose torso may be very short
@@ -41,8 +44,11 @@ class HeadMetrics(NamedTuple):
 
 
 class BodyMetrics:
+    _varied_from: "BodyMetrics | None"
+
     def __init__(self, body: Body, rig: ControlRig) -> None:
         self.rig, self.motion_style, self.spheres = rig, body.motion_style, CollisionSpheres(body, rig.skeleton)
+        self._body, self._varied_from = body, None
         spine, legs = body.chains[0], body.having(ChainType.LEG)
         self.size = float(length(np.ptp(self.spheres.points, axis=0)))
         self.torso, self.girth = chain_length(spine), float(spine.profile.radii.max())
@@ -112,10 +118,37 @@ class BodyMetrics:
         self._head_for(self.usual_heading)
         self.ease = rig.rest_values.copy()
         """Every clip starts from these values."""
-        for name in self.having(ChainType.WING):
-            fold = rig.index[control_name(name, "fold")]
-            self.ease[fold, 0] = max(self.ease[fold, 0], _CARRIED_FOLD * (name not in self.touching_limbs))
         self.ease[rig.index["body"], 1] = _HOVER * self.torso * self.swims
+        self._draw_wings_in()
+
+    @cached_property
+    def hull(self) -> SkinHull:
+        """The spheres serve a body that stays the right way up. This serves any."""
+        return self._varied_from.hull if self._varied_from else SkinHull(self._body, self.rig.skeleton)
+
+    @cached_property
+    def limb_overlaps(self) -> LimbOverlaps:
+        if self._varied_from:
+            return self._varied_from.limb_overlaps
+        at_rest = self.rig.world_pose(np.array([self.rig.rest_values, self.ease]))
+        return LimbOverlaps(self._body, self.rig.skeleton, at_rest)
+
+    def _draw_wings_in(self) -> None:
+        """Each open wing is drawn in as far as it can be without crossing another part."""
+        folds = {name: self.rig.index[control_name(name, "fold")] for name in self.having(ChainType.WING)}
+        folds = {name: fold for name, fold in folds.items() if not (self.ease[fold, 0] or name in self.touching_limbs)}
+        if not folds:
+            return
+        trials = np.tile(self.ease, (len(_CARRIED_FOLDS), 1, 1))
+        trials[:, list(folds.values()), 0] = _CARRIED_FOLDS[:, None]
+        self.ease[:] = trials[0]
+        overlaps = self.limb_overlaps
+        beads = overlaps.beads(self.rig.world_pose(trials))
+        for name, fold in folds.items():
+            contacts, crossed = overlaps.contacts(beads, overlaps.index[name]), np.zeros(len(trials), bool)
+            crossed[contacts.samples[contacts.crossings > 0]] = True
+            crossed[overlaps.piercings(beads, overlaps.index[name]).samples] = True
+            self.ease[fold, 0] = _CARRIED_FOLDS[crossed.argmin()]
 
     def _head_for(self, heading: float) -> None:
         self.heading = heading
@@ -143,6 +176,7 @@ class BodyMetrics:
     def varied(self, heading: float | None = None, **style: float) -> Self:
         """Return the same body, going another way or with other values of its motion genes."""
         other = copy.copy(self)
+        other._varied_from = self
         other.motion_style = replace(self.motion_style, **style, sideways=self.motion_style.sideways)
         other._head_for(self.heading if heading is None else heading)
         return other

@@ -1,15 +1,11 @@
 """Spheres on each bone that approximate the skin, to find what a pose brings near the floor."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.vectors import Floats, Ints, dot, length, unit
-from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.motion.limb_overlaps import LimbOverlaps
-from beastwright.rig.motion.skin_hull import SkinHull
 from beastwright.rig.quaternions import matrices
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
@@ -26,18 +22,7 @@ class CollisionSpheres:
         starts = (skeleton.chains[chain.name].start for chain in body.chains)
         self.joints = np.concatenate([start + bones for start, (_, bones) in zip(starts, found, strict=True)])
         self._offsets = self.points - skeleton.positions[self.joints]
-        self._chains, self._body, self._skeleton = skeleton.chains, body, skeleton
-        self._overlaps: LimbOverlaps | None = None
-
-    @cached_property
-    def hull(self) -> SkinHull:
-        """The spheres serve a body that stays the right way up. This serves any, and is built on first use."""
-        return SkinHull(self._body, self._skeleton)
-
-    def limb_overlaps(self, rig: ControlRig, ease: Floats) -> LimbOverlaps:
-        """It is built once, for the body at rest with these values."""
-        self._overlaps = self._overlaps or LimbOverlaps(self._body, self._skeleton, rig.world_pose(ease[None]))
-        return self._overlaps
+        self._chains = skeleton.chains
 
     def of(self, chains: Iterable[str], without_last: bool = False) -> Ints:
         """`without_last` leaves out each chain's last bone, such as a foot."""

@@ -110,7 +110,17 @@ class ControlCurves:
             return (np.roll(signal, -1, axis=0) - np.roll(signal, 1, axis=0)) / (2 * step)
         return np.asarray(np.gradient(signal, step, axis=0))
 
-    def solve(self) -> WorldPose:
+    def at(self, fractions: Floats) -> Floats:
+        """Return the values at these fractions of the clip, on Catmull-Rom splines."""
+        count = len(self.values)
+        rows, parts = np.divmod(fractions * count if self.loop else fractions.clip(0, 1) * (count - 1), 1)
+        rows = rows.astype(int)[:, None] + np.arange(-1, 3)
+        weights = np.vander(parts, 4) @ np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
+        near = self.values.reshape(count, -1)[rows % count if self.loop else rows.clip(0, count - 1)]
+        return np.asarray(np.clip((weights[:, None] @ near).reshape(len(fractions), -1, 3), *self.rig.stops))
+
+    def solve(self, between: Floats | None = None) -> WorldPose:
+        """Return the pose at each sample, followed by those at the fractions `between`."""
         np.clip(self.values, *self.rig.stops, out=self.values)
         self.metrics.brace(self.values)
-        return self.rig.world_pose(self.values)
+        return self.rig.world_pose(self.values if between is None else np.vstack([self.values, self.at(between)]))

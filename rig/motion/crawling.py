@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import UP, Floats, cross, length, places_of, smoothstep, unit
-from beastwright.rig.motion import floor_clearance, floor_contact, secondary_motion
+from beastwright.rig.motion import floor_contact, secondary_motion
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
@@ -58,7 +58,7 @@ def _pull(curves: ControlCurves) -> None:
         curves.bend(metrics.spine, np.outer(0.06 * curves.wave(2, 0.2) - 0.12, cross(UP, metrics.way)))
     secondary_motion.sway_tail(curves, 1, 0.6)
     secondary_motion.follow_through(curves, _LOOSE)
-    floor_clearance.settle(curves)
+    floor_contact.clear_floor(curves)
     world_pose, count = curves.solve(), len(metrics.grips)
     tentacles = [metrics.bend_chains[name] for name in metrics.grips]
     order = np.argsort(np.argsort([np.angle(places_of(tentacle.spans.sum(axis=0))) for tentacle in tentacles]))

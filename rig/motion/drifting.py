@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import UP, cross
-from beastwright.rig.motion import floor_clearance, secondary_motion, tentacles
+from beastwright.rig.motion import floor_contact, secondary_motion, tentacles
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
@@ -42,7 +42,7 @@ def drift(metrics: BodyMetrics, speed: float, seconds: float) -> ProceduralClip:
     secondary_motion.sway_tail(curves, 1, 0.5)
     secondary_motion.follow_through(curves)
     tentacles.lay_on_floor(curves)
-    floor_clearance.settle(curves)
+    floor_contact.clear_floor(curves)
     return ProceduralClip(curves, "drift", speed, aloft=True)
 
 
@@ -58,7 +58,7 @@ def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     _pulse(curves, 0.55)
     secondary_motion.sway_tail(curves, 1, 0.3)
     secondary_motion.follow_through(curves, (ChainType.EAR, ChainType.FIN, *secondary_motion.ORNAMENTS))
-    floor_clearance.settle(curves)
+    floor_contact.clear_floor(curves)
     curves.lower(altitude)
     return ProceduralClip(curves, "swim", stroke / seconds, aloft=True, altitude=altitude)
 

@@ -7,7 +7,7 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, Floats, cross
 from beastwright.rig.controls.control import control_name
-from beastwright.rig.motion import floor_clearance, secondary_motion
+from beastwright.rig.motion import floor_contact, secondary_motion
 from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.leg_poses import tuck_feet
@@ -104,6 +104,6 @@ def _airborne(curves: ControlCurves, title: str, speed: float) -> ProceduralClip
     secondary_motion.follow_through(
         curves, (ChainType.TAIL, ChainType.TENTACLE, ChainType.EAR, ChainType.FIN, *secondary_motion.ORNAMENTS)
     )
-    floor_clearance.settle(curves, 0.01 * metrics.size)
+    floor_contact.clear_floor(curves)
     curves.lower(altitude)
     return ProceduralClip(curves, title, speed, aloft=True, altitude=altitude)

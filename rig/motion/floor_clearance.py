@@ -1,4 +1,4 @@
-"""Keeps whatever is not a foot off the floor."""
+"""Keeps whatever is not a foot off the floor in a gait. Each lift lasts for the whole loop, so it cannot be seen."""
 
 import numpy as np
 
@@ -31,33 +31,17 @@ def body_depths(curves: ControlCurves, world_pose: WorldPose, gap: float) -> tup
     return allowed - heights[:, chosen], spheres.points[chosen, 2]
 
 
-def _lift_body(curves: ControlCurves, world_pose: WorldPose, gap: float) -> Floats:
-    """Return the lift at each sample."""
-    depths = body_depths(curves, world_pose, gap)[0]
-    if legs := curves.metrics.legs:  # one that can fold no further would push its foot through the floor
-        stuck = legs.ankles[:, 1] + curves.values[:, legs.goals, 1] - world_pose.positions[:, legs.feet, 1]
-        depths = np.hstack([depths, 1.2 * stuck * (curves.values[:, legs.goals, 1] < 0.02 * curves.metrics.stature)])
-    rises = _covering(curves, depths.max(axis=1))
-    curves["body"][:, 1] += rises
-    return rises
-
-
-def lift_loose_parts(curves: ControlCurves, world_pose: WorldPose, gap: float, rises: Floats | float = 0.0) -> bool:
-    """Swing the neck, tail and the like up, and draw the hands up. Returns whether anything had to move much.
-
-    `rises` is how far the body has been raised since `world_pose` was solved.
-    """
+def lift_loose_parts(curves: ControlCurves, world_pose: WorldPose, gap: float) -> bool:
+    """Swing the neck, tail and the like up, and draw the hands up. Returns whether anything had to move much."""
     metrics, spheres, rig, moved = curves.metrics, curves.metrics.spheres, curves.rig, 0.0
     centres = spheres.posed(world_pose)
-    depths = gap - (centres[..., 1] - spheres.radii + np.reshape(rises, (-1, 1)))
+    depths = gap - (centres[..., 1] - spheres.radii)
     for name in metrics.arms:
-        lifts = _covering(curves, depths[:, spheres.of(_family(curves, name))].max(axis=1))
+        lift = float(depths[:, spheres.of(_family(curves, name))].max(initial=0))
         space = world_pose.rotations[:, rig.skeleton.parents[rig.limbs[name].bones.start]]
-        curves[name][:] += rotate(inverse(space), curves.vectors(y=1.15 * lifts))
-        moved = max(moved, float(lifts.max()))
+        curves[name][:] += rotate(inverse(space), curves.vectors(y=1.15 * lift))
+        moved = max(moved, lift)
     for name, bend_chain in metrics.having(*_RAISED).items():
-        if metrics.legs is None and bend_chain.role is ChainType.TAIL and gap <= 0:
-            continue  # it lies on the floor
         chosen = spheres.of(_family(curves, name))
         if depths[:, chosen].max() <= 0:
             continue
@@ -70,22 +54,13 @@ def lift_loose_parts(curves: ControlCurves, world_pose: WorldPose, gap: float, r
         axes = rotate(
             inverse(world_pose.rotations[:, rig.skeleton.parents[bend_chain.joints[0]]]), unit(cross(outward, UP))
         )
-        swings = np.minimum(_covering(curves, angles.max(axis=1)), _FURTHEST_SWING)
-        curves.swing(bend_chain, axes * swings[:, None])
+        swing = float(np.clip(angles.max(), 0, _FURTHEST_SWING))
+        curves.swing(bend_chain, axes * swing)
         for head in rig.heads:
             if head.neck == name:
-                curves[head.look][:, 1] += 1.5 * curves[head.hold][:, 0] * swings * float(radii[worst])
-        moved = max(moved, float(swings.max() * radii[worst]))
+                curves[head.look][:, 1] += 1.5 * curves[head.hold][:, 0] * swing * float(radii[worst])
+        moved = max(moved, swing * float(radii[worst]))
     return moved > 0.01 * metrics.size
-
-
-def settle(curves: ControlCurves, gap: float = 0.0) -> None:
-    """Raise the body and its loose parts, until little is left to do."""
-    for _ in range(3):
-        world_pose = curves.solve()
-        rises = _lift_body(curves, world_pose, gap)
-        if not lift_loose_parts(curves, world_pose, gap, rises) and rises.max() < 0.01 * curves.metrics.size:
-            return
 
 
 def _family(curves: ControlCurves, name: str) -> list[str]:
@@ -94,14 +69,3 @@ def _family(curves: ControlCurves, name: str) -> list[str]:
         if member.parent in family:
             family.append(other)
     return family
-
-
-def _covering(curves: ControlCurves, needs: Floats) -> Floats:
-    """Return a smooth signal that is nowhere below `needs` or 0. In a loop it is constant, so it cannot be seen."""
-    needs = np.maximum(needs, 0)
-    if curves.loop:
-        return np.full(len(needs), needs.max())
-    windows = np.lib.stride_tricks.sliding_window_view
-    widened = windows(np.pad(needs, 2, "edge"), 5).max(axis=1)
-    smooth: Floats = windows(np.pad(widened, 2, "edge"), 5) @ np.array([1, 2, 3, 2, 1]) / 9
-    return smooth

@@ -10,17 +10,21 @@ from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.limb_parting import part_limbs
-from beastwright.rig.motion.smoothing import covering, neighbours, smoothed
+from beastwright.rig.motion.limb_uncrossing import Footing
+from beastwright.rig.motion.smoothing import covering, neighbours, smoothed, widened
 from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
 from beastwright.rig.skeleton import WorldPose
 
 _LAID = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)
 _SWUNG = (ChainType.NECK, ChainType.WING, ChainType.FIN, ChainType.EAR, ChainType.LOBE)
-_PASSES, _PARTING_PASSES = 4, 2
+_PASSES, _LIFTING_PASSES, _PARTING_PASSES = 6, 3, 3  # After the parts have been lifted, only the body is.
 _OVERSHOOT = 0.08  # of the change in a part's step from sample to sample
 _THIGH = 0.25  # Raising a foot does little for this much of its leg.
-_MARGIN = 0.003  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
+_SHIN = 0.35  # Raising the body does little for this much of a leg.
+_NEAR = 0.025  # of the body's size. A part that is higher at two samples stays out of the floor between them.
+_FLATTENED = 0.006  # of the body's size. A tail that is bound flat on the floor may have its hull this far under.
+_MARGIN = 0.0045  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
 _TOUCHING, _SLIGHT, _DEEP = 0.0025, 0.007, 0.04  # These are depths, against the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
 _FURTHEST_SWING = 0.9  # radians in one pass
@@ -31,7 +35,7 @@ _KNEE_GAIN = 1.4  # The body rises this much more than a knee has to, because th
 
 def lower_to_floor(curves: ControlCurves, weight: Signal = 1.0) -> None:
     """Move the body this fraction of the way to where its torsos touch the floor, and never through it."""
-    metrics, hull = curves.metrics, curves.metrics.spheres.hull
+    metrics, hull = curves.metrics, curves.metrics.hull
     rows = hull.of([*metrics.torsos, *metrics.braced])
     heights = (hull.heights(torso_pose(curves), rows) - _least_heights(metrics)[rows]).min(axis=1)
     curves["body"][:, 1] -= np.minimum(weight * heights, heights)
@@ -39,13 +43,16 @@ def lower_to_floor(curves: ControlCurves, weight: Signal = 1.0) -> None:
 
 def depths_in_floor(metrics: BodyMetrics, world_pose: WorldPose) -> Floats:
     """Return how far (samples, ellipsoids) the hull is lower than it may be."""
-    return _least_heights(metrics) - metrics.spheres.hull.heights(world_pose)
+    return _least_heights(metrics) - metrics.hull.heights(world_pose)
 
 
 def _least_heights(metrics: BodyMetrics) -> Floats:
     """What a body stands or lies on may be as low as it is in the bind pose."""
-    at_rest, margin = metrics.spheres.hull.rest_heights, _MARGIN * metrics.size
-    return np.full(len(at_rest), margin) if metrics.afloat else np.minimum(at_rest, margin)
+    at_rest, margin = metrics.hull.rest_heights, _MARGIN * metrics.size
+    least = np.full(len(at_rest), margin) if metrics.afloat else np.minimum(at_rest, margin)
+    tails = metrics.hull.of(metrics.having(ChainType.TAIL))
+    least[tails] = np.maximum(least[tails], -_FLATTENED * metrics.size)
+    return least
 
 
 def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Floats | None = None) -> None:
@@ -58,37 +65,76 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
     soft = lifeless is not None or metrics.crawls or metrics.drifts
     drooping = (ChainType.TAIL, ChainType.TENTACLE) if soft else (ChainType.TAIL,)
     limps = {} if limp is None else dict.fromkeys(metrics.having(*drooping), limp)
+    footing, depths = Footing(0.0 if lifeless is None else lifeless[:, None]), None
     for number in range(_PASSES):
-        world_pose = curves.solve()
-        depths = _with_overshoot(curves, depths_in_floor(metrics, world_pose))
+        world_pose, depths = _solve_depths(curves, depths)
         _off_the_soles(curves, depths, lifeless)
-        changing = (number < _PARTING_PASSES and _part_limbs(curves, world_pose, depths, not number)) or bool(limps)
+        changing = (number < _PARTING_PASSES and _part_limbs(curves, world_pose, depths, not number, footing)) or bool(
+            limps
+        )
         deepest = depths.max() / metrics.size
         if deepest < _TOUCHING and not changing:
             return
-        if (deepest < _SLIGHT and not changing) or number == _PASSES - 1:
+        if (slight := deepest < _SLIGHT and not changing) or number >= _LIFTING_PASSES:
+            _lift_shins(curves, depths)
             _lift_body(curves, world_pose, depths, np.arange(depths.shape[1]))
-            return
+            if slight:
+                return
+            continue
         if lifeless is not None and (legs := metrics.legs):
             _lift_lifeless_legs(curves, legs, depths, lifeless)
         _lift_parts(curves, world_pose, depths, limps, laying=not number)
         limps = {}
 
 
-def _part_limbs(curves: ControlCurves, world_pose: WorldPose, depths: Floats, first: bool) -> bool:
+def lift_heads(curves: ControlCurves) -> None:
+    """Swing each neck up until what it carries is out of the floor. Nothing else moves."""
+    metrics, depths = curves.metrics, None
+    for _ in range(_PASSES):
+        world_pose, depths = _solve_depths(curves, depths)
+        rows = {name: metrics.hull.carried_by(name) for name in metrics.having(ChainType.NECK)}
+        if not (sunk := [name for name, own in rows.items() if depths[:, own].max() > _TOUCHING * metrics.size]):
+            return
+        for name in sunk:
+            _swing_up(curves, metrics.bend_chains[name], world_pose, rows[name], depths)
+
+
+def _solve_depths(curves: ControlCurves, earlier: Floats | None) -> tuple[WorldPose, Floats]:
+    """Return the pose and the depths at each sample. They allow for how much deeper a part goes between samples.
+
+    That is estimated, and also measured where the `earlier` depths show a part that moves near the floor.
+    """
+    metrics, count = curves.metrics, len(curves.fractions)
+    following, gaps = neighbours(count, curves.loop)[2:], np.zeros(0, int)
+    feet = np.concatenate([gaps, *metrics.hull.feet])  # Their goals are kept from overshooting.
+    if earlier is not None:
+        near = np.maximum(earlier, earlier[following]) > -_NEAR * metrics.size
+        near &= widened(np.abs(earlier - earlier[following]), curves.loop) > _SLIGHT * metrics.size
+        gaps = np.flatnonzero(np.delete(near, feet, axis=1).any(axis=1))
+    world_pose = curves.solve(curves.fractions[gaps] + curves.fractions[1] / 2 if len(gaps) else None)
+    depths, halfway = np.split(depths_in_floor(metrics, world_pose), [count])
+    padded = depths[neighbours(count, curves.loop)]
+    overshoots = _OVERSHOOT * np.maximum(2 * depths - padded[:-2] - padded[2:], 0)
+    deeper = np.where(halfway > np.maximum(depths[gaps], depths[following[gaps]]), halfway, -np.inf)
+    for rows in (gaps, following[gaps]):
+        overshoots[rows] = np.maximum(overshoots[rows], deeper - depths[rows])
+    overshoots[:, feet] = 0
+    return WorldPose(world_pose.rotations[:count], world_pose.positions[:count]), depths + overshoots
+
+
+def _part_limbs(curves: ControlCurves, world_pose: WorldPose, depths: Floats, first: bool, footing: Footing) -> bool:
     """Returns whether the result needs checking, because a limb moved far or is near the floor."""
     metrics = curves.metrics
     return any(
         overlaps.max() > _FAR * metrics.size
-        or (_SAFE_HEIGHT * overlaps + depths[:, metrics.spheres.hull.carried_by(name)].max(axis=1))[overlaps > 0].max()
-        > 0
-        for name, overlaps in part_limbs(curves, world_pose, first).items()
+        or (_SAFE_HEIGHT * overlaps + depths[:, metrics.hull.carried_by(name)].max(axis=1))[overlaps > 0].max() > 0
+        for name, overlaps in part_limbs(curves, world_pose, first, footing).items()
     )
 
 
 def _off_the_soles(curves: ControlCurves, depths: Floats, lifeless: Floats | None) -> None:
     """A lifted foot, or a foot or a serpent's belly that has turned over, needs the margin of any other part."""
-    metrics, hull = curves.metrics, curves.metrics.spheres.hull
+    metrics, hull = curves.metrics, curves.metrics.hull
     lacking = _MARGIN * metrics.size - _least_heights(metrics)
     turned = np.zeros(len(depths)) if lifeless is None else np.minimum(4 * lifeless, 1)
     if metrics.slithers:
@@ -98,18 +144,20 @@ def _off_the_soles(curves: ControlCurves, depths: Floats, lifeless: Floats | Non
         depths[:, rows] += np.outer(np.maximum(turned, lifted), lacking[rows])
 
 
-def _with_overshoot(curves: ControlCurves, depths: Floats) -> Floats:
-    """Between samples, a part that stops suddenly goes a little further. The feet's goals are kept from doing so."""
-    padded = depths[neighbours(len(depths), curves.loop)]
-    overshoots = _OVERSHOOT * np.maximum(2 * depths - padded[:-2] - padded[2:], 0)
-    for rows in curves.metrics.spheres.hull.feet:
-        overshoots[:, rows] = 0
-    return depths + overshoots
+def _lift_shins(curves: ControlCurves, depths: Floats) -> None:
+    """Raising the body does nothing for the end of a leg that lies in the floor, so its foot is raised too."""
+    metrics, legs = curves.metrics, curves.metrics.legs
+    for number, name in enumerate(legs.names) if legs else ():
+        assert legs
+        rows = np.setdiff1d(metrics.hull.of([name]), metrics.hull.feet[number], assume_unique=True)
+        rows = rows[metrics.hull.distances(rows, legs.ankles[number]) < _SHIN * legs.lengths[number]]
+        if (needs := depths[:, rows].max(axis=1, initial=0) - _MARGIN * metrics.size).max() > 0:
+            curves[int(legs.goals[number])][:, 1] += covering(curves, needs)
 
 
 def _lift_lifeless_legs(curves: ControlCurves, legs: LegTable, depths: Floats, lifeless: Floats) -> None:
     """Raise each foot until its leg is clear, and take those parts out of `depths`."""
-    hull, weights = curves.metrics.spheres.hull, lifeless[:, None] ** 4
+    hull, weights = curves.metrics.hull, lifeless[:, None] ** 4
     for number, name in enumerate(legs.names):
         rows = hull.of([name])
         shares = hull.distances(rows, legs.hips[number]) / length(legs.ankles[number] - legs.hips[number])
@@ -123,7 +171,7 @@ def _lift_parts(
     curves: ControlCurves, world_pose: WorldPose, depths: Floats, limps: dict[str, Floats], laying: bool
 ) -> None:
     """Unless they are `laying`, tails and tentacles that are not deep swing as a whole, which is surer."""
-    metrics, hull, rig = curves.metrics, curves.metrics.spheres.hull, curves.rig
+    metrics, hull, rig = curves.metrics, curves.metrics.hull, curves.rig
     chains = metrics.having(*_LAID, *_SWUNG).values()
     rows = {name: hull.carried_by(name) for name in (*(chain.name for chain in chains), *metrics.arms)}
     fixed = np.ones(depths.shape[1], bool)
@@ -155,7 +203,7 @@ def _lift_parts(
 
 def _lift_body(curves: ControlCurves, world_pose: WorldPose, depths: Floats, rows: Ints) -> Floats:
     """Raise the body until these ellipsoids are clear, and each foot by itself. Returns the body's rise (samples,)."""
-    metrics, hull, depths = curves.metrics, curves.metrics.spheres.hull, depths.copy()
+    metrics, hull, depths = curves.metrics, curves.metrics.hull, depths.copy()
     if legs := metrics.legs:
         stuck = np.maximum(-_foot_misses(curves, world_pose), 0)
         depths[:, hull.of(legs.names)] *= _KNEE_GAIN
@@ -191,7 +239,7 @@ def _thickness(chain: BendChain, world_pose: WorldPose, joints: Ints, depths: Fl
 
 def _swing_up(curves: ControlCurves, chain: BendChain, world_pose: WorldPose, rows: Ints, depths: Floats) -> None:
     metrics, rows = curves.metrics, rows[depths[:, rows].max(axis=0) > 0]
-    arms = metrics.spheres.hull.centres(world_pose, rows) - world_pose.positions[:, chain.joints[:1]]
+    arms = metrics.hull.centres(world_pose, rows) - world_pose.positions[:, chain.joints[:1]]
     carried, depths = world_pose.rotations[:, curves.rig.skeleton.parents[chain.joints[0]]], depths[:, rows]
     weights = np.maximum(depths - depths.max(axis=1, keepdims=True) + 0.02 * metrics.size, 0)[..., None]
     low = (weights * arms).sum(axis=1) / weights.sum(axis=1) + 0.1 * rotate(carried, chain.spans.sum(axis=0))

@@ -45,6 +45,7 @@ class Footfalls:
             across += legs.sides * _STRADDLE * legs.lengths * upright * np.where(legs.pairs % 2, 1, -0.3)
         self.middles = (middles + 1j * across) * places_of(metrics.way)
         """Each foot is here in mid-stance."""
+        self._bows = np.zeros_like(self.middles)
         self.controls = np.array([legs.goals, self._feet.turns, self._feet.rolls, self._feet.curls])
         # A swing that lasts only a few frames has no time for a high step or a full curl.
         self._leisure = min((1 - stride.duty) * seconds / (0.45 - 0.15 * haste), 1)
@@ -77,6 +78,13 @@ class Footfalls:
         """Return the steps of steady travel, when the root has gone `strides` (n,) along a path."""
         return steady_steps(self.stride, self.middles, strides, travel_path, self._follows_path)
 
+    def move_aside(self, steps: Steps, shifts: Floats) -> None:
+        """Move each foot's track, and bow its path through the air, to match `shifts` (n, legs, 3) at these steps."""
+        moves, aloft = places_of(shifts), steps.aloft - steps.aloft.mean(axis=0)
+        bows = (aloft * moves).sum(axis=0) / ((aloft**2).sum(axis=0) + 1e-12)
+        self._bows += bows
+        self.middles += (moves - bows * steps.aloft).mean(axis=0)
+
     def write(self, values: Floats, steps: Steps) -> None:
         """Set the legs' controls in `values` (n, controls, 3)."""
         legs, feet, duty, phases, swung = self._legs, self._feet, steps.duty, steps.phases, steps.swung
@@ -89,6 +97,7 @@ class Footfalls:
             steps.pace**2 * self._flings * legs.lengths * smoothstep(0, 0.2, outward) * smoothstep(0.62, 0.22, outward)
         )
         places = steps.last + (steps.coming - steps.last) * along + flung * (2 * self._leading - 1)
+        places += self._bows * steps.aloft
         heights = self._lifts * steps.vigour * np.sin(np.pi * swung**0.9).clip(0) + 0.75 * flung
         turns = np.zeros((*phases.shape, 3))
         turns[..., 1] = steps.last_yaw + (steps.coming_yaw - steps.last_yaw) * along

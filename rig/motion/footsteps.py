@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.vectors import Floats, Places
+from beastwright.core.vectors import Floats, Places, smoothstep
 from beastwright.rig.motion.gaits import Stride
 from beastwright.rig.motion.travel_path import TravelPath
 
@@ -36,6 +36,12 @@ class Steps(NamedTuple):
         """Return how far through its swing each foot is. That is 0 while it is planted."""
         swung: Floats = np.maximum(self.phases - self.duty, 0) / (1 - self.duty)
         return swung
+
+    @property
+    def aloft(self) -> Floats:
+        """Return weights that rise to 1 in the middle of a full swing, and are 0 on and near the floor."""
+        aloft: Floats = self.vigour * self.pace * smoothstep(0.06, 0.4, np.minimum(self.swung, 1 - self.swung))
+        return aloft
 
     @property
     def planted(self) -> Floats:

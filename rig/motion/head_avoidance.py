@@ -7,7 +7,7 @@ from beastwright.core.vectors import Floats, fractions_along, length, sample, un
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
-from beastwright.rig.motion.floor_contact import depths_in_floor
+from beastwright.rig.motion.floor_contact import depths_in_floor, lift_heads
 from beastwright.rig.quaternions import inverse, rotate
 from beastwright.rig.skeleton import WorldPose
 
@@ -53,6 +53,7 @@ class HeadAvoidance:
                 push = 0.6 * _smoothed(rotate(inverse(carried), pushes[:, number]), curves.loop)
                 curves[head.move][:] += push
                 curves[head.look][:] += _GAZE_PUSH * push
+        lift_heads(curves)
 
     def _pushes(self, metrics: BodyMetrics, world_pose: WorldPose) -> Floats:
         """Return the movements (samples, heads, 3) that would undo each head's deepest overlap with every other."""
@@ -65,7 +66,7 @@ class HeadAvoidance:
         heads = world_pose.positions[:, [head.joint for head in self._rig.heads]]
         pushes: Floats = (deepest[..., None] * unit(heads[:, :, None] - heads[:, None] + 1e-12)).sum(axis=2)
         sunk, skulls = depths_in_floor(metrics, world_pose), (head.chain for head in self._rig.heads)
-        lifts = [sunk[:, metrics.spheres.hull.carried_by(skull)].max(axis=1, initial=0) for skull in skulls]
+        lifts = [sunk[:, metrics.hull.carried_by(skull)].max(axis=1, initial=0) for skull in skulls]
         pushes[..., 1] = np.maximum(pushes[..., 1], 0) + _FLOOR_PUSH * np.stack(lifts, axis=1)
         return pushes
 

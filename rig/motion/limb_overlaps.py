@@ -1,128 +1,243 @@
-"""Finds where limbs, wings, fins, tails and tentacles come near the rest of the body."""
+"""Finds where limbs, wings, fins, tails and tentacles come near the rest of the body, or pass through a wing."""
 
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
-from beastwright.core.vectors import Floats, Ints, dot, fractions_along, length, sample, unit
+from beastwright.core.vectors import Floats, Ints, cross, dot, fractions_along, length, sample, unit
 from beastwright.rig.quaternions import matrices
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
-_TRUNK = (ChainType.SPINE, ChainType.TORSO, ChainType.NECK, ChainType.HEAD, ChainType.LOBE)
+_TRUNK = (ChainType.SPINE, ChainType.TORSO, ChainType.NECK, ChainType.HEAD, ChainType.JAW, ChainType.LOBE)
 _MOVED = (
     ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE, ChainType.TAIL
 )  # fmt: skip
-_BEADS, _RIB_BEADS, _LEG_BEADS = 9, 4, 3  # A leg has one on each joint, and this many between them.
+_BEADS = {
+    ChainType.HEAD: 4, ChainType.LOBE: 4, ChainType.JAW: 2, ChainType.FINGER: 2, ChainType.TRAILING: 3,
+    ChainType.NECK: 6, ChainType.SPINE: 7, ChainType.TORSO: 7, ChainType.FIN: 5,
+}  # fmt: skip
+_USUAL_BEADS = 9
 _ROOT, _HIP = 0.2, 0.1  # This much of a limb, or of a leg, is in the flesh of what carries it.
 _GAP, _OWN_GAP = 0.25, 0.5  # A limb's axis keeps off other skin by these fractions of that radius and of its own.
 _LEG_GAP, _OWN_LEG_GAP = 0.05, 0.35  # They are less for a leg, which may brush a flank.
 _GAP_AT_REST, _BURIED = 0.7, 0.15  # It keeps this much of a smaller gap at rest. If buried, it may sink this much more.
+_LEAST_GAP = 0.04  # of the radius of other flesh. An axis that is nearer to that counts as crossing it.
+_HEM = 0.04  # A membrane counts as this much larger, against each of its triangles.
+
+
+class Beads(NamedTuple):
+    """Arrays (poses, beads, 3) of points along every chain."""
+
+    centres: Floats
+    sides: Floats
+    """These are the side axes of the sections there."""
+
+    def at(self, poses: Ints) -> Self:
+        return type(self)(self.centres[poses], self.sides[poses])
 
 
 class Contacts(NamedTuple):
-    """There is a row for each bead that is near a capsule of another chain, at each sample."""
+    """There is a row for each link of a limb that is near a link of another chain, in each pose."""
 
     samples: Ints
     chains: Ints
-    """These number the beads' chains, as the body does."""
+    others: Ints
+    """These number the two chains, as the body does."""
     points: Floats
     normals: Floats
-    """These point out of the capsules."""
+    """These point out of the other chain."""
     depths: Floats
-    """A bead is this much nearer than it should be. The depth of one that is clear is negative."""
+    """A link is this much nearer than it should be. The depth of one that is clear is negative."""
+    crossings: Floats
+    """Its axis is this deep in the other's flesh, beyond where it rests. It is 0 until the limb has left the trunk."""
 
     def where(self, chosen: np.typing.NDArray[np.bool_]) -> "Contacts":
         rows = np.flatnonzero(chosen)
-        return Contacts(self.samples[rows], self.chains[rows], self.points[rows], self.normals[rows], self.depths[rows])
+        return Contacts._make(column[rows] for column in self)
+
+
+class Piercings(NamedTuple):
+    """There is a row for each link of a limb that passes through a membrane, in each pose."""
+
+    samples: Ints
+    chains: Ints
+    wings: Ints
 
 
 class LimbOverlaps:
-    """Each chain is a string of beads. A limb's beads are kept out of the capsules between those of the others."""
+    """Each chain is a string of beads, with a capsule on each link. Fingers and ribs count as part of their limbs."""
 
     def __init__(self, body: Body, skeleton: Skeleton, at_rest: WorldPose) -> None:
-        """Whatever is near in the pose `at_rest` (1, ...) may stay as near."""
+        """Whatever is near in any of the poses `at_rest` may stay as near, and what crosses in the first may cross."""
         limbs = {chain.name: chain.name for chain in body.chains if chain.role in (*_TRUNK, *_MOVED)}
-        limbs |= {c.name: c.parent for c in body.chains if c.role is ChainType.TRAILING and c.parent}
+        limbs |= {
+            c.name: c.parent for c in body.chains if c.role in (ChainType.TRAILING, ChainType.FINGER) and c.parent
+        }
         chains = [chain for chain in body.chains if chain.name in limbs]
         tables = [_beads(chain, skeleton) for chain in chains]
         table, counts = np.vstack(tables), [len(each) for each in tables]
-        self.index = body.index
-        self._owners = owners = np.repeat([body.index[limbs[chain.name]] for chain in chains], counts)
-        self._joints, self._radii, along = table[:, 5].astype(int), table[:, 3:5], table[:, 6]
-        sides = np.repeat([unit(chain.profile.side_axis.reshape(-1, 3)[0]) for chain in chains], counts, axis=0)
-        self._vectors = np.stack([table[:, :3] - skeleton.positions[self._joints], sides], axis=-1)
+        self.index, self.trunk = body.index, np.array([chain.role in _TRUNK for chain in body.chains])
+        self.owners = owners = np.repeat([body.index[limbs[chain.name]] for chain in chains], counts)
+        self.joints, self.radii, along = table[:, 5].astype(int), table[:, 3:5].astype(np.float32), table[:, 6]
+        """Each bead has its chain's number, the joint that it follows, and two radii."""
+        sides = np.repeat([unit(chain.profile.side_axis) for chain in chains], counts, axis=0)
+        self._vectors = np.stack([table[:, :3] - skeleton.positions[self.joints], sides], axis=-1)
         legs = np.array([chain.role is ChainType.LEG for chain in body.chains])[owners]
         moved = np.array([chain.role in _MOVED for chain in body.chains])[owners]
-        self._points = points = np.flatnonzero(moved & (along > np.where(legs, _HIP, _ROOT)))
+        branches = np.repeat([limbs[chain.name] != chain.name for chain in chains], counts)
         self._starts = starts = np.flatnonzero(along < 1)
-        widths = self._radii.max(axis=1)
+        self._links = links = starts[(moved & (branches | (along > np.where(legs, _HIP, _ROOT))))[starts]]
+        self._first_links = (owners[links, None] == owners[links]).argmax(axis=1) if len(links) else links
+        widths = self.radii.max(axis=1)
         widest = np.maximum(widths[starts], widths[starts + 1])
-        own = np.where(legs, _OWN_LEG_GAP, _OWN_GAP) * widths
-        self._gaps = np.outer(np.where(legs[points], _LEG_GAP, _GAP), widest) + own[points, None]
-        halves = length(table[starts + 1, :3] - table[starts, :3]) / 2
-        self._ranges = (
-            np.hypot(halves, widest + 2 * self._gaps + widths[points, None] * legs[points, None]) ** 2
-        ).astype(np.float32)
-        self._ranges[owners[points, None] == owners[starts]] = -np.inf
-        self._keep_rest_gaps(at_rest, widest, legs[points])
+        own = np.where(legs, _OWN_LEG_GAP, _OWN_GAP)[links] * (widths[links] + widths[links + 1]) / 2
+        self._gaps = np.outer(np.where(legs[links], _LEG_GAP, _GAP), widest) + own[:, None]
+        self._least_gaps = np.tile(_LEAST_GAP * widest, (len(links), 1))
+        halves = length(np.diff(table[:, :3], axis=0)) / 2
+        reaches = widest + 1.5 * self._gaps + (widths * legs)[links, None] / 2
+        self._ranges = (np.add.outer(halves[links], halves[starts]) ** 2 + reaches**2).astype(np.float32)
+        self._ranges[owners[links, None] == owners[starts]] = -np.inf
+        self._triangles = _membranes(chains, np.cumsum([0, *counts]))
+        corners = table[self._triangles, :3]
+        spreads = length(corners - corners.mean(axis=1, keepdims=True)).max(axis=1)
+        self._sheet_ranges = (np.add.outer(halves[links], spreads) ** 2).astype(np.float32)
+        self._sheet_ranges[owners[links, None] == owners[self._triangles[:, 0]]] = -np.inf
+        self._allow(self.beads(at_rest), widest, legs[links])
 
-    def find(self, world_pose: WorldPose) -> Contacts:
-        samples, points, capsules, places, normals, gaps = self._near(world_pose)
-        return Contacts(
-            samples, self._owners[self._points[points]], places, normals, self._gaps[points, capsules] - gaps
-        )
+    def beads(self, world_pose: WorldPose) -> Beads:
+        turned = matrices(world_pose.rotations)[:, self.joints] @ self._vectors
+        centres = world_pose.positions[:, self.joints] + turned[..., 0]
+        return Beads(centres.astype(np.float32), turned[..., 1].astype(np.float32))
 
-    def _keep_rest_gaps(self, at_rest: WorldPose, widest: Floats, legs: np.typing.NDArray[np.bool_]) -> None:
-        """A bead may come about as near to any part of a chain as it rests to the nearest. A buried thigh is free."""
-        _, points, capsules, _, _, gaps = self._near(at_rest)
-        owners, least = self._owners[self._starts], np.full((len(self._points), len(self.index)), np.inf)
+    def contacts(self, beads: Beads, chain: int | None = None) -> Contacts:
+        """Find those of one limb, or of all."""
+        samples, links, capsules, places, normals, gaps = self._near(beads, self._links_of(chain))
+        crossings = np.maximum(self._least_gaps[links, capsules] - gaps, 0)
+        if crossings.any():
+            crossings *= self._emerged(beads, *np.array([samples, links, capsules])[:, gaps < 0])[samples, links]
+        chains, others = self.owners[self._links[links]], self.owners[self._starts[capsules]]
+        return Contacts(samples, chains, others, places, normals, self._gaps[links, capsules] - gaps, crossings)
+
+    def piercings(self, beads: Beads, chain: int | None = None) -> Piercings:
+        """Find those in which one limb or wing has a part, or all."""
+        wings = self.owners[self._triangles[:, 0]]
+        samples, links, triangles = self._pierced(beads, self._links_of(chain), np.arange(len(wings)))
+        if chain is not None and chain in wings:
+            own = self._pierced(beads, self._links_of(None), np.flatnonzero(wings == chain))
+            samples, links, triangles = np.hstack([(samples, links, triangles), own])
+        return Piercings(samples, self.owners[self._links[links]], wings[triangles])
+
+    def _links_of(self, chain: int | None) -> Ints:
+        return np.arange(len(self._links)) if chain is None else np.flatnonzero(self.owners[self._links] == chain)
+
+    def _emerged(self, beads: Beads, poses: Ints, links: Ints, capsules: Ints) -> np.typing.NDArray[np.bool_]:
+        """Return which links (poses, links) start outside the trunk or follow one that does, given those in flesh."""
+        inside = self.trunk[self.owners[self._starts[capsules]]]
+        inside &= self._nearest(beads, poses, links, capsules, whole=False)[2] < 0
+        outside = np.tile(~self._buried, (len(beads.centres), 1))
+        outside[poses[inside], links[inside]] = False
+        counts = np.cumsum(outside, axis=1)
+        emerged: np.typing.NDArray[np.bool_] = counts > (counts - outside)[:, self._first_links]
+        return emerged
+
+    def _allow(self, at_rest: Beads, widest: Floats, legs: np.typing.NDArray[np.bool_]) -> None:
+        """A link may come about as near to any part of a chain as it rests to the nearest. A buried thigh is free."""
+        poses, links, capsules, _, _, gaps = self._near(at_rest, self._links_of(None))
+        owners, least = self.owners[self._starts], np.full((len(at_rest.centres), len(legs), len(self.index)), np.inf)
         kept = np.where(gaps > 0, _GAP_AT_REST * gaps, gaps - _BURIED * widest[capsules])
-        np.minimum.at(least, (points, owners[capsules]), kept)
-        self._gaps = np.minimum(self._gaps, least[:, owners])
-        self._ranges[legs[:, None] & (self._gaps < -2 * _BURIED * widest)] = -np.inf
+        np.minimum.at(least, (poses, links, owners[capsules]), kept)
+        self._gaps = np.minimum(self._gaps, least.min(axis=0)[:, owners])
+        self._least_gaps = np.minimum(self._least_gaps, (np.minimum(least[0], least[0] / 2))[:, owners])
+        buried = legs[:, None] & (self._gaps < -2 * _BURIED * widest)
+        self._ranges[buried], self._buried = -np.inf, buried[:, self.trunk[owners]].any(axis=1)
+        wings = self.owners[self._triangles[:, 0]]
+        poses, links, triangles = self._pierced(at_rest, self._links_of(None), np.arange(len(wings)))
+        for link, triangle in zip(links[poses == 0], triangles[poses == 0], strict=True):
+            self._sheet_ranges[link, wings == wings[triangle]] = -np.inf
 
-    def _near(self, world_pose: WorldPose) -> tuple[Ints, Ints, Ints, Floats, Floats, Floats]:
-        """For each near pair, return its sample, point and capsule, the point's place, the way out, and the gap."""
-        turned = matrices(world_pose.rotations)[:, self._joints] @ self._vectors
-        beads = world_pose.positions[:, self._joints] + turned[..., 0]
-        rough = (beads - beads[:, :1]).astype(np.float32)
-        tips, middles = rough[:, self._points], (rough[:, self._starts] + rough[:, self._starts + 1]) / 2
-        rows = np.dstack([tips, np.vecdot(tips, tips), np.ones_like(tips[..., 0])])
-        columns = np.dstack([-2 * middles, np.ones_like(middles[..., 0]), np.vecdot(middles, middles)])
-        near = rows @ np.ascontiguousarray(columns.swapaxes(1, 2)) < self._ranges
-        samples, points, capsules = np.unravel_index(np.flatnonzero(near), near.shape)
-        firsts, flat = self._starts[capsules], beads.reshape(-1, 3)
-        before = samples * beads.shape[1]
-        places, starts = flat.take(before + self._points[points], axis=0), flat.take(before + firsts, axis=0)
-        steps, away = flat.take(before + firsts + 1, axis=0) - starts, places - starts
-        fractions = np.clip(dot(away, steps) / (dot(steps, steps) + 1e-12), 0, 1)[:, None]
-        away -= fractions * steps
-        distances = length(away) + 1e-12
+    def _near(self, beads: Beads, links: Ints) -> tuple[Ints, Ints, Ints, Floats, Floats, Floats]:
+        """For each near pair, return its pose and two links, the first's nearest point, the way out, and the gap."""
+        middles = (beads.centres[:, :-1] + beads.centres[:, 1:]) / 2
+        poses, rows, capsules = _within(middles[:, self._links[links]], middles[:, self._starts], self._ranges[links])
+        return poses, links[rows], capsules, *self._nearest(beads, poses, links[rows], capsules)
+
+    def _nearest(
+        self, beads: Beads, poses: Ints, links: Ints, capsules: Ints, whole: bool = True
+    ) -> tuple[Floats, Floats, Floats]:
+        """Measure from the `whole` of each link, or else from its start."""
+        firsts, flat, before = self._starts[capsules], beads.centres.reshape(-1, 3), poses * beads.centres.shape[1]
+        own, other = before + self._links[links], before + firsts
+        places, starts = flat.take(own, axis=0), flat.take(other, axis=0)
+        runs, other_runs = flat.take(own + whole, axis=0) - places, flat.take(other + 1, axis=0) - starts
+        away = places - starts
+        along, fractions = _nearest_fractions(away, runs, other_runs)
+        away += along * runs - fractions * other_runs
+        distances = length(away) + 1e-9
         normals = away / distances[:, None]
-        across, deep = (self._radii[firsts] * (1 - fractions) + self._radii[firsts + 1] * fractions + 1e-9).T
-        aside = np.minimum(dot(normals, turned[samples, firsts, :, 1]) ** 2, 1)
-        return (
-            samples,
-            points,
-            capsules,
-            places,
-            normals,
-            distances - (aside / across**2 + (1 - aside) / deep**2) ** -0.5,
-        )
+        across, deep = (self.radii[firsts] * (1 - fractions) + self.radii[firsts + 1] * fractions + 1e-9).T
+        aside = np.minimum(dot(normals, beads.sides.reshape(-1, 3).take(other, axis=0)) ** 2, 1)
+        gaps = distances - 1 / np.sqrt(aside / across**2 + (1 - aside) / deep**2)
+        return places + along * runs, normals, gaps
+
+    def _pierced(self, beads: Beads, links: Ints, triangles: Ints) -> tuple[Ints, Ints, Ints]:
+        """Return the pose, the link and the triangle of each piercing."""
+        if not len(triangles):
+            return triangles, triangles, triangles
+        starts, corners = beads.centres[:, self._links[links]], beads.centres[:, self._triangles[triangles]]
+        runs = beads.centres[:, self._links[links] + 1] - starts
+        poses, rows, faces = _within(starts + runs / 2, corners.mean(axis=2), self._sheet_ranges[links][:, triangles])
+        a, b, c = corners[poses, faces].swapaxes(0, 1)
+        start, run, b, c = starts[poses, rows] - a, runs[poses, rows], b - a, c - a
+        first, second = cross(run, c), cross(start, b)  # Möller and Trumbore's test
+        u, v, along = np.array([dot(start, first), dot(run, second), dot(c, second)]) / (dot(b, first) + 1e-20)
+        hit = np.min([u, v, 1 - u - v, along, 1 - along], axis=0) > -_HEM
+        return poses[hit], links[rows[hit]], triangles[faces[hit]]
+
+
+def _within(points: Floats, others: Floats, squared_ranges: Floats) -> tuple[Ints, Ints, Ints]:
+    """Return the indices of the pairs of `points` (poses, n, 3) and `others` (poses, m, 3) that are in range (n, m)."""
+    points, others = points - others[:, :1], others - others[:, :1]
+    rows = np.dstack([points, dot(points, points), np.ones_like(points[..., 0])])
+    columns = np.dstack([-2 * others, np.ones_like(others[..., 0]), dot(others, others)])
+    near = rows @ np.ascontiguousarray(columns.swapaxes(1, 2)) < squared_ranges
+    poses, firsts, seconds = np.unravel_index(np.flatnonzero(near), near.shape)
+    return poses, firsts, seconds
+
+
+def _nearest_fractions(apart: Floats, runs: Floats, other_runs: Floats) -> tuple[Floats, Floats]:
+    """Return how far (n, 1) along each of two segments they are nearest. The first starts `apart` from the other."""
+    own, other, both = dot(runs, runs) + 1e-12, dot(other_runs, other_runs) + 1e-12, dot(runs, other_runs)
+    ahead, other_ahead = dot(runs, apart), dot(other_runs, apart)
+    along = np.clip((both * other_ahead - other * ahead) / (1.0001 * own * other - both**2), 0, 1)
+    fractions = np.clip((both * along + other_ahead) / other, 0, 1)
+    return np.clip((both * fractions - ahead) / own, 0, 1)[:, None], fractions[:, None]
+
+
+def _membranes(chains: list[Chain], firsts: Ints) -> Ints:
+    """Return triangles (t, 3) of beads between the ribs of each wing. `firsts` numbers each chain's first bead."""
+    ribs = [(c.parent, first) for c, first in zip(chains, firsts, strict=False) if c.role is ChainType.TRAILING]
+    triangles = [
+        np.add(corners, step)
+        for wing in dict.fromkeys(wing for wing, _ in ribs)
+        for a, b in pairwise(first for parent, first in ribs if parent == wing)
+        for step in range(_BEADS[ChainType.TRAILING] - 1)
+        for corners in ((a, b, b + 1), (a, b + 1, a + 1))
+    ]
+    return np.array(triangles, int).reshape(-1, 3)
 
 
 def _beads(chain: Chain, skeleton: Skeleton) -> Floats:
     """Return rows of a centre, two radii, the joint that it follows, and how far along the chain it is."""
-    count = _RIB_BEADS if chain.role in (ChainType.TRAILING, ChainType.HEAD, ChainType.LOBE) else _BEADS
-    along, profile = np.linspace(0, 1, count), chain.profile
-    if chain.role is ChainType.LEG:  # There is a bead on each joint, where a folded leg sticks out.
+    along, profile = np.linspace(0, 1, _BEADS.get(chain.role, _USUAL_BEADS)), chain.profile
+    jointed = chain.role in (ChainType.LEG, ChainType.ARM, ChainType.WING)
+    if jointed:  # There is a bead on each joint, where a folded limb sticks out, and one on each of the long bones.
         joints = fractions_along(chain.joints)
-        along = np.union1d(joints[:-1], (joints[:-2] + joints[1:-1])[:_LEG_BEADS] / 2)
-        along = np.append(along, 1)
+        along = np.append(np.union1d(joints[:-1], (joints[:-2] + joints[1:-1])[:3] / 2), 1)
     balls = sample(along, fractions_along(profile.points), np.column_stack([profile.points, profile.radii]))
     bones: Ints = np.searchsorted(fractions_along(chain.joints)[1:-1], along, "right")
-    if chain.role is not ChainType.LEG:
+    if not jointed:
         middles = (chain.joints[1:] + chain.joints[:-1]) / 2
         bones = (length(balls[:, None, :3] - middles) / length(np.diff(chain.joints, axis=0))).argmin(axis=1)
     return np.column_stack([balls, skeleton.chains[chain.name].start + bones, along])

@@ -7,37 +7,54 @@ from beastwright.core.vectors import Floats, cross, length, unit
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.limb_overlaps import Contacts
 from beastwright.rig.motion.limb_swivel import swivel_limbs
+from beastwright.rig.motion.limb_uncrossing import SHALLOW, Footing, swivel_beads, uncross_limbs
 from beastwright.rig.motion.smoothing import covering, smoothed
 from beastwright.rig.quaternions import inverse, rotate
 from beastwright.rig.skeleton import WorldPose
 
 _GRAZING, _LEG_GRAZING = 0.005, 0.002  # of the body's size. A smaller overlap is left.
 _PARTING, _WIDEST_PARTING = 1.6, 0.45  # A limb moves this much more than its overlap, and by at most these radians.
+_MOVES = 2  # A limb that still crosses something after one move gets another.
 _BIAS = 1.1  # A limb leaves the body outward, and a wing, fin or tail upward, even from the far side of an axis.
 
 
-def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, steady: bool = False) -> dict[str, Floats]:
-    """Move each limb out of the flesh that it has entered. A `steady` one keeps as far out for the whole clip.
+def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, footing: Footing) -> dict[str, Floats]:
+    """Move each limb out of the flesh that it has entered. In a gait it keeps as far out for the whole clip.
 
-    Knees and elbows turn aside in the `first` pass. That is all that a leg does, so its foot stays where it is.
-    Returns the overlaps (samples,) of the other limbs that moved.
+    A leg that only grazes turns its knee aside in the `first` pass, and its foot stays where it is. Returns the
+    overlaps (samples,) of the other limbs that were pushed. A limb that may have gone into the floor has `inf`.
     """
-    metrics, overlaps = curves.metrics, curves.metrics.spheres.limb_overlaps(curves.rig, curves.metrics.ease)
-    contacts, index = overlaps.find(world_pose), overlaps.index
+    metrics, overlaps = curves.metrics, curves.metrics.limb_overlaps
+    beads, index = overlaps.beads(world_pose), overlaps.index
+    contacts = overlaps.contacts(beads)
     deepest = np.zeros(len(index))
     np.maximum.at(deepest, contacts.chains, contacts.depths / metrics.size)
-    held = metrics.bearing.union(metrics.knuckles if steady else ())
+    held = metrics.bearing.union(metrics.knuckles if footing.gait else ())
     free = [
         name for name in (*metrics.arms, *metrics.bend_chains) if deepest[index[name]] > _GRAZING and name not in held
     ]
     legs = [name for name in (metrics.legs.names if metrics.legs else ()) if deepest[index[name]] > _LEG_GRAZING]
     if first and (jointed := {name: index[name] for name in (*legs, *free) if name in curves.rig.limbs}):
-        swivel_limbs(curves, world_pose, contacts, jointed)
+        angles = swivel_limbs(curves, world_pose, contacts, jointed)
+        if contacts.crossings.max() > SHALLOW * metrics.size:
+            for name, own in zip(jointed, angles.T, strict=True):
+                swivel_beads(curves, world_pose, beads, name, own)
+            contacts = overlaps.contacts(beads)
+    low = []
+    for _ in range(_MOVES if first else 1):
+        if not (moved := uncross_limbs(curves, world_pose, beads, contacts, footing)):
+            break
+        contacts = overlaps.contacts(beads)
+        low += [name for name, toward_floor in moved.items() if toward_floor]
     inside = contacts.depths > 0
-    return {
-        name: _push_out(curves, world_pose, name, contacts.where(inside & (contacts.chains == index[name])), steady)
+    pushed = {
+        name: _push_out(
+            curves, world_pose, name, contacts.where(inside & (contacts.chains == index[name])), footing.gait
+        )
         for name in free
+        if (inside & (contacts.chains == index[name])).any()
     }
+    return pushed | dict.fromkeys(low, np.full(len(curves.fractions), np.inf))
 
 
 def _push_out(curves: ControlCurves, world_pose: WorldPose, name: str, contacts: Contacts, steady: bool) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beastwright.core.vectors import UP, Floats, Ints, cross, dot, perpendicular_to, unit
+from beastwright.core.vectors import UP, Floats, cross, dot, perpendicular_to, unit
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.limb_overlaps import Contacts
@@ -18,8 +18,11 @@ _LOW_END, _LOW_DROP = 0.05, 0.006  # of the body's size. The joint above an end 
 _FLOOR_WEIGHT = 10.0  # against an overlap of the same depth
 
 
-def swivel_limbs(curves: ControlCurves, world_pose: WorldPose, contacts: Contacts, limbs: dict[str, int]) -> None:
-    """Each turns one way for the whole clip, as far as each sample needs. `limbs` gives the numbers of their chains."""
+def swivel_limbs(curves: ControlCurves, world_pose: WorldPose, contacts: Contacts, limbs: dict[str, int]) -> Floats:
+    """Each turns one way for the whole clip, as far as each sample needs. Returns the radians (samples, limbs).
+
+    `limbs` gives the numbers of their chains.
+    """
     rig, size, count = curves.rig, curves.metrics.size, len(curves.fractions)
     roots, ends = np.array([(rig.limbs[name].bones.start, rig.limbs[name].bones.stop) for name in limbs]).T
     origins = world_pose.positions[:, roots]
@@ -46,8 +49,9 @@ def swivel_limbs(curves: ControlCurves, world_pose: WorldPose, contacts: Contact
     eased = smoothed(needs, curves.loop)
     if not curves.loop:
         eased[[0, -1]] = needs[[0, -1]]
-    poles = np.array([rig.index[control_name(name, "twist")] for name in limbs])
-    _turn_poles(curves, poles, roots, ends, eased * np.sign(_ANGLES[ways, -1]))
+    eased *= np.sign(_ANGLES[ways, -1])
+    turn_poles(curves, list(limbs), eased)
+    return eased
 
 
 def _gains(offsets: Floats, axes: Floats, normals: Floats) -> Floats:
@@ -59,9 +63,14 @@ def _gains(offsets: Floats, axes: Floats, normals: Floats) -> Floats:
     return gains
 
 
-def _turn_poles(curves: ControlCurves, poles: Ints, roots: Ints, ends: Ints, angles: Floats) -> None:
-    """A pole rests half of its range from its limb's line, on the side of the joint that is furthest from that."""
+def turn_poles(curves: ControlCurves, limbs: list[str], angles: Floats) -> None:
+    """Swivel limbs by these radians (samples, limbs).
+
+    A pole rests half of its range from its limb's line, on the side of the joint that is furthest from that.
+    """
     rig, places = curves.rig, curves.rig.skeleton.positions
+    poles = np.array([rig.index[control_name(name, "twist")] for name in limbs])
+    roots, ends = np.array([(rig.limbs[name].bones.start, rig.limbs[name].bones.stop) for name in limbs]).T
     axes, knees = unit(places[ends] - places[roots]), places[[rig.controls[pole].joint for pole in poles]]
     rests = perpendicular_to(knees - places[roots], axes) * rig.limits[1, poles, :1] / 2
     curves.values[:, poles] = rotate(from_rotvec(axes * angles[..., None]), rests + curves.values[:, poles]) - rests

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class ProceduralClip:
     def at(self, times: Floats, travel_path: TravelPath = STRAIGHT) -> Floats:
         """Return values (n, controls, 3) in which the root carries all of the travel. A loop repeats for ever."""
         metrics, index = self.curves.metrics, self.curves.rig.index
-        values = _interpolated(self.curves, times / self.seconds)
+        values = self.curves.at(times / self.seconds)
         travel_path = replace(travel_path, heading=metrics.heading)
         distances = values[:, index["root"], 2] + self.speed * times
         places, yaws = travel_path.at(distances)
@@ -62,6 +63,11 @@ class ProceduralClip:
         metrics.brace(values)
         return values
 
+    @cached_property
+    def first_pose(self) -> Floats:
+        """These are the values (controls, 3) in place at the start. The clip must be finished."""
+        return np.asarray(self.in_place(np.zeros(1))[0])
+
     def in_place(self, times: Floats) -> Floats:
         values = self.at(times)
         values[:, [self.curves.rig.index["root"], self.curves.rig.index["root_turn"]]] = 0
@@ -70,13 +76,3 @@ class ProceduralClip:
 
 ClipMaker = Callable[..., ProceduralClip]
 """It takes the `BodyMetrics`, and then any loop but the idle that its clip leaves or enters."""
-
-
-def _interpolated(curves: ControlCurves, fractions: Floats) -> Floats:
-    """Interpolate with Catmull-Rom splines."""
-    count = len(curves.values)
-    rows, parts = np.divmod(fractions * count if curves.loop else fractions.clip(0, 1) * (count - 1), 1)
-    rows = rows.astype(int)[:, None] + np.arange(-1, 3)
-    weights = np.vander(parts, 4) @ np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
-    near = curves.values.reshape(count, -1)[rows % count if curves.loop else rows.clip(0, count - 1)]
-    return np.asarray(np.clip((weights[:, None] @ near).reshape(len(fractions), -1, 3), *curves.rig.stops))

@@ -8,10 +8,15 @@ import numpy as np
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
+from beastwright.rig.motion.skin_junctions import junction_points
 from beastwright.rig.quaternions import from_rotvec, matrices, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _WAYS = unit(np.array([way for way in product(range(-2, 3), repeat=3) if 2 in map(abs, way)], float))
+_AROUND = unit(np.array([way for way in product(range(-1, 2), repeat=3) if any(way)], float))
+_RIGID = (ChainType.HEAD, ChainType.JAW, ChainType.TRAILING)
+_STRAYING = 0.06  # An ornament on another chain follows several bones, and strays by this much of its height.
+_KNEECAP = 1.3  # radii of the knee
 _FILLET = 0.3  # Blending swells a muscle by this much of the width of its fillet.
 _SECOND_FILLET = 0.15  # A muscle that it overlaps adds this much of the narrower of their fillets.
 _SWELLING = {
@@ -30,12 +35,19 @@ _ENDING_IN_A_FOOT = 2  # A leg's last joints are its foot and the tip of that.
 class SkinHull:
     def __init__(self, body: Body, skeleton: Skeleton) -> None:
         found = [_outermost(body, chain) for chain in body.chains]
+        firsts = np.array([skeleton.chains[chain.name].start for chain in body.chains])
+        junctions = list(junction_points(body, [_surface(*rows) for rows in found]))
+        found += [(each.points, np.zeros((len(each.points), 3, 3)), each.bones) for each in junctions]
         self._centres: Floats = np.concatenate([rows[0] for rows in found])
         self._axes: Floats = np.concatenate([rows[1] for rows in found])
-        self._owners = np.repeat(np.arange(len(found)), [len(rows[0]) for rows in found])
-        firsts = np.array([skeleton.chains[chain.name].start for chain in body.chains])
+        owners = [*range(len(body.chains)), *(each.carrier for each in junctions)]
+        self._owners = np.repeat(owners, [len(rows[0]) for rows in found])
         self.joints: Ints = firsts[self._owners] + np.concatenate([rows[2] for rows in found])
-        """Each ellipsoid follows one joint."""
+        """Each ellipsoid follows one joint. The last are points of skin that partly follow a second."""
+        self._seconds = np.concatenate([firsts[:0], *(firsts[each.child] + each.child_bones for each in junctions)])
+        self._shares = np.concatenate([np.zeros(0), *(each.shares for each in junctions)])
+        self._blended = slice(len(self.joints) - len(self._seconds), None)
+        self._second_offsets = self._centres[self._blended] - skeleton.positions[self._seconds]
         self._offsets = self._centres - skeleton.positions[self.joints]
         self._frames = np.concatenate([self._offsets[:, None], self._axes], axis=1)
         self.rest_heights = self._centres[:, 1] - length(self._axes[..., 1])
@@ -65,10 +77,14 @@ class SkinHull:
 
     def heights(self, world_pose: WorldPose, rows: Ints | slice = slice(None)) -> Floats:
         """Return how far (samples, ellipsoids) the lowest point of each is above the floor."""
-        joints, ups = self.joints[rows], matrices(world_pose.rotations)[..., 1, :].transpose(1, 2, 0)
-        seen = self._frames[rows] @ ups[joints]
-        lowest: Floats = seen[:, 0] - np.sqrt((seen[:, 1:] ** 2).sum(axis=1))
-        return world_pose.positions[:, joints, 1] + lowest.T
+        ups = matrices(world_pose.rotations)[..., 1, :].transpose(1, 2, 0)
+        seen = self._frames @ ups[self.joints]
+        heights = world_pose.positions[:, self.joints, 1] + (seen[:, 0] - np.sqrt((seen[:, 1:] ** 2).sum(axis=1))).T
+        seconds = (
+            world_pose.positions[:, self._seconds, 1] + (self._second_offsets[:, None] @ ups[self._seconds])[:, 0].T
+        )
+        heights[:, self._blended] += self._shares * (seconds - heights[:, self._blended])
+        return np.asarray(heights[:, rows])
 
     def centres(self, world_pose: WorldPose, rows: Ints) -> Floats:
         joints = self.joints[rows]
@@ -85,6 +101,9 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
         sheets.append(chain.joints[0] * (1, 0, 1) + _RIM * chain.profile.radii[0].max() * _WAYS[_WAYS[:, 1] == 0])
     flesh[:, 9:] *= _SWELLING.get(chain.role, 1)
     ornaments = [_sections(tube) for tube in chain.tubes]
+    if chain.role not in (*_RIGID, ChainType.LEG):
+        for rows in ornaments:
+            rows[:, 9:] += _STRAYING * length(rows[:, None, :3] - chain.profile.points).min(axis=1, keepdims=True)
     points = (np.pad(each, ((0, 0), (0, 9))) for each in sheets)
     table = np.vstack([flesh, *_chins(body, chain), *ornaments, *_muscles(chain), *points])
     anchors = table[:, :3]
@@ -97,10 +116,19 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     offsets, steps = anchors[:, None] - chain.joints[:-1], np.diff(chain.joints, axis=0)
     fractions = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
     bones = length(offsets - fractions[..., None] * steps).argmin(axis=1)
+    if chain.role is ChainType.LEG and len(chain.bones) == 3:  # The skin under a knee partly follows the thigh.
+        knee, shin = length(centres[: len(flesh)] - chain.joints[1]).argmin(), unit(steps[1])
+        centres = np.vstack([centres, chain.joints[1] + _KNEECAP * flesh[knee, 10:].max() * shin])
+        axes, bones = np.vstack([axes, axes[knee, None]]), np.append(bones, 0)
     reaches = centres @ _WAYS.T + np.sqrt(((axes @ _WAYS.T) ** 2).sum(axis=1))
     groups = (np.flatnonzero(bones == bone) for bone in np.unique(bones))
     kept = np.unique([rows[reaches[rows].argmax(axis=0)] for rows in groups])
     return centres[kept], axes[kept], bones[kept]
+
+
+def _surface(centres: Floats, axes: Floats, bones: Ints) -> tuple[Floats, Ints]:
+    """Return points (n, 3) all round some ellipsoids, and the segment that each follows."""
+    return (centres[:, None] + _AROUND @ axes).reshape(-1, 3), np.repeat(bones, len(_AROUND))
 
 
 def _muscles(chain: Chain) -> list[Floats]:

@@ -130,7 +130,7 @@ def _finish_change(
     if (legs := metrics.legs) and (footfalls := run.footfalls):
         steps = unsteady_steps(footfalls.stride, places_of(legs.ankles), footfalls.middles, strides, motion)
         footfalls.write(curves.values, steps)
-        _meet(curves, footfalls, steps, run.in_place(np.zeros(1))[0], motion.starts_at_rest)
+        _meet(curves, footfalls, steps, run.first_pose, motion.starts_at_rest)
         lower_to_reach(curves, footfalls, steps)
     clear_floor(curves)
     if metrics.knuckles and run.footfalls:

@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, UP, Floats, length, sample, smoothstep
-from beastwright.rig.motion import floor_clearance, floor_contact, secondary_motion
+from beastwright.rig.motion import floor_contact, secondary_motion
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.leg_poses import tuck_feet
@@ -169,7 +169,7 @@ def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
         tuck_feet(curves, metrics.legs, world_pose, 1.0, paddling=0.16)
     secondary_motion.steady_heads(curves, world_pose, 0.5 * (not metrics.afloat))
     secondary_motion.follow_through(curves, _LOOSE)
-    floor_clearance.settle(curves, 0.005 * metrics.size)
+    floor_contact.clear_floor(curves)
     curves.lower(depth)
     return ProceduralClip(curves, "swim", stroke_length(metrics, True) / seconds, aloft=True, altitude=depth)
 

@@ -82,12 +82,14 @@ def crossings_in(body, skeleton, skin_matrices):
 
 
 def _posed(chain, moves):
+    """Each point follows its bone, and each section between two points gets a side axis of its own."""
     points = chain.profile.points
     middles = (chain.joints[1:] + chain.joints[:-1]) / 2
     halves = np.linalg.norm(np.diff(chain.joints, axis=0), axis=1) / 2
     own = moves[(np.linalg.norm(points[:, None] - middles, axis=2) / halves).argmin(axis=1)]
     moved = np.einsum("pij,pj->pi", own[:, :3, :3], points) + own[:, :3, 3]
-    return replace(chain, profile=replace(chain.profile, points=moved))
+    sides = own[:, :3, :3] @ chain.profile.side_axis
+    return replace(chain, profile=replace(chain.profile, points=moved, side_axis=sides[:-1] + sides[1:]))
 
 
 def _crossings(chains):
@@ -104,7 +106,7 @@ def _crossings(chains):
         line = _dense(chain.profile.points)
         if limb_of[chain.name] == chain.name:
             carriers = [other.name for other in middle if other is not chain] + [chain.parent]
-            inside = np.min([solids[name].measure(line)[0] for name in carriers if name in solids], axis=0) < 0
+            inside = np.any([_inside(solids[name], line) for name in set(carriers) if name in solids], axis=0)
             if inside.all() and chain.role in LIMBS:
                 yield f"{chain.name} in the body"
             line = line[np.maximum.accumulate(~inside)]
@@ -113,21 +115,26 @@ def _crossings(chains):
     points = np.concatenate([np.zeros((0, 3)), *lines.values()])
     owners = np.repeat([limb_of[name] for name in lines], [len(line) for line in lines.values()])
     for name, solid in solids.items() if lines else ():
-        hit = (solid.measure(points)[0] < 0) & ~np.isin(owners, [limb_of[name], *_carrier_at_root(named, name)])
-        yield from (f"{limb} in {limb_of[name]}" for limb in set(owners[hit]))
+        hit = set(owners[_inside(solid, points)]) - {limb_of[name], *_carrier_at_root(named, name)}
+        yield from (f"{limb} in {limb_of[name]}" for limb in hit)
     heads = [chain for chain in chains if chain.role is ChainType.HEAD]
     for head, other in permutations(heads, 2):
         if min(solids[name].measure(_dense(head.profile.points))[0].min() for name in (other.name, other.parent)) < 0:
             yield f"{head.name} in {other.name}"
     for wing in (chain for chain in limbs if chain.role is ChainType.WING):
         ribs = np.array([chain.profile.points for chain in chains if chain.parent == wing.name])
+        sheet = rib_sheet(ribs) if len(ribs) > 1 else ()
         for name, line in lines.items():
-            if (
-                limb_of[name] != wing.name
-                and len(ribs) > 1
-                and pierces(np.stack([line[:-1], line[1:]], 1), rib_sheet(ribs))
-            ):
+            if limb_of[name] != wing.name and pierces(np.stack([line[:-1], line[1:]], 1), sheet):
                 yield f"{limb_of[name]} in {wing.name}"
+
+
+def _inside(solid, points):
+    low, high = solid.boxes
+    inside = ((points >= low.min(axis=0)) & (points <= high.max(axis=0))).all(axis=1)
+    if inside.any():
+        inside[inside] = solid.measure(points[inside])[0] < 0
+    return inside
 
 
 def _carrier_at_root(named, name):

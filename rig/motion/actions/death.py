@@ -63,7 +63,7 @@ def fall_of(metrics: BodyMetrics) -> Fall:
         return Fall.ON_SIDE
     if metrics.long_bodied:
         return Fall.ON_BELLY
-    flat = metrics.spheres.hull.highest(metrics.torsos) - metrics.belly < (1 + _FLAT_BACK) * metrics.girth
+    flat = metrics.hull.highest(metrics.torsos) - metrics.belly < (1 + _FLAT_BACK) * metrics.girth
     return Fall.ON_BACK if flat or (metrics.slithers and not metrics.front_torsos) else Fall.ON_BELLY
 
 
@@ -142,7 +142,7 @@ def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) ->
 
 def _resting_pitch(curves: ControlCurves) -> float:
     """Return the further pitch at which the torsos of the last sample would lie lowest on the floor."""
-    metrics, hull = curves.metrics, curves.metrics.spheres.hull
+    metrics, hull = curves.metrics, curves.metrics.hull
     trials = ControlCurves(metrics, 1.0, len(_PITCHES), loop=True)
     trials.values[:] = curves.values[-1]
     pitches = _PITCHES * (2.5 if metrics.drifts else 1)  # Its bladder may be far wider than its body.

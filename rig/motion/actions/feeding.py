@@ -37,7 +37,7 @@ def eat(metrics: BodyMetrics) -> ProceduralClip:
 
 def _stoop_needed(metrics: BodyMetrics) -> float:
     """Try every depth at once, and return the least that brings a mouth to the floor."""
-    trials, hull = begin(metrics, 1.0, len(_STOOPS), loop=True), metrics.spheres.hull
+    trials, hull = begin(metrics, 1.0, len(_STOOPS), loop=True), metrics.hull
     _straddle(trials, _STOOPS)
     _stoop(trials, _STOOPS)
     keep_in_reach(trials)

@@ -119,7 +119,7 @@ def _deepest(metrics: BodyMetrics, pose: Callable[[ControlCurves, Floats], None]
 
     Every depth and every place for the feet is tried in one solve.
     """
-    legs, hull = metrics.legs, metrics.spheres.hull
+    legs, hull = metrics.legs, metrics.hull
     depths = np.repeat(_DEPTHS, len(_FOOT_SHIFTS)) if legs else _DEPTHS[:1]
     trials = ControlCurves(metrics, 1.0, len(depths), loop=True)
     pose(trials, depths)
