@@ -77,6 +77,7 @@ def test_sliders_dragged_to_their_ends_and_back_restore_the_creature(artist):
     def laid_out(row_of):
         """A page is built again when its number of segments changes, so each drag looks its slider up."""
         artist.until(lambda: row_of().isVisible() and row_of().width() < designer.panel.width())
+        QApplication.processEvents()  # The scroll bar comes and goes with the height of the page.
         return row_of().slider
 
     def drag(row_of, *stops):
