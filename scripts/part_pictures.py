@@ -12,6 +12,7 @@ from beastwright.core.genetics.preset_edits import clicked
 from beastwright.core.resources import asset_path
 from beastwright.core.vectors import Floats, smoothstep
 from beastwright.viewer.render.headless_context import headless_renderer
+from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.scene.build_model import build_model
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import RenderModel
@@ -66,8 +67,6 @@ def main() -> None:
     folder = asset_path("parts")
     folder.mkdir(exist_ok=True)
     with headless_renderer() as renderer:
-        from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
-
         for preset in part_presets():
             cursor = _on_mannequin(preset)
             model = build_model(Genome(cursor.root))

@@ -73,7 +73,7 @@ def _with_negatives_attached(arguments: list[str]) -> list[str]:
     joined: list[str] = []
     for word in arguments:
         axis = joined[-1:] in (["--up"], ["--facing"]) and word.lower() in AXES
-        if axis or (joined[-1:] == ["--obstacle"] and "," in word):
+        if axis or (joined[-1:] in (["--obstacle"], ["--turn"]) and "," in word):
             joined[-1] += f"={word}"
         else:
             joined.append(word)

@@ -19,6 +19,7 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.references.pictures import reference_picture
 from beastwright.core.vectors import Floats, unit
+from beastwright.viewer.render.options import RenderOptions
 
 EXTRA_CANDIDATES = 25
 """This many more are rolled or bred than are shown."""
@@ -104,8 +105,6 @@ def _embed_creatures(folder: Path, genomes: Sequence[Genome]) -> Floats:
 
     pictures = []
     with headless_renderer() as renderer:
-        from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
-
         for genome in genomes:
             model = build_model_task(genome, "skin", draft=True)
             camera = Camera().framing(model.rest.outline, 1, fill=0.94)

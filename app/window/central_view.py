@@ -36,6 +36,7 @@ class CentralView(QStackedWidget):
         self.modes: dict[str, Mode] = {kind.name: kind(self) for kind in MODES}
         [self._grid] = (mode for mode in self.modes.values() if isinstance(mode, GridMode))
         self.mode: Mode = self._grid
+        self.brief_bar = self._grid.brief_bar
         (self.grid,) = (mode.viewport for mode in self.modes.values() if isinstance(mode.viewport, Grid))
         self.viewports = {mode.viewport for mode in self.modes.values() if isinstance(mode.viewport, Viewport)}
         self._generation: object = None

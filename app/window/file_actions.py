@@ -15,9 +15,11 @@ from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.docks.ranges import RangesPanel
 from beastwright.app.window.modes.bind.fit_dialog import FitDialog
+from beastwright.app.window.modes.grid.reference_board import ReferenceBoard
 from beastwright.app.window.widgets import prompts
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.core.references.pictures import is_picture
 from beastwright.rig.importers.embedded_creature import holds_creature
 
 _MOST_RECENT = 8
@@ -37,10 +39,11 @@ class FileActions:
         context: AppContext,
         settings: QSettings,
         ranges: RangesPanel,
+        references: ReferenceBoard,
         central_view: CentralView,
         show_stage: Callable[[Path], None],
     ) -> None:
-        self._central_view, self._show_stage = central_view, show_stage
+        self._references, self._central_view, self._show_stage = references, central_view, show_stage
         self._window, self._context, self._settings, self._ranges = window, context, settings, ranges
         self.recent_menu = QMenu("Recent Pools", window)
         self.recent_menu.aboutToShow.connect(self._list_recent)
@@ -100,8 +103,8 @@ class FileActions:
             self.take(paths)
 
     def take(self, paths: Sequence[Path]) -> None:
-        """Open a pool or a stage, use ranges and add creatures, as each file asks."""
-        creatures = []
+        """Open a pool or a stage, use ranges, and add pictures and creatures, as each file asks."""
+        creatures, pictures = list[Path](), list[Path]()
         for path in paths:
             if path.suffix.lower() == ".pool":
                 self.open_pool(path)
@@ -109,8 +112,15 @@ class FileActions:
                 self._show_stage(path)
             elif path.suffix.lower() == ".ranges":
                 self._ranges.use_file(path)
+            elif not path.is_dir():
+                (pictures if is_picture(path) else creatures).append(path)
+            elif any(path.glob("*.creature")) or not any(map(is_picture, path.glob("*"))):
+                creatures += sorted(path.glob("*.creature")) or [path]
             else:
-                creatures += sorted(path.glob("*.creature")) or [path] if path.is_dir() else [path]
+                pictures += sorted(filter(is_picture, path.glob("*")))
+        if pictures:
+            self._central_view.show_grid()
+            self._references.add(pictures)
         if creatures:
             pool_jobs.add_creature_files(self._context, creatures)
 

@@ -21,6 +21,7 @@ from beastwright.app.window.docks.ranges import RangesPanel
 from beastwright.app.window.docks.steering import SteeringPanel
 from beastwright.app.window.file_actions import FileActions
 from beastwright.app.window.modes.base import Mode
+from beastwright.app.window.modes.grid.reference_board import ReferenceBoard
 from beastwright.app.window.selection import Selection
 from beastwright.app.window.tool_windows import ToolWindows
 from beastwright.app.window.toolbar import MainToolBar
@@ -69,7 +70,10 @@ class MainWindow(QMainWindow):
         self.tool_windows = ToolWindows(self, context, settings)
         self.ranges = RangesPanel(context)
         self.status_bar = StatusBar(context)
-        self.files = FileActions(self, context, settings, self.ranges, self.central_view, self.show_stage)
+        self.references = ReferenceBoard(context, settings, self.central_view.brief_bar)
+        self.files = FileActions(
+            self, context, settings, self.ranges, self.references, self.central_view, self.show_stage
+        )
         self.selection = Selection(self.central_view, self.parents.list, self.pool)
         self.creatures = CreatureActions(self, context, settings, self.selection)
 

@@ -24,6 +24,10 @@ _PLAIN_BORDER, _FLAT = 0.7, 0.03  # A backdrop fills this much of the border, an
 _VIVIDNESS = 8.0  # A colour's share is multiplied by 1, plus this times its chroma.
 
 
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+
+
 def read_reference(path: Path) -> str:
     """Return a small copy of a picture, as base64 of a WebP file."""
     with explained(path, "read"), path.open("rb") as file:

@@ -30,6 +30,7 @@ from beastwright.rig.exporters.export import write_export
 from beastwright.rig.exporters.vertex_coloured import fused
 from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.rig.skinned_mesh import build_skinned_mesh
+from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.scene.build_model import build_bound_model
 from beastwright.viewer.scene.camera import Camera
 from tests.support.creatures import stylised
@@ -142,7 +143,7 @@ class UsdCard:
 def seen(qapp):
     """The RGBA that the viewport draws in the middle of a card, on transparency."""
     from beastwright.viewer.render.qt_context import OffscreenContext
-    from beastwright.viewer.render.renderer import Renderer, RenderOptions
+    from beastwright.viewer.render.renderer import Renderer
 
     offscreen = OffscreenContext()
     with offscreen.current():

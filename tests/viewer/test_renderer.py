@@ -11,6 +11,7 @@ from scipy.sparse import eye_array
 from beastwright.core import load_archetype
 from beastwright.core.hide.surface import SurfaceSampler
 from beastwright.rig.skinned_mesh import build_skinned_mesh
+from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.scene.build_model import build_model
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.lighting import LIGHTINGS
@@ -41,7 +42,7 @@ def draw(qapp):
     from OpenGL import GL
 
     from beastwright.viewer.render.qt_context import OffscreenContext
-    from beastwright.viewer.render.renderer import Renderer, RenderOptions
+    from beastwright.viewer.render.renderer import Renderer
 
     offscreen = OffscreenContext()
     with offscreen.current():

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 
 from beastwright.viewer.images.human_figure import HUMAN_HEIGHT, human_mask, human_size
 from beastwright.viewer.images.text_rendering import render_paragraphs, render_text
+from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import RenderModel, RenderPose
 
@@ -116,8 +117,6 @@ def cutout(
     grounded: bool = False,
 ) -> Image.Image:
     """Returns an RGBA picture of a creature, which has its shadow on the floor if it is `grounded`."""
-    from beastwright.viewer.render.renderer import RenderOptions  # Import OpenGL after making the context.
-
     render_options = RenderOptions(context=True, backdrop=False, grounded=grounded, lighting=lighting)
     pixels = renderer.picture(*size, model, camera, render_options, posed)
     return Image.frombytes("RGBa", size, np.ascontiguousarray(pixels).tobytes()).convert("RGBA")

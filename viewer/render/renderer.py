@@ -30,8 +30,6 @@ from beastwright.viewer.scene.environment_map import environment_map
 from beastwright.viewer.scene.lighting import LIGHTINGS
 from beastwright.viewer.scene.model import FLOOR_REACH, RenderModel, RenderPose, VertexData
 
-__all__ = ["ALL_JOINTS", "RenderOptions", "Renderer", "coat_of", "floor_spacing", "plain_state"]
-
 _SHADOW_MAP_SIDE = 1280
 _FLOOR_RADIUS, _SMALL_FLOOR_RADIUS = 1.5, 0.8
 _WIRES_NEARER = 3e-5  # The wireframe is drawn this much in front of the surface, in clip space.

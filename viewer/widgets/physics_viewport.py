@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 
 from beastwright.core.vectors import Floats, length
-from beastwright.viewer.render.renderer import RenderOptions
+from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.scene import primitives
 from beastwright.viewer.scene.bounds import outline_of
 from beastwright.viewer.scene.clip_playback import posed_by

@@ -8,8 +8,9 @@ from PySide6.QtGui import QImage, QPixmap
 
 from beastwright.app.window.services.model_cache import ModelCache, ModelKey
 from beastwright.app.window.services.task_scheduler import Priority
+from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.render.qt_context import OffscreenContext
-from beastwright.viewer.render.renderer import Renderer, RenderOptions
+from beastwright.viewer.render.renderer import Renderer
 from beastwright.viewer.scene.camera import NEAREST, Camera
 from beastwright.viewer.scene.picking import points_of
 

@@ -10,7 +10,9 @@ from PySide6.QtGui import QAction, QIcon, QPixmap
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QMessageBox, QToolButton, QWidget
 
 from beastwright.app.tasks.process_pool import run_isolated
+from beastwright.app.window.actions import finish_typing
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.modes.grid.brief_bar import BriefBar
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import menu_button
 from beastwright.core.errors import BeastwrightError
@@ -23,9 +25,9 @@ _THUMBNAIL = QSize(20, 20)
 
 
 class ReferenceBoard(QWidget):
-    def __init__(self, context: AppContext, settings: QSettings) -> None:
+    def __init__(self, context: AppContext, settings: QSettings, bar: BriefBar) -> None:
         super().__init__()
-        self._context, self._settings = context, settings
+        self._context, self._settings, self._bar = context, settings, bar
         self._shown: Sequence[str] = ()
         self.thumbnails: list[QToolButton] = []
         self.ranking = QAction("Rank with the Image Model", self, checkable=True)
@@ -37,6 +39,7 @@ class ReferenceBoard(QWidget):
         self._line.addWidget(menu_button("Pictures", tip, self._fill_menu))
         folder = str(settings.value(_MODEL_SETTING, ""))
         self._use_model(Path(folder) if folder and Path(folder).is_dir() else None)
+        bar.add_accessory(self)
         context.changed.connect(self._refresh)
 
     def add(self, paths: Sequence[Path]) -> None:
@@ -44,6 +47,7 @@ class ReferenceBoard(QWidget):
 
     def _change(self, label: str, added: Sequence[Path], removed: Sequence[str]) -> None:
         """The palette of the pictures goes into the brief, in place of the one that they had."""
+        finish_typing()
         document = self._context.document
         before = document.settings.references
 
@@ -60,8 +64,9 @@ class ReferenceBoard(QWidget):
             if document.settings.references != before:
                 self._change(label, added, removed)
                 return
-            words = [word for word in document.settings.brief.split() if word.strip(",") not in old]
-            self._context.run_edit(document.history.set, label, references=tuple(after), brief=" ".join([*words, *new]))
+            words = " ".join(word for word in document.settings.brief.split() if word.strip(",") not in old)
+            brief = f"{words.rstrip(',')}, {' '.join(new)}".strip(", ")
+            self._context.run_edit(document.history.set, label, references=tuple(after), brief=brief)
 
         self._context.jobs.run("Reading", read(), 0, store)
 
@@ -117,3 +122,4 @@ class ReferenceBoard(QWidget):
         self._context.generations.image_model = folder
         self._settings.setValue(_MODEL_SETTING, str(folder or ""))
         self.ranking.setChecked(bool(folder))
+        self._bar.set_unknown_hint("The image model ranks candidates by it." if folder else "")
