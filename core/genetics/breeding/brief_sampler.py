@@ -15,9 +15,9 @@ from beastwright.core.genetics.breeding.crossover import blend
 from beastwright.core.genetics.breeding.mutation import TAME, vary, within_ranges
 from beastwright.core.genetics.brief.body_choice import body_chances, rebuilds
 from beastwright.core.genetics.brief.brief import Brief
-from beastwright.core.genetics.brief.counts import with_preset
+from beastwright.core.genetics.brief.counts import one_of, with_preset
 from beastwright.core.genetics.brief.grafts import crossed, grafted
-from beastwright.core.genetics.brief.themes import body_of, dialled, moods, obeying, one_of, with_phrase, with_theme
+from beastwright.core.genetics.brief.themes import body_of, dialled, moods, obeying, with_phrase, with_theme
 from beastwright.core.genetics.brief.vocabulary import Theme, animal, section
 from beastwright.core.genetics.dials import with_dial
 from beastwright.core.genetics.ranges import Ranges
@@ -43,7 +43,7 @@ _STOUT, _BULKY = 0.22, 0.62  # A body above both this girth and this bulk is sli
 _ON_THE_BACK = {"hump", "sail", "shell", "wing"}  # An extra never hides one of these that the brief asks for.
 _ON_THE_FACE = {"eye", "ear", "horn", "tusk", "antenna"}  # More heads would multiply these.
 _KIND = 3  # A theme of this weight is a kind of animal, which gets no features from other kinds.
-_LEANING = 0.6  # A child's dials go this share of the way to the brief's. It is also the chance of each other change.
+_LEANING = 0.6  # A child's dials go this share of the way to the brief's. It is also the chance of a theme's parts.
 _UNLIKE = 2.6  # A child whose shape is further than this from a named animal's is blended toward it.
 _COLOUR = 3  # A silhouette vector starts with this many values of colour.
 
@@ -79,17 +79,17 @@ class BriefSampler:
         if rng.random() < wildness / TAME:
             root = with_preset(CREATURE, root, section("variety"), root.one("coat"), rng)
         root = within_ranges(vary(root, wildness, self._ranges, rng, keep_plan=True), self._ranges, rng)
-        for name, spread in _BUILD_SPREAD.items():
-            root = with_dial(root, name, round(root[name] + rng.uniform(*spread) * min(wildness / TAME, 1), 3))
         root = self._with_extras(root)
         for theme in self._moods:
             root = with_theme(root, theme, rng)
+        for name, spread in _BUILD_SPREAD.items():
+            root = with_dial(root, name, round(root[name] + rng.uniform(*spread) * min(wildness / TAME, 1), 3))
         root = dialled(root, brief.dials, 1, rng)
         if (girth := root.one("torso")["girth"]) > _STOUT and root["bulk"] > _BULKY:
             root = root.with_parts(torso=(root.one("torso").with_values(girth=round((girth + _STOUT) / 2, 3)),))
         if coats := self._coat_phrases(body):
             root = with_phrase(root, one_of(coats, rng), rng)
-        return obeying(root, brief, rng)
+        return brief.conformed(obeying(root, brief, rng), rng)
 
     def leaned(self, root: Part, pushed: Collection[str]) -> Part:
         """Move a child toward the soft words. One that is as they ask is left alone, so generations do not drift.
@@ -97,7 +97,7 @@ class BriefSampler:
         The dials that are `pushed` stay as they are.
         """
         brief, rng = self._brief, self._rng
-        if self._named and rng.random() < _LEANING:
+        if self._named:
             ideals = [brief.conformed(self._animal(body), rng) for body in self._named]
             shapes = np.array([silhouette_vector(each)[_COLOUR:] for each in (root, *ideals)])
             if (gaps := length(shapes[1:] - shapes[0])).min() > _UNLIKE:
@@ -110,7 +110,7 @@ class BriefSampler:
             root = Brief.parse(theme.has).conformed(root, rng) if rng.random() < _LEANING else root
         root = dialled(root, {name: value for name, value in brief.dials.items() if name not in pushed}, _LEANING, rng)
         coats = [Brief.parse(each) for theme in self._moods if theme.weight > 1 for each in theme.coats]
-        if coats and "coat.main" not in brief.requirements.shades and rng.random() < _LEANING:
+        if coats and "coat.main" not in brief.requirements.shades:
             mains = [each.one("coat").one("main") for each in (root, expressed(root))]
             shades = [coat.requirements.shades["coat.main"].widened() for coat in coats]
             if not any(shade.holds(main) for shade in shades for main in mains):

@@ -14,8 +14,10 @@ _WIDEST_RATIO = 1.6  # Wider bounds on a size count as this wide.
 
 def bound_of(gene: Gene, entry: Value | list[Value]) -> Bound:
     """An entry is one value, a minimum and a maximum, or a list of choices."""
-    values = [gene.checked(each, gene.key) for each in (entry if isinstance(entry, list) else [entry])]
-    return frozenset(map(int, values)) if gene.choices else (values[0], values[-1])
+    values = entry if isinstance(entry, list) else [entry]
+    if gene.choices:
+        return frozenset(int(gene.checked(each, gene.key)) for each in values)
+    return clamped(gene, float(values[0])), clamped(gene, float(values[-1]))
 
 
 def is_inside(value: float, bound: Bound) -> bool:
@@ -36,6 +38,8 @@ def moved_inside(gene: Gene, value: float, shown: float, bound: Bound, gain: flo
     low, high = bound
     if gene.whole:
         return value if low <= value <= high else int(rng.integers(int(low), int(high) + 1))
+    if low == high:
+        return low
     step = rng.uniform(0.1, 1) * _NEAR_END
     if gene.by_ratio:
         factor = min(high / low, _WIDEST_RATIO) ** step

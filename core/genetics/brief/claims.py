@@ -17,6 +17,8 @@ from beastwright.core.genetics.schema import ATTACHABLE, GENES
 
 IMPLIED, STATED = range(2)
 """A claim that is stated outranks one that only follows from a word."""
+_INDIRECT = ("habitat", "nature", "role")
+"""The dials of these groups of themes give way to those of words such as `cute` and `fat`."""
 _OPPOSITE = -0.6  # A negated theme turns its first dial by this fraction, which is the other way.
 _COUNTABLE = 12  # Nobody counts more parts than this at a glance.
 _SIZE_SPREAD = 1.04
@@ -59,8 +61,9 @@ def degree_of(phrase: Phrase) -> float:
 
 def of_theme(phrase: Phrase, theme: Theme) -> Meaning:
     degree, dials = _OPPOSITE if phrase.negated else degree_of(phrase), list(theme.dials.items())
+    indirect = theme.group in _INDIRECT
     claims = [
-        Claim("dial", name, NEUTRAL + degree * (value - NEUTRAL), IMPLIED if index else STATED)
+        Claim("dial", name, NEUTRAL + degree * (value - NEUTRAL), IMPLIED if index or indirect else STATED)
         for index, (name, value) in enumerate([] if theme.group == ANIMAL else dials[:1] if phrase.negated else dials)
     ]
     how = "not " if phrase.negated else "very " if degree > 1 else "slightly " if degree < 1 else ""
@@ -110,8 +113,8 @@ def of_noun(phrase: Phrase, noun: Noun) -> Meaning:
         meaning.swatches = [shade.swatch] if colour.senses.shade else []
     donors = (word.senses.theme for word in words if not word.senses.adjective and not shade_of(word))
     meaning.donor = next((theme for theme in donors if theme and theme.group == ANIMAL), None)
-    described = [*(each for each, claims in shaping.items() if claims), colour and colour.text.casefold()]
-    meaning.label = " ".join(filter(None, [quantity, *described, meaning.donor and meaning.donor.name, name]))
+    described = [*(each for each, claims in shaping.items() if claims), colour.text.casefold() if colour else ""]
+    meaning.label = " ".join(filter(None, [quantity, *described, meaning.donor.name if meaning.donor else "", name]))
     return meaning
 
 

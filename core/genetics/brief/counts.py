@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
-from beastwright.core.anatomy.parts.carried_torso import is_rear
 from beastwright.core.anatomy.parts.torso import stands_on_end
+from beastwright.core.anatomy.parts.torso_ends import end_torso
 from beastwright.core.anatomy.symmetry import copy_count
 from beastwright.core.genes.builders import MAX_COPIES
 from beastwright.core.genes.gene import PartType
@@ -31,6 +31,8 @@ from beastwright.core.genetics.genome import default_part
 from beastwright.core.genetics.sampling.archetypes import load_archetype
 from beastwright.core.genetics.sampling.feature_presets import with_gene
 from beastwright.core.genetics.schema import ATTACHABLE, CREATURE, LEG_STYLE
+
+T = TypeVar("T")
 
 _ONE_HORN = 0.1  # A pair of horns with less splay than this is built as one.
 MOST_LEGS_IN_ROWS = 16
@@ -78,9 +80,13 @@ def layouts() -> dict[str, Layout]:
     return {name: Layout(**entry) for name, entry in section("layout").items()}
 
 
+def one_of(items: Sequence[T], rng: Generator) -> T:
+    return items[int(rng.integers(len(items)))]
+
+
 def with_preset(kind: PartType, part: Part, genes: Genes, coat: Part, rng: Generator) -> Part:
     for key, value in genes.items():
-        part = with_gene(kind, part, key, value[rng.integers(len(value))] if isinstance(value, list) else value, coat)
+        part = with_gene(kind, part, key, one_of(value, rng) if isinstance(value, list) else value, coat)
     return part
 
 
@@ -110,7 +116,7 @@ def obeys(root: Part, name: str, count: Count, census: Counter[str]) -> bool:
 def recounted(root: Part, name: str, count: Count, census: Counter[str], rng: Generator) -> Part:
     """Give the creature an allowed number of one type, which are like those that it has."""
     options = count.options or [each for each in layouts()[name].usual if each >= count.least] or [count.least]
-    number, heads = options[rng.integers(len(options))], census["head"]
+    number, heads = one_of(options, rng), census["head"]
     if heads and ATTACHABLE[name].key.startswith("head.") and count.options and number % heads == 0:
         number //= heads
     if name == "leg":
@@ -133,7 +139,8 @@ def _with_number(root: Part, name: str, number: int, rng: Generator) -> Part:
         return bare
     paths: list[TreePath] = [((home, index),) for index in range(len(root.many(home)))] if home else []
     if name == "arm":  # A centaur's arms are on its second torso.
-        paths = [(("body", index),) for index, torso in enumerate(root.many("body")) if not is_rear(torso)][-1:]
+        front = end_torso(root, rear=False)
+        paths = [] if front is None else [(("body", front),)]
     on_end = stands_on_end(root.one("torso")) and not paths
     moved = layout.on_end if on_end else layout.headless if home and not paths else {}
     for path in paths or [()]:
@@ -156,9 +163,9 @@ def _new(root: Part, name: str, rng: Generator) -> Part:
     kind, layout = ATTACHABLE[name], layouts()[name]
     part = default_part(kind)
     if layout.like:
-        donor = load_archetype(layout.like[rng.integers(len(layout.like))]).genome.root
+        donor = load_archetype(one_of(layout.like, rng)).genome.root
         part = without(next(each.part for each in branches(donor) if each.kind is kind), "colour")
-    genes = layout.new[rng.integers(len(layout.new))] if layout.new else {}
+    genes = one_of(layout.new, rng) if layout.new else {}
     return with_preset(kind, part, genes, root.one("coat"), rng)
 
 

@@ -92,6 +92,8 @@ def _binds(word: Word, following: Word, noun: Word) -> bool:
     part, colour = noun.senses.noun.part, noun.senses.noun.colour
     if not _describes(word) or (word.senses.theme and not (part or noun.senses.noun.shapes)):
         return False
+    if colour == "main" and (word.senses.shade or word.senses.tone):  # It may be one of several in a palette.
+        return False
     if following.hyphenated or word.senses.degree:
         return True
     if noun.form in ("ed", "less"):

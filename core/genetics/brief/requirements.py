@@ -4,9 +4,10 @@ They are judged on the genes that the dials leave, because the body is built fro
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from numpy.random import Generator
 
@@ -30,6 +31,17 @@ _EASING, _MOST_EASINGS = 0.68, 8  # A dial that defeats the brief keeps this fra
 _CONTRAST = 0.2  # A stated pattern differs from the main colour by this much lightness.
 
 
+class _Attempt(NamedTuple):
+    gain: float
+    strict: Container[str]
+    """The bounds and shades with these keys must be met after the dials."""
+    rng: Generator
+
+    def judging(self, key: str, part: Part, shown: Part) -> tuple[Part, float]:
+        """Return the part that a key is judged on, and the gain of a correction."""
+        return (shown, self.gain) if key in self.strict else (part, 1.0)
+
+
 @dataclass(frozen=True, eq=False)
 class Requirements:
     counts: Mapping[str, Count] = field(default_factory=dict)
@@ -45,23 +57,33 @@ class Requirements:
     contrasting: bool = False
     """The marking must stand out from the main colour."""
 
-    def conformed(self, root: Part, rng: Generator) -> Part:
-        """Return the same object if it obeys already."""
+    def conformed(self, root: Part, rng: Generator, thorough: bool = False) -> Part:
+        """Return the same object if it obeys already.
+
+        What is only implied may be met either before or after the dials. If `thorough`, it is tried for after them.
+        """
         if not (self.counts or self.bounds or self.shades or self.avoided):
             return root
         for _ in range(_MOST_EASINGS):
-            shown = expressed(root)
+            shown, firm = expressed(root), self._firm(root)
+            strict = {*self.bounds, *self.shades} if thorough else firm
             for gain in _GAINS:
                 if self._miscounted(shown) and self._miscounted(root):
                     shown = expressed(root := self._with_counts(root, rng))
-                changed = self._repainted(self._corrected(CREATURE, root, shown, gain, rng), shown, gain, rng)
+                attempt = _Attempt(gain, strict, rng)
+                changed = self._repainted(self._corrected(CREATURE, root, shown, attempt), shown, gain, rng)
                 if changed is root:
                     break
                 shown = expressed(root := changed)
-            if not (dial := self._defeating_dial(root, shown)):
+            if not (dial := self._defeating_dial(root, shown, firm)):
                 break
             root = root.with_values(**{dial: round(NEUTRAL + (root[dial] - NEUTRAL) * _EASING, 3)})
         return root
+
+    def _firm(self, root: Part) -> frozenset[str]:
+        """Wings are too large for a dial to take them out of the main colour's family."""
+        winged = "coat.main" in self.stated and root.many("wing") and "wing" not in self.shades
+        return self.stated | {"coat.membrane"} if winged else self.stated
 
     def _miscounted(self, root: Part) -> set[str]:
         counts = census(root) if self.counts else None
@@ -75,12 +97,12 @@ class Requirements:
                 counts = census(root)
         return root
 
-    def _defeating_dial(self, root: Part, shown: Part) -> str | None:
+    def _defeating_dial(self, root: Part, shown: Part, firm: frozenset[str]) -> str | None:
         """Return the dial that does most to what is stated and not met, if there is one."""
         if shown is root:
             return None
         parts = parts_by_type(shown)
-        missed = [key for key in sorted(self.stated) if not self._is_met(key, parts)]
+        missed = [key for key in sorted(firm) if not self._is_met(key, parts)]
         if not missed and not self._miscounted(shown):
             return None
         plain = root.with_values(**NEUTRAL_DIALS)
@@ -119,20 +141,21 @@ class Requirements:
             found.setdefault(owner, {})[name] = bound
         return found
 
-    def _corrected(self, kind: PartType, part: Part, shown: Part, gain: float, rng: Generator) -> Part:
+    def _corrected(self, kind: PartType, part: Part, shown: Part, attempt: _Attempt) -> Part:
         """Correct a part and all that it carries. `shown` is the same part after the dials."""
         for name, bound in self._bounds_by_type.get(kind.key, {}).items():
-            if not is_inside(shown[name], bound):
-                value = moved_inside(kind.by_name[name], part[name], shown[name], bound, gain, rng)
+            judged, gain = attempt.judging(kind.by_name[name].key, part, shown)
+            if not (is_inside(shown[name], bound) or is_inside(judged[name], bound)):
+                value = moved_inside(kind.by_name[name], part[name], judged[name], bound, gain, attempt.rng)
                 part = part if value == part[name] else part.with_values(**{name: value})
         if kind.visible or kind is CREATURE:
-            part = self._with_own_colour(kind, part, shown, gain, rng)
-        elif shade := self.shades.get(kind.key):
-            part = shade.corrected(part, shown, gain, rng)
+            part = self._with_own_colour(kind, part, shown, attempt.gain, attempt.rng)
+        elif (shade := self.shades.get(kind.key)) and not shade.holds(shown):
+            part = shade.corrected(part, *attempt.judging(kind.key, part, shown), attempt.rng)
         for name, items in part.parts.items():
             if name not in ("segment", "colour"):
                 pairs = zip(items, (*shown.many(name), *items[len(shown.many(name)) :]), strict=False)
-                new = [self._corrected(kind.child_types[name], item, twin, gain, rng) for item, twin in pairs]
+                new = [self._corrected(kind.child_types[name], item, twin, attempt) for item, twin in pairs]
                 if any(one is not other for one, other in zip(new, items, strict=True)):
                     part = part.with_parts(**{name: tuple(new)})
         return part

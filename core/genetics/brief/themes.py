@@ -1,8 +1,7 @@
 """The soft part of a brief: animals, and what habitats, temperaments and roles do to a creature."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Mapping
 
 from numpy.random import Generator
 
@@ -18,15 +17,9 @@ from beastwright.core.genetics.dials import dial_of, with_dial
 from beastwright.core.genetics.sampling.archetypes import load_archetype
 from beastwright.core.genetics.schema import CREATURE, GENES
 
-T = TypeVar("T")
-
 _DIAL_SPREAD = 0.06
 _SIZE_REACH = 64  # From one end of the size dial to the other, a creature grows this many times.
 _SIZE_STEP = 1.3  # A size word changes any animal's own size by at least this factor.
-
-
-def one_of(items: Sequence[T], rng: Generator) -> T:
-    return items[rng.integers(len(items))]
 
 
 def moods(brief: Brief) -> list[Theme]:
@@ -59,15 +52,17 @@ def with_phrase(root: Part, phrase: str, rng: Generator) -> Part:
 
 def obeying(root: Part, brief: Brief, rng: Generator) -> Part:
     """Conform a new creature. If a dial has to be turned back, the other genes take over what it did to the shape."""
-    result = brief.conformed(root, rng)
+    result = brief.requirements.conformed(root, rng, thorough=True)
     lost = {name: NEUTRAL + root[name] - result[name] for name in NEUTRAL_DIALS if root[name] != result[name]}
-    return brief.conformed(baked(result, lost), rng) if lost else result
+    return brief.requirements.conformed(baked(result, lost), rng, thorough=True) if lost else result
 
 
 def dialled(root: Part, dials: Mapping[str, float], share: float, rng: Generator) -> Part:
     """Turn each dial a share of the way to about the value that is asked for, unless it is already beyond it."""
     for name, asked in dials.items():
         target, up = asked + (name != "realism") * rng.normal(0, _DIAL_SPREAD), asked > NEUTRAL
+        if share < 1:  # A child that is sometimes pulled past the value would creep further in each generation.
+            target = min(target, asked) if up else max(target, asked)
         if name == "size":
             own, gene = root["size"], GENES["size"]
             metres = gene.default * math.pow(_SIZE_REACH, target - NEUTRAL)

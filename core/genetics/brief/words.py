@@ -20,14 +20,14 @@ _TOKEN = re.compile(
 )
 _SIGNS = {"&": "and", "+": "and", "/": "or"}
 _LONGEST_PHRASE = 4
-_NEAR = 0.78  # This is the least similarity of a near miss.
+_NEAR = 0.83  # This is the least similarity of a near miss.
 _NEAR_HUES = 1.5  # Two colours in a row are one mixed colour if their hues are within this many radians.
 # Each form of a word has its endings, what replaces each in the stem, and the senses that it can have.
 _FORMS: dict[str, tuple[tuple[str, ...], Callable[[Senses], object]]] = {
     "plural": (("s>", "es>", "ies>y", "ves>f", "men>man"), lambda s: s.noun or s.theme or s.shade or s.alias),
-    "ed": (("ed>", "ed>e", "ed>s", "ed>es", "gged>gs", "nned>ns"), lambda s: s.noun),
+    "ed": (("ed>", "ed>e", "ed>s", "ed>es", "gged>gs", "nned>ns", "rred>r"), lambda s: s.noun),
     "less": (("less>", "less>s", "less>es"), lambda s: s.noun),
-    "ish": (("ish>", "ish>e", "ddish>d", "like>", "esque>"), lambda s: s.theme or s.shade),
+    "ish": (("ish>", "ish>e", "ddish>d", "like>", "esque>"), lambda s: s.theme or s.shade or s.adjective),
     "more": (
         ("er>", "er>e", "ier>y", "gger>g", "tter>t", "nner>n", "est>", "est>e", "iest>y", "ggest>g"),
         lambda s: s.adjective or s.tone or (s.theme and s.theme.dials),
