@@ -9,7 +9,7 @@ from typing import Any
 from numpy.random import Generator
 
 from beastwright.app.rating_server.tickets import Ticket, issued
-from beastwright.core.rating.campaign import Brief, Rating, Round
+from beastwright.core.rating.campaign import Rating, RatingBrief, Round
 
 LEASE_SECONDS = 45
 """A pair that has not come back by then counts as abandoned."""
@@ -20,7 +20,7 @@ CORRECTION_SECONDS = 8
 class PairScheduler:
     def __init__(
         self,
-        brief: Brief,
+        brief: RatingBrief,
         rating_round: Round,
         ratings: Iterable[Rating],
         rng: Generator,
@@ -39,7 +39,7 @@ class PairScheduler:
         """This is the time of the latest rating that counted toward a minimum."""
         self.count(ratings)
 
-    def follow(self, brief: Brief, rating_round: Round) -> None:
+    def follow(self, brief: RatingBrief, rating_round: Round) -> None:
         """The last generation's pictures stay, for those who are still looking at them."""
         with self._lock:
             if brief.settings.clip != self.brief.settings.clip:

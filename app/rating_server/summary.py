@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from beastwright.core.rating.campaign import Brief, Campaign, Round
+from beastwright.core.rating.campaign import Campaign, RatingBrief, Round
 from beastwright.core.rating.results import CampaignResults, CandidateResult, winners
 
 LATEST, ALL = -1, 0
@@ -14,7 +14,7 @@ _MOST_LISTED = 200
 @dataclass(frozen=True)
 class RatingSummary:
     campaign: Campaign
-    brief: Brief
+    brief: RatingBrief
     rating_round: Round
     results: CampaignResults
     drawn: int

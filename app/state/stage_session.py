@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from beastwright.app.state.undo import UndoStack
+from beastwright.core.anatomy.dials.expression import true_size
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.stage import prop_brush as brushes
@@ -180,7 +181,7 @@ class StageSession:
     def set_creature(self, creature: Creature) -> None:
         """The brush and the next herd take the creature. A stage uses only its name and genes."""
         creature = Creature(creature.name, creature.genome)
-        size = self._sizes["creature"] = float(np.clip(round(creature.genome.root["size"], 2), *LIMITS["herd.size"]))
+        size = self._sizes["creature"] = float(np.clip(round(true_size(creature.genome.root), 2), *LIMITS["herd.size"]))
         self._next["herd"] = self._next["herd"]._replace(creature=creature, size=size)
         self.brush = self.brush._replace(creature=creature, size=self._sizes[self.brush.kind])
         self.selected.pop("herd", None)

@@ -1,7 +1,7 @@
 """What realism gives a creature: its `Hide`, its fat and natural proportions."""
 
 from beastwright.core.anatomy.body import Covering, Hide
-from beastwright.core.anatomy.dials.genes import NEUTRAL
+from beastwright.core.anatomy.parts.dial_genes import NEUTRAL
 from beastwright.core.anatomy.parts.head.eyes import EYE
 from beastwright.core.anatomy.parts.head.mouth import is_beaked
 from beastwright.core.anatomy.parts.hide import HIDE_GENES, body_covering, chosen_covering

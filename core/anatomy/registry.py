@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from beastwright.core.anatomy.dials.genes import DIAL_GENES
 from beastwright.core.anatomy.parts.arm import ARM
 from beastwright.core.anatomy.parts.bladder import BLADDER
 from beastwright.core.anatomy.parts.carried_torso import CARRIED_TORSO
 from beastwright.core.anatomy.parts.coat import COAT
 from beastwright.core.anatomy.parts.colour import COLOUR
 from beastwright.core.anatomy.parts.crest import CREST
+from beastwright.core.anatomy.parts.dial_genes import DIAL_GENES
 from beastwright.core.anatomy.parts.fin import FIN
 from beastwright.core.anatomy.parts.frill import FRILL
 from beastwright.core.anatomy.parts.fur import MANE

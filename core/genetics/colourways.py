@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 
 from beastwright.core.anatomy.dials.expression import expressed
-from beastwright.core.anatomy.dials.genes import NEUTRAL
 from beastwright.core.anatomy.parts.coat import COAT
+from beastwright.core.anatomy.parts.dial_genes import NEUTRAL
 from beastwright.core.anatomy.parts.hide import has_long_fur
 from beastwright.core.colour import from_oklch, from_srgb, to_oklab, to_oklch
 from beastwright.core.files import read_json

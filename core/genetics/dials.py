@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from beastwright.core.anatomy.dials.genes import DIAL_GENES
+from beastwright.core.anatomy.parts.dial_genes import DIAL_GENES
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.schema import GENES
 

@@ -55,7 +55,7 @@ class Round(NamedTuple):
     candidates: tuple[int, ...]
 
 
-class Brief(NamedTuple):
+class RatingBrief(NamedTuple):
     text: str
     settings: CampaignSettings
     token: str
@@ -103,13 +103,13 @@ class Campaign:
         if (found := cls.find(pool, text)) and found.id != own:
             raise PoolError("This pool has that brief already. Resume it, or word this one differently.")
 
-    def brief(self) -> Brief:
+    def brief(self) -> RatingBrief:
         rows = self._run("SELECT text, terms, token, secret, link FROM briefs WHERE id = ?", self.id)
         if not rows:
             raise PoolError(f"That brief has been deleted from {self.pool.path}. Start another.")
         text, settings, *keys = rows[0]
         try:
-            return Brief(text, CampaignSettings.from_document(json.loads(settings), str(self.pool.path)), *keys)
+            return RatingBrief(text, CampaignSettings.from_document(json.loads(settings), str(self.pool.path)), *keys)
         except (ValueError, TypeError, KeyError) as error:
             raise database.damaged(self.pool.path) from error
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.creature import Creature
+from beastwright.core.anatomy.dials.expression import size_factor, true_size
 from beastwright.core.genetics.breeding.mutation import STEPS, mutate
+from beastwright.core.genetics.editing import clamp
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import GENES
@@ -50,13 +51,14 @@ def genome_of(genes: Genes) -> Genome:
     return Genome.from_genes(json.loads(genes))
 
 
-def sized(creature: Creature, size: float) -> Genes:
-    return json.dumps(creature.genome.genes() | {"size": size})
+def sized(genome: Genome, size: float) -> Genes:
+    """The size is in metres, as the creature is built with its dials."""
+    return json.dumps(genome.genes() | {"size": clamp(GENES["size"], size / size_factor(genome.root))})
 
 
 def members(herd: Herd) -> list[Genes]:
     """The leader is the creature itself. Adding to a herd changes none of those that it had."""
-    leader = sized(herd.creature, herd.size)
+    leader = sized(herd.creature.genome, herd.size)
     bodies = [leader, *(_kin(leader, herd.variety, herd.seed, n) for n in range(1, min(herd.count, MOST_BODIES)))]
     return [bodies[number % MOST_BODIES] for number in range(herd.count)]
 
@@ -65,9 +67,9 @@ def members(herd: Herd) -> list[Genes]:
 def _kin(leader: Genes, variety: float, seed: int, number: int) -> Genes:
     rng, root = np.random.default_rng([seed, number]), genome_of(leader).root
     young = rng.random() < _YOUNG * variety
-    size = root["size"] * math.exp(_SIZE_SPREAD * variety * (rng.normal() - 0.5)) * (_YOUNG_SIZE if young else 1)
+    size = true_size(root) * math.exp(_SIZE_SPREAD * variety * (rng.normal() - 0.5)) * (_YOUNG_SIZE if young else 1)
     root = mutate(root, variety, _WHOLE_RANGES, rng, _KINSHIP)
-    return json.dumps(Genome(root).genes() | {"size": round(float(np.clip(size, *LIMITS["herd.size"])), 3)})
+    return sized(Genome(root), round(float(np.clip(size, *LIMITS["herd.size"])), 3))
 
 
 @lru_cache(maxsize=32)

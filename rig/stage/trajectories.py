@@ -59,7 +59,9 @@ def plan_trajectories(stage: Stage) -> Trajectories:
     times, props, network = moments_of(stage.seconds), visible_props(stage), network_of(stage.roads, stage.terrain.size)
     traffic, fixed, notes = Traffic(network, times, stage.herds), NOTHING, dict[int, str]()
     agents = [
-        Agent(p.creature.name, sized(p.creature, p.size), None, *_still(place_of(p), p.turn), 0, p.seed * 0.618 % 1)
+        Agent(
+            p.creature.name, sized(p.creature.genome, p.size), None, *_still(place_of(p), p.turn), 0, p.seed * 0.618 % 1
+        )
         for p in props
         if p.creature
     ]

@@ -10,7 +10,7 @@ from beastwright.app.cli import main
 from beastwright.app.rating_server.pair_scheduler import CORRECTION_SECONDS, LEASE_SECONDS, PairScheduler
 from beastwright.app.rating_server.process import is_served
 from beastwright.core import Pool
-from beastwright.core.rating.campaign import Brief, Campaign, Rating, Round
+from beastwright.core.rating.campaign import Campaign, Rating, RatingBrief, Round
 from beastwright.core.rating.settings import CampaignSettings
 from tests.support.browser import DESKTOP, PHONE, chromium
 from tests.support.creatures import rng
@@ -24,7 +24,7 @@ class Table:
     """A dealer with six candidates, and a clock that is set by hand."""
 
     def __init__(self):
-        self.now, brief = 0, Brief("", CampaignSettings(least_ratings=1, least_seconds=100), "", "", "")
+        self.now, brief = 0, RatingBrief("", CampaignSettings(least_ratings=1, least_seconds=100), "", "", "")
         self.scheduler = PairScheduler(brief, Round(1, 0, False, tuple(range(6))), [], rng(), lambda: self.now)
         for candidate in range(6):
             self.scheduler.show(candidate, b"film")

@@ -9,12 +9,14 @@ from scipy.spatial import KDTree
 
 from beastwright.app.cli import main
 from beastwright.core import BeastwrightError, load_archetype
+from beastwright.core.anatomy.dials.expression import true_size
+from beastwright.core.genetics.genome import Genome
 from beastwright.core.stage.height_map import height_map_of
 from beastwright.core.stage.roads import flat, line_of, network_of
 from beastwright.core.stage.stage import Herd, Prop, Road, Stage, Terrain
 from beastwright.core.stage.stage_file import EXAMPLE, load_stage, save_stage
 from beastwright.rig.stage.animate_agents import animate_agent
-from beastwright.rig.stage.herd_members import genome_of, members, mover_of
+from beastwright.rig.stage.herd_members import genome_of, members, mover_of, sized
 from beastwright.rig.stage.trace_roads import roads_in
 from beastwright.rig.stage.trajectories import plan_trajectories
 from tests.support.creatures import stylised
@@ -149,3 +151,8 @@ def test_a_stage_renders_a_picture_and_a_clip_with_no_display(command, monkeypat
         assert 0.005 < (np.abs(first - other).max(axis=2) > 40).mean() < 0.3
     refused = command("stage", "a.stage", "--out", "a.obj")
     assert refused.returncode == 1 and ".glb or .png" in refused.stderr
+
+
+def test_a_hatchling_on_a_stage_has_the_size_that_it_was_given():
+    hatchling = Genome.from_genes({"age": 0, "size": 6})
+    assert true_size(genome_of(sized(hatchling, 2.0)).root) == pytest.approx(2.0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from beastwright.core.anatomy.dials import age, bulk, cuteness, menace, strangeness
 from beastwright.core.anatomy.dials.effects import DialEnd, Ornament
-from beastwright.core.anatomy.dials.genes import NEUTRAL
+from beastwright.core.anatomy.parts.dial_genes import NEUTRAL
 from beastwright.core.anatomy.registry import CREATURE
 from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part

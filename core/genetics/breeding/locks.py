@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby
 
 from beastwright.core.anatomy.census import excess
-from beastwright.core.anatomy.dials.genes import DIAL_GENES
+from beastwright.core.anatomy.parts.dial_genes import DIAL_GENES
 from beastwright.core.anatomy.parts.hide import HIDE_GENES
 from beastwright.core.errors import GeneError
 from beastwright.core.genes.part import Part
@@ -13,15 +13,15 @@ from beastwright.core.genetics.breeding.gene_mask import PARTS, GeneMask
 from beastwright.core.genetics.breeding.structure_bounds import breaches
 from beastwright.core.genetics.breeding.trimming import trimmed
 from beastwright.core.genetics.ranges import Ranges
-from beastwright.core.genetics.schema import ATTACHABLE, CARRIED_TORSO, CREATURE, GENES, LIMBS
+from beastwright.core.genetics.schema import ATTACHABLE, CARRIED_TORSO, CREATURE, GENES, LEG_STYLE, LIMBS
 
 Locks = Mapping[str, Part]
 """This maps a key of a gene mask to the whole genome that those genes are copied from."""
 
 _CARRIERS = (*LIMBS, "bladder", "tail", "neck", "head", CARRIED_TORSO.key)
 """Each of these types is more likely to carry an earlier one than to be carried by it."""
-_DIALS = tuple(gene.key for gene in DIAL_GENES)
-_COVERING = ("coat.gloss", "coat.shag", *(f"coat.{gene.key}" for gene in HIDE_GENES))
+DIAL_KEYS = tuple(gene.key for gene in DIAL_GENES)
+COVERING_KEYS = ("coat.gloss", "coat.shag", *(f"coat.{gene.key}" for gene in HIDE_GENES))
 
 
 def all_but(free: Iterable[str]) -> list[str]:
@@ -35,7 +35,7 @@ def all_but(free: Iterable[str]) -> list[str]:
     if free.intersection(LIMBS) and CARRIED_TORSO.key not in free:  # A centaur's arms are on its second torso.
         opened.add(CARRIED_TORSO.key)
     outer = [f"{key}.*" if key in opened else key for key in PARTS if "." not in key]
-    return [key for key in (*outer, *inner, *_DIALS, *(_COVERING if "coat" in free else ())) if key not in free]
+    return [key for key in (*outer, *inner, *DIAL_KEYS, *(COVERING_KEYS if "coat" in free else ())) if key not in free]
 
 
 def locked(root: Part, locks: Locks) -> Part:
@@ -66,14 +66,16 @@ def locked(root: Part, locks: Locks) -> Part:
 def overruled(locks: Locks, ranges: Ranges) -> list[str]:
     """Return the keys of the ranges that the artist has set, and that some locked value lies outside."""
     found = set[str]()
-    for key, donor in locks.items() if ranges.bounds else ():
+    for key, donor in locks.items():
         mask = GeneMask((key,))
         found.update(filter(mask.has, breaches(donor, ranges)))
         for gene, value in mask.values(donor):
             low, high = ranges.bounds.get(gene.key, (value, value))
+            if gene is LEG_STYLE and not ranges.chances()[int(value)]:
+                found.add(gene.key)
             if not low <= value <= high and not (gene.name == "count" and gene.key.split(".")[-2] in ATTACHABLE):
                 found.add(gene.key)
-    return [key for key in ranges.bounds if key in found]
+    return sorted(found)
 
 
 def free_genes(root: Part, locks: Iterable[str]) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from beastwright.core.anatomy.dials.genes import NEUTRAL
+from beastwright.core.anatomy.parts.dial_genes import NEUTRAL
 from beastwright.core.genetics.branches import unit_of
 from beastwright.core.genetics.brief.bounds import Bound, bound_of, clamped
 from beastwright.core.genetics.brief.counts import Count, layouts
@@ -148,7 +148,7 @@ def _count(meaning: Meaning, noun: Noun, words: Sequence[Word]) -> tuple[str, st
         many = tuple(layout.many) if "many" in roles else ()
         least = min(many, default=1 if singular else unit_of(ATTACHABLE[noun.part]))
         meaning.claims.append(Claim("count", noun.part, Count(least, options=many)))
-        meaning.claims += limited(layout.crowded, IMPLIED) if many and noun.part != "leg" else []
+        meaning.claims += limited(layout.crowded, IMPLIED) if many else []
         return ("many", plural) if many else ("", noun.name)
     whole = sorted({round(min(number, most)) for number in numbers})
     if max(numbers) > most:

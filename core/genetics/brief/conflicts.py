@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from beastwright.core.anatomy.dials.genes import NEUTRAL
+from beastwright.core.anatomy.parts.dial_genes import NEUTRAL
 from beastwright.core.genetics.brief.claims import IMPLIED, STATED, Claim, Meaning, limited
 from beastwright.core.genetics.brief.counts import Count
 from beastwright.core.genetics.brief.requirements import Requirements

@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from beastwright.core.anatomy.census import census
 from beastwright.core.anatomy.dials.expression import expressed
-from beastwright.core.anatomy.dials.genes import DIAL_GENES, NEUTRAL
+from beastwright.core.anatomy.parts.dial_genes import DIAL_GENES, NEUTRAL
 from beastwright.core.colour import from_oklch
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from numpy.random import Generator
 
 from beastwright.core.anatomy.dials.expression import expressed
-from beastwright.core.anatomy.dials.genes import NEUTRAL
+from beastwright.core.anatomy.parts.dial_genes import NEUTRAL
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.brief.bounds import clamped
 from beastwright.core.genetics.brief.brief import Brief
