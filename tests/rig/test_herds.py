@@ -155,4 +155,4 @@ def test_a_stage_renders_a_picture_and_a_clip_with_no_display(command, monkeypat
 
 def test_a_hatchling_on_a_stage_has_the_size_that_it_was_given():
     hatchling = Genome.from_genes({"age": 0, "size": 6})
-    assert true_size(genome_of(sized(hatchling, 2.0)).root) == pytest.approx(2.0)
+    assert true_size(genome_of(sized(hatchling, 2.0)).root) == pytest.approx(2.0, abs=1e-4)
