@@ -35,6 +35,7 @@ _NEW_COAT = 3.4  # The chance of a new coat is this times the wildness.
 _NEW_COAT_OF_ONE = 2.8  # It is lower for rolls from one archetype, so that a few keep its own coat.
 _PLAIN = 0.18  # The body under a bold idea is mixed at this wildness.
 _RESAMPLES = 4  # An archetype is sampled up to this many times to avoid a near duplicate.
+_BRIEF_RESAMPLES = 2  # Creatures that obey one brief are bound to be more alike.
 
 
 def generate(
@@ -85,7 +86,7 @@ def generate(
             draw = partial(variant, only, "ordinary")
         else:
             draw = partial(variant, sampler.next_archetype(), idea_sampler.next_kind())
-        for _ in range(_RESAMPLES):
+        for _ in range(_BRIEF_RESAMPLES if brief_sampler else _RESAMPLES):
             root = draw()
             silhouette = silhouette_vector(root)
             if only or asked.animals or not has_near_duplicate(silhouette, recent):
