@@ -116,8 +116,10 @@ class ControlCurves:
         rows, parts = np.divmod(fractions * count if self.loop else fractions.clip(0, 1) * (count - 1), 1)
         rows = rows.astype(int)[:, None] + np.arange(-1, 3)
         weights = np.vander(parts, 4) @ np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
-        near = self.values.reshape(count, -1)[rows % count if self.loop else rows.clip(0, count - 1)]
-        return np.asarray(np.clip((weights[:, None] @ near).reshape(len(fractions), -1, 3), *self.rig.stops))
+        mixes, rows = np.zeros((len(fractions), count)), rows % count if self.loop else rows.clip(0, count - 1)
+        np.add.at(mixes, (np.arange(len(fractions))[:, None], rows), weights)
+        values = (mixes @ self.values.reshape(count, -1)).reshape(len(fractions), -1, 3)
+        return np.minimum(np.maximum(values, self.rig.stops[0]), self.rig.stops[1])
 
     def solve(self, between: Floats | None = None) -> WorldPose:
         """Return the pose at each sample, followed by those at the fractions `between`."""

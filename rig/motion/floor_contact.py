@@ -18,13 +18,14 @@ from beastwright.rig.skeleton import WorldPose
 
 _LAID = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)
 _SWUNG = (ChainType.NECK, ChainType.WING, ChainType.FIN, ChainType.EAR, ChainType.LOBE)
-_PASSES, _LIFTING_PASSES, _PARTING_PASSES = 6, 3, 3  # After the parts have been lifted, only the body is.
+_PASSES, _LIFTING_PASSES, _PARTING_PASSES = 6, 3, 2  # After the parts have been lifted, only the body is.
 _OVERSHOOT = 0.08  # of the change in a part's step from sample to sample
+_SHARPEST = 2.0  # A sharp turn goes up to this many times further still.
 _THIGH = 0.25  # Raising a foot does little for this much of its leg.
 _SHIN = 0.35  # Raising the body does little for this much of a leg.
 _NEAR = 0.025  # of the body's size. A part that is higher at two samples stays out of the floor between them.
 _FLATTENED = 0.006  # of the body's size. A tail that is bound flat on the floor may have its hull this far under.
-_MARGIN = 0.0045  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
+_MARGIN = 0.004  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
 _TOUCHING, _SLIGHT, _DEEP = 0.0025, 0.007, 0.04  # These are depths, against the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
 _FURTHEST_SWING = 0.9  # radians in one pass
@@ -69,14 +70,13 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
     for number in range(_PASSES):
         world_pose, depths = _solve_depths(curves, depths)
         _off_the_soles(curves, depths, lifeless)
-        changing = (number < _PARTING_PASSES and _part_limbs(curves, world_pose, depths, not number, footing)) or bool(
-            limps
-        )
-        deepest = depths.max() / metrics.size
-        if deepest < _TOUCHING and not changing:
+        parted = number < _PARTING_PASSES and _part_limbs(curves, world_pose, depths, not number, footing)
+        unsure, deepest = parted or limps or (not number and _may_dip(curves, depths)), depths.max() / metrics.size
+        if deepest < _TOUCHING and not unsure:
             return
-        if (slight := deepest < _SLIGHT and not changing) or number >= _LIFTING_PASSES:
-            _lift_shins(curves, depths)
+        if (slight := deepest < _SLIGHT and not unsure) or number >= _LIFTING_PASSES:
+            if metrics.legs:
+                _lift_shins(curves, metrics.legs, depths)
             _lift_body(curves, world_pose, depths, np.arange(depths.shape[1]))
             if slight:
                 return
@@ -105,21 +105,36 @@ def _solve_depths(curves: ControlCurves, earlier: Floats | None) -> tuple[WorldP
     That is estimated, and also measured where the `earlier` depths show a part that moves near the floor.
     """
     metrics, count = curves.metrics, len(curves.fractions)
-    following, gaps = neighbours(count, curves.loop)[2:], np.zeros(0, int)
-    feet = np.concatenate([gaps, *metrics.hull.feet])  # Their goals are kept from overshooting.
+    following = neighbours(count, curves.loop)[2:]
+    gaps: Ints = following[:0]
     if earlier is not None:
         near = np.maximum(earlier, earlier[following]) > -_NEAR * metrics.size
         near &= widened(np.abs(earlier - earlier[following]), curves.loop) > _SLIGHT * metrics.size
-        gaps = np.flatnonzero(np.delete(near, feet, axis=1).any(axis=1))
+        gaps = np.flatnonzero(np.delete(near, np.concatenate([gaps, *metrics.hull.feet]), axis=1).any(axis=1))
     world_pose = curves.solve(curves.fractions[gaps] + curves.fractions[1] / 2 if len(gaps) else None)
     depths, halfway = np.split(depths_in_floor(metrics, world_pose), [count])
-    padded = depths[neighbours(count, curves.loop)]
-    overshoots = _OVERSHOOT * np.maximum(2 * depths - padded[:-2] - padded[2:], 0)
+    overshoots = _overshoots(curves, depths)
     deeper = np.where(halfway > np.maximum(depths[gaps], depths[following[gaps]]), halfway, -np.inf)
+    for rows in metrics.hull.feet:
+        deeper[:, rows] = -np.inf
     for rows in (gaps, following[gaps]):
         overshoots[rows] = np.maximum(overshoots[rows], deeper - depths[rows])
-    overshoots[:, feet] = 0
     return WorldPose(world_pose.rotations[:count], world_pose.positions[:count]), depths + overshoots
+
+
+def _may_dip(curves: ControlCurves, depths: Floats) -> bool:
+    """Return whether a part turns back so sharply near the floor that its lowest point has to be measured."""
+    dips = depths + _SHARPEST * _overshoots(curves, depths)
+    return bool(dips.max() > _SLIGHT * curves.metrics.size)
+
+
+def _overshoots(curves: ControlCurves, depths: Floats) -> Floats:
+    """Between samples, a part that stops suddenly goes a little further. The feet's goals are kept from doing so."""
+    padded = depths[neighbours(len(depths), curves.loop)]
+    overshoots: Floats = _OVERSHOOT * np.maximum(2 * depths - padded[:-2] - padded[2:], 0)
+    for rows in curves.metrics.hull.feet:
+        overshoots[:, rows] = 0
+    return overshoots
 
 
 def _part_limbs(curves: ControlCurves, world_pose: WorldPose, depths: Floats, first: bool, footing: Footing) -> bool:
@@ -144,11 +159,10 @@ def _off_the_soles(curves: ControlCurves, depths: Floats, lifeless: Floats | Non
         depths[:, rows] += np.outer(np.maximum(turned, lifted), lacking[rows])
 
 
-def _lift_shins(curves: ControlCurves, depths: Floats) -> None:
+def _lift_shins(curves: ControlCurves, legs: LegTable, depths: Floats) -> None:
     """Raising the body does nothing for the end of a leg that lies in the floor, so its foot is raised too."""
-    metrics, legs = curves.metrics, curves.metrics.legs
-    for number, name in enumerate(legs.names) if legs else ():
-        assert legs
+    metrics = curves.metrics
+    for number, name in enumerate(legs.names):
         rows = np.setdiff1d(metrics.hull.of([name]), metrics.hull.feet[number], assume_unique=True)
         rows = rows[metrics.hull.distances(rows, legs.ankles[number]) < _SHIN * legs.lengths[number]]
         if (needs := depths[:, rows].max(axis=1, initial=0) - _MARGIN * metrics.size).max() > 0:

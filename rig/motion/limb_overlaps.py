@@ -19,7 +19,8 @@ _BEADS = {
     ChainType.NECK: 6, ChainType.SPINE: 7, ChainType.TORSO: 7, ChainType.FIN: 5,
 }  # fmt: skip
 _USUAL_BEADS = 9
-_ROOT, _HIP = 0.2, 0.1  # This much of a limb, or of a leg, is in the flesh of what carries it.
+_SLENDER = 0.05  # A leg that is thinner than this, against its length, may cross something close to its hip.
+_ROOT, _HIP = 0.2, 0.05  # This much of a limb, or of a leg, is in the flesh of what carries it.
 _GAP, _OWN_GAP = 0.25, 0.5  # A limb's axis keeps off other skin by these fractions of that radius and of its own.
 _LEG_GAP, _OWN_LEG_GAP = 0.05, 0.35  # They are less for a leg, which may brush a flank.
 _GAP_AT_REST, _BURIED = 0.7, 0.15  # It keeps this much of a smaller gap at rest. If buried, it may sink this much more.
@@ -80,15 +81,15 @@ class LimbOverlaps:
         table, counts = np.vstack(tables), [len(each) for each in tables]
         self.index, self.trunk = body.index, np.array([chain.role in _TRUNK for chain in body.chains])
         self.owners = owners = np.repeat([body.index[limbs[chain.name]] for chain in chains], counts)
-        self.joints, self.radii, along = table[:, 5].astype(int), table[:, 3:5].astype(np.float32), table[:, 6]
-        """Each bead has its chain's number, the joint that it follows, and two radii."""
+        self.joints, self.radii, along = table[:, 6].astype(int), table[:, 3:6].astype(np.float32), table[:, 7]
+        """Each bead has its chain's number, the joint that it follows, and its radii across, in depth and along."""
         sides = np.repeat([unit(chain.profile.side_axis) for chain in chains], counts, axis=0)
-        self._vectors = np.stack([table[:, :3] - skeleton.positions[self.joints], sides], axis=-1)
+        self._vectors = np.stack([table[:, :3] - skeleton.positions[self.joints], sides], axis=-1).astype(np.float32)
         legs = np.array([chain.role is ChainType.LEG for chain in body.chains])[owners]
         moved = np.array([chain.role in _MOVED for chain in body.chains])[owners]
         branches = np.repeat([limbs[chain.name] != chain.name for chain in chains], counts)
         self._starts = starts = np.flatnonzero(along < 1)
-        self._links = links = starts[(moved & (branches | (along > np.where(legs, _HIP, _ROOT))))[starts]]
+        self._links = links = starts[(moved & (branches | (along >= np.where(legs, _HIP, _ROOT))))[starts]]
         self._first_links = (owners[links, None] == owners[links]).argmax(axis=1) if len(links) else links
         widths = self.radii.max(axis=1)
         widest = np.maximum(widths[starts], widths[starts + 1])
@@ -107,22 +108,24 @@ class LimbOverlaps:
         self._allow(self.beads(at_rest), widest, legs[links])
 
     def beads(self, world_pose: WorldPose) -> Beads:
-        turned = matrices(world_pose.rotations)[:, self.joints] @ self._vectors
-        centres = world_pose.positions[:, self.joints] + turned[..., 0]
-        return Beads(centres.astype(np.float32), turned[..., 1].astype(np.float32))
+        count, turns = len(world_pose.rotations), matrices(world_pose.rotations).astype(np.float32).swapaxes(0, 1)
+        turned = turns.reshape(len(turns), -1, 3)[self.joints] @ self._vectors
+        offsets, sides = np.ascontiguousarray(turned.reshape(-1, count, 3, 2).transpose(3, 1, 0, 2))
+        return Beads(world_pose.positions.astype(np.float32)[:, self.joints] + offsets, sides)
 
     def contacts(self, beads: Beads, chain: int | None = None) -> Contacts:
         """Find those of one limb, or of all."""
         samples, links, capsules, places, normals, gaps = self._near(beads, self._links_of(chain))
         crossings = np.maximum(self._least_gaps[links, capsules] - gaps, 0)
-        if crossings.any():
+        if crossings[self.trunk[self.owners[self._starts[capsules]]]].any():
             crossings *= self._emerged(beads, *np.array([samples, links, capsules])[:, gaps < 0])[samples, links]
         chains, others = self.owners[self._links[links]], self.owners[self._starts[capsules]]
         return Contacts(samples, chains, others, places, normals, self._gaps[links, capsules] - gaps, crossings)
 
     def piercings(self, beads: Beads, chain: int | None = None) -> Piercings:
         """Find those in which one limb or wing has a part, or all."""
-        wings = self.owners[self._triangles[:, 0]]
+        if not len(wings := self.owners[self._triangles[:, 0]]):
+            return Piercings(wings, wings, wings)
         samples, links, triangles = self._pierced(beads, self._links_of(chain), np.arange(len(wings)))
         if chain is not None and chain in wings:
             own = self._pierced(beads, self._links_of(None), np.flatnonzero(wings == chain))
@@ -169,17 +172,17 @@ class LimbOverlaps:
         """Measure from the `whole` of each link, or else from its start."""
         firsts, flat, before = self._starts[capsules], beads.centres.reshape(-1, 3), poses * beads.centres.shape[1]
         own, other = before + self._links[links], before + firsts
-        places, starts = flat.take(own, axis=0), flat.take(other, axis=0)
-        runs, other_runs = flat.take(own + whole, axis=0) - places, flat.take(other + 1, axis=0) - starts
-        away = places - starts
+        ends = np.ascontiguousarray(flat.take([own, own + whole, other, other + 1], axis=0).swapaxes(1, 2))
+        runs, other_runs, away = ends[1] - ends[0], ends[3] - ends[2], ends[0] - ends[2]
         along, fractions = _nearest_fractions(away, runs, other_runs)
         away += along * runs - fractions * other_runs
-        distances = length(away) + 1e-9
-        normals = away / distances[:, None]
-        across, deep = (self.radii[firsts] * (1 - fractions) + self.radii[firsts + 1] * fractions + 1e-9).T
-        aside = np.minimum(dot(normals, beads.sides.reshape(-1, 3).take(other, axis=0)) ** 2, 1)
-        gaps = distances - 1 / np.sqrt(aside / across**2 + (1 - aside) / deep**2)
-        return places + along * runs, normals, gaps
+        distances = np.sqrt(_dots(away, away)) + 1e-9
+        normals, radii = away / distances, self.radii.T.take(firsts, axis=1)
+        across, deep, long = 1 / ((radii + fractions * (self.radii.T.take(firsts + 1, axis=1) - radii)) ** 2 + 1e-18)
+        aside = np.minimum(_dots(normals, beads.sides.reshape(-1, 3).take(other, axis=0).T) ** 2, 1)
+        ahead = np.minimum(_dots(normals, other_runs) ** 2 / (_dots(other_runs, other_runs) + 1e-12), 1 - aside)
+        gaps = distances - 1 / np.sqrt(aside * across + ahead * long + (1 - aside - ahead) * deep)
+        return (ends[0] + along * runs).T, normals.T, gaps
 
     def _pierced(self, beads: Beads, links: Ints, triangles: Ints) -> tuple[Ints, Ints, Ints]:
         """Return the pose, the link and the triangle of each piercing."""
@@ -207,12 +210,22 @@ def _within(points: Floats, others: Floats, squared_ranges: Floats) -> tuple[Int
 
 
 def _nearest_fractions(apart: Floats, runs: Floats, other_runs: Floats) -> tuple[Floats, Floats]:
-    """Return how far (n, 1) along each of two segments they are nearest. The first starts `apart` from the other."""
-    own, other, both = dot(runs, runs) + 1e-12, dot(other_runs, other_runs) + 1e-12, dot(runs, other_runs)
-    ahead, other_ahead = dot(runs, apart), dot(other_runs, apart)
-    along = np.clip((both * other_ahead - other * ahead) / (1.0001 * own * other - both**2), 0, 1)
-    fractions = np.clip((both * along + other_ahead) / other, 0, 1)
-    return np.clip((both * fractions - ahead) / own, 0, 1)[:, None], fractions[:, None]
+    """Return how far along each of two segments (3, n) they are nearest. The first starts `apart` from the other."""
+    own, other, both = _dots(runs, runs) + 1e-12, _dots(other_runs, other_runs) + 1e-12, _dots(runs, other_runs)
+    ahead, other_ahead = _dots(runs, apart), _dots(other_runs, apart)
+    along = _within_ends((both * other_ahead - other * ahead) / (1.0001 * own * other - both * both))
+    fractions = _within_ends((both * along + other_ahead) / other)
+    return _within_ends((both * fractions - ahead) / own), fractions
+
+
+def _within_ends(fractions: Floats) -> Floats:
+    return np.minimum(np.maximum(fractions, 0), 1)
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    """Take dot products of columns (3, n), which is quicker than of rows."""
+    products = first * second
+    return np.asarray(products[0] + products[1] + products[2])
 
 
 def _membranes(chains: list[Chain], firsts: Ints) -> Ints:
@@ -229,15 +242,19 @@ def _membranes(chains: list[Chain], firsts: Ints) -> Ints:
 
 
 def _beads(chain: Chain, skeleton: Skeleton) -> Floats:
-    """Return rows of a centre, two radii, the joint that it follows, and how far along the chain it is."""
+    """Return rows of a centre, three radii, the joint that it follows, and how far along the chain it is."""
     along, profile = np.linspace(0, 1, _BEADS.get(chain.role, _USUAL_BEADS)), chain.profile
     jointed = chain.role in (ChainType.LEG, ChainType.ARM, ChainType.WING)
     if jointed:  # There is a bead on each joint, where a folded limb sticks out, and one on each of the long bones.
         joints = fractions_along(chain.joints)
         along = np.append(np.union1d(joints[:-1], (joints[:-2] + joints[1:-1])[:3] / 2), 1)
+    if chain.role is ChainType.LEG and profile.radii[0].max() < _SLENDER * chain.profile_length:
+        along = np.union1d(along, _HIP)
     balls = sample(along, fractions_along(profile.points), np.column_stack([profile.points, profile.radii]))
     bones: Ints = np.searchsorted(fractions_along(chain.joints)[1:-1], along, "right")
     if not jointed:
         middles = (chain.joints[1:] + chain.joints[:-1]) / 2
         bones = (length(balls[:, None, :3] - middles) / length(np.diff(chain.joints, axis=0))).argmin(axis=1)
-    return np.column_stack([balls, skeleton.chains[chain.name].start + bones, along])
+    return np.column_stack(
+        [balls, balls[:, 3:].min(axis=1) * profile.squash, skeleton.chains[chain.name].start + bones, along]
+    )

@@ -14,7 +14,6 @@ from beastwright.rig.skeleton import WorldPose
 
 _GRAZING, _LEG_GRAZING = 0.005, 0.002  # of the body's size. A smaller overlap is left.
 _PARTING, _WIDEST_PARTING = 1.6, 0.45  # A limb moves this much more than its overlap, and by at most these radians.
-_MOVES = 2  # A limb that still crosses something after one move gets another.
 _BIAS = 1.1  # A limb leaves the body outward, and a wing, fin or tail upward, even from the far side of an axis.
 
 
@@ -34,19 +33,19 @@ def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, footin
         name for name in (*metrics.arms, *metrics.bend_chains) if deepest[index[name]] > _GRAZING and name not in held
     ]
     legs = [name for name in (metrics.legs.names if metrics.legs else ()) if deepest[index[name]] > _LEG_GRAZING]
+    crossing = contacts.where(contacts.crossings > SHALLOW * metrics.size)
     if first and (jointed := {name: index[name] for name in (*legs, *free) if name in curves.rig.limbs}):
         angles = swivel_limbs(curves, world_pose, contacts, jointed)
-        if contacts.crossings.max() > SHALLOW * metrics.size:
+        if len(samples := np.unique(crossing.samples)):
             for name, own in zip(jointed, angles.T, strict=True):
                 swivel_beads(curves, world_pose, beads, name, own)
-            contacts = overlaps.contacts(beads)
-    low = []
-    for _ in range(_MOVES if first else 1):
-        if not (moved := uncross_limbs(curves, world_pose, beads, contacts, footing)):
-            break
-        contacts = overlaps.contacts(beads)
-        low += [name for name, toward_floor in moved.items() if toward_floor]
-    inside = contacts.depths > 0
+            crossing = overlaps.contacts(beads.at(samples))
+            crossing = crossing._replace(samples=samples[crossing.samples])
+    moved = uncross_limbs(curves, world_pose, beads, crossing, footing)
+    stale = np.isin(np.arange(len(index)), [index[name] for name in moved])
+    inside = (contacts.depths > 0) & (
+        overlaps.trunk[contacts.others] | ~(stale[contacts.chains] | stale[contacts.others])
+    )
     pushed = {
         name: _push_out(
             curves, world_pose, name, contacts.where(inside & (contacts.chains == index[name])), footing.gait
@@ -54,7 +53,7 @@ def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, footin
         for name in free
         if (inside & (contacts.chains == index[name])).any()
     }
-    return pushed | dict.fromkeys(low, np.full(len(curves.fractions), np.inf))
+    return pushed | dict.fromkeys(filter(moved.get, moved), np.full(len(curves.fractions), np.inf))
 
 
 def _push_out(curves: ControlCurves, world_pose: WorldPose, name: str, contacts: Contacts, steady: bool) -> Floats:

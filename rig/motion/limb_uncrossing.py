@@ -21,7 +21,7 @@ _ORDER = (
 _COMPASS = np.exp(2j * np.pi * np.arange(8) / 8)
 _FREE_MOVES = np.array(
     [(twist, 0, 0) for twist in (0, -0.6, -0.3, 0.3, 0.6)]
-    + [(0, swing.real, swing.imag) for swing in np.outer((0.12, 0.28, 0.5), _COMPASS).ravel()]
+    + [(0, swing.real, swing.imag) for swing in np.outer((0.16, 0.42), _COMPASS).ravel()]
 )
 """A move has radians about the line from the root to the end, and about two axes across that. The first is none."""
 _LEG_TWISTS = 0, -0.25, 0.25, -0.55, 0.55
@@ -42,6 +42,7 @@ _HEMMED = 0.4  # In a gait, a limb that shares its skin with another does this m
 _LIFTED = 0.03, 0.2  # of a leg's length. A foot can move aside as it rises between these heights.
 _FREEING = 0.2  # A foot takes at least this many seconds to move aside.
 SHALLOW = 0.001  # of the body's size. A crossing that is no deeper is left.
+_MOVES = 2  # A limb that still crosses something after one move gets another.
 _TRIED = 4  # samples at which a limb crosses. As many more are tried all round a loop.
 _BRIEF = 0.25  # A crossing that lasts less than this fraction of a stride is less worth changing a gait for.
 _CROSSING = 0.01  # Any crossing is as bad as this much more depth, against the body's size.
@@ -68,23 +69,29 @@ class _Move(NamedTuple):
 def uncross_limbs(
     curves: ControlCurves, world_pose: WorldPose, beads: Beads, contacts: Contacts, footing: Footing
 ) -> dict[str, bool]:
-    """Make one move with each limb that crosses something, and move its `beads` too. It lasts all through a loop.
+    """Move each limb that crosses something, and its `beads` too. A move lasts all through a loop.
 
     Returns the limbs that moved, and whether each may have gone into the floor.
     """
-    metrics, overlaps, moved = curves.metrics, curves.metrics.limb_overlaps, {}
+    metrics, overlaps, moved = curves.metrics, curves.metrics.limb_overlaps, dict[str, bool]()
     roles = {name: member.role for name, member in curves.rig.members.items()}
     deep = contacts.where(contacts.crossings > SHALLOW * metrics.size)
     legs = np.array([roles[name] is ChainType.LEG for name in overlaps.index])
     deep = deep.where(legs[deep.chains] | ~overlaps.trunk[deep.others])  # A push takes other limbs out of the trunk.
     found = np.hstack([deep[:3], overlaps.piercings(beads)])
+    if not found.size:
+        return {}
     held = metrics.bearing.union(metrics.knuckles if footing.gait else ())
     names = [name for name, number in overlaps.index.items() if number in found[1:] and name not in held]
     for name in (name for role in _ORDER for name in names if roles[name] is role):
         own = (found[1:] == overlaps.index[name]).any(axis=0)
-        if own.any() and (move := _uncross(curves, world_pose, beads, name, np.unique(found[0, own]), footing)):
-            moved[name] = move.toward_floor
-            found = found[:, ~own] if move.clear else found
+        for _ in range(_MOVES if own.any() else 0):
+            if not (move := _uncross(curves, world_pose, beads, name, np.unique(found[0, own]), footing)):
+                break
+            moved[name] = moved.get(name, False) or move.toward_floor
+            if move.clear:
+                found = found[:, ~own]
+                break
     return moved
 
 
