@@ -17,12 +17,15 @@ from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, colour_ru
 from beastwright.app.window.widgets.sliders import SliderRow
 from beastwright.core.errors import FileError
 from beastwright.core.genes.gene import ATTACHMENT, Gene
+from beastwright.core.genetics.breeding.locks import overruled
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.ranges import COPIES, ODDITIES, RANGED, Ranges, load_ranges, preset_names, save_ranges
-from beastwright.core.genetics.schema import CREATURE, LEG_STYLES
+from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLES
 
 _TABS = ("Counts", "Body sizes", "Limb sizes", "Coat", "Motion")
 _TAB_OF_GROUP = {"Legs": "Limb sizes", "Arms": "Limb sizes", "Wings": "Limb sizes", "Coat": "Coat", "Motion": "Motion"}
 _PLAN = (ODDITIES.key, "head.count", "tail.count", "body.count", "body.somites", COPIES.key)
+_MOST_NAMED = 3
 _STYLE_TIPS = {
     "biped": "Two segments and a long foot.",
     "digitigrade": "Four segments, standing on the toes.",
@@ -33,6 +36,12 @@ _STYLE_TIPS = {
 def _has_row(gene: Gene) -> bool:
     """Structural mutations choose where a part sits and its own colour, so the panel leaves those genes out."""
     return not (gene.optional and gene.name in ATTACHMENT) and ".colour." not in gene.key
+
+
+def _name_of(key: str) -> str:
+    gene, owner = (GENES | RANGED)[key], key.rpartition(".")[0]
+    part = next((kind.label for kind in CREATURE.walk() if kind.key == owner and owner and gene.name != "count"), "")
+    return f"{gene.label} ({part})".lower() if part else gene.label.lower()
 
 
 class RangesPanel(QWidget):
@@ -78,7 +87,8 @@ class RangesPanel(QWidget):
             basic.push_button("Open…", "Use the ranges in a file.", self._open_file),
             basic.push_button("Save…", "Keep these ranges as a preset of your own.", self._save_file),
         )
-        basic.stack(self, top, self.wildness, self.tabs, spacing=6, growing=self.tabs)
+        self.notice = basic.label(name="problem", wrap=True)
+        basic.stack(self, top, self.wildness, self.notice, self.tabs, spacing=6, growing=self.tabs)
         self._list_presets()
         context.changed.connect(self._refresh)
 
@@ -138,6 +148,21 @@ class RangesPanel(QWidget):
         matches = [index for index, ranges in enumerate(self._known.values()) if ranges == settings.ranges]
         if self.presets.currentIndex() not in matches:
             self.presets.setCurrentIndex(matches[0] if matches else -1)
+        self.notice.setText(" ".join(self._overrulings()))
+        self.notice.setVisible(bool(self.notice.text()))
+
+    def _overrulings(self) -> Iterator[str]:
+        """Say what else decides, so that a range never seems to be ignored."""
+        settings, pool = self._context.document.settings, self._context.document.pool
+        if not Brief.parse(settings.brief).is_empty:
+            yield "The brief outranks these ranges where they disagree."
+        donors = set(settings.locks.values()) if settings.ranges != Ranges() else ()
+        roots = {donor: pool.creature(donor).genome.root for donor in donors}
+        locks = {key: roots[donor] for key, donor in settings.locks.items() if donor in roots}
+        if names := [_name_of(key) for key in overruled(locks, settings.ranges)]:
+            more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+            listed = ", ".join(names[:_MOST_NAMED]) + more
+            yield f"Locks outrank ranges, so children keep the locked {listed}. Unlock in the Steer panel."
 
     def _set_bound(self, gene: Gene, values: list[float]) -> None:
         document, (low, high) = self._context.document, gene.limits

@@ -1,39 +1,45 @@
-"""The Steer panel, which shows the learned preferences and the part locks."""
+"""The Steer panel, which has the padlocks of each parent's parts, and says what has been learned."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from beastwright.app.state.breeding_settings import preference_learner
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.widgets.basic import (
-    ComboBox,
     ElidedLabel,
     check_box,
     label,
     menu_button,
     push_button,
     row,
+    scrolling_stack,
     stack,
 )
-from beastwright.app.window.widgets.sliders import row_title
-from beastwright.core.genes.gene import Gene
+from beastwright.app.window.widgets.lock_card import LockCard
 from beastwright.core.genetics.branches import parts_by_type
 from beastwright.core.genetics.breeding.gene_mask import PARTS, SIZE
 from beastwright.core.genetics.breeding.locks import all_but
-from beastwright.core.genetics.schema import CREATURE
+from beastwright.core.genetics.breeding.padlocks import (
+    COVERING,
+    DIALS,
+    TITLES,
+    holder,
+    own_padlocks,
+    padlocks_shown,
+    toggled,
+)
 
-_TITLES = {
+_MENU = {
     key: title if key == outer else f"    {title}"
     for outer in ("leg", "tail", "coat", "head", *PARTS)
     for key, title in PARTS.items()
     if key.partition(".")[0] == outer
 }
-"""The parts that are most often locked come first, each followed by the parts that it carries."""
-_RARE = {kind.key for kind in CREATURE.parts if isinstance(kind.count, Gene) and not kind.count.usual[1]}
-_ALWAYS_SHOWN = {key for key in PARTS if "." not in key} - _RARE
+"""The parts that are most often varied come first, each followed by the parts that it carries."""
+_MOST_CARDS = 12  # Further parents have a card only if something is locked to them.
 
 
 class SteeringPanel(QWidget):
@@ -46,31 +52,26 @@ class SteeringPanel(QWidget):
         self.learned = label(name="quiet")
         self.learned.setWordWrap(True)
         self.learned.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.learned.setFixedHeight(3 * self.fontMetrics().lineSpacing())  # so that the rows below never move
+        self.learned.setFixedHeight(3 * self.fontMetrics().lineSpacing())  # so that the row below never moves
         self.keeping = check_box("Favourites stay in the next grid", "Shift+click a creature to make it a favourite.")
         self.keeping.clicked.connect(lambda on: self._adjust("Keep Favourites", keep_favourites=on))
         self.only = menu_button("Vary only", "Lock everything else to the first parent.", self._list_parts)
         self.unlock = push_button("Unlock all", "Let every part vary.", partial(self._adjust, "Unlock All", locks={}))
-        self.locks = {key: ComboBox(f"Lock {title}") for key, title in PARTS.items()}
-        for key, choice in self.locks.items():
-            choice.setToolTip("Every child takes this part exactly from the creature chosen here.")
-            choice.activated.connect(partial(self._lock, key))
-        self._rows = {key: row(row_title(title), self.locks[key]) for key, title in _TITLES.items()}
-        content = QWidget()
-        column = stack(
-            content,
+        self.cards: dict[int, LockCard] = {}
+        self._shown: list[str] = []
+        self._empty = label("Pick a parent, and its parts show here with padlocks.", "quiet", wrap=True)
+        deck = QWidget()
+        self._deck = stack(deck, spacing=6)
+        self._deck.setContentsMargins(0, 0, 0, 0)
+        area = scrolling_stack(
+            row(label("Locks", "heading"), ElidedLabel(), self.only, self.unlock),
+            self._empty,
+            deck,
             row(self.guided, ElidedLabel(), self.reset),
             self.learned,
             self.keeping,
-            row(label("Locks", "heading"), ElidedLabel(), self.only, self.unlock),
-            *self._rows.values(),
             spacing=4,
         )
-        column.setContentsMargins(0, 0, 4, 0)
-        column.addStretch()
-        area = QScrollArea(widgetResizable=True)
-        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        area.setWidget(content)
         stack(self, area, spacing=0, growing=area)
         self._later = QTimer(self, singleShot=True, interval=200)
         self._later.timeout.connect(self._learn)
@@ -85,19 +86,17 @@ class SteeringPanel(QWidget):
     def _forget(self) -> None:
         self._context.run_edit(self._context.document.picking.reset_preferences)
 
-    def _lock(self, key: str, index: int) -> None:
-        donor, locks = self.locks[key].itemData(index), self._context.document.settings.locks
-        others = {part: source for part, source in locks.items() if part not in (key, f"{key}.*")}
-        if donor is None and key not in locks:  # it was only locked around some part of it
-            others = {part: source for part, source in others.items() if not part.startswith(f"{key}.")}
-        self._adjust("Lock" if donor else "Unlock", locks=others | ({key: donor} if donor else {}))
+    def _toggle(self, creature: int, padlock: str) -> None:
+        locks = self._context.document.settings.locks
+        title = f"{'Unlock' if holder(locks, padlock) == creature else 'Lock'} {TITLES[padlock]}"
+        self._adjust(title, locks=toggled(locks, padlock, creature, self._shown))
 
     def _list_parts(self, menu: QMenu) -> None:
         first = self._context.document.parents[0].id
         worn = {SIZE, *parts_by_type(self._context.document.pool.creature(first).genome.root)}
-        for key in (key for key in _TITLES if key in worn):
+        for key in (key for key in _MENU if key in worn):
             locks = dict.fromkeys(all_but([key]), first)
-            menu.addAction(_TITLES[key], partial(self._adjust, f"Vary Only {PARTS[key]}", locks=locks))
+            menu.addAction(_MENU[key], partial(self._adjust, f"Vary Only {PARTS[key]}", locks=locks))
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -109,23 +108,30 @@ class SteeringPanel(QWidget):
         self.learned.setEnabled(settings.guided)
         self.only.setEnabled(bool(document.parents))
         self.unlock.setEnabled(bool(settings.locks))
-        ids = dict.fromkeys([*(parent.id for parent in document.parents), *settings.locks.values()])
-        creatures = {creature: document.pool.creature(creature) for creature in ids}
-        names = {number: creature.name for number, creature in creatures.items()}
-        worn = {key for creature in creatures.values() for key in parts_by_type(creature.genome.root)}
-        varying_only = len(settings.locks) > len(_ALWAYS_SHOWN) - 2  # That also locks parts that nobody has.
-        for key, choice in self.locks.items():
-            outer = settings.locks.get(key.partition(".")[0]) if "." in key else None
-            choice.clear()
-            choice.addItem(f"With {names[outer]}'s {key.partition('.')[0]}" if outer else "Varies", None)
-            for creature, name in names.items():
-                choice.addItem(f"Locked to {name}", creature)
-            choice.setCurrentIndex(max(choice.findData(settings.locks.get(key, settings.locks.get(f"{key}.*"))), 0))
-            choice.setEnabled(bool(names))
-            self._rows[key].setVisible(
-                key in worn or key in _ALWAYS_SHOWN or (key in settings.locks and not varying_only)
-            )
+        self._show_cards()
         self._later.start()
+
+    def _show_cards(self) -> None:
+        document = self._context.document
+        locks = document.settings.locks
+        ids = dict.fromkeys([*(parent.id for parent in document.parents[:_MOST_CARDS]), *locks.values()])
+        creatures = {number: document.pool.creature(number) for number in ids}
+        own = {number: own_padlocks(creature.genome.root) for number, creature in creatures.items()}
+        self._shown = padlocks_shown(locks, own.values())
+        for number in self.cards.keys() - ids.keys():
+            gone = self.cards.pop(number)
+            gone.hide()
+            gone.deleteLater()
+        for place, (number, creature) in enumerate(creatures.items()):
+            if not (card := self.cards.get(number)):
+                card = self.cards[number] = LockCard(self._context, number)
+                card.toggled.connect(partial(self._toggle, number))
+            if self._deck.indexOf(card) != place:
+                self._deck.insertWidget(place, card)
+            keys = (key for key in self._shown if key in own[number] or "." not in key or locks.get(key) == number)
+            locked = {key: holder(locks, key) == number for key in keys}
+            card.show_locks(creature.name, locked, [*own[number], COVERING, DIALS])
+        self._empty.setVisible(not ids)
 
     def _learn(self) -> None:
         if self._context.open:

@@ -1,6 +1,6 @@
 """The locks as an artist sees them: one padlock for each part, which is open or is locked to one creature."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from beastwright.core.anatomy.parts.dial_genes import NEUTRAL
 from beastwright.core.genes.part import Part
@@ -19,8 +19,15 @@ Donors = Mapping[str, int]
 
 def own_padlocks(root: Part) -> list[str]:
     """Return the padlocks of the parts that a creature has."""
-    worn = {SIZE, COVERING, *parts_by_type(root)} - (set() if root.many("head") else {"neck"})
+    worn = {SIZE, *parts_by_type(root)} - (set() if root.many("head") else {"neck"})
     return [key for key in TITLES if key in worn or (key == DIALS and any(root[name] != NEUTRAL for name in DIAL_KEYS))]
+
+
+def padlocks_shown(locks: Donors, own: Iterable[Sequence[str]]) -> list[str]:
+    """Given each creature's own padlocks, return those that any has, and any other that has been locked."""
+    worn = {key for keys in own for key in keys}
+    varying_only = holder(locks, DIALS) is not None  # That also locks the parts that nobody has.
+    return [key for key in TITLES if key in worn or (key in locks and (key == COVERING or not varying_only))]
 
 
 def holder(locks: Donors, padlock: str) -> int | None:

@@ -17,7 +17,7 @@ _CURATED = 0.75  # At bold steps, this fraction of mutations draws another palet
 _ALIEN = 0.3  # This fraction of those palettes is unearthly.
 _SHIFT = (0.09, 0.35, 0.5)  # A bold shift goes up to this far in lightness, in log chroma, and in radians of hue.
 _GREY = 0.04  # A colour with less chroma than this shows little of its hue.
-_PLAIN_HUE = (0.07, 0.12)  # A coat whose hue is asked for has this chroma, if it had less.
+_PLAIN_HUE = (0.07, 0.12)  # A coat whose hue is asked for has this chroma, so that it is neither grey nor lurid.
 _PLAIN_LIGHTNESS = (0.38, 0.8)
 _ANALOGOUS = 1.2  # Colours within this many radians of the main one turn with it.
 _DECIMALS = 3
@@ -28,7 +28,7 @@ Colour = tuple[float, float, float]
 
 def with_new_palette(root: Part, reach: float, sampler: CoatSampler, rng: Generator, pattern: bool = False) -> Part:
     """Draw a curated palette, with a new `pattern` if asked, or shift the whole of this one. The covering stays."""
-    if rng.random() < _CURATED * reach**2:
+    if rng.random() < _CURATED * reach**1.5:
         drawn = sampler.recoated(root, 1, alien=rng.random() < _ALIEN).one("coat")
         root, reach = recoloured(root, drawn if pattern else root.one("coat").with_parts(**drawn.parts)), 0.15
     paler, brighter, turn = (reach * most * rng.choice((-1, 1)) * rng.uniform(0.3, 1) for most in _SHIFT)
@@ -42,7 +42,7 @@ def with_hue_in_range(root: Part, ranges: Ranges, rng: Generator) -> Part:
     main, (low, high) = root.one("coat").one("main"), ranges.of(_HUE)
     inside, faint = low <= main["hue"] <= high, main["chroma"] < _PLAIN_HUE[0] and _CHROMA.key not in ranges.bounds
     hue = main["hue"] if inside else low + (high - low) * rng.uniform(0.1, 0.9)
-    chroma = rng.uniform(*_PLAIN_HUE) if faint else main["chroma"]
+    chroma = rng.uniform(*_PLAIN_HUE) if faint else min(main["chroma"], math.inf if inside else _PLAIN_HUE[1])
     darkest, palest = ranges.bounds.get(_LIGHTNESS.key, _PLAIN_LIGHTNESS)
     lightness = min(max(main["lightness"], darkest), palest)
     if inside and not faint and lightness == main["lightness"]:

@@ -20,7 +20,7 @@ from beastwright.core.genetics.breeding.locks import Locks, free_genes, locked
 from beastwright.core.genetics.breeding.mutation import STEPS, MutationStrength, boosted, mutate, within_limits
 from beastwright.core.genetics.breeding.palettes import with_new_palette
 from beastwright.core.genetics.breeding.range_binding import bound_by
-from beastwright.core.genetics.breeding.spread import Spread, moved
+from beastwright.core.genetics.breeding.spread import BUILD, Spread, moved
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.dials import pushed
 from beastwright.core.genetics.ranges import Ranges
@@ -34,13 +34,14 @@ FAVOUR = 3
 _USUAL_CHANCE = 0.1  # The numbers below are for this chance of mutation.
 _SHARED = 0.2  # Near a chance of 0, this fraction of it applies to the prominent genes of several parents.
 _WIDEST = 2.0  # A higher chance widens the spread of the children up to this many times.
-_ALIKE, _UNLIKE = 2.0, 5.0  # Parents that differ by less than the first would give a dull grid.
+_BOLDEST = 3.0
+_ALIKE, _UNLIKE = 1.7, 5.0  # Parents that differ by less than the first would give a dull grid.
 _SHORTEST = 0.6  # Steps shrink to this fraction of their length as the parents agree.
-_FEATURES_OF_ONE, _FEATURES_OF_ALIKE, _FEATURES_BY_TASTE = 4.0, 3.5, 0.7  # About this many visible features change.
+_FEATURES_OF_ONE, _FEATURES_OF_ALIKE, _FEATURES_BY_TASTE = 4.0, 3.5, 0.5  # About this many visible features change.
+_SURPRISING = 0.5  # A surprise is still like the picks, so its prominent genes have this fraction of its chance.
 _FEWEST_CHANGES = 4  # When most genes are locked, the rate rises so that about this many still change.
 _MOST_PALETTES = 0.9  # This is the chance of another palette when only the coat is free.
 _NEW_PATTERN = 0.4  # Then this fraction of those comes with another pattern.
-_PROMINENT = [each.gene for each in DESCRIPTORS if each.weight >= 1.5]
 _PALETTE = [f"coat.{kind.key}.{gene.key}" for kind in COAT.parts if kind.name != "eye" for gene in kind.genes]
 _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
@@ -61,7 +62,7 @@ class _Rates(NamedTuple):
     features: float
     """On average, this many visible features change as well."""
     prominent: float = 1.0
-    """This multiplies the chance for the genes that show most: the main proportions, counts, styles and the palette."""
+    """This multiplies the chance for the genes that show most: the build, counts, styles and the palette."""
 
 
 def any_slopes(root: Part, rng: Generator) -> Floats:
@@ -102,7 +103,7 @@ class Breeder:
 
     def surprises(self, rng: Generator) -> Iterator[Child]:
         """Yield children endlessly with wilder steps, however well the parents agree."""
-        return self._bred(_Rates(self.chance / 2, STEPS[_WILDER[self.steps]], 0), any_slopes, rng)
+        return self._bred(_Rates(self.chance / 2, STEPS[_WILDER[self.steps]], 0, _SURPRISING), any_slopes, rng)
 
     def constrained(self, root: Part, rng: Generator) -> Part:
         """Make a creature obey the ranges, the brief and the locks, each of which outranks those before it."""
@@ -110,15 +111,18 @@ class Breeder:
         return locked(within_limits(root, self.ranges, rng), self._pushed_locks)
 
     def _bred(self, rates: _Rates, slopes: Slopes, rng: Generator) -> Iterator[Child]:
+        """Children of several parents are not equally bold: most refine the picks, and some go further."""
         amount, coats = self.chance / _USUAL_CHANCE, CoatSampler(rng)
         scale = min(math.sqrt(amount) * STEPS[self.steps].reach, _WIDEST)
         for pair in self._pairs(rng):
-            root = self.parents[pair[0]]
+            root, own = self.parents[pair[0]], rates
             if len(pair) > 1:
+                boldness = min(rng.exponential(), _BOLDEST) if rates.prominent < 1 else 1.0
+                own = rates._replace(features=rates.features * boldness, prominent=min(rates.prominent * boldness, 1))
                 root = crossover(root, self.parents[pair[1]], rng, min(amount, 1))
-                root = moved(root, self._spread.moves(scale, rng), self.ranges) if amount else root
+                root = moved(root, self._spread.moves(scale * (1 + boldness) / 2, rng), self.ranges) if amount else root
             if amount:
-                root = self._mutated(root, rates, slopes, coats, rng)
+                root = self._mutated(root, own, slopes, coats, rng)
             yield Child(self.constrained(pushed(root, self.push), rng), pair)
 
     def _pairs(self, rng: Generator) -> Iterator[tuple[int, ...]]:
@@ -135,7 +139,7 @@ class Breeder:
             chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free + 1))
             only_coat = self._only_coat_is_free
             features *= not only_coat
-        odds = dict.fromkeys(_PROMINENT, prominent) | dict.fromkeys(_PALETTE, 0.0)
+        odds = dict.fromkeys(BUILD, prominent) | dict.fromkeys(_PALETTE, 0.0)
         root = mutate(
             root, chance, self.ranges, rng, steps._replace(structural_rate=steps.structural_rate * prominent), odds
         )

@@ -19,7 +19,7 @@ from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.feature_vector import WEIGHTS, feature_vector
 from beastwright.core.genetics.branches import parts_by_type
 from beastwright.core.genetics.ranges import Ranges
-from beastwright.core.genetics.schema import CREATURE
+from beastwright.core.genetics.schema import CREATURE, GENES, LIMBS
 from beastwright.core.vectors import Floats, length
 
 _OWN = 0.45  # A step's deviation is this fraction of the picks' deviation in that gene.
@@ -27,6 +27,7 @@ _POOLED = 0.3  # Two or three picks may nearly agree by chance, so this fraction
 _LARGEST = 0.14  # No deviation is more than this fraction of a default range.
 _LARGEST_IN_COLOURS = {"lightness": 0.05, "chroma": 0.06, "hue": 0.025}  # More would break up a palette.
 _FREEDOM, _LONGEST = 4, 3.0  # Steps have a t distribution, which is cut off at this many deviations.
+_IN_BUILD = 0.65  # A step in the build shows far more than one in a detail, so it is this much shorter.
 _SAME = 1e-4
 _DECIMALS = 3
 
@@ -40,6 +41,9 @@ _PROPORTIONS = {
     for kind in CREATURE.walk()
     if kind.name not in ("segment", "colour")
 }
+_BUILD_TYPES = ("torso", "body", "neck", "tail", *LIMBS)
+BUILD = frozenset(key for key in GENES if key.partition(".")[0] in _BUILD_TYPES or key in ("head.size", "head.pitch"))
+"""These genes make the outline of the body."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +68,7 @@ class Spread:
         pooled = float(np.median(deviations)) if deviations else 0.0
         largest = [_LARGEST_IN_COLOURS.get(gene.name, _LARGEST) for gene in genes]
         steps = np.minimum(np.hypot(_OWN * np.array(deviations), _POOLED * pooled), largest)
+        steps *= [_IN_BUILD if gene.key in BUILD else 1 for gene in genes]
         looks = [feature_vector(pick) * WEIGHTS for pick in picks]
         gaps = [float(length(one - other)) for one, other in combinations(looks, 2)]
         return cls([gene.key for gene in genes], steps, fmean(gaps or [0]))
@@ -76,10 +81,10 @@ class Spread:
 
 def _deviation(gene: Gene, owners: Sequence[Sequence[Part]]) -> float:
     """Each pick has a list of the parts with this gene."""
-    values = [gene.normalise(fmean([part.values[gene.name] for part in parts])) for parts in owners]
+    values = [gene.normalise(sum([part.values[gene.name] for part in parts]) / len(parts)) for parts in owners]
     if gene.wraps:
         values = [math.remainder(value - values[0], 1) for value in values]
-    mean = fmean(values)
+    mean = sum(values) / len(values)
     return math.sqrt(sum((value - mean) ** 2 for value in values) / (len(values) - 1))
 
 
