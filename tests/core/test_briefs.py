@@ -128,3 +128,9 @@ def test_children_move_toward_soft_words_and_then_stay():
         line = list(breed(line, source, 1, mutation=0, brief="menacing"))
         menace.append(line[0].genome.root["menace"])
     assert 0.6 < menace[0] < menace[-1] <= Brief.parse("menacing").dials["menace"]
+
+
+def test_a_stated_colour_does_not_cost_children_their_menace():
+    for child in breed([load_archetype("wolf")], np.random.default_rng(1), 4, brief="very menacing, white, blue eyes"):
+        assert child.genome.root["menace"] > 0.65
+        assert expressed(child.genome.root).one("coat").one("main")["lightness"] > 0.8

@@ -177,3 +177,10 @@ def test_every_level_has_the_same_uv_layout():
 @pytest.mark.parametrize("name", ["wolf", "ogre", "bear", "raptor", "dragon", "octopus"])
 def test_no_clip_stretches_an_edge_to_three_times_its_length(name):
     assert 1.3 < worst_stretch(skin_of(name), every=4) <= 3
+
+
+def test_a_draft_has_the_hump_of_the_finished_skin():
+    genes = {"torso.hump.count": 1, "torso.hump.0.place": 0.5, "torso.hump.0.breadth": 2.2, "head.count": 0}
+    body = build_body(Genome.from_genes(genes))
+    draft, finished = (build_cage(body, draft).mesh.positions[:, 1].max() for draft in (True, False))
+    assert draft == pytest.approx(finished, rel=0.02)

@@ -31,7 +31,8 @@ def expressed(root: Part) -> Part:
         return root
     size, legged = true_size(root), any(torso.many("leg") for torso in (root, *root.many("body")))
     for end, turn in turned:
-        root = _changed(root, CREATURE, end if legged else end.without_legs, 1 - math.pow(1 - turn, _EASING))
+        strength = 1 - math.pow(1 - turn, _EASING)
+        root = _changed(root, CREATURE, end if legged else end.without_legs, strength, root.one("coat")["tinting"])
     return root.with_values(size=size)
 
 
@@ -52,14 +53,15 @@ def _turned(root: Part) -> Iterator[tuple[DialEnd, float]]:
             yield ends[turn > 0], abs(turn)
 
 
-def _changed(part: Part, kind: PartType, end: DialEnd, strength: float) -> Part:
+def _changed(part: Part, kind: PartType, end: DialEnd, strength: float, tinting: float) -> Part:
+    own_strength = strength * (tinting if "hue" in kind.by_name else 1)
     values = {
-        name: _limited(gene, effect(gene, part, strength))
+        name: _limited(gene, effect(gene, part, own_strength))
         for name, effect in end.effects.get(kind.key, {}).items()
         for gene in [kind.by_name[name]]
     }
     parts = {
-        name: tuple(_changed(item, kind.child_types[name], end, strength) for item in items)
+        name: tuple(_changed(item, kind.child_types[name], end, strength, tinting) for item in items)
         for name, items in part.parts.items()
         if name != "segment"
     }

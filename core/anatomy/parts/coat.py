@@ -3,7 +3,7 @@
 from beastwright.core.anatomy.body import Coat
 from beastwright.core.anatomy.parts.hide import HIDE_GENES
 from beastwright.core.colour import from_oklch
-from beastwright.core.genes.builders import Span, amount, choice, colour_genes, factor
+from beastwright.core.genes.builders import Span, amount, choice, colour_genes, factor, optional
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
 
@@ -28,6 +28,7 @@ COAT = PartType(
         amount("points", "Points", "How far the accent colour climbs the feet, tail and muzzle.", 0.4),
         amount("gloss", "Gloss", "From matte fur (0) to wet skin or chitin.", 0.2),
         amount("shag", "Shag", "From sleek (under 0.3) to long locks on the cheeks, chest, elbows and tail.", 0.0),
+        optional("tinting", "Tinting by dials", "How far the dials change the colours.", 1.0),
         *HIDE_GENES,
     ),
     (

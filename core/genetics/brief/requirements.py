@@ -77,7 +77,10 @@ class Requirements:
                 shown = expressed(root := changed)
             if not (dial := self._defeating_dial(root, shown, firm)):
                 break
-            root = root.with_values(**{dial: round(NEUTRAL + (root[dial] - NEUTRAL) * _EASING, 3)})
+            if (coat := root.one("coat"))["tinting"] and self._miscoloured(shown, firm):  # It keeps the dials' tints.
+                root = root.with_parts(coat=(coat.with_values(tinting=0).with_parts(**shown.one("coat").parts),))
+            else:
+                root = root.with_values(**{dial: round(NEUTRAL + (root[dial] - NEUTRAL) * _EASING, 3)})
         return root
 
     def _firm(self, root: Part) -> frozenset[str]:
@@ -88,6 +91,10 @@ class Requirements:
     def _miscounted(self, root: Part) -> set[str]:
         counts = census(root) if self.counts else None
         return {name for name, count in self.counts.items() if counts and not obeys(root, name, count, counts)}
+
+    def _miscoloured(self, shown: Part, firm: frozenset[str]) -> bool:
+        parts = parts_by_type(shown)
+        return not all(self._is_met(key, parts) for key in firm.intersection(self.shades))
 
     def _with_counts(self, root: Part, rng: Generator) -> Part:
         counts = census(root)

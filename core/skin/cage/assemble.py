@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, ChainType, opposite
-from beastwright.core.anatomy.geometry.primitives import Meshing, SweptTube
+from beastwright.core.anatomy.body import Body, Chain, ChainType, opposite
+from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Meshing, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import MIRRORING
 from beastwright.core.skin.cage import shells
@@ -54,7 +54,8 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
     numbers[used] = np.arange(len(used))
     terms = [term._replace(vertices=kept[kept >= 0]) for term in grower.terms for kept in [numbers[term.vertices]]]
     table, operators = builder.table[used], QuadOperators(quads, len(used))
-    points = fit(table, operators, [term for term in terms if len(term.vertices)], 1 if draft else 4)
+    humped = any(_humps(chain) for chain in body.chains)  # One round moves a vertex only a little way up a hump.
+    points = fit(table, operators, [term for term in terms if len(term.vertices)], 1 if draft and not humped else 4)
     table[:, POSITION] = inflated(points, operators, table)
     _mark_humps(body, table, points)
     open_jaws(body, table)
@@ -88,11 +89,15 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
     return collected(whole, skin_vertices)._replace(eyes=tuple(each for each in placed if each[0].globe is not None))
 
 
+def _humps(chain: Chain) -> list[Ellipsoid]:
+    return [mass for mass in chain.masses if mass.part and mass.part != chain.part and not chain.face]
+
+
 def _mark_humps(body: Body, table: Floats, points: Floats) -> None:
     """Give the skin over a mass that is a part of its own to that part, so that it can be picked and coloured."""
     for owner in np.unique(table[:, OWNER]).astype(int).tolist():
         chain = body.chains[owner]
-        for mass in (mass for mass in chain.masses if mass.part and mass.part != chain.part and not chain.face):
+        for mass in _humps(chain):
             mine = np.flatnonzero(table[:, OWNER] == owner)
             to_mass, to_tube = (SdfShapes.of(tube).measure(points[mine])[0] for tube in (mass.lofted(), chain.profile))
             table[mine[to_mass < np.minimum(to_tube, mass.blend)], PART] = body.parts[mass.part]
