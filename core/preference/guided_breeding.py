@@ -21,7 +21,7 @@ _WILD = 8  # A grid has this many candidates for its surprises.
 # After each batch of candidates, the best fill this share of the grid. Their skins can then be built during the next.
 _BATCHES = ((14, 0.14), (16, 0.27), (30, 1.0))
 _SURPRISES = 3
-_VARIETY, _SURPRISING_VARIETY = 0.2, 1.0  # These weight difference from the other children against predicted appeal.
+_VARIETY, _SURPRISING_VARIETY = 0.3, 1.0  # These weight difference from the other children against predicted appeal.
 _DUPLICATE_DISTANCE = 0.5  # Feature vectors that are closer than this count as duplicates.
 _OWED = 8.0  # A child gains this much worth for each child that a likeness of its own is short of its share.
 

@@ -9,14 +9,17 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from beastwright.app.window import pool_jobs
-from beastwright.core import Pool, archetype_names, load_archetype
-from beastwright.core.genetics.analysis.oddities import oddities
+from beastwright.core import Pool, load_archetype
 from beastwright.core.marks import Mark
 from tests.app.conftest import Artist
 from tests.support.creatures import rolled
 
 LEFT = Qt.MouseButton.LeftButton
-NAMES = [name for name in archetype_names() if not oddities(load_archetype(name).genome.root) and name != "griffin"]
+NAMES = [
+    "antelope", "ape", "bat", "bear", "beetle", "bird", "boar", "bull", "crocodile", "deer", "dragon", "fish", "frog",
+    "giraffe", "horse", "ogre", "panther", "raptor", "sauropod", "scorpion", "serpent", "spider", "toad", "wasp",
+    "wolf",
+]  # fmt: skip
 """These 25 fill one grid."""
 
 
@@ -28,11 +31,6 @@ def artist(qtbot, workers):
     artist.start(Path("a.pool"))
     yield artist
     artist.quit()
-
-
-def choose(box, text):
-    box.setCurrentIndex(box.findText(text))
-    box.activated.emit(box.currentIndex())
 
 
 def roots(artist):
@@ -50,7 +48,7 @@ def test_picks_teach_locks_hold_and_favourites_stay(artist):
     artist.click(NAMES.index("giraffe"), NAMES.index("sauropod"))
     artist.press("Shift+P")
     artist.until(lambda: "longer necks" in panel.learned.text())
-    choose(panel.locks["head"], "Locked to Giraffe")
+    panel.cards[artist.document.pool.find("Giraffe").id].padlocks["head"].click()
     artist.press("Space")
     notes = [cell.card.note for cell in artist.grid.cells]
     assert (artist.document.members[0].name, notes[0], notes.count("surprise"), len(notes)) == ("Sauropod", "♥", 3, 25)

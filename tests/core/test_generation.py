@@ -109,9 +109,9 @@ def test_counts_are_lowered_to_fit_the_joint_limit_or_refused():
         rolled(1, ranges=Ranges(greedy | {"arm.count": (6, 6), "arm.finger.count": (12, 12)}))
 
 
-def test_one_parent_at_zero_gives_copies_even_outside_the_ranges():
+def test_one_parent_at_zero_gives_copies_even_outside_the_usual_ranges():
     parent = edited("wolf", {"size": 50})
-    children = bred([parent], 5, mutation=0, ranges=NARROW)
+    children = bred([parent], 5, mutation=0)
     assert {(child.genome == parent.genome, child.parents) for child in children} == {(True, ("Edited",))}
 
 
@@ -119,9 +119,12 @@ def test_one_parent_at_zero_gives_copies_even_outside_the_ranges():
 def test_the_mutation_rate_is_the_percent_of_genes_that_change(rate):
     parent = load_archetype("wolf").genome.genes()
     keys = [key for key in parent if key.startswith(("torso", "head.muzzle", "coat")) and not gene_of(key).whole]
+    keys = [key for key in keys if not key.endswith(("lightness", "chroma", "hue"))]  # The palette changes as one gene.
     children = [child.genome.genes() for child in bred([load_archetype("wolf")], 100, mutation=rate)]
     changed = np.mean([child[key] != parent[key] for child in children for key in keys])
     assert changed == pytest.approx(rate / 100, abs=0.03)
+    recoloured = np.mean([child["coat.main.hue"] != parent["coat.main.hue"] for child in children])
+    assert recoloured == pytest.approx(rate / 100, rel=0.2, abs=0.07)
 
 
 def test_structural_mutations_add_and_drop_limbs_and_segments():

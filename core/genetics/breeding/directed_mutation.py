@@ -18,7 +18,7 @@ from beastwright.core.genetics.ranges import RANGED, Ranges
 from beastwright.core.genetics.schema import GENES, LEG_STYLE
 from beastwright.core.vectors import Floats
 
-_STRUCTURAL_WEIGHT = 0.15  # Adding or removing a part seldom helps, so it has this lower weight.
+_STRUCTURAL_WEIGHT = 0.2  # Adding or removing a part seldom helps, so it has this lower weight.
 _PROMINENCE = np.minimum(WEIGHTS, 3.5)  # Tints have larger weights only because their ranges are small.
 _OWNERS = [
     "" if is_structural(key) else None if GENES[key].optional else key.removesuffix(".count").rpartition(".")[0]

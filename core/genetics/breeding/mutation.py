@@ -2,9 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 from numpy.random import Generator
@@ -30,6 +31,7 @@ MUTATION_STEPS = (0.12, 0.5)
 _HUE_SPREAD = 0.3  # A change of hue is noticed much sooner than a change of size.
 _OWN_HUE = GENES["torso.colour.hue"]
 _DECIMALS = 3
+_BATCH = 256
 TAME = 0.3
 """Up to this wildness, a roll keeps to what suits its archetype."""
 _RESTRUCTURING = 0.7  # Times the chance that a count mutates, this is the chance of one structural mutation.
@@ -184,8 +186,11 @@ class _Mutation(Variation):
         return max(self.ranges.chances()) == 1
 
     def _mutates(self, gene: Gene) -> bool:
+        return self.rng.random() < self._chance_of(gene)
+
+    def _chance_of(self, gene: Gene) -> float:
         rate = self.steps.structural_rate * (gene.novelty if gene.choices else 1) if gene.whole else 1
-        return self.rng.random() < self.chance * rate
+        return self.chance * rate
 
     def value(self, gene: Gene, value: float) -> float:
         bound = self.ranges.bounds.get(gene.key)
@@ -209,27 +214,38 @@ class _Mutation(Variation):
 
 @dataclass(frozen=True)
 class _WeightedMutation(_Mutation):
-    """It first draws which sizes change, which is much quicker than asking about each."""
+    """It draws in batches, and visits only the genes that are drawn, which is much quicker."""
 
     odds: Mapping[str, float]
 
+    @cached_property
+    def _draws(self) -> Iterator[float]:
+        return chain.from_iterable(self.rng.random(_BATCH).tolist() for _ in repeat(None))
+
     def part(self, kind: PartType, part: Part) -> Part:
-        if kind.parts or part.parts:
-            return super().part(kind, part)
-        values = self._values(kind, part)
-        return part if values is part.values else Part(values, {})
+        values, lists = self._values(kind, part), {}
+        for inner in kind.types_on(part) if kind.parts or part.parts else ():
+            counted, items = kind.count_of(inner), part.many(inner.name)
+            if isinstance(counted, Gene) and (counted.key in self.ranges.bounds or self._is_drawn(counted)):
+                lists[inner.name] = self._list(inner, counted, items)
+            elif items:
+                lists[inner.name] = tuple([self.part(inner, item) for item in items])
+        return Part(values, lists) if lists or part.parts or values is not part.values else part
 
     def _values(self, kind: PartType, part: Part) -> Mapping[str, float]:
         changed = {
             gene.name: self._varied(gene, part.values[gene.name], bool(gene.needs and part[gene.needs]))
-            for gene, draw in zip(kind.genes, self.rng.random(len(kind.genes)).tolist(), strict=True)
-            if (not gene.optional or gene.needs or gene.key in self.ranges.bounds)
-            and (gene.whole or draw < self.chance * self.odds.get(gene.key, 1))
+            for gene, draw in zip(kind.genes, self._draws, strict=False)
+            if (self._is_drawn(gene) if gene.whole else draw < self.chance * self.odds.get(gene.key, 1))
         }
         return {**part.values, **changed} if changed else part.values
 
+    def _is_drawn(self, gene: Gene) -> bool:
+        return next(self._draws) < self._chance_of(gene)
+
     def _mutates(self, gene: Gene) -> bool:
-        return not gene.whole or super()._mutates(gene)
+        """A count that has a range is always visited, so that copies are counted, and has not been drawn yet."""
+        return self._is_drawn(gene) if gene.name == "count" and gene.key in self.ranges.bounds else True
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from numpy.random import Generator
 
-from beastwright.core.anatomy.parts.coat import COAT
+from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.coat_sampler import CoatSampler
 from beastwright.core.genetics.sampling.feature_presets import recoloured
-from beastwright.core.genetics.schema import GENES
+from beastwright.core.genetics.schema import CREATURE, GENES
 
 _HUE, _CHROMA, _LIGHTNESS = (GENES[f"coat.main.{name}"] for name in ("hue", "chroma", "lightness"))
 _CURATED = 0.75  # At bold steps, this fraction of mutations draws another palette, and the rest shift this one.
@@ -43,7 +43,7 @@ def with_hue_in_range(root: Part, ranges: Ranges, rng: Generator) -> Part:
     inside, faint = low <= main["hue"] <= high, main["chroma"] < _PLAIN_HUE[0] and _CHROMA.key not in ranges.bounds
     hue = main["hue"] if inside else low + (high - low) * rng.uniform(0.1, 0.9)
     chroma = rng.uniform(*_PLAIN_HUE) if faint else min(main["chroma"], math.inf if inside else _PLAIN_HUE[1])
-    darkest, palest = ranges.bounds.get(_LIGHTNESS.key, _PLAIN_LIGHTNESS)
+    darkest, palest = _LIGHTNESS.limits if _LIGHTNESS.key in ranges.bounds else _PLAIN_LIGHTNESS
     lightness = min(max(main["lightness"], darkest), palest)
     if inside and not faint and lightness == main["lightness"]:
         return root
@@ -62,14 +62,17 @@ def with_hue_in_range(root: Part, ranges: Ranges, rng: Generator) -> Part:
 
 
 def _repainted(root: Part, paint: Callable[[str, Colour], Colour]) -> Part:
-    """No colour goes further outside its default range than it was."""
-    coat, colours = root.one("coat"), {}
-    for kind in COAT.parts:
-        old = coat.one(kind.name)
-        lightness, chroma, hue = paint(kind.name, (old["lightness"], old["chroma"], old["hue"]))
-        values = {
-            gene.name: min(max(new, min(gene.usual[0], old[gene.name])), max(gene.usual[1], old[gene.name]))
-            for gene, new in zip(kind.genes, (lightness, chroma, hue % math.tau), strict=True)
-        }
-        colours[kind.name] = (Part({name: round(float(value), _DECIMALS) for name, value in values.items()}, {}),)
-    return recoloured(root, coat.with_parts(**colours))
+    """Paint the coat's colours, and those that parts have of their own. Each ends inside its default range."""
+
+    def visit(kind: PartType, part: Part) -> Part:
+        if "hue" not in part.values:
+            lists = {name: tuple(visit(kind.child_types[name], x) for x in items) for name, items in part.parts.items()}
+            return Part(part.values, lists) if lists else part
+        lightness, chroma, hue = paint(kind.name, (part["lightness"], part["chroma"], part["hue"]))
+        values = {"lightness": lightness, "chroma": chroma, "hue": hue % math.tau}
+        for name, value in values.items():
+            low, high = kind.by_name[name].usual
+            values[name] = round(float(min(max(value, low), high)), _DECIMALS)
+        return part.with_values(**values)
+
+    return visit(CREATURE, root)

@@ -56,13 +56,19 @@ def _with_oddities_in_range(root: Part, ranges: Ranges, rng: Generator) -> Part:
     fewest, most = ranges.of(ODDITIES)
     for _ in range(int(fewest) - len(oddities(root))):
         root = steered(root, ODDITIES.key, True, replace(ranges, bounds={ODDITIES.key: (fewest, most)}), rng)
-    while (before := strangeness(root))[0] > most:
-        plainer = min(delete(root, rng), key=strangeness, default=root)
-        if strangeness(plainer) >= before:  # What is left holds the body up, or is a missing face.
-            plain = default_part(CREATURE)
-            fitted = fitted_to(plain, root)
-            plainer = min(fitted, fitted.with_parts(head=plain.many("head")), key=lambda each: len(oddities(each)))
-        if strangeness(plainer) >= before:
-            break
-        root = plainer
+    if len(oddities(root)) <= most:
+        return root
+    plain = default_part(CREATURE)
+
+    def pruned(each: Part) -> Part:
+        while (before := strangeness(each))[0] > most:
+            if strangeness(plainer := min(delete(each, rng), key=strangeness, default=each)) >= before:
+                break
+            each = plainer
+        return each
+
+    if len(oddities(root := pruned(root))) > most:  # What is left holds the body up,
+        root = pruned(fitted_to(plain, root))
+    if len(oddities(root)) > most:  # or is a missing face.
+        root = root.with_parts(head=plain.many("head"))
     return root

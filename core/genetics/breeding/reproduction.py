@@ -37,7 +37,7 @@ _WIDEST = 2.0  # A higher chance widens the spread of the children up to this ma
 _BOLDEST = 3.0
 _ALIKE, _UNLIKE = 1.7, 5.0  # Parents that differ by less than the first would give a dull grid.
 _SHORTEST = 0.6  # Steps shrink to this fraction of their length as the parents agree.
-_FEATURES_OF_ONE, _FEATURES_OF_ALIKE, _FEATURES_BY_TASTE = 4.0, 3.5, 0.5  # About this many visible features change.
+_FEATURES_OF_ONE, _FEATURES_OF_ALIKE, _FEATURES_BY_TASTE = 5.0, 4.0, 0.5  # About this many visible features change.
 _SURPRISING = 0.5  # A surprise is still like the picks, so its prominent genes have this fraction of its chance.
 _FEWEST_CHANGES = 4  # When most genes are locked, the rate rises so that about this many still change.
 _MOST_PALETTES = 0.9  # This is the chance of another palette when only the coat is free.
@@ -118,7 +118,7 @@ class Breeder:
             root, own = self.parents[pair[0]], rates
             if len(pair) > 1:
                 boldness = min(rng.exponential(), _BOLDEST) if rates.prominent < 1 else 1.0
-                own = rates._replace(features=rates.features * boldness, prominent=min(rates.prominent * boldness, 1))
+                own = rates._replace(prominent=min(rates.prominent * boldness, 1))
                 root = crossover(root, self.parents[pair[1]], rng, min(amount, 1))
                 root = moved(root, self._spread.moves(scale * (1 + boldness) / 2, rng), self.ranges) if amount else root
             if amount:

@@ -22,12 +22,12 @@ from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.schema import CREATURE, GENES, LIMBS
 from beastwright.core.vectors import Floats, length
 
-_OWN = 0.45  # A step's deviation is this fraction of the picks' deviation in that gene.
-_POOLED = 0.3  # Two or three picks may nearly agree by chance, so this fraction of their typical deviation is added.
-_LARGEST = 0.14  # No deviation is more than this fraction of a default range.
+_OWN = 0.62  # A step's deviation is this fraction of the picks' deviation in that gene.
+_POOLED = 0.35  # Two or three picks may nearly agree by chance, so this fraction of their typical deviation is added.
+_LARGEST = 0.2  # No deviation is more than this fraction of a default range.
 _LARGEST_IN_COLOURS = {"lightness": 0.05, "chroma": 0.06, "hue": 0.025}  # More would break up a palette.
 _FREEDOM, _LONGEST = 4, 3.0  # Steps have a t distribution, which is cut off at this many deviations.
-_IN_BUILD = 0.65  # A step in the build shows far more than one in a detail, so it is this much shorter.
+_IN_BUILD = 0.58  # A step in the build shows far more than one in a detail, so it is this much shorter.
 _SAME = 1e-4
 _DECIMALS = 3
 
