@@ -10,7 +10,9 @@ import numpy as np
 
 from beastwright.app.cli.inputs import read_before_creating
 from beastwright.app.cli.output import say
+from beastwright.app.cli.references import ranked
 from beastwright.app.state.breeding_settings import preference_learner
+from beastwright.app.tasks.reference_ranking import EXTRA_CANDIDATES
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.breeding.gene_mask import part_key
@@ -76,4 +78,7 @@ def in_pool(
 def cells(options: Namespace, asked: BreedingRun) -> Iterator[Creature]:
     staying = [asked.parents[place] for place in asked.favourites if options.keep_favourites]
     asked.rng = np.random.default_rng(options.seed)
-    return chain(staying, asked)
+    if not options.rank:
+        return chain(staying, asked)
+    wanted, asked.count = asked.count, asked.count + EXTRA_CANDIDATES
+    return chain(staying, ranked(options, lambda ranking: ranking.scored(asked), asked.count, wanted))

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from beastwright.app.cli import breed_flags
 from beastwright.app.cli.flags import add_command, add_creatures, at_least
 from beastwright.app.cli.inputs import chosen_ranges, optional_pool, read_before_creating
 from beastwright.app.cli.output import progress, save_all, say
+from beastwright.app.cli.references import add_reference_flags, ranked, take_references
+from beastwright.app.tasks.reference_ranking import EXTRA_CANDIDATES, VARIATIONS, Ranking
 from beastwright.core.creature import Creature
 from beastwright.core.errors import quoted
 from beastwright.core.genetics.breeding import population
@@ -24,11 +27,11 @@ from beastwright.core.pool.pool import Pool
 
 
 def generate(options: Namespace) -> None:
-    def roll(taken: list[str]) -> Iterator[Creature]:
+    def roll(taken: list[str], extra: int = 0) -> Iterator[Creature]:
         rng, wildness = np.random.default_rng(options.seed), options.wildness
         return population.generate(
             rng,
-            options.count,
+            options.count + extra,
             ranges=chosen_ranges(options),
             archetype=options.archetype,
             wildness=wildness,
@@ -36,17 +39,26 @@ def generate(options: Namespace) -> None:
             brief=options.brief,
         )
 
+    def roll_ranked(taken: list[str]) -> Iterable[Creature]:
+        candidates, rng = roll(taken, EXTRA_CANDIDATES), np.random.default_rng(options.seed)
+        score = partial(
+            Ranking.scored_and_varied, candidates=candidates, rng=rng, ranges=chosen_ranges(options), taken=taken
+        )
+        return ranked(options, score, options.count + EXTRA_CANDIDATES + VARIATIONS, options.count)
+
     next(roll([]))  # bad flags are refused before a pool is created
-    _explain(options.brief)
+    take_references(options)
+    _explain(options)
     with optional_pool(options.pool, create=True) as pool:
-        _keep(roll(pool.catalog.names() if pool else []), options, pool, "rolled")
+        _keep((roll_ranked if options.rank else roll)(pool.catalog.names() if pool else []), options, pool, "rolled")
 
 
 def breed(options: Namespace) -> None:
     parents = read_before_creating(options.creatures, options.pool, meshes=options.pool is not None)
+    take_references(options)
     breeding_run = breed_flags.breeding_run_of(options, parents, chosen_ranges(options))
     iter(breeding_run)  # bad flags are refused before a pool is created
-    _explain(options.brief)
+    _explain(options)
     with optional_pool(options.pool, create=True) as pool:
         if pool is None:
             _keep(breed_flags.cells(options, breeding_run), options, None, "bred")
@@ -57,15 +69,17 @@ def breed(options: Namespace) -> None:
         _keep(breed_flags.cells(options, breeding_run), options, pool, "bred", ids, breeding_run.surprises, donors)
 
 
-def _explain(text: str) -> None:
+def _explain(options: Namespace) -> None:
     """Say how the words of a brief were understood, and which were not."""
-    readings = Brief.parse(text).readings
+    readings = Brief.parse(options.brief).readings
     if meanings := [each.meaning for each in readings if each.meaning and not each.overruled]:
         say(f"Understood: {'; '.join(meanings)}")
-    elif text.strip():
+    elif options.brief.strip() and not options.rank:
         say("No word of the brief was understood, so it changes nothing.")
     for reading in readings:
-        if not reading.meaning:
+        if not reading.meaning and options.rank:
+            say(f"Left to the image model: {quoted(reading.words)}.")
+        elif not reading.meaning:
             say(f"Not understood: {quoted(reading.words)}. {reading.note}".strip())
         elif reading.note:
             say(f"{quoted(reading.words)}: {reading.note}")
@@ -129,6 +143,7 @@ def add_commands(group: Any) -> None:
         parser.add_argument(
             "--brief", default="", metavar="TEXT", help='what they should be, as in "huge swamp ambusher, six legs"'
         )
+        add_reference_flags(parser)
         parser.add_argument("--count", type=int, default=DEFAULT_COUNT, help="how many (default %(default)s)")
         parser.add_argument("--seed", type=at_least(0), metavar="N", help="the same seed gives the same creatures")
         parser.add_argument("--ranges", metavar="FILE|PRESET", help="a .ranges file, or " + ", ".join(preset_names()))

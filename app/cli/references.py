@@ -1,7 +1,7 @@
 """The flags `--reference` and `--rank` of `generate` and `breed`."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from beastwright.app.cli.output import progress, say, some_workers
@@ -39,7 +39,7 @@ def take_references(options: Namespace) -> None:
 
 def ranked(
     options: Namespace, score: Callable[[Ranking], Iterator[Scored | None]], total: int, count: int
-) -> Iterable[Creature]:
+) -> list[Creature]:
     """Return the best `count` of the `total` candidates that `score` yields."""
     folder = model_files.model_folder()
     assert folder

@@ -81,4 +81,4 @@ def _colours(picture: Image.Image) -> tuple[np.typing.NDArray[np.uint8], np.typi
 
 
 def _places(colours: np.typing.NDArray[np.uint8]) -> np.typing.NDArray[np.floating]:
-    return to_oklab(from_srgb(colours / 255)) * np.array([_LIGHTNESS, 1, 1])
+    return np.multiply(to_oklab(from_srgb(colours / 255)), (_LIGHTNESS, 1, 1))

@@ -23,7 +23,7 @@ class Siglip:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         try:
-            self._file = safe_open(folder / WEIGHTS, "numpy")  # type: ignore[no-untyped-call]
+            self._file = safe_open(folder / WEIGHTS, "numpy")
         except (SafetensorError, OSError) as error:
             raise FileError(f"{folder / WEIGHTS} is damaged. Delete it, and download it again.") from error
         self._names = set(self._file.keys())  # type: ignore[no-untyped-call]

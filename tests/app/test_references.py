@@ -7,10 +7,11 @@ import pytest
 from PIL import Image
 from PySide6.QtWidgets import QMessageBox
 
+from beastwright.app.cli import breed_flags, main, output
 from beastwright.app.tasks import reference_ranking
 from beastwright.app.tasks.reference_ranking import Ranking, best
 from beastwright.app.window.services import generation_runner
-from beastwright.core import Creature, Genome
+from beastwright.core import Creature, Genome, load_creature, save_creature
 from beastwright.core.errors import FileError
 from beastwright.core.references import model_files
 from beastwright.core.references.pictures import palette_of, read_reference, reference_picture
@@ -111,3 +112,23 @@ def test_words_and_pictures_each_put_their_own_match_first():
         return best(list(Ranking(folder, words, references, None, 1).scored(candidates)), 1)[0].name
 
     assert [first("rufescent"), first("Cyanescent"), first("", read_reference(Path("green.png")))] == list(HUES)[::-1]
+
+
+def test_the_commands_take_a_pictures_colours_and_rank(monkeypatch, capsys):
+    subject().save("board.png")
+    assert main(["generate", "--count", "1", "--seed", "1", "--reference", "board.png", "--out", "teal"]) == 0
+    [teal] = Path("teal").iterdir()
+    assert load_creature(teal).genome.genes()["coat.main.hue"] == pytest.approx(3.6, abs=0.3)
+    assert main(["breed", str(teal), "--rank"]) == 1 and "nothing to rank by" in capsys.readouterr().err
+
+    monkeypatch.setenv(model_files.FOLDER_VARIABLE, str(write_model(Path("model"))))
+    monkeypatch.setattr(breed_flags, "EXTRA_CANDIDATES", 3)
+    monkeypatch.setattr(output, "usual_workers", lambda: 1)
+    for name, hue in HUES.items():
+        save_creature(
+            Creature(name, Genome.from_genes({"coat.main.chroma": 0.15, "coat.main.hue": hue})), f"{name}.creature"
+        )
+    flags = ["--count", "1", "--seed", "1", "--mutation", "0", "--brief", "rufescent", "--rank", "--out", "red"]
+    assert main(["breed", "Red.creature", "Blue.creature", *flags]) == 0
+    [red] = Path("red").iterdir()
+    assert load_creature(red).genome.genes()["coat.main.hue"] == pytest.approx(HUES["Red"], abs=0.3)

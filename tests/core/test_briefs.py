@@ -3,6 +3,7 @@ import pytest
 
 from beastwright.core import Brief, Genome, Ranges, archetype_names, breed, generate, load_archetype
 from beastwright.core.anatomy.census import census
+from beastwright.core.anatomy.dials.expression import expressed
 from beastwright.core.genetics.analysis.similarity import silhouette_vector
 from beastwright.core.genetics.brief.themes import body_of, with_theme
 from beastwright.core.genetics.brief.vocabulary import ANIMAL, animal, lexicon, section

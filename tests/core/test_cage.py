@@ -9,6 +9,8 @@ from scipy.spatial import KDTree
 
 from beastwright.core import Genome, archetype_names
 from beastwright.core.anatomy.body import ChainType
+from beastwright.core.anatomy.build import build_body
+from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.cage.builder import CENTRE
 from beastwright.core.skin.cage.topology import square_cap, tube_topology
 from beastwright.core.skin.mesh import component_labels

@@ -92,10 +92,11 @@ class ReferenceBoard(QWidget):
             thumbnail.deleteLater()
         self._shown, self.thumbnails = references, []
         for number, reference in enumerate(references):
-            picture, thumbnail = QPixmap(), QToolButton(self, autoRaise=True, iconSize=_THUMBNAIL)
+            picture, thumbnail = QPixmap(), QToolButton(self, autoRaise=True)
             picture.loadFromData(base64.b64decode(reference))
             thumbnail.setObjectName("flat")
             thumbnail.setFixedSize(_THUMBNAIL + QSize(4, 4))
+            thumbnail.setIconSize(_THUMBNAIL)
             thumbnail.setIcon(QIcon(picture))
             thumbnail.setAccessibleName(f"Remove picture {number + 1}")
             thumbnail.setToolTip(f'<img src="data:image/webp;base64,{reference}"><br>Click to remove it.')
