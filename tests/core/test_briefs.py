@@ -135,3 +135,7 @@ def test_a_stated_colour_does_not_cost_children_their_menace():
     for child in breed([load_archetype("wolf")], np.random.default_rng(1), 4, brief="very menacing, white, blue eyes"):
         assert child.genome.root["menace"] > 0.65
         assert expressed(child.genome.root).one("coat").one("main")["lightness"] > 0.8
+
+
+def test_a_stated_part_is_the_creatures_own_even_if_a_dial_would_add_one():
+    assert all(root.many("crest") for root in roots(generate(rng(), 4, brief="undead hound with spines")))

@@ -68,7 +68,8 @@ class Requirements:
             shown, firm = expressed(root), self._firm(root)
             strict = {*self.bounds, *self.shades} if thorough else firm
             for gain in _GAINS:
-                if self._miscounted(shown) and self._miscounted(root):
+                wrong = self._miscounted(root)  # A part that only a dial adds may be too small to count.
+                if wrong and (self._miscounted(shown) or not all(map(census(root).get, wrong))):
                     shown = expressed(root := self._with_counts(root, rng))
                 attempt = _Attempt(gain, strict, rng)
                 changed = self._repainted(self._corrected(CREATURE, root, shown, attempt), shown, gain, rng)
