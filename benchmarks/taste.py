@@ -27,7 +27,7 @@ from benchmarks.simulated_artists import ARTISTS
 
 NOISE = 0.35  # against the spread of a grid's distances
 GENERATIONS = {"release": 20, "plain": 5, "guided": 5}
-TARGETS = {"few": 40, "all": 10, "silhouette": 14}
+TARGETS = {"few": 40, "all": 14, "silhouette": 14}
 HERE = Path(__file__).parent
 
 
