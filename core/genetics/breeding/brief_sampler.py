@@ -33,7 +33,7 @@ _BAG = 25  # Among every so many creatures, each body has its exact share.
 _MIXING = 1.5  # Times the wildness, this is the chance that a body is mixed with another that suits the brief.
 _SWAPPING = 0.45  # This is the chance that it then takes that one's head.
 _EXTRA_CHANCES = (0.7, 0.3)  # These are the chances of a first and a second extra, which are halved for a named animal.
-_FEATURE = 1.6  # Times the wildness, this is the chance of a feature if the brief has no extras.
+_FEATURE = 1.6  # Times the wildness, this is the chance of a feature for a named animal, or with no extras.
 _MOOD_COAT = 0.4  # This is the chance that a named animal trades its own coat for a temperament's.
 _OWN_COAT = 0.5  # This is the chance that any other body keeps its own, if no word has coats.
 _LAST_NAMED = 0.6  # A hybrid has the body of its last animal this often.
@@ -65,7 +65,7 @@ class BriefSampler:
     def variant(self, body: Theme) -> Part:
         """The words are applied after the variation and the ranges, so that they outrank those."""
         brief, rng, wildness = self._brief, self._rng, self._wildness
-        root = self._reshaped(self._animal(body)) if self._named else self._mixed(body)
+        root = self._featured(self._reshaped(self._animal(body))) if self._named else self._mixed(body)
         for key, donor in brief.borrowed.items():
             root = grafted(root, body_of(donor, rng), key)
         strange = any(theme.strange for theme in self._moods)
@@ -77,7 +77,8 @@ class BriefSampler:
         elif self._named:
             root = self._ideas.with_ideas(root, alien=False, keep_plan=True)
         if rng.random() < wildness / TAME:
-            root = with_preset(CREATURE, root, section("variety"), root.one("coat"), rng)
+            for preset in ("variety", "variety of one animal")[: 1 + bool(self._named)]:
+                root = with_preset(CREATURE, root, section(preset), root.one("coat"), rng)
         root = within_ranges(vary(root, wildness, self._ranges, rng, keep_plan=True), self._ranges, rng)
         root = self._with_extras(root)
         for theme in self._moods:
@@ -157,13 +158,15 @@ class BriefSampler:
             bugs = {"bug", "spider"} & {body_type(root), body_type(partner)}
             if not bugs and is_small(root) == is_small(partner) and rng.random() < _SWAPPING:
                 root = corrected(grafted(root, partner, "head"), self._ranges)
-        if (
-            not any(each.extras or each.weight >= _KIND for each in self._moods)
-            and rng.random() < _FEATURE * self._wildness
-        ):
-            suitable = [each for each in features() if each.fits(root) and not any("wing" in key for key in each.genes)]
-            root = one_of(suitable, rng).on(root, rng) if suitable and not oddities(root) else root
+        if not any(each.extras or each.weight >= _KIND for each in self._moods):
+            root = self._featured(root)
         return self._coats.recoated(root, self._wildness / TAME * 0.75)
+
+    def _featured(self, root: Part) -> Part:
+        if self._rng.random() >= _FEATURE * self._wildness or oddities(root):
+            return root
+        suitable = [each for each in features() if each.fits(root) and not any("wing" in key for key in each.genes)]
+        return one_of(suitable, self._rng).on(root, self._rng) if suitable else root
 
     def _with_extras(self, root: Part) -> Part:
         extras = [extra for theme in (*self._moods, *self._named) for extra in theme.extras]
