@@ -56,8 +56,10 @@ def _least_heights(metrics: BodyMetrics) -> Floats:
     return least
 
 
-def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Floats | None = None) -> None:
-    """Lift each part out of the floor by its own joints, and the body by what is left. Limbs also leave the body.
+def clear_floor(
+    curves: ControlCurves, limp: Floats | None = None, lifeless: Floats | None = None, parting: bool = True
+) -> None:
+    """Lift each part out of the floor by its own joints, and the body by what is left. `parting` parts the limbs too.
 
     Tails and tentacles fall to the floor as far as they are `limp` (samples,). As far as the legs are `lifeless`
     (samples,), they do not hold the body up.
@@ -70,7 +72,7 @@ def clear_floor(curves: ControlCurves, limp: Floats | None = None, lifeless: Flo
     for number in range(_PASSES):
         world_pose, depths = _solve_depths(curves, depths)
         _off_the_soles(curves, depths, lifeless)
-        parted = number < _PARTING_PASSES and _part_limbs(curves, world_pose, depths, not number, footing)
+        parted = parting and number < _PARTING_PASSES and _part_limbs(curves, world_pose, depths, not number, footing)
         unsure, deepest = parted or limps or (not number and _may_dip(curves, depths)), depths.max() / metrics.size
         if deepest < _TOUCHING and not unsure:
             return

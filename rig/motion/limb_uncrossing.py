@@ -38,6 +38,7 @@ _GAIT_MOVES = np.array(
 """The two swings widen a foot's track, and bow its path outward through the air."""
 _STOUTNESS = 0.07, 0.095
 _TWISTS, _GAIT_TWISTS = (1.0, 0.5), (0.7, 0.15)  # A stout limb does this much of a twist, or its skin would stretch.
+_GAIT_SWINGS = (0.095, 0.13), (1.0, 0.4)  # A stouter leg swings out less, or its ankle would tilt into the floor.
 _HEMMED = 0.4  # In a gait, a limb that shares its skin with another does this much of a move.
 _LIFTED = 0.03, 0.2  # of a leg's length. A foot can move aside as it rises between these heights.
 _FREEING = 0.2  # A foot takes at least this many seconds to move aside.
@@ -157,7 +158,8 @@ def _moves(
     if footing.gait:
         beside = cross(UP, metrics.way)
         out = cross(along, beside * np.copysign(1, beside @ legs.ankles[number]))
-        return _GAIT_MOVES * (twist, 1, 1), np.stack([along, out, out * loose[:, number, None]], axis=1)
+        swing = np.interp(metrics.stoutness[name], *_GAIT_SWINGS)
+        return _GAIT_MOVES * (twist, swing, swing), np.stack([along, out, out * loose[:, number, None]], axis=1)
     if curves.loop:  # A foot that stands in its usual place stays there, since other clips start from that.
         free = np.full(len(along), float(goals[:, ::2].any()))
     else:
