@@ -21,7 +21,8 @@ _WILD = 8  # A grid has this many candidates for its surprises.
 # After each batch of candidates, the best fill this share of the grid. Their skins can then be built during the next.
 _BATCHES = ((14, 0.14), (16, 0.27), (30, 1.0))
 _SURPRISES = 3
-_VARIETY, _SURPRISING_VARIETY = 0.3, 1.0  # These weight difference from the other children against predicted appeal.
+_VARIETY = 0.13  # Times the usual gap between candidates, this weights difference from the others against appeal.
+_SURPRISING_VARIETY = 0.5
 _DUPLICATE_DISTANCE = 0.5  # Feature vectors that are closer than this count as duplicates.
 _OWED = 8.0  # A child gains this much worth for each child that a likeness of its own is short of its share.
 
@@ -83,11 +84,11 @@ class _Candidates:
         chosen, looks = list(chosen), self._features * WEIGHTS
         gaps = _gaps(looks, looks)
         usual = float(np.median(gaps)) + 1e-6
-        twins = min(_DUPLICATE_DISTANCE, usual / 3)
+        twins = min(_DUPLICATE_DISTANCE, usual / 2.5)
         nearest = gaps[chosen].min(axis=0, initial=usual)
         stale = _gaps(looks, self._parents * WEIGHTS).min(axis=1) < twins
         while len(chosen) < count:
-            scores = worth(chosen) + 3 * variety * nearest / usual - 100 * (stale | (nearest < twins))
+            scores = worth(chosen) + 3 * variety * nearest - 100 * (stale | (nearest < twins))
             scores -= 100 * (nearest == 0)
             scores[chosen] = -np.inf
             chosen.append(int(scores.argmax()))

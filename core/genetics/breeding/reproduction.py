@@ -32,11 +32,11 @@ from beastwright.core.vectors import Floats
 FAVOUR = 3
 """A favourite is chosen this many times as often as another parent."""
 _USUAL_CHANCE = 0.1  # The numbers below are for this chance of mutation.
-_SHARED = 0.2  # Near a chance of 0, this fraction of it applies to the prominent genes of several parents.
 _WIDEST = 2.0  # A higher chance widens the spread of the children up to this many times.
-_BOLDEST = 3.0
-_ALIKE, _UNLIKE = 1.7, 5.0  # Parents that differ by less than the first would give a dull grid.
-_SHORTEST = 0.6  # Steps shrink to this fraction of their length as the parents agree.
+_BOLDEST = 3.0  # One child is at most this many times as bold as the average.
+_ALIKE, _UNLIKE = 1.5, 4.5  # Parents that differ by less than the first would give a dull grid.
+_REACHES = (0.6, 1.0)  # From alike parents to unlike ones, a mutation goes this fraction of its way,
+_SHARED = (0.1, 0.7)  # and near a chance of 0, this fraction of the chance applies to their prominent genes.
 _FEATURES_OF_ONE, _FEATURES_OF_ALIKE, _FEATURES_BY_TASTE = 5.0, 4.0, 0.5  # About this many visible features change.
 _SURPRISING = 0.5  # A surprise is still like the picks, so its prominent genes have this fraction of its chance.
 _FEWEST_CHANGES = 4  # When most genes are locked, the rate rises so that about this many still change.
@@ -91,14 +91,14 @@ class Breeder:
     def children(self, rng: Generator, slopes: Slopes | None = None) -> Iterator[Child]:
         """Yield children endlessly, each from a pair of the parents or the only one. `slopes` directs some changes."""
         steps, amount = STEPS[self.steps], self.chance / _USUAL_CHANCE
-        shared = _SHARED + (1 - _SHARED) * self.chance
+        difference = self._spread.difference if len(self.parents) > 1 else 0
+        reach, shared = (float(np.interp(difference, (_ALIKE, _UNLIKE), ends)) for ends in (_REACHES, _SHARED))
+        shared += (1 - shared) * self.chance
         if len(self.parents) == 1:
             rates = _Rates(self.chance, steps, amount * _FEATURES_OF_ONE * bool(slopes), shared if slopes else 1)
         else:
-            difference = self._spread.difference
             features = _FEATURES_OF_ALIKE * max(1 - (difference / _ALIKE) ** 2, 0) + _FEATURES_BY_TASTE * bool(slopes)
-            reach = steps.reach * float(np.interp(difference, (_ALIKE, _UNLIKE), (_SHORTEST, 1)))
-            rates = _Rates(self.chance, steps._replace(reach=reach), amount * features, shared)
+            rates = _Rates(self.chance, steps._replace(reach=steps.reach * reach), amount * features, shared)
         return self._bred(rates, slopes or any_slopes, rng)
 
     def surprises(self, rng: Generator) -> Iterator[Child]:
@@ -118,9 +118,10 @@ class Breeder:
             root, own = self.parents[pair[0]], rates
             if len(pair) > 1:
                 boldness = min(rng.exponential(), _BOLDEST) if rates.prominent < 1 else 1.0
-                own = rates._replace(prominent=min(rates.prominent * boldness, 1))
+                stride = (1 + boldness) / 2
+                own = rates._replace(features=rates.features * stride, prominent=min(rates.prominent * boldness, 1))
                 root = crossover(root, self.parents[pair[1]], rng, min(amount, 1))
-                root = moved(root, self._spread.moves(scale * (1 + boldness) / 2, rng), self.ranges) if amount else root
+                root = moved(root, self._spread.moves(scale * stride, rng), self.ranges) if amount else root
             if amount:
                 root = self._mutated(root, own, slopes, coats, rng)
             yield Child(self.constrained(pushed(root, self.push), rng), pair)
@@ -139,14 +140,14 @@ class Breeder:
             chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free + 1))
             only_coat = self._only_coat_is_free
             features *= not only_coat
-        odds = dict.fromkeys(BUILD, prominent) | dict.fromkeys(_PALETTE, 0.0)
-        root = mutate(
-            root, chance, self.ranges, rng, steps._replace(structural_rate=steps.structural_rate * prominent), odds
-        )
+        odds = dict.fromkeys(BUILD if chance == rates.chance else (), prominent) | dict.fromkeys(_PALETTE, 0.0)
+        rarer = steps._replace(structural_rate=steps.structural_rate * prominent)
+        root = mutate(root, chance, self.ranges, rng, rarer, odds)
         count = rng.poisson(features)
         aims = directions(root, slopes(root, rng) * self._free_features, count, rng) if count else {}
         shaping = {key: way for key, way in aims.items() if not key.startswith("coat.main.")}
-        if len(shaping) < len(aims) or rng.random() < (_MOST_PALETTES if only_coat else palette_chance):
+        recoloured = len(shaping) < len(aims) or rng.random() < (_MOST_PALETTES if only_coat else palette_chance)
+        if recoloured and "coat" not in self.locks:
             root = with_new_palette(root, steps.reach, coats, rng, only_coat and rng.random() < _NEW_PATTERN)
         return directed_mutation(root, shaping, self.ranges, rng, steps)
 
