@@ -31,6 +31,7 @@ _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for sk
 _FURTHEST_SWING = 0.9  # radians in one pass
 _FAR = 0.018  # of the body's size. A limb that leaves so deep an overlap may have entered something else.
 _SAFE_HEIGHT = 6.0  # A limb that is this many times its overlap above the floor cannot be moved into that.
+_GAZE_LIFT = 2.0  # What a head looks at rises this much more than the head has to.
 _KNEE_GAIN = 1.4  # The body rises this much more than a knee has to, because the foot stays down.
 
 
@@ -99,6 +100,8 @@ def lift_heads(curves: ControlCurves) -> None:
             return
         for name in sunk:
             _swing_up(curves, metrics.bend_chains[name], world_pose, rows[name], depths)
+        for head in (head for head in curves.rig.heads if head.neck in sunk):  # A held gaze would tip it down again.
+            curves[head.look][:, 1] += _GAZE_LIFT * covering(curves, depths[:, rows[head.neck]].max(axis=1))
 
 
 def _solve_depths(curves: ControlCurves, earlier: Floats | None) -> tuple[WorldPose, Floats]:

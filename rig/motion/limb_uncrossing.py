@@ -163,7 +163,8 @@ def _moves(
     if curves.loop:  # A foot that stands in its usual place stays there, since other clips start from that.
         free = np.full(len(along), float(goals[:, ::2].any()))
     else:
-        free = np.maximum(smoothstep(*_LIFTED, goals[:, 1] / legs.lengths[number]), loose[:, number])
+        lifted = smoothstep(*_LIFTED, goals[1:-1, 1] / legs.lengths[number])
+        free = np.maximum(np.pad(lifted, 1), loose[:, number])  # At the ends, it is where the joined loops have it.
         free = (free + np.abs(np.subtract.outer(curves.fractions, curves.fractions)) * curves.seconds / _FREEING).min(1)
     ways = rotate(carried[:, None], np.array([outward(legs)[number] if legs.sides[number] else LEFT, FORWARD]))
     return _LEG_MOVES * (twist, 1, 1), np.hstack([along[:, None], free[:, None, None] * cross(along[:, None], ways)])

@@ -16,6 +16,7 @@ _WAYS = unit(np.array([way for way in product(range(-2, 3), repeat=3) if 2 in ma
 _AROUND = unit(np.array([way for way in product(range(-1, 2), repeat=3) if any(way)], float))
 _RIGID = (ChainType.HEAD, ChainType.JAW, ChainType.TRAILING)
 _STRAYING = 0.06  # An ornament on another chain follows several bones, and strays by this much of its height.
+_TAPER = (0.0, 0.9, 1.5), (0.9, 0.72, 0.0)  # distances from a chest, and the widths there, against its radius
 _KNEECAP = 1.3  # radii of the knee
 _FILLET = 0.3  # Blending swells a muscle by this much of the width of its fillet.
 _SECOND_FILLET = 0.15  # A muscle that it overlaps adds this much of the narrower of their fillets.
@@ -97,6 +98,7 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     if chain.role is ChainType.HEAD:  # A frill follows the nearest skin, which is partly the head's.
         sheets += [each.ribs.reshape(-1, 3) for each in body.chains[body.index[chain.parent or ""]].membranes]
     flesh = _sections(chain.profile)
+    _widen_to_chest(body, chain, flesh)
     if chain.role is ChainType.SPINE and body.upright and body.locomotion is Locomotion.CRAWL:
         sheets.append(chain.joints[0] * (1, 0, 1) + _RIM * chain.profile.radii[0].max() * _WAYS[_WAYS[:, 1] == 0])
     flesh[:, 9:] *= _SWELLING.get(chain.role, 1)
@@ -124,6 +126,17 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     groups = (np.flatnonzero(bones == bone) for bone in np.unique(bones))
     kept = np.unique([rows[reaches[rows].argmax(axis=0)] for rows in groups])
     return centres[kept], axes[kept], bones[kept]
+
+
+def _widen_to_chest(body: Body, chain: Chain, sections: Floats) -> None:
+    """The skin of a short neck, and of the back of its head, tapers from the width of the chest."""
+    neck = body.chains[body.index[chain.parent or ""]] if chain.role is ChainType.HEAD else chain
+    if neck.role is ChainType.NECK and neck.parent:
+        chest = body.chains[body.index[neck.parent]].profile
+        nearest = length(chest.points - neck.joints[0]).argmin()
+        apart = length(sections[:, :3] - chest.points[nearest]) / chest.radii[nearest].max()
+        if neck.profile_length < chest.radii.max():
+            sections[:, 10:] = np.maximum(sections[:, 10:], np.outer(np.interp(apart, *_TAPER), chest.radii[nearest]))
 
 
 def _surface(centres: Floats, axes: Floats, bones: Ints) -> tuple[Floats, Ints]:

@@ -1,24 +1,47 @@
-"""Limbs keep out of the body, and the dead out of the floor, on creatures that have little room for either."""
+"""Limbs keep out of the body, and skin out of the floor, on creatures that have little room for either."""
 
-from functools import cache
-
+import numpy as np
 import pytest
 
+from beastwright.rig.quaternions import from_rotvec, matrices
+from beastwright.rig.rigged_body import build_rigged_body
 from tests.support.clip_checks import ClipChecks
-from tests.support.creatures import rolled
+from tests.support.creatures import stored
+from tests.support.soundness import crossings_in
 
 
-@cache
-def creatures():
-    return rolled(13, 81)
+def crowded(name):
+    return next(creature for creature in stored("crowded") if creature.name == name)
 
 
-def test_an_elbow_passes_beside_the_flank_in_a_walk():
-    checks = ClipChecks(creatures()[12], level=0)
-    assert not checks.crossings("walk_loop", 3)
-    assert not checks.faults("walk_loop")
+@pytest.mark.parametrize(
+    ("name", "clip"),
+    [("elbow", "walk_loop"), ("runner", "run_loop"), ("tentacled wing", "idle_loop"), ("flier", "fly_loop")],
+)
+def test_limbs_pass_beside_the_body_and_each_other(name, clip):
+    checks = ClipChecks(crowded(name), level=0)
+    assert not checks.crossings(clip, 3)
+    assert not checks.faults(clip)
 
 
-@pytest.mark.parametrize("number", [6, 10], ids=["antenna", "mane"])
-def test_what_sticks_out_of_a_dead_body_stays_above_the_floor(number):
-    assert not ClipChecks(creatures()[number], level=0).faults("death")
+@pytest.mark.parametrize(
+    ("name", "clip"),
+    [
+        ("antenna", "death"),
+        ("mane", "death"),
+        ("sunken head", "eat_loop"),
+        ("forked tail", "shake"),
+        ("low hands", "shake"),
+    ],
+)
+def test_what_sticks_out_of_a_body_stays_above_the_floor(name, clip):
+    assert not ClipChecks(crowded(name), level=0).faults(clip)
+
+
+@pytest.mark.parametrize("name", ["elbow", "runner", "sunken head"])
+def test_rolling_a_whole_body_over_changes_none_of_its_crossings(name):
+    rigged, roll = build_rigged_body(crowded(name).genome), matrices(from_rotvec(np.array([0, 0, np.pi / 2])))
+    asleep = rigged.control_rig.world_pose(rigged.clip_generator.clip("sleep_loop").first_pose)
+    moves = rigged.skeleton.skin_matrices(asleep)
+    upright, over = (crossings_in(rigged.body, rigged.skeleton, each) for each in (moves, roll @ moves))
+    assert upright == over
