@@ -24,6 +24,7 @@ from beastwright.core.validation import OBJECT, TEXTS, Rule
 
 VERSION = 3
 _FIRST_LIMITS = {"tail.count": 1, "head.ear.count": 1, "head.eye.pairs": 4}
+_LATER_CHOICES = {"head.ear.shape": ("fan", "gills"), "head.plume.style": ("hair", "disc")}
 MESH_KEY = b'"mesh":'
 """A file that contains this holds a bound mesh, and so may be large."""
 _Digest = Annotated[str, Meta(pattern=r"\A[\x00-\x7f]*\Z")]
@@ -130,7 +131,7 @@ def needs_part_tree(genes: Mapping[str, Value]) -> bool:
         if isinstance(value, int)
         for most in [_FIRST_LIMITS.get(key, value)]
     )
-    return beyond or any(gene_of(key).optional for key in genes)
+    return beyond or any(gene_of(key).optional or genes[key] in _LATER_CHOICES.get(key, ()) for key in genes)
 
 
 def _mesh(pieces: Any) -> PackedBinding | None:

@@ -19,8 +19,10 @@ from beastwright.core.genetics.breeding.mutation import (
     within_limits,
     within_ranges_unless_inherited,
 )
+from beastwright.core.genetics.breeding.palettes import PALETTE_HELD, with_new_palette
 from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.sampling.coat_sampler import CoatSampler
 from beastwright.core.genetics.sampling.name_generator import NameGenerator
 from beastwright.core.rating.settings import CampaignSettings
 from beastwright.core.vectors import Floats
@@ -28,6 +30,7 @@ from beastwright.core.vectors import Floats
 _ONE_ELITE_IN = 10  # One candidate in this many is carried over unchanged, so that the best is never lost.
 _FITNESS_FLOOR = 0.05  # This is added to each fitness, so that the worst candidate can still be chosen.
 _PRESSURE = 2
+_COLOURS_IN_A_PALETTE = 3  # The palette mutates as a whole, about as often as one of its chief colours would.
 _FEWEST_CHANGES = 1.5  # With a narrow mask, the rate rises so that about this many genes still change.
 _FEW_GENES = 12  # A mask with at most this many genes starts spread over their whole ranges.
 _SEARCH = 200  # This many bodies are sampled to find one that has the masked parts.
@@ -110,7 +113,9 @@ class _CandidateFactory:
         chance, steps = settings.mutation / 100, STEPS["bold"]
         if chance:
             chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (len(list(settings.mask.values(first))) or 1))
-        child = mutate(crossover(first, second, self._rng), chance, settings.ranges, self._rng, steps)
+        child = mutate(crossover(first, second, self._rng), chance, settings.ranges, self._rng, steps, PALETTE_HELD)
+        if self._rng.random() < chance * _COLOURS_IN_A_PALETTE:
+            child = with_new_palette(child, steps.reach, CoatSampler(self._rng), self._rng)
         child = within_ranges_unless_inherited(child, (first, second), settings.ranges, self._rng)
         self.admit(first, child, list(dict.fromkeys(parent.name for parent in parents)))
 

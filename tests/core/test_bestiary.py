@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from beastwright.core import Genome, Ranges, archetype_names, load_archetype
+from beastwright.core import Creature, Genome, Ranges, archetype_names, load_archetype
 from beastwright.core.anatomy.body import ChainType, Covering, Locomotion
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.realism import hide_of
@@ -99,3 +99,8 @@ def test_a_scythe_is_held_up():
 def test_the_new_shapes_are_sound_on_another_animal(genes):
     genome = edited("wolf", genes).genome
     assert Genome.from_genes(genome.genes()) == genome and not faults(genome)
+
+
+@pytest.mark.parametrize(("shape", "version"), [("floppy", 1), ("gills", 3)])
+def test_a_choice_that_the_first_release_lacks_needs_the_newer_format(shape, version):
+    assert Creature("A", Genome.from_genes({"head.ear.shape": shape})).to_document()["version"] == version

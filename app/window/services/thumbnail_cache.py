@@ -12,11 +12,16 @@ from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.render.qt_context import OffscreenContext
 from beastwright.viewer.render.renderer import Renderer
 from beastwright.viewer.scene.camera import NEAREST, Camera
+from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.scene.picking import points_of
 
 SIZE = QSize(96, 72)
 _CACHE_SIZE = 300
 _LONGEST_QUEUE = 90  # The lists show fewer than this, so older requests have scrolled out of sight.
+
+
+def thumbnail_camera(model: RenderModel, kind: str = "") -> Camera:
+    return Camera().framing(points_of(model, kind), SIZE.width() / SIZE.height(), fill=0.92, at_least=NEAREST)
 
 
 class _ThumbnailKey(NamedTuple):
@@ -71,7 +76,7 @@ class ThumbnailCache(QObject):
             key, ratio, kind = subject
             if model := self._models.get(key):
                 width, height = round(SIZE.width() * ratio), round(SIZE.height() * ratio)
-                camera = Camera().framing(points_of(model, kind), width / height, fill=0.92, at_least=NEAREST)
+                camera = thumbnail_camera(model, kind)
                 with self._offscreen.current():
                     pixels = self._renderer.picture(width, height, model, camera, RenderOptions())
                 picture = QPixmap.fromImage(QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))

@@ -11,14 +11,13 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QRe
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.services.thumbnail_cache import SIZE
+from beastwright.app.window.services.thumbnail_cache import SIZE, thumbnail_camera
 from beastwright.app.window.widgets.basic import plain_tip
 from beastwright.app.window.widgets.padlock import Padlock
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.genetics.breeding.padlocks import TITLES
 from beastwright.core.genetics.schema import CREATURE
 from beastwright.core.vectors import length
-from beastwright.viewer.scene.camera import NEAREST, Camera
 from beastwright.viewer.scene.model import RenderModel
 
 _GAP, _MARGIN, _BESIDE_TEXT = 1, 4, 24
@@ -161,7 +160,7 @@ class LockCard(QWidget):
 def _anchors(model: RenderModel) -> dict[str, QPointF]:
     """Find a point near the middle of each part, on the side that the thumbnail shows."""
     size = SIZE.width(), SIZE.height()
-    camera = Camera().framing(model.outline, size[0] / size[1], fill=0.92, at_least=NEAREST)
+    camera = thumbnail_camera(model)
     pixels, nearness, parts = camera.pixels(model.points, size), model.points @ camera.axes[2], model.surface.parts
     indices, anchors = defaultdict[str, list[int]](list), {}
     for index, key in enumerate(model.parts):

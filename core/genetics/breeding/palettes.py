@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from numpy.random import Generator
 
+from beastwright.core.anatomy.parts.coat import COAT
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.ranges import Ranges
@@ -12,6 +13,8 @@ from beastwright.core.genetics.sampling.coat_sampler import CoatSampler
 from beastwright.core.genetics.sampling.feature_presets import recoloured
 from beastwright.core.genetics.schema import CREATURE, GENES
 
+PALETTE_HELD = {f"coat.{kind.key}.{gene.key}": 0.0 for kind in COAT.parts if kind.name != "eye" for gene in kind.genes}
+"""With these odds, `mutate` leaves the palette to `with_new_palette`."""
 _HUE, _CHROMA, _LIGHTNESS = (GENES[f"coat.main.{name}"] for name in ("hue", "chroma", "lightness"))
 _CURATED = 0.75  # At bold steps, this fraction of mutations draws another palette, and the rest shift this one.
 _ALIEN = 0.3  # This fraction of those palettes is unearthly.

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from beastwright.core.anatomy.parts.coat import COAT
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS
@@ -18,7 +17,7 @@ from beastwright.core.genetics.breeding.directed_mutation import directed_mutati
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.breeding.locks import Locks, free_genes, locked
 from beastwright.core.genetics.breeding.mutation import STEPS, MutationStrength, boosted, mutate, within_limits
-from beastwright.core.genetics.breeding.palettes import with_new_palette
+from beastwright.core.genetics.breeding.palettes import PALETTE_HELD, with_new_palette
 from beastwright.core.genetics.breeding.range_binding import bound_by
 from beastwright.core.genetics.breeding.spread import BUILD, Spread, moved
 from beastwright.core.genetics.brief.brief import Brief
@@ -42,7 +41,6 @@ _SURPRISING = 0.5  # A surprise is still like the picks, so its prominent genes 
 _FEWEST_CHANGES = 4  # When most genes are locked, the rate rises so that about this many still change.
 _MOST_PALETTES = 0.9  # This is the chance of another palette when only the coat is free.
 _NEW_PATTERN = 0.4  # Then this fraction of those comes with another pattern.
-_PALETTE = [f"coat.{kind.key}.{gene.key}" for kind in COAT.parts if kind.name != "eye" for gene in kind.genes]
 _WILDER = {"subtle": "bold", "bold": "wild", "wild": "wild"}
 
 Slopes = Callable[[Part, Generator], Floats]
@@ -140,7 +138,7 @@ class Breeder:
             chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (free + 1))
             only_coat = self._only_coat_is_free
             features *= not only_coat
-        odds = dict.fromkeys(BUILD if chance == rates.chance else (), prominent) | dict.fromkeys(_PALETTE, 0.0)
+        odds = dict.fromkeys(BUILD if chance == rates.chance else (), prominent) | PALETTE_HELD
         rarer = steps._replace(structural_rate=steps.structural_rate * prominent)
         root = mutate(root, chance, self.ranges, rng, rarer, odds)
         count = rng.poisson(features)
