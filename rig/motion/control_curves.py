@@ -119,7 +119,7 @@ class ControlCurves:
         mixes, rows = np.zeros((len(fractions), count)), rows % count if self.loop else rows.clip(0, count - 1)
         np.add.at(mixes, (np.arange(len(fractions))[:, None], rows), weights)
         values = (mixes @ self.values.reshape(count, -1)).reshape(len(fractions), -1, 3)
-        return np.minimum(np.maximum(values, self.rig.stops[0]), self.rig.stops[1])
+        return np.asarray(np.minimum(np.maximum(values, self.rig.stops[0]), self.rig.stops[1]))
 
     def solve(self, between: Floats | None = None) -> WorldPose:
         """Return the pose at each sample, followed by those at the fractions `between`."""

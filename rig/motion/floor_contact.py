@@ -122,8 +122,8 @@ def _solve_depths(curves: ControlCurves, earlier: Floats | None) -> tuple[WorldP
     deeper = np.where(halfway > np.maximum(depths[gaps], depths[following[gaps]]), halfway, -np.inf)
     for rows in metrics.hull.feet:
         deeper[:, rows] = -np.inf
-    for rows in (gaps, following[gaps]):
-        overshoots[rows] = np.maximum(overshoots[rows], deeper - depths[rows])
+    for ends in (gaps, following[gaps]):
+        overshoots[ends] = np.maximum(overshoots[ends], deeper - depths[ends])
     return WorldPose(world_pose.rotations[:count], world_pose.positions[:count]), depths + overshoots
 
 
