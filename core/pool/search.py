@@ -54,7 +54,7 @@ _SPELLINGS = {name: name for name in NAMES} | {
     "cloven hooves": "cloven hoof", "talon": "claw", "paw": "toe", "spike": "spine", "spiky": "spine", "spiny": "spine",
     "scale": "scales", "scaly": "scales", "feather": "feathers", "hair": "fur", "wet skin": "wet", "slimy": "wet",
     "stony": "stone", "chitinous": "chitin", "glowing": "glow", "stinger": "tail sting", "tip": "tail tip",
-    "feathered wing": "bird wing", "membrane wing": "bat wing", "stripy": "stripe",
+    "feathered wing": "bird wing", "membrane wing": "bat wing", "stripy": "stripe", "gill": "gills ear",
 } | {style: f"tail {style}" for style in ("tuft", "club", "sting", "spade", "fluke")}  # fmt: skip
 _NAMED = re.compile(
     rf"(?<![\w#])(?:({_NUMBER})[ -])?({'|'.join(sorted(_SPELLINGS, key=len, reverse=True))})"

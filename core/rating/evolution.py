@@ -31,6 +31,7 @@ _ONE_ELITE_IN = 10  # One candidate in this many is carried over unchanged, so t
 _FITNESS_FLOOR = 0.05  # This is added to each fitness, so that the worst candidate can still be chosen.
 _PRESSURE = 2
 _COLOURS_IN_A_PALETTE = 3  # The palette mutates as a whole, about as often as one of its chief colours would.
+_PALETTE_REACH = 0.7  # A crowd closes in on a colour, so its palettes are shifted more often than replaced.
 _FEWEST_CHANGES = 1.5  # With a narrow mask, the rate rises so that about this many genes still change.
 _FEW_GENES = 12  # A mask with at most this many genes starts spread over their whole ranges.
 _SEARCH = 200  # This many bodies are sampled to find one that has the masked parts.
@@ -115,7 +116,7 @@ class _CandidateFactory:
             chance, steps = boosted(chance, steps, _FEWEST_CHANGES / (len(list(settings.mask.values(first))) or 1))
         child = mutate(crossover(first, second, self._rng), chance, settings.ranges, self._rng, steps, PALETTE_HELD)
         if self._rng.random() < chance * _COLOURS_IN_A_PALETTE:
-            child = with_new_palette(child, steps.reach, CoatSampler(self._rng), self._rng)
+            child = with_new_palette(child, _PALETTE_REACH * steps.reach, CoatSampler(self._rng), self._rng)
         child = within_ranges_unless_inherited(child, (first, second), settings.ranges, self._rng)
         self.admit(first, child, list(dict.fromkeys(parent.name for parent in parents)))
 
