@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from numpy.random import Generator
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
 
 from beastwright.app.state.document import Document
 from beastwright.app.system.file_lock import PoolLock
@@ -145,11 +146,19 @@ class AppContext(QObject):
         self.changed.emit()
 
     def undo(self) -> None:
-        if (label := self.document.history.undo_label) and self.run_edit(self.document.history.undo):
+        if (
+            (label := self.document.history.undo_label)
+            and not _dragging()
+            and self.run_edit(self.document.history.undo)
+        ):
             self.announced.emit(f"Undone: {label}")
 
     def redo(self) -> None:
-        if (label := self.document.history.redo_label) and self.run_edit(self.document.history.redo):
+        if (
+            (label := self.document.history.redo_label)
+            and not _dragging()
+            and self.run_edit(self.document.history.redo)
+        ):
             self.announced.emit(f"Redone: {label}")
 
     def run_in_worker(self, title: str, size: int, task: Callable[[], T], on_done: Callable[[T], None]) -> Job:
@@ -178,3 +187,8 @@ class AppContext(QObject):
             self.document.pool.close()
             self._lock.release()
             self._lock = None
+
+
+def _dragging() -> bool:
+    """An edit that is being dragged is not in the history yet, so Undo would take back the one before it."""
+    return bool(QGuiApplication.mouseButtons() & Qt.MouseButton.LeftButton)

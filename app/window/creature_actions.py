@@ -116,7 +116,8 @@ class CreatureActions:
         if prompts.confirm_loss(self._window, "Empty Trash", question):
             pool_jobs.empty_trash(self._context, ids)
 
-    def export(self, mode: Mode) -> None:
+    def export(self, mode: Mode, kind: str | None = None) -> None:
+        """The dialog opens on the format `kind`, or else on the last one used."""
         context, document = self._context, self._context.document
         if not (scopes := self._selection.export_scopes(document)):
             context.announced.emit("There is nothing to export. Press R to roll some creatures.")
@@ -124,6 +125,8 @@ class CreatureActions:
         clips, poses = clip_names(document.pool.creature(next(iter(scopes.values()))[0])), mode.poses()
         geometry = context.shown_geometry
         dialog = ExportDialog(self._window, scopes, document.meshed, geometry, clips, mode.clip, self._settings)
+        if kind:
+            dialog.format.setCurrentIndex(dialog.format.findData(kind))
         if dialog.exec():
             pool_jobs.export_creatures(context, *dialog.choices(), poses, dialog.replace.isChecked())
         dialog.deleteLater()

@@ -19,6 +19,7 @@ _AGES = {"Adult": 0.5, "Baby": 0.08, "Juvenile": 0.28, "Ancient": 1.0, "Adolesce
 USUAL_AGES, MOST_AGES, MOST_COLOURWAYS = 3, len(_AGES), 8
 OWN_COLOURS, _NO_ROLE = "Original", "Common"
 _SMALLEST_ADULT = 0.04  # metres. No creature is built at less than half of this.
+_GROWN_UP_CUTENESS, _OUTGROWN = 0.6, 0.85  # An adult loses this fraction of any cuteness above the first.
 Variation = Callable[[Part], Part]
 
 
@@ -75,7 +76,10 @@ def _unchanged(root: Part) -> Part:
 
 
 def _aged(age: str, root: Part) -> Part:
-    return with_dial(root, "age", _AGES[age])
+    """A very cute creature has a youngster's proportions already, so it loses some of its cuteness as it grows up."""
+    grown = min(max(_AGES[age] - _AGES["Baby"], 0) / (_AGES["Adult"] - _AGES["Baby"]), 1)
+    cuteness = root["cuteness"] - _OUTGROWN * grown * max(root["cuteness"] - _GROWN_UP_CUTENESS, 0)
+    return with_dial(with_dial(root, "cuteness", round(cuteness, 3)), "age", _AGES[age])
 
 
 def _grown_into(role: Variation, root: Part) -> Part:

@@ -19,6 +19,8 @@ def test_padlocks_point_at_parts_and_work_by_mouse_and_keyboard(artist):
 
     qtbot.mouseClick(one.padlocks["head"], Qt.MouseButton.LeftButton)
     assert document.settings.locks == {"head": first} and one.padlocks["head.eye"].isChecked()
+    listed = artist.window.parents.locked
+    assert listed.isVisible() and listed.text() == f"{document.parents[0].name}'s head"
     other.padlocks["head"].setFocus()
     artist.press("Space")
     assert (document.settings.locks, document.position) == ({"head": second}, 1)
@@ -28,9 +30,25 @@ def test_padlocks_point_at_parts_and_work_by_mouse_and_keyboard(artist):
     artist.press("Ctrl+Z")
     assert other.padlocks["head"].isChecked()
 
+    qtbot.mouseClick(artist.window.parents.unlock, Qt.MouseButton.LeftButton)
+    assert document.settings.locks == {} and not listed.isVisible()
+    artist.press("Ctrl+Z")
+
     notice, change = artist.window.ranges.notice, artist.window.context.run_edit
     assert notice.isHidden()
     change(document.history.set, "Change Ranges", None, ranges=Ranges({"head.size": (0.41, 0.41)}))
     assert "Locks outrank ranges" in notice.text() and "size (head)" in notice.text() and not notice.isHidden()
     change(document.history.set, "Brief", None, brief="huge", locks={})
     assert notice.text().startswith("The brief outranks") and "Locks" not in notice.text()
+
+
+def test_undo_waits_until_a_drag_is_over(artist):
+    window = artist.window.windowHandle()
+    artist.click(0)
+    place = artist.window.status_bar.geometry().center()
+    artist.qtbot.mousePress(window, Qt.MouseButton.LeftButton, pos=place)
+    artist.press("Ctrl+Z")
+    assert artist.document.picks
+    artist.qtbot.mouseRelease(window, Qt.MouseButton.LeftButton, pos=place)
+    artist.press("Ctrl+Z")
+    assert not artist.document.picks

@@ -70,7 +70,9 @@ def test_a_dropped_picture_colours_the_next_roll_and_is_removed_with_its_colours
     artist.press("R")
     hues = [document.pool.creature(member.id).genome.genes()["coat.main.hue"] for member in document.members]
     assert hues == pytest.approx([3.6] * 4, abs=0.3)
-    board.thumbnails[0].click()
+    menu = board.thumbnails[0].menu()
+    menu.aboutToShow.emit()
+    menu.actions()[-1].trigger()
     artist.settle()
     assert (document.settings.brief, document.settings.references, board.thumbnails) == ("six legs", (), [])
     artist.press("Ctrl+Z")

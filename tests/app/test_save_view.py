@@ -55,7 +55,8 @@ def test_the_grid_and_a_close_up_are_saved_as_they_are_shown_and_cancelling_leav
     size, running = (viewport.width() // 4, viewport.height() // 4), shown(viewport)
     viewport.set_render_options(replace(viewport.render_options, selected="torso"))
     tinted = shown(viewport)
-    artist.answering(choosing(artist, size, "png"), save)
+    monkeypatch.setattr(prompts, "file_to_save", lambda *_: folder / "view.png")  # The name decides the format.
+    artist.answering(choosing(artist, size, "psd"), save)
     with Image.open(folder / "view.png") as picture:
         assert picture.size == size and difference(running, picture) < min(2, difference(tinted, picture))
 
@@ -67,7 +68,7 @@ def test_the_grid_and_a_close_up_are_saved_as_they_are_shown_and_cancelling_leav
         window.status_bar.cancel.click()
 
     def remembered(dialog):
-        assert (dialog.preset.currentText(), dialog.choices().size, dialog.choices().format) == ("Custom", size, "png")
+        assert (dialog.preset.currentText(), dialog.choices().size, dialog.choices().format) == ("Custom", size, "psd")
         dialog.preset.select("8K")
         assert dialog.choices().size == (7680, 4320)
 

@@ -139,3 +139,15 @@ def test_a_stated_colour_does_not_cost_children_their_menace():
 
 def test_a_stated_part_is_the_creatures_own_even_if_a_dial_would_add_one():
     assert all(root.many("crest") for root in roots(generate(rng(), 4, brief="undead hound with spines")))
+
+
+def test_a_range_of_hue_outranks_an_animals_own_coats_but_not_a_stated_colour():
+    def hues(brief):
+        cells = generate(rng(), 6, ranges=Ranges({"coat.main.hue": (2.2, 2.7)}), brief=brief)
+        return np.array([root.one("coat").one("main")["hue"] for root in roots(cells)])
+
+    assert np.abs(hues("swamp octopus") - 2.45).max() <= 0.25 and hues("blue octopus").min() > 3.5
+
+
+def test_two_swapped_letters_get_a_suggestion():
+    assert Brief.parse("wigns").readings[0].suggestion == "wings"

@@ -75,3 +75,9 @@ def test_a_set_that_cannot_be_made_is_refused():
         make_set(made_of({"size": 0.02}), SetOptions(ages=2))
     with pytest.raises(BeastwrightError, match="Use 1 to 8"):
         SetOptions(colourways=9)
+
+
+def test_a_cute_pet_grows_out_of_some_of_its_cuteness():
+    members = make_set(edited("cat", {"cuteness": 0.95}), SetOptions(ages=3))
+    baby, juvenile, adult = (each.genome.root["cuteness"] for each in members.values())
+    assert baby == 0.95 > juvenile > adult > 0.6

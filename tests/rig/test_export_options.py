@@ -11,7 +11,7 @@ from pxr import Usd, UsdGeom, UsdShade, UsdSkel
 from scipy.spatial import KDTree
 
 from beastwright.app.cli import main
-from beastwright.core import BeastwrightError, Creature, save_creature
+from beastwright.core import BeastwrightError, Creature, Genome, save_creature
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.skeleton import WorldPose
@@ -20,7 +20,11 @@ from tests.support.coats import coat_at, sampled
 from tests.support.creatures import stylised
 from tests.support.readers import HERE, Glb, broken_rules, khronos_problems, run_blender, usd_problems
 
-DRAGON, PANTHER = stylised("dragon"), stylised("panther")
+_TIGER = {"coat.pattern": "stripes", "coat.gloss": 0.15, "coat.main.lightness": 0.68, "coat.main.chroma": 0.14}
+DRAGON, PANTHER = (
+    stylised("dragon"),
+    Creature("Panther", Genome.from_genes(stylised("panther").genome.genes() | _TIGER)),
+)
 
 
 def our_vertices(creature, options, clip, frame):

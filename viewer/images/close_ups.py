@@ -15,7 +15,7 @@ from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.clip_playback import pose_model
 from beastwright.viewer.scene.model import JOINTS, WEIGHTS, RenderModel, RenderPose
 
-_EXPRESSIONS = ("neutral", "happy", "angry", "afraid")
+_EXPRESSIONS = ("neutral", "happy", "angry", "asleep")
 _FACE_YAW, _FACE_PITCH = 0.68, 0.1
 # A head with no morph targets is shown from these yaws, with its jaw open by this fraction.
 _HEAD_VIEWS = {

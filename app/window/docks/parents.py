@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.docks.push_menu import PushMenu
-from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, button, row, stack
+from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, button, push_button, row, stack
 from beastwright.app.window.widgets.creature_list import CreatureList
 from beastwright.app.window.widgets.sliders import SliderRow
 from beastwright.core.genetics.breeding.mutation import STEPS
+from beastwright.core.genetics.breeding.padlocks import described
 
 MOST_CHILDREN = 200
 _TILE = 62
@@ -31,12 +32,14 @@ class ParentsPanel(QWidget):
 
         tip = "How far each mutation goes. Subtle seldom changes the body plan; wild often does."
         self.steps = ComboBox("Steps", {name: f"{name.title()} steps" for name in STEPS}, tip)
-        self._locked = button(locks, "flat")
+        self.locked = ElidedLabel("problem")
+        self.unlock = push_button("Unlock", "Let every part vary again.", self._unlock)
+        self._locks = row(button(locks, "flat"), self.locked, self.unlock)
         self.steps.activated.connect(self._set_steps)
 
         self.steps.setFixedWidth(self.fontMetrics().horizontalAdvance("Subtle steps") + 40)
-        heading = row(self._summary, self._locked, button(clear, "flat"), self.steps)
-        stack(self, self.list, heading, self.push, self.mutation, self.count, spacing=4, growing=self.list)
+        heading = row(self._summary, button(clear, "flat"), self.steps)
+        stack(self, self.list, heading, self.push, self._locks, self.mutation, self.count, spacing=4, growing=self.list)
         context.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -46,10 +49,14 @@ class ParentsPanel(QWidget):
             self._summary.setText(f"{len(document.picks)} picked")
         else:
             self._summary.setText("This grid's parents" if document.parents else "None picked")
-        self._locked.setVisible(bool(document.settings.locks))
+        self._locks.setVisible(bool(document.settings.locks))
+        self.locked.setText(described(document.settings.locks, document.pool.catalog.name))
         self.steps.select(document.settings.steps)
         self.mutation.show_values([document.settings.mutation])
         self.count.show_values([document.settings.count])
+
+    def _unlock(self) -> None:
+        self._context.run_edit(self._context.document.history.set, "Unlock All", locks={})
 
     def _set_mutation(self, values: list[float]) -> None:
         self._context.run_edit(self._context.document.history.set, "Change Mutation", "mutation", mutation=values[0])

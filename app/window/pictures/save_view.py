@@ -33,7 +33,9 @@ def save_view(window: MainWindow) -> None:
     suggestion = free_path(Path(str(folder)) / f"{safe_stem(name)}.{options.format}")
     if not (path := prompts.file_to_save(window, "Save View", suggestion, _KINDS[options.format])):
         return
-    if path.suffix.lower() != suggestion.suffix:  # The file dialog has not asked about replacing this longer name.
+    if typed := next((kind for kind in _KINDS if path.suffix.lower() == f".{kind}"), None):
+        options = replace(options, format=typed)
+    else:  # The file dialog has not asked about replacing this longer name.
         path = free_path(path.with_name(path.name + suggestion.suffix))
     settings.setValue("picture/folder", str(path.parent))
     news = f"Saved {path}, {options.size[0]} × {options.size[1]} pixels."

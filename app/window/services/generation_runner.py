@@ -21,6 +21,7 @@ from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.genome import Genome
 
 _ANNOUNCED = 6
+_RANKING = "Ranking"
 
 
 class GenerationRunner(QObject):
@@ -42,6 +43,10 @@ class GenerationRunner(QObject):
     @property
     def running(self) -> bool:
         return self._job in self._jobs.running
+
+    @property
+    def ranking(self) -> bool:
+        return self.running and self._job is not None and self._job.title == _RANKING
 
     def expect_first(self, count: int) -> None:
         """Names the first few creatures, so that workers can start while the window is still being built."""
@@ -107,7 +112,7 @@ class GenerationRunner(QObject):
             rng, names, total = document.rng.spawn(1)[0], document.pool.catalog.names(), total + VARIATIONS
             steps = ranking.scored_and_varied(pending.creatures, rng, document.settings.ranges, names)
         self._job = self._jobs.run(
-            "Ranking", steps, total, lambda scored: self._store(pending, True, [*staying, *best(scored, wanted)])
+            _RANKING, steps, total, lambda scored: self._store(pending, True, [*staying, *best(scored, wanted)])
         )
         self._jobs.changed.emit()
 

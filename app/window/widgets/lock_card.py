@@ -22,6 +22,7 @@ from beastwright.viewer.scene.model import RenderModel
 
 _GAP, _MARGIN, _BESIDE_TEXT = 1, 4, 24
 _FEWEST_ROWS = 6
+_COLUMN = 0.26  # of the card's width
 _BELOW = ("coat", "size", "motion")  # These belong to no one place, so they go under the picture.
 _FINENESS = 2  # The picture is this many times as large as a thumbnail.
 _TYPE_SIZE = 0.88  # against the panel's
@@ -115,7 +116,10 @@ class LockCard(QWidget):
 
     @property
     def _column_width(self) -> int:
-        return self.fontMetrics().horizontalAdvance("Mandible") + _BESIDE_TEXT
+        least, most = (
+            self.fontMetrics().horizontalAdvance(text) + _BESIDE_TEXT for text in ("Mandible", "No throat sac")
+        )
+        return min(max(int(_COLUMN * self.width()), least), most)
 
     @property
     def _picture_box(self) -> QRectF:

@@ -58,6 +58,7 @@ class BriefSampler:
         self._moods, self._coats, self._ideas = moods(brief), CoatSampler(rng), IdeaSampler(ranges, wildness, rng)
         self._chances = dict.fromkeys(self._named, 1 / len(self._named)) if self._named else {}
         self._bodies = self._evenly()
+        self._ranged_colour = any(key.startswith("coat.main.") for key in ranges.bounds)
 
     def next_body(self) -> Theme:
         return next(self._bodies)
@@ -111,7 +112,7 @@ class BriefSampler:
             root = Brief.parse(theme.has).conformed(root, rng) if rng.random() < _LEANING else root
         root = dialled(root, {name: value for name, value in brief.dials.items() if name not in pushed}, _LEANING, rng)
         coats = [Brief.parse(each) for theme in self._moods if theme.weight > 1 for each in theme.coats]
-        if coats and "coat.main" not in brief.requirements.shades:
+        if coats and "coat.main" not in brief.requirements.shades and not self._ranged_colour:
             mains = [each.one("coat").one("main") for each in (root, expressed(root))]
             shades = [coat.requirements.shades["coat.main"].widened() for coat in coats]
             if not any(shade.holds(main) for shade in shades for main in mains):
@@ -179,7 +180,9 @@ class BriefSampler:
         return root
 
     def _coat_phrases(self, body: Theme) -> list[str]:
-        """A habitat's coats outrank a named animal's own, which outrank a temperament's."""
+        """The artist's ranges of colour come first, then a habitat's coats, an animal's and a temperament's."""
+        if self._ranged_colour:
+            return []
         weight = max((theme.weight for theme in self._moods if theme.coats), default=0)
         if "coat.main" in self._brief.requirements.shades and not (self._named and weight <= 1):
             return []

@@ -1,6 +1,7 @@
 """The locks as an artist sees them: one padlock for each part, which is open or is locked to one creature."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from beastwright.core.anatomy.parts.dial_genes import NEUTRAL
 from beastwright.core.genes.part import Part
@@ -11,6 +12,7 @@ from beastwright.core.genetics.schema import CREATURE
 
 COVERING, DIALS = "coat.covering", "dials"
 TITLES = PARTS | {COVERING: "Covering", DIALS: "Dials"}
+_MOST_NAMED = 5
 _GROUPS = {COVERING: COVERING_KEYS, DIALS: DIAL_KEYS}
 
 Donors = Mapping[str, int]
@@ -28,6 +30,16 @@ def padlocks_shown(locks: Donors, own: Iterable[Sequence[str]]) -> list[str]:
     worn = {key for keys in own for key in keys}
     varying_only = holder(locks, DIALS) is not None  # That also locks the parts that nobody has.
     return [key for key in TITLES if key in worn or (key in locks and (key == COVERING or not varying_only))]
+
+
+def described(locks: Donors, name_of: Callable[[int], str]) -> str:
+    """Say what is locked to whom, as in `Gorax's head, tail; Vela's coat`."""
+    titles = defaultdict[int, list[str]](list)
+    for key, title in TITLES.items():
+        if (donor := holder(locks, key)) is not None and ("." not in key or locks.get(key.partition(".")[0]) != donor):
+            titles[donor].append(title.lower())
+    listed = {donor: ", ".join(each) if len(each) <= _MOST_NAMED else "parts" for donor, each in titles.items()}
+    return "; ".join(f"{name_of(donor)}'s {parts}" for donor, parts in listed.items())
 
 
 def holder(locks: Donors, padlock: str) -> int | None:

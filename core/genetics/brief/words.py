@@ -78,7 +78,9 @@ def near_miss(word: str) -> str:
     """Return the known word that was probably meant, if there is one."""
     typed = word.casefold()[:40]
     alike = [each for each in known_words() if each[0] == typed[0]] if len(typed) > 3 else []
-    return next(iter(difflib.get_close_matches(typed, alike, n=1, cutoff=_NEAR)), "")
+    swapped = (typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :] for at in range(len(typed) - 1))
+    known = (each for each in swapped if alike and each in lexicon())
+    return next(known, "") or next(iter(difflib.get_close_matches(typed, alike, n=1, cutoff=_NEAR)), "")
 
 
 def _looked_up(text: str) -> Iterator[Word]:

@@ -115,6 +115,11 @@ class BriefBar(QWidget):
         self.field.setText(text)
         self.edited.emit()
 
+    def _correct(self, text: str) -> None:
+        """The field takes the focus, so that Enter rolls for the corrected words."""
+        self._rewrite(text)
+        self.field.setFocus()
+
     def _show_chips(self) -> None:
         brief = Brief.parse(self.field.text())
         self._row.show_chips([self._chip(brief, reading) for reading in brief.readings[:_MOST_CHIPS]])
@@ -127,7 +132,7 @@ class BriefBar(QWidget):
         else:
             offer = f"did you mean {reading.suggestion}?" if reading.suggestion else ""
             chip = Chip(reading.words, "free" if self._unknown_hint else "unknown", (), reading.note, offer)
-            chip.accepted.connect(partial(self._rewrite, brief.text_with(reading, reading.suggestion)))
+            chip.accepted.connect(partial(self._correct, brief.text_with(reading, reading.suggestion)))
             unknown = reading.note if reading.note and not offer else f"“{reading.words}” is not in the vocabulary."
             lines = [unknown, self._unknown_hint or "It is left out."]
         chip.setToolTip(plain_tip("\n".join(filter(None, lines))))

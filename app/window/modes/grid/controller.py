@@ -53,7 +53,10 @@ class GridController(QObject):
         self._want(Priority.GRID_DETAIL, map(self._refined_key, self._labels), building)
 
     def _follow_work(self) -> None:
-        self._grid.set_busy(self._context.generations.running or self._context.models.waiting(Priority.GRID))
+        generations = self._context.generations  # A ranking takes too long to show a coarse grid meanwhile.
+        self._grid.set_busy(
+            (generations.running and not generations.ranking) or self._context.models.waiting(Priority.GRID)
+        )
         if self._in_view and not self._filling() and not self._context.jobs.running:
             self._context.generations.prefetcher.schedule()
 

@@ -118,7 +118,7 @@ class GridMode(Mode):
         if picks == 1:
             return "Press Space for variations of this one, or click more parents to mix them."
         if picks:
-            blend = {2: ", or M to morph between them", 4: ", or M for a grid between them"}.get(picks, "")
+            blend = {2: ", or M to blend them", 4: ", or M for a grid between them"}.get(picks, "")
             return f"Press Space to breed these {picks} parents{blend}."
         if not document.members:
             return "Press R to roll some creatures."

@@ -21,7 +21,7 @@ from beastwright.core.references.pictures import MOST_PICTURES, SUFFIXES, palett
 
 _MODEL_SETTING, _FOLDER_SETTING = "references/model", "references/folder"
 _PICTURE_FILES = f"Pictures ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in SUFFIXES)});;All files (*)"
-_THUMBNAIL = QSize(20, 20)
+_THUMBNAIL = QSize(34, 26)
 
 
 class ReferenceBoard(QWidget):
@@ -78,6 +78,10 @@ class ReferenceBoard(QWidget):
         menu.addSeparator()
         menu.addAction(self.ranking)
 
+    def _fill_picture_menu(self, reference: str, menu: QMenu) -> None:
+        menu.addAction("Use the Pictures' Colours", partial(self._change, "Use Colours", (), ()))
+        menu.addAction("Remove", partial(self._change, "Remove Picture", (), (reference,)))
+
     def _choose(self) -> None:
         folder = Path(str(self._settings.value(_FOLDER_SETTING, str(Path.home()))))
         if paths := prompts.files_to_open(self.window(), "Add Pictures", folder, _PICTURE_FILES, many=True):
@@ -92,15 +96,14 @@ class ReferenceBoard(QWidget):
             thumbnail.deleteLater()
         self._shown, self.thumbnails = references, []
         for number, reference in enumerate(references):
-            picture, thumbnail = QPixmap(), QToolButton(self, autoRaise=True)
+            picture, thumbnail = QPixmap(), menu_button("", "", partial(self._fill_picture_menu, reference))
             picture.loadFromData(base64.b64decode(reference))
-            thumbnail.setObjectName("flat")
-            thumbnail.setFixedSize(_THUMBNAIL + QSize(4, 4))
+            thumbnail.setObjectName("picture")
+            thumbnail.setFixedSize(_THUMBNAIL)
             thumbnail.setIconSize(_THUMBNAIL)
             thumbnail.setIcon(QIcon(picture))
-            thumbnail.setAccessibleName(f"Remove picture {number + 1}")
-            thumbnail.setToolTip(f'<img src="data:image/webp;base64,{reference}"><br>Click to remove it.')
-            thumbnail.clicked.connect(partial(self._change, "Remove Picture", (), (reference,)))
+            thumbnail.setAccessibleName(f"Picture {number + 1}")
+            thumbnail.setToolTip(f'<img src="data:image/webp;base64,{reference}">')
             self._line.insertWidget(number, thumbnail)
             self.thumbnails.append(thumbnail)
 
