@@ -43,7 +43,7 @@ def test_an_extra_that_cannot_be_installed_does_not_block_the_app(script, monkey
     monkeypatch.setattr(environment, "_pip", lambda: [sys.executable, str(pip)])
     environment._install_packages(development=False)
     installed = [json.loads(line)[-1].partition(">")[0] for line in (tmp_path / "installed").read_text().splitlines()]
-    assert installed == [".", "usd-core", "uvicorn"]
+    assert installed == [".", "usd-core", "uvicorn", "tokenizers"]
     assert capsys.readouterr().err == "The physics extra could not be installed. Everything else works without it.\n"
 
 

@@ -10,7 +10,7 @@ from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.limb_parting import part_limbs
-from beastwright.rig.motion.limb_uncrossing import Footing
+from beastwright.rig.motion.limb_uncrossing import FreeFeet
 from beastwright.rig.motion.smoothing import covering, neighbours, smoothed, widened
 from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
@@ -69,7 +69,7 @@ def clear_floor(
     soft = lifeless is not None or metrics.crawls or metrics.drifts
     drooping = (ChainType.TAIL, ChainType.TENTACLE) if soft else (ChainType.TAIL,)
     limps = {} if limp is None else dict.fromkeys(metrics.having(*drooping), limp)
-    footing, depths = Footing(0.0 if lifeless is None else lifeless[:, None]), None
+    footing, depths = FreeFeet(0.0 if lifeless is None else lifeless[:, None]), None
     for number in range(_PASSES):
         world_pose, depths = _solve_depths(curves, depths)
         _off_the_soles(curves, depths, lifeless)
@@ -142,7 +142,7 @@ def _overshoots(curves: ControlCurves, depths: Floats) -> Floats:
     return overshoots
 
 
-def _part_limbs(curves: ControlCurves, world_pose: WorldPose, depths: Floats, first: bool, footing: Footing) -> bool:
+def _part_limbs(curves: ControlCurves, world_pose: WorldPose, depths: Floats, first: bool, footing: FreeFeet) -> bool:
     """Returns whether the result needs checking, because a limb moved far or is near the floor."""
     metrics = curves.metrics
     return any(

@@ -7,7 +7,7 @@ from beastwright.core.vectors import Floats, cross, length, unit
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.limb_overlaps import Contacts
 from beastwright.rig.motion.limb_swivel import swivel_limbs
-from beastwright.rig.motion.limb_uncrossing import SHALLOW, Footing, swivel_beads, uncross_limbs
+from beastwright.rig.motion.limb_uncrossing import SHALLOW, FreeFeet, swivel_beads, uncross_limbs
 from beastwright.rig.motion.smoothing import covering, smoothed
 from beastwright.rig.quaternions import inverse, rotate
 from beastwright.rig.skeleton import WorldPose
@@ -17,7 +17,7 @@ _PARTING, _WIDEST_PARTING = 1.6, 0.45  # A limb moves this much more than its ov
 _BIAS = 1.1  # A limb leaves the body outward, and a wing, fin or tail upward, even from the far side of an axis.
 
 
-def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, footing: Footing) -> dict[str, Floats]:
+def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, footing: FreeFeet) -> dict[str, Floats]:
     """Move each limb out of the flesh that it has entered. In a gait it keeps as far out for the whole clip.
 
     A leg that only grazes turns its knee aside in the `first` pass, and its foot stays where it is. Returns the

@@ -11,7 +11,7 @@ from beastwright.rig.quaternions import from_rotvec, rotate
 from beastwright.rig.skeleton import WorldPose
 
 _ANGLES = np.outer((1, -1), np.linspace(0, 0.48, 7))  # These radians are tried, each way.
-_STOUTNESS, _WIDEST = (0.07, 0.095), (0.48, 0.08)  # A stout limb turns fewer radians, or it would stretch the skin.
+_STOUTNESS, _WIDEST = (0.07, 0.095), (0.48, 0.02)  # A stout limb turns fewer radians, or it would stretch the skin.
 _RELUCTANCE = 0.007  # A radian of swivel is as bad as an overlap of this much of the body's size.
 _KNEE_HEIGHT = 0.04  # of the body's size. A joint is not turned down to less than this above the floor.
 _LOW_END, _LOW_DROP = 0.05, 0.006  # of the body's size. The joint above an end this low rises or drops this much.

@@ -37,7 +37,7 @@ _GAIT_MOVES = np.array(
 )
 """The two swings widen a foot's track, and bow its path outward through the air."""
 _STOUTNESS = 0.07, 0.095
-_TWISTS, _GAIT_TWISTS = (1.0, 0.5), (0.7, 0.15)  # A stout limb does this much of a twist, or its skin would stretch.
+_TWISTS, _GAIT_TWISTS = (1.0, 0.5), (0.7, 0.0)  # A stout limb does this much of a twist, or its skin would stretch.
 _GAIT_SWINGS = (0.095, 0.13), (1.0, 0.4)  # A stouter leg swings out less, or its ankle would tilt into the floor.
 _HEMMED = 0.4  # In a gait, a limb that shares its skin with another does this much of a move.
 _LIFTED = 0.03, 0.2  # of a leg's length. A foot can move aside as it rises between these heights.
@@ -53,7 +53,7 @@ _SAFE_HEIGHT = 3.0  # A bead that is this many times its drop above the floor st
 _HELD, _EASED = 0.04, 0.2  # A move is held for this fraction of a clip on each side of a crossing, and fades by this.
 
 
-class Footing(NamedTuple):
+class FreeFeet(NamedTuple):
     """Which feet may move aside, besides those that are lifted."""
 
     loose: Floats | float = 0.0
@@ -68,7 +68,7 @@ class _Move(NamedTuple):
 
 
 def uncross_limbs(
-    curves: ControlCurves, world_pose: WorldPose, beads: Beads, contacts: Contacts, footing: Footing
+    curves: ControlCurves, world_pose: WorldPose, beads: Beads, contacts: Contacts, footing: FreeFeet
 ) -> dict[str, bool]:
     """Move each limb that crosses something, and its `beads` too. A move lasts all through a loop.
 
@@ -97,7 +97,7 @@ def uncross_limbs(
 
 
 def _uncross(
-    curves: ControlCurves, world_pose: WorldPose, beads: Beads, name: str, samples: Ints, footing: Footing
+    curves: ControlCurves, world_pose: WorldPose, beads: Beads, name: str, samples: Ints, footing: FreeFeet
 ) -> _Move | None:
     overlaps, count = curves.metrics.limb_overlaps, len(curves.fractions)
     rows, levers, reaches, carried = _levers(curves, world_pose, beads, name)
@@ -144,7 +144,7 @@ def _levers(
 
 
 def _moves(
-    curves: ControlCurves, name: str, reaches: Floats, carried: Floats, footing: Footing
+    curves: ControlCurves, name: str, reaches: Floats, carried: Floats, footing: FreeFeet
 ) -> tuple[Floats, Floats]:
     """Return the moves (n, 3), and their axes (samples, 3, 3). An axis is short where the limb is not free."""
     metrics, legs, along = curves.metrics, curves.metrics.legs, unit(reaches)

@@ -16,7 +16,7 @@ from beastwright.rig.motion.footsteps import Steps, steady_steps
 from beastwright.rig.motion.gaits import REACH, Gait, Stride, hand_stride, plan_stride
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.limb_parting import part_limbs
-from beastwright.rig.motion.limb_uncrossing import Footing
+from beastwright.rig.motion.limb_uncrossing import FreeFeet
 from beastwright.rig.motion.postures import lean_into_way, splay_joints
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.travel_path import TravelPath
@@ -84,7 +84,7 @@ def _fit(curves: ControlCurves, legs: LegTable, footfalls: Footfalls, steps: Ste
         world_pose = curves.solve()
         goals = curves.values[:, legs.goals]
         parted = number < _PARTING_PASSES and part_limbs(
-            curves, world_pose, not number, Footing(steps.aloft, gait=True)
+            curves, world_pose, not number, FreeFeet(steps.aloft, gait=True)
         )
         footfalls.move_aside(steps, curves.values[:, legs.goals] - goals)
         conflict, moved = _clear_floor(curves, legs, footfalls, steps, world_pose)

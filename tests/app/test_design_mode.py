@@ -272,7 +272,7 @@ def test_every_part_has_a_page_with_a_control_for_each_gene(artist):
             designer.select("")
             designer.add(preset.title)
     designer.panel.page.own_colour.click()
-    offered = set()
+    offered = set(designer.panel.dials)
     for key in list(designer.panel.outliner.items):
         designer.select(key)
         offered |= {control.gene.key for control in designer.panel.page.controls.values()}

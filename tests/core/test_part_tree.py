@@ -95,6 +95,8 @@ def shape(genes):
 def adds_to_a_wolf(kind, gene):
     if kind is CARRIED_TORSO:
         return {"body.count": 1}, "body.0"
+    if gene.key == "head.eye.height":  # It is a place on a face.
+        return {}, "head.eye"
     return with_part("", kind.name, symmetry="fan" if gene.name == "repeat" else "mirror", around=0.8)
 
 

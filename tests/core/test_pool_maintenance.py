@@ -41,11 +41,11 @@ def contents(pool):
     [
         ("winged, six legs", ["Wasp"]),
         ("Eight-legged", ["Crab", "Scorpion", "Spider"]),
-        ("legless", ["Fish", "Floater", "Octopus", "Serpent", "Starfish"]),
+        ("legless", ["Fish", "Floater", "Octopus", "Serpent", "Shark", "Skyray", "Starfish"]),
         ("three heads", ["Cerberus"]),
         ("3 legs", ["Tripod"]),
-        ("headless, tentacles", ["Floater", "Octopus", "Starfish"]),
-        ("no legs finned", ["Fish"]),
+        ("headless, tentacles", ["Floater", "Octopus", "Skyray", "Starfish"]),
+        ("no legs finned", ["Fish", "Shark", "Skyray"]),
         ("quadruped with wings", ["Dragon", "Griffin"]),
         ("#boss", ["Wolf"]),
         ("#act two, 4 stars", ["Wolf"]),
@@ -94,7 +94,10 @@ def test_a_merge_brings_everything_once_and_leaves_the_other_pool_alone(pool):
         [wolf, bear],
     )
     assert pool.marks.of(wolf) == Mark(5, ("act two", "Boss", "theirs"), "Émile's 100% pick\nToo grey")
-    assert ([entry.name for entry in pool.catalog.trash()], len(pool.entries())) == ([second.name], 39)
+    assert ([entry.name for entry in pool.catalog.trash()], len(pool.entries())) == (
+        [second.name],
+        len(archetype_names()) + 4,
+    )
     once = contents(pool)
     assert not merged(pool, "b.pool") and contents(pool) == once
     assert Path("b.pool").read_bytes() == untouched
@@ -126,7 +129,7 @@ def test_the_command_line_breeds_guided_and_locked_and_keeps_the_pool(pool, caps
         assert child.many(part) == stylised(donor).genome.root.many(part)
     assert pool.parentage.names(latest.members[-1].id)[2:] == ["Spider"]
     [only] = history.evidence(pool).rounds
-    assert (only.picked.sum(), len(only.picked)) == (2, 35)
+    assert (only.picked.sum(), len(only.picked)) == (2, len(archetype_names()))
     assert main(["pool", "backup", "a.pool", "--out", "safe/b.pool"]) == 0
     assert main(["pool", "merge", "c.pool", "safe/b.pool"]) == 0
     capsys.readouterr()

@@ -27,7 +27,7 @@ from beastwright.core.genes.builders import (
 )
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, perpendicular_to, sample, unit
+from beastwright.core.vectors import LEFT, UP, Floats, cross, length, perpendicular_to, sample, unit
 
 _HORN = PartType(
     "horn",
@@ -72,6 +72,7 @@ _SINGLE, _KNOBBED = 0.1, 0.5
 _KNOB_OUTLINE = np.array([[1.0], [0.66], [0.56], [0.62], [0.82]])
 _PARTINGS = np.linspace(-1.25, 1.25, 11)  # A lock of hair starts at each of these angles from the crown.
 _LOCK = np.array([0.6, 1, 1.1, 1.1, 1.1, 1, 0.4])
+_DISC_REACH = 1.25  # Skin that is this many times further from the middle of the face than most is the muzzle's.
 _DISC_GAZE, _DISC_ANGLES, _DISC_RIM = (0.38, 0.25, 0.92), np.linspace(-0.5, 3.7, 17), np.array([0, 0, 0.1, 1])
 
 
@@ -175,12 +176,15 @@ def _hair(plume: Part, skull: Skull, solids: SdfShapes) -> SweptTube:
 
 
 def _facial_disc(plume: Part, skull: Skull, solids: SdfShapes) -> SweptTube:
-    """Build a ring of short, pale feathers with dark tips round the left eye."""
+    """Build a ring of short, pale feathers with dark tips round the left eye. None grows on the muzzle."""
     gaze = skull.direction(*_DISC_GAZE)
     up = perpendicular_to(skull.up, gaze)
     around = rotate_toward(up, cross(up, gaze), _DISC_ANGLES)
     outward = rotate_toward(gaze, around, 0.45)
-    roots = solids.surface(np.tile(skull.at(0.08, 0, 0.5), (len(around), 1)), outward) - outward * 0.06 * skull.radius
+    skin = solids.surface(np.tile(start := skull.at(0.08, 0, 0.5), (len(around), 1)), outward)
+    reaches = length(skin - start)
+    on_skull = reaches < _DISC_REACH * np.percentile(reaches, 25)
+    roots, around = (skin - outward * 0.1 * skull.radius)[on_skull], around[on_skull]
     size, width = 0.45 * skull.radius * plume["length"], 0.12 * skull.radius * plume["width"]
     ring = feathers(roots, unit(around + 0.05 * gaze), gaze, size, width)
     return replace(ring, material=Material.BELLY, tint=Material.MEMBRANE, tinting=_DISC_RIM, part=plume.key)
