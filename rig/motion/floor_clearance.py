@@ -42,12 +42,17 @@ def lift_loose_parts(curves: ControlCurves, world_pose: WorldPose, gap: float) -
         curves[name][:] += rotate(inverse(space), curves.vectors(y=1.15 * lift))
         moved = max(moved, lift)
     for name, bend_chain in metrics.having(*_RAISED).items():
-        chosen = spheres.of(_family(curves, name))
-        if depths[:, chosen].max() <= 0:
+        if bend_chain.role is ChainType.WING:  # The spheres miss the tips of folded feathers.
+            rows = metrics.hull.carried_by(name)
+            places, needs = metrics.hull.centres(world_pose, rows), gap - metrics.hull.heights(world_pose, rows)
+        else:
+            rows = spheres.of(_family(curves, name))
+            places, needs = centres[:, rows], depths[:, rows]
+        if needs.max() <= 0:
             continue
-        arms = centres[:, chosen] - world_pose.positions[:, bend_chain.joints[:1]]
+        arms = places - world_pose.positions[:, bend_chain.joints[:1]]
         radii = length(arms) + 1e-12
-        angles = np.arcsin(np.clip((arms[..., 1] + depths[:, chosen]) / radii, -1, 1)) - np.arcsin(arms[..., 1] / radii)
+        angles = np.arcsin(np.clip((arms[..., 1] + needs) / radii, -1, 1)) - np.arcsin(arms[..., 1] / radii)
         angles = np.where(radii > _NEAR_ROOT * bend_chain.length, angles, 0)
         worst = np.unravel_index(angles.argmax(), angles.shape)
         outward = arms[worst] * (abs(bend_chain.side), 0, 1) + 0.05 * bend_chain.spans.sum(axis=0) * (1, 0, 1)

@@ -14,6 +14,7 @@ from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _WAYS = unit(np.array([way for way in product(range(-2, 3), repeat=3) if 2 in map(abs, way)], float))
 _AROUND = unit(np.array([way for way in product(range(-1, 2), repeat=3) if any(way)], float))
+_BEARD = 1.1  # A tuft follows the jaw if its root is this near to the hinge, against the radius of the head.
 _RIGID = (ChainType.HEAD, ChainType.JAW, ChainType.TRAILING)
 _STRAYING = 0.06  # An ornament on another chain follows several bones, and strays by this much of its height.
 _TAPER = (0.0, 0.9, 1.5), (0.9, 0.72, 0.0)  # distances from a chest, and the widths there, against its radius
@@ -107,7 +108,7 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
         for rows in ornaments:
             rows[:, 9:] += _STRAYING * length(rows[:, None, :3] - chain.profile.points).min(axis=1, keepdims=True)
     points = (np.pad(each, ((0, 0), (0, 9))) for each in sheets)
-    table = np.vstack([flesh, *_chins(body, chain), *ornaments, *_muscles(chain), *points])
+    table = np.vstack([flesh, *_chins(body, chain), *_beard(body, chain), *ornaments, *_muscles(chain), *points])
     anchors = table[:, :3]
     if chain.role is ChainType.NECK:  # A tuft of a mane follows the bone at its root, however far it hangs from that.
         roots = (np.broadcast_to(tube.points[..., :1, :], tube.points.shape).reshape(-1, 3) for tube in chain.tubes)
@@ -126,6 +127,18 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     groups = (np.flatnonzero(bones == bone) for bone in np.unique(bones))
     kept = np.unique([rows[reaches[rows].argmax(axis=0)] for rows in groups])
     return centres[kept], axes[kept], bones[kept]
+
+
+def _beard(body: Body, jaw: Chain) -> list[Floats]:
+    """The tufts of a mane that are rooted under the jaw go with it."""
+    if jaw.role is not ChainType.JAW or (head := body.chains[body.index[jaw.parent or ""]]).role is not ChainType.HEAD:
+        return []
+    found = []
+    for tube in body.chains[body.index[head.parent or ""]].tubes:
+        roots = np.broadcast_to(tube.points[..., :1, :], tube.points.shape).reshape(-1, 3)
+        near = length(roots - jaw.joints[0]) < _BEARD * head.profile.radii.max()
+        found.append(_sections(tube)[near & (roots[:, 1] < jaw.joints[0, 1])])
+    return found
 
 
 def _widen_to_chest(body: Body, chain: Chain, sections: Floats) -> None:

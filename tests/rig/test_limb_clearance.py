@@ -32,6 +32,8 @@ def test_limbs_pass_beside_the_body_and_each_other(name, clip):
         ("sunken head", "eat_loop"),
         ("forked tail", "shake"),
         ("low hands", "shake"),
+        ("folded wings", "trot_loop"),
+        ("beard", "sleep_loop"),
     ],
 )
 def test_what_sticks_out_of_a_body_stays_above_the_floor(name, clip):

@@ -9,11 +9,11 @@ from beastwright.app.window.pictures.dialog import SaveViewDialog
 from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.app.window.widgets import prompts
 from beastwright.core.files import free_path, safe_stem
-from beastwright.viewer.images.captured_view import CapturedCreature, CapturedView
+from beastwright.viewer.images.captured_view import CapturedCreature, CapturedView, ViewFormat
 from beastwright.viewer.widgets.grid import Grid
 from beastwright.viewer.widgets.viewport import Viewport
 
-_KINDS = {"png": "PNG pictures", "psd": "Photoshop files"}
+_KINDS: dict[ViewFormat, str] = {"png": "PNG pictures", "psd": "Photoshop files"}
 
 
 def save_view(window: MainWindow) -> None:
