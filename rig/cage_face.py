@@ -7,10 +7,10 @@ import numpy as np
 from beastwright.core.anatomy.facial_features import faces_of
 from beastwright.core.skin.cage.builder import CENTRE
 from beastwright.core.skin.cage.cage import Cage
-from beastwright.core.skin.morphs.breath import breath_offsets
 from beastwright.core.skin.morphs.eyes import eye_offsets, seated_eyes
 from beastwright.core.skin.morphs.muzzle import MuzzleMorphs, tongue_vertices
 from beastwright.core.skin.morphs.ornaments import ornament_offsets
+from beastwright.core.skin.morphs.torso import torso_offsets
 from beastwright.core.vectors import smoothstep
 from beastwright.rig.face_joints import face_chains
 from beastwright.rig.face_skin import FaceSkin, sparse_morph
@@ -24,7 +24,7 @@ def build_face_skin(cage: Cage) -> FaceSkin:
     for face in faces:
         offsets = eye_offsets(quads, face, seated) | ornament_offsets(body, quads, face)
         offsets |= MuzzleMorphs(body, quads, face).offsets() if face.head else {}
-        offsets |= {} if face.prefix else {"breathe": breath_offsets(body, quads)}
+        offsets |= {} if face.prefix else torso_offsets(body, quads)
         morphs += [sparse_morph(face.prefix + name, offsets[name]) for name in face.morphs]
     bones, chains, first = np.full(len(quads.table), -1.0), [], 0
     for chain, _, _, eye in face_chains(body, faces):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from beastwright.core.anatomy.body import ChainType, side_of
+from beastwright.core.anatomy.facial_features import TORSO_MORPHS
 from beastwright.rig.chain_roles import ROLES
 from beastwright.rig.controls.control import ControlType
 from beastwright.rig.controls.control_rig import ControlRig
@@ -66,16 +67,16 @@ def tabs_of(rig: ControlRig) -> list[ControlGroup]:
 
 
 def _face_tab(rig: ControlRig) -> ControlGroup:
-    """Of several heads, each has an inner group. They share one breath."""
-    faces, breathe = rig.face.faces, rig.index["breathe"]
+    """Of several heads, each has an inner group. They share the torso's morph targets."""
+    faces, shared = rig.face.faces, [rig.index[name] for name in TORSO_MORPHS]
     if len(faces) == 1:
         return ControlGroup(FACE, list(rig.face.controls))
     heads = []
     for head, controls, *_ in faces:
         title = titles_of(rig)[head].own.capitalize() + side_of(head).replace("_", " ")
-        own = [control for control in controls.values() if control != breathe]
+        own = [control for control in controls.values() if control not in shared]
         heads.append(ControlGroup(title, own, [], side_of(head), chain_title(rig, head)))
-    return ControlGroup(FACE, [breathe], heads)
+    return ControlGroup(FACE, shared, heads)
 
 
 def _controls_by_chain(rig: ControlRig) -> dict[str, list[int]]:

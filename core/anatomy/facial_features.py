@@ -16,8 +16,10 @@ MORPH_LABELS = {
     "nostrils_flare": "Nostrils", "cheeks_puff": "Cheeks", "tongue_out": "Tongue out", "beak_lift": "Beak lift",
     "eyes_bulge": "Eyes bulge", "eyes_sink": "Eyes sink",
     "mandibles_open": "Mandibles open", "mandibles_close": "Mandibles shut", "frill_flare": "Frill flare",
-    "frill_fold": "Frill fold", "breathe": "Breathe",
+    "frill_fold": "Frill fold", "breathe": "Breathe", "belly_lift": "Belly lift",
 }  # fmt: skip
+TORSO_MORPHS = ("breathe", "belly_lift")
+"""A creature has one of each, which are listed with its first face."""
 EYES_TURN, TONGUE_TURN = "eyes_turn", "tongue_turn"
 _ON_MIDLINE = 0.05  # This is a fraction of an eye's radius.
 
@@ -71,7 +73,7 @@ class FaceFeatures:
             ("beak_lift",): beaked,
             ("mandibles_open", "mandibles_close"): self.mandibles,
             ("frill_flare", "frill_fold"): self.frills,
-            ("breathe",): not self.prefix,
+            TORSO_MORPHS: not self.prefix,
         }
         return [name for names, has in present.items() if has for name in names]
 

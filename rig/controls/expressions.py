@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beastwright.core.anatomy.facial_features import TORSO_MORPHS
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.controls.control_rig import ControlRig
@@ -58,7 +59,7 @@ def with_expression(rig: ControlRig, values: Floats, name: str, head: str | None
     expression, result = EXPRESSIONS[name], values.copy()
     for face in (face for face in rig.face.faces if head in (None, face.head)):
         for word, control in face.controls.items():
-            if word != "breathe" and rig.controls[control].kind.size == 1:
+            if word not in TORSO_MORPHS and rig.controls[control].kind.size == 1:
                 result[control, 0] = expression.morphs.get(word, 0)
         for jaw in (rig.index[each] for each in face.jaws):
             shut, widest = rig.limits[:, jaw, 0]

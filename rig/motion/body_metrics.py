@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, ChainType, Locomotion
+from beastwright.core.anatomy.body import Body, ChainType, Covering, Locomotion
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.vectors import Floats, fractions_along, length, points_of, sample, smoothstep
 from beastwright.rig.controls.control import chain_length, control_name
@@ -111,6 +111,7 @@ class BodyMetrics:
         )
         self.touching_limbs = _touching_limbs(body)
         """Arms and wings that touch another limb, and so share its skin. They keep still while it walks."""
+        self.fleshy = not (body.hide and body.hide.body in (Covering.CHITIN, Covering.STONE))
         self.weight = float(smoothstep(_LIGHT, _HEAVY, (self.girth**2 * self.torso) ** (1 / 3)))
         """From 0 to 1, this is how heavily it lands."""
         self.usual_heading = math.pi / 2 if body.motion_style.sideways and not (self.slithers or self.swims) else 0.0

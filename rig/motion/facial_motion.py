@@ -13,6 +13,7 @@ from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import Floats, smoothstep
 from beastwright.rig.controls.expressions import EXPRESSIONS
 from beastwright.rig.motion.control_curves import ControlCurves
+from beastwright.rig.motion.secondary_motion import jiggle
 
 _Keys = tuple[tuple[float, float], ...]
 """Each is a fraction of the clip and a strength. One key holds throughout."""
@@ -128,6 +129,7 @@ def animate_face(curves: ControlCurves, clip: str) -> None:
             curves[face.controls[EYES_TURN]][:, :2] = glances * alive[:, None]
         if TONGUE_TURN in face.controls:
             curves[face.controls[TONGUE_TURN]][:, 0] = _TONGUE_DROOP * own[:, _WORDS.index("tongue_out")] ** 2
+    jiggle(curves)
 
 
 @cache

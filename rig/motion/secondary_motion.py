@@ -28,6 +28,8 @@ _SWAYING = {ChainType.TENTACLE: 0.5, ChainType.APPENDAGE: 0.3}  # radians at the
 _TAIL_LAG = 0.07  # of a cycle, between tails. With much more, those in a fan would cross.
 _FURTHEST_TRAIL = 0.7  # radians
 _LAG = 0.75  # the delay at a chain's tip, against the time that a pendulum of its length takes to swing a radian
+_FLESH_LAG, _FLESH_TRAVEL = 0.55, 0.28  # These are against a pendulum as long as the girth, and against the girth.
+_FLAP = 0.45  # A frill flaps by up to this much of its morph targets.
 _DAMPING = 0.36  # of critical damping, so that a part overshoots once and settles
 
 
@@ -36,7 +38,7 @@ def follow_through(curves: ControlCurves, roles: tuple[ChainType, ...] = tuple(_
 
     The springs are solved for each frequency, so in a loop they repeat exactly.
     """
-    metrics, count = curves.metrics, len(curves.fractions)
+    metrics = curves.metrics
     if not (chains := list(metrics.having(*roles).values())):
         return
     sizes = [len(chain.turns) for chain in chains]
@@ -46,23 +48,53 @@ def follow_through(curves: ControlCurves, roles: tuple[ChainType, ...] = tuple(_
     lags = np.minimum(_LAG * np.sqrt(np.maximum(lengths, 0.3 * metrics.stature) / GRAVITY), 0.22 * curves.seconds)
 
     signals = np.stack([curves["body"], curves["body_turn"], curves["body_turn"] + curves["hips_turn"]], axis=1)
-    if not curves.loop:  # It holds its last pose, returns slowly and holds its first, so the springs start at rest.
-        back = smoothstep(count, 2 * count, np.arange(3.0 * count))[:, None, None]
-        signals = np.concatenate([signals, signals[-1] + back * (signals[0] - signals[-1])])
+    signals = _periodic(curves, signals)
     moved = signals[:, :1] + cross(signals[:, 1:2], (roots - metrics.rig.pivot)[None])
     pushes = cross(moved, ways[None]) / np.maximum(0.6 * lengths, 0.3 * metrics.stature)[:, None]
-    rates = 2j * np.pi * np.fft.rfftfreq(len(signals), curves.seconds * float(curves.fractions[1]))[:, None] * lags
+    rates = _rates(curves, signals)[:, None] * lags
     springy = rates * (0.3 + 0.4 * along)
     response = (np.exp(-0.45 * rates * along) / (1 + 2 * _DAMPING * springy + springy**2))[..., None]
     spectrum = 0.7 * (response - 1) * np.fft.rfft(signals[:, 2:], axis=0)
     spectrum += response * springy[..., None] * (springy[..., None] + 2 * _DAMPING) * np.fft.rfft(pushes, axis=0)
-    headings = looseness[:, None] * np.fft.irfft(spectrum, len(signals), axis=0)[:count]
-    if not curves.loop:
-        headings *= smoothstep(1, 0.88, np.linspace(0, 1, count))[:, None, None]
+    headings = looseness[:, None] * _settled(curves, np.fft.irfft(spectrum, len(signals), axis=0))
     headings = _FURTHEST_TRAIL * np.tanh(headings / _FURTHEST_TRAIL)
     turns, firsts = np.diff(headings, axis=1, prepend=0), np.cumsum([0, *sizes[:-1]])
     turns[:, firsts] = headings[:, firsts]
     curves.turn(np.concatenate([chain.turns for chain in chains]), turns)
+
+
+def jiggle(curves: ControlCurves) -> None:
+    """The belly and any frills hang on damped springs too. They have no bones, so their morph targets move them."""
+    metrics, signals = curves.metrics, _periodic(curves, curves["body"][:, None])
+    springy = (_rates(curves, signals) * _FLESH_LAG * np.sqrt(metrics.girth / GRAVITY))[:, None, None]
+    spectrum = -(springy**2) / (1 + 2 * _DAMPING * springy + springy**2) * np.fft.rfft(signals, axis=0)
+    behind = _settled(curves, np.fft.irfft(spectrum, len(signals), axis=0))[:, 0] / (_FLESH_TRAVEL * metrics.girth)
+    rise, flap = np.tanh(behind[:, 1]), _FLAP * np.tanh(behind[:, 2] - behind[:, 1])
+    if metrics.fleshy:  # A belly only rises from its rest, so it never enters the floor.
+        curves["belly_lift"][:, 0] = (rise - rise.min()) / 2 if curves.loop else np.maximum(rise, 0)
+    for controls in (face.controls for face in curves.rig.face.faces if "frill_fold" in face.controls):
+        flare, fold = (curves[controls[word]][:, 0] for word in ("frill_flare", "frill_fold"))
+        flare[:], fold[:] = (flare + flap * (flare > 0)).clip(0, 1), (fold - flap * (flare == 0)).clip(0, 1)
+
+
+def _periodic(curves: ControlCurves, signals: Floats) -> Floats:
+    """A clip that is no loop holds its last pose, returns slowly and holds its first, so the springs start at rest."""
+    if curves.loop:
+        return signals
+    back = smoothstep(len(signals), 2 * len(signals), np.arange(3.0 * len(signals)))[:, None, None]
+    return np.concatenate([signals, signals[-1] + back * (signals[0] - signals[-1])])
+
+
+def _rates(curves: ControlCurves, signals: Floats) -> np.typing.NDArray[np.complexfloating]:
+    return 2j * np.pi * np.fft.rfftfreq(len(signals), curves.seconds * float(curves.fractions[1]))
+
+
+def _settled(curves: ControlCurves, responses: Floats) -> Floats:
+    """Cut the responses to a periodic signal back to the clip, and fade them before its end."""
+    count = len(curves.fractions)
+    return (
+        responses if curves.loop else responses[:count] * smoothstep(1, 0.88, np.linspace(0, 1, count))[:, None, None]
+    )
 
 
 def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:

@@ -10,7 +10,7 @@ from pxr import Usd, UsdSkel
 from scipy.spatial import KDTree
 
 from beastwright.app.cli import main
-from beastwright.core import load_archetype, save_creature
+from beastwright.core import Genome, load_archetype, save_creature
 from beastwright.core.anatomy.facial_features import eye_axes
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.animation import FRAME_RATE, Animation
@@ -194,3 +194,23 @@ def test_every_level_of_detail_has_the_morph_targets_and_their_keys(tmp_path):
     assert usd_problems(stage) == [] and [shape.GetName() for shape in shapes] == names
     keys = UsdSkel.Animation(animation).GetBlendShapeWeightsAttr()
     assert np.allclose([keys.Get(frame) for frame in range(len(weights))], weights)
+
+
+def test_a_belly_and_a_frill_lag_behind_a_running_body():
+    def run(genes):
+        generator = build_rigged_body(Genome.from_genes(WOLF.genome.genes() | genes)).clip_generator
+        return generator.clip("run_loop").curves
+
+    curves = run({"neck.frill.count": 1})
+    height, belly, frill = curves["body"][:, 1], curves["belly_lift"][:, 0], curves["frill_fold"][:, 0]
+    assert np.ptp(belly) > 0.25 and np.ptp(frill) > 0.2
+    assert np.corrcoef(belly, curves.rate(height))[0, 1] < -0.3  # It is high while the body drops.
+    assert not run({"coat.covering": "stone"})["belly_lift"].any()
+
+    rig, skin = built("wolf")
+    moves = (
+        skin.posed(rig.world_pose(valued(rig, belly_lift=1))).positions
+        - skin.posed(rig.world_pose(valued(rig))).positions
+    )
+    torso = skin.mesh.positions[skin.mesh.owners == 0, 1]
+    assert moves[:, 1].min() > -1e-6 and skin.mesh.positions[moves[:, 1].argmax(), 1] < np.percentile(torso, 25)
