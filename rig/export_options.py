@@ -31,6 +31,8 @@ class FileFormat(NamedTuple):
     """This is the ending of the file that holds the export record, if the main file does not."""
     shape_only: bool = False
     """It holds no rig, texture or creature, so its exports are always static."""
+    one_clip: bool = False
+    """It holds only the first of the clips that are asked for."""
 
     @property
     def usual_geometry(self) -> Geometry:
@@ -41,6 +43,7 @@ class FileFormat(NamedTuple):
 FORMATS = {
     "glb": FileFormat("GLB: everything in one file", "gltf.glb_files"),
     "gltf": FileFormat("glTF: the same, as text", "gltf.gltf_files"),
+    "fbx": FileFormat("FBX: one file, with a take for each clip", "fbx.document.fbx_files"),
     "obj": FileFormat(
         "OBJ: the mesh, with weights beside it",
         "obj.obj_files",
@@ -49,6 +52,7 @@ FORMATS = {
         record_ending=".weights.json",
     ),
     "usd": FileFormat("USD: a file for each clip", "usd.usd_files", extra="usd", endings=(".usd", ".textures")),
+    "usdz": FileFormat("USDZ: the first clip, for a phone", "usdz.usdz_files", extra="usd", one_clip=True),
     "stl": FileFormat("STL: only the shape, in the current pose", "stl.stl_files", holds_clips=False, shape_only=True),
 }
 CLIP_FORMATS = tuple(name for name, each in FORMATS.items() if each.holds_clips)
@@ -105,7 +109,7 @@ class ExportOptions:
         animated = self.clips or self.root_motion or (self.controls and not self.static)
         if animated and not FORMATS[self.format].holds_clips:
             raise BeastwrightError(
-                f"{self.format.upper()} cannot hold a pose or a clip. Export as glb, gltf or usd, or as static."
+                f"{self.format.upper()} cannot hold a pose or a clip. Export as glb, fbx or usd, or as static."
             )
         for name, numbers in self.controls.items():
             if len(numbers) not in (1, 3) or not all(abs(number) <= MAX_VALUE for number in numbers):
@@ -143,9 +147,12 @@ class Preset(NamedTuple):
 PRESETS = {
     "blender": Preset("Blender", ExportOptions()),
     "maya": Preset("Maya", ExportOptions(format="usd", for_maya=True)),
+    "maya-fbx": Preset("Maya, as FBX", ExportOptions(format="fbx")),
     "houdini": Preset("Houdini", ExportOptions(format="usd")),
     "unity": Preset("Unity", ExportOptions(max_joints=256, max_triangles=30_000)),
+    "unity-fbx": Preset("Unity, as FBX", ExportOptions(format="fbx", max_joints=256, max_triangles=30_000)),
     "unreal": Preset("Unreal", ExportOptions(root_motion=True, max_joints=256)),
+    "unreal-fbx": Preset("Unreal, as FBX", ExportOptions(format="fbx", root_motion=True, max_joints=256)),
     "godot": Preset("Godot", ExportOptions(max_joints=256, max_triangles=30_000, for_godot=True)),
 }
 

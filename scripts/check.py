@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from environment import ROOT, WINDOW_PACKAGES, install_project, install_system_packages, say, tool
 
-VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
+NODE_READERS = {"gltf-validator": "2.0.0-dev.3.10", "three": "0.188.0"}
 TOOLS = ROOT / ".tools"
 PROGRAM_PACKAGES = {
     "Xvfb": ["xvfb"],
@@ -39,9 +39,10 @@ def install_readers() -> None:
     npm = shutil.which("npm")
     if not npm or not shutil.which("blender"):
         sys.exit("The tests need Node.js and Blender. Install them, and put npm and blender on the PATH.")
-    if not (TOOLS / "node_modules" / "gltf-validator").exists():
+    if not all((TOOLS / "node_modules" / name).exists() for name in NODE_READERS):
+        packages = [f"{name}@{version}" for name, version in NODE_READERS.items()]
         TOOLS.mkdir(exist_ok=True)
-        subprocess.run([npm, "install", "--silent", "--no-package-lock", "--prefix", str(TOOLS), VALIDATOR], check=True)
+        subprocess.run([npm, "install", "--silent", "--no-package-lock", "--prefix", str(TOOLS), *packages], check=True)
 
 
 def run_captured(step: list[str]) -> subprocess.CompletedProcess[bytes]:

@@ -29,8 +29,8 @@ def with_recovered_mesh(source: SourceFile) -> Imported:
     from beastwright.rig.binding.recover_from_export import recover_bound
 
     creature, path = source.creature(), source.path
-    if path.suffix.lower() == ".usd":
-        return Imported(creature, f"The mesh in {path.name} is left out, because meshes are not read from USD.")
+    if (kind := path.suffix[1:].upper()) in ("FBX", "USD", "USDZ"):
+        return Imported(creature, f"The mesh in {path.name} is left out, because meshes are not read from {kind}.")
     if bound := recover_bound(path, creature.genome):
         return Imported(replace(creature, bound=bound))
     return Imported(creature, f"The mesh in {path.name} is left out, because it is posed and has no rig.")

@@ -23,7 +23,7 @@ from beastwright.core.references.pictures import is_picture
 from beastwright.rig.importers.embedded_creature import holds_creature
 
 _MOST_RECENT = 8
-_CREATURE_FILES = "Creatures (*.creature *.glb *.gltf *.usd *.weights.json);;All files (*)"
+_CREATURE_FILES = "Creatures (*.creature *.glb *.gltf *.fbx *.usd *.usdz *.weights.json);;All files (*)"
 
 
 def recent_pools(settings: QSettings) -> list[Path]:

@@ -74,7 +74,7 @@ def write_export(
     record, source = record_of(part, options), part.to_document() if options.source else None
     asset, lower_lods = levels[0][1], tuple(LowerLod(asset, each.weights) for each, asset in levels[1:])
     export_data = ExportData(name, asset, skin_data, source, record, options, lower_lods)
-    module, function = FORMATS[options.format].writer.split(".")
+    module, function = FORMATS[options.format].writer.rsplit(".", 1)
     files: ExportFiles = resolve_name(f"beastwright.rig.exporters.{module}:{function}")(export_data, path.stem)
     write_files(path, files.by_name, None if named else record.work)
     if binding:  # What a format leaves out of a generated mesh is always the same, so that is not reported.

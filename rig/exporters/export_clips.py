@@ -12,7 +12,7 @@ from beastwright.core.errors import BeastwrightError
 from beastwright.rig.animation.clip_library import CURRENT, ClipLibrary, SampledClip, exported_names
 from beastwright.rig.animation.poses import from_pose, from_settings
 from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.export_options import ExportOptions
+from beastwright.rig.export_options import FORMATS, ExportOptions
 from beastwright.rig.exporters.clip_selection import selected_clips
 from beastwright.rig.rigged_body import RiggedBody
 from beastwright.rig.skeleton import WorldPose
@@ -28,6 +28,8 @@ class ExportClips:
             wanted = [name for name in asked if name != CURRENT or not options.controls]
             found = selected_clips(self._clip_library, wanted) if wanted else ()
             self._names = dict.fromkeys(name for name in found if name != CURRENT or not options.controls)
+            if FORMATS[options.format].one_clip:
+                self._names = dict.fromkeys(list(self._names)[: not options.controls])
             self._values = from_settings(self._rig, options.controls) if options.controls else np.zeros((0, 3))
         except BeastwrightError as error:
             raise BeastwrightError(f"Cannot export {creature.name}: {error}") from error

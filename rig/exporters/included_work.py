@@ -23,7 +23,7 @@ def exported_part(creature: Creature, options: ExportOptions, body: Body | None 
         animation = Animation(None if options.controls else animation.pose)
     elif not FORMATS[options.format].holds_clips:
         animation = Animation()
-    elif animation and (options.clips is not None or options.controls):
+    elif animation and (options.clips is not None or options.controls or FORMATS[options.format].one_clip):
         animation = ExportClips(creature, options, body or build_body(creature.genome)).animation
     bound = creature.bound if options.geometry == "mesh" else None
     return replace(creature, animation=animation, bound=bound, mark=Mark())

@@ -1,4 +1,4 @@
-"""Names the parts of a mesh and its materials that an OBJ, USD or STL file cannot hold."""
+"""Names the parts of a mesh and its materials that an OBJ, FBX, USD or STL file cannot hold."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,7 +6,7 @@ from beastwright.core.errors import quoted
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.texture_mapping import CLAMP
 from beastwright.rig.exporters.flatten_materials import leaves_picture, main_mapping, used_materials, varying_channels
-from beastwright.rig.exporters.mtl import is_clamped
+from beastwright.rig.exporters.flatten_pictures import is_clamped
 
 _SPECULAR = "KHR_materials_specular"
 _WRITTEN = (_SPECULAR, "KHR_materials_ior", "KHR_materials_emissive_strength")
@@ -15,6 +15,10 @@ _WRITTEN = (_SPECULAR, "KHR_materials_ior", "KHR_materials_emissive_strength")
 def obj_losses(asset: MeshAsset) -> tuple[str, ...]:
     shape_keys = ("Left out of the OBJ: shape keys. GLB, glTF and USD keep them.",) if asset.morphs else ()
     return _note(asset, "OBJ", _from_obj) + shape_keys
+
+
+def fbx_losses(asset: MeshAsset) -> tuple[str, ...]:
+    return _note(asset, "FBX", _from_flat_maps)
 
 
 def usd_losses(asset: MeshAsset) -> tuple[str, ...]:
@@ -51,6 +55,14 @@ def _from_both(asset: MeshAsset, material: int | None) -> Iterator[str]:
 
 
 def _from_obj(asset: MeshAsset, material: int | None) -> Iterator[str]:
+    yield from _from_flat_maps(asset, material)
+    if len(asset.uvs) > 1:
+        yield "all UV sets but one"
+    if asset.materials.plain(material).see_through and varying_channels(asset, material)[1]:
+        yield "vertex alpha"
+
+
+def _from_flat_maps(asset: MeshAsset, material: int | None) -> Iterator[str]:
     plain, mapping = asset.materials.plain(material), main_mapping(asset, material)
     for slot, texture in asset.textures(material).items():
         if slot == "occlusion":
@@ -63,12 +75,8 @@ def _from_obj(asset: MeshAsset, material: int | None) -> Iterator[str]:
             and leaves_picture(asset, material, mapping)
         ):
             yield "clamping of a texture that also tiles"
-    if len(asset.uvs) > 1:
-        yield "all UV sets but one"
     if plain.double_sided:
         yield "double-sidedness"
-    if plain.see_through and varying_channels(asset, material)[1]:
-        yield "vertex alpha"
 
 
 def _from_usd(asset: MeshAsset, material: int | None) -> Iterator[str]:

@@ -13,6 +13,8 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
+from anyascii import anyascii
+
 from beastwright.core.creature import Creature, creature_document
 from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.files import Stems, dump_json, explained, is_read_only, safe_stem, write_atomically
@@ -28,6 +30,12 @@ Work = Callable[[], frozenset[str]]
 def plain_word(text: str) -> str:
     """OBJ has no quoting, so names and file names inside one must do without spaces and comment marks."""
     return re.sub(r"[\s#\\@\[\]]", "_", text)
+
+
+def identifier(name: str) -> str:
+    """Maya, and USD before release 24.03, take only Latin letters, digits and underscores in a name."""
+    spelled = "_".join(re.findall(r"\w+", anyascii(name))) or "unnamed"
+    return f"_{spelled}" if spelled[0].isdigit() else spelled
 
 
 class Destination:

@@ -18,14 +18,14 @@ from beastwright.rig.exporters.export_data import ExportData, ExportFiles, SkinD
 from beastwright.rig.exporters.material_losses import usd_losses
 from beastwright.rig.exporters.maya_joints import METRES_PER_UNIT, for_maya, with_subframes
 from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
-from beastwright.rig.exporters.output_paths import plain_word
+from beastwright.rig.exporters.output_paths import identifier, plain_word
 from beastwright.rig.exporters.usd_blend_shapes import (
     add_blend_shapes,
     add_default_weights,
     add_still_skeleton,
     set_weights,
 )
-from beastwright.rig.exporters.usd_materials import bind_materials, prim_name
+from beastwright.rig.exporters.usd_materials import bind_materials
 from beastwright.rig.importers.export_record import ExportRecord
 from beastwright.rig.importers.usd_metadata import RECORD_KEY, SOURCE_KEY
 
@@ -37,13 +37,13 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
     if export_data.options.for_maya:
         export_data = for_maya(export_data)
     asset, skin_data = export_data.asset, export_data.skin_data
-    root = Sdf.Path(f"/{prim_name(export_data.name)}")
+    root = Sdf.Path(f"/{identifier(export_data.name)}")
     stage = _stage(root, export_data)
     (UsdSkel.Root if skin_data or asset.morphs else UsdGeom.Xform).Define(stage, root)
     Usd.ModelAPI(stage.GetPrimAtPath(root)).SetKind("component")
     stage.GetPrimAtPath(root).SetMetadata("displayName", export_data.name)
     levels = export_data.meshes("Mesh")
-    meshes = [_mesh(stage, root.AppendChild(prim_name(level.name)), level.asset) for level in levels]
+    meshes = [_mesh(stage, root.AppendChild(identifier(level.name)), level.asset) for level in levels]
     names = Stems()
     pictures = [
         f"{stem}.textures/{names.claim(plain_word(picture.name))}{picture.suffix}"
@@ -188,7 +188,7 @@ def _add_animation(
     stage: Any, root: Any, skin_data: SkinData, clip: SampledClip, shape_weights: dict[str, float], maya: bool
 ) -> None:
     skeleton = stage.OverridePrim(root.AppendChild(_SKELETON))
-    animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(prim_name(clip.name)))
+    animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild(identifier(clip.name)))
     animation.GetPrim().SetMetadata("displayName", clip.name)
     if clip.events:
         _add_events(animation.GetPrim(), clip)

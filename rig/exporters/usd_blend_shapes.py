@@ -7,7 +7,7 @@ from pxr import Gf, UsdSkel, Vt
 from beastwright.core.files import Stems
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.vectors import Floats
-from beastwright.rig.exporters.usd_materials import prim_name
+from beastwright.rig.exporters.output_paths import identifier
 
 
 def add_blend_shapes(stage: Any, mesh: Any, asset: MeshAsset) -> dict[str, float]:
@@ -18,10 +18,10 @@ def add_blend_shapes(stage: Any, mesh: Any, asset: MeshAsset) -> dict[str, float
     with_normals = mesh.GetNormalsAttr().HasAuthoredValue() and not len(asset.copies)
 
     def is_free(stem: str) -> bool:
-        return not mesh.GetPrim().GetChild(prim_name(stem))
+        return not mesh.GetPrim().GetChild(identifier(stem))
 
     for morph in (each.within(0, asset.own_count) for each in asset.morphs):
-        name = prim_name(names.claim(prim_name(morph.name), is_free))
+        name = identifier(names.claim(identifier(morph.name), is_free))
         shape = UsdSkel.BlendShape.Define(stage, mesh.GetPath().AppendChild(name))
         shape.GetPrim().SetMetadata("displayName", morph.name)
         weights[name] = morph.weight

@@ -1,12 +1,10 @@
-"""Writes a mesh's materials as UsdPreviewSurface, and makes valid names for prims."""
+"""Writes a mesh's materials as UsdPreviewSurface."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from anyascii import anyascii
 from pxr import Gf, Sdf, UsdGeom, UsdShade, Vt
 
 from beastwright.core.mesh_asset.materials import SLOTS
@@ -20,16 +18,11 @@ from beastwright.rig.exporters.flatten_materials import (
     varying_channels,
     vertex_rgba,
 )
+from beastwright.rig.exporters.output_paths import identifier
 
 _TYPES = Sdf.ValueTypeNames
 _WRAPS = {REPEAT: "repeat", CLAMP: "clamp", MIRROR: "mirror"}
 _Mappings = dict[int | None, UvMapping]  # The keys are materials.
-
-
-def prim_name(name: str) -> str:
-    """Before release 24.03, USD took only Latin letters, digits and underscores."""
-    spelled = "_".join(re.findall(r"\w+", anyascii(name))) or "unnamed"
-    return f"_{spelled}" if spelled[0].isdigit() else spelled
 
 
 def bind_materials(
@@ -45,7 +38,7 @@ def bind_materials(
         mesh.CreateDoubleSidedAttr(True)
     for index in used:
         if index not in defined:
-            name = prim_name(asset.materials.plain(index).name)
+            name = identifier(asset.materials.plain(index).name)
             while stage.GetPrimAtPath(scope.AppendChild(name)):
                 name += "_"
             defined[index] = _material(stage, scope.AppendChild(name), asset, index, pictures, uv_primvars)

@@ -1,5 +1,7 @@
 """Reads a creature from any file that holds one, going by its content and not its extension."""
 
+import json
+import zipfile
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -10,6 +12,7 @@ from beastwright.core.errors import FileError
 from beastwright.core.extras import need_extra
 from beastwright.core.files import MAX_JSON_BYTES, explained, read_json
 from beastwright.rig.importers.export_record import ExportRecord
+from beastwright.rig.importers.fbx_format import MAGIC, scene_data
 from beastwright.rig.importers.gltf_format import read_glb_json
 from beastwright.rig.importers.stl_format import SIGNATURE, TEXT_BYTES, record_in
 
@@ -38,7 +41,7 @@ class SourceFile(NamedTuple):
 
 
 def read_creature(path: str | PathLike[str]) -> Creature:
-    """Reads a `.creature` file, or a GLB, glTF, USD or `.weights.json` that Beastwright exported."""
+    """Reads a `.creature` file, or a GLB, glTF, FBX, USD, USDZ or `.weights.json` that Beastwright exported."""
     return read_source(Path(path)).creature()
 
 
@@ -49,6 +52,10 @@ def read_source(path: Path) -> SourceFile:
             raise FileError(f"{path} is a pool or another database, not a creature. Open it as a pool.")
         if start == b"PXR-US":
             return _from_usd(path)
+        if start == MAGIC[:6]:
+            return _from_fields(path, *scene_data(file, path))
+        if start.startswith(b"PK") and path.suffix.lower() == ".usdz":
+            return _from_usdz(path)
         if file.peek(TEXT_BYTES).startswith(SIGNATURE):
             record = record_in(file.read(TEXT_BYTES))
             return SourceFile(path, None, record, bool(record and record.bound))
@@ -88,7 +95,18 @@ def _from_usd(path: Path) -> SourceFile:
     need_extra("usd")
     from beastwright.rig.importers.usd_metadata import layer_data
 
-    document, fields = layer_data(path)
+    return _from_fields(path, *layer_data(path))
+
+
+def _from_usdz(path: Path) -> SourceFile:
+    """The record that covers the whole package is the archive's comment."""
+    source = _from_usd(path)
+    with suppress(zipfile.BadZipFile, ValueError), zipfile.ZipFile(path) as archive:
+        return source._replace(record=ExportRecord.from_fields(json.loads(archive.comment)))
+    return source
+
+
+def _from_fields(path: Path, document: Any, fields: Any) -> SourceFile:
     record = ExportRecord.from_fields(fields)
     if document is None and record is None:
         raise FileError(f"{path} holds no genome. Use a file as Beastwright exported it.")

@@ -25,6 +25,12 @@ def khronos_problems(paths):
     return {name: messages for name, messages in report.items() if messages}
 
 
+def three_plays(paths, clip, seconds):
+    """For each GLB or FBX, its first skinned mesh's vertices at rest and at a time in a clip, as three.js has them."""
+    subprocess.run(["node", str(HERE / "three_play.mjs"), clip, str(seconds), *map(str, paths)], check=True)
+    return [np.fromfile(f"{path}.points", "<f4").reshape(-1, 2, 3).swapaxes(0, 1) for path in paths]
+
+
 def run_blender(script, *arguments):
     command = ["blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python", str(script)]
     # Debian's Blender takes its libraries from the first Python on the PATH, which has to be the system's.

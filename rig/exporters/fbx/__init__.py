@@ -1,0 +1,1 @@
+"""Writes binary FBX 7.4, in centimetres with +Y up."""
