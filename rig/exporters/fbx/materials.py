@@ -72,14 +72,15 @@ def _numbers(material: SimpleMaterial, colour: list[float], maps: dict[str, Flat
         max(*material.emission, 1),
     )
     glow: list[float] = [each / brightest * (material.emission_map is None) for each in material.emission]
-    colours = {
+    colours: dict[str, list[float]] = {
         "DiffuseColor": [1.0] * 3 if "colour" in maps else colour[:3],
         "EmissiveColor": [1.0] * 3 if "emission" in maps else glow,
         "AmbientColor": [0.0] * 3,
         "SpecularColor": [1.0] * 3,
         "TransparentColor": [1 - opacity] * 3,
     }
-    yield from ((name, "Color", "", "A", *values) for name, values in colours.items())
+    for name, (red, green, blue) in colours.items():
+        yield name, "Color", "", "A", red, green, blue
     shininess = (10 * (1 - material.roughness)) ** 2  # the inverse of how Blender reads it
     amounts = {
         "DiffuseFactor": 1, "EmissiveFactor": brightest, "SpecularFactor": _SPECULAR, "Shininess": shininess,
