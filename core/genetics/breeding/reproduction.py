@@ -36,7 +36,7 @@ _BOLDEST = 3.0  # One child is at most this many times as bold as the average.
 _ALIKE, _UNLIKE = 1.5, 4.5  # Parents that differ by less than the first would give a dull grid.
 _REACHES = (0.6, 1.0)  # From alike parents to unlike ones, a mutation goes this fraction of its way,
 _SHARED = (0.1, 0.7)  # and near a chance of 0, this fraction of the chance applies to their prominent genes.
-_FEATURES_OF_ONE, _FEATURES_OF_ALIKE, _FEATURES_BY_TASTE = 5.0, 4.0, 0.5  # About this many visible features change.
+_FEATURES_OF_ONE, _FEATURES_OF_ALIKE = 5.0, 4.0  # About this many visible features change.
 _SURPRISING = 0.5  # A surprise is still like the picks, so its prominent genes have this fraction of its chance.
 _FEWEST_CHANGES = 4  # When most genes are locked, the rate rises so that about this many still change.
 _MOST_PALETTES = 0.9  # This is the chance of another palette when only the coat is free.
@@ -95,7 +95,7 @@ class Breeder:
         if len(self.parents) == 1:
             rates = _Rates(self.chance, steps, amount * _FEATURES_OF_ONE * bool(slopes), shared if slopes else 1)
         else:
-            features = _FEATURES_OF_ALIKE * max(1 - (difference / _ALIKE) ** 2, 0) + _FEATURES_BY_TASTE * bool(slopes)
+            features = _FEATURES_OF_ALIKE * max(1 - (difference / _ALIKE) ** 2, 0)
             rates = _Rates(self.chance, steps._replace(reach=steps.reach * reach), amount * features, shared)
         return self._bred(rates, slopes or any_slopes, rng)
 
