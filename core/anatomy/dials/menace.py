@@ -89,7 +89,7 @@ KILLER = DialEnd(
         },
         "head.ear": {"point": Up(1, 0.85), "width": Times(0.75), "splay": Toward(0.8, 0.5)},
         "head.horn": {"length": Up(1.9, 0.6), "width": Times(1.25), "breadth": Times(1.25), "knob": Down(0, 0.6)},
-        "head.tusk": {"length": Times(1.45), "width": Times(1.2)},
+        "head.tusk": {"length": Times(1.25), "width": Times(1.2), "curl": Up(2.2, 0.5)},
         "head.mandible": {"length": Times(1.6), "width": Times(1.25)},
         "head.plume": {"length": Times(1.3), "width": Times(0.8)},
         "mouth": {**_TEETH, "width": Times(1.3), "length": Times(1.3)},
