@@ -210,7 +210,7 @@ def silhouettes(workers: Executor, creatures: Sequence[Creature], columns: int) 
     picture = Image.new("L", (2 * width * columns, 2 * height * -(-len(creatures) // columns)), 255)
     for index, model in enumerate(workers.map(build_model, [creature.genome for creature in creatures])):
         _, tall, long = np.ptp(model.outline, axis=0)
-        across = np.ptp(model.outline[model.outline[:, 1] < 0.25 * tall, 0])
+        across = np.ptp(model.outline[model.outline[:, 1] < model.outline[:, 1].min() + 0.25 * tall, 0])
         camera = Camera(yaw=1.05, pitch=0.65 if across > 0.7 * tall and tall < 0.6 * long else 0.15).framing(
             model.outline, 4 / 3
         )
@@ -243,8 +243,8 @@ def main() -> None:
     first_grid = list(generate(np.random.default_rng(SEED)))
     with start_workers(usual_workers()) as workers:
         pictures = {
-            "archetypes": page(workers, archetypes, 5, whole),
-            "silhouettes": silhouettes(workers, archetypes, 5),
+            "archetypes": page(workers, archetypes, 6, whole),
+            "silhouettes": silhouettes(workers, archetypes, 6),
             "heads": heads(workers),
             "expressions": expressions(workers),
             "wireframes": wireframes(workers),
