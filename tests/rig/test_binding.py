@@ -177,7 +177,7 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        (["--out", "a.fbx"], "does not end in .glb"),
+        (["--out", "a.dae"], "does not end in .glb"),
         (["--out", "a.obj"], "is the mesh itself"),
         (["--out", "hero.obj"], "would replace hero.mtl"),
         (["--up", "z", "--facing", "-z", "--out", "b.glb"], "two different axes"),
