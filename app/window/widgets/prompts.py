@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beastwright.app.tasks.mesh_binding import MESH_SUFFIXES
 from beastwright.app.window.widgets.basic import label, message_box, stack
 from beastwright.core.errors import BeastwrightError
+from beastwright.rig.importers.mesh_formats import MESH_SUFFIXES
 
 _MESH_FILES = f"Meshes ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in MESH_SUFFIXES)});;All files (*)"
 POOL_FILES = "Pools (*.pool);;All files (*)"
