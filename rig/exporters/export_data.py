@@ -54,6 +54,10 @@ class ExportData(NamedTuple):
     record: ExportRecord
     options: ExportOptions
     lower_lods: tuple[LowerLod, ...] = ()
+    scenery: tuple[MeshAsset, ...] = ()  # These static pieces have the materials of `asset`.
+
+    def scenery_meshes(self) -> list[NamedMesh]:
+        return [NamedMesh(f"{self.name}_{asset.name}", asset, None) for asset in self.scenery]
 
     def meshes(self, only_name: str) -> list[NamedMesh]:
         """Returns the levels of detail, from `NAME_LOD0`. If there is just one, it is called `only_name`."""
