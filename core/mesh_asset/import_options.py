@@ -1,16 +1,20 @@
-"""The axes and unit of an imported mesh."""
+"""Which way round an imported mesh is, and what the artist has said about it."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from beastwright.core.errors import BeastwrightError, quoted
-from beastwright.core.vectors import Floats, cross
+from beastwright.core.vectors import Floats, cross, perpendicular_to, unit
 
 AXES = ("+x", "-x", "+y", "-y", "+z", "-z")
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "dm": 0.1, "in": 0.0254, "ft": 0.3048}
 """Each unit's length is in metres."""
+
+Triple = tuple[float, float, float]
 
 
 class Axes(NamedTuple):
@@ -31,17 +35,79 @@ class Axes(NamedTuple):
         return {"+y": 0.0, "+z": 0.15}.get(self.up, 1.0)
 
 
+SQUARE_AXES = tuple(Axes(up, facing) for up in AXES for facing in AXES if up[1] != facing[1])
+
+
+class Orientation(NamedTuple):
+    """These perpendicular unit vectors, in the mesh's coordinates, point up and forward."""
+
+    up: Triple = (0.0, 1.0, 0.0)
+    facing: Triple = (0.0, 0.0, 1.0)
+
+    @classmethod
+    def of(cls, matrix: Floats) -> "Orientation":
+        """`matrix` is a rotation (3, 3) from the mesh's axes to ours. Rounding keeps a square one exactly square."""
+        _, up, facing = (matrix.round(12) + 0.0).tolist()
+        return cls(tuple(up), tuple(facing))
+
+    @classmethod
+    def from_fields(cls, fields: Sequence[Any]) -> "Orientation":
+        """The fields are two vectors, or the names of two axes."""
+        if isinstance(fields[0], str):
+            return cls.of(Axes(*fields).matrix)
+        up, facing = (tuple(map(float, vector)) for vector in fields)
+        return cls((up[0], up[1], up[2]), (facing[0], facing[1], facing[2]))
+
+    @property
+    def matrix(self) -> Floats:
+        """Return the rotation (3, 3) from the mesh's axes to ours."""
+        up, facing = np.array(self)
+        return np.array([cross(up, facing), up, facing])
+
+    @property
+    def axes(self) -> Axes:
+        """Return the nearest axes."""
+        matrix = self.matrix
+        return max(SQUARE_AXES, key=lambda axes: float(np.vdot(axes.matrix, matrix)))
+
+    @property
+    def square(self) -> bool:
+        return bool(np.allclose(self.matrix, self.axes.matrix, atol=1e-6))
+
+    def turned(self, turn: Triple) -> "Orientation":
+        """Turn the animal to its left, then raise its nose, then lean it to its left, by these degrees."""
+        matrix = self.matrix
+        for degrees, (start, end) in zip(turn, ((2, 0), (2, 1), (1, 0)), strict=True):
+            cos, sin, step = math.cos(math.radians(degrees)), math.sin(math.radians(degrees)), np.eye(3)
+            step[[start, end, end, start], [start, end, start, end]] = cos, cos, sin, -sin
+            matrix = step @ matrix
+        return Orientation.of(matrix)
+
+    def __str__(self) -> str:
+        axes = self.axes
+        (_, up, facing), (_, square_up, square_facing) = self.matrix, axes.matrix
+        cosines = up @ square_up, facing @ perpendicular_to(square_facing, unit(up))
+        angles = zip(("tilted", "turned"), np.degrees(np.arccos(np.clip(cosines, -1, 1))).round(), strict=True)
+        return f"{axes.up} up, facing {axes.facing}" + "".join(f", {word} {by:.0f}°" for word, by in angles if by)
+
+
 @dataclass(frozen=True, kw_only=True)
 class ImportOptions:
     """The artist sets these for a mesh. Any that is None is guessed."""
 
     up: str | None = None
     facing: str | None = None
+    orientation: Orientation | None = None
+    """This was found earlier, and is used in place of `up`, `facing` and any guess."""
+    turn: Triple = (0, 0, 0)
+    """This corrects the orientation, in the degrees that `Orientation.turned` takes."""
     unit: str | None = None
     size: float = 1.0
     """This multiplies the unit."""
-    shift: tuple[float, float, float] = (0, 0, 0)
+    shift: Triple = (0, 0, 0)
     """This is added to the automatic placement, in fractions of the creature's size."""
+    retopologise: bool = False
+    """The creature's quad skin is wrapped onto the mesh, and replaces it."""
 
     def __post_init__(self) -> None:
         for value, choices in ((self.up, AXES), (self.facing, AXES), (self.unit, UNITS)):
@@ -51,20 +117,36 @@ class ImportOptions:
             raise BeastwrightError(f"A mesh cannot have {self.up} up and face {self.facing}. Use two different axes.")
 
     def to_fields(self) -> dict[str, Any]:
-        return {"up": self.up, "facing": self.facing, "unit": self.unit, "size": self.size, "shift": self.shift}
+        return {key: getattr(self, key) for key in _STORED}
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "ImportOptions":
-        up, facing, unit, size, shift = (fields[key] for key in ("up", "facing", "unit", "size", "shift"))
-        return cls(up=up, facing=facing, unit=unit, size=size, shift=tuple(shift))
+        """A field that an earlier release did not store has its default."""
+        return cls(**{key: read(fields[key]) for key, read in _STORED.items() if fields.get(key) is not None})
 
     def corrected(self, **changes: Any) -> "ImportOptions":
-        """An axis that would clash with the one just chosen goes back to being guessed."""
-        fields = vars(self) | changes
+        """Choosing an axis drops earlier turns, and an axis that would clash with it goes back to being guessed."""
+        afresh = {"orientation": None, "turn": (0, 0, 0)} if changes.keys() & {"up", "facing"} else {}
+        fields = vars(self) | afresh | changes
         if fields["up"] and fields["facing"] and fields["up"][1] == fields["facing"][1]:
             fields["facing" if "up" in changes else "up"] = None
         return ImportOptions(**fields)
 
+    def with_orientation(self, orientation: Orientation) -> "ImportOptions":
+        """Return options that give exactly this orientation."""
+        return replace(self, up=None, facing=None, orientation=orientation, turn=(0, 0, 0))
+
     def candidates(self) -> list[Axes]:
-        ups, facings = ([said] if said else AXES for said in (self.up, self.facing))
-        return [Axes(up, facing) for up in ups for facing in facings if up[1] != facing[1]]
+        return [axes for axes in SQUARE_AXES if self.up in (None, axes.up) and self.facing in (None, axes.facing)]
+
+
+_STORED: dict[str, Callable[[Any], Any]] = {
+    "up": str,
+    "facing": str,
+    "orientation": Orientation.from_fields,
+    "turn": tuple,
+    "unit": str,
+    "size": float,
+    "shift": tuple,
+    "retopologise": bool,
+}

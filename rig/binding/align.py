@@ -1,12 +1,13 @@
 """Finds how a mesh has to be turned, scaled and moved to stand where a creature does."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from beastwright.core.mesh_asset.import_options import UNITS, Axes, ImportOptions
+from beastwright.core.mesh_asset.import_options import UNITS, Axes, ImportOptions, Orientation, Triple
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.mesh import Mesh, sample_surface
 from beastwright.core.vectors import Floats, length
@@ -20,18 +21,28 @@ _MOST_SCALING = 1.3  # from the size of its box
 
 
 class Placement(NamedTuple):
-    axes: Axes
+    orientation: Orientation
     scale: float
     """The scale is in metres for each of the mesh's units."""
-    offset: tuple[float, float, float]
+    offset: Triple
+
+    @classmethod
+    def from_fields(cls, fields: Sequence[Any]) -> "Placement":
+        orientation, scale, offset = fields
+        return cls(Orientation.from_fields(orientation), scale, tuple(offset))
+
+    @property
+    def axes(self) -> Axes:
+        """Return the nearest axes."""
+        return self.orientation.axes
 
     @property
     def matrix(self) -> Floats:
-        return np.column_stack([self.axes.matrix * self.scale, self.offset])
+        return np.column_stack([self.orientation.matrix * self.scale, self.offset])
 
     def __str__(self) -> str:
         scale = f"in {self.unit}" if self.unit else f"scaled by {self.scale:.4g}"
-        return f"{self.axes.up} up, facing {self.axes.facing}, {scale}"
+        return f"{self.orientation}, {scale}"
 
     @property
     def unit(self) -> str | None:
@@ -48,7 +59,7 @@ class _Pair:
 
     def matches(self, at: Placement) -> tuple[Floats, Floats]:
         """Return points of the mesh, unmoved, and those of the guide that are near them: from each side in turn."""
-        turn, (own, guides) = at.axes.matrix, self._spheres
+        turn, (own, guides) = at.orientation.matrix, self._spheres
         ahead = self._trees[1].query(own @ turn.T * at.scale + at.offset, eps=0.2)[1]
         back = self._trees[0].query((guides - at.offset) @ turn / at.scale, eps=0.2)[1]
         return np.vstack([own, self._trees[0].data[back]]), np.vstack([self._trees[1].data[ahead], guides])
@@ -61,9 +72,9 @@ class _Pair:
         return self._gaps[at] / self.size
 
     def miss(self, at: Placement) -> float:
-        return float(self.gaps(at).mean()) * (1 + _ODDNESS * at.axes.oddness)
+        return float(self.gaps(at).mean()) * (1 + _ODDNESS * at.orientation.axes.oddness)
 
-    def boxed(self, axes: Axes, scale: float | None) -> Placement:
+    def boxed(self, axes: Orientation, scale: float | None) -> Placement:
         """Stand the mesh on the floor, with its bounding box centred on the guide's."""
         low, high = np.sort(self.bounds @ axes.matrix.T, axis=0)
         scale = scale or self.size / float((high - low).max())
@@ -73,31 +84,35 @@ class _Pair:
     def refined(self, at: Placement, scaling: bool) -> Placement:
         """Refine the placement by iterated closest points, keeping the mesh on the floor."""
         least, most = at.scale / _MOST_SCALING, at.scale * _MOST_SCALING
-        lowest = float((self.bounds @ at.axes.matrix[1]).min())
+        lowest = float((self.bounds @ at.orientation.matrix[1]).min())
         for _ in range(_STEPS):
             own, guides = self.matches(at)
-            own, guides = own @ at.axes.matrix.T, guides - (0, self.goal[0, 1], 0)
+            own, guides = own @ at.orientation.matrix.T, guides - (0, self.goal[0, 1], 0)
             middles = [points.mean(axis=0) * (1, 0, 1) for points in (own, guides)]
             own, guides = own - middles[0] - (0, lowest, 0), guides - middles[1]
             scale = min(max(math.sqrt((guides**2).sum() / (own**2).sum()), least), most) if scaling else at.scale
             x, _, z = (middles[1] - scale * middles[0]).tolist()
-            at = Placement(at.axes, scale, (x, float(self.goal[0, 1] - scale * lowest), z))
+            at = Placement(at.orientation, scale, (x, float(self.goal[0, 1] - scale * lowest), z))
         return at
 
 
-def place(asset: MeshAsset, guide: Mesh, import_options: ImportOptions) -> tuple[Placement, float]:
+def place(
+    asset: MeshAsset, guide: Mesh, import_options: ImportOptions, base_up: Floats | None = None
+) -> tuple[Placement, float]:
     """Return the placement and the mean gap that remains. A mesh that was sculpted over an export is not moved."""
     pair, said = _Pair(asset, guide), UNITS.get(import_options.unit or "")
     units = [
         metres for metres in UNITS.values() if _SMALLEST_PART < metres * asset.size / pair.size < 1 / _SMALLEST_PART
     ]
+    known = import_options.orientation
+    ways = [known] if known else [Orientation.of(axes.matrix) for axes in import_options.candidates()]
     options: list[tuple[float, Placement]] = []
-    for boxed in sorted((pair.boxed(axes, said) for axes in import_options.candidates()), key=pair.miss)[:_FINALISTS]:
+    for boxed in sorted((pair.boxed(axes, said) for axes in ways), key=pair.miss)[:_FINALISTS]:
         free = pair.refined(boxed, scaling=not said)
         options += [(_BY_ITS_BOX, boxed), (1.0, free)]
         near = [] if said else [metres for metres in units if abs(math.log(metres / free.scale)) < 0.12]
-        options += [(_IN_A_UNIT, pair.refined(pair.boxed(boxed.axes, metres), False)) for metres in near]
-    upright = [axes for axes in import_options.candidates() if axes.oddness < 1 or import_options.up]
+        options += [(_IN_A_UNIT, pair.refined(pair.boxed(boxed.orientation, metres), False)) for metres in near]
+    upright = [axes for axes in ways if axes.axes.oddness < 1 or import_options.up]
     unmoved = [Placement(axes, metres, (0, 0, 0)) for axes in upright for metres in ([said] if said else units)]
     best = min([*options, *((_IN_PLACE, at) for at in unmoved)], key=lambda each: each[0] * pair.miss(each[1]))[1]
     # Only a head, or the whole on a plinth: one surface then lies along the other, but not the other way about.
@@ -111,4 +126,4 @@ def _adjusted(at: Placement, import_options: ImportOptions, pair: _Pair) -> Plac
     x, y, z = (
         at.offset + (at.offset - pivot) * (import_options.size - 1) + np.array(import_options.shift) * pair.size
     ).tolist()
-    return Placement(at.axes, at.scale * import_options.size, (x, y, z))
+    return Placement(at.orientation, at.scale * import_options.size, (x, y, z))

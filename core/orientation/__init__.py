@@ -1,0 +1,1 @@
+"""Finds which way is up and forward on a mesh of an animal."""
