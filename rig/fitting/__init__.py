@@ -1,0 +1,1 @@
+"""Finds the creature and the pose that match a mesh."""
