@@ -9,7 +9,6 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
 from beastwright.app.system import desktop_entry
-from beastwright.app.tasks.mesh_binding import MESH_SUFFIXES
 from beastwright.app.window import pool_jobs
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
@@ -21,6 +20,7 @@ from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.references.pictures import is_picture
 from beastwright.rig.importers.embedded_creature import holds_creature
+from beastwright.rig.importers.mesh_formats import MESH_SUFFIXES
 
 _MOST_RECENT = 8
 _CREATURE_FILES = "Creatures (*.creature *.glb *.gltf *.fbx *.usd *.usdz *.weights.json);;All files (*)"
