@@ -19,8 +19,8 @@ from beastwright.core.genes.keys import is_within
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.crossover import position
 from beastwright.core.genetics.breeding.locks import with_part_from
-from beastwright.core.genetics.breeding.mutation import widest_gap
 from beastwright.core.genetics.breeding.population import generate
+from beastwright.core.genetics.breeding.variation import widest_gap
 from beastwright.core.genetics.genome import Genome, default_part
 from beastwright.core.genetics.part_identity import as_new
 from beastwright.core.genetics.part_names import is_hand, part_name

@@ -11,16 +11,10 @@ from beastwright.core.errors import BeastwrightError
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.crossover import crossover, fitted_to
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
-from beastwright.core.genetics.breeding.mutation import (
-    STEPS,
-    boosted,
-    mutate,
-    vary,
-    within_limits,
-    within_ranges_unless_inherited,
-)
+from beastwright.core.genetics.breeding.mutation import STEPS, boosted, mutate
 from beastwright.core.genetics.breeding.palettes import PALETTE_HELD, with_new_palette
 from beastwright.core.genetics.breeding.population import generate
+from beastwright.core.genetics.breeding.range_limits import vary, within_limits, within_ranges_unless_inherited
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.sampling.coat_sampler import CoatSampler
 from beastwright.core.genetics.sampling.name_generator import NameGenerator

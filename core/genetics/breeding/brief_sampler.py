@@ -12,7 +12,8 @@ from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.analysis.similarity import silhouette_vector
 from beastwright.core.genetics.breeding.crossover import blend
-from beastwright.core.genetics.breeding.mutation import TAME, vary, within_ranges
+from beastwright.core.genetics.breeding.range_limits import vary, within_ranges
+from beastwright.core.genetics.breeding.variation import TAME
 from beastwright.core.genetics.brief.body_choice import body_chances, rebuilds
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.brief.counts import one_of, with_preset

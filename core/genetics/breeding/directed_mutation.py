@@ -11,9 +11,11 @@ from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.feature_vector import COUNTED, DESCRIPTORS, WEIGHTS
 from beastwright.core.genetics.branches import parts_by_type
-from beastwright.core.genetics.breeding.mutation import MUTATION_STEPS, MutationStrength, Variation, in_range_if_new
+from beastwright.core.genetics.breeding.mutation import MUTATION_STEPS, MutationStrength
+from beastwright.core.genetics.breeding.range_limits import in_range_if_new
 from beastwright.core.genetics.breeding.restructuring import is_structural, steered
 from beastwright.core.genetics.breeding.spread import moved
+from beastwright.core.genetics.breeding.variation import Variation
 from beastwright.core.genetics.ranges import RANGED, Ranges
 from beastwright.core.genetics.schema import GENES, LEG_STYLE
 from beastwright.core.vectors import Floats

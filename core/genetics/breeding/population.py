@@ -14,7 +14,7 @@ from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.similarity import has_near_duplicate, silhouette_vector
 from beastwright.core.genetics.breeding.brief_sampler import BriefSampler
 from beastwright.core.genetics.breeding.gene_mask import part_key
-from beastwright.core.genetics.breeding.mutation import vary, within_limits, within_ranges
+from beastwright.core.genetics.breeding.range_limits import vary, within_limits, within_ranges
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.genome import Genome

@@ -9,9 +9,10 @@ from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.breeding.crossover import fitted_to
-from beastwright.core.genetics.breeding.mutation import Variation, settled
 from beastwright.core.genetics.breeding.palettes import with_hue_in_range
+from beastwright.core.genetics.breeding.range_limits import settled
 from beastwright.core.genetics.breeding.restructuring import delete, steered
+from beastwright.core.genetics.breeding.variation import Variation
 from beastwright.core.genetics.genome import default_part
 from beastwright.core.genetics.ranges import ODDITIES, Ranges
 from beastwright.core.genetics.schema import CREATURE, LEG_STYLE

@@ -16,9 +16,10 @@ from beastwright.core.genetics.breeding.crossover import crossover
 from beastwright.core.genetics.breeding.directed_mutation import directed_mutation, directions
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.breeding.locks import Locks, free_genes, locked
-from beastwright.core.genetics.breeding.mutation import STEPS, MutationStrength, boosted, mutate, within_limits
+from beastwright.core.genetics.breeding.mutation import STEPS, MutationStrength, boosted, mutate
 from beastwright.core.genetics.breeding.palettes import PALETTE_HELD, with_new_palette
 from beastwright.core.genetics.breeding.range_binding import bound_by
+from beastwright.core.genetics.breeding.range_limits import within_limits
 from beastwright.core.genetics.breeding.spread import BUILD, Spread, moved
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.dials import pushed

@@ -12,7 +12,7 @@ from beastwright.core.anatomy.parts.hide import body_covering
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.breeding.crossover import blend
-from beastwright.core.genetics.breeding.mutation import boldness
+from beastwright.core.genetics.breeding.variation import boldness
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.genetics.sampling.archetypes import archetype_names, load_archetype
 from beastwright.core.genetics.sampling.feature_presets import Feature, body_type, features, is_small

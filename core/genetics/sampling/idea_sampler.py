@@ -9,8 +9,8 @@ from numpy.random import Generator
 from beastwright.core.anatomy.census import excess
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import oddities
-from beastwright.core.genetics.breeding.mutation import TAME
 from beastwright.core.genetics.breeding.structure_bounds import breaks_ranges
+from beastwright.core.genetics.breeding.variation import TAME
 from beastwright.core.genetics.ranges import ODDITIES, Ranges
 from beastwright.core.genetics.sampling.feature_presets import Feature, ideas
 
