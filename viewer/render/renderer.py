@@ -47,6 +47,16 @@ class _Placed(NamedTuple):
     triangles: VertexData
 
 
+class _Pass(NamedTuple):
+    """Every item of one pass is drawn with these."""
+
+    camera: Camera
+    crop: Crop
+    shadows: dict[str, Any]
+    """These are the shadow map's uniforms, and are empty without one."""
+    render_options: RenderOptions
+
+
 class Renderer:
     """It belongs to one context, and its GPU objects are freed with that context."""
 
@@ -118,7 +128,7 @@ class Renderer:
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (0 if render_options.backdrop else GL.GL_COLOR_BUFFER_BIT))
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         centre, rim = LIGHTINGS[render_options.lighting].backdrop
-        crop = items[0].crop or _UNCROPPED if items else _UNCROPPED
+        crop = next((item.crop for item in items if item.crop), _UNCROPPED)
         self.use(shaders.BACKDROP, centre=centre, rim=rim, crop=crop)
         GL.glBindVertexArray(self._no_vertices)
         for item in items if render_options.backdrop else ():
@@ -132,21 +142,16 @@ class Renderer:
                 placed.append(_Placed(item.area, model, self.on_gpu(model), item.matrix, posed, triangles))
         if placed:
             shadows = {} if light is None else {"lightMatrix": light, "shadowMap": SHADOWS}
+            shared = _Pass(items[0].camera, crop, shadows, render_options)
             if render_options.grounded:
-                self._floors(placed, items[0].camera, shadows, crop, render_options)
+                self._floors(placed, shared)
             if render_options.creature:
-                self._creatures(placed, items[0].camera, shadows, crop, render_options)
+                self._creatures(placed, shared)
         plain_state()
 
-    def _floors(
-        self,
-        placed: Sequence[_Placed],
-        camera: Camera,
-        shadows: dict[str, Any],
-        crop: Crop,
-        render_options: RenderOptions,
-    ) -> None:
+    def _floors(self, placed: Sequence[_Placed], shared: _Pass) -> None:
         """The first item decides the spacing of the floor's lines, and whether the floor is level."""
+        camera, crop, shadows, render_options = shared
         GL.glEnable(GL.GL_BLEND)
         GL.glBindVertexArray(self._no_vertices)
         hills = placed[0].posed.hills
@@ -177,14 +182,9 @@ class Renderer:
                 GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 2 * shaders.HILL_CELLS + 2, shaders.HILL_CELLS)
         GL.glDisable(GL.GL_BLEND)
 
-    def _creatures(
-        self,
-        placed: Sequence[_Placed],
-        camera: Camera,
-        shadows: dict[str, Any],
-        crop: Crop,
-        render_options: RenderOptions,
-    ) -> None:
+    def _creatures(self, placed: Sequence[_Placed], shared: _Pass) -> None:
+        camera, crop, shadows, render_options = shared
+
         def each(program: Program, items: Sequence[_Placed] = placed, bones: bool = False) -> None:
             for area, model, gpu_model, matrix, posed, triangles in items:
                 GL.glViewport(*area)
