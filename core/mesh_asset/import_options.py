@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.mesh_asset.scenery_choices import SceneryChoices
 from beastwright.core.vectors import Floats, cross, perpendicular_to, unit
 
 AXES = ("+x", "-x", "+y", "-y", "+z", "-z")
@@ -106,6 +107,7 @@ class ImportOptions:
     """This multiplies the unit."""
     shift: Triple = (0, 0, 0)
     """This is added to the automatic placement, in fractions of the creature's size."""
+    scenery: SceneryChoices = field(default_factory=SceneryChoices)
     retopologise: bool = False
     """The creature's quad skin is wrapped onto the mesh, and replaces it."""
 
@@ -117,12 +119,13 @@ class ImportOptions:
             raise BeastwrightError(f"A mesh cannot have {self.up} up and face {self.facing}. Use two different axes.")
 
     def to_fields(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in _STORED}
+        return {key: getattr(self, key) for key in _STORED} | {"scenery": self.scenery.to_fields()}
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "ImportOptions":
         """A field that an earlier release did not store has its default."""
-        return cls(**{key: read(fields[key]) for key, read in _STORED.items() if fields.get(key) is not None})
+        stored = {key: read(fields[key]) for key, read in _STORED.items() if fields.get(key) is not None}
+        return cls(**stored, scenery=SceneryChoices.from_fields(fields.get("scenery")))
 
     def corrected(self, **changes: Any) -> "ImportOptions":
         """Choosing an axis drops earlier turns, and an axis that would clash with it goes back to being guessed."""
