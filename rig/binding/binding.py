@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
+from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.mesh_asset.serialisation import pack, pack_mesh, unpack, unpack_mesh
@@ -94,13 +94,13 @@ def bind(genome: Genome, asset: MeshAsset, import_options: ImportOptions, paint:
 def open_bound(bound: PackedBinding, genome: Genome) -> Binding:
     """If the creature has been reshaped since, the mesh is bound afresh, the same way round, and keeps its paint."""
     asset, rigged, (facts, arrays) = unpack_mesh(bound.asset), build_rigged_body(genome), unpack(bound.binding)
-    body, skeleton, (axes, scale, offset) = rigged.body, rigged.skeleton, facts["placement"]
-    placement, import_options = Placement(Axes(*axes), scale, tuple(offset)), ImportOptions.from_fields(facts["hints"])
+    body, skeleton = rigged.body, rigged.skeleton
+    placement, import_options = Placement.from_fields(facts["placement"]), ImportOptions.from_fields(facts["hints"])
     same = list(skeleton.names) == facts["joints"]
     if same and bound.was_bound_to(skeleton.positions, genome.root["size"]):
         weights = normalise(arrays["joints"].astype(int), arrays["amounts"].astype(float))
         return Binding(asset, import_options, placement, body, skeleton, weights, facts["gap"], bound.paint)
     return replace(
-        bind(genome, asset, replace(import_options, **placement.axes._asdict()), bound.paint),
+        bind(genome, asset, import_options.with_orientation(placement.orientation), bound.paint),
         import_options=import_options,
     )

@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.errors import FileError
 from beastwright.core.files import read_json
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
+from beastwright.core.mesh_asset.import_options import ImportOptions, Orientation
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.vectors import Floats, Ints
@@ -48,7 +48,10 @@ def _bound(genome: Genome, asset: MeshAsset, names: list[str], joints: Ints, val
     weights = Weights(
         np.where(painted, stored.joints, automatic.joints), np.where(painted, stored.values, automatic.values)
     )
-    import_options, placement = ImportOptions(up="+y", facing="+z", unit="m"), Placement(Axes(), 1.0, (0.0, 0.0, 0.0))
+    import_options, placement = (
+        ImportOptions(up="+y", facing="+z", unit="m"),
+        Placement(Orientation(), 1.0, (0.0, 0.0, 0.0)),
+    )
     binding = Binding(asset, import_options, placement, guide.body, skeleton, automatic, 0.0)
     return replace(binding, paint=pack_paint(automatic, weights, skeleton.names)).packed()
 
