@@ -18,7 +18,7 @@ from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
 from beastwright.rig.skin_weights import Weights, normalise
 
-_TWIST = 0.6  # A twist joint turns by this fraction of its hand's roll.
+TWIST = 0.6  # A twist joint turns by this fraction of its hand's roll.
 _TORSOS = (ChainType.SPINE, ChainType.TORSO)
 
 
@@ -81,7 +81,7 @@ class HelperJoints:
                 axis, wrist = unit(skeleton.offsets[tip]), multiply(inverse(turn), rotations[..., parent + 1, :])
                 wrist = wrist * np.where(wrist[..., 3:] < 0, -1, 1)
                 turn = multiply(
-                    turn, from_rotvec(2 * _TWIST * np.arctan2(wrist[..., :3] @ axis, wrist[..., 3])[..., None] * axis)
+                    turn, from_rotvec(2 * TWIST * np.arctan2(wrist[..., :3] @ axis, wrist[..., 3])[..., None] * axis)
                 )
             rotations[..., joint, :] = rotations[..., tip, :] = turn
             positions[..., tip, :] = positions[..., joint, :] + rotate(turn, skeleton.offsets[tip])
@@ -94,6 +94,11 @@ class HelperJoints:
             rotations[..., joint, :] = rotations[..., joint + 1, :] = turn
             positions[..., joint + 1, :] = positions[..., joint, :] + rotate(turn, skeleton.offsets[joint + 1])
         return WorldPose(rotations, positions)
+
+
+def helper_chains(body: Body) -> list[Chain]:
+    """The `style` of each is `clavicle`, `fore_twist` or `toes`."""
+    return [helper.chain for chain in body.chains for helper in _helpers_of(body, chain)]
 
 
 def _split(joints: Ints, values: Floats, source: int, helper: int, shares: Floats) -> None:
