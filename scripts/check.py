@@ -8,7 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 from environment import ROOT, WINDOW_PACKAGES, install_project, install_system_packages, say, tool
 
-NODE_READERS = {"gltf-validator": "2.0.0-dev.3.10", "three": "0.188.0"}
+NODE_READERS = {
+    "babylonjs": "9.28.0",
+    "babylonjs-loaders": "9.28.0",
+    "gltf-validator": "2.0.0-dev.3.10",
+    "three": "0.188.0",
+}
 TOOLS = ROOT / ".tools"
 PROGRAM_PACKAGES = {
     "Xvfb": ["xvfb"],
@@ -42,7 +47,8 @@ def install_readers() -> None:
     if not all((TOOLS / "node_modules" / name).exists() for name in NODE_READERS):
         packages = [f"{name}@{version}" for name, version in NODE_READERS.items()]
         TOOLS.mkdir(exist_ok=True)
-        subprocess.run([npm, "install", "--silent", "--no-package-lock", "--prefix", str(TOOLS), *packages], check=True)
+        quietly = ["--silent", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.run([npm, "install", *quietly, "--prefix", str(TOOLS), *packages], check=True)
 
 
 def run_captured(step: list[str]) -> subprocess.CompletedProcess[bytes]:

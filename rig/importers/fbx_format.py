@@ -12,6 +12,8 @@ HEADER = MAGIC + struct.pack("<I", VERSION)
 RECORD_KEY, SOURCE_KEY = "Beastwright|Export", "Beastwright|Creature"
 TEXT_PROPERTY = "KString", "", ""
 """A property of the scene's information has its key, these three strings, and then JSON."""
+ROLE_KEY, OBSTACLES = "beastwright", "obstacles"
+"""A model that is not the creature says what it is in this property."""
 _START = MAX_JSON_BYTES + 2**20  # The scene's information is within so many bytes.
 
 

@@ -6,10 +6,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from beastwright.core.animation import FRAME_RATE
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles
 from beastwright.rig.exporters.fbx.geometry import add_blend_shapes, add_geometry
 from beastwright.rig.exporters.fbx.materials import FbxMaterials
-from beastwright.rig.exporters.fbx.records import CREATION_TIME, FILE_ID, Long, Record, encoded, fields, properties
+from beastwright.rig.exporters.fbx.records import (
+    CREATION_TIME,
+    FILE_ID,
+    Long,
+    Record,
+    Value,
+    encoded,
+    fields,
+    properties,
+)
 from beastwright.rig.exporters.fbx.scene import CENTIMETRES, ROOT, FbxScene, animatable
 from beastwright.rig.exporters.fbx.skin import add_bind_pose, add_joints, add_skin, with_free_pelvis
 from beastwright.rig.exporters.fbx.takes import Take
@@ -18,7 +28,7 @@ from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
 from beastwright.rig.exporters.output_paths import identifier
 from beastwright.rig.importers.embedded_creature import GENERATOR
 from beastwright.rig.importers.export_record import sealed
-from beastwright.rig.importers.fbx_format import RECORD_KEY, SOURCE_KEY, TEXT_PROPERTY, VERSION
+from beastwright.rig.importers.fbx_format import OBSTACLES, RECORD_KEY, ROLE_KEY, SOURCE_KEY, TEXT_PROPERTY, VERSION
 
 _AXES = {"Up": 1, "Front": 2, "Coord": 0, "OriginalUp": 1}
 _THIRTY_FRAMES = 6  # This is the time mode of 30 frames a second.
@@ -41,6 +51,8 @@ def fbx_files(export_data: ExportData, stem: str) -> ExportFiles:
         channels.append(add_blend_shapes(scene, own, level.asset, geometry))
         if level.skin_data:
             add_skin(scene, own, level.skin_data, level.asset.own_count, geometry, joints)
+    for piece in export_data.scenery_meshes():
+        _add_static(scene, identifier(piece.name), piece.asset, materials, "scenery")
     takes = [Take(scene, clip) for clip in (skin_data.sampled_clips if skin_data else ())]
     if skin_data:
         add_bind_pose(scene, skin_data.skeleton, joints, [*groups, *models])
@@ -70,13 +82,22 @@ def _lod_groups(scene: FbxScene, name: str, export_data: ExportData) -> list[Lon
     return [group]
 
 
+def _add_static(
+    scene: FbxScene, name: str, asset: MeshAsset, materials: FbxMaterials, role: str, *rows: Sequence[Value]
+) -> Long:
+    """Add a mesh with no skin at the root of the scene. `rows` are further properties of its model."""
+    model = scene.add_model(name, "Mesh", ROOT, (ROLE_KEY, "KString", "", "U", role), *rows)
+    add_geometry(scene, name, asset, model)
+    materials.assign(asset, model)
+    return model
+
+
 def _add_obstacles(scene: FbxScene, takes: Sequence[Take]) -> None:
     for take in takes:
         if obstacles := take.clip.obstacles:
             name, scale = f"{identifier(take.clip.name)}_obstacles", np.ones((1, 3)) if take is takes[0] else _HIDDEN
-            model = scene.add_model(name, "Mesh", ROOT, animatable("Lcl Scaling", scale[0]))
-            add_geometry(scene, name, mesh := obstacle_mesh(obstacles.boxes), model)
-            FbxMaterials(scene, name).assign(mesh, model)
+            mesh, scaling = obstacle_mesh(obstacles.boxes), animatable("Lcl Scaling", scale[0])
+            model = _add_static(scene, name, mesh, FbxMaterials(scene, name), OBSTACLES, scaling)
             take.key(model, "Lcl Translation", CENTIMETRES * obstacles.shifts)
             for each in takes:
                 each.key(model, "Lcl Scaling", np.ones((1, 3)) if each is take else _HIDDEN)
