@@ -116,7 +116,7 @@ def build_skeleton(body: Body) -> Skeleton:
     steps, hinges = [], []
     for chain in body.chains:
         joints = chains[chain.name] = range(len(names), len(names) + len(chain.joints))
-        names += [bone + chain.side for bone in (*chain.bones, chain.name.removesuffix(chain.side) + "_tip")]
+        names += chain.joint_names
         parents += [chains[chain.parent][chain.parent_segment] if chain.parent else 0, *joints[:-1]]
         along = np.diff(chain.joints, axis=0)
         steps += [along, along[-1:]]

@@ -31,7 +31,8 @@ def edit(options: Namespace) -> None:
     for name, text in options.dial:
         root = with_named_dial(root, name, text)
     genome = validated(root)
-    edited = replace(retargeted(creature, before, identified(root, before)), genome=genome)
+    edited = retargeted(creature, before, identified(root, before))
+    edited = replace(edited, genome=replace(edited.genome, root=genome.root))
     if os.path.realpath(options.creature) != os.path.realpath(options.out):
         edited = replace(edited, id="")  # A pool must not take the copy for its original.
     if not options.replace:

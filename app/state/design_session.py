@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from beastwright.app.state.document import Document
 from beastwright.core.genes.gene import PartType
+from beastwright.core.genes.joint_offsets import JointOffsets
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics import attaching, editing, preset_edits
 from beastwright.core.genetics.attaching import Symmetry
@@ -37,7 +38,8 @@ class DesignSession:
         """If the selected part has gone, the artist's last choice is selected, or else the part that carried that."""
         self.original = self.document.pool.documents.original(self.creature)
         self._versions = self._all_versions.setdefault(self.creature, EditHistory())
-        self._versions.go_to(self.document.pool.creature(self.creature).genome, self.original)
+        self._genome = self.document.pool.creature(self.creature).genome
+        self._versions.go_to(self._genome, self.original)
         self.stored = self._versions.current
         self.chosen = editing.nearest_cursor(self.stored, self.chosen).key
         if editing.nearest_cursor(self.stored, self.selected).key != self.selected:
@@ -52,6 +54,10 @@ class DesignSession:
         """Every step of a drag starts from this, the selected part as it is stored."""
         return editing.cursor_at(self.stored, self.selected)
 
+    def genome_of(self, root: Part) -> Genome:
+        """Returns a genome to show, which has the creature's moved joints."""
+        return replace(self._genome, root=root)
+
     def earlier_cursors(self) -> list[PartCursor]:
         """Lists the selected part as it has been, from the oldest version to the stored one."""
         cursors = (editing.nearest_cursor(root, self.selected) for root in self._versions.so_far)
@@ -60,16 +66,17 @@ class DesignSession:
     def select(self, key: str) -> None:
         self.selected = self.chosen = editing.nearest_cursor(self.stored, key).key
 
-    def commit(self, label: str, root: Part) -> None:
+    def commit(self, label: str, root: Part, offsets: JointOffsets | None = None) -> None:
         """Stores one step of undo, in which poses, clips and painted weights follow their limbs.
 
-        A trial ends here, even if the change is refused.
+        So do moved joints, unless `offsets` replaces them. A trial ends here, even if the change is refused.
         """
         self.trial = None
         genome = editing.validated(root)
-        if genome.root != self.stored:
+        if genome.root != self.stored or offsets not in (None, self._genome.joint_offsets):
             root = identified(root, self.stored)
             edited = retargeted(self.document.creature_with_mesh(self.creature), self.stored, root)
+            genome = Genome(genome.root, edited.genome.joint_offsets if offsets is None else offsets)
             self.document.editing.reshape(self.creature, label, replace(edited, genome=genome))
             self._versions.add(root)
         self.reload()
@@ -120,11 +127,11 @@ class DesignSession:
 
     def revert(self) -> None:
         if self.original:
-            self.commit("Revert", self._versions.find(self.original))
+            self.commit("Revert", self._versions.find(self.original), self.original.joint_offsets)
 
     def keep_as_copy(self) -> None:
         """The work goes on with the copy. The original keeps its mesh too, if that was bound to its first shape."""
-        genome = self.original or Genome(self.stored)
+        genome = self.original or self._genome
         first = self._versions.find(genome)
         reverted = retargeted(self.document.creature_with_mesh(self.creature), self.stored, first)
         if bound := reverted.bound:

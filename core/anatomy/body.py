@@ -89,6 +89,11 @@ class Chain:
         return shortest if all(key.startswith(shortest) for key in named) else shortest.rpartition(".")[0]
 
     @property
+    def joint_names(self) -> list[str]:
+        """Each joint is named after the bone that starts there, and the last is the chain's tip."""
+        return [bone + self.side for bone in (*self.bones, self.name.removesuffix(self.side) + "_tip")]
+
+    @property
     def tubes(self) -> list[SweptTube]:
         return [ornament for ornament in self.ornaments if isinstance(ornament, SweptTube)]
 

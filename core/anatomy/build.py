@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
-from beastwright.core.anatomy.dials.expression import expressed
+from beastwright.core.anatomy.dials.expression import expressed, true_size
 from beastwright.core.anatomy.geometry.curves import FLOOR_GAP
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
@@ -14,6 +14,7 @@ from beastwright.core.anatomy.geometry.transform import Transform, translation
 from beastwright.core.anatomy.layout.assembly import assemble
 from beastwright.core.anatomy.layout.plan_adjustments import adapted, floats, is_fish
 from beastwright.core.anatomy.layout.torsos import balanced_torsos
+from beastwright.core.anatomy.moved_joints import with_moved_joints
 from beastwright.core.anatomy.parts.coat import coat_of
 from beastwright.core.anatomy.parts.colour import own_colours
 from beastwright.core.anatomy.parts.motion import motion_style_of
@@ -39,7 +40,7 @@ def build_body(genome: Genome) -> Body:
         chains, lift = [chain.moved(translation(-lowest * UP)) for chain in chains], _HOVER * root["size"]
     scale = root["size"] / _longest_side(chains)
     sizing = Transform(offset=UP * lift - FORWARD * chains[0].joints[0, 2] * scale, scale=scale)
-    return Body(
+    body = Body(
         tuple(chain.moved(sizing) for chain in chains),
         coat_of(root.one("coat"), math.sqrt(frame.girth * _USUAL_GIRTH) * scale),
         motion_style_of(root.one("motion"), any(chain.role is ChainType.TAIL for chain in chains)),
@@ -49,6 +50,8 @@ def build_body(genome: Genome) -> Body:
         own_colours(root),
         hide_of(root),
     )
+    offsets = {name: np.array(offset) * true_size(genome.root) for name, offset in genome.joint_offsets}
+    return with_moved_joints(body, offsets) if offsets else body
 
 
 def _locomotion(root: Part, frame: TorsoFrame, chains: Sequence[Chain]) -> Locomotion:

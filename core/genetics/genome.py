@@ -8,6 +8,7 @@ from typing import Self
 from beastwright.core.anatomy.census import MAX_DEPTH, MAX_JOINTS, excess, too_deep, too_many_joints
 from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genes.gene import Gene, PartType, Value
+from beastwright.core.genes.joint_offsets import JointOffsets, is_offset, offset_genes, offsets_in
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.schema import CREATURE
 
@@ -19,11 +20,13 @@ class Genome:
     """A genome holds everything that a creature inherits. Make one with `from_genes`."""
 
     root: Part
+    joint_offsets: JointOffsets = ()
+    """These fit the skeleton to one mesh, so children do not inherit them."""
 
     @classmethod
     def from_genes(cls, genes: Mapping[str, object]) -> Self:
         """Read flat genes such as `leg.0.width`. A missing gene takes its default."""
-        reader = _Reader(genes)
+        reader = _Reader({key: value for key, value in genes.items() if not is_offset(key)})
         root = reader.part(CREATURE, "")
         if reader.unread:
             key = next(iter(reader.unread))
@@ -32,11 +35,11 @@ class Genome:
             raise GeneError(f"{quoted(key)} is not a gene of this creature, going by its counts; {hint}")
         if problem := excess(root):
             raise GeneError(problem)
-        return cls(root)
+        return cls(root, offsets_in(genes))
 
     def genes(self) -> dict[str, Value]:
         """Return every gene by its flat key. Optional genes at their defaults are left out."""
-        return flat_genes(self.root, CREATURE)
+        return flat_genes(self.root, CREATURE) | offset_genes(self.joint_offsets)
 
 
 def flat_genes(part: Part, kind: PartType) -> dict[str, Value]:

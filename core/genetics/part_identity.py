@@ -27,7 +27,7 @@ _HALF_A_REROLL = 3  # This many changed genes cost half as much as changing all 
 
 def with_first_identities(genome: Genome) -> Part:
     """The same genome always gives the same identities, and no other genome gives any of them."""
-    checksum = zlib.crc32(json.dumps(genome.genes()).encode())
+    checksum = zlib.crc32(json.dumps(Genome(genome.root).genes()).encode())
 
     def named(part: Part, identity: str) -> Part:
         parts = {

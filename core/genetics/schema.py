@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from beastwright.core.anatomy import registry
 from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.joint_offsets import OFFSET, is_offset
 
 CREATURE = registry.CREATURE
 GENES: dict[str, Gene] = {
@@ -24,6 +25,8 @@ LEG_STYLES = LEG_STYLE.choices
 @lru_cache(maxsize=2**14)
 def gene_of(flat_key: str) -> Gene:
     """Return the gene that a key such as `tail.arm.0.length` is a value of. It raises `KeyError` if there is none."""
+    if is_offset(flat_key):
+        return OFFSET
     *path, name = (word for word in flat_key.split(".") if not word.isdigit())
     carrier = kind = CREATURE
     for word in path:

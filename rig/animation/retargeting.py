@@ -22,6 +22,7 @@ from beastwright.core.anatomy.sockets import ChainNames
 from beastwright.core.animation import Animation, Pose
 from beastwright.core.creature import Creature
 from beastwright.core.errors import PoolError
+from beastwright.core.genes.joint_offsets import JointOffsets, joint_offsets
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.part_identity import by_place, identified, with_first_identities
@@ -40,16 +41,18 @@ _Stems = Mapping[str, _Stem]
 
 
 def retargeted(creature: Creature, before: Part, after: Part) -> Creature:
-    """Return the creature with its animation and painted weights moved from one tree of identified parts to another.
+    """Return the creature with its animation, painted weights and moved joints taken from one tree of identified parts
+    to another.
 
-    Its genome is left for the caller to replace.
+    Its genome's root is left for the caller to replace.
     """
     rename = _renaming(_control_stems(before), _control_stems(after))
     animation = _with_poses(creature.animation, lambda pose: {rename(name): pose[name] for name in pose})
     bound, old, new = creature.bound, _joint_stems(before), _joint_stems(after)
     if bound and bound.paint and old != new:
         bound = bound._replace(paint=_with_joint_names(bound.paint, _renaming(old, new)))
-    return replace(creature, animation=animation, bound=bound)
+    genome = replace(creature.genome, joint_offsets=_with_offset_names(creature.genome, _renaming(old, new)))
+    return replace(creature, genome=genome, animation=animation, bound=bound)
 
 
 def transferred(animation: Animation, source: Genome, target: Genome) -> Animation:
@@ -77,6 +80,11 @@ def _with_poses(animation: Animation, change: Callable[[Pose], Pose]) -> Animati
             for name, clip in animation.clips.items()
         },
     )
+
+
+def _with_offset_names(genome: Genome, rename: Callable[[str], str]) -> JointOffsets:
+    renamed = {rename(name): offset for name, offset in genome.joint_offsets}
+    return joint_offsets({name: offset for name, offset in renamed.items() if not name.startswith(_REMOVED)})
 
 
 def _with_joint_names(paint: bytes, rename: Callable[[str], str]) -> bytes:

@@ -193,7 +193,7 @@ def _sole(chain: Chain) -> Sole:
     forward = unit((tip - ankle) * (1, 0, 1))
     if on_point(chain):
         return Sole(cross(UP, forward), tip - ankle, tip - ankle)
-    low = chain.balls[chain.balls[:, 1] <= ankle[1]]
+    low = chain.balls[chain.balls[:, 1] <= max(ankle[1], chain.balls[:, 1].min())]
     reaches, heights, radii = (low[:, :3] - ankle) @ forward, low[:, 1], low[:, 3]
     toe = (reaches + np.minimum((radii - heights * math.cos(_TIPTOE)) / math.sin(_TIPTOE), radii)).max()
     heel = min((reaches - 0.8 * radii).min(), 0)

@@ -69,7 +69,7 @@ def _kin(leader: Genes, variety: float, seed: int, number: int) -> Genes:
     young = rng.random() < _YOUNG * variety
     size = true_size(root) * math.exp(_SIZE_SPREAD * variety * (rng.normal() - 0.5)) * (_YOUNG_SIZE if young else 1)
     root = mutate(root, variety, _WHOLE_RANGES, rng, _KINSHIP)
-    return sized(Genome(root), round(float(np.clip(size, *LIMITS["herd.size"])), 3))
+    return sized(Genome(root, genome_of(leader).joint_offsets), round(float(np.clip(size, *LIMITS["herd.size"])), 3))
 
 
 @lru_cache(maxsize=32)

@@ -21,7 +21,6 @@ from beastwright.core.genes.part import Part
 from beastwright.core.genetics.attaching import Spot, Symmetry
 from beastwright.core.genetics.edit_history import EditHistory
 from beastwright.core.genetics.editing import PartCursor, nearest_cursor
-from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.part_presets import PartPreset
 from beastwright.viewer.tools.design_handles import DragKind
 from beastwright.viewer.widgets.design_viewport import DesignViewport
@@ -99,7 +98,7 @@ class DesignController(QObject):
                 self.idle, self._inactive_of = frozenset(), None
                 self._probing.cancel()
             self._offer(design.cursor)
-            self._preview.show(Genome(design.stored), self._context.grown_geometry, settled=True)
+            self._preview.show(design.genome_of(design.stored), self._context.grown_geometry, settled=True)
             self._probe()
             self.changed.emit()
 
@@ -148,7 +147,7 @@ class DesignController(QObject):
         if self.design and not excess(root):
             self.design.trial, self._worked_on = root, self.design.selected
             self._tint()
-            self._preview.show(Genome(root), self._context.grown_geometry, settled)
+            self._preview.show(self.design.genome_of(root), self._context.grown_geometry, settled)
 
     def _offer(self, cursor: PartCursor) -> None:
         self._gene_handles = gene_handles_of(cursor, self.idle)
@@ -182,8 +181,8 @@ class DesignController(QObject):
 
     def _trace(self, drag_kind: DragKind) -> None:
         part_ref, gene_handle = self._viewport.part_ref, self._gene_handles[drag_kind]
-        if part_ref and drag_kind not in self._tracing.running:
-            genomes = {value: Genome(gene_handle.at(value)) for value in gene_handle.stops()}
+        if self.design and part_ref and drag_kind not in self._tracing.running:
+            genomes = {value: self.design.genome_of(gene_handle.at(value)) for value in gene_handle.stops()}
             task = self._context.scheduler.task(
                 drag_kind,
                 Priority.INTERACTIVE,
