@@ -1,0 +1,124 @@
+"""Finds the place on the creature's own skin that each vertex of an imported mesh stands for."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.skin.mesh import component_labels, face_areas, sampling_matrix
+from beastwright.core.triangles import gather, vertex_normals
+from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
+from beastwright.rig.skeleton import WorldPose
+from beastwright.rig.skinned_mesh import SkinnedMesh
+
+# Lengths are against the creature's size.
+FACING = 0.025  # skin that faces the other way counts as twice this further off
+ON_IT = 2e-5
+REACH = 0.07  # a part of the creature that is further than this from the mesh is not in it
+SCATTERED = 20_000
+_LONGEST_MOUTH = 2.5  # A mouth's lining is within this many lengths of its jaw from the hinge.
+_SPHERES = 2500
+_STIFFNESSES = (30, 10, 3, 1, 0.3, 0.1)
+
+
+class SkinMatches(NamedTuple):
+    """Each vertex of the mesh has a row. Lengths are against the creature's size."""
+
+    weights: sparse.csr_array
+    """These (v, j) are the skin's weights at the match."""
+    gaps: Floats
+    exact: NDArray[np.bool_]
+    """These vertices lie on vertices of the skin."""
+    posed: Floats
+    bound: Floats
+    """The match is here (v, 3) in the bind pose."""
+
+    def taking(self, vertices: Ints) -> "SkinMatches":
+        weights, gaps, exact, posed, bound = self
+        return SkinMatches(weights[vertices], gaps[vertices], exact[vertices], posed[vertices], bound[vertices])
+
+
+class _Cloud(NamedTuple):
+    points: Floats
+    normals: Floats
+
+    @property
+    def keys(self) -> Floats:
+        return np.hstack([self.points, self.normals * FACING])
+
+    def mixed(self, origins: sparse.csr_array) -> "_Cloud":
+        return _Cloud(origins @ self.points, unit(origins @ self.normals))
+
+
+def match_skin(guide: SkinnedMesh, pose: WorldPose | None, size: float, points: Floats, faces: Ints) -> SkinMatches:
+    """Each vertex gets the nearest skin that faces the same way. `points` are in units of `size`, and in `pose`."""
+    count, bound = len(guide.skeleton.names), guide.mesh.positions / size
+    moves = guide.skeleton.skin_matrices(pose) if pose else np.tile(np.eye(3, 4), (count, 1, 1))
+    posed = guide.weights.deform(guide.mesh.positions, moves) / size if pose else bound
+    skin, seeds = _Cloud(posed, vertex_normals(posed, guide.mesh.faces)), guide.weights.table(count)
+    gaps, nearest = map(np.asarray, KDTree(skin.points).query(points, eps=0.1))
+    if (exact := gaps < ON_IT).all():
+        return SkinMatches(seeds[nearest], gaps, exact, posed[nearest], bound[nearest])
+
+    pieces, normals = component_labels(faces, len(points)), vertex_normals(points, faces)
+    areas = gather(faces.ravel(), np.repeat(face_areas(points, faces), 3)[:, None], len(points))[:, 0]
+    normals *= np.where(np.bincount(pieces, areas * dot(normals, skin.normals[nearest])) < 0, -1, 1)[pieces, None]
+    surface = _Cloud(points, normals)
+    scattered = surface.mixed(sampling_matrix(points, faces, SCATTERED))
+    seeds = _with_jaws_as_modelled(guide, moves, size, seeds, skin, scattered)
+    everywhere = after_themselves(sampling_matrix(skin.points, guide.mesh.faces, SCATTERED))
+    skin, seeds = skin.mixed(everywhere), everywhere @ seeds
+    shifts = seeds @ _drawn_toward(scattered, skin, seeds, guide.skeleton.parents)
+    gaps, found = map(np.asarray, KDTree(skin._replace(points=skin.points + shifts).keys).query(surface.keys, eps=0.1))
+    gaps, found = np.where(exact, ON_IT, gaps + 0.25 * length(shifts[found])), np.where(exact, nearest, found)
+    return SkinMatches(seeds[found], gaps, exact, skin.points[found], (everywhere @ bound)[found])
+
+
+def after_themselves(mixes: sparse.csr_array) -> sparse.csr_array:
+    """Return a matrix that gives the points that it is applied to, followed by these mixes of them."""
+    return sparse.csr_array(sparse.vstack([sparse.eye_array(mixes.shape[1]), mixes]))
+
+
+def _with_jaws_as_modelled(
+    guide: SkinnedMesh, moves: Floats, size: float, seeds: sparse.csr_array, skin: _Cloud, mesh: _Cloud
+) -> sparse.csr_array:
+    """A jaw is bound open. Where the mesh's mouth is less open, the jaw's carrier gets the weight to spare the chin."""
+    tree, heirs = KDTree(mesh.keys), np.eye(seeds.shape[1])
+    for jaw in guide.body.having(ChainType.JAW):
+        joint = guide.skeleton.chains[jaw.name][0]
+        carrier, gape, turn = int(guide.skeleton.parents[joint]), jaw.gape, moves[joint, :, :3]
+        hinge, chin = (jaw.joints @ turn.T + moves[joint, :, 3]) / size
+        along, reach, offsets = unit(chin - hinge), length(chin - hinge), skin.points - hinge
+        side_view = along + 1j * cross(along, turn @ guide.skeleton.bind[joint, :3, 0])  # The jaw shuts toward +i.
+        out_front = (offsets @ along > 0.5 * reach) & (length(offsets) < _LONGEST_MOUTH * reach)
+        for bone, way in ((joint, 1), (carrier, -1)):
+            lining = out_front & (seeds[:, [bone]].toarray()[:, 0] > 0.8) & (way * skin.normals @ side_view.imag > 0.5)
+            gaps, found = map(np.asarray, tree.query(skin.keys[lining]))
+            closer = np.angle(((mesh.points[found] - hinge) @ side_view) / (offsets[lining] @ side_view))
+            gape -= way * float(np.median(closer)) if lining.any() and np.median(gaps) < FACING else np.inf
+        fraction = float(np.clip(1.05 * gape / jaw.gape, 0, 1))
+        heirs[joint, [joint, carrier]] = fraction, 1 - fraction
+    return sparse.csr_array(seeds @ sparse.csr_array(heirs))
+
+
+def _drawn_toward(mesh: _Cloud, skin: _Cloud, seeds: sparse.csr_array, parents: Ints) -> Floats:
+    """Return a shift (j, 3) of each bone that lays the skin on the mesh, where the mesh holds a limb another way."""
+    count = len(parents)
+    links = np.eye(count)[1:] - np.eye(count)[parents[1:]]
+    bending = links.T @ links + 1e-4 * np.eye(count)
+    every = len(skin.points) // (3 * _SPHERES) + 1
+    skin, seeds = _Cloud(skin.points[::-every], skin.normals[::-every]), seeds[np.arange(seeds.shape[0])[::-every]]
+    tree, spheres = KDTree(mesh.keys), np.linspace(0, len(mesh.points) - 1, _SPHERES).astype(int)
+    shifts = np.zeros((count, 3))
+    for stiffness in _STIFFNESSES:
+        moved = skin._replace(points=skin.points + seeds @ shifts).keys
+        gaps, ahead = tree.query(moved[::3], eps=0.5)
+        rows = np.r_[np.arange(len(moved))[::3], KDTree(moved).query(mesh.keys[spheres], eps=0.5)[1]]
+        trust = np.r_[0.5 * np.exp(-((gaps / REACH) ** 2)), np.ones(_SPHERES)]
+        trusted = sparse.csr_array(seeds[rows].T * trust)
+        pulls = trusted @ (mesh.points[np.r_[ahead, spheres]] - skin.points[rows])
+        shifts = np.linalg.solve((trusted @ seeds[rows]).toarray() + 10 * stiffness * bending, pulls)
+    return shifts

@@ -1,0 +1,93 @@
+"""Carries a mesh from the pose that it was sculpted in to the bind pose.
+
+Dual quaternions (Kavan et al.) undo the pose and keep the volume at joints. A Poisson solve then gives each edge its
+sculpted length back, as nearly as it can, which smooths away the spikes and folds that uneven weights leave.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.triangles import gather
+from beastwright.core.vectors import Floats, Ints, dot
+from beastwright.rig.binding.webs import find_webs, with_caps
+from beastwright.rig.binding.weight_transfer import SolvedCopy, weights_in_pose
+from beastwright.rig.quaternions import from_rotvec, inverse, matrices, multiply, rotate, swing
+from beastwright.rig.skeleton import Skeleton, WorldPose
+from beastwright.rig.skin_weights import Weights, heat_solver, laplacian
+from beastwright.rig.skinned_mesh import SkinnedMesh
+
+_RELAXING = 0.03  # The solve smooths over this fraction of the creature's size.
+_MOST_PLANTING = 0.25  # A foot is moved to the floor by at most this fraction of its hip's height.
+
+
+class Unposed(NamedTuple):
+    """This is what changes when a mesh is carried to the bind pose."""
+
+    positions: Floats
+    webs: Ints
+    """These triangles joined limbs that have parted, and are left out."""
+    caps: Ints
+    """These triangles (t, 3) close the holes that that leaves."""
+
+    def applied(self, sculpted: MeshAsset, skeleton: Skeleton, pose: WorldPose, weights: Weights) -> MeshAsset:
+        """Normals, tangents and shape keys turn with the surface."""
+        carried = with_caps(replace(sculpted, positions=self.positions), self.webs, self.caps)
+        if sculpted.normals is None and sculpted.tangents is None and not sculpted.morphs:
+            return carried
+        turns = _blended(skeleton, pose, weights)[0]
+        tilts = swing(rotate(turns, sculpted.smooth_normals()), carried.smooth_normals())
+        frames = matrices(multiply(from_rotvec(tilts), turns))
+        return replace(carried.moved(np.pad(frames, ((0, 0), (0, 0), (0, 1)))), positions=self.positions)
+
+
+def unpose(guide: SkinnedMesh, pose: WorldPose, sculpted: MeshAsset) -> tuple[Weights, Unposed]:
+    """`sculpted` lies where `guide` does in this pose."""
+    weights, copy = weights_in_pose(guide, pose, sculpted)
+    turns, shifts = _blended(guide.skeleton, pose, weights)
+    positions = rotate(turns, sculpted.positions) + shifts + copy.to_mesh @ _relaxation(guide.skeleton, pose, copy)
+    positions[:, 1] -= weights.table(len(guide.skeleton.names)) @ _hovering(guide, weights, positions, sculpted.faces)
+    positions = positions.astype(np.float32).astype(float)  # They are stored so.
+    return weights, Unposed(positions, *find_webs(sculpted, positions))
+
+
+def _blended(skeleton: Skeleton, pose: WorldPose, weights: Weights) -> tuple[Floats, Floats]:
+    """Return each vertex's rotation (v, 4) to the bind pose, and the translation (v, 3) that follows it."""
+    real = inverse(pose.rotations)
+    dual = multiply(np.pad(skeleton.positions - rotate(real, pose.positions), ((0, 0), (0, 1))), real) / 2
+    signs = np.where(real @ real.T < 0, -1, 1)[weights.joints[:, :1], weights.joints]
+    blend = Weights(weights.joints, weights.values * signs).table(len(real)) @ np.hstack([real, dual])
+    blend /= np.sqrt(dot(blend[:, :4], blend[:, :4]))[:, None]
+    return blend[:, :4], 2 * multiply(blend[:, 4:], inverse(blend[:, :4]))[:, :3]
+
+
+def _relaxation(skeleton: Skeleton, pose: WorldPose, copy: SolvedCopy) -> Floats:
+    """Return how far each point of the copy moves from where the dual quaternions put it, in metres."""
+    turns, shifts = _blended(skeleton, pose, copy.weights)
+    points = copy.points * copy.size
+    carried, (stiffness, areas) = rotate(turns, points) + shifts, laplacian(copy.points, copy.faces)
+    links = sparse.coo_array(sparse.triu(stiffness, 1))
+    starts, ends = links.coords
+    halfway = turns[starts] + turns[ends] * np.sign(dot(turns[starts], turns[ends]))[:, None]
+    halfway /= np.sqrt(dot(halfway, halfway))[:, None]
+    misses = rotate(halfway, points[starts] - points[ends]) - (carried[starts] - carried[ends])
+    pulls = -links.data[:, None] * misses
+    forces = gather(starts, pulls, len(points)) - gather(ends, pulls, len(points))
+    return heat_solver(stiffness, (areas + 1e-9) / _RELAXING**2)(forces)
+
+
+def _hovering(guide: SkinnedMesh, weights: Weights, positions: Floats, faces: Ints) -> Floats:
+    """Return how far each bone's skin has to come down for every sole to be on the floor."""
+    skeleton, used = guide.skeleton, np.bincount(faces.ravel(), minlength=len(positions)) > 0
+    drops = np.zeros(len(skeleton.names))
+    for leg in guide.body.having(ChainType.LEG):
+        bones, hip = skeleton.chains[leg.name][:-1], float(leg.joints[0, 1])
+        own, theirs = (np.isin(each.joints[:, 0], bones[-2:]) for each in (weights, guide.weights))
+        if (own & used).any() and theirs.any():
+            height = positions[own & used, 1].min() - guide.mesh.positions[theirs, 1].min()
+            drops[bones] = np.clip(height, *_MOST_PLANTING * hip * np.array([-1, 1])) * np.linspace(0, 1, len(bones))
+    return drops
