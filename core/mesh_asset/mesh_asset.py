@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core.mesh_asset.materials import Materials
 from beastwright.core.mesh_asset.morph import Morph
@@ -71,6 +72,8 @@ class MeshAsset:
     """The shape keys have distinct names."""
     fur_guides: Ints | None = None
     """Each curve (g, points, 2) runs between these pairs of vertices, along the middle of a card."""
+    sculpted_over: str = ""
+    """A sculpt from Blender has the digest of the genome on whose bind pose it lies."""
 
     @property
     def own_count(self) -> int:
@@ -132,6 +135,49 @@ class MeshAsset:
     def smooth_normals(self) -> Floats:
         origins = self.origins
         return safe_normals(vertex_normals(self.positions / self.size, origins[self.faces])[origins])
+
+    def with_vertices(self, rows: Ints, copies: Ints) -> "MeshAsset":
+        """Return it with these vertices, of which the last are `copies`. The faces are not renumbered."""
+
+        def taken(values: Floats | None) -> Floats | None:
+            return None if values is None else values[rows]
+
+        return replace(
+            self,
+            positions=self.positions[rows],
+            copies=copies,
+            normals=taken(self.normals),
+            tangents=taken(self.tangents),
+            uvs=tuple(uvs[rows] for uvs in self.uvs),
+            colours=taken(self.colours),
+            morphs=tuple(morph.taking(rows, len(self.positions)) for morph in self.morphs),
+        )
+
+    def keeping(self, faces: NDArray[np.bool_]) -> tuple["MeshAsset", Ints]:
+        """Return the mesh of these faces, which must be whole polygons, and the index here of each of its vertices.
+
+        The vertices keep their order, and the materials their numbers.
+        """
+        used = np.flatnonzero(np.bincount(self.faces[faces].ravel(), minlength=len(self.positions)))
+        origins = self.origins[used]
+        firsts = np.full(self.own_count, -1)
+        firsts[origins[::-1]] = used[::-1]  # A copy takes the place of an original that is left out.
+        own, copies = firsts[firsts >= 0], used[firsts[origins] != used]
+        rows, numbers = np.concatenate([own, copies]), np.zeros(len(self.positions), int)
+        numbers[rows] = np.arange(len(rows))
+        before, polygons = np.append(0, np.cumsum(faces)), self.polygons
+        spans = (Submesh(int(before[start]), int(before[stop]), material) for start, stop, material in self.submeshes)
+        if polygons:
+            kept = faces[np.cumsum(polygons.sizes - 2) - 1]
+            polygons = Polygons(polygons.sizes[kept], numbers[polygons.corners[kept.repeat(polygons.sizes)]])
+        subset = replace(
+            self.with_vertices(rows, numbers[firsts[self.origins[copies]]]),
+            faces=numbers[self.faces[faces]],
+            submeshes=tuple(span for span in spans if span.start < span.stop),
+            polygons=polygons,
+            fur_guides=None,
+        )
+        return subset, rows
 
     def moved(self, matrices: Floats) -> "MeshAsset":
         """Transform the mesh by one matrix (3, 4), or by one for each vertex. They must not mirror it."""

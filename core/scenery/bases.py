@@ -1,0 +1,116 @@
+"""Finds the floor and the plinth under an animal, at any angle, whether they are separate from it or fused to it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.scenery.base_rules import LEVEL, Verdict, judge
+from beastwright.core.scenery.clusters import shells_of, twins
+from beastwright.core.scenery.directions import likely_ups, plane_normals
+from beastwright.core.scenery.ground import faces_under
+from beastwright.core.scenery.piece import Kind
+from beastwright.core.scenery.surface import Mask, Samples, Surface
+from beastwright.core.vectors import Floats, Ints
+
+FEWEST_FACES = 50
+"""Anything with fewer triangles is not taken for an animal."""
+_POINTS, _SHELL_POINTS = 20_000, 1500
+_MOST_TIERS, _MOST_SHELLS, _MOST_LEVELS = 5, 4, 3
+_LEAST_SHELL, _LEAST_PLANE = 0.03, 0.008  # of the surface
+_PLANE_BINS, _SECTION_BINS, _LOOK_AHEAD = 1000, 160, 5
+_NARROWING, _STILL_NARROWING, _LEAST_SECTION = 0.5, 0.85, 0.1
+_UNCUT = 1.5  # A base that needs no cut counts as so much larger.
+
+
+class Base(NamedTuple):
+    kind: Kind
+    faces: Mask
+    up: Floats
+
+
+class _Candidate(NamedTuple):
+    verdict: Verdict
+    up: Floats
+    shell: int | None = None
+    level: float = 0.0
+    """If it is no shell, it is all that lies under this height."""
+
+
+def find_bases(surface: Surface, shells: Ints) -> tuple[list[Base], Ints]:
+    """Return the bases from the lowest up, and the pieces of what is left, labelled as `shells` are."""
+    bases: list[Base] = []
+    while len(bases) < _MOST_TIERS:
+        samples = surface.samples(np.flatnonzero(shells >= 0), _POINTS)
+        known = [bases[0].up] if bases else []
+        candidates = [
+            *_shell_bases(surface, samples, shells, known),
+            *_level_bases(samples, known or likely_ups(samples)),
+        ]
+        if not candidates:
+            break
+        verdict, up, shell, level = max(candidates, key=lambda c: c.verdict.area * (1 if c.shell is None else _UNCUT))
+        faces = faces_under(surface, shells, up, level, verdict) if shell is None else shells == shell
+        left = (shells >= 0) & ~faces
+        if not faces.any() or left.sum() < FEWEST_FACES:
+            break
+        shells = shells_of(surface, left) if shell is None else np.where(left, shells, -1)
+        bases.append(Base(verdict.kind, faces, up))
+        if verdict.on_feet:
+            break
+    return bases, shells
+
+
+def _shell_bases(surface: Surface, samples: Samples, shells: Ints, known: list[Floats]) -> Iterator[_Candidate]:
+    own = shells[samples.faces]
+    areas, counts = np.bincount(shells + 1, surface.areas)[1:], np.bincount(shells + 1)[1:]
+    paired = twins(areas, counts)  # as wings and fins are
+    for shell in np.argsort(-areas, kind="stable")[:_MOST_SHELLS].tolist():
+        if areas[shell] < _LEAST_SHELL * samples.area or paired[shell] or (own == shell).all() or shell not in own:
+            continue
+        base, rest = samples.taking(own == shell), samples.taking(own != shell)
+        even = base.evenly(_SHELL_POINTS)
+        for axis in known or [*plane_normals(even, least=0.1), even.principal_axes[0]]:
+            up = axis if known or (rest.centre - base.centre) @ axis > 0 else -axis
+            if verdict := judge(base, rest, up, shells):
+                yield _Candidate(verdict, up, shell)
+                break
+
+
+def _level_bases(samples: Samples, ups: list[Floats]) -> Iterator[_Candidate]:
+    for up in ups:
+        heights, cosines = samples.points @ up, samples.normals @ up
+        for level in sorted([*_planes(heights, cosines, samples.areas), *_necks(heights, cosines * samples.areas)]):
+            if verdict := judge(samples.taking(heights <= level), samples.taking(heights > level), up, None):
+                yield _Candidate(verdict, up, level=level)
+                break
+
+
+def _planes(heights: Floats, cosines: Floats, areas: Floats) -> Iterator[float]:
+    """Yield a height just over each of the largest level faces."""
+    step = np.ptp(heights) / _PLANE_BINS + 1e-12
+    level = np.abs(cosines) > LEVEL
+    bins = ((heights[level] - heights.min()) / step).astype(int)
+    totals = np.convolve(np.bincount(bins, areas[level], _PLANE_BINS), np.ones(3), "same")
+    for _ in range(_MOST_LEVELS + 1):
+        best = int(totals.argmax())
+        if totals[best] > _LEAST_PLANE * areas.sum():
+            yield float(np.quantile(heights[level][np.abs(bins - best) <= 1], 0.9) + step / 2)
+        totals[max(best - 3, 0) : best + 4] = 0
+
+
+def _necks(heights: Floats, plan_areas: Floats) -> Iterator[float]:
+    """Yield the heights at which the cross-section has just become much smaller.
+
+    The area of a section is the signed area of all that is over it, so the underside need not be closed.
+    """
+    step = np.ptp(heights) / _SECTION_BINS + 1e-12
+    sections = np.cumsum(np.bincount(((heights - heights.min()) / step).astype(int), plan_areas)[::-1])[::-1]
+    sections *= np.sign(sections[_SECTION_BINS // 2 :].sum())  # The faces may all be inside out.
+    widest, found, least = 0.0, 0, _LEAST_SECTION * sections.max()
+    for index, section in enumerate(sections[:-_LOOK_AHEAD].tolist()):
+        widest = max(widest, section)
+        settled = sections[index : index + _LOOK_AHEAD + 1].min() >= _STILL_NARROWING * section or section <= 0
+        if widest > least and section < _NARROWING * widest and settled and found < _MOST_LEVELS:
+            yield float(heights.min() + index * step)
+            widest, found = 0.0, found + 1

@@ -1,0 +1,56 @@
+"""Draws a small picture for each piece of a mesh, with that piece in colour."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.scenery.piece import Piece
+from beastwright.core.scenery.plan_view import plan_axes
+from beastwright.core.scenery.surface import Samples, Surface
+from beastwright.core.vectors import UP, Floats, Ints, cross
+
+_SIZE = np.array([96, 64])  # pixels across and down
+_POINTS, _PIECE_POINTS = 40_000, 20_000
+_PITCH = 0.3
+_MOST_ZOOM_OUT = 1.8  # A floor is cropped to this many times the animal's size.
+_GREY, _ORANGE = np.array([190, 194, 202]), np.array([255, 150, 40])
+
+
+def thumbnails(asset: MeshAsset, pieces: Sequence[Piece], up: Floats | None) -> list[NDArray[np.uint8]]:
+    """The view is from the animal's side. A piece that was taken for the animal shows through what hides it."""
+    surface, up = Surface.of(asset), UP if up is None else up
+    animal = np.ones(len(asset.faces), bool)
+    for piece in pieces:
+        animal[piece.faces] = not piece.recognised
+    figure, level = surface.samples(np.flatnonzero(animal), _POINTS // 2), plan_axes(up)
+    right = np.linalg.eigh(np.cov(level @ figure.points.T))[1][:, 1] @ level
+    toward = cross(right, up) * np.cos(_PITCH) + up * np.sin(_PITCH)
+    view = np.array([right, cross(right, toward), toward])
+    own = [surface.samples(piece.faces, _PIECE_POINTS if piece.recognised else _PIECE_POINTS // 8) for piece in pieces]
+    shown = [figure, *(samples for samples, piece in zip(own, pieces, strict=True) if piece.recognised)]
+    framed = np.vstack([figure.points, *(each.points for each in shown)]) @ view[:2].T
+    inner, pictures = figure.points @ view[:2].T, []
+    for piece, samples in zip(pieces, own, strict=True):
+        reach = (_MOST_ZOOM_OUT - 1) / 2 * np.ptp(inner, axis=0).max()
+        near = framed.clip(inner.min(axis=0) - reach, inner.max(axis=0) + reach) if piece.recognised else inner
+        frame = near if piece.kind == "floor" else np.vstack([near, samples.points @ view[:2].T])
+        pictures.append(_drawn([*shown, samples], view, frame, on_top=piece.kind not in ("floor", "plinth")))
+    return pictures
+
+
+def _drawn(layers: Sequence[Samples], view: Floats, frame: Floats, on_top: bool) -> NDArray[np.uint8]:
+    """The last layer is the coloured one."""
+    points, normals = (np.vstack([getattr(each, name) for each in layers]) @ view.T for name in ("points", "normals"))
+    coloured = np.arange(len(points)) >= len(points) - len(layers[-1].points)
+    low, high = frame.min(axis=0), frame.max(axis=0)
+    scale = ((_SIZE - 4) / (high - low + 1e-9)).min()
+    pixels: Ints = ((points[:, :2] - (low + high) / 2) * scale + _SIZE / 2).astype(int)
+    order = np.argsort(points[:, 2] + coloured * (1e3 if on_top else 2 / scale))
+    order = order[((pixels >= 0) & (pixels < _SIZE - 1)).all(axis=1)[order]]
+    light = 0.55 + 0.45 * np.abs(normals[order] @ (0.3, -0.6, 0.74))
+    picture = np.zeros((_SIZE[1], _SIZE[0], 4), np.uint8)
+    colours = np.where(coloured[order, None], _ORANGE, _GREY) * light[:, None]
+    picture[pixels[order, 1], pixels[order, 0]] = np.column_stack([colours, np.full(len(order), 255)])
+    return picture
