@@ -22,6 +22,7 @@ from beastwright.rig.exporters.export_mesh import build_export_meshes
 from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
 from beastwright.rig.exporters.included_work import export_path, exported_part, record_of
 from beastwright.rig.exporters.output_paths import Destination, write_files
+from beastwright.rig.exporters.rig_description import describe_rig
 from beastwright.rig.exporters.triangle_budget import FEWEST_IN_LOD
 from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.joint_reduction import fit_pose, lost_limbs, with_fewer_joints
@@ -73,7 +74,8 @@ def write_export(
         skin_data, joints = SkinData(skeleton, levels[0][0].weights, sampled_clips), len(skeleton.names)
     record, source = record_of(part, options), part.to_document() if options.source else None
     asset, lower_lods = levels[0][1], tuple(LowerLod(asset, each.weights) for each, asset in levels[1:])
-    export_data = ExportData(name, asset, skin_data, source, record, options, lower_lods)
+    rig = describe_rig(body, skin_data.skeleton) if skin_data and options.format in GLTF_FORMATS else None
+    export_data = ExportData(name, asset, skin_data, source, record, options, lower_lods, (), rig)
     module, function = FORMATS[options.format].writer.rsplit(".", 1)
     files: ExportFiles = resolve_name(f"beastwright.rig.exporters.{module}:{function}")(export_data, path.stem)
     write_files(path, files.by_name, None if named else record.work)

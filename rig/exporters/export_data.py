@@ -55,6 +55,7 @@ class ExportData(NamedTuple):
     options: ExportOptions
     lower_lods: tuple[LowerLod, ...] = ()
     scenery: tuple[MeshAsset, ...] = ()  # These static pieces have the materials of `asset`.
+    rig: dict[str, Any] | None = None  # This describes the controls, for the Blender add-on.
 
     def scenery_meshes(self) -> list[NamedMesh]:
         return [NamedMesh(f"{self.name}_{asset.name}", asset, None) for asset in self.scenery]
