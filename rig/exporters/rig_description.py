@@ -64,8 +64,6 @@ def _chain(chain: Chain, kind: str, skeleton: Skeleton) -> dict[str, Any]:
         fields["ik_bones"] = bones - 1 if has_end and bones > 2 else bones
     if kind == "fore_twist":
         fields["twist"] = TWIST
-    if chain.role is ChainType.JAW:
-        fields["gape"] = round(chain.gape, _DECIMALS)
     return fields
 
 
