@@ -1,5 +1,6 @@
 """Builds a creature's generated mesh for export, with its UVs, its materials, and textures or vertex colours."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
@@ -43,7 +44,7 @@ def build_export_meshes(
     cards = host.cards(most) if host else None
     levels = list(levels_of_detail(cage, options, 4 * len(cards.positions) if cards else 0, pose))
     pictures = bake(creature.name, host or cage, options.texture_size) if textured else {}
-    surfaces = np.unique(np.concatenate([level.polygons.materials for level in levels]))
+    surfaces = _surfaces(levels)
     atlas = CardAtlas(cards) if cards else None
     materials = _materials(creature.name, cage, surfaces, pictures, atlas)
     meshes = [_export_mesh(creature.name, level, materials, surfaces, geometry == "skin") for level in levels]
@@ -52,6 +53,32 @@ def build_export_meshes(
             if own := host.cards(len(cards.positions) >> lod) if lod else cards:
                 meshes[lod] = with_cards(skin, asset, host, own, atlas)
     return meshes
+
+
+def baked_export_meshes(
+    name: str,
+    cage: SkinnedMesh,
+    options: ExportOptions,
+    pose: WorldPose | None,
+    maps_for: Callable[[SkinnedMesh, MeshAsset], dict[str, TextureImage]],
+    metal: bool,
+) -> list[tuple[SkinnedMesh, MeshAsset]]:
+    """Return the levels of detail of any cage, with the maps that `maps_for` bakes for the first of them.
+
+    With `metal`, the blue of the roughness map says where it is metal.
+    """
+    geometry, levels = options.generated_geometry, list(levels_of_detail(cage, options, 0, pose))
+    surfaces = _surfaces(levels)
+    plain = _materials(name, cage, surfaces, {}, None)
+    meshes = [_export_mesh(name, level, plain, surfaces, geometry == "skin") for level in levels]
+    if not options.texture or geometry == "solid":
+        return meshes
+    materials = _materials(name, cage, surfaces, maps_for(*meshes[0]), None, metal)
+    return [(skin, replace(asset, colours=None, materials=materials)) for skin, asset in meshes]
+
+
+def _surfaces(levels: list[BudgetedMesh]) -> Ints:
+    return np.unique(np.concatenate([level.polygons.materials for level in levels]))
 
 
 def _export_mesh(
@@ -108,7 +135,12 @@ def _collapsed_normals(mesh: Mesh, may_split: bool) -> tuple[Floats, Ints]:
 
 
 def _materials(
-    name: str, skinned_mesh: SkinnedMesh, surfaces: Ints, maps: dict[str, TextureImage], atlas: CardAtlas | None
+    name: str,
+    skinned_mesh: SkinnedMesh,
+    surfaces: Ints,
+    maps: dict[str, TextureImage],
+    atlas: CardAtlas | None,
+    metal: bool = False,
 ) -> Materials:
     """The materials of the surfaces share the maps. That of the cards comes last."""
     each, uses, pictures = [], {SLOTS[slot]: {"index": index} for index, slot in enumerate(maps)}, tuple(maps.values())
@@ -119,6 +151,8 @@ def _materials(
             material[PBR] |= {slot: uses[slot] for slot in (SLOTS["colour"], SLOTS["roughness"])}
             material |= {slot: use for slot, use in uses.items() if slot not in material[PBR]}
             material["occlusionTexture"] = uses[SLOTS["roughness"]]
+        if metal:
+            material[PBR]["metallicFactor"] = 1
         if "emission" in maps:
             material["emissiveFactor"] = [1, 1, 1]
         if surface is Surface.SKIN and not skinned_mesh.hide:

@@ -25,7 +25,11 @@ _NAMES = {"colour": "colour", "roughness": "occlusion_roughness", "normal": "nor
 
 def bake(name: str, skin: SkinnedMesh, side: int) -> dict[str, TextureImage]:
     """Return pictures by their `SLOTS`. The roughness is in green, and that picture's red has the occlusion."""
-    images = _detailed(skin, side) if skin.hide else _smooth(skin, side)
+    images = _detailed(skin, side) if skin.hide else smooth_maps(skin, Texels.of(skin, side // 2))
+    return as_pictures(name, images)
+
+
+def as_pictures(name: str, images: dict[str, Image.Image]) -> dict[str, TextureImage]:
     with ThreadPoolExecutor(_THREADS) as threads:
         return dict(
             zip(
@@ -34,13 +38,13 @@ def bake(name: str, skin: SkinnedMesh, side: int) -> dict[str, TextureImage]:
         )
 
 
-class _Texels:
+class Texels:
     """Finds the point of a mesh that each pixel of its textures shows."""
 
-    def __init__(self, skin: SkinnedMesh, side: int) -> None:
-        assert skin.cage
-        self._mesh, self._side = skin.mesh, side
-        corners = triangulated(skin.cage.uvs(skin.level)) * side - 0.5
+    def __init__(self, mesh: Mesh, uvs: Floats, side: int) -> None:
+        """Each corner of each triangle has its `uvs` (f, 3, 2)."""
+        self._mesh, self.side = mesh, side
+        corners = uvs * side - 0.5
         which = Image.new("I", (side, side), -1)
         pen = ImageDraw.Draw(which)
         for index, triangle in enumerate(corners.round().reshape(-1, 6).tolist()):
@@ -61,8 +65,13 @@ class _Texels:
         self.inverses = (np.array([[by, -bx], [-ay, ax]]) * doubled / (doubled**2 + 1e-12)).astype(np.float32)
         """These (2, 2, f) take a step across and down a picture to one along a face's first and second sides."""
 
+    @classmethod
+    def of(cls, skin: SkinnedMesh, side: int) -> "Texels":
+        assert skin.cage
+        return cls(skin.mesh, triangulated(skin.cage.uvs(skin.level)), side)
+
     def points(self, batch: slice = slice(None)) -> csr_array:
-        faces, (y, x) = self.faces[batch], np.divmod(self.pixels[batch], self._side)
+        faces, (y, x) = self.faces[batch], np.divmod(self.pixels[batch], self.side)
         x, y = np.array([x, y], np.float32) - self._firsts.take(faces, axis=0).T
         second, third = ((across[faces] * x + down[faces] * y).clip(-1, 2) for across, down in self.inverses)
         fractions = np.column_stack([1 - second - third, second, third])
@@ -70,15 +79,15 @@ class _Texels:
 
     def filled(self, values: NDArray[np.generic]) -> NDArray[np.generic]:
         """Spread a value for each of the `pixels` over the whole picture."""
-        whole = np.zeros((self._side**2, *values.shape[1:]), values.dtype)
+        whole = np.zeros((self.side**2, *values.shape[1:]), values.dtype)
         whole[self.pixels] = values
         whole[self._outside] = whole[self._nearest]
-        return np.reshape(whole, (self._side, self._side, *values.shape[1:]))
+        return np.reshape(whole, (self.side, self.side, *values.shape[1:]))
 
 
-def _smooth(skin: SkinnedMesh, side: int) -> dict[str, Image.Image]:
-    """Only the markings have sharp edges, so all else is baked at half of the size."""
-    mesh, markings, texels = skin.mesh, skin.markings, _Texels(skin, side // 2)
+def smooth_maps(skin: SkinnedMesh, texels: Texels) -> dict[str, Image.Image]:
+    """Only the markings have sharp edges, so a colour map that has them is twice as wide as the `texels`."""
+    mesh, markings, side = skin.mesh, skin.markings, 2 * texels.side
     light, gloss, points = mesh.finish[:, LIGHT], mesh.finish[:, GLOSS], texels.points()
     values = np.column_stack([to_srgb(mesh.colours / light[:, None]), light, roughness_of(gloss), 0 * light])
     baked = texels.filled(to_bytes(points @ values.astype(np.float32)))
@@ -94,7 +103,7 @@ def _smooth(skin: SkinnedMesh, side: int) -> dict[str, Image.Image]:
 
 def _detailed(skin: SkinnedMesh, side: int) -> dict[str, Image.Image]:
     assert skin.hide
-    mesh, texels, sampler = skin.mesh, _Texels(skin, side), SurfaceSampler(skin.mesh, skin.markings, skin.hide)
+    mesh, texels, sampler = skin.mesh, Texels.of(skin, side), SurfaceSampler(skin.mesh, skin.markings, skin.hide)
     values, heights = np.zeros((len(texels.pixels), 9), np.uint8), np.zeros(len(texels.pixels), np.float32)
     light, glows = mesh.finish[:, LIGHT].astype(np.float32), bool(skin.hide.settings.glow)
 
@@ -114,7 +123,7 @@ def _detailed(skin: SkinnedMesh, side: int) -> dict[str, Image.Image]:
     return {slot: Image.fromarray(texels.filled(each)) for slot, each in maps.items()}
 
 
-def _normals(mesh: Mesh, texels: _Texels, heights: Floats) -> NDArray[np.uint8]:
+def _normals(mesh: Mesh, texels: Texels, heights: Floats) -> NDArray[np.uint8]:
     """Return normals in tangent space, with red toward the picture's right and green toward its top."""
     corners = mesh.positions[mesh.faces] / np.ptp(mesh.positions, axis=0).max()
     across, down = np.einsum("sdf,fsa->dfa", texels.inverses, corners[:, 1:] - corners[:, :1])

@@ -1,0 +1,1 @@
+"""Wraps a creature's quad skin onto an artist's sculpt, and bakes the sculpt to its textures."""

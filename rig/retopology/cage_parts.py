@@ -1,0 +1,42 @@
+"""Sorts a cage's vertices by how they are wrapped."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.skin.cage.assemble import Quads
+from beastwright.core.skin.cage.builder import REGION, FaceRegion, Surface
+from beastwright.core.skin.morphs.eyes import SeatedEye, seated_eyes
+from beastwright.rig.retopology.rays import Mask
+
+
+class CageParts(NamedTuple):
+    skin: Mask
+    """These belong to the one connected skin, and not to shells."""
+    mouth: Mask
+    """These are the lining of the mouths, with the teeth and tongues."""
+    lips: Mask
+    lids: Mask
+    eyeballs: Mask
+    eyes: tuple[SeatedEye, ...]
+
+    @property
+    def ornaments(self) -> Mask:
+        return ~(self.skin | self.mouth | self.eyeballs)
+
+    @property
+    def carried(self) -> Mask:
+        """These keep their shape and their colour, and move with the skin round them."""
+        return self.mouth | self.lids | self.eyeballs
+
+
+def parts_of(quads: Quads) -> CageParts:
+    regions, count = quads.table[:, REGION], len(quads.table)
+    skin = np.arange(count) < quads.skin_vertices
+    in_mouth, eyeballs = (
+        np.bincount(quads.quads[quads.surfaces == surface].ravel(), minlength=count) > 0
+        for surface in (Surface.MOUTH, Surface.EYES)
+    )
+    mouth = in_mouth | np.isin(regions, (FaceRegion.INNER_LIP, FaceRegion.CAVITY))
+    eyes = tuple(seated_eyes(quads).values())
+    return CageParts(skin, mouth, regions == FaceRegion.LIP_EDGE, regions == FaceRegion.LID, eyeballs, eyes)

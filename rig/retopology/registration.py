@@ -1,0 +1,158 @@
+"""Non-rigid registration: iterated closest points, with a skin that stays locally similar to its rest shape."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from beastwright.core.skin.subdivision import subdivide
+from beastwright.core.triangles import gather
+from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
+from beastwright.rig.retopology.quad_graph import QuadGraph, differences_of, turned
+from beastwright.rig.retopology.rays import Mask
+from beastwright.rig.retopology.sculpt import Samples
+from beastwright.rig.skin_weights import heat_solver
+
+_LINK, _PIN = 4.0, 30.0  # A link and a landmark are this many times as stiff as an edge.
+_MOST_PULL = 3.0  # The samples that pull a vertex count for at most this many times its own area.
+_STRETCHES = 2.2, 3.2  # Between these stretches of its edges, a vertex stops being pulled any further.
+_SCALES, _GROWTH = (0.3, 3.0), 0.9  # The rest shape follows this power of the skin's local scale, within this range.
+_DAMPING = 1e-4
+
+
+class Stage(NamedTuple):
+    """Its lengths are fractions of the sculpt's size."""
+
+    stiffness: float
+    """The skin bends over about this length."""
+    reach: float
+    """A match that is further than this counts for little."""
+    facing: float
+    """In the search for a match, a difference of 1 between normals counts as this distance."""
+    sliding: float
+    """A match pulls along the surface by this fraction, as well as across it."""
+    rounds: int
+    every: int
+    """It uses one sample in this many."""
+
+
+class Matches(NamedTuple):
+    offsets: Floats
+    """Each vertex is this far (v, 3) from its nearest sample that faces the same way."""
+    trust: Floats
+    """This is near 0 if that sample belongs to another part of the skin, or faces another way."""
+    owners: Ints
+    """Each sample has this vertex nearest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Registration:
+    graph: QuadGraph
+    rest: Floats
+    size: float
+    visible: Mask
+    """Only these vertices are matched with samples."""
+    pulled: Floats
+    """A vertex follows its matches by this fraction. The others are carried by their neighbours."""
+    rigidity: Floats
+    """This multiplies the stiffness of the edges round a vertex."""
+    links: Ints
+    """These pairs of vertices (l, 2) are held together as if by an edge."""
+    mirrors: Ints | None = None
+    """If the result is to be symmetric, this has each vertex's mirror image, or -1."""
+    pinned: tuple[Ints, Floats] | None = None
+    """These vertices are drawn to these landmarks."""
+
+    def surface(self, points: Floats) -> Floats:
+        """Return where subdivision puts each of the cage's vertices."""
+        return np.asarray(self._smooth @ points)
+
+    def run(self, points: Floats, samples: Samples, stages: Sequence[Stage]) -> Floats:
+        graph, pairs = self.graph, np.vstack([self.graph.edges, self.links])
+        differences = differences_of(pairs, graph.count)
+        rest_edges, weighted = differences @ self.rest, sparse.csr_array(differences.T * self._edge_weights)
+        stiffness = sparse.csr_array(weighted @ differences)
+        for stage in stages:
+            few = samples.taking(np.arange(0, len(samples.points), stage.every))._replace(
+                area=samples.area * stage.every
+            )
+            tree, rounds = self.tree_of(few, stage), 1 + round(100 * stage.stiffness)
+            for _ in range(stage.rounds):
+                rotations, scales = graph.similarities(self.rest, points, rounds)
+                local = rotations * (scales**_GROWTH).clip(*_SCALES)[:, None, None]
+                forces = weighted @ turned(local[pairs].mean(axis=1), rest_edges) - stiffness @ points
+                heat, pulls = self._pulls(points, few, tree, stage)
+                normals, slides = graph.normals(points), forces / stiffness.diagonal()[:, None]
+                pulls += heat[:, None] * (slides - normals * dot(slides, normals)[:, None])
+                if self.pinned:
+                    vertices, places = self.pinned
+                    heat[vertices] += _PIN
+                    pulls[vertices] += _PIN * (places - points[vertices])
+                points = self.symmetric(points + heat_solver(stiffness, heat + _DAMPING)(forces + pulls))
+        return points
+
+    def tree_of(self, samples: Samples, stage: Stage) -> KDTree:
+        return KDTree(np.hstack([samples.points, stage.facing * self.size * samples.normals]), balanced_tree=False)
+
+    def match(self, points: Floats, samples: Samples, tree: KDTree, stage: Stage) -> tuple[Matches, Ints]:
+        """Also return each vertex's sample."""
+        surface, normals, seen = self.surface(points), self.graph.normals(points), np.flatnonzero(self.visible)
+        keys, nearest = np.hstack([surface, stage.facing * self.size * normals])[seen], np.zeros(len(points), int)
+        nearest[seen] = tree.query(keys, eps=0.5)[1]
+        owners = seen[KDTree(keys, balanced_tree=False).query(tree.data, eps=0.5)[1]]
+        slack = 2 * self.graph.spacings(points) + 2 * np.sqrt(samples.area) + 0.4 * stage.reach * self.size
+        trust = np.exp(-((length(surface[owners[nearest]] - surface) / slack) ** 2))
+        trust *= smoothstep(-0.1, 0.5, dot(normals, samples.normals[nearest])) * self.visible
+        return Matches(samples.points[nearest] - surface, trust, owners), nearest
+
+    def symmetric(self, points: Floats) -> Floats:
+        if self.mirrors is None:
+            return points
+        return np.where(self.mirrors[:, None] >= 0, (points + points[self.mirrors] * MIRROR) / 2, points)
+
+    def _pulls(self, points: Floats, samples: Samples, tree: KDTree, stage: Stage) -> tuple[Floats, Floats]:
+        """Return how hard the matches pull each vertex, and that times the way that they pull it."""
+        graph, reach = self.graph, stage.reach * self.size
+        (offsets, trust, owners), nearest = self.match(points, samples, tree, stage)
+        normals, areas, spacings = graph.normals(points), graph.areas(points), graph.spacings(points)
+
+        def wanted(gaps: Floats, across: Floats, slack: Floats | float) -> tuple[Floats, Floats]:
+            """A gap along the surface of less than `slack` is only the spacing of the points."""
+            rise = across * dot(gaps, across)[:, None]
+            along = gaps - rise
+            along *= np.maximum(1 - slack / (length(along) + 1e-30), 0)[:, None]
+            return rise + stage.sliding * along, (1 + (length(rise + along) / reach) ** 2) ** -2
+
+        moves, near = wanted(offsets, unit(samples.normals[nearest] + 0.5 * normals), np.sqrt(samples.area))
+        heat = areas * trust * near
+        gaps = samples.points - self.surface(points)[owners]
+        draws, near = wanted(gaps, unit(samples.normals + normals[owners]), 0.7 * spacings[owners])
+        near *= samples.area * smoothstep(-0.5, 0.3, dot(samples.normals, normals[owners]))
+        totals = np.bincount(owners, near, graph.count)
+        stretches = graph.edge_mean @ (length(graph.differences @ points) / self._rest_lengths) ** 4
+        allowed = np.minimum(_MOST_PULL * areas / (totals + 1e-30), 1) * smoothstep(*_STRETCHES[::-1], stretches**0.25)
+        pulls = heat[:, None] * moves + allowed[:, None] * gather(owners, near[:, None] * draws, graph.count)
+        scale = self.pulled / (stage.stiffness * self.size) ** 2
+        return (heat + allowed * totals) * scale, pulls * scale[:, None]
+
+    @cached_property
+    def _smooth(self) -> sparse.csr_array:
+        return subdivide(self.graph.quads, self.graph.count).smooth[: self.graph.count]
+
+    @cached_property
+    def _rest_lengths(self) -> Floats:
+        """A very short edge counts as longer, since it may stretch a long way without harm."""
+        spacings = self.graph.spacings(self.rest)[self.graph.edges].mean(axis=1)
+        return np.asarray(np.maximum(length(self.graph.differences @ self.rest), spacings) + 1e-9 * self.size)
+
+    @cached_property
+    def _edge_weights(self) -> Floats:
+        """A short side of a long quad is stiffer, as in the cotangent weights of triangles."""
+        graph = self.graph
+        areas = graph.areas(self.rest)[graph.edges].mean(axis=1)
+        shapes = (areas / (length(graph.differences @ self.rest) ** 2 + 1e-30)).clip(0.25, 4)
+        return np.concatenate([shapes * self.rigidity[graph.edges].min(axis=1), np.full(len(self.links), _LINK)])

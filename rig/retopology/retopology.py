@@ -1,0 +1,127 @@
+"""A creature's quad skin wrapped onto a sculpt: making it, storing it, and its meshes for the viewport and exports."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.mesh_asset.materials import TextureImage
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.mesh_asset.serialisation import pack, unpack
+from beastwright.core.vectors import Floats
+from beastwright.rig.export_options import ExportOptions
+from beastwright.rig.exporters.export_mesh import baked_export_meshes
+from beastwright.rig.exporters.texture_bake import as_pictures
+from beastwright.rig.retopology.sculpt import Sculpt
+from beastwright.rig.retopology.sculpt_bake import bake_sculpt
+from beastwright.rig.retopology.wrap import wrap
+from beastwright.rig.retopology.wrapped_skin import WrappedShape, wrapped_skin
+from beastwright.rig.skeleton import WorldPose
+from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
+
+_PREVIEW_SIDE = 1024
+_SLOTS = ("colour", "roughness")
+_COMPARED, _SAME = 400, 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Retopology:
+    cage: SkinnedMesh
+    """This is the creature's own."""
+    sculpt: MeshAsset
+    shape: WrappedShape
+    maps: dict[str, TextureImage]
+    """These are for the viewport. An export bakes its own, to its size and its tangents."""
+    notes: tuple[str, ...]
+    made_for: Floats
+    """These numbers change if the creature, the sculpt or the pose does."""
+
+    def preview(self) -> tuple[SkinnedMesh, MeshAsset]:
+        skin = wrapped_skin(self.cage, self.shape, None)
+        return baked_export_meshes(self.sculpt.name, skin, ExportOptions(), None, lambda *_: self.maps, False)[0]
+
+    def export_meshes(
+        self, name: str, options: ExportOptions, held: WorldPose | None = None
+    ) -> list[tuple[SkinnedMesh, MeshAsset]]:
+        """Return the levels of detail, as `build_export_meshes` does."""
+        sculpt = Sculpt(self.sculpt)
+        skin = wrapped_skin(self.cage, self.shape, sculpt)
+
+        def maps_for(first: SkinnedMesh, asset: MeshAsset) -> dict[str, TextureImage]:
+            host = skin.subdivided(1, draft=True)
+            return as_pictures(name, bake_sculpt(host, first, asset, sculpt, options.texture_size))
+
+        metal = any(self.sculpt.materials.plain(each.material).metal for each in self.sculpt.submeshes)
+        return baked_export_meshes(name, skin, options, held, maps_for, metal)
+
+    def packed(self) -> bytes:
+        arrays = {name: values.astype(_stored_type(values)) for name, values in self.shape._asdict().items()}
+        arrays |= {f"{slot}_map": np.frombuffer(picture.data, np.uint8) for slot, picture in self.maps.items()}
+        facts = {"notes": self.notes, "topology": _topology(self.cage)}
+        return pack(facts, arrays | {"made_for": self.made_for})
+
+
+def retopologise(genome: Genome, sculpt: MeshAsset, skin_matrices: Floats | None = None) -> Retopology:
+    """`sculpt` is placed on the creature, in the pose that `skin_matrices` give, or else in the bind pose."""
+    return open_retopology(b"", genome, sculpt, skin_matrices)
+
+
+def open_retopology(
+    packed: bytes, genome: Genome, sculpt: MeshAsset, skin_matrices: Floats | None = None
+) -> Retopology:
+    """Wrap afresh unless `packed` was made for this creature, sculpt and pose."""
+    cage = build_skinned_mesh(genome, level=0)
+    if skin_matrices is None:
+        skin_matrices = np.tile(np.eye(4)[:3], (len(cage.skeleton.names), 1, 1))
+    made_for = _fingerprint(cage, sculpt, skin_matrices)
+    if packed:
+        facts, arrays = unpack(packed)
+        old = arrays["made_for"]
+        if (
+            facts["topology"] == _topology(cage)
+            and old.shape == made_for.shape
+            and np.allclose(old, made_for, 0, _SAME)
+        ):
+            return _unpacked(cage, sculpt, facts, arrays)
+    target = Sculpt(sculpt)
+    shape, notes = wrap(cage, target, skin_matrices)
+    skin, maps = wrapped_skin(cage, shape, None), dict[str, TextureImage]()
+
+    def maps_for(first: SkinnedMesh, asset: MeshAsset) -> dict[str, TextureImage]:
+        maps.update(
+            as_pictures("skin", bake_sculpt(skin.subdivided(1, True), first, asset, target, _PREVIEW_SIDE, False))
+        )
+        return maps
+
+    baked_export_meshes(sculpt.name, skin, ExportOptions(), None, maps_for, False)
+    # It is read back from its stored form, so that it exports the same now as when it is next opened.
+    return _unpacked(cage, sculpt, *unpack(Retopology(cage, sculpt, shape, maps, notes, made_for).packed()))
+
+
+def _unpacked(cage: SkinnedMesh, sculpt: MeshAsset, facts: Any, arrays: Mapping[str, NDArray[Any]]) -> Retopology:
+    shape = WrappedShape(
+        *(arrays[name].astype(int if arrays[name].dtype.kind == "i" else float) for name in WrappedShape._fields)
+    )
+    maps = {slot: TextureImage(f"skin_{slot}", arrays[f"{slot}_map"].tobytes()) for slot in _SLOTS}
+    return Retopology(cage, sculpt, shape, maps, tuple(facts["notes"]), arrays["made_for"])
+
+
+def _stored_type(values: NDArray[Any]) -> str:
+    return "<i4" if values.dtype.kind == "i" else "<f4"
+
+
+def _topology(cage: SkinnedMesh) -> str:
+    return hashlib.sha256(cage.mesh.faces.astype("<i4").tobytes()).hexdigest()
+
+
+def _fingerprint(cage: SkinnedMesh, sculpt: MeshAsset, skin_matrices: Floats) -> Floats:
+    """Return a few of the numbers of each. They are compared loosely, because machines round differently."""
+    size, mesh = sculpt.size, cage.mesh
+    marks = cage.markings.ink if cage.markings else np.zeros(3)
+    rows = mesh.positions / size, mesh.colours, sculpt.positions / size, skin_matrices / (1, 1, 1, size)
+    few = [each[:: len(each) // _COMPARED + 1].ravel() for each in rows]
+    return np.concatenate([*few, marks, [len(sculpt.faces)]])

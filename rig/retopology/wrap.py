@@ -1,0 +1,111 @@
+"""Wraps a creature's skin onto a sculpt in the sculpt's pose, and carries it back to the bind pose."""
+
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from beastwright.core.skin.subdivision import subdivide
+from beastwright.core.triangles import quads_of
+from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.retopology.cage_parts import parts_of
+from beastwright.rig.retopology.cage_wrap import CageWrap, wrap_cage
+from beastwright.rig.retopology.extra_shells import Shells, extra_shells
+from beastwright.rig.retopology.projection import projected, ray_limits, unposed, without_folds
+from beastwright.rig.retopology.quad_graph import QuadGraph, turned
+from beastwright.rig.retopology.sculpt import Sculpt
+from beastwright.rig.retopology.wrapped_skin import WrappedCage, WrappedShape, wrapped_skin
+from beastwright.rig.skin_weights import Weights, strongest
+from beastwright.rig.skinned_mesh import SkinnedMesh
+
+_NO_SHELLS = Shells(np.zeros((0, 3)), np.zeros((0, 4), int), np.zeros((0, 4, 2)), np.zeros(0, int))
+_ROOTED = 0.006  # An extra shell has the skin's own weights within this fraction of the sculpt's size from it.
+_MOST_NAMED = 4
+
+
+def wrap(cage: SkinnedMesh, sculpt: Sculpt, skin_matrices: Floats) -> tuple[WrappedShape, tuple[str, ...]]:
+    """Return the shape, and notes for the artist."""
+    assert cage.cage
+    wrapped = wrap_cage(cage, skin_matrices, sculpt.samples, sculpt.size)
+    graph = QuadGraph(cage.cage.quads.quads, len(wrapped.points))
+    shells = _shells(cage, wrapped, sculpt) or _NO_SHELLS
+    kept, table = np.flatnonzero(wrapped.kept), graph.filled(cage.weights.table().toarray(), wrapped.flattened)
+    roots, tables = np.zeros(0, int), [table[kept]]
+    if len(shells.points):
+        parts = parts_of(cage.cage.quads)
+        hosts = np.flatnonzero(wrapped.kept & ~parts.carried)
+        roots, own = _rooted(shells, wrapped.points[hosts], table[hosts], sculpt.size)
+        roots, tables = hosts[roots], [*tables, own]
+    table = np.vstack(tables)
+    weights = strongest(*np.nonzero(table > 0), table[table > 0])
+    positions = unposed(
+        np.vstack([wrapped.points[kept], shells.points]),
+        cage.mesh.positions[np.concatenate([kept, roots])],
+        weights.blend(wrapped.skin_matrices),
+    )
+    none = np.zeros((0, 3))
+    shape = WrappedShape(
+        kept, roots, *shells[1:], positions, weights.joints, weights.values, wrapped.skin_matrices, none, none
+    )
+    return _refined(cage, shape, sculpt), _notes(cage, wrapped, shells, sculpt)
+
+
+def _shells(cage: SkinnedMesh, wrapped: CageWrap, sculpt: Sculpt) -> Shells | None:
+    assert cage.cage
+    step, parts = subdivide(cage.cage.quads.quads, len(wrapped.points)), parts_of(cage.cage.quads)
+    points, kept = step.smooth @ wrapped.points, wrapped.kept[step.sources]
+    normals = QuadGraph(step.quads, len(points)).normals(points)
+    excused = step.linear @ (parts.carried | parts.lips) > 0
+    return extra_shells(sculpt.samples, points[kept], normals[kept], excused[kept], sculpt.size)
+
+
+def _rooted(shells: Shells, skin: Floats, table: Floats, size: float) -> tuple[Ints, Floats]:
+    """Return the nearest point of the skin to each vertex, and weights that spread from where each shell meets it."""
+    graph, (gaps, nearest) = (
+        QuadGraph(shells.quads, len(shells.points)),
+        map(np.asarray, KDTree(skin).query(shells.points)),
+    )
+    least = np.full(graph.count, np.inf)
+    np.minimum.at(least, graph.pieces, gaps)
+    return nearest, graph.filled(table[nearest], gaps > least[graph.pieces] + _ROOTED * size)
+
+
+def _refined(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt) -> WrappedShape:
+    """Add the first subdivision, on the sculpt and with its colours."""
+    wrapped = wrapped_skin(cage, shape, None).cage
+    assert isinstance(wrapped, WrappedCage)
+    level = wrapped.subdivided(1)
+    mesh, blended = level.mesh, Weights(shape.joints, shape.amounts).mixed(level.origins).blend(shape.skin_matrices)
+    graph, free = QuadGraph(quads_of(mesh.faces), len(mesh.positions)), level.linear @ wrapped.free
+    points = turned(blended[..., :3], mesh.positions) + blended[..., 3]
+    for _ in range(2):
+        points = without_folds(graph, projected(graph, points, free, sculpt), free > 0.5)
+    finer = without_folds(graph, unposed(points, mesh.positions, blended), free > 0.5)
+    if not sculpt.coloured:
+        return shape._replace(finer=finer)
+    normals, samples = graph.normals(points), sculpt.samples
+    colours = samples.colours[KDTree(samples.points, balanced_tree=False).query(points, eps=0.5)[1]]
+    found, places, _ = sculpt.project(points, normals, *ray_limits(points, normals, mesh.faces, sculpt.size))
+    colours[found] = sculpt.materials.colours(places)[:, :3]
+    colours = graph.filled(colours.astype(float), graph.grown(level.linear @ wrapped.parts.lids > 0))
+    own = (level.linear @ wrapped.own_colour)[:, None]
+    return shape._replace(finer=finer, colours=colours + own * (mesh.colours - colours))
+
+
+def _notes(cage: SkinnedMesh, wrapped: CageWrap, shells: Shells, sculpt: Sculpt) -> tuple[str, ...]:
+    notes = []
+    if len(shells.points):
+        count = int(QuadGraph(shells.quads, len(shells.points)).pieces.max()) + 1
+        pieces = "a separate piece" if count == 1 else f"{count} separate pieces"
+        notes.append(f"What the skin cannot reach on the mesh is kept as {pieces} of quads.")
+    if wrapped.unmatched.any():
+        counts = np.bincount(cage.mesh.owners[wrapped.unmatched])
+        names = [cage.body.chains[chain].name for chain in np.argsort(-counts)[:_MOST_NAMED] if counts[chain] > 3]
+        if names:
+            notes.append(
+                f"The mesh has nothing where these are, so they keep the creature's shape: {', '.join(names)}."
+            )
+    if sculpt.has_cards:
+        notes.append("The mesh's see-through faces, such as cards of hair, are left out.")
+    if not sculpt.coloured:
+        notes.append("The mesh has no colours, so the skin has the creature's.")
+    return tuple(notes)
