@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from beastwright.app.cli import (
+    addon,
     breeding,
     edit,
     export,
@@ -37,6 +38,7 @@ COMMANDS = (
     "serve",
     "simulate",
     "stage",
+    "addon",
     "info",
     "pool",
 )
@@ -56,7 +58,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"beastwright {version('beastwright')}")
     group = parser.add_subparsers(required=True, metavar="COMMAND", prog="beastwright")
-    for module in (breeding, edit, lineup, export, images, picture, info, meshes, rating, physics, stage, pools):
+    for module in (breeding, edit, lineup, export, images, picture, info, meshes, rating, physics, stage, addon, pools):
         module.add_commands(group)
     return parser.parse_args(_with_negatives_attached(arguments))
 

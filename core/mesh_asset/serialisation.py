@@ -67,6 +67,8 @@ def pack_mesh(asset: MeshAsset) -> bytes:
         arrays["polygon_sizes"], arrays["polygon_corners"] = (numbers.astype("<u4") for numbers in asset.polygons)
     if asset.subdivision_surface:
         facts["subdivision_surface"] = True
+    if asset.sculpted_over:
+        facts["sculpted_over"] = asset.sculpted_over
     for i, morph in enumerate(asset.morphs):
         facts.setdefault("morphs", []).append({"name": morph.name, "weight": morph.weight})
         arrays |= {f"morph{i}_vertices": morph.vertices.astype("<u4"), f"morph{i}_offsets": morph.offsets.astype("<f4")}
@@ -100,6 +102,7 @@ def unpack_mesh(packed: bytes) -> MeshAsset:
         polygons,
         bool(facts.get("subdivision_surface")),
         morphs,
+        sculpted_over=facts.get("sculpted_over", ""),
     )
 
 

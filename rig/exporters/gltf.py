@@ -23,6 +23,7 @@ from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
 from beastwright.rig.importers.embedded_creature import GENERATOR, GENERATOR_WITHOUT_SOURCE
 from beastwright.rig.importers.export_record import sealed
 from beastwright.rig.importers.gltf_format import ACCESSOR_WIDTHS, COMPONENT_TYPES
+from beastwright.rig.importers.gltf_polygons import polygon_fields
 from beastwright.rig.motion.clip_events import ClipEvent
 from beastwright.rig.skeleton import Skeleton
 
@@ -51,11 +52,19 @@ def _build_writer(export_data: ExportData) -> "GltfWriter":
     if any(clip.world_pose.morphs is not None for clip in clips):
         # Blender keeps an animated node as an empty, and makes an object with the mesh's name, which has to be free.
         stored = [each._replace(name=f"{name}_skin{each.name.removeprefix(name)}") for each in meshes]
-    nodes = [{"name": each.name, "mesh": mesh} for each, mesh in zip(meshes, file.add_meshes(stored), strict=True)]
+    scenery = export_data.scenery_meshes()
+    numbers = file.add_meshes([*stored, *scenery])
+    nodes = [{"name": each.name, "mesh": mesh} for each, mesh in zip([*meshes, *scenery], numbers, strict=True)]
+    nodes, static = (
+        nodes[: len(meshes)],
+        [node | {"extras": {"beastwright": "scenery"}} for node in nodes[len(meshes) :]],
+    )
     obstacles = {}
     if skin_data:
         file.roots.append(0)
         skin = file.add_skin(name, skin_data.skeleton)
+        if export_data.rig:
+            file.lists["skins"][skin]["extras"] = {"beastwright": export_data.rig}
         nodes = [node | {"skin": skin} for node in nodes]
         pictures = export_data.asset.materials.pictures
         key_bytes = sum(4 * clip.world_pose.rotations.size for clip in clips)
@@ -67,7 +76,7 @@ def _build_writer(export_data: ExportData) -> "GltfWriter":
                 file.add_morph_weights(range(first, first + len(nodes)), clip.world_pose.morphs)
             if clip.obstacles:
                 obstacles[animation] = clip.obstacles
-    file.roots += [file.add("nodes", node) for node in nodes]
+    file.roots += [file.add("nodes", node) for node in (*nodes, *static)]
     if obstacles:
         file.add_obstacles(obstacles)
     file.asset["extras"] = record.to_fields()
@@ -121,7 +130,7 @@ class GltfWriter:
         materials, first = asset.materials, len(self.lists["materials"])
         clay = matt("clay", CLAY if asset.colours is None else (1,) * 3)  # with no material, glTF draws metal
         self.lists["materials"] += materials.each
-        if any(submesh.material is None for submesh in asset.submeshes):
+        if any(submesh.material is None for mesh in meshes for submesh in mesh.asset.submeshes):
             self.add("materials", clay)
         self.lists["textures"] += materials.textures
         self.lists["samplers"] += materials.samplers
@@ -201,6 +210,8 @@ class GltfWriter:
         if asset.morphs:
             fields["weights"] = [morph.weight for morph in asset.morphs]
             fields["extras"] = {"targetNames": [morph.name for morph in asset.morphs]}
+        if polygons := polygon_fields(asset):
+            fields.setdefault("extras", {})["beastwright"] = polygons
         return self.add("meshes", fields)
 
     def _add_channel(self, animation: dict[str, Any], node: int, path: str, times: int, values: Floats) -> None:

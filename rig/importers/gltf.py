@@ -18,6 +18,7 @@ from beastwright.rig.importers.gltf_document import GltfDocument, uri_name
 from beastwright.rig.importers.gltf_format import FAN, STRIP, TRIANGLES
 from beastwright.rig.importers.gltf_morphs import MorphReader
 from beastwright.rig.importers.gltf_omissions import ATTRIBUTES, INSTANCING, omissions
+from beastwright.rig.importers.gltf_polygons import with_polygons
 from beastwright.rig.importers.images import picture_of
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.project_files import Project
@@ -71,7 +72,9 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
                 faces.append(triangles[:, :: -1 if mirrored else 1] + start)
                 done = submeshes[-1].stop if submeshes else 0
                 submeshes.append(Submesh(done, done + len(triangles), primitive.get("material")))
-    return _joined(gltf, blocks, np.concatenate(faces), submeshes, morphs) if faces else None
+    if not faces:
+        return None
+    return with_polygons(_joined(gltf, blocks, np.concatenate(faces), submeshes, morphs), gltf.document)
 
 
 def _nodes(gltf: GltfDocument) -> Iterator[tuple[int, Floats]]:

@@ -1,0 +1,58 @@
+"""The folder in which sculpts wait for Beastwright's window, and the answers that the window leaves there."""
+
+import os
+import secrets
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from .errors import AddonError
+
+
+def inbox_folder() -> Path:
+    """It is in Beastwright's own folder, which `BEASTWRIGHT_HOME` can move."""
+    if home := os.environ.get("BEASTWRIGHT_HOME"):
+        return Path(home) / "inbox"
+    if sys.platform == "win32":
+        data = os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local"
+    elif sys.platform == "darwin":
+        data = Path.home() / "Library" / "Application Support"
+    else:
+        data = os.environ.get("XDG_DATA_HOME", "").strip() or Path.home() / ".local" / "share"
+    return Path(data) / "Beastwright" / "inbox"
+
+
+def post(content: bytes) -> Path:
+    """The names of the sculpts sort in the order in which they were sent."""
+    path = inbox_folder() / f"{time.time_ns():020}-{secrets.token_hex(4)}.glb"
+    write_whole(path, content)
+    return path
+
+
+def take_answer(sculpt: Path) -> str | None:
+    """Return what the window has done with a sculpt, or None while it waits."""
+    if sculpt.exists():
+        return None
+    with suppress(OSError):
+        answer = sculpt.with_suffix(".txt").read_text("utf-8", "replace")
+        sculpt.with_suffix(".txt").unlink()
+        return answer
+    return "The sculpt has left Beastwright's inbox, with no answer."
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """No other program sees the file until it is complete."""
+    scratch = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with scratch.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise AddonError(f"Cannot write to {path.parent}: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()

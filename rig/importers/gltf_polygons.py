@@ -1,0 +1,81 @@
+"""The polygons of a glTF mesh, which travel in its extras because glTF has only triangles. See `docs/blender.md`."""
+
+import base64
+import zlib
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from beastwright.core.creature import Creature
+from beastwright.core.errors import FileError
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons
+from beastwright.core.vectors import Ints
+
+SCULPT_KEY = "beastwright_sculpt"
+"""A sculpt from the Blender add-on has its creature under this key of the file's extras."""
+
+
+def polygon_fields(asset: MeshAsset) -> dict[str, Any]:
+    """Return what the triangles leave out. It is empty for a mesh of triangles that has no seams."""
+    fields: dict[str, Any] = {}
+    if asset.polygons:
+        sizes, corners = asset.polygons
+        numbers = np.arange(len(sizes), dtype=np.int64) * len(asset.positions)
+        keys = numbers.repeat(3 * (sizes - 2)) + asset.faces.ravel()
+        order = np.argsort(keys, kind="stable")
+        places = order[keys[order].searchsorted(numbers.repeat(sizes) + corners).clip(max=len(keys) - 1)]
+        fields |= {"sizes": _packed(sizes), "corners": _packed(places - _first_indices(sizes))}
+    if len(asset.copies):
+        fields["copies"] = _packed(np.diff(asset.copies, prepend=0))
+    if asset.subdivision_surface:
+        fields["cage"] = True
+    return fields and fields | {"triangles": _checksum(asset.faces)}
+
+
+def with_polygons(asset: MeshAsset, document: Any) -> MeshAsset:
+    """`asset` is all that the glTF document draws. It stays as triangles if another program has changed them."""
+    with suppress(LookupError, TypeError, FileError):
+        creature = Creature.from_document(document["extras"][SCULPT_KEY], asset.name)
+        asset = replace(asset, sculpted_over=creature.genome_digest)
+    with suppress(LookupError, TypeError, ValueError, zlib.error):
+        fields = document["meshes"][0]["extras"]["beastwright"]
+        if fields["triangles"] == _checksum(asset.faces):
+            polygons = _polygons(fields, asset.faces) if "sizes" in fields else None
+            copies = _copies(fields, asset) if "copies" in fields else asset.copies
+            return replace(asset, polygons=polygons, copies=copies, subdivision_surface=bool(fields.get("cage")))
+    return asset
+
+
+def _polygons(fields: Any, faces: Ints) -> Polygons:
+    sizes, places = _unpacked(fields["sizes"], len(faces)), _unpacked(fields["corners"], faces.size)
+    if sizes.min() < 3 or (sizes - 2).sum() != len(faces):
+        raise ValueError
+    return Polygons(sizes, faces.ravel()[places + _first_indices(sizes)])
+
+
+def _copies(fields: Any, asset: MeshAsset) -> Ints:
+    copies = np.cumsum(_unpacked(fields["copies"], len(asset.positions)))
+    own, added = np.split(asset.positions, [len(asset.positions) - len(copies)])
+    if copies.min() < 0 or not np.allclose(own[copies], added, atol=1e-6 * asset.size):
+        raise ValueError
+    return copies
+
+
+def _first_indices(sizes: Ints) -> Ints:
+    """Return, for each corner, where its polygon's triangles start among the mesh's indices."""
+    counts = 3 * (sizes - 2)
+    return np.repeat(np.cumsum(counts) - counts, sizes)
+
+
+def _checksum(faces: Ints) -> int:
+    return zlib.crc32(faces.astype("<u4").tobytes())
+
+
+def _packed(numbers: Ints) -> str:
+    return base64.b64encode(zlib.compress(numbers.astype("<i4").tobytes())).decode()
+
+
+def _unpacked(text: str, most: int) -> Ints:
+    return np.frombuffer(zlib.decompressobj().decompress(base64.b64decode(text), 4 * most), "<i4").astype(int)
