@@ -18,6 +18,11 @@ UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "dm": 0.1, "in": 0.0254, "ft": 0.304
 Triple = tuple[float, float, float]
 
 
+def axis_vector(axis: str) -> Floats:
+    vector: Floats = np.eye(3)["xyz".index(axis[1])] * float(axis[0] + "1")
+    return vector
+
+
 class Axes(NamedTuple):
     """These axes of the mesh point up and forward."""
 
@@ -27,7 +32,7 @@ class Axes(NamedTuple):
     @property
     def matrix(self) -> Floats:
         """Return the rotation (3, 3) from the mesh's axes to ours."""
-        up, facing = (np.eye(3)["xyz".index(axis[1])] * float(axis[0] + "1") for axis in self)
+        up, facing = map(axis_vector, self)
         return np.array([cross(up, facing), up, facing])
 
     @property
@@ -37,6 +42,7 @@ class Axes(NamedTuple):
 
 
 SQUARE_AXES = tuple(Axes(up, facing) for up in AXES for facing in AXES if up[1] != facing[1])
+SQUARE_ROTATIONS = np.array([axes.matrix for axes in SQUARE_AXES])
 
 
 class Orientation(NamedTuple):
@@ -68,8 +74,7 @@ class Orientation(NamedTuple):
     @property
     def axes(self) -> Axes:
         """Return the nearest axes."""
-        matrix = self.matrix
-        return max(SQUARE_AXES, key=lambda axes: float(np.vdot(axes.matrix, matrix)))
+        return SQUARE_AXES[int((SQUARE_ROTATIONS * self.matrix).sum(axis=(1, 2)).argmax())]
 
     @property
     def square(self) -> bool:

@@ -1,13 +1,172 @@
-"""Finds a mesh's up and forward directions from its shape alone."""
+"""Finds a mesh's up and forward directions from its shape alone.
 
-from beastwright.core.mesh_asset.import_options import ImportOptions, Orientation
-from beastwright.core.orientation.square import likely_axes
-from beastwright.core.vectors import Floats, Ints
+Mirror planes, principal axes and resting planes suggest rotations. A network scores them and corrects the best few.
+Those are then set exactly on their mirror plane and their feet, and the likeliest one is the answer. A rotation here
+is a matrix whose rows are the animal's left, up and forward in the mesh's coordinates.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from beastwright.core.mesh_asset.import_options import SQUARE_ROTATIONS, Axes, ImportOptions, Orientation, axis_vector
+from beastwright.core.orientation.mirror_planes import MirrorPlane, mirror_planes
+from beastwright.core.orientation.network import judge, judge_both_sides
+from beastwright.core.orientation.resting_planes import resting_planes
+from beastwright.core.orientation.surface import sample_of
+from beastwright.core.vectors import Floats, Ints, cross, perpendicular_to, unit
+
+_LEFT, _UP, _FORWARD = range(3)
+_CONVENTIONS = Axes("+y", "+z"), Axes("+z", "-y")  # These are glTF's and Blender's.
+_MIRRORS, _RESTS, _FINALISTS, _CORRECTIONS = 3, 4, 6, 3
+_SOLES = 0.006  # With this fraction of its area flat on a plane, a mesh is made to rest on it.
+
+# These angles are in degrees.
+_DISTINCT, _SNAP, _SNAP_UP, _UNEVEN_FEET = 30, 4, 1.5, 8
+_TO_EXACT_MIRROR, _TO_MIRROR, _TO_FEET, _SPREAD_OF_FEET = 25, 12, 15, 6
+
+# These priors are added to the network's log odds.
+_ASYMMETRY, _MOST_ASYMMETRY = 2.0, 6.0
+_UP_ON_AXIS, _USUAL_UP, _ALL_SQUARE, _CONVENTIONAL = 1.0, 1.5, 0.5, 1.0
 
 
 def orient(positions: Floats, faces: Ints, options: ImportOptions, base_up: Floats | None = None) -> Orientation:
-    """`base_up` is the upward normal of the floor or plinth that the animal stood on."""
+    """Return the orientation, with the artist's `turn` applied.
+
+    `base_up` is the upward normal of the floor or plinth that the animal stood on. An axis in `options` is taken
+    exactly, and outranks it.
+    """
     if options.orientation:
         return options.orientation.turned(options.turn)
-    penalties = likely_axes(positions, faces, options)
-    return Orientation.of(min(penalties, key=penalties.__getitem__).matrix).turned(options.turn)
+    if options.up and options.facing:
+        return Orientation.of(Axes(options.up, options.facing).matrix).turned(options.turn)
+    return Orientation.of(_Search(positions, faces, options, base_up).best()).turned(options.turn)
+
+
+def degrees_between(rotations: Floats, rotation: Floats) -> Floats:
+    return _degrees(((rotations * rotation).sum(axis=(-1, -2)) - 1) / 2)
+
+
+def squared(rotation: Floats) -> Floats:
+    """Return the square rotation that is within a few degrees, or else the same one."""
+    apart = degrees_between(SQUARE_ROTATIONS, rotation)
+    return SQUARE_ROTATIONS[apart.argmin()] if apart.min() < _SNAP else rotation
+
+
+def _degrees(cosines: Floats) -> Floats:
+    return np.degrees(np.arccos(np.clip(cosines, -1, 1)))
+
+
+def _with_row(rotation: Floats, row: int, direction: Floats) -> Floats:
+    """Return a near rotation that has exactly this row."""
+    following = perpendicular_to(rotation[(row + 1) % 3], direction)
+    return np.roll([direction, following, cross(direction, following)], row, axis=0)
+
+
+def _about(row: int, direction: Floats, axes: Floats, count: int) -> Floats:
+    """Return evenly spaced rotations that share a row. They start from a principal axis."""
+    start = perpendicular_to(axes[1] if abs(axes[2] @ direction) > math.sqrt(0.5) else axes[2], direction)
+    first = np.roll([direction, start, cross(direction, start)], row, axis=0)
+    return Rotation.from_rotvec(np.outer(np.arange(count) * math.tau / count, np.eye(3)[row])).as_matrix() @ first
+
+
+class _Search:
+    def __init__(self, positions: Floats, faces: Ints, options: ImportOptions, base_up: Floats | None) -> None:
+        sample = sample_of(positions, faces)
+        self._points, self._axes = np.ascontiguousarray(sample.points.T, np.float32), sample.axes
+        self._mirrors, self._rests = mirror_planes(sample), resting_planes(sample)
+        self._known: tuple[int, Floats] | None = None
+        """This row of the answer is given."""
+        if options.up:
+            self._known = _UP, axis_vector(options.up)
+        elif options.facing:
+            self._known = _FORWARD, axis_vector(options.facing)
+        elif base_up is not None:
+            self._known = _UP, unit(np.asarray(base_up, float))
+
+    def best(self) -> Floats:
+        rotations = self._finalists()
+        for _ in range(_CORRECTIONS):
+            judged = judge_both_sides(self._points, rotations)
+            corrected = Rotation.from_rotvec(judged.corrections).as_matrix() @ rotations
+            rotations = np.array([self._constrained(rotation) for rotation in corrected])
+        settled = [self._settled(rotation, odds > 0) for rotation, odds in zip(rotations, judged.standing, strict=True)]
+        levelled = [rotation for rotation, on_feet in settled if on_feet]
+        rotations = np.array([*(rotation for rotation, _ in settled), *self._as_modelled(levelled)])
+        scores = judge_both_sides(self._points, rotations).scores
+        best: Floats = rotations[np.argmax(scores + [self._prior(rotation) for rotation in rotations])]
+        return best
+
+    def _suggestions(self) -> Floats:
+        if self._known:
+            return _about(*self._known, self._axes, 24)
+        lefts = [mirror.normal for mirror in self._mirrors[:_MIRRORS]]
+        lefts += [axis for axis in self._axes if _degrees(np.abs(np.array(lefts) @ axis)).min() > _TO_EXACT_MIRROR]
+        pitched = [_about(_LEFT, side * left, self._axes, 16) for left in lefts for side in (1, -1)]
+        return np.vstack([*pitched, *(_about(_UP, up, self._axes, 12) for up in self._rests.ups[:_RESTS])])
+
+    def _finalists(self) -> Floats:
+        rotations = self._suggestions()
+        scores = judge(self._points, rotations).scores - [self._asymmetry(rotation) for rotation in rotations]
+        kept: list[int] = []
+        for index in np.argsort(-scores, kind="stable").tolist():
+            if len(kept) < _FINALISTS and (degrees_between(rotations[kept], rotations[index]) > _DISTINCT).all():
+                kept.append(index)
+        return rotations[kept]
+
+    def _constrained(self, rotation: Floats) -> Floats:
+        return _with_row(rotation, *self._known) if self._known else rotation
+
+    def _mirror_near(self, rotation: Floats, degrees: float, if_exact: float) -> MirrorPlane | None:
+        for mirror in self._mirrors:
+            if _degrees(np.abs(mirror.normal @ rotation[_LEFT])) < (if_exact if mirror.exact else degrees):
+                return mirror._replace(normal=mirror.normal * np.sign(mirror.normal @ rotation[_LEFT]))
+        return None
+
+    def _floor_near(self, up: Floats, stands: bool) -> Floats | None:
+        """Return the normal of the plane that its feet are on. A fish's fins do not count."""
+        apart = _degrees(self._rests.ups @ up)
+        firm = (apart < _TO_FEET) & (stands | (self._rests.soles > _SOLES))
+        odds = firm * self._rests.shares * np.exp(-0.5 * (apart / _SPREAD_OF_FEET) ** 2)
+        return self._rests.ups[odds.argmax()] if firm.any() else None
+
+    def _settled(self, rotation: Floats, stands: bool) -> tuple[Floats, bool]:
+        """Return it set on its mirror plane and its feet, and whether it has feet to set it on."""
+        if mirror := self._mirror_near(rotation, _TO_MIRROR, _TO_EXACT_MIRROR):
+            rotation = _with_row(rotation, _LEFT, mirror.normal)
+        if (floor := self._floor_near(rotation[_UP], stands)) is not None and not self._known:
+            up = perpendicular_to(floor, mirror.normal) if mirror and mirror.exact else floor
+            rotation = _with_row(rotation, _UP, up)
+        rotation = self._constrained(rotation)
+        up = SQUARE_ROTATIONS[degrees_between(SQUARE_ROTATIONS, rotation).argmin(), _UP]
+        if _degrees(up @ rotation[_UP]) < _SNAP_UP and not (self._known and self._known[0] == _FORWARD):
+            rotation = _with_row(rotation, _UP, up)
+        return squared(rotation), floor is not None
+
+    def _as_modelled(self, levelled: list[Floats]) -> Iterator[Floats]:
+        """Yield the square rotations that the mesh shows signs of having been modelled in."""
+        for rotation in SQUARE_ROTATIONS:
+            if self._known and _degrees(rotation[self._known[0]] @ self._known[1]) > _SNAP:
+                continue
+            mirrored = _degrees(np.abs(self._mirrors[0].normal @ rotation[_LEFT])) < _SNAP
+            rests = _degrees(self._rests.ups[:_RESTS] @ rotation[_UP]).min() < _SNAP_UP
+            near = [each[_UP] @ rotation[_UP] for each in levelled if degrees_between(each, rotation) < 45]
+            tilted = bool(near) and _degrees(np.max(near)) > _UNEVEN_FEET and not (rests or self._known)
+            if not tilted and (mirrored or ((rests or self._known) and not self._mirrors[0].exact)):
+                yield rotation
+
+    def _asymmetry(self, rotation: Floats) -> float:
+        mirror, best = self._mirror_near(rotation, _TO_EXACT_MIRROR, _TO_MIRROR), self._mirrors[0]
+        miss = mirror.miss if mirror else self._mirrors[-1].miss
+        return min(_ASYMMETRY * math.log((miss + 0.005) / (best.miss + 0.005)), _MOST_ASYMMETRY)
+
+    def _prior(self, rotation: Floats) -> float:
+        orientation = Orientation.of(rotation)
+        axes, odds = orientation.axes, -self._asymmetry(rotation)
+        if np.allclose(rotation[_UP], axis_vector(axes.up)):
+            odds += _UP_ON_AXIS + _USUAL_UP * any(axes.up == usual.up for usual in _CONVENTIONS)
+        if orientation.square:
+            odds += _ALL_SQUARE + _CONVENTIONAL * (axes in _CONVENTIONS)
+        return odds

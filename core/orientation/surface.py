@@ -1,0 +1,33 @@
+"""Points that stand in for a mesh, so that the time to orient it does not depend on its size."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.orientation.depth_maps import POINTS
+from beastwright.core.skin.mesh import sampling_matrix
+from beastwright.core.vectors import Floats, Ints, cross, unit
+
+
+class SurfaceSample(NamedTuple):
+    """The points' mean is the origin, and their root mean square distance from it is 1."""
+
+    points: Floats
+    normals: Floats
+    corners: Floats
+    """These are the vertices of the triangles that the points lie on. They reach the tips of thin limbs."""
+    axes: Floats
+    """The rows of this rotation are the principal axes, the longest last."""
+
+
+def sample_of(positions: Floats, faces: Ints) -> SurfaceSample:
+    weights = sampling_matrix(positions, faces, POINTS)
+    a, b, c = positions[weights.indices.reshape(-1, 3).T].astype(float)
+    points = weights @ positions
+    middle = points.mean(axis=0)
+    radius = float(np.sqrt(points.var(axis=0).sum())) or 1.0
+    points, corners = (points - middle) / radius, (positions[np.unique(weights.indices)] - middle) / radius
+    axes = np.linalg.eigh(points.T @ points)[1].T
+    axes *= np.where(((points @ axes.T) ** 3).sum(axis=0) < 0, -1, 1)[:, None]  # The signs then follow the shape.
+    axes[0] = cross(axes[1], axes[2])
+    return SurfaceSample(points, unit(cross(b - a, c - a) / radius**2), corners, axes)
