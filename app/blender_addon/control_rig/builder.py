@@ -178,6 +178,7 @@ class RigBuilder:
         self._add_collections()
 
     def _add_bones(self) -> None:
+        self.armature.update_tag()  # Leaving Edit mode evaluates drivers, which must see the armature's properties.
         bpy.ops.object.mode_set(mode="EDIT")
         edited = self.armature.data.edit_bones
         for name, new in self._bones.items():

@@ -11,7 +11,7 @@ from mathutils import Matrix, Quaternion
 from numpy.typing import ArrayLike
 
 from ..actions import add_curve, assign, curves_of, new_action
-from ..creature_data import CLIP_NAME, add_clip, clips_of
+from ..creature_data import add_clip, clips_of
 from . import versions
 from .builder import SPLINE_FK, setting_path
 from .description import ROOT, USE_CONTROLS
@@ -116,10 +116,9 @@ def _by_channel(action: Action) -> Curves:
 def _new_clip(armature: Object, source: Action, ending: str) -> Action:
     """It has the source's markers, such as its footfalls."""
     action = new_action(f"{source.name}_{ending}")
-    action[CLIP_NAME] = action.name.removeprefix(f"{armature.name}_")
     for marker in source.pose_markers:
         action.pose_markers.new(marker.name).frame = marker.frame
-    add_clip(armature, action)
+    add_clip(armature, action.name.removeprefix(f"{armature.name}_"), action)
     return action
 
 

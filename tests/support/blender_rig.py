@@ -1,0 +1,234 @@
+"""Runs inside Blender: imports GLB files with the add-on, uses their controls, and writes what it measures as JSON.
+
+The arguments are the JSON file and then the GLB files. Each error is the largest over all vertices of the skinned mesh,
+as a fraction of the creature's size, or of the leg's length for a foot.
+"""
+
+import json
+import random
+import sys
+import time
+from itertools import pairwise
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Euler, Matrix, Vector
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "app"))
+import blender_addon
+from blender_addon.actions import assign, curves_of
+from blender_addon.control_rig.description import description_of
+from blender_addon.creature_data import clips_of
+from blender_addon.import_creature import import_creature
+
+DRAGS = [(0, 0, 0.3), (0, -0.35, 0.1), (0, 0.35, 0.1), (0.25, 0, 0.15), (-0.15, -0.2, 0.45), (0, -0.3, 0), (0, 0, -0.2)]
+"""These are fractions of the leg's length. A goal beyond `REACH` of that length is brought back to it."""
+REACH = 0.99
+
+
+class Subject:
+    """The creature in the open file."""
+
+    def __init__(self):
+        self.rig = next(each for each in bpy.data.objects if each.type == "ARMATURE")
+        self.skin = max((each for each in self.rig.children if each.visible_get()), key=lambda m: len(m.data.polygons))
+        self.bones = self.rig.pose.bones
+        for modifier in (each for mesh in self.rig.children for each in mesh.modifiers):
+            modifier.show_viewport = modifier.type == "ARMATURE"
+        self.rest = coordinates(self.skin.data)
+        self.size = float(np.ptp(self.rest, axis=0).max())
+
+    def points(self):
+        self.rig.update_tag()
+        return coordinates(self.skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data)
+
+    def error(self, expected, points=None):
+        return float(
+            np.linalg.norm((self.points() if points is None else points) - expected, axis=-1).max() / self.size
+        )
+
+    def film(self):
+        """Return the vertices in each frame of the armature's action."""
+        frames = []
+        for frame in range(round(self.rig.animation_data.action.frame_range[1]) + 1):
+            bpy.context.scene.frame_set(frame)
+            frames.append(self.points())
+        return np.array(frames)
+
+    def head(self, bone):
+        return self.rig.data.bones[bone].head_local
+
+    def shift(self, control, offset):
+        self.bones[control].location = self.bones[control].bone.matrix_local.to_3x3().inverted() @ Vector(offset)
+
+    def clear(self):
+        for bone in self.bones:
+            bone.matrix_basis = Matrix()
+
+    def carried_by(self, joints):
+        """Return the vertices that only these joints move."""
+        groups = {self.skin.vertex_groups[joint].index for joint in joints if joint in self.skin.vertex_groups}
+        return [
+            v.index for v in self.skin.data.vertices if sum(g.weight for g in v.groups if g.group in groups) > 0.999
+        ]
+
+
+def coordinates(mesh):
+    points = np.empty(3 * len(mesh.vertices), np.float32)
+    mesh.vertices.foreach_get("co", points)
+    return points.reshape(-1, 3)
+
+
+def imported(path, controls):
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes, *bpy.data.collections, *bpy.data.actions])
+    bpy.context.view_layer.update()
+    import_creature(bpy.context, path, controls)
+    return Subject()
+
+
+def films_without_controls(path):
+    subject, films = imported(path, controls=False), {}
+    for name, action in clips_of(subject.rig).items():
+        assign(subject.rig, action)
+        films[name] = subject.film()
+    return films
+
+
+def clip_errors(subject, films):
+    played, moved, seconds = [], [], []
+    for name, expected in films.items():
+        bpy.ops.beastwright.play_clip(clip=name)
+        played.append(subject.error(expected, subject.film()))
+        start = time.process_time()
+        bpy.ops.beastwright.clip_to_controls()
+        seconds.append(time.process_time() - start)
+        keyed = {curve.group.name for curve in curves_of(subject.rig.animation_data.action)}
+        assert not any(subject.bones[name].bone.use_deform for name in keyed - {"Face"})
+        moved.append(subject.error(expected, subject.film()))
+    bpy.ops.beastwright.bake_to_skeleton()
+    bpy.ops.beastwright.play_clip(clip=list(clips_of(subject.rig))[-1])
+    baked = subject.error(expected, subject.film())
+    bpy.ops.beastwright.reset_controls()
+    return {"clip played": max(played), "clip on controls": max(moved), "clip baked": baked, "move, s": max(seconds)}
+
+
+def shake(subject, dice):
+    """Move and turn every control a little."""
+    for bone in (bone for bone in subject.bones if bone.custom_shape):
+        offset = [0 if locked else dice.uniform(-0.03, 0.03) * subject.size for locked in bone.lock_location]
+        angles = [0 if locked else dice.uniform(-0.35, 0.35) for locked in bone.lock_rotation]
+        bone.matrix_basis = Matrix.LocRotScale(offset, Euler(angles), None)
+
+
+def snap_error(subject, description):
+    dice, errors = random.Random(0), [0.0]
+    for side in ("FK", "IK", "FK", "IK") if description.limbs else ():
+        shake(subject, dice)
+        before = subject.points()
+        assert subject.error(subject.rest, before) > 0.02
+        for limb in description.limbs:
+            bpy.ops.beastwright.snap(to=side, limb=limb.name)
+            assert subject.bones[limb.control("settings")]["fk"] == (side == "FK")
+        errors.append(subject.error(before))
+    bpy.ops.beastwright.reset_controls()
+    return max(errors)
+
+
+def foot_error(subject, description):
+    """Every foot is dragged at once. Its ankle, and the skin that it alone moves, have to follow."""
+    legs, errors = [limb for limb in description.limbs if limb.type == "leg"], [0.0]
+    feet = [
+        subject.carried_by(
+            [leg.bones[-1], *(toes.bones[0] for toes in description.on(leg, "toes"))] if leg.has_end else []
+        )
+        for leg in legs
+    ]
+    for drag in DRAGS:
+        wanted = []
+        for leg in legs:
+            joints = [subject.head(joint) for joint in leg.joints[: leg.ik_bones + 1]]
+            length = sum((end - start).length for start, end in pairwise(joints))
+            line = joints[-1] + length * Vector(drag) - joints[0]
+            goal = joints[0] + line * min(REACH * length / line.length, 1)
+            subject.shift(leg.control(), goal - joints[-1])
+            wanted.append((goal, goal - joints[-1], length))
+        moves = subject.points() - subject.rest
+        for leg, foot, (goal, offset, length) in zip(legs, feet, wanted, strict=True):
+            errors.append((subject.bones[leg.joints[leg.ik_bones]].head - goal).length / length)
+            errors.append(float(np.linalg.norm(moves[foot] - offset, axis=1).max(initial=0)) / length)
+    subject.clear()
+    return max(errors)
+
+
+def look_error(subject, description):
+    """Return the radians by which a head misses its target."""
+    heads, errors = [chain for chain in description.chains.values() if chain.look], [0.0]
+    for head in heads:
+        subject.shift(head.control("look"), Vector((0.6, 0, 0.3)) * (head.look - subject.head(head.bones[0])).length)
+    subject.points()
+    for head in heads:
+        joint = subject.bones[head.bones[0]]
+        seen = joint.matrix @ joint.bone.matrix_local.inverted() @ head.look
+        errors.append((seen - joint.head).angle(subject.bones[head.control("look")].head - joint.head))
+    subject.clear()
+    return max(errors)
+
+
+def idle_controls(subject, description):
+    """Return the controls that move no joint. A limb is tried in the mode that the control belongs to."""
+    joints = [bone for bone in subject.bones if bone.bone.use_deform]
+    blends = {limb.name: subject.bones[limb.control("settings")] for limb in description.limbs}
+    subject.points()
+    rest, idle = np.array([bone.matrix for bone in joints]), []
+    tried = {}  # One control of each kind is enough.
+    for bone in (bone for bone in subject.bones if bone.custom_shape):
+        chain = description.chains[bone.bone["beastwright_chain"]]
+        if not all((*bone.lock_location, *bone.lock_rotation)):
+            tried.setdefault(
+                (chain.type, bone.custom_shape.name, bone.name[:2], all(bone.lock_location)), (bone, chain)
+            )
+    for bone, chain in tried.values():
+        if chain.name in blends:
+            blends[chain.name]["fk"] = float(bone.name.startswith("FK-") or bone.name == chain.control("bend"))
+        offset = [0 if locked else 0.03 * subject.size for locked in bone.lock_location]
+        bone.matrix_basis = Matrix.LocRotScale(
+            offset, Euler([0 if locked else 0.4 for locked in bone.lock_rotation]), None
+        )
+        subject.points()
+        if np.abs(np.array([joint.matrix for joint in joints]) - rest).max() < 0.01:
+            idle.append(bone.name)
+        bone.matrix_basis = Matrix()
+    return idle
+
+
+def needs_python(driver):
+    return driver.type == "SCRIPTED" and not driver.is_simple_expression
+
+
+def measure(path):
+    blender_addon.register()
+    films, start = films_without_controls(path), time.process_time()
+    subject = imported(path, controls=True)
+    description = description_of(subject.rig)
+    found = {"import, s": time.process_time() - start, "bones": len(subject.bones), "rest": subject.error(subject.rest)}
+    found |= clip_errors(subject, films) | {"snap": snap_error(subject, description)}
+    blender_addon.unregister()
+
+    saved = str(path.with_suffix(".blend"))
+    bpy.ops.wm.save_as_mainfile(filepath=saved)
+    bpy.ops.wm.open_mainfile(filepath=saved, use_scripts=False)
+    subject = Subject()
+    found["rest"] = max(found["rest"], subject.error(subject.rest))
+    found |= {"foot": foot_error(subject, description), "look": look_error(subject, description)}
+    found["idle controls"] = idle_controls(subject, description)
+    animated = (each.animation_data for each in (subject.rig, subject.rig.data, *bpy.data.shape_keys))
+    drivers = [curve.driver for each in animated if each for curve in each.drivers]
+    found["bad drivers"] = [d.expression for d in drivers if not d.is_valid or needs_python(d)]
+    return found
+
+
+if __name__ == "__main__":
+    out, *paths = map(Path, sys.argv[sys.argv.index("--") + 1 :])
+    found = {path.stem: measure(path) for path in paths}
+    out.write_text(json.dumps({"version": bpy.app.version_string, "creatures": found}))
