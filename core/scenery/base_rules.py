@@ -18,9 +18,12 @@ from beastwright.core.vectors import Floats, Ints
 
 LEVEL = 0.995
 """A face is level if its normal has this cosine with the vertical."""
+_EXACTLY_LEVEL = 0.9999
+_SURER = 1.5  # A score is so much higher if the top is exact.
 _FEWEST_POINTS, _BASE_POINTS, _HULL_POINTS, _FIGURE_POINTS = 40, 2000, 500, 6000
 # These are fractions of the base's length, width or area.
-_CONVEX, _CONVEX_TOP, _FILLED, _NARROWEST, _EXPOSED, _DEEPEST_HOLLOW = 0.85, 0.75, 0.78, 0.12, 0.2, 0.08
+_CONVEX, _CONVEX_TOP, _FILLED, _NARROWEST, _EXPOSED = 0.85, 0.75, 0.85, 0.12, 0.2
+_DEEPEST_HOLLOW, _DEEPEST_STABLE_HOLLOW = 0.08, 0.16
 _TOP_THICKNESS, _UNDERSIDE_THICKNESS = 0.003, 0.02
 _LEAST_TOP, _LEAST_UNDERSIDE, _OPEN = 0.08, 0.5, 0.3
 _SLAB, _THIN, _GROUND, _SQUAT = 0.06, 0.12, 0.3, 0.7
@@ -30,7 +33,7 @@ _SMALLEST, _SMALLEST_ROUGH = 0.035, 0.08
 _LOWEST, _UPRIGHT = 0.05, 0.3
 _OVER, _HOVERING, _SOLE = 0.1, 0.5, 0.04
 _ONE_FIGURE, _GAP = 0.55, 0.06
-_MOST_SUNK, _MOST_HANGING, _BLOCKY = 0.3, 0.06, 0.7
+_MOST_SUNK, _MOST_HANGING, _MOST_OVERTOPPED, _BLOCKY = 0.3, 0.06, 0.6, 0.7
 _ON_FEET, _OVERHANGING = 0.35, 0.8
 _CELLS = 40  # across the figure
 
@@ -39,7 +42,9 @@ class BaseShape(NamedTuple):
     outline: Outline
     height: float
     top: Outline | None
-    """A machined base has a top that is exactly flat."""
+    """A machined base has a flat top."""
+    exact: bool
+    """That top was modelled, and has no noise."""
     exposed: float
     """This much of its outline faces up."""
     filled: float
@@ -77,6 +82,8 @@ class Stance(NamedTuple):
     """This much of its surface is well under the base's top."""
     hanging: float
     """This much of its surface is lower than all of the base."""
+    overtopped: float
+    """The base rises beside this much of its height."""
     contacts: int
     contact: float
     """It touches the base with this much of the area of its shadow."""
@@ -85,9 +92,13 @@ class Stance(NamedTuple):
 
 class Verdict(NamedTuple):
     kind: Kind
-    area: float
+    score: float
+    """Of several bases, the one with the highest is taken."""
     figure: Samples
     flat: bool
+    """The top is exactly one plane."""
+    certain: bool
+    """It would be a base even if its underside showed nothing."""
     on_feet: bool
 
 
@@ -98,16 +109,23 @@ def judge(base: Samples, rest: Samples, up: Floats, shells: Ints | None) -> Verd
     even, separate = base.evenly(_BASE_POINTS), shells is not None
     section = 0.0 if separate else abs(float(rest.areas @ (rest.normals @ up)))
     shape = _shape_of(even, up, section, None if separate else rest.outward)
-    if not shape.plausible or not (shape.top or _hollow(even) < _DEEPEST_HOLLOW * shape.outline.width):
+    if not shape.plausible:
+        return None
+    plain = _hollow(even) < (_DEEPEST_STABLE_HOLLOW if shape.stable else _DEEPEST_HOLLOW) * shape.outline.width
+    # The level patch at the top of a rock is no machined top, so the base is also tried as if it had none.
+    shapes = [shape] * (shape.top is not None) + [shape._replace(top=None, exact=False)] * (plain and shape.squat)
+    if not shapes:
         return None
     figure = _figure_in(rest, shells)
     if len(figure.points) < _FEWEST_POINTS:
         return None
     stance = _stance_of(figure, rest.area, base, up, not separate)
-    if not (_stands_over(stance, shape) and _is_no_animal(stance, shape, separate)):
-        return None
     on_feet = stance.contacts > 1 and stance.contact < _ON_FEET
-    return Verdict(_kind_of(shape, stance), (shape.top or shape.outline).area, figure, shape.top is not None, on_feet)
+    for each in shapes:
+        if _stands_over(stance, each, separate) and _is_no_animal(stance, each, separate):
+            score = (each.top or each.outline).area * (_SURER if each.exact else 1)
+            return Verdict(_kind_of(each, stance), score, figure, each.exact, bool(each.top) or on_feet, on_feet)
+    return None
 
 
 def _kind_of(shape: BaseShape, stance: Stance) -> Kind:
@@ -117,7 +135,7 @@ def _kind_of(shape: BaseShape, stance: Stance) -> Kind:
     return "floor" if floor else "plinth"
 
 
-def _stands_over(stance: Stance, shape: BaseShape) -> bool:
+def _stands_over(stance: Stance, shape: BaseShape, separate: bool) -> bool:
     top, size, machined = shape.top or shape.outline, stance.size, shape.top is not None and shape.stable
     plain = machined and shape.squat and not stance.blocky
     shortest = _SHORTEST if plain else _WIDE if stance.blocky and not shape.squat else _SHORTEST_ROUGH
@@ -128,8 +146,9 @@ def _stands_over(stance: Stance, shape: BaseShape) -> bool:
         and stance.height > _LOWEST * size
         and stance.clearance < _HOVERING * size
         and stance.sunk < _MOST_SUNK
+        and stance.overtopped < _MOST_OVERTOPPED
         and stance.hanging < _MOST_HANGING
-        and (stance.share > _ONE_FIGURE or (shape.stable and top.width > _VAST * size))
+        and (stance.share > _ONE_FIGURE or (not separate and shape.stable and top.width > _VAST * size))
     )
 
 
@@ -140,7 +159,7 @@ def _is_no_animal(stance: Stance, shape: BaseShape, separate: bool) -> bool:
     distinct = stance.contact < _OVERHANGING or upright
     large = size > shape.outline.length / _VAST  # A head is smaller than this, beside the body that lies under it.
     if shape.top and shape.stable:
-        return distinct or separate or width > size
+        return distinct or separate or shape.exact or width > size
     if not shape.stable:
         return small_contact and stance.contacts > 2 and large and (low or separate)
     return (
@@ -165,11 +184,13 @@ def _shape_of(base: Samples, up: Floats, section: float, outward: float | None) 
     on_top = (np.abs(cosines) > LEVEL) & (heights > high - _TOP_THICKNESS * outline.length)
     flat = on_top.sum() >= _FEWEST_POINTS and np.abs(shares[on_top]).sum() > _LEAST_TOP
     top = Outline.of(plan[on_top]) if flat else None
+    top = top if top and top.convexity > _CONVEX_TOP else None
     under = np.abs(shares[heights < low + _UNDERSIDE_THICKNESS * outline.length]).sum()
     return BaseShape(
         outline,
         float(high - low),
-        top if top and top.convexity > _CONVEX_TOP else None,
+        top,
+        bool(top and np.quantile(np.abs(cosines[on_top]), 0.2) > _EXACTLY_LEVEL),
         upper,
         upper + section / max(outline.area, 1e-12) if lower < _OPEN else lower,
         lower < _OPEN,
@@ -215,6 +236,7 @@ def _stance_of(figure: Samples, all_area: float, base: Samples, up: Floats, cut:
         lowest,
         float(figure.areas[over & (clearances < -_SOLE * size)].sum()) / figure.area,
         float(figure.areas[heights < (base.points @ up).min() - _SOLE * size].sum()) / figure.area,
+        float(((base.points @ up).max() - heights.min()) / max(np.ptp(heights), 1e-12)),
         ndimage.label(soles, np.ones((3, 3)))[1],
         max(float(ndimage.binary_fill_holes(soles).sum() / shadow.sum()), section),
         bool(figure.areas[(cosines > LEVEL) | (cosines < 1 - LEVEL)].sum() > _BLOCKY * figure.area),

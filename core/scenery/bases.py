@@ -20,7 +20,6 @@ _MOST_TIERS, _MOST_SHELLS, _MOST_LEVELS = 5, 4, 3
 _LEAST_SHELL, _LEAST_PLANE = 0.03, 0.008  # of the surface
 _PLANE_BINS, _SECTION_BINS, _LOOK_AHEAD = 1000, 160, 5
 _NARROWING, _STILL_NARROWING, _LEAST_SECTION = 0.5, 0.85, 0.1
-_UNCUT = 1.5  # A base that needs no cut counts as so much larger.
 
 
 class Base(NamedTuple):
@@ -47,9 +46,11 @@ def find_bases(surface: Surface, shells: Ints) -> tuple[list[Base], Ints]:
             *_shell_bases(surface, samples, shells, known),
             *_level_bases(samples, known or likely_ups(samples)),
         ]
+        if bases:  # What was cut from a base is open underneath, even if it is only the animal's feet.
+            candidates = [each for each in candidates if each.shell is not None or each.verdict.certain]
         if not candidates:
             break
-        verdict, up, shell, level = max(candidates, key=lambda c: c.verdict.area * (1 if c.shell is None else _UNCUT))
+        verdict, up, shell, level = max(candidates, key=lambda c: (c.shell is not None, c.verdict.score))
         faces = faces_under(surface, shells, up, level, verdict) if shell is None else shells == shell
         left = (shells >= 0) & ~faces
         if not faces.any() or left.sum() < FEWEST_FACES:

@@ -16,9 +16,10 @@ from beastwright.core.vectors import Floats, Ints
 _POINTS, _FEWEST_POINTS = 12_000, 30
 _NODES, _ROUNDS = 28, 8
 _STIFFNESS, _LIMP = 3.0, 0.1  # at the first round and at the last
-_UPWARD = 0.6  # The ground's normal has at least this cosine with the vertical.
-_MARGIN, _LEAST_NOISE, _BUMP = 0.15, 0.001, 0.08  # of the figure's size
+_UPWARD, _GENTLE = 0.6, 0.87  # cosines between a normal and the vertical
+_MARGIN, _LEAST_NOISE, _OVER_LEVEL, _BUMP = 0.15, 0.001, 0.015, 0.08  # of the figure's size
 _SIGMAS = 3.0
+_GROUNDED = 0.5  # A slope is ground if its area on the plate is this fraction of that over it.
 _LARGE, _WHOLE = 0.1, 0.7  # of the area under the cut
 
 
@@ -59,7 +60,7 @@ def _over_uneven(surface: Surface, live: Mask, up: Floats, level: float, verdict
     cosines, corners = figure.outward * (surface.crosses @ up) / (2 * surface.areas), surface.faces.T
     inside = (np.abs(places - 0.5) < 0.5).all(axis=1)
     near, centres = inside[corners].any(axis=0), heights[corners].mean(axis=0)
-    upward = live & near & (cosines > _UPWARD) & (centres <= level)
+    upward = live & near & (cosines > _GENTLE) & (centres <= level + _OVER_LEVEL * size)
     if upward.sum() < _FEWEST_POINTS:
         return centres - level, centres > level
     samples = surface.samples(np.flatnonzero(upward), _POINTS).evenly(_POINTS // 2)
@@ -67,7 +68,12 @@ def _over_uneven(surface: Surface, live: Mask, up: Floats, level: float, verdict
     heights[inside] -= ground(places[inside])
     heights[~inside] -= level
     rises = heights[corners].mean(axis=0)
-    return rises, (rises > _SIGMAS * noise) | ((rises > 0) & (cosines < _UPWARD))
+    over = (rises > _SIGMAS * noise) | ((rises > 0) & (cosines < _UPWARD))
+    # A mound that the plate has missed slopes gently up from the ground, whereas a paw has steep sides.
+    gentle = live & (cosines > _GENTLE) & (rises < _BUMP * size)
+    slopes = shells_of(surface, gentle)
+    grounded = np.bincount(slopes[gentle], (surface.areas * np.where(over, -_GROUNDED, 1))[gentle]) > 0
+    return rises, over & ~np.append(grounded, False)[slopes]
 
 
 def _fitted(places: Floats, heights: Floats, least_noise: float) -> tuple[Callable[[Floats], Floats], float]:

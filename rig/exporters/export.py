@@ -23,6 +23,7 @@ from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
 from beastwright.rig.exporters.included_work import export_path, exported_part, record_of
 from beastwright.rig.exporters.output_paths import Destination, write_files
 from beastwright.rig.exporters.rig_description import describe_rig
+from beastwright.rig.exporters.shared_materials import with_shared_materials
 from beastwright.rig.exporters.triangle_budget import FEWEST_IN_LOD
 from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.joint_reduction import fit_pose, lost_limbs, with_fewer_joints
@@ -51,10 +52,8 @@ def write_export(
     body = binding.body if binding else build_body(creature.genome)
     export_clips, part = ExportClips(creature, options, body), exported_part(creature, options, body)
     held = export_clips.current() if options.static else None
-    if binding:
-        levels = [(binding.skinned_mesh(), binding.placed)]
-    else:
-        levels = build_export_meshes(replace(creature, name=name), options, held)
+    levels, scenery = _meshes(replace(creature, name=name), binding, options, held)
+    as_imported = binding is not None and binding.retopology is None
     morphed = levels[0][0].face is not None
     clips = () if options.static or not FORMATS[options.format].holds_clips else export_clips.names
     written = godot_clip_names(export_clips.names) if for_godot else {clip: clip for clip in export_clips.names}
@@ -62,7 +61,7 @@ def write_export(
     if options.static:
         levels = [(each, _posed_asset(asset, each, held)) for each, asset in levels]
     else:
-        levels, fitted, notes = _rigged(levels, options, helped=not binding and options.geometry != "proxy")
+        levels, fitted, notes = _rigged(levels, options, helped=not as_imported and options.geometry != "proxy")
         sampled_clips = (
             clip._replace(
                 name=written[clip.name], world_pose=fitted(pose)._replace(morphs=pose.morphs if morphed else None)
@@ -75,13 +74,13 @@ def write_export(
     record, source = record_of(part, options), part.to_document() if options.source else None
     asset, lower_lods = levels[0][1], tuple(LowerLod(asset, each.weights) for each, asset in levels[1:])
     rig = describe_rig(body, skin_data.skeleton) if skin_data and options.format in GLTF_FORMATS else None
-    export_data = ExportData(name, asset, skin_data, source, record, options, lower_lods, (), rig)
+    export_data = ExportData(name, asset, skin_data, source, record, options, lower_lods, scenery, rig)
     module, function = FORMATS[options.format].writer.rsplit(".", 1)
     files: ExportFiles = resolve_name(f"beastwright.rig.exporters.{module}:{function}")(export_data, path.stem)
     write_files(path, files.by_name, None if named else record.work)
-    if binding:  # What a format leaves out of a generated mesh is always the same, so that is not reported.
+    if as_imported:  # What a format leaves out of a generated mesh is always the same, so that is not reported.
         notes = files.notes + notes
-    if binding and options.lods > 1:
+    if as_imported and options.lods > 1:
         notes += ("A bound mesh keeps its own triangles, so it has one level of detail.",)
     elif len(levels) < options.lods:
         notes += (
@@ -89,6 +88,22 @@ def write_export(
         )
     clips, counts = tuple(written[clip] for clip in clips), tuple(len(lod.asset.faces) for lod in lower_lods)
     return Exported(path, joints, len(asset.faces), clips, notes, counts)
+
+
+def _meshes(
+    creature: Creature, binding: Binding | None, options: ExportOptions, held: WorldPose | None
+) -> tuple[Levels, tuple[MeshAsset, ...]]:
+    """Return the levels of detail and the unbound scenery, which all have the same materials."""
+    if binding is None:
+        return build_export_meshes(creature, options, held), ()
+    if binding.retopology:
+        levels = binding.retopology.export_meshes(creature.name, options, held)
+    else:
+        levels = [(binding.skinned_mesh(), binding.placed)]
+    if binding.scenery.body is binding.asset:
+        return levels, ()
+    assets = with_shared_materials([*(asset for _, asset in levels), *binding.placed_scenery])
+    return [(each, asset) for (each, _), asset in zip(levels, assets, strict=False)], tuple(assets[len(levels) :])
 
 
 def _rigged(

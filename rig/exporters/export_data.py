@@ -1,6 +1,6 @@
 """The data that every format's writer takes and returns."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +56,10 @@ class ExportData(NamedTuple):
     lower_lods: tuple[LowerLod, ...] = ()
     scenery: tuple[MeshAsset, ...] = ()  # These static pieces have the materials of `asset`.
     rig: dict[str, Any] | None = None  # This describes the controls, for the Blender add-on.
+
+    def losses(self, of_mesh: Callable[[MeshAsset], tuple[str, ...]]) -> tuple[str, ...]:
+        """Returns what a format leaves out of the creature and of its scenery."""
+        return tuple(dict.fromkeys(note for asset in (self.asset, *self.scenery) for note in of_mesh(asset)))
 
     def scenery_meshes(self) -> list[NamedMesh]:
         return [NamedMesh(f"{self.name}_{asset.name}", asset, None) for asset in self.scenery]

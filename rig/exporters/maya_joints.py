@@ -30,6 +30,7 @@ def for_maya(export_data: ExportData) -> ExportData:
     """
     lower_lods = tuple(lod._replace(asset=_mesh_in_centimetres(lod.asset)) for lod in export_data.lower_lods)
     export_data = export_data._replace(asset=_mesh_in_centimetres(export_data.asset), lower_lods=lower_lods)
+    export_data = export_data._replace(scenery=tuple(map(_mesh_in_centimetres, export_data.scenery)))
     if export_data.skin_data is None:
         return export_data
     skeleton, weights, sampled_clips = export_data.skin_data

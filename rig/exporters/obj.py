@@ -29,8 +29,9 @@ _BATCH = 50_000  # faces formatted at once
 
 
 def obj_files(export_data: ExportData, stem: str) -> ExportFiles:
-    """Each level of detail is an object in the one file."""
-    meshes, names = export_data.meshes(export_data.name), Stems()
+    """Each level of detail is an object in the one file, and after them so is each piece of scenery."""
+    levels, scenery, names = export_data.meshes(export_data.name), export_data.scenery_meshes(), Stems()
+    meshes = [*levels, *scenery]
     users = {index: mesh.asset for mesh in reversed(meshes) for index in used_materials(mesh.asset)}
     order = dict.fromkeys(index for mesh in meshes for index in used_materials(mesh.asset))
     used = {index: names.claim(plain_word(export_data.asset.materials.plain(index).name)) for index in order}
@@ -41,8 +42,13 @@ def obj_files(export_data: ExportData, stem: str) -> ExportFiles:
     record = export_data.record.with_companions(files, stem)
     document = {"format": "beastwright.weights", "version": 1, **record.to_fields()}
     document |= ({"creature": export_data.source} if export_data.source else {}) | _rig(meshes, vertices)
+    if len(meshes) > 1:
+        document["objects"] = [
+            {"name": plain_word(mesh.name), "vertices": len(rows), "scenery": index >= len(levels)}
+            for index, (mesh, rows) in enumerate(zip(meshes, vertices, strict=True))
+        ]
     files[f"{stem}.weights.json"] = sealed(json.dumps(document, separators=(",", ":")).encode())
-    return ExportFiles(files, obj_losses(export_data.asset))
+    return ExportFiles(files, export_data.losses(obj_losses))
 
 
 def _object(mesh: NamedMesh, materials: dict[int | None, str], written: Counter[str]) -> tuple[str, Ints]:

@@ -11,8 +11,9 @@ from beastwright.rig.importers.stl_format import TRIANGLE, header_of
 
 
 def stl_files(export_data: ExportData, stem: str) -> ExportFiles:
+    """STL has no objects, so unbound scenery follows the creature's triangles."""
     asset, record = export_data.asset, export_data.record
-    corners = asset.positions[asset.faces]
+    corners = np.concatenate([each.positions[each.faces] for each in (asset, *export_data.scenery)])
     edges = (corners[:, 1:] - corners[:, :1]) / asset.size
     triangles = np.zeros(len(corners), TRIANGLE)
     triangles["corners"], triangles["normal"] = corners, safe_normals(cross(edges[:, 0], edges[:, 1]))

@@ -54,6 +54,9 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
         bind_materials(stage, root, mesh, level.asset, pictures, materials)
         if level.skin_data:
             _bind_skin(mesh, root, level.skin_data, slice(level.asset.own_count))
+    for piece in export_data.scenery_meshes():
+        still = _mesh(stage, root.AppendChild(identifier(piece.name)), piece.asset)
+        bind_materials(stage, root, still, piece.asset, pictures, materials)
     if asset.fur_guides is not None and len(asset.fur_guides):
         curves = _fur_guides(stage, root.AppendChild("FurGuides"), asset.positions[asset.fur_guides])
         if skin_data:
@@ -81,7 +84,7 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
     if len(meshes) > 1:
         _move_into_variants(stage, root, [mesh.GetPath() for mesh in meshes])
     _seal(stage.GetRootLayer(), export_data.record.with_companions(files, stem))
-    return ExportFiles(files | {f"{stem}.usd": _crate(stage.GetRootLayer())}, usd_losses(asset))
+    return ExportFiles(files | {f"{stem}.usd": _crate(stage.GetRootLayer())}, export_data.losses(usd_losses))
 
 
 def _move_into_variants(stage: Any, root: Any, meshes: list[Any]) -> None:

@@ -1,5 +1,6 @@
 """Puts any mesh on a floor or a plinth, and scatters props round it. Meshes are given with +Y up."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import manifold3d
@@ -170,8 +171,8 @@ def _fused(animal, base):
     positions, solid = animal.positions[firsts], _solid(base.positions, base.faces).as_original()
     shells, base_id, closed = component_labels(faces, len(positions))[faces[:, 0]], solid.original_id(), []
     for shell in np.unique(shells[positions[faces, 1].min(axis=1) < base.positions[:, 1].max()]):
-        if (piece := _solid(positions, faces[shells == shell])).volume() > 0:
-            solid, closed = solid + piece, [*closed, shell]
+        with suppress(manifold3d.ManifoldError):
+            solid, closed = solid + _solid(positions, faces[shells == shell]), [*closed, shell]
     if not closed:
         raise ValueError("The mesh has no closed shell that reaches the base.")
     mesh = solid.to_mesh64()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from OpenGL import GL
 
 from beastwright.viewer.render.gl_objects import Buffers, GlTexture, Program, picture_texture
@@ -10,6 +11,7 @@ from beastwright.viewer.scene.wireframe import wireframe_edges
 
 CONTACT, SHADOWS, PATTERN, MOVES, PICTURE, ENVIRONMENT, TILES, NOISE = range(8)  # texture units
 _OPAQUE, _ANY_ALPHA = 0.98, 1e6
+_UNMOVED = np.eye(3, 4, dtype=np.float32)[None]
 
 
 class GpuModel:
@@ -79,6 +81,9 @@ class GpuModel:
         GL.glTexParameteri(flat, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST if pixelated else GL.GL_LINEAR)
         across, down = ((*row, shift) for row, shift in zip(mapping.matrix.tolist(), mapping.offset, strict=True))
         program.set(tint=submesh.tint, picture=PICTURE, uvSet=float(mapping.uv_set), across=across, down=down)
+
+    def draw_still(self, triangles: VertexData, posed: RenderPose, material_program: Program) -> None:
+        self.draw(triangles, replace(posed, skin_matrices=_UNMOVED), material_program)
 
     def draw_props(self, posed: RenderPose) -> None:
         if posed.props:

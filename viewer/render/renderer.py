@@ -207,6 +207,8 @@ class Renderer:
             self.use(sources, opacity=1.0, firstSelected=1.0, lastSelected=0.0, matrix=item.matrix, **lights, **shadows)
             GL.glViewport(*item.area)
             item.gpu_model.draw_props(item.posed)
+        for item in (item for item in placed if item.model.scenery and render_options.geometry):
+            self._scenery(item, lights, shared)
         if x_ray:
             plain = self.use(shaders.surface(), opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights)
             each(plain, bones=True)
@@ -242,6 +244,18 @@ class Renderer:
                 GL.glDisable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
         if render_options.wireframe:
             self._wireframes(placed, 0.2 if x_ray else 0.65, render_options.line_width)
+
+    def _scenery(self, item: _Placed, lights: dict[str, Any], shared: _Pass) -> None:
+        """It is left out when the camera is under the floor, where it would hide the feet."""
+        if shared.camera.axes[2, 1] < 0:
+            return
+        quick = shared.render_options.low_lod
+        sources = shaders.surface(bool(shared.shadows) and shared.render_options.shadow, "IMPORTED", False, quick)
+        program = self.use(sources, opacity=1.0, firstSelected=1.0, lastSelected=0.0, **lights, **shared.shadows)
+        program.set(matrix=item.matrix, soft=0.0)
+        GL.glViewport(*item.area)
+        for surface, low_lod in item.model.scenery:
+            item.gpu_model.draw_still(low_lod if quick else surface, item.posed, program)
 
     def _wireframes(self, placed: Sequence[_Placed], opacity: float, width: float) -> None:
         GL.glEnable(GL.GL_BLEND)

@@ -52,7 +52,7 @@ def build_model(
     if bound and geometry == "mesh":
         from beastwright.rig.binding.binding import open_bound  # most workers never need all that this imports
 
-        return replace(build_bound_model(open_bound(bound, genome)), genome=genome)
+        return replace(build_bound_model(open_bound(bound, genome), scenery=False), genome=genome)
     cage = build_skinned_mesh(genome, geometry, draft=draft, level=0)
     if geometry == "proxy" or (draft and not refined):
         model = _model(cage, draft, rigged)
@@ -71,12 +71,20 @@ def finished_in_place(model: RenderModel, posed: RenderPose) -> tuple[RenderMode
     return finished, replace(posed, skin_matrices=(posed.skin_matrices @ to_draft).astype(np.float32))
 
 
-def build_bound_model(binding: "Binding") -> RenderModel:
-    from beastwright.viewer.scene.imported_mesh import build_low_lod, with_materials
+def build_bound_model(binding: "Binding", scenery: bool = True) -> RenderModel:
+    """The views in which the creature travels show it without its `scenery`."""
+    from beastwright.viewer.scene.imported_mesh import Pictures, build_low_lod, still_surface, with_materials
 
-    model = _model(binding.skinned_mesh(), draft=False, rigged=True)
-    surface = with_materials(model.surface, binding.placed)
-    return replace(model, surface=surface, low_lod=build_low_lod(surface, binding.placed))
+    skinned_mesh, shown = (
+        binding.retopology.preview() if binding.retopology else (binding.skinned_mesh(), binding.placed)
+    )
+    model = _model(skinned_mesh, draft=False, rigged=True)
+    pictures, pieces = Pictures(), []
+    surface = with_materials(model.surface, shown, pictures)
+    for asset in binding.placed_scenery if scenery else ():
+        still = with_materials(still_surface(asset, model.middle, model.metres), asset, pictures)
+        pieces.append((still, build_low_lod(still, asset)))
+    return replace(model, surface=surface, low_lod=build_low_lod(surface, shown), scenery=tuple(pieces))
 
 
 def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, cage: SkinnedMesh | None = None) -> RenderModel:

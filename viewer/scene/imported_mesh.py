@@ -14,25 +14,36 @@ from beastwright.core.triangles import vertex_normals
 from beastwright.core.vectors import Floats
 from beastwright.rig.importers.images import opened
 from beastwright.viewer.scene.model import ALPHA, COLOUR, NORMAL, UVS, RenderSubmesh, VertexData
+from beastwright.viewer.scene.primitives import solid
 
 _LARGEST_PICTURE = 2048
 _ROUGH_FROM, _ROUGH = 45_000, 20_000  # triangles
 _WHITE = np.full((1, 1, 4), 255, np.uint8)
 
 
-def with_materials(surface: VertexData, asset: MeshAsset) -> VertexData:
+Pictures = dict[bytes, NDArray[np.uint8]]
+"""The pieces of a mesh share the texels of each picture, which are known by its file's bytes."""
+
+
+def still_surface(asset: MeshAsset, middle: Floats, metres: float) -> VertexData:
+    """Return a mesh in a model's space, with every vertex on the first joint."""
+    normals = asset.smooth_normals() if asset.normals is None else asset.normals
+    colours = np.ones(3) if asset.colours is None else asset.colours[:, :3]
+    return solid((asset.positions - middle) / metres, normals, colours, np.ascontiguousarray(asset.faces))
+
+
+def with_materials(surface: VertexData, asset: MeshAsset, pictures: Pictures | None = None) -> VertexData:
     """The viewport shows each material's colour and its picture, and none of its other maps."""
-    pictures: dict[int, NDArray[np.uint8]] = {}
-    submeshes = []
+    pictures, submeshes = Pictures() if pictures is None else pictures, []
     for start, stop, index in asset.submeshes:
         material, texels, texture = asset.materials.plain(index), _WHITE, Texture(0)
         if given := asset.textures(index).get("colour"):
-            if given.picture not in pictures:
-                pictures[given.picture] = _texels(asset.materials.pictures[given.picture].data)
+            if (data := asset.materials.pictures[given.picture].data) not in pictures:
+                pictures[data] = _texels(data)
             # A vertex has room for two UV sets, because materials that share it may use different ones.
             rows, column = np.unique(asset.faces[start:stop]), given.mapping.uv_set % len(UVS)
             surface.vertices[rows, UVS[column]] = asset.uvs[given.mapping.uv_set][rows]
-            texels, texture = pictures[given.picture], given._replace(mapping=given.mapping._replace(uv_set=column))
+            texels, texture = pictures[data], given._replace(mapping=given.mapping._replace(uv_set=column))
         blended = material.see_through and material.alpha_cutoff is None
         submeshes.append(
             RenderSubmesh(start, stop, asset.factor(index), texels, texture, material.alpha_cutoff or 0.0, blended)

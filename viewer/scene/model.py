@@ -142,6 +142,8 @@ class RenderModel:
     genome: Genome | None = None
     geometry: Geometry = "skin"
     """With the genome, this is enough to build a draft's finished model."""
+    scenery: tuple[tuple[VertexData, VertexData], ...] = ()
+    """Each unbound piece of an artist's mesh has its surface and its low level of detail. No pose moves them."""
 
     @property
     def rig(self) -> ControlRig | None:
@@ -162,7 +164,8 @@ class RenderModel:
     @property
     def nbytes(self) -> int:
         parts = [part for part in {self.surface, self.surface.cards, self.low_lod, self.bones} if part]
-        pictures = {id(submesh.texels): submesh.texels.nbytes for submesh in self.surface.submeshes}
+        parts += {part for piece in self.scenery for part in piece}
+        pictures = {id(submesh.texels): submesh.texels.nbytes for part in parts for submesh in part.submeshes}
         hide = self.surface.hide.table.nbytes if self.surface.hide else 0
         morphs = sum(3 * morph.offsets.nbytes for part in parts if part.face for morph in part.face.morphs)
         meshes = sum(part.vertices.nbytes + part.faces.nbytes for part in parts)
