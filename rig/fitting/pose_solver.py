@@ -1,0 +1,53 @@
+"""Poses a creature so that it lies on a mesh, from a pose that is already near."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from beastwright.core.anatomy.body import Body
+from beastwright.core.vectors import Floats, Ints, length
+from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.rig.fitting.correspondences import nearest_pulls
+from beastwright.rig.fitting.gauss_newton import Prior, step
+from beastwright.rig.fitting.kinematics import Kinematics
+from beastwright.rig.fitting.point_model import State
+from beastwright.rig.fitting.pose_values import PELVIS, local_turns, values_of
+from beastwright.rig.fitting.proxy_body import ProxyBody
+from beastwright.rig.fitting.surface import outside_of
+from beastwright.rig.quaternions import from_matrices
+from beastwright.rig.skeleton import Skeleton, WorldPose
+
+_POINTS, _SAMPLES = 900, 1200
+_FIRMNESS, _KNEES = (4e-5, 6e-6), (0.03, 0.008)  # These are for the first round and the last.
+
+
+class PoseFit(NamedTuple):
+    world_pose: WorldPose
+    scale: float
+    """The posed creature lies on the mesh's positions times this."""
+    cost: float
+    """This is the mean gap between the two, against the square root of the mesh's area."""
+
+
+def refine_pose(
+    body: Body, skeleton: Skeleton, start: WorldPose, positions: Floats, faces: Ints, rounds: int = 12
+) -> PoseFit:
+    """The mesh is in the creature's space. Bones keep their lengths, and leave `start` only for the mesh."""
+    rig, proxy, (surface, _) = ControlRig(body, skeleton), ProxyBody(body, skeleton), outside_of(positions, faces)
+    kinematics = Kinematics(rig, local_turns(rig, start))
+    model = proxy.model(kinematics, proxy.unchanging(), _POINTS).taking(slice(_POINTS))
+    zeros = np.zeros(len(kinematics.slots))
+    bounds = kinematics.limits - kinematics.angles_of(values_of(rig, start))
+    prior = Prior(zeros, kinematics.stiffness(0.0), bounds)
+    state = State(zeros, np.zeros(0), 1 / surface.unit, start.positions[PELVIS] / surface.unit)
+    for firmness, knee in np.geomspace(*np.transpose([_FIRMNESS, _KNEES]), rounds).tolist():
+        posed = model.posed(state)
+        state = step(model, state, posed, nearest_pulls(posed, surface, _POINTS, _SAMPLES, knee), prior, firmness)
+    posed = model.posed(state)
+    pulls = nearest_pulls(posed, surface, _POINTS, _SAMPLES, _KNEES[1])
+    joints = posed.joints / state.scale
+    joints[0] = 0
+    world_pose = start._replace(rotations=from_matrices(posed.frames.rotations), positions=joints)
+    return PoseFit(
+        world_pose, 1 / (state.scale * surface.unit), float(length(pulls.goals - posed.points[pulls.points]).mean())
+    )
