@@ -1,13 +1,17 @@
 """The folder in which sculpts wait for Beastwright's window, and the answers that the window leaves there."""
 
 import os
+import re
 import secrets
 import sys
 import time
 from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 
 from .errors import AddonError
+
+_LONGEST_NAME = 40
 
 
 def inbox_folder() -> Path:
@@ -23,9 +27,11 @@ def inbox_folder() -> Path:
     return Path(data) / "Beastwright" / "inbox"
 
 
-def post(content: bytes) -> Path:
-    """The names of the sculpts sort in the order in which they were sent."""
-    path = inbox_folder() / f"{time.time_ns():020}-{secrets.token_hex(4)}.glb"
+def post(creature: str, content: bytes) -> Path:
+    name = re.sub(r"[^\w -]", "_", creature)[:_LONGEST_NAME]
+    sent = f"{name} {time.strftime('%Y-%m-%d %H%M%S')}"
+    paths = (inbox_folder() / f"{sent}{ending}.glb" for ending in chain([""], (f"-{number}" for number in count(2))))
+    path = next(each for each in paths if not (os.path.lexists(each) or os.path.lexists(each.with_suffix(".txt"))))
     write_whole(path, content)
     return path
 

@@ -52,7 +52,7 @@ class BEASTWRIGHT_OT_send(bpy.types.Operator):
                     "Use File > Export > Beastwright Sculpt, and bind that file."
                 )
             sculpt = build_sculpt(context, creature)
-            _waiting.append(inbox.post(sculpt.content))
+            _waiting.append(inbox.post(name_of(creature), sculpt.content))
         except AddonError as error:
             return _refused(self, error)
         waits = f"The sculpt of {name_of(creature)} ({sculpt.contents}) waits in the inbox until Beastwright takes it."

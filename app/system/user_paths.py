@@ -28,3 +28,12 @@ def error_log() -> Path:
 
 def settings_file() -> Path:
     return home() / "window.ini"
+
+
+def sculpt_inbox() -> Path:
+    """The Blender add-on works this path out by itself."""
+    return home() / "inbox"
+
+
+def blender_outbox() -> Path:
+    return home() / "outbox"

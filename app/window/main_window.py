@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from beastwright.app.state.document import Document
 from beastwright.app.window.actions import Command, build_actions, build_menus, finish_typing, update_actions
+from beastwright.app.window.blender.actions import BlenderActions
+from beastwright.app.window.blender.sculpt_receiver import SculptReceiver
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.creature_actions import CreatureActions
@@ -44,6 +46,7 @@ _AFTER_MODES_IN_MENU = (
     "duplicate",
     "rename",
     "export",
+    "to_blender",
     "lineup",
     "delete",
 )
@@ -76,6 +79,7 @@ class MainWindow(QMainWindow):
         )
         self.selection = Selection(self.central_view, self.parents.list, self.pool)
         self.creatures = CreatureActions(self, context, settings, self.selection)
+        self.blender, self._sculpts = BlenderActions(self, context, settings), SculptReceiver(self.central_view)
 
         self.setCentralWidget(self.central_view)
         self.addToolBar(MainToolBar(context, self.central_view, self.commands))
@@ -181,11 +185,13 @@ class MainWindow(QMainWindow):
         self.tool_windows.close()
         self.central_view.stop()
         self.view_settings.save()
+        self._sculpts.release()
         self.context.close()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.isVisible():
             self.context.notice_other_programs()
+            self._sculpts.check_soon()  # A folder on a network does not report its changes.
         super().changeEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

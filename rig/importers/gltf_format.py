@@ -10,6 +10,8 @@ from beastwright.core.files import parse_json
 COMPONENT_TYPES = {5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5125: "u4", 5126: "f4"}  # all little-endian
 ACCESSOR_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 TRIANGLES, STRIP, FAN = 4, 5, 6
+SCULPT_KEY = "beastwright_sculpt"
+"""A sculpt from the Blender add-on has its creature under this key of the file's extras."""
 
 
 def read_glb_json(file: BinaryIO, path: Path, max_bytes: int) -> Any:

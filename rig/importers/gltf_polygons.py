@@ -12,9 +12,7 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons
 from beastwright.core.vectors import Ints
-
-SCULPT_KEY = "beastwright_sculpt"
-"""A sculpt from the Blender add-on has its creature under this key of the file's extras."""
+from beastwright.rig.importers.gltf_format import SCULPT_KEY
 
 
 def polygon_fields(asset: MeshAsset) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Sending a creature to Blender, and taking sculpts back."""
