@@ -16,13 +16,15 @@ from beastwright.app.cli.flags import (
     add_rig_flags,
 )
 from beastwright.app.cli.inputs import existing_pool, export_options, optional_pool, read_before_creating
+from beastwright.app.cli.mesh_flags import add_mesh_flags, import_options
 from beastwright.app.cli.output import ending_of, progress, say, say_contents, some_workers
+from beastwright.app.cli.scenery import piece_facts, say_scenery
 from beastwright.core.creature import Creature, save_creature
-from beastwright.core.errors import FileError
+from beastwright.core.errors import FileError, quoted
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.mesh_asset.import_options import AXES, UNITS, ImportOptions
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.additions import PackedCreature
+from beastwright.rig.binding.pose_choice import pose_to_try
 from beastwright.rig.export_options import FORMATS
 from beastwright.rig.exporters.output_paths import check_named
 
@@ -30,15 +32,18 @@ if TYPE_CHECKING:
     from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 
 _POOR_MATCH = 0.6
+_BIND = "bind"
 
 
 def bind(options: Namespace) -> None:
-    from beastwright.rig.binding.binding import LOOSE, bind
+    from beastwright.core.scenery.find import find_scenery
+    from beastwright.rig.binding.binding import bind
     from beastwright.rig.binding.lost_paint import lost_touch_ups
     from beastwright.rig.exporters.export import write_export
 
     ending = ending_of(options.out, "a rig", *FORMATS)
-    choices, import_options = export_options(options, format=ending, geometry="mesh"), _import_options(options)
+    choices = export_options(options, format=ending, geometry="mesh")
+    said = replace(import_options(options), pose=options.sculpted_in, retopologise=options.retopologise)
     choices.check_installed()
     if options.out.exists() and options.mesh.exists() and options.out.samefile(options.mesh):
         raise FileError(f"{options.out} is the mesh itself, which would be lost. Choose another name.")
@@ -47,16 +52,21 @@ def bind(options: Namespace) -> None:
         raise FileError(f"{options.creature} stands for {len(creatures)} creatures. Name one.")
     [creature] = creatures
     earlier = creature.bound or _mesh_in_pool(creature, options.pool)
-    asset = _read(options.mesh, options.allow_folder)
-    binding = bind(creature.genome, asset, import_options).with_paint_of(earlier, creature.genome)
+    pose_to_try(creature.animation, said)  # An unknown pose is refused before the mesh is read.
+    scenery = find_scenery(_read(options.mesh, options.allow_folder), said)
+    say_scenery(options.mesh.name, scenery)
+    binding = bind(creature.genome, scenery, said, animation=creature.animation).with_paint_of(earlier, creature.genome)
     if options.pool and not options.discard_touch_ups and (lost := lost_touch_ups(earlier, binding, creature.genome)):
         raise FileError(
             f"{options.mesh.name} does not lie over {lost:,} painted vertices of the mesh that it would replace. "
             "Correct its axes, or add --discard-touch-ups."
         )
-    say(f"{options.mesh.name}: {binding.placement}. --up, --facing and --unit correct that.")
-    if binding.loose:
-        say(f"{options.mesh.name}: {LOOSE}")
+    say(f"{options.mesh.name}: {binding.placement}. --up, --facing, --turn and --unit correct that.")
+    if binding.pose:
+        carried = f"carried from the pose {quoted(binding.pose.title)} to the bind pose"
+        say(f"{options.mesh.name}: {carried}. --sculpted-in {_BIND} leaves it as it is.")
+    for note in binding.notes:
+        say(f"{options.mesh.name}: {note}")
     with optional_pool(options.pool, create=True) as pool:
         packed = binding.packed()
         done = write_export(replace(creature, bound=packed), options.out, choices, binding, named=True)
@@ -74,10 +84,10 @@ def fit(options: Namespace) -> None:
     ending_of(options.out, "a creature's file", "creature")
     if not options.replace:
         check_named(options.out, Creature("Fitted", Genome.from_genes({})))
-    import_options = _import_options(options)
-    target = search.target_of(read_solid(options.mesh, materials=False), import_options)
+    said = import_options(options)
+    target = search.target_of(read_solid(options.mesh, materials=False), said)
     with some_workers(options.jobs, search.STEPS) as (workers, _):
-        steps = search.fit(target, import_options, workers.map if workers else map, options.archetype)
+        steps = search.fit(target, said, workers.map if workers else map, options.archetype)
         for match in progress(steps, search.STEPS, "Fitting", "steps"):
             say(f"{match.overlap:.0%} overlap, from the {match.archetype}")
     save_creature(Creature(options.out.stem, match.genome), options.out)
@@ -92,17 +102,14 @@ def mesh_facts(path: Path) -> dict[str, Any]:
     from beastwright.rig.importers.read_mesh import read_mesh
 
     asset = read_mesh(path, materials=False)
-    return {"triangles": len(asset.faces), "area": float(face_areas(asset.positions, asset.faces).sum())}
+    facts = {"triangles": len(asset.faces), "area": float(face_areas(asset.positions, asset.faces).sum())}
+    return facts | {"pieces": pieces} if (pieces := piece_facts(asset)) else facts
 
 
 def _mesh_in_pool(creature: Creature, path: Path | None) -> PackedBinding | None:
     with optional_pool(existing_pool(path)) as pool:
         twin = pool.additions.twin(PackedCreature.of(creature), by_id=True) if pool else None
         return pool.meshes.of(twin) if pool and twin else None
-
-
-def _import_options(options: Namespace) -> ImportOptions:
-    return ImportOptions(up=options.up, facing=options.facing, unit=options.unit)
 
 
 def _read(path: Path, allowed: list[Path]) -> "MeshAsset":
@@ -137,7 +144,9 @@ def add_commands(group: Any) -> None:
         group, "bind", bind, "Put your own mesh on a creature's rig.", "bind Gorax.creature my.obj --out my.glb"
     )
     binding.add_argument("creature", metavar="CREATURE", help=CREATURE_HELP)
-    binding.add_argument("--out", type=Path, required=True, metavar="FILE.glb", help="or .gltf, .usd, .obj or .stl")
+    binding.add_argument(
+        "--out", type=Path, required=True, metavar="FILE.glb", help="or any other format that export writes"
+    )
     binding.add_argument("--pool", type=Path, help="look the name up in this pool, and keep the mesh there")
     binding.add_argument(
         "--allow-folder",
@@ -150,6 +159,17 @@ def add_commands(group: Any) -> None:
     binding.add_argument(
         "--discard-touch-ups", action="store_true", help="replace the pool's mesh even if painted weights are lost"
     )
+    binding.add_argument(
+        "--sculpted-in",
+        type=lambda name: "" if name == _BIND else name,
+        metavar="POSE",
+        help=f"the creature's pose that the mesh is in, or {_BIND} (default: guessed)",
+    )
+    binding.add_argument(
+        "--retopologise",
+        action="store_true",
+        help="wrap the creature's quad skin onto the mesh, and bake the mesh to it",
+    )
     add_rig_flags(binding)
     fitting = add_command(group, "fit", fit, "Find the creature that matches a mesh.", "fit fox.glb --out Fox.creature")
     fitting.add_argument("--out", type=Path, required=True, metavar="FILE.creature", help="the creature to write")
@@ -159,10 +179,7 @@ def add_commands(group: Any) -> None:
     add_replace_flag(fitting)
     add_jobs_flag(fitting)
     for parser in (binding, fitting):
-        parser.add_argument("mesh", type=Path, metavar="MESH", help="an OBJ, glTF, GLB, STL or PLY file")
-        parser.add_argument("--up", type=_axis, metavar="AXIS", help="its up axis, such as z (default: guessed)")
-        parser.add_argument("--facing", type=_axis, metavar="AXIS", help="the way it faces, such as -y")
-        parser.add_argument("--unit", choices=UNITS, help="what its numbers measure")
+        add_mesh_flags(parser)
 
 
 def _folder(text: str) -> Path:
@@ -170,10 +187,3 @@ def _folder(text: str) -> Path:
     if not text or not folder.is_dir():
         raise ArgumentTypeError(f"{text!r} is not a folder")
     return folder
-
-
-def _axis(text: str) -> str:
-    axis = text.lower() if text.startswith(("+", "-")) else f"+{text.lower()}"
-    if axis not in AXES:
-        raise ArgumentTypeError(f"use one of {', '.join(AXES)}")
-    return axis

@@ -71,7 +71,7 @@ class CreatureEdits:
     def reshape(self, creature_id: int, label: str, edited: Creature) -> None:
         """Stores the genome, animation and bound mesh of `edited` as one step of undo."""
         before = self._state.creature_with_mesh(creature_id)
-        if edited.genome != before.genome:
+        if (edited, edited.bound) != (before, before.bound):
             forward, backward = (partial(self._store, creature_id, each) for each in (edited, before))
             self._history.perform(
                 label, forward, backward, [creature_id], partial(self._pool.documents.version, creature_id)

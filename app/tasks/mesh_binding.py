@@ -1,35 +1,54 @@
 """Worker tasks that bind an artist's mesh. Only the workers import the readers and the solvers."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from beastwright.app.system import malloc
+from beastwright.core.animation import Pose
+from beastwright.core.creature import Creature
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.vectors import Floats, Ints
 
 if TYPE_CHECKING:
     from beastwright.core.fitting.search import Target
+    from beastwright.core.scenery.piece import PieceSummary
     from beastwright.rig.binding.align import Placement
     from beastwright.rig.binding.binding import Binding
+    from beastwright.rig.binding.sculpt_pose import SculptPose
     from beastwright.rig.binding.weight_painter import WeightPainter
     from beastwright.rig.skin_weights import Weights
     from beastwright.viewer.scene.model import RenderModel
 
-MESH_SUFFIXES = (".obj", ".glb", ".gltf", ".stl", ".ply")
-
 
 class BindResult(NamedTuple):
+    genome: Genome
     bound: PackedBinding
     name: str
     notes: tuple[str, ...]
     import_options: ImportOptions
     placement: "Placement"
+    pieces: tuple["PieceSummary", ...]
+    pose: "SculptPose | None"
     automatic: "Weights"
+    paint_numbers: Ints
     model: "RenderModel"
-    painter: "WeightPainter"
+    sculpt_model: "RenderModel"
+    painter: "WeightPainter | None"
+    """A wrapped skin has the creature's own weights, which are not painted."""
     lost_touch_ups: int = 0
     """This many painted vertices of the replaced mesh could not pass their weights on."""
+    new_pose: Pose | None = None
+    """Once joints have moved, this pose gives the sculpt's shape."""
+
+
+class JointMove(NamedTuple):
+    joint: int
+    goal: Floats
+    """It is in metres, on the mesh as it was sculpted."""
+    mirror: bool
 
 
 class BindConsent(NamedTuple):
@@ -40,7 +59,7 @@ class BindConsent(NamedTuple):
 
 
 def bind_file(
-    genome: Genome, path: Path, import_options: ImportOptions, before: PackedBinding | None, decided: BindConsent
+    creature: Creature, path: Path, import_options: ImportOptions, decided: BindConsent
 ) -> BindResult | list[Path]:
     """Returns the bound mesh, or the files outside its project that the artist has to be asked about first."""
     from beastwright.rig.binding.binding import bind
@@ -48,7 +67,7 @@ def bind_file(
     from beastwright.rig.importers.project_files import Consent, OutsideProjectError
     from beastwright.rig.importers.read_mesh import read_solid
 
-    consent = Consent(decided.allowed)
+    genome, before, consent = creature.genome, creature.bound, Consent(decided.allowed)
 
     def unanswered() -> list[Path]:
         return [file for file in consent.withheld if file not in decided.declined]
@@ -61,22 +80,38 @@ def bind_file(
         raise
     if unanswered():
         return unanswered()
-    binding = bind(genome, asset, import_options).with_paint_of(before, genome)
-    return _bind_result(binding, binding.packed())._replace(lost_touch_ups=lost_touch_ups(before, binding, genome))
+    binding = bind(genome, asset, import_options, animation=creature.animation).with_paint_of(before, genome)
+    lost = lost_touch_ups(before, binding, genome)
+    return _bind_result(genome, binding, binding.packed())._replace(lost_touch_ups=lost)
 
 
-def bind_again(genome: Genome, bound: PackedBinding, import_options: ImportOptions) -> BindResult:
-    from beastwright.core.mesh_asset.serialisation import unpack_mesh
-    from beastwright.rig.binding.binding import bind
+def bind_again(creature: Creature, bound: PackedBinding, import_options: ImportOptions) -> BindResult:
+    """If only the wrapped skin is turned on or off, the mesh keeps its place and its weights."""
+    from beastwright.core.mesh_asset.serialisation import unpack
+    from beastwright.rig.binding.binding import bind, open_bound, stored_scenery
 
-    binding = bind(genome, unpack_mesh(bound.asset), import_options, bound.paint)
-    return _bind_result(binding, binding.packed(bound.asset))
+    genome, before = creature.genome, ImportOptions.from_fields(unpack(bound.binding)[0]["hints"])
+    if import_options == replace(before, retopologise=not before.retopologise):
+        binding = replace(open_bound(bound, genome, retopology=False), import_options=import_options).wrapped(genome)
+    else:
+        binding = bind(genome, stored_scenery(bound, import_options), import_options, bound.paint, creature.animation)
+    return _bind_result(genome, binding, binding.packed(bound.asset))
+
+
+def move_joint(genome: Genome, bound: PackedBinding, move: JointMove | None) -> BindResult:
+    """With no `move`, every joint goes back to where the creature's other genes put it."""
+    from beastwright.rig.binding.binding import open_bound
+    from beastwright.rig.binding.joint_edits import with_joint_at, with_joints_reset
+
+    before = open_bound(bound, genome, retopology=False)
+    genome, binding, pose = with_joint_at(before, genome, *move) if move else with_joints_reset(before, genome)
+    return _bind_result(genome, binding, binding.packed(bound.asset))._replace(new_pose=pose)
 
 
 def open_stored(genome: Genome, bound: PackedBinding) -> BindResult:
     from beastwright.rig.binding.binding import open_bound
 
-    return _bind_result(open_bound(bound, genome), bound)
+    return _bind_result(genome, open_bound(bound, genome), bound)
 
 
 def read_target(path: Path, import_options: ImportOptions) -> "Target":
@@ -86,14 +121,26 @@ def read_target(path: Path, import_options: ImportOptions) -> "Target":
     return target_of(read_solid(path, materials=False), import_options)
 
 
-def _bind_result(binding: "Binding", bound: PackedBinding) -> BindResult:
-    from beastwright.rig.binding.binding import LOOSE
+def _bind_result(genome: Genome, binding: "Binding", bound: PackedBinding) -> BindResult:
     from beastwright.rig.binding.weight_painter import WeightPainter
     from beastwright.viewer.scene.build_model import build_bound_model
+    from beastwright.viewer.scene.sculpt_model import build_sculpt_model
 
-    asset, model, painter = binding.asset, build_bound_model(binding), WeightPainter(binding.placed, binding.skeleton)
-    notes = (LOOSE, *asset.notes) if binding.loose else asset.notes
-    malloc.release()
-    return BindResult(
-        bound, asset.name, notes, binding.import_options, binding.placement, binding.automatic, model, painter
+    model = build_bound_model(binding)
+    result = BindResult(
+        genome,
+        bound,
+        binding.asset.name,
+        (*binding.notes, *binding.asset.notes),
+        binding.import_options,
+        binding.placement,
+        binding.scenery.summaries(),
+        binding.pose,
+        binding.automatic,
+        binding.paint_numbers,
+        model,
+        build_sculpt_model(binding, model),
+        None if binding.retopology else WeightPainter(binding.placed, binding.skeleton),
     )
+    malloc.release()
+    return result

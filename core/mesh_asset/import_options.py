@@ -113,6 +113,8 @@ class ImportOptions:
     shift: Triple = (0, 0, 0)
     """This is added to the automatic placement, in fractions of the creature's size."""
     scenery: SceneryChoices = field(default_factory=SceneryChoices)
+    pose: str | None = None
+    """The mesh was sculpted in the creature's pose of this name. The empty name is the bind pose."""
     retopologise: bool = False
     """The creature's quad skin is wrapped onto the mesh, and replaces it."""
 
@@ -156,5 +158,6 @@ _STORED: dict[str, Callable[[Any], Any]] = {
     "unit": str,
     "size": float,
     "shift": tuple,
+    "pose": str,
     "retopologise": bool,
 }

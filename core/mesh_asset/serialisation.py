@@ -19,7 +19,7 @@ from beastwright.core.mesh_asset.strip_paths import without_paths
 
 _OPTIONAL = ("normals", "tangents", "colours")
 _MOST_UNPACKED = 4 * 2**30  # This is more than the largest mesh that can be imported.
-_DAMAGED = "A mesh in the pool is damaged. Remove it from its creature, and bind it again."
+DAMAGED = "A mesh in the pool is damaged. Remove it from its creature, and bind it again."
 
 
 def pack(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> bytes:
@@ -40,7 +40,7 @@ def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
                 raise PoolError("A mesh in the pool unpacks to over the limit of 4 GB. Remove it from its creature.")
             return json.loads(archive["facts.json"]), {name: archive[name] for name in archive if name != "facts.json"}
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, OSError) as error:
-        raise PoolError(_DAMAGED) from error
+        raise PoolError(DAMAGED) from error
 
 
 def pack_mesh(asset: MeshAsset) -> bytes:
@@ -86,7 +86,7 @@ def unpack_mesh(packed: bytes) -> MeshAsset:
         polygons = _polygons(arrays) if "polygon_sizes" in arrays else None
         morphs = tuple(_morph(fields, arrays, f"morph{i}") for i, fields in enumerate(facts.get("morphs", ())))
     except (LookupError, TypeError, ValueError) as error:
-        raise PoolError(_DAMAGED) from error
+        raise PoolError(DAMAGED) from error
     return MeshAsset(
         facts["name"],
         arrays["positions"],

@@ -4,17 +4,20 @@ Dual quaternions (Kavan et al.) undo the pose and keep the volume at joints. A P
 sculpted length back, as nearly as it can, which smooths away the spikes and folds that uneven weights leave.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.triangles import gather
 from beastwright.core.vectors import Floats, Ints, dot
-from beastwright.rig.binding.webs import find_webs, with_caps
+from beastwright.rig.binding.patches import Patches, patch
+from beastwright.rig.binding.webs import find_webs, patched, patched_order, patched_sources
 from beastwright.rig.binding.weight_transfer import SolvedCopy, weights_in_pose
 from beastwright.rig.quaternions import from_rotvec, inverse, matrices, multiply, rotate, swing
 from beastwright.rig.skeleton import Skeleton, WorldPose
@@ -23,6 +26,10 @@ from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _RELAXING = 0.03  # The solve smooths over this fraction of the creature's size.
 _MOST_PLANTING = 0.25  # A foot is moved to the floor by at most this fraction of its hip's height.
+_STORED = {
+    "unposed": "<f4", "webs": "<u4", "patch_rim": "<u4", "patch_inner": "<f4", "patch_faces": "<u4",
+    "patch_sources": "<u4",
+}  # fmt: skip
 
 
 class Unposed(NamedTuple):
@@ -30,29 +37,41 @@ class Unposed(NamedTuple):
 
     positions: Floats
     webs: Ints
-    """These triangles joined limbs that have parted, and are left out."""
-    caps: Ints
-    """These triangles (t, 3) close the holes that that leaves."""
+    """These triangles joined limbs that have parted, and the patches replace them."""
+    patches: Patches
 
     def applied(self, sculpted: MeshAsset, skeleton: Skeleton, pose: WorldPose, weights: Weights) -> MeshAsset:
         """Normals, tangents and shape keys turn with the surface."""
-        carried = with_caps(replace(sculpted, positions=self.positions), self.webs, self.caps)
+        carried = patched(replace(sculpted, positions=self.positions), self.webs, self.patches)
         if sculpted.normals is None and sculpted.tangents is None and not sculpted.morphs:
             return carried
-        turns = _blended(skeleton, pose, weights)[0]
-        tilts = swing(rotate(turns, sculpted.smooth_normals()), carried.smooth_normals())
+        turns, before = _blended(skeleton, pose, weights)[0], sculpted.smooth_normals()
+        tilts = swing(rotate(turns, before[patched_sources(sculpted, self.patches)]), carried.smooth_normals())
         frames = matrices(multiply(from_rotvec(tilts), turns))
-        return replace(carried.moved(np.pad(frames, ((0, 0), (0, 0), (0, 1)))), positions=self.positions)
+        return replace(carried.moved(np.pad(frames, ((0, 0), (0, 0), (0, 1)))), positions=carried.positions)
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        arrays = zip(_STORED, (self.positions, self.webs, *self.patches), strict=True)
+        return {key: array.astype(_STORED[key]) for key, array in arrays}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Unposed":
+        positions, webs, *patches = (arrays[key].astype(float if "f" in kind else int) for key, kind in _STORED.items())
+        return cls(positions, webs, Patches(*patches))
 
 
 def unpose(guide: SkinnedMesh, pose: WorldPose, sculpted: MeshAsset) -> tuple[Weights, Unposed]:
-    """`sculpted` lies where `guide` does in this pose."""
+    """`sculpted` lies where `guide` does in this pose. The weights are those of the patched mesh."""
     weights, copy = weights_in_pose(guide, pose, sculpted)
     turns, shifts = _blended(guide.skeleton, pose, weights)
     positions = rotate(turns, sculpted.positions) + shifts + copy.to_mesh @ _relaxation(guide.skeleton, pose, copy)
     positions[:, 1] -= weights.table(len(guide.skeleton.names)) @ _hovering(guide, weights, positions, sculpted.faces)
     positions = positions.astype(np.float32).astype(float)  # They are stored so.
-    return weights, Unposed(positions, *find_webs(sculpted, positions))
+    webs, loops = find_webs(sculpted, positions)
+    patches, inner = patch(guide, loops, positions, weights)
+    rows = weights, weights.taking(patches.rim), inner
+    weights = Weights(np.vstack([each.joints for each in rows]), np.vstack([each.values for each in rows]))
+    return weights.taking(patched_order(sculpted, patches)), Unposed(positions, webs, patches)
 
 
 def _blended(skeleton: Skeleton, pose: WorldPose, weights: Weights) -> tuple[Floats, Floats]:

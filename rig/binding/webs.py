@@ -1,7 +1,5 @@
-"""Removes the faces that would stretch between limbs once those part, and closes the holes."""
+"""Finds the faces that would stretch between limbs once those part, and puts patches in their place."""
 
-import heapq
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,55 +7,71 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
+from beastwright.core.skin.mesh import component_labels
 from beastwright.core.vectors import Floats, Ints, length
+from beastwright.rig.binding.patches import Patches
 
-_LEAST_GROWTH, _LEAST_STRETCH = 0.03, 3.0  # A web's edge grows by this fraction of the size, and to this many times.
+_LEAST_GROWTH, _LEAST_STRETCH = 0.02, 3.0  # A web's edge grows by this fraction of the size, and to this many times.
 
 
-def find_webs(sculpted: MeshAsset, positions: Floats) -> tuple[Ints, Ints]:
-    """Return the triangles of the polygons that these positions overstretch, and triangles (t, 3) to replace them."""
+def find_webs(sculpted: MeshAsset, positions: Floats) -> tuple[Ints, list[list[int]]]:
+    """Return the triangles of the polygons that these positions overstretch, and the loops of vertices round them."""
     faces, stretched = sculpted.faces, np.zeros(len(sculpted.faces), bool)
     for starts, ends in zip(faces.T, np.roll(faces.T, 1, axis=0), strict=True):
         before, after = (length(each[starts] - each[ends]) for each in (sculpted.positions, positions))
         stretched |= after > np.maximum(_LEAST_STRETCH * before, before + _LEAST_GROWTH * sculpted.size)
-    owners = _owners(sculpted)
+    sizes = sculpted.as_polygons.sizes
+    owners = np.repeat(np.arange(len(sizes)), sizes - 2)
     webs = np.flatnonzero(np.isin(owners, owners[stretched]))
     if not 0 < len(webs) < len(faces) / 2:
-        return np.zeros(0, int), np.zeros((0, 3), int)
-    caps = [triangle for loop in _rims(sculpted.positions, faces[webs]) for triangle in _filled(loop, positions)]
-    return webs, np.array(caps, int).reshape(-1, 3)
+        return webs[:0], []
+    return webs, [loop for loop in _rims(sculpted.positions, faces[webs]) if len(loop) > 2]
 
 
-def with_caps(asset: MeshAsset, webs: Ints, caps: Ints) -> MeshAsset:
-    """The vertices stay as they are. Each cap takes the material of a web that it shares a corner with."""
+def patched_order(asset: MeshAsset, patches: Patches) -> Ints:
+    """Return the patched mesh's vertices, as indices among the mesh's own followed by the patches'.
+
+    The patches' inner vertices come after those of the file, and their rims are the last of the copies.
+    """
+    count, rim, inner = len(asset.positions), len(patches.rim), len(patches.inner)
+    return np.r_[: asset.own_count, count + rim : count + rim + inner, asset.own_count : count + rim]
+
+
+def patched_sources(asset: MeshAsset, patches: Patches) -> Ints:
+    """Return the vertex of the mesh that each vertex of the patched mesh takes after."""
+    return np.r_[: len(asset.positions), patches.rim, patches.sources][patched_order(asset, patches)]
+
+
+def patched(asset: MeshAsset, webs: Ints, patches: Patches) -> MeshAsset:
+    """A patch has the material and the texel of one vertex of its rim, which may run through several UV islands."""
     if not len(webs):
         return asset
+    count, order = len(asset.positions), patched_order(asset, patches)
+    numbers, own = order.argsort(), np.r_[patches.rim, patches.sources]
+    whole = asset.with_vertices(patched_sources(asset, patches), np.r_[asset.copies, asset.origins[patches.rim]])
+    whole.positions[asset.own_count : whole.own_count] = patches.inner
+    pieces = component_labels(patches.faces, len(own))
+    models = own[np.unique(pieces, return_index=True)[1]][pieces]
+    for uvs, sculpted in zip(whole.uvs, asset.uvs, strict=True):
+        uvs[numbers[count:]] = sculpted[models]
     submeshes = np.searchsorted([each.stop for each in asset.submeshes], np.arange(len(asset.faces)), "right")
-    of_vertices, kept = np.zeros(len(asset.positions), int), np.ones(len(asset.faces), bool)
-    of_vertices[asset.faces[webs]], kept[webs] = submeshes[webs, None], False
-    groups = np.r_[submeshes[kept], of_vertices[caps[:, 0]]]
-    stops = np.cumsum(np.bincount(groups, minlength=len(asset.submeshes))).tolist()
-    ranges = zip([0, *stops], stops, asset.submeshes, strict=False)
-    polygons = asset.polygons
+    of_vertices = np.zeros(count, int)
+    of_vertices[asset.faces[webs]], submeshes[webs] = submeshes[webs, None], -1
+    submeshes = np.r_[submeshes, of_vertices[models[patches.faces[:, 0]]]]
+    faces, polygons = numbers[np.vstack([asset.faces, count + patches.faces])], asset.polygons
     if polygons:
-        firsts = np.cumsum(polygons.sizes - 2) - (polygons.sizes - 2)
-        whole = kept[firsts]
-        sizes = np.r_[polygons.sizes[whole], np.full(len(caps), 3)]
-        corners = np.r_[polygons.corners[np.repeat(whole, polygons.sizes)], caps.ravel()]
-        own = np.r_[submeshes[firsts[whole]], of_vertices[caps[:, 0]]]
-        polygons = Polygons(sizes[own.argsort(kind="stable")], corners[np.repeat(own, sizes).argsort(kind="stable")])
-    return replace(
-        asset,
-        faces=np.vstack([asset.faces[kept], caps])[groups.argsort(kind="stable")],
-        submeshes=tuple(Submesh(start, stop, each.material) for start, stop, each in ranges if stop > start),
-        polygons=polygons,
-    )
+        sizes = np.r_[polygons.sizes, np.full(len(patches.faces), 3)]
+        corners, groups = np.r_[polygons.corners, count + patches.faces.ravel()], submeshes[np.cumsum(sizes - 2) - 1]
+        polygons = Polygons(sizes[_grouped(groups)], numbers[corners[_grouped(groups.repeat(sizes))]])
+    stops = np.cumsum(np.bincount(submeshes + 1, minlength=len(asset.submeshes) + 1)[1:]).tolist()
+    ranges = zip([0, *stops], stops, asset.submeshes, strict=False)
+    spans = tuple(Submesh(start, stop, each.material) for start, stop, each in ranges if stop > start)
+    return replace(whole, faces=faces[_grouped(submeshes)], submeshes=spans, polygons=polygons)
 
 
-def _owners(asset: MeshAsset) -> Ints:
-    """Return the polygon of each triangle."""
-    sizes = asset.as_polygons.sizes
-    return np.repeat(np.arange(len(sizes)), sizes - 2)
+def _grouped(submeshes: Ints) -> Ints:
+    """Return the order that groups items by their submeshes, and leaves out those that have -1."""
+    return submeshes.argsort(kind="stable")[np.count_nonzero(submeshes < 0) :]
 
 
 def _rims(positions: Floats, faces: Ints) -> Iterator[list[int]]:
@@ -80,21 +94,3 @@ def _rims(positions: Floats, faces: Ints) -> Iterator[list[int]]:
             else:
                 places[vertex] = len(path)
                 path.append(vertex)
-
-
-def _filled(loop: list[int], positions: Floats) -> Iterator[tuple[int, int, int]]:
-    """Cut off the corner with the shortest diagonal, again and again. A rim that lies on two limbs closes over each."""
-    count, points = len(loop), positions[loop].tolist()
-    before, after = ([(corner + step) % count for corner in range(count)] for step in (-1, 1))
-
-    def entry(corner: int) -> tuple[float, int, int, int]:
-        return math.dist(points[before[corner]], points[after[corner]]), before[corner], corner, after[corner]
-
-    heap = sorted(map(entry, range(count)))
-    while count > 2:
-        _, last, corner, following = heapq.heappop(heap)
-        if (before[corner], after[corner]) == (last, following):
-            yield loop[last], loop[corner], loop[following]
-            after[last], before[following], before[corner], count = following, last, -1, count - 1
-            heapq.heappush(heap, entry(last))
-            heapq.heappush(heap, entry(following))

@@ -1,7 +1,6 @@
-"""Binds a mesh to the creature in the Bind view, places it, and paints its weights."""
+"""Binds a mesh to the creature in the Bind view, places it, moves its joints and paints its weights."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,11 +10,13 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app.tasks import mesh_binding
-from beastwright.app.tasks.mesh_binding import BindConsent, BindResult
+from beastwright.app.tasks.mesh_binding import BindResult, JointMove
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.modes.bind.confirmations import ask_about_files, ask_about_touch_ups
+from beastwright.app.window.modes.bind.bind_request import BindRequest
+from beastwright.app.window.modes.bind.pages import Page
 from beastwright.app.window.services.background_job import Job
 from beastwright.core.animation import Pose
+from beastwright.core.creature import Creature
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
@@ -23,9 +24,11 @@ from beastwright.core.vectors import Floats
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.binding.brush_settings import BrushTool, WeightBrush
+from beastwright.rig.binding.joint_handles import JointHandles
+from beastwright.rig.fitting.match import SCULPT_POSE
 from beastwright.viewer.scene.clip_playback import pose_model
 from beastwright.viewer.scene.model import RenderModel
-from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport
+from beastwright.viewer.widgets.joint_viewport import JointViewport
 
 if TYPE_CHECKING:
     from beastwright.rig.skin_weights import Weights
@@ -37,11 +40,12 @@ T = TypeVar("T")
 class BindController(QObject):
     changed = Signal()
 
-    def __init__(self, context: AppContext, view: WeightPaintViewport) -> None:
+    def __init__(self, context: AppContext, view: JointViewport) -> None:
         super().__init__(view)
         self.context, self.view = context, view
         self.creature: int | None = None
         self.result: BindResult | None = None
+        self.page = Page.PLACEMENT
         self.brush, self.painting = WeightBrush(), False
         self.clip: str | None = None
         self.fraction = 0.0
@@ -55,6 +59,7 @@ class BindController(QObject):
         view.dabbed.connect(self._dab)
         view.lifted.connect(self._keep_stroke)
         view.bone_clicked.connect(self._pick_bone)
+        view.joint_dropped.connect(lambda joint, goal: self.move_joint(JointMove(joint, goal, view.mirror)))
         context.jobs.changed.connect(self._follow_jobs, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -73,24 +78,29 @@ class BindController(QObject):
     def showing_mesh(self) -> bool:
         return self.result is not None and self.view.model is self.result.model
 
+    @property
+    def pose_names(self) -> list[str]:
+        return [] if self.creature is None else list(self._stored(self.creature).animation.poses)
+
     def open(self, creature_id: int | None) -> None:
         """None closes the view. A mesh that is still being bound is stored all the same."""
         if creature_id != self.creature:
             self.creature = creature_id
             self.result = self._generated_model = self._opened = self._job = None
             self.brush, self.painting, self.clip = replace(self.brush, joint=1), False, None
+            self.page = Page.PLACEMENT
             self._show()
 
     def refresh(self) -> None:
         """Follow the pool, as after an undo."""
         if self.creature is None:
             return
-        bound, genome = self.bound, self._genome(self.creature)
+        bound, genome = self.bound, self._stored(self.creature).genome
         wanted = bound and (genome, bound.asset, bound.binding)
         if wanted != self._opened and not (self.busy and self._editing):
             self._opened, self.result = wanted, None
             if bound:
-                show = partial(self._show_result, self.creature, genome)
+                show = partial(self._show_result, self.creature)
                 task = partial(mesh_binding.open_stored, genome, bound)
                 self._run_task(self.creature, "Opening the mesh", len(bound.asset), task, show, editing=False)
         elif bound and self.result and bound.paint != self.result.bound.paint:
@@ -103,16 +113,39 @@ class BindController(QObject):
             self._generated_model = model
             self._show()
 
-    def bind(self, path: Path, import_options: ImportOptions) -> None:
-        if self.creature is not None:
-            self._bind(self.creature, path, import_options, BindConsent())
+    def bind(self, path: Path, import_options: ImportOptions, ended: Callable[[bool], None] | None = None) -> None:
+        """`ended` is told, once, whether the mesh was stored."""
+        if (creature := self.creature) is not None:
+            run = partial(self._run_task, creature, "Binding the mesh", editing=True)
+            keep = partial(self._keep_result, creature, "Bind Mesh")
+            subject = partial(self.context.document.creature_with_mesh, creature)
+            BindRequest(self.view.window(), subject, path, import_options, run, keep, ended).start()
+        elif ended:
+            ended(False)
 
     def place(self, **changes: Any) -> None:
         if (creature := self.creature) is not None and self.result and (bound := self.bound):
-            genome, import_options = self._genome(creature), self.result.import_options.corrected(**changes)
-            keep = partial(self._keep_result, creature, genome, "Place Mesh")
-            task = partial(mesh_binding.bind_again, genome, bound, import_options)
+            subject, import_options = self._stored(creature), self.result.import_options.corrected(**changes)
+            if import_options.pose and import_options.pose not in subject.animation.poses:
+                import_options = replace(import_options, pose=None)
+            keep = partial(self._keep_result, creature, "Retopologise" if "retopologise" in changes else "Place Mesh")
+            task = partial(mesh_binding.bind_again, subject, bound, import_options)
             self._run_task(creature, "Placing the mesh", len(bound.asset), task, keep, editing=True)
+
+    def move_joint(self, move: JointMove | None) -> None:
+        """None resets every joint."""
+        if (creature := self.creature) is not None and self.result and (bound := self.bound):
+            before = self.result.genome
+            keep = partial(self._keep_joints, creature, "Move Joint" if move else "Reset Joints", before)
+            task = partial(mesh_binding.move_joint, before, bound, move)
+            self._run_task(creature, "Rebinding the mesh", len(bound.asset), task, keep, editing=True)
+            self._show()
+
+    def set_page(self, page: Page) -> None:
+        self.page = page
+        if self.context.geometry != "mesh" and (page is Page.JOINTS or (page is Page.WEIGHTS and self.painting)):
+            self.context.set_geometry("mesh")
+        self._show()
 
     def remove(self) -> None:
         self._store("Remove Mesh", None)
@@ -123,9 +156,7 @@ class BindController(QObject):
 
     def set_brush(self, painting: bool | None = None, **changes: Any) -> None:
         self.brush, self.painting = replace(self.brush, **changes), self.painting if painting is None else painting
-        if self.painting and not self.showing_mesh:
-            self.context.set_geometry("mesh")
-        self._show()
+        self.set_page(Page.WEIGHTS if self.painting else self.page)
 
     def test_pose(self, clip: str | None, fraction: float, live: bool = False) -> None:
         self.clip, self.fraction = clip, fraction
@@ -146,61 +177,49 @@ class BindController(QObject):
         values_at, frames = clip_library.sampler(self.clip)
         return np.asarray(values_at(np.array([self.fraction * frames]))[0])
 
-    def _genome(self, creature: int) -> Genome:
-        return self.context.document.pool.creature(creature).genome
-
-    def _bind(self, creature: int, path: Path, import_options: ImportOptions, consent: BindConsent) -> None:
-        """It starts again with each answer, because a material file that is allowed may name more files."""
-        genome, before, size = self._genome(creature), self.context.document.mesh_of(creature), 0
-        with suppress(OSError):  # The reader reports the problem.
-            size = path.stat().st_size
-
-        def files_answered(files: list[Path], yes: bool) -> None:
-            if yes:
-                self._bind(creature, path, import_options, consent._replace(allowed=(*consent.allowed, *files)))
-            else:
-                self._bind(creature, path, import_options, consent._replace(declined=(*consent.declined, *files)))
-
-        def loss_answered(result: BindResult, yes: bool) -> None:
-            if yes:
-                self._keep_result(creature, genome, "Bind Mesh", result)
-
-        def confirm(result: BindResult | list[Path]) -> None:
-            if isinstance(result, list):
-                ask_about_files(self.view.window(), path, result, partial(files_answered, result))
-            elif result.lost_touch_ups:
-                ask_about_touch_ups(self.view.window(), path, result.lost_touch_ups, partial(loss_answered, result))
-            else:
-                self._keep_result(creature, genome, "Bind Mesh", result)
-
-        task = partial(mesh_binding.bind_file, genome, path, import_options, before, consent)
-        self._run_task(creature, "Binding the mesh", size, task, confirm, editing=True)
+    def _stored(self, creature: int) -> Creature:
+        return self.context.document.pool.creature(creature)
 
     def _run_task(
-        self, creature: int, title: str, size: int, task: Callable[[], T], on_done: Callable[[T], None], editing: bool
-    ) -> None:
+        self, creature: int, title: str, size: int, task: Callable[[], T], on_done: Callable[[T], object], editing: bool
+    ) -> Job:
         """Run a task. If it is for the creature on show, it cancels any task that is under way."""
         if creature != self.creature:
-            self.context.run_in_worker(title, size, task, on_done)
-            return
+            return self.context.run_in_worker(title, size, task, on_done)
         if self._job and self.busy:
             self._job.cancel(quietly=True)
         self._editing = editing
         if editing and self.result is None:
             self._opened = None  # If this task fails, the stored mesh is opened again.
-        self._job = self.context.run_in_worker(title, size, task, on_done)
+        job = self._job = self.context.run_in_worker(title, size, task, on_done)
         self.changed.emit()
+        return job
 
-    def _show_result(self, creature: int, genome: Genome, result: BindResult) -> None:
+    def _show_result(self, creature: int, result: BindResult) -> None:
         if creature == self.creature and not self.busy:
-            self._opened = genome, result.bound.asset, result.bound.binding
+            self._opened = result.genome, result.bound.asset, result.bound.binding
             self._take(result)
 
-    def _keep_result(self, creature: int, genome: Genome, label: str, result: BindResult) -> None:
-        self._show_result(creature, genome, result)
-        if self.context.run_edit(self.context.document.editing.set_mesh, creature, label, result.bound):
+    def _keep_result(self, creature: int, label: str, result: BindResult) -> bool:
+        self._show_result(creature, result)
+        if kept := self.context.run_edit(self.context.document.editing.set_mesh, creature, label, result.bound):
             self.context.set_geometry("mesh")
             self.context.announced.emit(f"Bound {result.name}: {result.placement}.")
+        return kept
+
+    def _keep_joints(self, creature: int, label: str, before: Genome, result: BindResult) -> None:
+        """The result is dropped if the creature has been reshaped meanwhile."""
+
+        def store() -> None:
+            stored = self._stored(creature)
+            if stored.genome == before:
+                poses = {**stored.animation.poses, **({SCULPT_POSE: result.new_pose} if result.new_pose else {})}
+                animation = replace(stored.animation, poses=poses)
+                self._show_result(creature, result)
+                edited = replace(stored, genome=result.genome, animation=animation, bound=result.bound)
+                self.context.document.editing.reshape(creature, label, edited)
+
+        self.context.run_edit(store)
 
     def _follow_jobs(self) -> None:
         if self._job and not self.busy and self.context.open:
@@ -212,32 +231,40 @@ class BindController(QObject):
 
         assert result.model.rig
         names = result.model.rig.skeleton.names
-        self.result, self._weights = result, painted(result.automatic, result.bound.paint, names)
+        self.result, self._weights = result, painted(result.automatic, result.bound.paint, names, result.paint_numbers)
         self.brush = replace(self.brush, joint=min(self.brush.joint, len(names) - 2))
-        self.view.reweigh(result.model, self._weights)
+        if result.painter:
+            self.view.reweigh(result.model, self._weights)
 
     def _store(self, label: str, bound: PackedBinding | None) -> None:
         if self.creature is not None:
             self.context.run_edit(self.context.document.editing.set_mesh, self.creature, label, bound)
 
     def _show(self) -> None:
-        view = self.view
-        model = self.result.model if self.result and self.context.geometry == "mesh" else self._generated_model
-        if (model or self.creature is None) and model is not view.model:
+        view, result = self.view, self.result if self.context.geometry == "mesh" else None
+        jointing = self.page is Page.JOINTS and result is not None
+        model = (result.sculpt_model if jointing else result.model) if result else self._generated_model
+        reopening = view.handles is not None and self.page is Page.JOINTS and self.busy and not self.result
+        if (model or self.creature is None) and model is not view.model and not reopening:
+            view.show_handles(None)
             view.swap(model)
             clip_generator = model.clip_generator if model else None
-            creature = None if self.creature is None else self.context.document.pool.creature(self.creature)
+            creature = None if self.creature is None else self._stored(self.creature)
             self.clip_library = ClipLibrary(clip_generator, creature.animation) if clip_generator and creature else None
+            if jointing and result and result.model.rig:
+                view.show_handles(JointHandles.of(result.model.rig.skeleton, result.pose and result.pose.world_pose))
             self._show_pose()
             view.refit()
-        brushing = self.painting and self.showing_mesh
+        view.set_waiting(self.busy)
+        painter = result and result.painter
+        brushing = self.painting and self.page is Page.WEIGHTS and self.showing_mesh and painter
         view.set_render_options(replace(view.render_options, weights=self.brush.joint if brushing else None))
-        size = self.result.painter.size / self.result.model.metres if self.result else 1
+        size = painter.size / result.model.metres if result and painter else 1
         view.set_radius(self.brush.radius * size if brushing else None)
         self.changed.emit()
 
     def _show_pose(self, live: bool = False) -> None:
-        if (model := self.view.model) and model.rig and self.clip_library:
+        if (model := self.view.model) and model.rig and self.clip_library and not self.view.handles:
             self.view.show_frame(pose_model(model, model.rig.world_pose(self.test_values(self.clip_library))), live)
 
     def _pick_bone(self, joint: int) -> None:
@@ -245,7 +272,7 @@ class BindController(QObject):
             self.set_brush(joint=joint)
 
     def _dab(self, vertex: int, smoothing: bool) -> None:
-        if self.result and self._weights and not self.busy:
+        if self.result and self.result.painter and self._weights and not self.busy:
             brush = replace(self.brush, tool=BrushTool.SMOOTH) if smoothing else self.brush
             self.view.reweigh(self.result.model, self._weights, self.result.painter.dab(self._weights, vertex, brush))
 
@@ -253,7 +280,8 @@ class BindController(QObject):
         from beastwright.rig.binding.painted_weights import pack_paint
 
         if (result := self.result) and self._weights and result.model.rig and not self.busy:
-            paint = pack_paint(result.automatic, self._weights, result.model.rig.skeleton.names, result.bound.paint)
+            names = result.model.rig.skeleton.names
+            paint = pack_paint(result.automatic, self._weights, names, result.bound.paint, result.paint_numbers)
             bound = result.bound._replace(paint=paint)
             self.result = result._replace(bound=bound)
             self._store("Paint Weights", bound)

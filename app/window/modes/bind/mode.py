@@ -14,18 +14,18 @@ from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
 from beastwright.core.animation import Pose
 from beastwright.core.mesh_asset.import_options import ImportOptions
-from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport
+from beastwright.viewer.widgets.joint_viewport import JointViewport
 
 
 class BindMode(ControlledMode):
     name = "bind"
     builds_grid = False
-    viewport: WeightPaintViewport
+    viewport: JointViewport
     controller: BindController
 
     def __init__(self, host: ModeHost) -> None:
         super().__init__(host)
-        self.page, self.viewport = QWidget(), WeightPaintViewport()
+        self.page, self.viewport = QWidget(), JointViewport()
         self.controller = BindController(self._context, self.viewport)
         self.panel = BindPanel(self.controller, host.commands)
         layout = QHBoxLayout(self.page)
@@ -49,10 +49,12 @@ class BindMode(ControlledMode):
         self.controller.show_generated(self._best_model())
 
     def hint(self) -> str:
+        if self.viewport.handles:
+            return "Drag a joint into place, from the side and then from the front. Esc cancels a drag."
         if self.viewport.radius:
             return "Drag on the mesh to paint, and beside it to orbit. Shift smooths; Ctrl+click picks a bone."
         if self.controller.result:
-            return "Check the fit with Skeleton, or against Skin. Choose a brush to touch up the weights."
+            return "Check the fit with Skeleton, or against Skin. Then move Joints, or touch up the Weights."
         return "One moment." if self.controller.busy else "Choose a mesh, or drop one here."
 
     def _model_key(self, creature_id: int, draft: bool) -> ModelKey:

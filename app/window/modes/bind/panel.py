@@ -1,6 +1,6 @@
 """The panel of the Bind view."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from html import escape
 
@@ -8,8 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from beastwright.app.tasks.mesh_binding import BindResult
 from beastwright.app.window.modes.bind.controller import BindController
 from beastwright.app.window.modes.bind.import_options import ImportOptionsForm
+from beastwright.app.window.modes.bind.pages import PAGE_TIPS, Page
+from beastwright.app.window.modes.bind.scenery_list import SceneryList
 from beastwright.app.window.widgets.basic import (
     ComboBox,
     ElidedLabel,
@@ -26,6 +29,7 @@ from beastwright.app.window.widgets.basic import (
 from beastwright.app.window.widgets.sliders import SliderRow, row_title
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.brush_settings import BrushTool
+from beastwright.rig.importers.mesh_formats import MESH_FORMATS
 from beastwright.rig.motion.clip_catalogue import clip_title
 
 _TIPS = {
@@ -36,9 +40,14 @@ _TIPS = {
 }
 _INVITATION = (
     "Export this creature as a guide, sculpt over it in another program, and bring the result back here. "
-    "It then takes this rig and all of its clips.\n\nOBJ, glTF, GLB, STL and PLY open, in any unit and any way up. "
+    f"It then takes this rig and all of its clips.\n\nAny {MESH_FORMATS} file opens, in any unit and any way up. "
     "You can also drop a file here."
 )
+_ABOUT_JOINTS = (
+    "The mesh is shown as it was sculpted. Drag each joint to where that part should bend. "
+    "The creature's rig, clips and exports all follow, and painted weights are kept."
+)
+_NOT_PAINTED = "The wrapped skin has the creature's own weights. Turn Retopologise off to paint your mesh."
 _NOTES_SHOWN = 3
 
 
@@ -51,12 +60,13 @@ class BindPanel(QWidget):
         self._name, self._invitation = ElidedLabel("title"), label(_INVITATION, "quiet", wrap=True)
         self.notes = label(name="quiet", wrap=True)
         self._listed: ClipLibrary | None = None
-        self._placing, self._painting = QWidget(), QWidget()
-        for group, rows in ((self._placing, self._placing_rows()), (self._painting, self._painting_rows())):
-            stack(group, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
-        area = scrolling_stack(self._invitation, self.notes, self._placing, self._painting, spacing=3)
+        self.tabs = {page: _toggle(page, tip, partial(controller.set_page, page)) for page, tip in PAGE_TIPS.items()}
+        self._tab_row, self._posing = spread(*self.tabs.values()), _group(self._posing_rows())
+        rows = self._placing_rows(), self._joint_rows(), self._painting_rows()
+        self._pages = dict(zip(Page, map(_group, rows), strict=True))
+        area = scrolling_stack(self._invitation, self.notes, *self._pages.values(), spacing=3)
         files = spread(button(actions["bind_file"]), button(actions["unbind"]))
-        stack(self, self._name, files, area, spacing=6, growing=area)
+        stack(self, self._name, files, self._tab_row, area, self._posing, spacing=6, growing=area)
         controller.changed.connect(self._refresh)
 
     def _placing_rows(self) -> list[QWidget]:
@@ -71,19 +81,38 @@ class BindPanel(QWidget):
         for shift in self.shifts:
             shift.slider.origin = 0
             shift.edited.connect(self._shift)
-        return [label("Placement", "heading"), self.import_form, self.size_row, *reversed(self.shifts)]
+        self.pose = ComboBox(
+            "Sculpted in", tip="The mesh is carried from this pose to the bind pose. Choose it again after changing it."
+        )
+        self.pose.activated.connect(lambda: self._controller.place(pose=self.pose.currentData()))
+        self.retopologise = check_box(
+            "Retopologise", "Wrap the creature's quad skin onto the mesh, and bake the mesh to it."
+        )
+        self.retopologise.clicked.connect(lambda wanted: self._controller.place(retopologise=wanted))
+        self.scenery = SceneryList(self)
+        self.scenery.chosen.connect(lambda choices: self._controller.place(scenery=choices))
+        pose = row(row_title("Pose"), self.pose)
+        return [self.import_form, pose, self.size_row, *reversed(self.shifts), self.retopologise, self.scenery]
+
+    def _joint_rows(self) -> list[QWidget]:
+        view = self._controller.view
+        self.mirror_joints = check_box(
+            "Mirror", "Move the other side's joint too, and keep the midline's joints on it."
+        )
+        self.mirror_joints.setChecked(view.mirror)
+        self.mirror_joints.clicked.connect(view.set_mirror)
+        reset = partial(self._controller.move_joint, None)
+        self.reset = push_button(
+            "Reset joints", "Put every joint back where it was before any was dragged.", lambda: reset()
+        )
+        return [label(_ABOUT_JOINTS, "quiet", wrap=True), row(self.mirror_joints, ElidedLabel(), self.reset)]
 
     def _painting_rows(self) -> list[QWidget]:
         controller = self._controller
-        self.tools: dict[BrushTool | None, QToolButton] = {}
-        for tool, tip in _TIPS.items():
-            self.tools[tool] = choice = QToolButton()
-            choice.setText(tool or "Look")
-            choice.setToolTip(tip)
-            choice.setCheckable(True)
-            choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            choice.clicked.connect(partial(self._choose_tool, tool))
-        self.bone, self.clip = ComboBox("Bone"), ComboBox("Test pose")
+        self.tools = {
+            tool: _toggle(tool or "Look", tip, partial(self._choose_tool, tool)) for tool, tip in _TIPS.items()
+        }
+        self.bone = ComboBox("Bone")
         self.bone.setToolTip("Red is held wholly by this bone, blue barely, grey not at all. Ctrl+click picks one.")
         self.bone.activated.connect(lambda: controller.set_brush(True, joint=self.bone.currentData()))
         self.radius = SliderRow("Radius", "Against the mesh's size.", (1, 30), 1, suffix=" %")
@@ -93,21 +122,23 @@ class BindPanel(QWidget):
         self.mirror = check_box("Mirror", "Paint the other side too, with the other side's bone.")
         self.mirror.clicked.connect(lambda mirrored: controller.set_brush(mirrored=mirrored))
         self.clear = push_button("Clear touch-ups", "Go back to the automatic weights.", controller.clear_paint)
-        self.clip.setToolTip("Hold a frame of a clip, to see how it bends. The brush works there too.")
-        self.clip_position = SliderRow("Through", "How far through the clip.", (0, 100), 1, suffix=" %")
-        self.clip_position.slider.moved.connect(self._pose)
-        for signal in (self.clip.activated, self.clip_position.edited, self.clip_position.unchanged):
-            signal.connect(self._pose)
-        return [
-            label("Weights", "heading"),
+        rows = [
             spread(*self.tools.values()),
             row(row_title("Bone"), self.bone),
             self.radius,
             self.strength,
             row(self.mirror, ElidedLabel(), self.clear),
-            row(row_title("Test pose"), self.clip),
-            self.clip_position,
         ]
+        self._brush, self._not_painted = _group(rows), label(_NOT_PAINTED, "quiet", wrap=True)
+        return [self._not_painted, self._brush]
+
+    def _posing_rows(self) -> list[QWidget]:
+        self.clip = ComboBox("Test pose", tip="Hold a frame of a clip, to see how it bends. The brush works there too.")
+        self.clip_position = SliderRow("Through", "How far through the clip.", (0, 100), 1, suffix=" %")
+        self.clip_position.slider.moved.connect(self._pose)
+        for signal in (self.clip.activated, self.clip_position.edited, self.clip_position.unchanged):
+            signal.connect(self._pose)
+        return [row(row_title("Test pose"), self.clip), self.clip_position]
 
     def _choose_tool(self, tool: BrushTool | None) -> None:
         self._controller.set_brush(tool is not None, tool=tool or self._controller.brush.tool)
@@ -134,9 +165,13 @@ class BindPanel(QWidget):
         self.notes.setText(" ".join(sentences))
         self.notes.setToolTip("".join(f"<p>{escape(note)}</p>" for note in notes))
         self.notes.setVisible(bool(self.notes.text()))
-        for group in (self._placing, self._painting):
-            group.setVisible(bool(bound))
+        self._tab_row.setVisible(bool(bound))
+        shown_groups = self._pages[controller.page], None if controller.page is Page.JOINTS else self._posing
+        for group in (*self._pages.values(), self._posing):
+            group.setVisible(bool(bound) and group in shown_groups)
             group.setEnabled(bool(result) and not controller.busy)
+        for page, tab in self.tabs.items():
+            tab.setChecked(page is controller.page)
         if result is None or result.model.rig is None or controller.busy:
             return
         if self._listed is not controller.clip_library and controller.clip_library:
@@ -146,6 +181,7 @@ class BindPanel(QWidget):
         self.import_form.show_options(
             result.import_options, *result.placement.axes, result.placement.unit or "scaled to fit"
         )
+        self._show_choices(result)
         shown = [
             result.import_options.size,
             *result.import_options.shift,
@@ -164,3 +200,30 @@ class BindPanel(QWidget):
         self.clip_position.setEnabled(self.clip.currentIndex() > 0)
         self.mirror.setChecked(brush.mirrored)
         self.clear.setEnabled(bool(result.bound.paint))
+
+    def _show_choices(self, result: BindResult) -> None:
+        options, pose = result.import_options, result.pose
+        guess = "Guess" if options.pose is not None else f"Guess: {pose.title if pose else 'Bind pose'}"
+        self.pose.set_items({None: guess, "": "Bind pose"} | {name: name for name in self._controller.pose_names})
+        self.pose.select(options.pose)
+        self.retopologise.setChecked(options.retopologise)
+        self.scenery.show_pieces(result.pieces, options.scenery)
+        self.reset.setEnabled(bool(result.genome.joint_offsets or (pose and pose.edited)))
+        self._brush.setEnabled(result.painter is not None)
+        self._not_painted.setVisible(result.painter is None)
+
+
+def _toggle(text: str, tip: str, clicked: Callable[[], None]) -> QToolButton:
+    toggle = QToolButton()
+    toggle.setText(text)
+    toggle.setToolTip(tip)
+    toggle.setCheckable(True)
+    toggle.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    toggle.clicked.connect(lambda: clicked())
+    return toggle
+
+
+def _group(rows: list[QWidget]) -> QWidget:
+    group = QWidget()
+    stack(group, *rows, spacing=3).setContentsMargins(0, 0, 0, 0)
+    return group
