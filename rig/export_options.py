@@ -77,7 +77,12 @@ class ExportOptions:
     static: bool = False  # Write the current pose as a mesh with no rig.
     source: bool = True  # Embed the creature, so that the file can be opened and bred from.
     for_maya: bool = False
-    """Write USD in centimetres, with joints whose Euler angles are zero in the bind pose. Other formats ignore it."""
+    """Write USD in centimetres, with joints whose Euler angles are zero in the bind pose.
+
+    An FBX is like that already, and gets no map on its shininess. Other formats ignore it.
+    """
+    for_unreal: bool = False
+    """Write FBX as triangles, with green down in normal maps and no map on its shininess. Other formats ignore it."""
     for_godot: bool = False  # Change the names that Godot would misread. Other formats than GLB and glTF ignore it.
 
     def __post_init__(self) -> None:
@@ -147,12 +152,14 @@ class Preset(NamedTuple):
 PRESETS = {
     "blender": Preset("Blender", ExportOptions()),
     "maya": Preset("Maya", ExportOptions(format="usd", for_maya=True)),
-    "maya-fbx": Preset("Maya, as FBX", ExportOptions(format="fbx")),
+    "maya-fbx": Preset("Maya, as FBX", ExportOptions(format="fbx", for_maya=True)),
     "houdini": Preset("Houdini", ExportOptions(format="usd")),
     "unity": Preset("Unity", ExportOptions(max_joints=256, max_triangles=30_000)),
     "unity-fbx": Preset("Unity, as FBX", ExportOptions(format="fbx", max_joints=256, max_triangles=30_000)),
     "unreal": Preset("Unreal", ExportOptions(root_motion=True, max_joints=256)),
-    "unreal-fbx": Preset("Unreal, as FBX", ExportOptions(format="fbx", root_motion=True, max_joints=256)),
+    "unreal-fbx": Preset(
+        "Unreal, as FBX", ExportOptions(format="fbx", root_motion=True, max_joints=256, for_unreal=True)
+    ),
     "godot": Preset("Godot", ExportOptions(max_joints=256, max_triangles=30_000, for_godot=True)),
 }
 

@@ -9,6 +9,8 @@ from beastwright.core.files import MAX_JSON_BYTES, parse_json
 
 MAGIC, VERSION = b"Kaydara FBX Binary  \x00\x1a\x00", 7400
 HEADER = MAGIC + struct.pack("<I", VERSION)
+CREATOR, CREATOR_FOR_UNREAL = "Beastwright", "Beastwright, for Unreal"
+"""The normal maps of a file for Unreal have green down."""
 RECORD_KEY, SOURCE_KEY = "Beastwright|Export", "Beastwright|Creature"
 TEXT_PROPERTY = "KString", "", ""
 """A property of the scene's information has its key, these three strings, and then JSON."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from beastwright.core.errors import FileError
@@ -22,6 +23,7 @@ from beastwright.rig.importers.gltf_polygons import with_polygons
 from beastwright.rig.importers.images import picture_of
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.project_files import Project
+from beastwright.rig.importers.scene_rules import LOWER_LODS, lower_lods
 
 _KEPT = {"POSITION": (0, 0, 0), "NORMAL": (0, 1, 0), "TANGENT": (1, 0, 0, 1), "COLOR_0": (1, 1, 1, 1)}
 """Each value is the default for a primitive that lacks the attribute."""
@@ -38,9 +40,11 @@ def read_gltf(project: Project) -> MeshAsset | None:
 
 def _scene(gltf: GltfDocument) -> MeshAsset | None:
     world_matrices = dict(_nodes(gltf))
+    lower = lower_lods([str(gltf.item("nodes", index).get("name")) for index in world_matrices])
     drawn = [
         (index, _instances(gltf, node), primitive)
-        for index in world_matrices
+        for index, is_lower in zip(world_matrices, lower, strict=True)
+        if not is_lower
         if "mesh" in (node := gltf.item("nodes", index))
         if node.get("extras") != {"beastwright": "obstacles"}  # They belong to a baked clip, not to the creature.
         for primitive in gltf.item("meshes", node["mesh"])["primitives"]
@@ -56,6 +60,7 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
     submeshes: list[Submesh] = []
     shared: dict[str, tuple[int, int, bool]] = {}
     total, morphs = 0, MorphReader(gltf)
+    morphs.dropped += [LOWER_LODS] * any(lower)
     for index, instances, primitive in drawn:
         for number, instance in enumerate(instances):
             key = repr((index, number, primitive["attributes"], primitive.get("targets")))
@@ -145,7 +150,12 @@ def _skinning(gltf: GltfDocument, skin: Any, attributes: dict[str, int], world_m
         )
     sets = [name.removeprefix("JOINTS") for name in attributes if name.startswith("JOINTS_")]
     joints, amounts = (np.hstack([gltf.numbers(attributes[kind + n]) for n in sets]) for kind in ("JOINTS", "WEIGHTS"))
-    amounts = amounts + np.float64(1e-12)
+    amounts = np.nan_to_num(amounts.astype(float), posinf=0, neginf=0)
+    points, weighted = np.nan_to_num(gltf.numbers(attributes["POSITION"])), amounts.sum(axis=1) > 0
+    if weighted.any() and not weighted.all():  # A vertex with no weight moves with the nearest that has some.
+        nearest = np.flatnonzero(weighted)[KDTree(points[weighted]).query(points[~weighted])[1]]
+        joints[~weighted], amounts[~weighted] = joints[nearest], amounts[nearest]
+    amounts += 1e-12
     amounts /= amounts.sum(axis=1, keepdims=True)
     return np.asarray(sum(amounts[:, i, None, None] * matrices[joints[:, i], :3] for i in range(joints.shape[1])))
 

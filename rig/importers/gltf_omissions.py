@@ -8,12 +8,13 @@ from beastwright.core.mesh_asset.specular_glossiness import SPECULAR_GLOSSINESS
 from beastwright.rig.importers.gltf_compression import DRACO, MESHOPT
 from beastwright.rig.importers.gltf_format import TRIANGLES
 from beastwright.rig.importers.omission_notes import left_out
+from beastwright.rig.importers.scene_rules import OWN_CLIPS, OWN_RIG
 
 ATTRIBUTES = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *(f"TEXCOORD_{number}" for number in range(8)))
 INSTANCING = "EXT_mesh_gpu_instancing"
 _READ = {DRACO, *MESHOPT, INSTANCING, "KHR_mesh_quantization", "KHR_texture_transform", "EXT_texture_webp"}
 _TITLES = {"KHR_lights_punctual": "lights", "KHR_materials_variants": "material variants"}
-_LISTS = {"skins": "its own rig", "animations": "its own clips", "cameras": "cameras"}
+_LISTS = {"skins": OWN_RIG, "animations": OWN_CLIPS, "cameras": "cameras"}
 
 
 def omissions(document: dict[str, Any], more: Iterable[str] = ()) -> tuple[str, ...]:

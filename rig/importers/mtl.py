@@ -4,20 +4,17 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
-from PIL import Image, ImageStat
+from typing import NamedTuple
 
 from beastwright.core.errors import quoted
-from beastwright.core.mesh_asset.materials import PBR, Materials, matt
+from beastwright.core.mesh_asset.materials import Materials
 from beastwright.core.mesh_asset.strip_paths import file_name, plain_name
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.importers.images import as_png, rgba_image
-from beastwright.rig.importers.mtl_maps import Map, Statement, Textures, aligned, parsed
+from beastwright.rig.importers.material_builder import MOST_EMISSION, MOST_IOR, MaterialBuilder, Surface
+from beastwright.rig.importers.mtl_maps import Statement, parsed
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.text_lines import encoding_advice, readable, same_names, statements
-from beastwright.rig.importers.udim import LAST_TILE
+from beastwright.rig.importers.texture_maps import Folder
 
 _SLOTS = {
     "colour": ("map_kd",),
@@ -30,10 +27,6 @@ _SLOTS = {
 _OTHER_MAPS = ("bump", "disp", "decal", "refl")
 _UNUSED_AMOUNTS = {"ps": "sheen", "pc": "clear coat", "aniso": "anisotropy"}
 _USUAL_KS = 0.5
-_USUAL_IORS = (1.45, 1.5)  # Blender's default and glTF's
-_MOST_IOR = 10  # the limit of the MTL format
-_MOST_EMISSION = 1e6
-_MOST_PARTIAL = 0.1  # the fraction of a cut-out's pixels that its soft edges may take
 
 
 class _Definition(NamedTuple):
@@ -46,13 +39,11 @@ class MaterialReader:
 
     def __init__(self, project: Project, libraries: Sequence[str], coloured: bool) -> None:
         """On a mesh that is `coloured` by its vertices, materials are white."""
-        self.notes: list[str] = []
-        self.dropped: list[str] = []
+        self._builder = MaterialBuilder(project)
+        self.notes, self.dropped = self._builder.notes, self._builder.dropped
         self.gave_colour = False  # It is set when any material takes its colour from `Kd`.
         self._project, self._coloured = project, coloured
-        self._textures = Textures(project, self.notes)
         self._defined: dict[str, _Definition] = {}
-        self._each: list[dict[str, Any]] = []
         for library in dict.fromkeys(libraries) if project.materials else ():
             files = _libraries(project, library)
             if not files:
@@ -67,25 +58,18 @@ class MaterialReader:
         A UDIM set gives one material for each tile. A name that no file defines gets a plain material.
         """
         folder, fields = self._definition(name)
-        wanted = self._statements(fields)
-        cells = np.floor(centres).clip(0, LAST_TILE).astype(int)
-        _, firsts, tile_of_face = np.unique(cells @ (1, 10), return_index=True, return_inverse=True)
-        tiles = [(u, v) for u, v in cells[firsts].tolist()]
-        sets = {slot: self._textures.tile_names(folder, each.file, tiles) for slot, each in wanted.items()}
-        if not any(sets.values()):
-            tiles, tile_of_face = tiles[:1], np.zeros(len(centres), int)
-        first = len(self._each)
-        for u, v in tiles:
-            files = {
-                slot: each._replace(file=(sets[slot] or {}).get((u, v), each.file)) for slot, each in wanted.items()
-            }
-            maps = {slot: found for slot, each in files.items() if (found := self._textures.read(folder, each))}
-            title = readable(plain_name(name))
-            self._each.append(self._material(f"{title}.{1001 + u + 10 * v}" if len(tiles) > 1 else title, fields, maps))
-        return first + tile_of_face
+        numbers = self._builder.add(self._surface(name, Folder(self._project, folder), fields), centres)
+        if not self._coloured and "kd" in fields:
+            self.gave_colour |= not all(self._builder.has_colour_map[numbers.min() :])
+        self.dropped += [what for key, what in _UNUSED_AMOUNTS.items() if self._numbers(fields, key, 0)[0]]
+        if len(set(self._numbers(fields, "ks", 0))) > 1:
+            self.dropped.append("the tint of highlights")
+        if len(set(self._numbers(fields, "tf", 1))) > 1:
+            self.dropped.append("the tint of transparency")
+        return numbers
 
     def materials(self) -> Materials:
-        return self._textures.materials(self._each)
+        return self._builder.materials()
 
     def _read_library(self, file: Path) -> None:
         fields: dict[str, str] = {}
@@ -138,41 +122,28 @@ class MaterialReader:
         clamped = [min(max(value, 0), most) for value in values if math.isfinite(value)]
         return ((clamped or [default]) * 3)[:3]
 
-    def _material(self, name: str, fields: dict[str, str], maps: dict[str, Map]) -> dict[str, Any]:
+    def _surface(self, name: str, folder: Folder, fields: dict[str, str]) -> Surface:
+        """`Ns`, `Ks`, and `Ka` as metal under illumination model 3, are read as Blender reads them."""
+
         def number(key: str, default: float, most: float = 1.0) -> float:
             return self._numbers(fields, key, default, most)[0]
 
-        # Ns, and Ka as metal under illumination model 3, are read as Blender reads them.
-        roughness = number("pr", 1 - math.sqrt(number("ns", 90, 1000) / 1000))
-        colour = [1.0] * 3
-        if not self._coloured and "colour" not in maps:
-            colour = self._numbers(fields, "kd", 0.4)
-            self.gave_colour |= "kd" in fields
-        material = matt(name, tuple(colour), roughness)
-        material[PBR]["metallicFactor"] = number("pm", number("ka", 0) if fields.get("illum") == "3" else 0)
-        self._add_colour(material, self._opacity(fields), maps.get("colour"), maps.get("opacity"))
-        self._add_roughness_metal(material, {slot: maps[slot] for slot in ("roughness", "metal") if slot in maps})
-        self._add_emission(material, self._numbers(fields, "ke", 0, _MOST_EMISSION), maps.get("emission"))
-        _add_reflectance(material, sum(self._numbers(fields, "ks", _USUAL_KS)) / 3, number("ni", 1, _MOST_IOR))
-        if bumps := maps.get("normal"):
-            self._add_normals(material, bumps)
-        self.dropped += [what for key, what in _UNUSED_AMOUNTS.items() if number(key, 0)]
-        if len(set(self._numbers(fields, "ks", 0))) > 1:
-            self.dropped.append("the tint of highlights")
-        if len(set(self._numbers(fields, "tf", 1))) > 1:
-            self.dropped.append("the tint of transparency")
-        return material
-
-    def _add_emission(self, material: dict[str, Any], emission: list[float], glow: Map | None) -> None:
-        """glTF's factor stops at 1, so the rest is a strength."""
-        strength = max(*emission, 1)
-        if glow:
-            material["emissiveTexture"] = self._textures.use(glow.picture, glow.statement.tiling)
-            material["emissiveFactor"] = [1, 1, 1]
-        elif any(emission):
-            material["emissiveFactor"] = [channel / strength for channel in emission]
-        if strength > 1:
-            material.setdefault("extensions", {})["KHR_materials_emissive_strength"] = {"emissiveStrength": strength}
+        wanted = self._statements(fields)
+        opacity, emission = self._opacity(fields), self._numbers(fields, "ke", 0, MOST_EMISSION)
+        factors = {"opacity": opacity, "emission": max(*emission, 1)}
+        if "normal" in wanted:
+            factors["normal"] = wanted["normal"].numbers("bm", 1)[0]
+        return Surface(
+            name,
+            colour=(1.0, 1.0, 1.0) if self._coloured else tuple(self._numbers(fields, "kd", 0.4)),
+            opacity=opacity,
+            roughness=number("pr", 1 - math.sqrt(number("ns", 90, 1000) / 1000)),
+            metal=number("pm", number("ka", 0) if fields.get("illum") == "3" else 0),
+            emission=tuple(emission),
+            maps=tuple((slot, each.map_file(folder, factors.get(slot, 1.0))) for slot, each in wanted.items()),
+            specular=sum(self._numbers(fields, "ks", _USUAL_KS)) / 3 / _USUAL_KS,
+            ior=number("ni", 1, MOST_IOR),
+        )
 
     def _opacity(self, fields: dict[str, str]) -> float:
         """Programs disagree on which end of `d` and `Tr` is solid, so either end is. Maya writes only `Tf`."""
@@ -180,67 +151,6 @@ class MaterialReader:
         if not fields.keys() & {"d", "tr"}:
             amounts = [sum(self._numbers(fields, "tf", 1)) / 3]
         return next((amount for amount in amounts if 0 < amount < 1), 1)
-
-    def _add_colour(self, material: dict[str, Any], opacity: float, colour: Map | None, cutout: Map | None) -> None:
-        """glTF keeps a map of opacity in the alpha of the colour map."""
-        surface = material[PBR]
-        surface["baseColorFactor"][3] = opacity
-        if opacity < 1:
-            material["alphaMode"] = "BLEND"
-        if cutout is None:
-            if colour:
-                surface["baseColorTexture"] = self._textures.use(colour.picture, colour.statement.tiling)
-            return
-        shared = colour is not None and colour.picture == cutout.picture
-        has_alpha = np.asarray(rgba_image(cutout.picture).getchannel("A")).min() < 255
-        alpha = cutout.channel("m" if shared or has_alpha else "l")
-        if shared and "imfchan" not in cutout.statement.options:
-            picture, tiling = cutout.picture, (colour or cutout).statement.tiling
-        else:
-            base = rgba_image(colour.picture).convert("RGB") if colour else Image.new("RGB", (1, 1), "white")
-            tilings = [(colour or cutout).statement.tiling, cutout.statement.tiling]
-            (base, alpha), tiling = aligned([base, alpha], tilings)
-            picture = as_png(f"{material['name']}_colour", Image.merge("RGBA", (*base.split(), alpha)))
-        surface["baseColorTexture"] = self._textures.use(picture, tiling)
-        counts = np.array(alpha.histogram())
-        clear, partial = counts[:16].sum(), counts[16:240].sum()
-        if clear and partial <= _MOST_PARTIAL * counts.sum():
-            material.setdefault("alphaMode", "MASK")
-        elif partial:
-            material["alphaMode"] = "BLEND"
-
-    def _add_roughness_metal(self, material: dict[str, Any], maps: dict[str, Map]) -> None:
-        """glTF keeps roughness in the green of one picture, and metal in its blue."""
-        if not maps:
-            return
-        tilings = [each.statement.tiling for each in maps.values()]
-        images, tiling = aligned([each.channel("l") for each in maps.values()], tilings)
-        bands, white = dict(zip(maps, images, strict=True)), Image.new("L", images[0].size, 255)
-        packed = Image.merge("RGB", [white, bands.get("roughness", white), bands.get("metal", white)])
-        surface = material[PBR]
-        surface |= {{"roughness": "roughnessFactor", "metal": "metallicFactor"}[slot]: 1 for slot in maps}
-        picture = as_png(f"{material['name']}_roughness", packed)
-        surface["metallicRoughnessTexture"] = self._textures.use(picture, tiling)
-
-    def _add_normals(self, material: dict[str, Any], bumps: Map) -> None:
-        """The same keywords are used for grey maps of height, which glTF has no place for."""
-        red, _, blue, _ = ImageStat.Stat(rgba_image(bumps.picture)).mean
-        if blue <= red + 40:
-            self.dropped.append(f"the bump map {quoted(readable(file_name(bumps.statement.file)))}")
-            return
-        material["normalTexture"] = self._textures.use(bumps.picture, bumps.statement.tiling)
-        if (strength := bumps.statement.numbers("bm", 1)[0]) != 1:
-            material["normalTexture"]["scale"] = strength
-
-
-def _add_reflectance(material: dict[str, Any], ks: float, ior: float) -> None:
-    """`Ks` is read as Blender reads it. Only glTF's colour factor may be over 1."""
-    if not math.isclose(ks, _USUAL_KS):
-        factor = ks / _USUAL_KS
-        specular = {"specularFactor": factor} if factor < 1 else {"specularColorFactor": [factor] * 3}
-        material.setdefault("extensions", {})["KHR_materials_specular"] = specular
-    if ior > 1 and ior not in _USUAL_IORS:
-        material.setdefault("extensions", {})["KHR_materials_ior"] = {"ior": ior}
 
 
 def _before_comment(text: str) -> str:

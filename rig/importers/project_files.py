@@ -19,7 +19,7 @@ from beastwright.core.errors import FileError, quoted
 from beastwright.core.mesh_asset.strip_paths import file_name
 from beastwright.rig.importers.text_lines import folded, readable, same_names
 
-_MOST_BYTES = 512 * 2**20
+MOST_FILE_BYTES = 512 * 2**20
 _TEXTURES = "textures"
 _PICTURE_FOLDERS = (_TEXTURES, "texture", "tex", "maps", "images", "sourceimages", "materials")
 
@@ -114,7 +114,7 @@ class Project:
 
 def _contents(path: Path) -> bytes | None:
     with suppress(OSError):
-        if path.stat().st_size <= _MOST_BYTES:
+        if path.stat().st_size <= MOST_FILE_BYTES:
             return path.read_bytes()
     return None
 

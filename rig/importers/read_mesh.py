@@ -8,19 +8,39 @@ from pathlib import Path
 import numpy as np
 
 from beastwright.core.errors import FileError
+from beastwright.core.extras import need_extra
 from beastwright.core.files import explained
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.mesh import face_areas
+from beastwright.rig.importers.fbx import read_fbx
 from beastwright.rig.importers.gltf import read_gltf
 from beastwright.rig.importers.limits import FURTHEST, MAX_BYTES, check_size
+from beastwright.rig.importers.mesh_formats import MESH_FORMATS, USD_SUFFIXES
 from beastwright.rig.importers.obj import read_obj
 from beastwright.rig.importers.ply import read_ply
 from beastwright.rig.importers.project_files import Consent, Project
 from beastwright.rig.importers.stl import read_stl
 from beastwright.rig.importers.text_lines import encoding_advice
 
-_READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".stl": read_stl, ".ply": read_ply}
 _SMALLEST = 1e-12
+
+
+def _read_usd(project: Project) -> MeshAsset | None:
+    need_extra("usd")
+    from beastwright.rig.importers.usd import read_usd
+
+    return read_usd(project)
+
+
+_READERS = {
+    ".obj": read_obj,
+    ".glb": read_gltf,
+    ".gltf": read_gltf,
+    ".fbx": read_fbx,
+    ".stl": read_stl,
+    ".ply": read_ply,
+}
+_READERS |= dict.fromkeys(USD_SUFFIXES, _read_usd)
 
 
 def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, materials: bool = True) -> MeshAsset:
@@ -29,7 +49,7 @@ def read_mesh(path: str | PathLike[str], consent: Consent | None = None, *, mate
     with explained(path, "read"), path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
     if path.suffix.lower() not in _READERS:
-        raise FileError(f"{path} is not an OBJ, glTF, GLB, STL or PLY file. Export the mesh as one of those.")
+        raise FileError(f"{path} is not an {MESH_FORMATS} file. Export the mesh as one of those.")
     if not size:
         raise FileError(f"{path} is empty. Export it again.")
     if size > MAX_BYTES:

@@ -7,6 +7,8 @@ from typing import Any
 from pxr import Sdf, Tf
 
 SOURCE_KEY, RECORD_KEY = "beastwright", "beastwright_export"
+OBSTACLES = "Obstacles"
+"""This prim of an export belongs to a baked clip, and not to the creature."""
 
 
 def layer_data(path: Path) -> tuple[Any, Any]:

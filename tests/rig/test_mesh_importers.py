@@ -199,7 +199,7 @@ BOX = trimesh.creation.box()
         ("a.obj", ELL + "f 0 1 2", "line 8"),
         ("a.obj", DRESSED + "f 1/9 2/1 3/1\n", "line 16: a face uses a texture coordinate"),
         ("a.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", "no area"),
-        ("a.fbx", "Kaydara", "not an OBJ, glTF"),
+        ("a.3ds", "MM", "not an OBJ, glTF"),
         ("a.ply", "nonsense", "damaged"),
         ("a.ply", ply("ascii")[:-4], "cut short"),
         ("a.ply", ply("binary_little_endian")[:-4], "cut short"),

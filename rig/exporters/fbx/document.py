@@ -26,9 +26,16 @@ from beastwright.rig.exporters.fbx.takes import Take
 from beastwright.rig.exporters.material_losses import fbx_losses
 from beastwright.rig.exporters.obstacle_mesh import obstacle_mesh
 from beastwright.rig.exporters.output_paths import identifier
-from beastwright.rig.importers.embedded_creature import GENERATOR
 from beastwright.rig.importers.export_record import sealed
-from beastwright.rig.importers.fbx_format import OBSTACLES, RECORD_KEY, ROLE_KEY, SOURCE_KEY, TEXT_PROPERTY, VERSION
+from beastwright.rig.importers.fbx_format import (
+    CREATOR,
+    OBSTACLES,
+    RECORD_KEY,
+    ROLE_KEY,
+    SOURCE_KEY,
+    TEXT_PROPERTY,
+    VERSION,
+)
 
 _AXES = {"Up": 1, "Front": 2, "Coord": 0, "OriginalUp": 1}
 _THIRTY_FRAMES = 6  # This is the time mode of 30 frames a second.
@@ -131,8 +138,8 @@ def _header(export_data: ExportData, takes: Sequence[Take]) -> list[Record]:
     active = properties(("ActiveAnimStackName", "KString", "", "", takes[0].clip.name if takes else ""))
     scene = Record("Document", (Long(1), "Scene", "Scene"), [active, *fields(RootNode=ROOT)])
     return [
-        Record("FBXHeaderExtension", (), [*about, *fields(Creator=GENERATOR), info]),
-        *fields(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=GENERATOR),
+        Record("FBXHeaderExtension", (), [*about, *fields(Creator=CREATOR), info]),
+        *fields(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=CREATOR),
         Record("GlobalSettings", (), [*fields(Version=1000), settings]),
         Record("Documents", (), [*fields(Count=1), scene]),
         Record("References"),
