@@ -1,129 +1,44 @@
 """Reads Wavefront OBJ. trimesh silently misreads tabs, comments, negative indices and concave faces."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
 from beastwright.core.colour import from_srgb
-from beastwright.core.errors import FileError, quoted
+from beastwright.core.errors import FileError
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
 from beastwright.core.vectors import Floats, Ints, length, unit
 from beastwright.rig.importers.colours import linear_colours
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.mtl import MaterialReader
+from beastwright.rig.importers.obj_tables import AGAIN, Table, corners_in, directions_in, numbers_in
 from beastwright.rig.importers.omission_notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
 from beastwright.rig.importers.project_files import Project
-from beastwright.rig.importers.text_lines import NOT_A_NUMBER, statements
+from beastwright.rig.importers.text_lines import statements
 from beastwright.rig.importers.triangulate import alike, by_material, polygons_of, triangulated
 
-_BATCH = 50_000  # lines parsed at once
 _BLOCK = 2**24
-_AGAIN = "The file may be cut short or damaged. Export it again."
 _NAMED = ("vertex", "texture coordinate", "normal")
 _POLYPAINT = re.compile(r"(?:[0-9a-fA-F]{8})+")
+_PLAIN_LINES = re.compile(r"^(v[tn]?|f) [-+./0-9eE ]*+\n(?:\1 [-+./0-9eE ]*+\n){15,}+", re.MULTILINE)
 _UNREAD = {"l": "lines", "p": "points", "curv": "curves", "curv2": "curves", "surf": "free-form surfaces"}
-
-
-class _Table:
-    """Collects the lines of one kind, and parses them into rows of numbers a batch at a time."""
-
-    def __init__(self, path: Path, kind: str, needs: str, parse: Callable[[list[str]], NDArray[Any]]) -> None:
-        self._path, self._kind, self._needs, self._parse = path, kind, needs, parse
-        self._texts: list[str] = []
-        self._numbers: list[int] = []
-        self._batches: list[NDArray[Any]] = []
-        self._lines: list[Ints] = []
-
-    def add(self, number: int, text: str) -> None:
-        self._numbers.append(number)
-        if "#" in text or "n" in text or "N" in text:
-            text = re.sub(NOT_A_NUMBER, "nan", text).partition("#")[0]
-        self._texts.append(text)
-        if len(self._texts) == _BATCH:
-            self._flush()
-
-    def finish(self) -> tuple[NDArray[Any], Ints]:
-        self._flush()
-        return np.concatenate(self._batches), np.concatenate(self._lines)
-
-    def _flush(self) -> None:
-        try:
-            self._batches.append(self._parse(self._texts))
-        except (ValueError, OverflowError):
-            self._raise_for_bad_line()
-        self._lines.append(np.array(self._numbers, int))
-        self._texts, self._numbers = [], []
-
-    def _raise_for_bad_line(self) -> NoReturn:
-        low, high = 0, len(self._texts)
-        while high - low > 1:
-            middle = (low + high) // 2
-            try:
-                self._parse(self._texts[low:middle])
-                low = middle
-            except (ValueError, OverflowError):
-                high = middle
-        line = quoted(f"{self._kind} {self._texts[low]}".strip())
-        raise FileError(f"{self._path}, line {self._numbers[low]}: {line} needs {self._needs}. {_AGAIN}")
-
-
-def _numbers(texts: list[str], least: int, most: int) -> Floats:
-    """Returns a table (n, most), with NaN where a line has fewer numbers."""
-    rows = [text.replace(",", ".").split()[:most] for text in texts]
-    widths = set(map(len, rows))
-    if min(widths, default=least) < least:
-        raise ValueError
-    if len(widths) > 1:
-        rows = [row + ["nan"] * (most - len(row)) for row in rows]
-    table = np.full((len(rows), most), np.nan)
-    if rows:
-        table[:, : len(rows[0])] = np.array(rows, float)
-    return table
-
-
-def _directions(texts: list[str], least: int, most: int) -> Floats:
-    """Exporters write NaN for the normal of a face with no area."""
-    return np.nan_to_num(_numbers(texts, least, most), posinf=0, neginf=0)
-
-
-def _corners(texts: list[str]) -> Ints:
-    """Returns (c, 4): vertex, texture coordinate and normal, with 0 for none, and at a face's first corner its size."""
-    faces = [text.split() for text in texts]
-    sizes = np.array([len(face) for face in faces], int)
-    table = np.zeros((sizes.sum(), 4), int)
-    if not len(sizes):
-        return table
-    if sizes.min() < 1:
-        raise ValueError
-    words = [word.replace("//", "/0/") for face in faces for word in face]
-    try:
-        indices = np.loadtxt(words, np.int64, None, "/", ndmin=2)[:, :3]
-    except ValueError:  # not all in one form
-        indices = np.array([[int(part or 0) for part in [*word.split("/"), "", ""][:3]] for word in words], np.int64)
-    table[:, : indices.shape[1]], table[np.cumsum(sizes) - sizes, 3] = indices, sizes
-    if not table[:, 0].all():
-        raise ValueError
-    return table
 
 
 def read_obj(project: Project) -> MeshAsset | None:
     path = project.mesh
     ends_mid_line = _prescan(path)
     tables = {
-        "v": _Table(path, "v", "three numbers", lambda texts: _numbers(texts, 3, 6)),
-        "vt": _Table(path, "vt", "one or two numbers", lambda texts: _directions(texts, 1, 2)),
-        "vn": _Table(path, "vn", "three numbers", lambda texts: _directions(texts, 3, 3)),
-        "f": _Table(path, "f", "three or more vertex numbers, from 1", _corners),
+        "v": Table(path, "v", "three numbers", lambda texts: numbers_in(texts, 3, 6)),
+        "vt": Table(path, "vt", "one or two numbers", lambda texts: directions_in(texts, 1, 2)),
+        "vn": Table(path, "vn", "three numbers", lambda texts: directions_in(texts, 3, 3)),
+        "f": Table(path, "f", "three or more vertex numbers, from 1", corners_in),
     }
     others: dict[str, list[tuple[int, str]]] = {"usemtl": [], "mtllib": [], "#MRGB": []}
     number, kind, rest = 0, "", ""
     dropped: dict[str, None] = {}
-    for number, kind, rest in statements(path):
+    for number, kind, rest in statements(path, _PLAIN_LINES):
         if table := tables.get(kind):
             table.add(number, rest)
         elif kind in others:
@@ -173,7 +88,7 @@ def _resolved(path: Path, written: Ints, lines: Ints, known: Ints, what: str) ->
         return np.full(len(written), -1)
     indices = np.where(written < 0, np.searchsorted(known, lines) + written, written - 1)
     if (wrong := (written != 0) & ((indices < 0) | (indices >= len(known)))).any():
-        raise FileError(f"{path}, line {lines[wrong.argmax()]}: a face uses a {what} that is not there. {_AGAIN}")
+        raise FileError(f"{path}, line {lines[wrong.argmax()]}: a face uses a {what} that is not there. {AGAIN}")
     return indices
 
 
@@ -182,8 +97,11 @@ def _assembled(
 ) -> MeshAsset:
     (points, uvs, normals), (vertices, uv_at, normal_at) = values, indices
     uvs, normals = np.vstack([uvs * (1, -1) + (0, 1), (0, 0)]), np.vstack([normals, (0, 0, 0)])  # the last is for none
-    variants = alike(uvs)[uv_at] * len(normals) + alike(normals)[normal_at]  # a row may be written many times
-    numbers, copies, corners = split_at_seams(len(points), vertices, np.unique(variants, return_inverse=True)[1])
+    if len(uvs) == len(normals) == 1:
+        numbers, copies, corners = vertices, np.zeros(0, int), np.zeros(len(points), int)
+    else:
+        variants = alike(uvs)[uv_at] * len(normals) + alike(normals)[normal_at]  # a row may be written many times
+        numbers, copies, corners = split_at_seams(len(points), vertices, np.unique(variants, return_inverse=True)[1])
     faces = numbers[triangulated(points[:, :3], vertices, sizes)]
     points = np.vstack([points, points[copies]])
     colours = _colours(points[:, 3:], polypaint, copies)

@@ -1,5 +1,6 @@
 """Reads the text in mesh files. Numbers and keywords are ASCII, and names are kept as bytes of any encoding."""
 
+import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -8,14 +9,23 @@ from pathlib import Path
 NOT_A_NUMBER = r"(?i)1[.,]#(?:ind|inf|[qs]nan|io|qo|[jr])\d*(?:e[-+]\d+)?(?!\S)|nan(?:\(\w*\)|[qs])"
 """It matches the spellings that C libraries print and `float` does not read."""
 _BLANK = "\ufeff\x1a\0 \t\n"
+_BLOCK = 2**21
 
 
-def statements(path: Path) -> Iterator[tuple[int, str, str]]:
-    """Yields each line's number, first word and rest. A comment stays in the rest, because names may hold `#`."""
-    pending = ""
-    with path.open(encoding="utf-8", errors="surrogateescape") as lines:
-        for number, line in enumerate(lines, 1):
-            line = pending + line.strip(_BLANK)
+def statements(path: Path, runs: re.Pattern[str] | None = None) -> Iterator[tuple[int, str, str]]:
+    """Yields each line's number, first word and rest. A comment stays in the rest, because names may hold `#`.
+
+    `runs` matches many whole lines that start with its first group and a space. They come as one statement, whose rest
+    has a line for each.
+    """
+    pending, number = "", 0
+    for text, word in _stretches(path, runs):
+        if word and not pending:
+            yield number + 1, word, text[len(word) + 1 : -1].replace(f"\n{word} ", "\n")
+            number += text.count("\n")
+            continue
+        for line in io.StringIO(text):
+            line, number = pending + line.strip(_BLANK), number + 1
             if line.endswith("\\") and "#" not in line:
                 pending = line[:-1] + " "
                 continue
@@ -24,6 +34,17 @@ def statements(path: Path) -> Iterator[tuple[int, str, str]]:
                 yield number, words[0], words[1] if len(words) > 1 else ""
     if words := pending.split(None, 1):
         yield number, words[0], "".join(words[1:]).strip()
+
+
+def _stretches(path: Path, runs: re.Pattern[str] | None) -> Iterator[tuple[str, str]]:
+    """Yields the text in whole lines. A run comes with its first word, and the rest with none."""
+    with path.open(encoding="utf-8", errors="surrogateescape") as file:
+        while block := file.read(_BLOCK) + file.readline():
+            done = 0
+            for run in runs.finditer(block) if runs else ():
+                yield from ((block[done : run.start()], ""), (run[0], run[1]))
+                done = run.end()
+            yield block[done:], ""
 
 
 def plain_numbers(text: bytes) -> bytes:
