@@ -3,23 +3,27 @@
 Points and directions are in the bind pose and in glTF's axes. A field that does not apply to a chain is left out.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.facial_features import MORPH_LABELS, FaceFeatures, faces_of
-from beastwright.core.vectors import Floats, length
+from beastwright.core.vectors import Floats, dot, length
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.face_joints import face_chains
 from beastwright.rig.helper_joints import TWIST, helper_chains
-from beastwright.rig.quaternions import inverse, multiply
+from beastwright.rig.quaternions import inverse, multiply, to_vectors
 from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.skeleton import Skeleton, build_skeleton
 
 VERSION = 1
 _LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
 _DECIMALS = 6
+
+_Fields = Iterator[tuple[str, dict[str, Any]]]
+"""These are further fields, each with the name of its chain."""
 
 
 def describe_rig(body: Body, skeleton: Skeleton) -> dict[str, Any]:
@@ -32,7 +36,7 @@ def describe_rig(body: Body, skeleton: Skeleton) -> dict[str, Any]:
         *((each.chain, "eye" if each.eye else "tongue") for each in of_faces),
     ]
     chains = {chain.name: _chain(chain, kind, skeleton) for chain, kind in typed if chain.name in skeleton.chains}
-    for name, fields in (*_soles(body, rig).items(), *_gazes(rig).items(), *_folds(body, rig.skeleton, skeleton)):
+    for name, fields in (*_soles(body, rig), *_curls(body, rig), *_gazes(rig), *_folds(body, rig.skeleton, skeleton)):
         chains.get(name, {}).update(fields)
     eyes = {each.chain.name: each.eye for each in of_faces if each.chain.name in chains}
     return {
@@ -67,33 +71,38 @@ def _chain(chain: Chain, kind: str, skeleton: Skeleton) -> dict[str, Any]:
     return fields
 
 
-def _soles(body: Body, rig: ControlRig) -> dict[str, dict[str, Any]]:
+def _soles(body: Body, rig: ControlRig) -> _Fields:
     """A foot rolls about `roll_axis`, over its `toe` and its `heel`."""
-    soles = zip(body.having(ChainType.LEG), *rig.legs.soles, strict=True) if rig.legs else ()
-    return {
-        leg.name: {"roll_axis": _listed(axis), "toe": _listed(ankle + toe), "heel": _listed(ankle + heel)}
-        for leg, axis, toe, heel in soles
-        for ankle in [leg.joints[-2]]
-    }
+    for leg, axis, toe, heel in zip(body.having(ChainType.LEG), *rig.legs.soles, strict=True) if rig.legs else ():
+        ankle = leg.joints[-2]
+        yield leg.name, {"roll_axis": _listed(axis), "toe": _listed(ankle + toe), "heel": _listed(ankle + heel)}
 
 
-def _gazes(rig: ControlRig) -> dict[str, dict[str, Any]]:
-    return {head.chain: {"look": _listed(rig.skeleton.positions[head.joint] + head.gaze)} for head in rig.heads}
+def _curls(body: Body, rig: ControlRig) -> _Fields:
+    """As a foot lifts, each of these joints of its leg bends by so many radians about its X axis."""
+    values, whole = rig.bind_values(), rig.skeleton
+    values[rig.legs.curls if rig.legs else [], 0] = 1
+    for leg in body.having(ChainType.LEG):
+        bones = rig.limbs[leg.name].bones
+        angles = dot(to_vectors(rig.flex(values, leg.name)), whole.bind[bones, :3, 0])
+        yield leg.name, {"curl": {whole.names[b]: each for b, each in zip(bones, _listed(angles), strict=True) if each}}
 
 
-def _folds(body: Body, whole: Skeleton, skeleton: Skeleton) -> list[tuple[str, dict[str, Any]]]:
+def _gazes(rig: ControlRig) -> _Fields:
+    for head in rig.heads:
+        yield head.chain, {"look": _listed(rig.skeleton.positions[head.joint] + head.gaze)}
+
+
+def _folds(body: Body, whole: Skeleton, skeleton: Skeleton) -> _Fields:
     """A wing folds by a quaternion for each bone, in the bone's own axes."""
     folded = whole.forward_kinematics(rest_rotations(body, whole, fold=True))
-    folds = []
     for chain in body.chains:
         if chain.folded is not None and (joints := skeleton.chains.get(chain.name)):
-            kept = [
-                whole.names.index(skeleton.names[joint]) for joint in (skeleton.parents[joints.start], *joints[:-1])
-            ]
+            bones = joints[:-1]
+            kept = [whole.names.index(skeleton.names[joint]) for joint in (skeleton.parents[bones[0]], *bones)]
             turns = multiply(inverse(folded.rotations[kept[:-1]]), folded.rotations[kept[1:]])
-            turns[:, :3] = (turns[:, None, :3] @ skeleton.bind[joints[:-1], :3, :3])[:, 0]
-            folds.append((chain.name, {"fold": _listed(turns)}))
-    return folds
+            turns[:, :3] = (turns[:, None, :3] @ skeleton.bind[bones, :3, :3])[:, 0]
+            yield chain.name, {"fold": _listed(turns)}
 
 
 def _face(face: FaceFeatures, eyes: list[str]) -> dict[str, Any]:

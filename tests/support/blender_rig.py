@@ -2,12 +2,14 @@
 
 The arguments are the JSON file and then the GLB files. Each error is the largest over all vertices of the skinned mesh,
 as a fraction of the creature's size, or of the leg's length for a foot.
+If a file has a clip named `pose`, that has to be the bind pose with the wings folded.
 """
 
 import json
 import random
 import sys
 import time
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -69,15 +71,23 @@ class Subject:
     def carried_by(self, joints):
         """Return the vertices that only these joints move."""
         groups = {self.skin.vertex_groups[joint].index for joint in joints if joint in self.skin.vertex_groups}
-        return [
-            v.index for v in self.skin.data.vertices if sum(g.weight for g in v.groups if g.group in groups) > 0.999
-        ]
+        vertices, of_groups, weights = self._weights
+        totals = np.bincount(vertices.astype(int), weights * np.isin(of_groups, list(groups)))
+        return np.flatnonzero(totals > 0.999)
+
+    @cached_property
+    def _weights(self):
+        return np.array([(v.index, each.group, each.weight) for v in self.skin.data.vertices for each in v.groups]).T
 
 
 def coordinates(mesh):
     points = np.empty(3 * len(mesh.vertices), np.float32)
     mesh.vertices.foreach_get("co", points)
     return points.reshape(-1, 3)
+
+
+def length_of(points):
+    return sum((end - start).length for start, end in pairwise(points))
 
 
 def imported(path, controls):
@@ -123,15 +133,17 @@ def shake(subject, dice):
 
 def snap_error(subject, description):
     dice, errors = random.Random(0), [0.0]
+    bpy.ops.object.mode_set(mode="POSE")
+    bpy.ops.pose.select_all(action="SELECT")
     for side in ("FK", "IK", "FK", "IK") if description.limbs else ():
         shake(subject, dice)
         before = subject.points()
         assert subject.error(subject.rest, before) > 0.02
-        for limb in description.limbs:
-            bpy.ops.beastwright.snap(to=side, limb=limb.name)
-            assert subject.bones[limb.control("settings")]["fk"] == (side == "FK")
+        bpy.ops.beastwright.snap(to=side)
+        assert {subject.bones[limb.control("settings")]["fk"] for limb in description.limbs} == {side == "FK"}
         errors.append(subject.error(before))
     bpy.ops.beastwright.reset_controls()
+    bpy.ops.object.mode_set(mode="OBJECT")
     return max(errors)
 
 
@@ -148,7 +160,7 @@ def foot_error(subject, description):
         wanted = []
         for leg in legs:
             joints = [subject.head(joint) for joint in leg.joints[: leg.ik_bones + 1]]
-            length = sum((end - start).length for start, end in pairwise(joints))
+            length = length_of(joints)
             line = joints[-1] + length * Vector(drag) - joints[0]
             goal = joints[0] + line * min(REACH * length / line.length, 1)
             subject.shift(leg.control(), goal - joints[-1])
@@ -173,6 +185,82 @@ def look_error(subject, description):
         errors.append((seen - joint.head).angle(subject.bones[head.control("look")].head - joint.head))
     subject.clear()
     return max(errors)
+
+
+def head_errors(subject, description):
+    """Return how far a head is from its dragged control, and how much its neck grows once it may not stretch."""
+    heads, misses, growths = [chain for chain in description.chains.values() if chain.look], [0.0], [0.0]
+    for head in heads:
+        subject.shift(head.control(), Vector((0.05, -0.1, 0.1)) * subject.size)
+    subject.points()
+    for head in heads:
+        misses.append((subject.bones[head.bones[0]].head - subject.bones[head.control()].head).length)
+        subject.bones[head.control()]["stretch"] = 0.0
+    subject.points()
+    for head in heads:
+        joints = [*description.carrier(head).bones, head.bones[0]]
+        posed, rest = (length_of(map(at, joints)) for at in (lambda joint: subject.bones[joint].head, subject.head))
+        growths.append(abs(posed - rest))
+    subject.clear()
+    return {"head": max(misses) / subject.size, "kept length": max(growths) / subject.size}
+
+
+def roll_error(subject, description):
+    """Return how far the toe slides as the heel rises, or the heel as the toe rises."""
+    legs, errors = [limb for limb in description.limbs if limb.type == "leg" and limb.has_end], [0.0]
+    for angle in (1.0, -0.5):
+        for leg in legs:
+            subject.bones[leg.control("roll")].rotation_euler.x = angle
+        subject.shift("CTRL-body", (0, 0, -0.1 * description.pivot.z))  # The legs then reach.
+        subject.points()
+        for leg in legs:
+            ends = [leg.bones[-1], *(toes.bones[0] for toes in description.on(leg, "toes"))]
+            end, pivot = subject.bones[ends[-1]], leg.toe if angle > 0 else leg.heel
+            foot = subject.bones[leg.bones[-1]]
+            assert abs((foot.matrix @ foot.bone.matrix_local.inverted()).to_quaternion().angle - abs(angle)) < 0.01
+            slide = end.matrix @ end.bone.matrix_local.inverted() @ pivot - pivot
+            errors.append(slide.length / length_of(map(subject.head, leg.joints)))
+    subject.clear()
+    return max(errors)
+
+
+def placement_error(subject):
+    """A pose has to be the same wherever the armature stands, and whatever its size."""
+    shake(subject, random.Random(1))
+    before = subject.points()
+    subject.rig.matrix_world = Matrix.LocRotScale((3, -2, 1), Euler((0.3, 0, 2)), (2.5, 2.5, 2.5))
+    error, subject.rig.matrix_world = subject.error(before), Matrix()
+    subject.clear()
+    return error
+
+
+def fold_error(subject, description, folded):
+    """`folded` has the vertices of Beastwright's own pose with every wing folded."""
+    wings = [subject.bones[f"FK-{chain.bones[0]}"] for chain in description.chains.values() if chain.type == "wing"]
+    for wing in wings:
+        wing["fold"] = 1.0
+    assert subject.error(subject.rest) > 0.1
+    return subject.error(folded)
+
+
+def grip(subject, description):
+    """Return the mean distance of the fingertips from their wrists in a fist, and from each other in a spread hand.
+
+    Each is a fraction of the distance at rest.
+    """
+    hands = [(arm, fingers) for arm in description.limbs if (fingers := description.on(arm, "finger"))]
+
+    def distances(close, spread):
+        for arm, _ in hands:
+            subject.bones[arm.control("grip")].rotation_euler = close, 0, -spread if arm.side == "_R" else spread
+        subject.points()
+        tips = [[subject.bones[finger.joints[-1]].head for finger in fingers] for _, fingers in hands]
+        wrists = [subject.bones[arm.bones[-1]].head for arm, _ in hands]
+        reaches = [(tip - wrist).length for own, wrist in zip(tips, wrists, strict=True) for tip in own]
+        return np.mean(reaches), np.mean([length_of(own) for own in tips]) + 1e-9
+
+    (fist, _), (_, spread), (reach, span) = distances(1, 0), distances(0, 0.6), distances(0, 0)
+    return {"fist": fist / reach, "spread": spread / span}
 
 
 def idle_controls(subject, description):
@@ -202,6 +290,15 @@ def idle_controls(subject, description):
     return idle
 
 
+def side_colours(subject, description):
+    colours = {}
+    for bone in (bone for bone in subject.bones if bone.custom_shape):
+        colour = bone.bone.color.custom if hasattr(bone.bone, "color") else bone.bone_group.colors
+        side = description.chains[bone.bone["beastwright_chain"]].side
+        colours[side] = "#" + bytes(round(255 * level) for level in colour.normal).hex()
+    return colours
+
+
 def needs_python(driver):
     return driver.type == "SCRIPTED" and not driver.is_simple_expression
 
@@ -221,7 +318,13 @@ def measure(path):
     subject = Subject()
     found["rest"] = max(found["rest"], subject.error(subject.rest))
     found |= {"foot": foot_error(subject, description), "look": look_error(subject, description)}
-    found["idle controls"] = idle_controls(subject, description)
+    found |= {"roll": roll_error(subject, description), "placement": placement_error(subject)}
+    found |= head_errors(subject, description)
+    if any(chain.type == "finger" for chain in description.chains.values()):
+        found |= grip(subject, description)
+    if "pose" in films:
+        found["fold"] = fold_error(subject, description, films["pose"][0])
+    found |= {"idle controls": idle_controls(subject, description), "colours": side_colours(subject, description)}
     animated = (each.animation_data for each in (subject.rig, subject.rig.data, *bpy.data.shape_keys))
     drivers = [curve.driver for each in animated if each for curve in each.drivers]
     found["bad drivers"] = [d.expression for d in drivers if not d.is_valid or needs_python(d)]

@@ -15,7 +15,7 @@ from .splines import BEND_TOTALS, add_spline
 _BUILT_WITH_CARRIER = ("head", "toes")
 
 
-def build(armature: Object, fields: dict[str, Any], *_: Any) -> None:
+def build(armature: Object, fields: dict[str, Any]) -> None:
     """`fields` is the export's description of the rig. The armature has to be the active object, in Object mode."""
     description = parse(fields)
     rig = RigBuilder(armature, description)

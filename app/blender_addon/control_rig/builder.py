@@ -1,7 +1,8 @@
 """Collects the bones, constraints and drivers of a rig, and then adds them to an armature."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -52,6 +53,19 @@ def while_used(text: str = "1", **paths: str) -> Expression:
     return Expression(f"used * ({text})", {"used": setting_path(ROOT, USE_CONTROLS), **paths})
 
 
+@contextmanager
+def without_meshes(armature: Object) -> Iterator[None]:
+    """Blender does not skin or subdivide the armature's meshes meanwhile."""
+    meshes = [child for child in armature.children if not child.hide_viewport]
+    for mesh in meshes:
+        mesh.hide_viewport = True
+    try:
+        yield
+    finally:
+        for mesh in meshes:
+            mesh.hide_viewport = False
+
+
 @dataclass
 class _NewBone:
     parent: str | None
@@ -75,7 +89,7 @@ class RigBuilder:
         self._settings: list[tuple[str, str, float, str]] = []
         self._constraints: list[tuple[str, str, float | Expression, dict[str, Any]]] = []
         self._fields: list[tuple[str, str, Any]] = []
-        self._rolls: list[tuple[str, Expression]] = []
+        self._drivers: list[tuple[str, str, int, Expression]] = []
         self._hidden: list[tuple[str, Expression]] = []
 
     def at(self, name: str) -> Vector:
@@ -149,16 +163,21 @@ class RigBuilder:
     def assign(self, bone: str, **fields: Any) -> None:
         self._fields += [(bone, field, value) for field, value in fields.items()]
 
+    def drive(self, bone: str, field: str, value: Expression, index: int = -1) -> None:
+        self._drivers.append((bone, field, index, value))
+
     def roll_by(self, bone: str, angle: Expression) -> None:
         """The bone turns about its X axis by this many radians."""
-        self._rolls.append((bone, angle))
+        self.assign(bone, rotation_mode="XYZ")
+        self.drive(bone, "rotation_euler", angle, index=0)
 
     def hide_when(self, bones: Sequence[str], condition: Expression) -> None:
         self._hidden += [(bone, condition) for bone in bones]
 
     def finish(self) -> None:
         """The armature has to be the active object."""
-        self._add_bones()
+        with without_meshes(self.armature):
+            self._add_bones()
         posed = self.armature.pose.bones
         for name, new in self._bones.items():
             self._dress(posed[name], new)
@@ -170,9 +189,8 @@ class RigBuilder:
             self._add_constraint(posed[owner], kind, influence, fields)
         for bone, field, value in self._fields:
             setattr(posed[bone], field, value)
-        for bone, angle in self._rolls:
-            posed[bone].rotation_mode = "XYZ"
-            self._drive(posed[bone].driver_add("rotation_euler", 0), angle)
+        for bone, field, index, expression in self._drivers:
+            self._drive(posed[bone].driver_add(field, index), expression)
         for bone, condition in self._hidden:
             self._drive(versions.hider(posed[bone]).driver_add("hide"), condition)
         self._add_collections()

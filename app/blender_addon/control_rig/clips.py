@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..actions import add_curve, assign, curves_of, new_action
 from ..creature_data import add_clip, clips_of
 from . import versions
-from .builder import SPLINE_FK, setting_path
+from .builder import SPLINE_FK, setting_path, without_meshes
 from .description import ROOT, USE_CONTROLS
 from .matching import PoseMatcher, Transforms
 from .posing import controls_of, free_channels, morphs_of, reset, rotation_channel, settings_of
@@ -74,7 +73,7 @@ def bake_to_skeleton(context: Context, armature: Object) -> Action:
     frames, morphs, shown = _frames(source), morphs_of(armature), scene.frame_current
     poses: list[Transforms] = []
     weights = []
-    with _without_meshes(armature):
+    with without_meshes(armature):
         for frame in frames:
             scene.frame_set(frame)
             motions = {None: Matrix(), **matcher.evaluated(armature)}
@@ -89,19 +88,6 @@ def bake_to_skeleton(context: Context, armature: Object) -> Action:
         _key(action, f'["{name}"]', 0, frames, values, "Face")
     _key_switch(action, frames, 0.0)
     return action
-
-
-@contextmanager
-def _without_meshes(armature: Object) -> Iterator[None]:
-    """Blender does not evaluate them meanwhile."""
-    meshes = [child for child in armature.children if not child.hide_viewport]
-    for mesh in meshes:
-        mesh.hide_viewport = True
-    try:
-        yield
-    finally:
-        for mesh in meshes:
-            mesh.hide_viewport = False
 
 
 def _frames(action: Action) -> range:

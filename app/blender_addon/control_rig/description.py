@@ -1,7 +1,7 @@
 """The description of a rig that an export carries, and the names of the bones that are built from it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -35,6 +35,8 @@ class ChainDescription:
     toe: Vector | None = None
     heel: Vector | None = None
     roll_axis: Vector | None = None
+    curl: dict[str, float] = field(default_factory=dict)
+    """These joints bend by so many radians as the foot lifts."""
     look: Vector | None = None
     fold: list[Quaternion] | None = None
 

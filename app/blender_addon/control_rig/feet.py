@@ -1,15 +1,17 @@
 """A foot's IK control, which stays with the root, and its roll over the heel, the ball and the toe."""
 
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from .builder import Expression, RigBuilder
-from .description import ROOT, ChainDescription
+from .description import ROOT, ChainDescription, ik_control
 from .fk_chains import CLEARANCE, UP, add_fk_chain
 from .shapes import ControlShape, aimed, moved
 
+CURL = "curl"
 _BALL_ROLL = 0.5  # The toes stay flat for this many radians of roll.
 _ROLL_LIMITS = (-0.7, 1.3)
 _SOLE_MARGIN = 1.25
+_CURL_HEIGHT = 0.25  # A leg is fully curled when its foot has risen by this fraction of the line from its hip.
 _SMALLEST_SOLE = 0.04  # of the leg's length
 
 
@@ -45,3 +47,23 @@ def add_foot(rig: RigBuilder, leg: ChainDescription, blend: str) -> tuple[str, l
         rig.roll_by(flat, Expression(f"(fk - 1) * {ball}", {"fk": blend, **paths}))
         add_fk_chain(rig, each, flat)
     return rig.mechanism(leg.mechanism("ankle"), parent, rig.rest[end]), [foot, roll]
+
+
+def curl_height(hip: Vector, ankle: Vector) -> float:
+    return float(_CURL_HEIGHT * (ankle - hip).length)
+
+
+def add_curl(rig: RigBuilder, leg: ChainDescription) -> Expression:
+    """Bend the shape that IK starts from as the foot lifts, so that a straight foreleg folds at the wrist.
+
+    Return how far the leg is curled, from 0 to 1.
+    """
+    amount = rig.setting(leg.control("settings"), CURL, 1.0, "How much the leg curls as its foot is lifted")
+    height = curl_height(rig.at(leg.joints[0]), rig.at(leg.joints[leg.ik_bones]))
+    lift = {"name": "Curl", "map_from": "LOCATION", "map_to_x_from": "Z", "from_max_z": height}
+    for joint in leg.bones[: leg.ik_bones]:
+        if angle := leg.curl.get(joint):
+            influence = Expression("curl", {"curl": amount})
+            rig.map_rotation(ik_control(joint), leg.control(), influence, to_max_x_rot=angle, **lift)
+    paths = {"curl": amount, "lift": f'pose.bones["{leg.control()}"].location[2]'}
+    return Expression(f"curl * clamp(lift / {height:.6f})", paths)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from mathutils import Matrix, Vector
 
@@ -12,8 +13,28 @@ from .shapes import ControlShape, aimed, moved
 UP, FORWARD = Vector((0, 0, 1)), Vector((0, -1, 0))
 CLEARANCE = 1.3
 """A shape round a bone is this many times as wide as the flesh."""
-_RING_PLACES = {"jaw": 0.85, "ear": 0.7, "eye": 1.0, "toes": 0.7, "clavicle": 0.8}  # along the bone; others are halfway
 _ROOT_SIZE, _BODY_WIDTH = 0.62, 1.7
+
+
+class _FkStyle(NamedTuple):
+    shape: str = "ring"
+    place: float = 0.5
+    """It is this far along the bone."""
+    girth: float = CLEARANCE
+    least: float = 0.02
+    """Its radius is at least this fraction of the chain's length."""
+
+
+_FK_STYLES = {
+    "jaw": _FkStyle("chin", place=0.8),
+    "tongue": _FkStyle(girth=0.4),
+    "eye": _FkStyle(place=1.0),
+    "ear": _FkStyle(place=0.7, least=0.2),
+    "toes": _FkStyle(place=0.7, girth=1.0),
+    "clavicle": _FkStyle("frame", place=0.8),
+    "wing": _FkStyle(least=0.09),
+    "fin": _FkStyle(least=0.25),
+}
 
 
 def add_root(rig: RigBuilder) -> None:
@@ -37,10 +58,11 @@ def add_root(rig: RigBuilder) -> None:
 
 
 def add_fk(rig: RigBuilder, chain: ChainDescription, parent: str, collection: str = "") -> list[str]:
-    controls = []
+    controls, style = [], _FK_STYLES.get(chain.type, _FkStyle())
+    least = style.least * rig.length(chain.joints)
     for (joint, end), radius in zip(pairwise(chain.joints), chain.radii, strict=True):
-        place = rig.at(joint).lerp(rig.at(end), _RING_PLACES.get(chain.type, 0.5))
-        ring = ControlShape("ring", moved(rig.rest[joint], place), CLEARANCE * radius)
+        place = rig.at(joint).lerp(rig.at(end), style.place)
+        ring = ControlShape(style.shape, moved(rig.rest[joint], place), max(style.girth * radius, least))
         parent = rig.control(fk_control(joint), parent, rig.rest[joint], chain, ring, collection=collection)
         controls.append(parent)
     return controls

@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 
 from .builder import IK_SHAPES, Expression, RigBuilder, while_used
 from .description import ChainDescription, fk_control, ik_control
-from .feet import add_foot
+from .feet import add_curl, add_foot
 from .fk_chains import CLEARANCE, add_bend, add_fk, add_space
 from .shapes import ControlShape, aimed, moved
 
@@ -101,17 +101,21 @@ def _add_ik_chain(rig: RigBuilder, limb: ChainDescription, parent: str, goal: st
         parent = rig.control(ik_control(joint), parent, rest, limb, frame, collection=IK_SHAPES, length=length)
         controls.append(parent)
     rig.constrain(parent, "IK", subtarget=goal, chain_count=len(controls), use_stretch=False)
-    for control in _stiff(rig, joints, controls):
-        rig.assign(control, **{f"ik_stiffness_{axis}": _STIFFNESS for axis in "xyz"})
+    curled = add_curl(rig, limb) if limb.curl else None
+    for joint in _stiff(rig, joints):
+        rig.assign(ik_control(joint), **{f"ik_stiffness_{axis}": _STIFFNESS for axis in "xyz"})
+        if curled and joint in limb.curl:
+            loosened = Expression(f"{_STIFFNESS} * (1 - {curled.text})", curled.paths)
+            rig.drive(ik_control(joint), "ik_stiffness_x", loosened)
     return controls
 
 
-def _stiff(rig: RigBuilder, joints: Sequence[str], controls: Sequence[str]) -> list[str]:
-    """The solver folds each joint away from the line to the goal. Return the controls that this would bend backward."""
+def _stiff(rig: RigBuilder, joints: Sequence[str]) -> list[str]:
+    """The solver folds each joint away from the line to the goal. Return the joints that this would bend backward."""
     points, stiff = [rig.at(joint) for joint in joints], []
-    for index, control in enumerate(controls[1:], 1):
+    for index, joint in enumerate(joints[1:-1], 1):
         before, after = points[index] - points[index - 1], points[index + 1] - points[index]
         folding = (points[index] - points[0]).cross(points[-1] - points[index])
         if before.angle(after) < _CLEAR_BEND or before.cross(after).dot(folding) < 0:
-            stiff.append(control)
-    return stiff if len(stiff) < len(controls) - 1 else []
+            stiff.append(joint)
+    return stiff if len(stiff) < len(joints) - 2 else []

@@ -7,6 +7,7 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from .description import BODY, ROOT, ChainDescription, description_of, fk_control, ik_control
+from .feet import curl_height
 
 Transforms = dict[str, Matrix]
 Motions = Mapping[str, Matrix]
@@ -60,8 +61,8 @@ class PoseMatcher:
             carried = motions[bone]
         return transforms
 
-    def ik(self, limb: ChainDescription, motions: Motions, space: Matrix) -> Transforms:
-        """`space` is the motion of the goal's parent. The foot's roll has to be 0."""
+    def ik(self, limb: ChainDescription, motions: Motions, space: Matrix, curl: float = 1.0) -> Transforms:
+        """`space` is the motion of the goal's parent, and `curl` is a leg's setting. The foot's roll has to be 0."""
         goal, pole, swing = limb.control(), limb.control("pole"), limb.mechanism("swing")
         end = limb.joints[limb.ik_bones]
         place = motions[end] @ self._rest[end].translation
@@ -74,7 +75,9 @@ class PoseMatcher:
         hinge = (frame.inverted() @ motions[limb.bones[0]] @ self._rest[swing]).col[0]
         carried = frame @ Matrix.Rotation(math.atan2(-hinge.z, hinge.x), 4, "Y") @ self._inverse[swing]
         transforms[pole] = Matrix.Translation(self.local(pole, frame @ self._inverse[swing], carried).translation)
+        lift = transforms[goal].translation.z / curl_height(self._rest[swing].translation, self._rest[end].translation)
         for bone in limb.bones[: limb.ik_bones]:
-            transforms[ik_control(bone)] = self.local(ik_control(bone), carried, motions[bone])
+            uncurl = Matrix.Rotation(-limb.curl.get(bone, 0) * curl * min(max(lift, 0), 1), 4, "X")
+            transforms[ik_control(bone)] = uncurl @ self.local(ik_control(bone), carried, motions[bone])
             carried = motions[bone]
         return transforms

@@ -8,12 +8,14 @@ from mathutils import Matrix
 
 from .builder import CHAIN
 from .description import ChainDescription, description_of
+from .feet import CURL
 from .limbs import BLEND
 from .matching import Motions, PoseMatcher, Transforms
 
 SETTING_LABELS = {
     "use_controls": "Use Controls",
     BLEND: "IK to FK",
+    CURL: "Curl",
     "stretch": "Stretch",
     "hold": "Hold",
     "fold": "Fold",
@@ -67,7 +69,8 @@ def snap(armature: Object, limbs: Sequence[ChainDescription], to_fk: bool, key: 
                 armature, matcher, motions, matcher.fk(limb, motions, motions[limb.parent])
             )
         else:
-            transforms |= matcher.ik(limb, motions, motions[matcher.parents[limb.control()]])
+            space, curl = motions[matcher.parents[limb.control()]], bones[limb.control("settings")].get(CURL, 0.0)
+            transforms |= matcher.ik(limb, motions, space, curl)
             if limb.control("roll") in bones:
                 transforms[limb.control("roll")] = Matrix()
         for toes in matcher.description.on(limb, "toes"):

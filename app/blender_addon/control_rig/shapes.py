@@ -31,6 +31,10 @@ def _rounded_square(corner: float) -> list[tuple[float, float]]:
         for quarter, (x, y) in enumerate(centres)
         for a, b in _arc(90 * quarter, 90 * quarter + 90, 5)
     ]
+    return _closed(points)
+
+
+def _closed(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
     return [*points, points[0]]
 
 
@@ -56,7 +60,10 @@ _LINES: dict[str, list[Line]] = {
     "frame": [[(a, 0, b) for a, b in _rounded_square(0.35)]],
     "plate": [[(a, b, 0) for a, b in _rounded_square(0.3)]],
     "sole": [[(a, b, 0) for a, b in _rounded_square(0.6)]],
-    "saddle": [[(a, 0.3 * (a * a - b * b), b) for a, b in _arc()]],
+    "chin": [
+        [(a, 0, b) for a, b in _closed([*_arc(10, 170, 16), *((1.25 * a, 1.25 * b) for a, b in _arc(170, 10, 16))])]
+    ],
+    "saddle": [[(a, 0.18 * (a * a - b * b), b) for a, b in _arc()]],
     "root": [[(a, b, 0) for a, b in _arc(steps=64)], [(-0.12, -1.04, 0), (0, -1.2, 0), (0.12, -1.04, 0)]],
     "ball": _in_three_planes(_arc(steps=20)),
     "diamond": _in_three_planes(_arc(steps=4)),

@@ -21,7 +21,7 @@ BEND_TOTALS = {"spine": 1, "torso": 2, "neck": 1.5, "tail": 3, "tentacle": 3, "a
 """These types of chain are splines. Each bends by this many times the angle of its bend control, if it has one."""
 _STIFF = ("wing", "trailing")  # These swing from the root toward the tip control, and the others curve.
 _BONES_IN_SPAN, _MOST_SPANS = 3, 6
-_SMALLEST_HANDLE = 0.035  # of the chain's length
+_SMALLEST_HANDLE, _LARGEST_TIP = 0.035, 0.1  # of the chain's length
 
 Shares = dict[str, Sequence[float]]
 """For each control, how much of its movement each joint takes."""
@@ -76,8 +76,11 @@ def _add_end(
         frame = moved(rest, rest.translation.lerp(rig.at(head.joints[-1]), 0.15))
         shape = ControlShape("frame", frame, 1.2 * CLEARANCE * max(head.radii[0], chain.radii[-1]))
     else:
-        rest = rig.rest[chain.joints[-1]]
-        shape = ControlShape("box", rest, max(chain.radii[-1], _SMALLEST_HANDLE * distances[-1]))
+        rest, size = (
+            rig.rest[chain.joints[-1]],
+            min(max(chain.radii[-1] / distances[-1], _SMALLEST_HANDLE), _LARGEST_TIP),
+        )
+        shape = ControlShape("box", rest, size * distances[-1])
     owner, power = head or chain, 1 if chain.type in _STIFF else 2
     control = rig.control(owner.control(), parent, rest, owner, shape, moves=True)
     return {control: [(distance / distances[-1]) ** power for distance in distances]}
@@ -97,7 +100,7 @@ def _add_points(
         rest = rig.rest[chain.joints[stop]]
         seat = rig.mechanism(chain.mechanism(f"point{number}"), fk[stop], rest)
         _take_shares(rig, seat, ends, stop)
-        ring = ControlShape("ring", rest, CLEARANCE * max(chain.radii[stop - 1 : stop + 1]))
+        ring = ControlShape("ring", rest, max(CLEARANCE * chain.radii[stop - 1], _SMALLEST_HANDLE * distances[-1]))
         control = rig.control(chain.control(f"point{number}"), seat, rest, chain, ring, moves=True)
         start, middle, end = distances[before], distances[stop], distances[after]
         shares[control] = [
