@@ -33,7 +33,7 @@ _SMALLEST, _SMALLEST_ROUGH = 0.035, 0.08
 _LOWEST, _UPRIGHT = 0.05, 0.3
 _OVER, _HOVERING, _SOLE = 0.1, 0.5, 0.04
 _ONE_FIGURE, _GAP = 0.55, 0.06
-_MOST_SUNK, _MOST_HANGING, _MOST_OVERTOPPED, _BLOCKY = 0.3, 0.06, 0.6, 0.7
+_MOST_SUNK, _MOST_HANGING, _MOST_OVERTOPPED, _SADDLE, _BLOCKY = 0.3, 0.06, 0.6, 0.1, 0.7
 _ON_FEET, _OVERHANGING = 0.35, 0.8
 _CELLS = 40  # across the figure
 
@@ -59,6 +59,10 @@ class BaseShape(NamedTuple):
     @property
     def squat(self) -> bool:
         return self.height < _SQUAT * self.outline.width
+
+    @property
+    def planar(self) -> bool:
+        return self.height < _TOP_THICKNESS * self.outline.length
 
     @property
     def plausible(self) -> bool:
@@ -88,6 +92,11 @@ class Stance(NamedTuple):
     contact: float
     """It touches the base with this much of the area of its shadow."""
     blocky: bool
+    """It is made of boxes, so its own parts look machined."""
+
+    @property
+    def on_feet(self) -> bool:
+        return self.contacts > 1 and self.contact < _ON_FEET
 
 
 class Verdict(NamedTuple):
@@ -120,27 +129,30 @@ def judge(base: Samples, rest: Samples, up: Floats, shells: Ints | None) -> Verd
     if len(figure.points) < _FEWEST_POINTS:
         return None
     stance = _stance_of(figure, rest.area, base, up, not separate)
-    on_feet = stance.contacts > 1 and stance.contact < _ON_FEET
     for each in shapes:
         if _stands_over(stance, each, separate) and _is_no_animal(stance, each, separate):
             score = (each.top or each.outline).area * (_SURER if each.exact else 1)
-            return Verdict(_kind_of(each, stance), score, figure, each.exact, bool(each.top) or on_feet, on_feet)
+            certain = stance.on_feet or (each.top is not None and not each.planar)
+            return Verdict(_kind_of(each, stance), score, figure, each.exact, certain, stance.on_feet)
     return None
 
 
 def _kind_of(shape: BaseShape, stance: Stance) -> Kind:
     outline = shape.outline
     thin = shape.height < (_GROUND if shape.sheet and not shape.top else _SLAB) * outline.width
-    floor = shape.height < _TOP_THICKNESS * outline.length or (thin and outline.width > _WIDE * stance.size)
+    floor = shape.planar or (thin and outline.width > _WIDE * stance.size)
     return "floor" if floor else "plinth"
 
 
 def _stands_over(stance: Stance, shape: BaseShape, separate: bool) -> bool:
     top, size, machined = shape.top or shape.outline, stance.size, shape.top is not None and shape.stable
     plain = machined and shape.squat and not stance.blocky
-    shortest = _SHORTEST if plain else _WIDE if stance.blocky and not shape.squat else _SHORTEST_ROUGH
+    like_saddle = stance.contacts == 1 and top.length < size / _VAST and stance.overtopped > _SADDLE
+    like_torso = stance.blocky and shape.height > _GROUND * shape.outline.width and not stance.on_feet
+    squashed_sole = shape.planar and not (separate or shape.sheet) and top.width < size
     return (
-        top.length > shortest * size
+        not (like_saddle or like_torso or squashed_sole)
+        and top.length > (_SHORTEST if plain else _SHORTEST_ROUGH) * size
         and top.area > (_SMALLEST if machined else _SMALLEST_ROUGH) * size**2
         and top.beyond(stance.middle) < _OVER * size * machined
         and stance.height > _LOWEST * size

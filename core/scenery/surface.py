@@ -67,9 +67,9 @@ class Surface(NamedTuple):
             firsts, points, _ = asset.welded()
             positions, faces = positions[firsts], points[faces]
         positions = (positions - asset.bounds.mean(axis=0)) / asset.size
-        a, b, c = positions.take(faces.T, axis=0)
+        a, b, c = positions.astype(np.float32).take(faces.T, axis=0)
         crosses = cross(b - a, c - a)
-        return cls(positions, faces, crosses, length(crosses) / 2 + 1e-30)
+        return cls(positions, faces, crosses, length(crosses).astype(float) / 2 + 1e-30)
 
     def samples(self, faces: Ints, count: int) -> Samples:
         """Return points on these faces, which are the same every time."""
@@ -80,4 +80,5 @@ class Surface(NamedTuple):
         across, along = np.sqrt(turns * _STEPS[0] % 1)[:, None], (turns * _STEPS[1] % 1)[:, None]
         a, b, c = self.positions.take(self.faces[faces[rows]].T, axis=0)
         points = a + across * (b - a + along * (c - b))
-        return Samples(points, unit(self.crosses[faces[rows]]), areas[rows] / (chances[rows] * count), faces[rows])
+        normals = unit(self.crosses[faces[rows]].astype(float))
+        return Samples(points, normals, areas[rows] / (chances[rows] * count), faces[rows])

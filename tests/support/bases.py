@@ -50,11 +50,11 @@ def on_base(positions, faces, kind, joint="separate", scale=1.0, seed=0):
     feet = used[used[:, 1] < lowest + 0.1 * size]
     middle = (feet.min(axis=0) + feet.max(axis=0)) / 2
     spans = np.full(2, 2 * size) if kind in FLOORS else np.ptp(feet, axis=0)[::2] + 0.25 * size
-    points, triangles = _arrays(_base(kind, spans * scale / size, rng))
+    points, triangles = mesh_of(_base(kind, spans * scale / size, rng))
     points = points[:, [0, 2, 1]] * (size, size, -size) + middle * (1, 0, 1)
     points[:, 1] += _drop(used, points, kind) + (0 if joint == "separate" else _SUNK * size)
     base = Staged(points, triangles, np.ones(len(triangles), bool))
-    staged = _fused(animal, base) if joint == "fused" else _joined(animal, base)
+    staged = _fused(animal, base) if joint == "fused" else joined(animal, base)
     if kind in (
         "sheet",
         "ground",
@@ -82,8 +82,8 @@ def with_props(staged, kinds=PROPS, seed=0):
         place = middle + size * np.array([0.85 * np.cos(turn), rng.uniform(0.1, 0.4), 0.85 * np.sin(turn)])
         props.append((_Solid.tetrahedron().scale(tuple(rng.uniform(0.002, 0.008, 3))), place))
     for solid, place in props:
-        points, faces = _arrays(solid)
-        staged = _joined(staged, Staged(points * size + place, faces, np.ones(len(faces), bool)))
+        points, faces = mesh_of(solid)
+        staged = joined(staged, Staged(points * size + place, faces, np.ones(len(faces), bool)))
     return staged
 
 
@@ -91,6 +91,18 @@ def turned(staged, seed=0):
     """Returns it at a random rotation, and that rotation's matrix, whose middle column is the new up."""
     matrix = Rotation.from_quat(np.random.default_rng(seed).normal(size=4)).as_matrix()
     return staged._replace(positions=staged.positions @ matrix.T), matrix
+
+
+def joined(*pieces):
+    starts = np.cumsum([0, *(len(piece.positions) for piece in pieces)])
+    positions, faces, scenery = zip(*pieces, strict=True)
+    faces = [own + start for own, start in zip(faces, starts, strict=False)]
+    return Staged(np.vstack(positions), np.vstack(faces), np.concatenate(scenery))
+
+
+def mesh_of(solid):
+    mesh = solid.to_mesh64()
+    return np.array(mesh.vert_properties[:, :3], float), np.array(mesh.tri_verts, int)
 
 
 def _base(kind, spans, rng):
@@ -151,19 +163,9 @@ def _drop(animal, base, kind):
     return np.nanmin(animal[:, 1] - LinearNDInterpolator(top[:, ::2], top[:, 1])(animal[:, ::2]))
 
 
-def _arrays(solid):
-    mesh = solid.to_mesh64()
-    return np.array(mesh.vert_properties[:, :3], float), np.array(mesh.tri_verts, int)
-
-
 def _solid(positions, faces):
     vertices, numbers = np.unique(faces, return_inverse=True)
     return _Solid(manifold3d.Mesh64(positions[vertices], numbers.reshape(-1, 3).astype("u8")))
-
-
-def _joined(first, second):
-    faces = np.vstack([first.faces, second.faces + len(first.positions)])
-    return Staged(np.vstack([first.positions, second.positions]), faces, np.r_[first.scenery, second.scenery])
 
 
 def _fused(animal, base):
@@ -177,4 +179,4 @@ def _fused(animal, base):
         raise ValueError("The mesh has no closed shell that reaches the base.")
     mesh = solid.to_mesh64()
     of_base = np.repeat(np.array(mesh.run_original_id) == base_id, np.diff(mesh.run_index).astype(int) // 3)
-    return _joined(alone(positions, faces[~np.isin(shells, closed)]), Staged(*_arrays(solid), of_base))
+    return joined(alone(positions, faces[~np.isin(shells, closed)]), Staged(*mesh_of(solid), of_base))

@@ -73,17 +73,15 @@ def finished_in_place(model: RenderModel, posed: RenderPose) -> tuple[RenderMode
 
 def build_bound_model(binding: "Binding", scenery: bool = True) -> RenderModel:
     """The views in which the creature travels show it without its `scenery`."""
-    from beastwright.viewer.scene.imported_mesh import Pictures, build_low_lod, still_surface, with_materials
+    from beastwright.viewer.scene.imported_mesh import Pictures, build_low_lod, build_still, with_materials
 
     skinned_mesh, shown = (
         binding.retopology.preview() if binding.retopology else (binding.skinned_mesh(), binding.placed)
     )
     model = _model(skinned_mesh, draft=False, rigged=True)
-    pictures, pieces = Pictures(), []
+    pictures = Pictures()
     surface = with_materials(model.surface, shown, pictures)
-    for asset in binding.placed_scenery if scenery else ():
-        still = with_materials(still_surface(asset, model.middle, model.metres), asset, pictures)
-        pieces.append((still, build_low_lod(still, asset)))
+    pieces = [build_still(each, model.middle, model.metres, pictures) for each in binding.placed_scenery if scenery]
     return replace(model, surface=surface, low_lod=build_low_lod(surface, shown), scenery=tuple(pieces))
 
 

@@ -25,11 +25,19 @@ Pictures = dict[bytes, NDArray[np.uint8]]
 """The pieces of a mesh share the texels of each picture, which are known by its file's bytes."""
 
 
-def still_surface(asset: MeshAsset, middle: Floats, metres: float) -> VertexData:
-    """Return a mesh in a model's space, with every vertex on the first joint."""
+def build_still(asset: MeshAsset, middle: Floats, metres: float, pictures: Pictures) -> tuple[VertexData, VertexData]:
+    """Return a piece of scenery in a model's space, and its low level of detail. Each vertex is on the first joint.
+
+    A coarse piece with no normals is shaded flat, which keeps a plinth's edges sharp.
+    """
+    if asset.normals is None and len(asset.faces) < _ROUGH_FROM:
+        separate = asset.with_vertices(asset.faces.ravel(), np.zeros(0, int))
+        asset = replace(separate, faces=np.arange(asset.faces.size).reshape(-1, 3), polygons=None)
     normals = asset.smooth_normals() if asset.normals is None else asset.normals
     colours = np.ones(3) if asset.colours is None else asset.colours[:, :3]
-    return solid((asset.positions - middle) / metres, normals, colours, np.ascontiguousarray(asset.faces))
+    plain = solid((asset.positions - middle) / metres, normals, colours, np.ascontiguousarray(asset.faces))
+    surface = with_materials(plain, asset, pictures)
+    return surface, build_low_lod(surface, asset)
 
 
 def with_materials(surface: VertexData, asset: MeshAsset, pictures: Pictures | None = None) -> VertexData:

@@ -1,0 +1,89 @@
+"""Choosing what happens to a mesh's scenery, in the Bind view and on the command line."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from beastwright.app.cli import main
+from beastwright.core import Pool
+from beastwright.core.creature import save_creature
+from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.rig.skinned_mesh import build_skinned_mesh
+from beastwright.viewer.scene.model import JOINTS, WEIGHTS
+from tests.app.conftest import Artist
+from tests.support.bases import on_base
+from tests.support.creatures import stylised
+from tests.support.readers import Glb
+
+WOLF = stylised("wolf")
+
+
+@pytest.fixture
+def figure():
+    """A grey wolf on a green plinth."""
+    mesh = build_skinned_mesh(WOLF.genome, draft=True, level=0).mesh
+    staged, path = on_base(mesh.positions, mesh.faces, "round"), Path("figure.obj")
+    colours = np.full_like(staged.positions, 0.6)
+    colours[staged.faces[staged.scenery]] = (0.05, 0.8, 0.05)
+    with path.open("w") as file:
+        np.savetxt(file, np.hstack([staged.positions, colours]), "v" + " %.6f" * 6)
+        np.savetxt(file, staged.faces + 1, "f %d %d %d")
+    return path
+
+
+@pytest.fixture
+def artist(qtbot, workers):
+    with Pool("a.pool", create=True) as pool:
+        pool.add_generation([WOLF])
+    artist = Artist(qtbot, workers)
+    artist.start(Path("a.pool"))
+    yield artist
+    artist.quit()
+
+
+def greenness(widget):
+    image = widget.grabFramebuffer()
+    blue, green, red = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4).astype(int).T[:3]
+    return (green > np.maximum(red, blue) + 50).mean()
+
+
+def test_the_bind_view_lists_the_plinth_and_keeps_paint_when_it_is_removed(artist, figure):
+    artist.click(0)
+    artist.qtbot.keySequence(artist.window.windowHandle(), "G")
+    mode = artist.central_view.modes["bind"]
+    controller, scenery = mode.controller, mode.panel.scenery
+    mode.take_mesh(figure.resolve(), ImportOptions(up="+y", facing="+z"))
+    artist.until(lambda: controller.showing_mesh and not controller.busy)
+    [row] = [row for row in scenery.rows if row.isVisible()]
+    assert row.choice.accessibleName() == "Plinth, 188 triangles"
+    assert greenness(mode.viewport) > 0.02
+    scenery.more.click()
+    assert sum(row.isVisible() for row in scenery.rows) > 2
+
+    def weights():
+        return controller.result.model.surface.vertices[:, JOINTS.start : WEIGHTS.stop].copy()
+
+    automatic = weights()
+    controller.set_brush(True, joint=controller.result.model.rig.skeleton.names.index("head"))
+    mode.viewport.dabbed.emit(0, False)
+    mode.viewport.lifted.emit()
+    painted = weights()
+    assert not np.allclose(painted, automatic)
+    controller.set_brush(False)
+    row.choice.select("removed")
+    row.choice.activated.emit(row.choice.currentIndex())
+    artist.until(lambda: not controller.busy and not controller.result.model.scenery)
+    assert greenness(mode.viewport) == 0
+    assert np.allclose(weights(), painted, atol=1e-4)
+
+
+@pytest.mark.slow
+def test_bind_says_what_it_recognised_and_takes_a_choice(figure, capsys):
+    save_creature(WOLF, Path("wolf.creature"))
+    line = ["bind", "wolf.creature", str(figure), "--out", "a.glb", "--clips", "none", "--up", "y", "--facing", "z"]
+    assert main([*line, "--scenery", "99=bound"]) != 0
+    assert "has no piece 99" in capsys.readouterr().err
+    assert main([*line, "--scenery", "removed", "--scenery", "3=unbound"]) == 0
+    assert "piece 1 (Plinth, 188 triangles) is removed" in capsys.readouterr().err
+    assert [node["name"] for node in Glb("a.glb").nodes if "mesh" in node and "skin" not in node] == ["Wolf_Prop"]
