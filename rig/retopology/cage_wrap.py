@@ -12,12 +12,12 @@ from beastwright.core.skin.simplify.polygon_mesh import largest_by, mirror_verti
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length
 from beastwright.rig.retopology.cage_parts import CageParts, parts_of
 from beastwright.rig.retopology.eyes import eye_landmarks, with_round_eyes
+from beastwright.rig.retopology.misfits import ON_IT, misfits
 from beastwright.rig.retopology.mouths import carried_inside, with_jaws_as_sculpted
-from beastwright.rig.retopology.projection import without_folds
 from beastwright.rig.retopology.quad_graph import QuadGraph
 from beastwright.rig.retopology.rays import Mask, RayScene
 from beastwright.rig.retopology.registration import Registration, Stage
-from beastwright.rig.retopology.sculpt import Samples
+from beastwright.rig.retopology.sculpt import Samples, Sculpt
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _COARSE = (
@@ -25,16 +25,18 @@ _COARSE = (
     Stage(stiffness=0.06, reach=0.1, facing=0.035, sliding=1, rounds=4, every=8),
     Stage(stiffness=0.03, reach=0.06, facing=0.025, sliding=1, rounds=5, every=6),
 )
-_MIDDLE = (Stage(stiffness=0.015, reach=0.035, facing=0.015, sliding=0.8, rounds=6, every=3),)
+_MIDDLE = (Stage(stiffness=0.015, reach=0.035, facing=0.015, sliding=0.8, rounds=5, every=3),)
 _FINE = (
-    Stage(stiffness=0.008, reach=0.02, facing=0.008, sliding=0.6, rounds=4, every=2),
-    Stage(stiffness=0.004, reach=0.012, facing=0.005, sliding=0.4, rounds=4, every=2),
+    Stage(stiffness=0.015, reach=0.035, facing=0.01, sliding=0.5, rounds=4, every=3),
+    Stage(stiffness=0.01, reach=0.025, facing=0.007, sliding=0.5, rounds=4, every=3),
+    Stage(stiffness=0.007, reach=0.02, facing=0.005, sliding=0.4, rounds=4, every=2),
+    Stage(stiffness=0.005, reach=0.012, facing=0.004, sliding=0.2, rounds=3, every=2),
 )
+_FLATTENED_FROM = 1  # Until this fine stage, skin that stands off the sculpt may yet find its place.
+_IN_THE_OPEN = 0.6  # Skin in the open sees this fraction of the sky.
 _EYE_RIGIDITY = 8.0
 _JAWS_APART = 0.03  # In an open mouth, the other jaw counts as further off by this fraction of the size.
 _SYMMETRIC = 0.002  # A symmetric sculpt is on average within this fraction of its size of its mirror image.
-_LARGEST_FLATTENED = 0.03  # Skin that the sculpt lacks is flattened, up to this fraction of the whole in one place.
-_ASTRAY, _ON_IT = 0.008, 0.004  # These distances from the sculpt are fractions of its size.
 _LIKELY, _MATCHED = 0.5, 0.8  # An ornament is tried, and then kept, if these fractions of it are on the sculpt.
 
 
@@ -51,8 +53,9 @@ class CageWrap(NamedTuple):
     """The sculpt lacks this skin too, but there is so much of it that it keeps its shape."""
 
 
-def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, samples: Samples, size: float) -> CageWrap:
+def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, sculpt: Sculpt) -> CageWrap:
     assert cage.cage
+    samples, size = sculpt.samples, sculpt.size
     quads, parts = cage.cage.quads, parts_of(cage.cage.quads)
     skin_matrices, stitches = with_jaws_as_sculpted(cage, parts, skin_matrices, samples)
     graph, rest = QuadGraph(quads.quads, len(quads.table)), cage.weights.deform(cage.mesh.positions, skin_matrices)
@@ -67,23 +70,31 @@ def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, samples: Samples, size: 
         links=np.vstack([stitches, _roots(graph, rest, parts)]),
         mirrors=_mirrors(rest, samples, size),
     )
-    points = registration.run(rest, samples, _COARSE)
+    # Skin that only the pose hides, as a sitting thigh hides the belly, keeps its shape for other poses.
+    pressed = graph.grown(
+        ~exposed & _exposed(graph, cage.mesh.positions, ~parts.ornaments, _IN_THE_OPEN) & ~parts.carried
+    )
+    free = parts.skin & ~graph.grown(parts.carried | parts.lips) & ~pressed
+    points, flattened = registration.run(rest, samples, _COARSE), np.zeros(graph.count, bool)
+    pinned = eye_landmarks(cage.cage, graph, with_round_eyes(rest, points, parts), parts, sculpt)
+    registration = replace(registration, pinned=pinned)
+    points = registration.run(points, samples, _COARSE[1:] if pinned else ())
+    exposed = _exposed(graph, points, ~parts.ornaments)
     tried = _likely_ornaments(registration, points, parts, exposed, samples)
     registration = replace(
         registration,
-        visible=exposed & (tried | ~parts.ornaments),
+        visible=np.where(parts.skin, exposed | registration.visible, exposed & (tried | ~parts.ornaments)),
         pulled=1.0 * (~parts.carried & (tried | parts.skin)),
-        pinned=eye_landmarks(graph, points, parts, samples),
     )
-    points = registration.run(points, samples, (*_COARSE[-1:], *_MIDDLE) if registration.pinned else _MIDDLE)
-    points = registration.run(points, samples, _FINE[:1])
-    flattened, unmatched = _lacking(registration, points, parts, samples)
-    points = graph.filled(points, flattened)
-    registration = replace(
-        registration, rest=graph.filled(rest, flattened), visible=(registration.visible | flattened) & ~unmatched
-    )
-    points = registration.run(points, samples, _FINE)
-    points = with_round_eyes(graph, rest, without_folds(graph, points, parts.skin & ~parts.carried), parts)
+    points, loose = registration.run(points, samples, _MIDDLE), np.zeros(graph.count)
+    for number, stage in enumerate(_FINE):
+        creases, crowded, small, unmatched = misfits(registration, points, free, samples)
+        small &= number >= _FLATTENED_FROM
+        points, flattened = graph.filled(points, creases | small), flattened | small
+        loose = free * np.minimum(0.5 * loose + 2 * graph.smoothed(1.0 * (creases | crowded | small), 2), 1)
+        registration = replace(registration, visible=registration.visible | creases | small)
+        points = registration.run(points, samples, [stage], loose)
+    points = with_round_eyes(rest, points, parts)
     outer = parts.skin & ~parts.carried & ~flattened
     sides = 0 * rest[:, 0] if len(stitches) else _JAWS_APART * size * _jaw_shares(cage)
     points = registration.symmetric(carried_inside(rest, points, parts.mouth, outer, sides))
@@ -96,10 +107,10 @@ def _jaw_shares(cage: SkinnedMesh) -> Floats:
     return np.asarray((cage.weights.values * np.isin(cage.weights.joints, jaws)).sum(axis=1))
 
 
-def _exposed(graph: QuadGraph, points: Floats, solid: Mask) -> Mask:
+def _exposed(graph: QuadGraph, points: Floats, solid: Mask, least: float = 0.2) -> Mask:
     """Return which vertices are not hidden by the faces of the `solid` ones."""
     scene = RayScene(points, triangulated(graph.quads[solid[graph.quads[:, 0]]]))
-    return np.asarray(scene.exposure(points, graph.normals(points)) > 0.2)
+    return np.asarray(scene.exposure(points, graph.normals(points)) > least)
 
 
 def _roots(graph: QuadGraph, rest: Floats, parts: CageParts) -> Ints:
@@ -126,12 +137,12 @@ def _likely_ornaments(
     graph, surface, size = registration.graph, registration.surface(points), registration.size
     skin, normals = np.flatnonzero(registration.visible), graph.normals(points)
     nearest = skin[KDTree(surface[skin]).query(samples.points, eps=0.3)[1]]
-    standing = samples.points[dot(samples.points - surface[nearest], normals[nearest]) > _ON_IT * size]
+    standing = samples.points[dot(samples.points - surface[nearest], normals[nearest]) > ON_IT * size]
     shown = np.flatnonzero(parts.ornaments & exposed)
     if not len(standing) or not len(shown):
         return np.zeros(graph.count, bool)
     heights = largest_by(graph.pieces[shown], KDTree(surface[skin]).query(surface[shown])[0], graph.count)
-    near = KDTree(standing).query(surface[shown])[0] < np.maximum(0.3 * heights[graph.pieces[shown]], _ASTRAY * size)
+    near = KDTree(standing).query(surface[shown])[0] < np.maximum(0.3 * heights[graph.pieces[shown]], 2 * ON_IT * size)
     return _pieces_with(graph, shown, near, _LIKELY)
 
 
@@ -140,27 +151,14 @@ def _lies_on(registration: Registration, points: Floats, parts: CageParts, sampl
     graph, stage = registration.graph, _FINE[-1]
     matches, nearest = registration.match(points, samples, registration.tree_of(samples, stage), stage)
     shown = np.flatnonzero(parts.ornaments & registration.visible & _exposed(graph, points, parts.skin))
-    gaps = length(matches.offsets[shown]) / (_ON_IT * registration.size + np.sqrt(samples.area))
-    heights = np.abs(dot(matches.offsets, samples.normals[nearest])[shown]) / (_ON_IT * registration.size)
-    return _pieces_with(graph, shown, (gaps < 1) & (heights < 1), _MATCHED)
+    gaps = length(matches.offsets[shown]) / (ON_IT * registration.size + np.sqrt(samples.area))
+    heights = np.abs(dot(matches.offsets, samples.normals[nearest])[shown]) / (ON_IT * registration.size)
+    above = KDTree(points[parts.skin]).query(points[shown])[1]
+    rises = dot(points[shown] - points[parts.skin][above], graph.normals(points)[above]) / (ON_IT * registration.size)
+    return _pieces_with(graph, shown, (gaps < 1) & (heights < 1), _MATCHED) & _pieces_with(graph, shown, rises > 1, 0.1)
 
 
 def _pieces_with(graph: QuadGraph, vertices: Ints, good: Mask, fraction: float) -> Mask:
     """Return the whole pieces in which over a fraction of these vertices are good."""
     goods, counts = (np.bincount(graph.pieces[vertices], each, graph.count) for each in (good, None))
     return np.asarray(goods > fraction * counts)[graph.pieces]
-
-
-def _lacking(registration: Registration, points: Floats, parts: CageParts, samples: Samples) -> tuple[Mask, Mask]:
-    """Return the small and the large regions of skin that stand out where the sculpt has nothing."""
-    graph, stage = registration.graph, _FINE[0]
-    matches, nearest = registration.match(points, samples, registration.tree_of(samples, stage), stage)
-    free = parts.skin & ~graph.grown(parts.carried | parts.lips)
-    slack = _ASTRAY * registration.size
-    outside = -dot(matches.offsets, samples.normals[nearest])
-    astray = registration.visible & (outside > 0) & (length(matches.offsets) > slack + np.sqrt(samples.area))
-    unsure = free & graph.grown(astray | (registration.visible & (matches.trust < 0.3)))
-    regions, areas = graph.regions(unsure), graph.areas(points) * parts.skin
-    lacking = unsure & (np.bincount(regions, astray & free) > 2)[regions]
-    small = (np.bincount(regions, areas) < _LARGEST_FLATTENED * areas.sum())[regions]
-    return lacking & small, lacking & ~small & astray

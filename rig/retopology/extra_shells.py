@@ -10,15 +10,15 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from beastwright.core.skin.simplify.polygon_mesh import largest_by, linked
+from beastwright.core.skin.simplify.polygon_mesh import linked
 from beastwright.core.vectors import Floats, Ints, dot, unit
-from beastwright.rig.retopology.projection import without_folds
 from beastwright.rig.retopology.quad_graph import QuadGraph
 from beastwright.rig.retopology.rays import Mask
 from beastwright.rig.retopology.registration import Registration, Stage
 from beastwright.rig.retopology.sculpt import Samples
 
 _STANDING, _TALL = 0.005, 0.014  # A feature starts this far off the skin and reaches this far, in sizes of the sculpt.
+_TALL_BY_WIDTH = 0.4  # A thick one reaches this fraction of its width. Lower ones are left to the normal map.
 _FEWEST_SAMPLES = 12
 _SMALLEST_CELL, _CELLS = 0.007, 1500  # A voxel is this fraction of the size, or larger if it takes over so many faces.
 _STAGES = (
@@ -44,7 +44,8 @@ def extra_shells(samples: Samples, skin: Floats, normals: Floats, excused: Mask,
     standing, spacing = np.flatnonzero(heights > _STANDING * size), np.sqrt(samples.area)
     pairs = KDTree(samples.points[standing]).query_pairs(2.5 * spacing, output_type="ndarray")
     features = linked(len(standing), *pairs.T)
-    tall = largest_by(features, heights[standing], len(standing)) > _TALL * size
+    least = np.clip(_TALL_BY_WIDTH * samples.widths[standing], _TALL * size, 3 * _TALL * size)
+    tall = np.bincount(features, heights[standing] > least, len(standing)) > 2
     chosen = standing[(tall & (np.bincount(features, minlength=len(standing)) >= _FEWEST_SAMPLES))[features]]
     if not len(chosen):
         return None
@@ -56,7 +57,7 @@ def extra_shells(samples: Samples, skin: Floats, normals: Floats, excused: Mask,
     points = graph.smoothed(points, 2)
     everywhere, ones = np.ones(len(points), bool), np.ones(len(points))
     registration = Registration(graph, points, size, everywhere, ones, ones, np.zeros((0, 2), int))
-    points = without_folds(graph, registration.run(points, samples.taking(mine), _STAGES), everywhere)
+    points = registration.run(points, samples.taking(mine), _STAGES, 0.3 * ones)
     gaps, nearest = map(np.asarray, KDTree(skin).query(points))
     low = (dot(points - skin[nearest], normals[nearest]) < 0.4 * _STANDING * size) & (gaps < margin)
     points -= graph.smoothed(0.5 * cell * low[:, None] * normals[nearest], 1)  # Its root is sunk under the skin.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beastwright.core.skin.cage.unfolding import unfolded, untangled
+from beastwright.core.skin.cage.unfolding import untangled
 from beastwright.core.skin.mesh import triangulated
 from beastwright.core.vectors import UP, Floats, Ints, unit
 from beastwright.rig.retopology.quad_graph import QuadGraph, turned
@@ -11,7 +11,8 @@ from beastwright.rig.retopology.sculpt import Sculpt
 
 _REACH = 0.006  # The sculpt is sought within this fraction of its size.
 _LEAST_SCALE = 0.5  # A pose that squashes the skin to less than this is undone only as if it were this.
-_LEEWAY = 1.5  # To undo a fold, a vertex may move this many times the length of its edges.
+_SMOOTHINGS = 4
+_LEEWAY = 1.0  # To undo a fold, a vertex may move this many times the length of its edges.
 
 
 def ray_limits(points: Floats, normals: Floats, faces: Ints, size: float) -> tuple[Floats, Floats]:
@@ -33,9 +34,15 @@ def projected(graph: QuadGraph, points: Floats, free: Floats, sculpt: Sculpt) ->
 
 
 def without_folds(graph: QuadGraph, points: Floats, movable: Mask) -> Floats:
-    lift = UP * 2 * np.abs(points).max()  # Unfolding would flatten it on the floor.
-    leeway = _LEEWAY * graph.spacings(points) * movable
-    return untangled(unfolded(points + lift, graph.operators, leeway), graph.operators, leeway) - lift
+    """Smooth the folded quads a little, and then search for places for the vertices of those that are left."""
+    for _ in range(_SMOOTHINGS):
+        folded = np.zeros(graph.count, bool)
+        folded[graph.quads[graph.folded(points)]] = True
+        if not (folded & movable).any():
+            return points
+        points = points + (folded & movable)[:, None] * (graph.smoothed(points, 1) - points)
+    lift = UP * 2 * np.abs(points).max()  # Untangling would flatten it on the floor.
+    return untangled(points + lift, graph.operators, _LEEWAY * graph.spacings(points) * movable) - lift
 
 
 def unposed(posed: Floats, near: Floats, blended: Floats) -> Floats:

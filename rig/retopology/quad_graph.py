@@ -13,6 +13,7 @@ from beastwright.rig.retopology.rays import Mask
 from beastwright.rig.skin_weights import heat_solver
 
 _FOLDED = -0.5  # An edge is folded if the normals of its faces have a lower cosine.
+_EVENING_ROUNDS, _EVENNESS = 4, 0.6  # A quad draws its corners by this power of its area.
 
 
 class QuadGraph:
@@ -56,6 +57,16 @@ class QuadGraph:
         """Return which quads are turned back against a neighbour."""
         normals = unit(self.operators.face_normals(points / np.abs(points).max()))
         return np.asarray((dot(normals[self.operators.neighbours()], normals[:, None]) < _FOLDED).any(axis=1))
+
+    def evened(self, points: Floats, loose: Floats) -> Floats:
+        """Slide each vertex along the surface toward the larger of its quads, by its fraction in `loose`."""
+        for _ in range(_EVENING_ROUNDS):
+            sizes = length(self.operators.face_normals(points))[:, None] ** _EVENNESS + 1e-30
+            centres = points.take(self.quads.T, axis=0).mean(axis=0)
+            slides = self.operators.at_vertices(sizes * centres) / self.operators.at_vertices(sizes) - points
+            normals = unit(self.smoothed(self.normals(points), 1))
+            points = points + loose[:, None] * (slides - 0.9 * normals * dot(slides, normals)[:, None])
+        return points
 
     def filled(self, values: Floats, unknown: Mask) -> Floats:
         """Interpolate values (v, k) smoothly over the `unknown` vertices. A piece with none known keeps its own."""

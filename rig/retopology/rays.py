@@ -59,5 +59,10 @@ class RayScene:
             seen += self._scene.run(origins, directions.astype(np.float32, order="C"), query="OCCLUDED") < 0
         return seen / _SKY_RAYS
 
+    def widths(self, points: Floats, normals: Floats) -> Floats:
+        """Return how thick the mesh is behind each point of its surface, or 0 where it is open."""
+        hits = self.cast(points - _LIFT * self._size * normals, -normals, np.full(len(points), self._size))
+        return np.asarray(hits.distances * (hits.faces >= 0))
+
     def _scaled(self, points: Floats) -> Floats:
         return ((points - self._origin) / self._size).astype(np.float32, order="C")

@@ -9,11 +9,12 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from beastwright.core.skin.mesh import triangulated
 from beastwright.core.skin.subdivision import subdivide
 from beastwright.core.triangles import gather
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
 from beastwright.rig.retopology.quad_graph import QuadGraph, differences_of, turned
-from beastwright.rig.retopology.rays import Mask
+from beastwright.rig.retopology.rays import Mask, RayScene
 from beastwright.rig.retopology.sculpt import Samples
 from beastwright.rig.skin_weights import heat_solver
 
@@ -21,6 +22,9 @@ _LINK, _PIN = 4.0, 30.0  # A link and a landmark are this many times as stiff as
 _MOST_PULL = 3.0  # The samples that pull a vertex count for at most this many times its own area.
 _STRETCHES = 2.2, 3.2  # Between these stretches of its edges, a vertex stops being pulled any further.
 _SCALES, _GROWTH = (0.3, 3.0), 0.9  # The rest shape follows this power of the skin's local scale, within this range.
+_BULKY = 0.04, 0.09  # From these widths on, a part of the sculpt pulls the skin however far that stretches it.
+_ALIKE = 0.3, 0.6  # One that is this fraction as thick as our part, as an ear is, pulls it further than a horn does.
+_SHORT = 0.008
 _DAMPING = 1e-4
 
 
@@ -71,28 +75,32 @@ class Registration:
         """Return where subdivision puts each of the cage's vertices."""
         return np.asarray(self._smooth @ points)
 
-    def run(self, points: Floats, samples: Samples, stages: Sequence[Stage]) -> Floats:
+    def run(self, points: Floats, samples: Samples, stages: Sequence[Stage], loose: Floats | None = None) -> Floats:
+        """Without `loose` the skin is elastic, and returns toward its rest shape as far as the samples let it.
+
+        With it, the skin keeps each shape that it is given, and each vertex slides by that fraction to even its quads.
+        """
         graph, pairs = self.graph, np.vstack([self.graph.edges, self.links])
         differences = differences_of(pairs, graph.count)
         rest_edges, weighted = differences @ self.rest, sparse.csr_array(differences.T * self._edge_weights)
         stiffness = sparse.csr_array(weighted @ differences)
         for stage in stages:
-            few = samples.taking(np.arange(0, len(samples.points), stage.every))._replace(
-                area=samples.area * stage.every
-            )
-            tree, rounds = self.tree_of(few, stage), 1 + round(100 * stage.stiffness)
+            few = samples.taking(np.arange(0, len(samples.points), stage.every))
+            few, tree = few._replace(area=samples.area * stage.every), self.tree_of(few, stage)
             for _ in range(stage.rounds):
-                rotations, scales = graph.similarities(self.rest, points, rounds)
-                local = rotations * (scales**_GROWTH).clip(*_SCALES)[:, None, None]
-                forces = weighted @ turned(local[pairs].mean(axis=1), rest_edges) - stiffness @ points
+                points = points if loose is None else graph.evened(points, loose)
                 heat, pulls = self._pulls(points, few, tree, stage)
-                normals, slides = graph.normals(points), forces / stiffness.diagonal()[:, None]
-                pulls += heat[:, None] * (slides - normals * dot(slides, normals)[:, None])
+                if loose is None:
+                    rotations, scales = graph.similarities(self.rest, points, 1 + round(100 * stage.stiffness))
+                    local = rotations * (scales**_GROWTH).clip(*_SCALES)[:, None, None]
+                    forces = weighted @ turned(local[pairs].mean(axis=1), rest_edges) - stiffness @ points
+                    normals, slides = graph.normals(points), forces / stiffness.diagonal()[:, None]
+                    pulls += forces + heat[:, None] * (slides - normals * dot(slides, normals)[:, None])
                 if self.pinned:
                     vertices, places = self.pinned
                     heat[vertices] += _PIN
                     pulls[vertices] += _PIN * (places - points[vertices])
-                points = self.symmetric(points + heat_solver(stiffness, heat + _DAMPING)(forces + pulls))
+                points = self.symmetric(points + heat_solver(stiffness, heat + _DAMPING)(pulls))
         return points
 
     def tree_of(self, samples: Samples, stage: Stage) -> KDTree:
@@ -131,10 +139,14 @@ class Registration:
         heat = areas * trust * near
         gaps = samples.points - self.surface(points)[owners]
         draws, near = wanted(gaps, unit(samples.normals + normals[owners]), 0.7 * spacings[owners])
+        stretches = graph.edge_mean @ (length(graph.differences @ points) / self._rest_lengths) ** 4
+        alike = smoothstep(*_ALIKE, (samples.widths + _SHORT * self.size) / (self._widths[owners] + _SHORT * self.size))
+        near **= 1 - 0.7 * alike
+        near *= smoothstep(_STRETCHES[1], _STRETCHES[0], stretches[owners] ** 0.25 / (1 + 0.6 * alike))
+        near = np.maximum(near, smoothstep(*_BULKY, samples.widths / self.size))
         near *= samples.area * smoothstep(-0.5, 0.3, dot(samples.normals, normals[owners]))
         totals = np.bincount(owners, near, graph.count)
-        stretches = graph.edge_mean @ (length(graph.differences @ points) / self._rest_lengths) ** 4
-        allowed = np.minimum(_MOST_PULL * areas / (totals + 1e-30), 1) * smoothstep(*_STRETCHES[::-1], stretches**0.25)
+        allowed = np.minimum(_MOST_PULL * areas / (totals + 1e-30), 1)
         pulls = heat[:, None] * moves + allowed[:, None] * gather(owners, near[:, None] * draws, graph.count)
         scale = self.pulled / (stage.stiffness * self.size) ** 2
         return (heat + allowed * totals) * scale, pulls * scale[:, None]
@@ -144,10 +156,15 @@ class Registration:
         return subdivide(self.graph.quads, self.graph.count).smooth[: self.graph.count]
 
     @cached_property
+    def _widths(self) -> Floats:
+        scene = RayScene(self.rest, triangulated(self.graph.quads))
+        return self.graph.smoothed(scene.widths(self.rest, self.graph.normals(self.rest)), 1)
+
+    @cached_property
     def _rest_lengths(self) -> Floats:
         """A very short edge counts as longer, since it may stretch a long way without harm."""
         spacings = self.graph.spacings(self.rest)[self.graph.edges].mean(axis=1)
-        return np.asarray(np.maximum(length(self.graph.differences @ self.rest), spacings) + 1e-9 * self.size)
+        return np.asarray(np.maximum(length(self.graph.differences @ self.rest), spacings).clip(_SHORT * self.size))
 
     @cached_property
     def _edge_weights(self) -> Floats:

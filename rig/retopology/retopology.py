@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,10 @@ class Retopology:
 
     def preview(self) -> tuple[SkinnedMesh, MeshAsset]:
         skin = wrapped_skin(self.cage, self.shape, None)
-        return baked_export_meshes(self.sculpt.name, skin, ExportOptions(), None, lambda *_: self.maps, False)[0]
+        first, asset = baked_export_meshes(self.sculpt.name, skin, ExportOptions(), None, lambda *_: self.maps, False)[
+            0
+        ]
+        return replace(first, mesh=replace(first.mesh, colours=np.ones_like(first.mesh.colours))), asset
 
     def export_meshes(
         self, name: str, options: ExportOptions, held: WorldPose | None = None

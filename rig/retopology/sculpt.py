@@ -25,11 +25,13 @@ class Samples(NamedTuple):
     normals: Floats
     """They point outward, however the faces are wound. A sheet has samples on both sides."""
     colours: Floats
+    widths: Floats
+    """The sculpt is this thick behind each."""
     area: float
     """Each sample stands for this much of the surface."""
 
     def taking(self, rows: Ints | Mask) -> "Samples":
-        return Samples(self.points[rows], self.normals[rows], self.colours[rows], self.area)
+        return Samples(self.points[rows], self.normals[rows], self.colours[rows], self.widths[rows], self.area)
 
 
 class Projection(NamedTuple):
@@ -59,12 +61,15 @@ class Sculpt:
         normals = self._face_normals[places.faces] * np.array([1.0, -1.0])[:, None, None]
         exposures = np.array([self._scene.exposure(points, side) for side in normals])
         rows, sides = np.nonzero(((exposures > 0) & (exposures >= _LESSER_SIDE * exposures[::-1])).T)
-        colours = self.materials.colours(places)[:, :3]
-        return Samples(points[rows], normals[sides, rows], colours[rows], self._areas[self._solid].sum() / _SAMPLES)
+        points, normals, colours = points[rows], normals[sides, rows], self.materials.colours(places)[rows, :3]
+        widths = self._scene.widths(points, normals) * (np.bincount(rows)[rows] == 1)
+        return Samples(points, normals, colours, widths, self._areas[self._solid].sum() / _SAMPLES)
 
     @cached_property
     def coloured(self) -> bool:
-        return bool(np.ptp(self.materials.colours(self._spread_over(self._solid, _SAMPLES))[:, :3]) > _NEUTRAL)
+        if self.asset.colours is None and all(each.material is None for each in self.asset.submeshes):
+            return False
+        return bool(np.ptp(self.samples.colours) > _NEUTRAL)
 
     def project(self, points: Floats, normals: Floats, reach: Floats, room: Floats) -> Projection:
         """Find the outermost surface within `reach` of each point along its normal, or failing that, further off.

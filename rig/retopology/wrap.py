@@ -1,9 +1,9 @@
 """Wraps a creature's skin onto a sculpt in the sculpt's pose, and carries it back to the bind pose."""
 
-
 import numpy as np
 from scipy.spatial import KDTree
 
+from beastwright.core.skin.mesh import triangulated
 from beastwright.core.skin.subdivision import subdivide
 from beastwright.core.triangles import quads_of
 from beastwright.core.vectors import Floats, Ints
@@ -12,6 +12,7 @@ from beastwright.rig.retopology.cage_wrap import CageWrap, wrap_cage
 from beastwright.rig.retopology.extra_shells import Shells, extra_shells
 from beastwright.rig.retopology.projection import projected, ray_limits, unposed, without_folds
 from beastwright.rig.retopology.quad_graph import QuadGraph, turned
+from beastwright.rig.retopology.rays import RayScene
 from beastwright.rig.retopology.sculpt import Sculpt
 from beastwright.rig.retopology.wrapped_skin import WrappedCage, WrappedShape, wrapped_skin
 from beastwright.rig.skin_weights import Weights, strongest
@@ -25,7 +26,7 @@ _MOST_NAMED = 4
 def wrap(cage: SkinnedMesh, sculpt: Sculpt, skin_matrices: Floats) -> tuple[WrappedShape, tuple[str, ...]]:
     """Return the shape, and notes for the artist."""
     assert cage.cage
-    wrapped = wrap_cage(cage, skin_matrices, sculpt.samples, sculpt.size)
+    wrapped = wrap_cage(cage, skin_matrices, sculpt)
     graph = QuadGraph(cage.cage.quads.quads, len(wrapped.points))
     shells = _shells(cage, wrapped, sculpt) or _NO_SHELLS
     kept, table = np.flatnonzero(wrapped.kept), graph.filled(cage.weights.table().toarray(), wrapped.flattened)
@@ -54,6 +55,7 @@ def _shells(cage: SkinnedMesh, wrapped: CageWrap, sculpt: Sculpt) -> Shells | No
     step, parts = subdivide(cage.cage.quads.quads, len(wrapped.points)), parts_of(cage.cage.quads)
     points, kept = step.smooth @ wrapped.points, wrapped.kept[step.sources]
     normals = QuadGraph(step.quads, len(points)).normals(points)
+    kept &= RayScene(points, triangulated(step.quads[kept[step.quads[:, 0]]])).exposure(points, normals) > 0
     excused = step.linear @ (parts.carried | parts.lips) > 0
     return extra_shells(sculpt.samples, points[kept], normals[kept], excused[kept], sculpt.size)
 
