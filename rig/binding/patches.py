@@ -1,26 +1,37 @@
 """Models the skin that a sculpt hid where its limbs touched, after the creature's own skin there.
 
-Each hole is triangulated, and refined by splitting and flipping (Liepa). The patch is then drawn to the skin.
+Each hole is closed by a patch that is drawn to that skin. A stretch of limb that was hidden on every side, such as the
+shin of a sitting cat, cannot be made so, and gets a closed piece of the skin itself, whose ends lie inside the mesh.
 """
 
-import heapq
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from beastwright.core.skin.mesh import face_areas, sampling_matrix
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.skin.mesh import component_labels, sampling_matrix
 from beastwright.core.triangles import vertex_normals
-from beastwright.core.vectors import Floats, Ints, length, unit
+from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
+from beastwright.rig.binding.hole_filling import filled, refined, rims
 from beastwright.rig.binding.skin_matching import FACING, REACH, SCATTERED
+from beastwright.rig.binding.skin_samples import SkinSamples
 from beastwright.rig.skin_weights import Weights, heat_solver, strongest
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
-_EDGE = 0.008  # A patch's edges are this fraction of the creature's size, or as long as those of its rim.
-_SPLITS, _FLIPS, _PULLS = 7, 6, (0.03, 0.1, 0.2, 0.3, 0.3, 0.3)
+# Lengths are against the creature's size.
+_EDGE = 0.008  # A patch's edges are this long, or as long as those of its rim.
+_FILLET = 0.022  # The crease between two limbs curls their skin up this far from it.
+_AROUND = 800  # So many vertices near the rims measure how far the mesh is from the skin there.
+_PULLS = (0.03, 0.1, 0.2, 0.3, 0.3)  # These draw a patch to the skin, against the pull of a neighbouring point.
+_FADING = 0.03  # The rim's distance from the skin fades across a patch at this rate.
+_BARE = 0.014  # Skin that is this far from the patched mesh is missing from it.
+_LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.TAIL, ChainType.NECK, ChainType.TENTACLE)
+_OVERLAP, _SINKING = 0.05, 0.012  # A piece of skin runs this far on past what is missing, and sinks by this much.
 
 
 class Patches(NamedTuple):
@@ -35,89 +46,94 @@ class Patches(NamedTuple):
 
 
 def patch(
-    guide: SkinnedMesh, loops: Sequence[list[int]], positions: Floats, weights: Weights
-) -> tuple[Patches, Weights]:
-    """Return the patches for these loops of a mesh's vertices in the bind pose, and the inner vertices' weights."""
-    rim, size = np.array([vertex for loop in loops for vertex in loop], int), np.ptp(guide.mesh.positions, axis=0).max()
-    points, faces, start = positions[rim] / size, np.zeros((0, 3), int), 0
-    for loop in loops:
-        faces, start = np.vstack([faces, start + np.array(list(_filled(positions[loop])))]), start + len(loop)
-    if loops:
-        points, faces = _refined(points, faces, max(_EDGE, float(np.median(length(np.diff(points, axis=0))))))
-    if len(points) == len(rim):
-        return Patches(rim, points[:0], faces, rim[:0]), weights.taking(rim[:0])
-    inner, inner_weights = _drawn_to_skin(guide, float(size), points, faces, weights.taking(rim))
-    sources = rim[KDTree(points[: len(rim)]).query(inner)[1]]
-    return Patches(rim, (inner * size).astype(np.float32).astype(float), faces, sources), inner_weights
+    guide: SkinnedMesh, loops: Sequence[list[int]], positions: Floats, kept: Ints, weights: Weights
+) -> tuple[Floats, Patches, Weights]:
+    """Close these loops in the `kept` faces of a mesh in the bind pose.
+
+    Return the positions with the skin round the holes laid flat, the patches, and their inner vertices' weights.
+    """
+    rim = np.array([vertex for loop in loops for vertex in loop], int)
+    if not loops:
+        return positions, Patches(rim, positions[:0], kept[:0], rim), weights.taking(rim)
+    skin, count, own = SkinSamples(guide), len(rim), weights.taking(rim[:0])
+    positions = _flattened(skin, positions, rim)
+    points = positions[rim] / skin.size
+    faces = filled(points, [range(*ends) for ends in pairwise(accumulate(map(len, loops), initial=0))])
+    points, faces = refined(points, faces, max(_EDGE, float(np.median(length(np.diff(points, axis=0))))))
+    if len(points) > count:
+        points, own = _drawn_to_skin(skin, points, faces, weights.taking(rim))
+    taken, pieces, piece_faces = _missing_skin(guide, skin, (positions / skin.size, kept), (points, faces))
+    inner, faces = np.vstack([points[count:], pieces]), np.vstack([faces, len(points) + piece_faces])
+    sources = rim[KDTree(points[:count]).query(inner)[1]]
+    return positions, Patches(rim, inner * skin.size, faces, sources), stacked(own, guide.weights.taking(taken))
 
 
-def _filled(loop: Floats) -> Iterator[tuple[int, int, int]]:
-    """Cut off the corner with the shortest diagonal, again and again. A rim that lies on two limbs closes over each."""
-    count, points = len(loop), loop.tolist()
-    before, after = ([(corner + step) % count for corner in range(count)] for step in (-1, 1))
-
-    def entry(corner: int) -> tuple[float, int, int, int]:
-        return math.dist(points[before[corner]], points[after[corner]]), before[corner], corner, after[corner]
-
-    heap = sorted(map(entry, range(count)))
-    while count > 2:
-        _, last, corner, following = heapq.heappop(heap)
-        if (before[corner], after[corner]) == (last, following):
-            yield last, corner, following
-            after[last], before[following], before[corner], count = following, last, -1, count - 1
-            heapq.heappush(heap, entry(last))
-            heapq.heappush(heap, entry(following))
+def stacked(*weights: Weights) -> Weights:
+    return Weights(np.vstack([each.joints for each in weights]), np.vstack([each.values for each in weights]))
 
 
-def _refined(points: Floats, faces: Ints, edge: float) -> tuple[Floats, Ints]:
-    for _ in range(_SPLITS):
-        large = face_areas(points, faces) > edge**2
-        middles = len(points) + np.arange(large.sum())
-        fans = [np.column_stack([faces[large][:, pair], middles]) for pair in ([0, 1], [1, 2], [2, 0])]
-        points, faces = np.vstack([points, points[faces[large]].mean(axis=1)]), np.vstack([faces[~large], *fans])
-        for _ in range(_FLIPS):
-            faces = _flipped(points, faces)
-    return points, faces
+def _flattened(skin: SkinSamples, positions: Floats, rim: Ints) -> Floats:
+    """Bring the vertices near the rims as close to the skin as those a little further off are."""
+    points = positions / skin.size
+    gaps = np.asarray(KDTree(points[rim]).query(points, distance_upper_bound=2 * _FILLET)[0])
+    near, around = np.flatnonzero(gaps < _FILLET), np.flatnonzero(np.isfinite(gaps))
+    around = around[:: len(around) // _AROUND + 1]
+    distances, nearest = map(
+        np.asarray, KDTree(points[around]).query(points[near], list(range(1, min(len(around), 24) + 1)))
+    )
+    shares = (1.001 - distances / (distances[:, -1:] + 1e-12)) * (0.02 + gaps[around] / _FILLET)[nearest] ** 2
+    wanted = (shares * skin.heights(points[around])[0][nearest]).sum(axis=1) / shares.sum(axis=1)
+    heights, normals = skin.heights(points[near])
+    steps = np.clip(wanted - heights, -_FILLET, _FILLET) * smoothstep(_FILLET, 0.2 * _FILLET, gaps[near])
+    positions = positions.copy()
+    positions[near] += normals * steps[:, None] * skin.size
+    return positions
 
 
-def _flipped(points: Floats, faces: Ints) -> Ints:
-    """Flip the edges that most break Delaunay's rule, at most one for each face."""
-    starts, ends, across = (faces[:, order].ravel() for order in ([0, 1, 2], [1, 2, 0], [2, 0, 1]))
-    keys, count = starts * len(points) + ends, len(points)
-    order = keys.argsort()
-    twins = order[np.searchsorted(keys, ends * count + starts, sorter=order) % len(keys)]
-    cosines = (unit(points[starts] - points[across]) * unit(points[ends] - points[across])).sum(axis=1)
-    free = (keys[twins] == ends * count + starts) & ~np.isin(across * count + across[twins], keys)
-    faults = np.where(free & (across != across[twins]), cosines + cosines[twins], 0)
-    worst = faults.reshape(-1, 3).argmin(axis=1) + 3 * np.arange(len(faces))
-    own = worst[(faults[worst] < -1e-6) & (worst[twins[worst] // 3] == twins[worst])]
-    diagonals = np.sort([across[own], across[twins[own]]], axis=0).T @ (count, 1)
-    _, which, uses = np.unique(diagonals, return_inverse=True, return_counts=True)
-    own, faces = own[uses[which] == 2], faces.copy()
-    faces[own // 3] = np.column_stack([across[own], starts[own], across[twins[own]]])
-    return faces
-
-
-def _drawn_to_skin(
-    guide: SkinnedMesh, size: float, points: Floats, faces: Ints, rim: Weights
-) -> tuple[Floats, Weights]:
-    """The patch keeps as far from the skin as its rim is."""
-    mesh, count, joints = guide.mesh, len(rim.joints), len(guide.skeleton.names)
-    samples = sampling_matrix(mesh.positions, mesh.faces, SCATTERED)
-    skin = samples @ mesh.positions / size
-    tree = KDTree(np.hstack([skin, unit(samples @ mesh.normals) * FACING]))
+def _drawn_to_skin(skin: SkinSamples, points: Floats, faces: Ints, rim: Weights) -> tuple[Floats, Weights]:
+    """Return the points, about as far from the skin as the rim is, and the weights of the inner ones."""
+    count, points = len(rim.joints), points.copy()
     half = sparse.csr_array((np.ones(faces.size), (faces.ravel(), faces[:, [1, 2, 0]].ravel())), (len(points),) * 2)
     links = sparse.csr_array((half + half.T) / 2)
-    stiffness = sparse.csr_array(sparse.diags_array(links.sum(axis=1)) - links)[count:, count:]
-    from_rim, points = links[count:, :count], points.copy()
-    clearance = points[:count] - skin[KDTree(skin).query(points[:count])[1]]
-    clearance = heat_solver(stiffness, np.full(len(points) - count, _PULLS[0]))(from_rim @ clearance)
+    stiffness, from_rim = (
+        sparse.csr_array(sparse.diags_array(links.sum(axis=1)) - links)[count:, count:],
+        links[count:, :count],
+    )
+    heights = heat_solver(stiffness, np.full(len(points) - count, _FADING))(from_rim @ skin.heights(points[:count])[0])
     for pull in _PULLS:
-        keys = np.hstack([points[count:] - clearance, vertex_normals(points, faces)[count:] * FACING])
-        gaps, found = map(np.asarray, tree.query(keys, eps=0.2))
+        keys = np.hstack([points, vertex_normals(points, faces) * FACING])[count:]
+        gaps, found = map(np.asarray, skin.facing.query(keys, eps=0.2))
         heat = pull * np.exp(-((gaps / REACH) ** 2))[:, None]
-        solve = heat_solver(stiffness, heat[:, 0])
-        points[count:] = solve(from_rim @ points[:count] + heat * (skin[found] + clearance))
-    seeds = (from_rim @ rim.table(joints)).toarray() + heat * (samples[found] @ guide.weights.table(joints)).toarray()
-    table = solve(seeds)
-    return points[count:], strongest(*np.nonzero(table > 0), table[table > 0])
+        solve, goals = heat_solver(stiffness, heat[:, 0]), skin.points[found] + skin.normals[found] * heights[:, None]
+        points[count:] = solve(from_rim @ points[:count] + heat * goals)
+    table = solve((from_rim @ rim.table(skin.weights.shape[1])).toarray() + heat * skin.weights[found].toarray())
+    return points, strongest(*np.nonzero(table > 0), table[table > 0])
+
+
+def _missing_skin(
+    guide: SkinnedMesh, skin: SkinSamples, surface: tuple[Floats, Ints], patches: tuple[Floats, Ints]
+) -> tuple[Ints, Floats, Ints]:
+    """Return the guide's vertices that make the closed pieces, their positions, and the faces.
+
+    Skin is missing if it is well outside the mesh's `surface` and its `patches`, and nearest to those.
+    """
+    mesh = guide.mesh
+    own, pieces = mesh.positions / skin.size, component_labels(mesh.faces, len(mesh.positions))
+    (to_mesh, over_mesh), (to_patches, over_patches) = _distances(own, *surface), _distances(own, *patches)
+    outside = np.where(to_mesh < to_patches, over_mesh, over_patches)
+    limbs = np.array([chain.role in _LIMBS for chain in guide.body.chains])[mesh.owners] & (pieces == pieces[0])
+    missing = limbs & outside & (np.minimum(to_mesh, to_patches) > _BARE) & (to_patches < to_mesh + _BARE / 2)
+    gaps = np.asarray(KDTree(own[missing]).query(own)[0])
+    near = (gaps < _OVERLAP) & (pieces == pieces[0]) & np.isin(mesh.owners, mesh.owners[missing])
+    taken, piece_faces = np.unique(mesh.faces[near[mesh.faces].all(axis=1)], return_inverse=True)
+    depths = _SINKING * smoothstep(0.4 * _OVERLAP, _OVERLAP, gaps[taken])
+    sunk = own[taken] - mesh.normals[taken] * depths[:, None]
+    return taken, sunk, np.vstack([piece_faces, filled(sunk, rims(sunk, piece_faces[:, ::-1]))])
+
+
+def _distances(wanted: Floats, points: Floats, faces: Ints) -> tuple[Floats, NDArray[np.bool_]]:
+    """Return how far some points are from a surface, and whether they are on its outer side."""
+    samples = sampling_matrix(points, faces, SCATTERED)
+    places, normals = samples @ points, samples @ vertex_normals(points, faces)
+    gaps, nearest = map(np.asarray, KDTree(places).query(wanted, eps=0.1))
+    return gaps, dot(wanted - places[nearest], normals[nearest]) > 0

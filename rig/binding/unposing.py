@@ -16,7 +16,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.triangles import gather
 from beastwright.core.vectors import Floats, Ints, dot
-from beastwright.rig.binding.patches import Patches, patch
+from beastwright.rig.binding.patches import Patches, patch, stacked
 from beastwright.rig.binding.webs import find_webs, patched, patched_order, patched_sources
 from beastwright.rig.binding.weight_transfer import SolvedCopy, weights_in_pose
 from beastwright.rig.quaternions import from_rotvec, inverse, matrices, multiply, rotate, swing
@@ -66,12 +66,11 @@ def unpose(guide: SkinnedMesh, pose: WorldPose, sculpted: MeshAsset) -> tuple[We
     turns, shifts = _blended(guide.skeleton, pose, weights)
     positions = rotate(turns, sculpted.positions) + shifts + copy.to_mesh @ _relaxation(guide.skeleton, pose, copy)
     positions[:, 1] -= weights.table(len(guide.skeleton.names)) @ _hovering(guide, weights, positions, sculpted.faces)
-    positions = positions.astype(np.float32).astype(float)  # They are stored so.
     webs, loops = find_webs(sculpted, positions)
-    patches, inner = patch(guide, loops, positions, weights)
-    rows = weights, weights.taking(patches.rim), inner
-    weights = Weights(np.vstack([each.joints for each in rows]), np.vstack([each.values for each in rows]))
-    return weights.taking(patched_order(sculpted, patches)), Unposed(positions, webs, patches)
+    positions, patches, inner = patch(guide, loops, positions, np.delete(sculpted.faces, webs, axis=0), weights)
+    weights = stacked(weights, weights.taking(patches.rim), inner)
+    as_stored = Unposed.from_arrays(Unposed(positions, webs, patches).to_arrays())
+    return weights.taking(patched_order(sculpted, patches)), as_stored
 
 
 def _blended(skeleton: Skeleton, pose: WorldPose, weights: Weights) -> tuple[Floats, Floats]:

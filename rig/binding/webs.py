@@ -1,7 +1,5 @@
 """Finds the faces that would stretch between limbs once those part, and puts patches in their place."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +7,7 @@ import numpy as np
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
 from beastwright.core.skin.mesh import component_labels
 from beastwright.core.vectors import Floats, Ints, length
+from beastwright.rig.binding.hole_filling import rims
 from beastwright.rig.binding.patches import Patches
 
 _LEAST_GROWTH, _LEAST_STRETCH = 0.02, 3.0  # A web's edge grows by this fraction of the size, and to this many times.
@@ -25,7 +24,7 @@ def find_webs(sculpted: MeshAsset, positions: Floats) -> tuple[Ints, list[list[i
     webs = np.flatnonzero(np.isin(owners, owners[stretched]))
     if not 0 < len(webs) < len(faces) / 2:
         return webs[:0], []
-    return webs, [loop for loop in _rims(sculpted.positions, faces[webs]) if len(loop) > 2]
+    return webs, list(rims(sculpted.positions, faces[webs]))
 
 
 def patched_order(asset: MeshAsset, patches: Patches) -> Ints:
@@ -72,25 +71,3 @@ def patched(asset: MeshAsset, webs: Ints, patches: Patches) -> MeshAsset:
 def _grouped(submeshes: Ints) -> Ints:
     """Return the order that groups items by their submeshes, and leaves out those that have -1."""
     return submeshes.argsort(kind="stable")[np.count_nonzero(submeshes < 0) :]
-
-
-def _rims(positions: Floats, faces: Ints) -> Iterator[list[int]]:
-    """Yield the loops of vertices round a set of faces, in the faces' own direction. Seams count as shut."""
-    _, firsts, points = np.unique(positions[faces.ravel()], True, True, axis=0)
-    corners = faces.ravel()[firsts][points].reshape(-1, 3)
-    onward = defaultdict[int, list[int]](list)
-    for start, end in zip(corners.ravel().tolist(), corners[:, [1, 2, 0]].ravel().tolist(), strict=True):
-        if start in onward[end]:
-            onward[end].remove(start)
-        elif start != end:
-            onward[start].append(end)
-    for first in list(onward):
-        path, places = [first], {first: 0}
-        while onward[path[-1]]:
-            if (vertex := onward[path[-1]].pop()) in places:
-                yield path[places[vertex] :]
-                while path[-1] != vertex:
-                    del places[path.pop()]
-            else:
-                places[vertex] = len(path)
-                path.append(vertex)

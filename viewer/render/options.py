@@ -64,6 +64,7 @@ class RenderOptions:
     floor: bool = False
     wireframe: bool = False
     skeleton: bool = False
+    see_through: float = 0.25  # This is the skin's opacity over the skeleton.
     selected: str | None = None  # The part with this key is tinted, with all of its children.
     geometry: bool = True
     weights: int | None = None  # Colour the skin by the weights of one joint, or by the regions of `ALL_JOINTS`.

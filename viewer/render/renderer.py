@@ -229,7 +229,7 @@ class Renderer:
                 else [i for i in placed if coat_of(i.triangles, show_weights, detailed) == coat]
             ):
                 shadowed, quick = bool(shadows) and render_options.shadow and not x_ray, render_options.low_lod
-                opacity = 1.0 if not x_ray else 0.6 if show_weights else 0.25
+                opacity = 1.0 if not x_ray else 0.6 if show_weights else render_options.see_through
                 program = self.use(
                     shaders.surface(shadowed, coat, show_weights, quick), opacity=opacity, **lights, **shadows
                 )

@@ -25,6 +25,5 @@ def build_sculpt_model(binding: Binding, model: RenderModel) -> RenderModel:
     vertices[:, JOINTS], vertices[:, WEIGHTS] = 0, (1, 0, 0, 0)
     surface, points = replace(coarse, vertices=vertices, sources=None, face=None), vertices[coarse.faces[:, 0], :3]
     bones = in_model_space(handles.bone_matrices(handles.pose.positions), model.middle, model.metres)
-    return replace(
-        model, surface=surface, low_lod=surface, rest=RenderPose(bones, outline_of(points), contact_of(points))
-    )
+    rest = RenderPose(bones, outline_of(points), contact_of(points))
+    return replace(model, surface=surface, low_lod=surface, rest=rest, scenery=())

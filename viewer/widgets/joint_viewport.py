@@ -20,6 +20,7 @@ from beastwright.viewer.widgets.overlays.joints import JointOverlay
 from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport
 
 _REACH, _TIE = 11, 2.5  # These are pixels. Of handles that are about as near the pointer, the one in front is taken.
+_OPACITY = 0.5
 _EDGE_ON = 0.35  # The midline's plane is seen edge on if the cosine of its normal to the line of sight is below this.
 
 
@@ -67,7 +68,7 @@ class JointViewport(WeightPaintViewport):
         return self.camera.pixels(self._in_view(self.joint_positions), self.view_size)
 
     def to_draw(self, render_options: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
-        see_through = replace(render_options, skeleton=True, geometry=True)
+        see_through = replace(render_options, skeleton=True, geometry=True, see_through=_OPACITY)
         return self.model, see_through if self.handles else render_options
 
     def view_changed(self) -> None:

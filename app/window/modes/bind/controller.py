@@ -233,6 +233,8 @@ class BindController(QObject):
         names = result.model.rig.skeleton.names
         self.result, self._weights = result, painted(result.automatic, result.bound.paint, names, result.paint_numbers)
         self.brush = replace(self.brush, joint=min(self.brush.joint, len(names) - 2))
+        if self.page is Page.SCENERY and not result.pieces:
+            self.page = Page.PLACEMENT
         if result.painter:
             self.view.reweigh(result.model, self._weights)
 

@@ -60,9 +60,11 @@ class BindPanel(QWidget):
         self._name, self._invitation = ElidedLabel("title"), label(_INVITATION, "quiet", wrap=True)
         self.notes = label(name="quiet", wrap=True)
         self._listed: ClipLibrary | None = None
+        self.scenery = SceneryList(self)
+        self.scenery.chosen.connect(lambda choices: controller.place(scenery=choices))
         self.tabs = {page: _toggle(page, tip, partial(controller.set_page, page)) for page, tip in PAGE_TIPS.items()}
         self._tab_row, self._posing = spread(*self.tabs.values()), _group(self._posing_rows())
-        rows = self._placing_rows(), self._joint_rows(), self._painting_rows()
+        rows = self._placing_rows(), [self.scenery], self._joint_rows(), self._painting_rows()
         self._pages = dict(zip(Page, map(_group, rows), strict=True))
         area = scrolling_stack(self._invitation, self.notes, *self._pages.values(), spacing=3)
         files = spread(button(actions["bind_file"]), button(actions["unbind"]))
@@ -89,10 +91,8 @@ class BindPanel(QWidget):
             "Retopologise", "Wrap the creature's quad skin onto the mesh, and bake the mesh to it."
         )
         self.retopologise.clicked.connect(lambda wanted: self._controller.place(retopologise=wanted))
-        self.scenery = SceneryList(self)
-        self.scenery.chosen.connect(lambda choices: self._controller.place(scenery=choices))
         pose = row(row_title("Pose"), self.pose)
-        return [self.import_form, pose, self.size_row, *reversed(self.shifts), self.retopologise, self.scenery]
+        return [self.retopologise, pose, self.import_form, self.size_row, *reversed(self.shifts)]
 
     def _joint_rows(self) -> list[QWidget]:
         view = self._controller.view
@@ -164,7 +164,7 @@ class BindPanel(QWidget):
             sentences.append(f"Point here for {len(notes) - _NOTES_SHOWN:,} more.")
         self.notes.setText(" ".join(sentences))
         self.notes.setToolTip("".join(f"<p>{escape(note)}</p>" for note in notes))
-        self.notes.setVisible(bool(self.notes.text()))
+        self.notes.setVisible(bool(self.notes.text()) and controller.page is Page.PLACEMENT)
         self._tab_row.setVisible(bool(bound))
         shown_groups = self._pages[controller.page], None if controller.page is Page.JOINTS else self._posing
         for group in (*self._pages.values(), self._posing):
@@ -207,6 +207,7 @@ class BindPanel(QWidget):
         self.pose.set_items({None: guess, "": "Bind pose"} | {name: name for name in self._controller.pose_names})
         self.pose.select(options.pose)
         self.retopologise.setChecked(options.retopologise)
+        self.tabs[Page.SCENERY].setVisible(bool(result.pieces))
         self.scenery.show_pieces(result.pieces, options.scenery)
         self.reset.setEnabled(bool(result.genome.joint_offsets or (pose and pose.edited)))
         self._brush.setEnabled(result.painter is not None)
