@@ -41,6 +41,8 @@ class Axes(NamedTuple):
         return {"+y": 0.0, "+z": 0.15}.get(self.up, 1.0)
 
 
+CONVENTIONS = Axes("+y", "+z"), Axes("+z", "-y")
+"""These are glTF's and Blender's."""
 SQUARE_AXES = tuple(Axes(up, facing) for up in AXES for facing in AXES if up[1] != facing[1])
 SQUARE_ROTATIONS = np.array([axes.matrix for axes in SQUARE_AXES])
 
@@ -141,6 +143,19 @@ class ImportOptions:
         if fields["up"] and fields["facing"] and fields["up"][1] == fields["facing"][1]:
             fields["facing" if "up" in changes else "up"] = None
         return ImportOptions(**fields)
+
+    def allows(self, orientation: Orientation) -> bool:
+        """Return whether it has the axes that the artist chose."""
+        pairs = zip((self.up, self.facing), orientation, strict=True)
+        return all(np.allclose(vector, axis_vector(axis)) for axis, vector in pairs if axis)
+
+    def turn_followed_by(self, turn: Triple) -> Triple:
+        """Return the one turn, in whole degrees, that does the present one and then this."""
+        both = Orientation().turned(self.turn).turned(turn)
+        x, y, z = both.facing
+        yaw, pitch = math.degrees(math.atan2(0.0 - x, z)), math.degrees(math.atan2(-y, math.hypot(x, z)))
+        left, up, _ = Orientation().turned((yaw, pitch, 0)).matrix @ both.up
+        return round(yaw), round(pitch), round(math.degrees(math.atan2(0.0 - left, up)))
 
     def with_orientation(self, orientation: Orientation) -> "ImportOptions":
         """Return options that give exactly this orientation."""

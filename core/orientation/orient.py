@@ -11,20 +11,27 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from beastwright.core.mesh_asset.import_options import SQUARE_ROTATIONS, Axes, ImportOptions, Orientation, axis_vector
+from beastwright.core.mesh_asset.import_options import (
+    CONVENTIONS,
+    SQUARE_ROTATIONS,
+    Axes,
+    ImportOptions,
+    Orientation,
+    axis_vector,
+)
 from beastwright.core.orientation.mirror_planes import MirrorPlane, mirror_planes
 from beastwright.core.orientation.network import judge, judge_both_sides
 from beastwright.core.orientation.resting_planes import resting_planes
+from beastwright.core.orientation.rotations import SNAP, degrees_between, degrees_of, sharing_row, squared, with_row
 from beastwright.core.orientation.surface import sample_of
-from beastwright.core.vectors import Floats, Ints, cross, perpendicular_to, unit
+from beastwright.core.vectors import Floats, Ints, perpendicular_to, unit
 
 _LEFT, _UP, _FORWARD = range(3)
-_CONVENTIONS = Axes("+y", "+z"), Axes("+z", "-y")  # These are glTF's and Blender's.
 _MIRRORS, _RESTS, _FINALISTS, _CORRECTIONS = 3, 4, 6, 3
 _SOLES = 0.006  # With this fraction of its area flat on a plane, a mesh is made to rest on it.
 
 # These angles are in degrees.
-_DISTINCT, _SNAP, _SNAP_UP, _UNEVEN_FEET = 30, 4, 1.5, 8
+_DISTINCT, _SNAP_UP, _UNEVEN_FEET = 30, 1.5, 8
 _TO_EXACT_MIRROR, _TO_MIRROR, _TO_FEET, _SPREAD_OF_FEET = 25, 12, 15, 6
 
 # These priors are added to the network's log odds.
@@ -43,33 +50,6 @@ def orient(positions: Floats, faces: Ints, options: ImportOptions, base_up: Floa
     if options.up and options.facing:
         return Orientation.of(Axes(options.up, options.facing).matrix).turned(options.turn)
     return Orientation.of(_Search(positions, faces, options, base_up).best()).turned(options.turn)
-
-
-def degrees_between(rotations: Floats, rotation: Floats) -> Floats:
-    return _degrees(((rotations * rotation).sum(axis=(-1, -2)) - 1) / 2)
-
-
-def squared(rotation: Floats) -> Floats:
-    """Return the square rotation that is within a few degrees, or else the same one."""
-    apart = degrees_between(SQUARE_ROTATIONS, rotation)
-    return SQUARE_ROTATIONS[apart.argmin()] if apart.min() < _SNAP else rotation
-
-
-def _degrees(cosines: Floats) -> Floats:
-    return np.degrees(np.arccos(np.clip(cosines, -1, 1)))
-
-
-def _with_row(rotation: Floats, row: int, direction: Floats) -> Floats:
-    """Return a near rotation that has exactly this row."""
-    following = perpendicular_to(rotation[(row + 1) % 3], direction)
-    return np.roll([direction, following, cross(direction, following)], row, axis=0)
-
-
-def _about(row: int, direction: Floats, axes: Floats, count: int) -> Floats:
-    """Return evenly spaced rotations that share a row. They start from a principal axis."""
-    start = perpendicular_to(axes[1] if abs(axes[2] @ direction) > math.sqrt(0.5) else axes[2], direction)
-    first = np.roll([direction, start, cross(direction, start)], row, axis=0)
-    return Rotation.from_rotvec(np.outer(np.arange(count) * math.tau / count, np.eye(3)[row])).as_matrix() @ first
 
 
 class _Search:
@@ -101,11 +81,11 @@ class _Search:
 
     def _suggestions(self) -> Floats:
         if self._known:
-            return _about(*self._known, self._axes, 24)
+            return sharing_row(*self._known, self._axes, 24)
         lefts = [mirror.normal for mirror in self._mirrors[:_MIRRORS]]
-        lefts += [axis for axis in self._axes if _degrees(np.abs(np.array(lefts) @ axis)).min() > _TO_EXACT_MIRROR]
-        pitched = [_about(_LEFT, side * left, self._axes, 16) for left in lefts for side in (1, -1)]
-        return np.vstack([*pitched, *(_about(_UP, up, self._axes, 12) for up in self._rests.ups[:_RESTS])])
+        lefts += [axis for axis in self._axes if degrees_of(np.abs(np.array(lefts) @ axis)).min() > _TO_EXACT_MIRROR]
+        pitched = [sharing_row(_LEFT, side * left, self._axes, 16) for left in lefts for side in (1, -1)]
+        return np.vstack([*pitched, *(sharing_row(_UP, up, self._axes, 12) for up in self._rests.ups[:_RESTS])])
 
     def _finalists(self) -> Floats:
         rotations = self._suggestions()
@@ -117,17 +97,17 @@ class _Search:
         return rotations[kept]
 
     def _constrained(self, rotation: Floats) -> Floats:
-        return _with_row(rotation, *self._known) if self._known else rotation
+        return with_row(rotation, *self._known) if self._known else rotation
 
     def _mirror_near(self, rotation: Floats, degrees: float, if_exact: float) -> MirrorPlane | None:
         for mirror in self._mirrors:
-            if _degrees(np.abs(mirror.normal @ rotation[_LEFT])) < (if_exact if mirror.exact else degrees):
+            if degrees_of(np.abs(mirror.normal @ rotation[_LEFT])) < (if_exact if mirror.exact else degrees):
                 return mirror._replace(normal=mirror.normal * np.sign(mirror.normal @ rotation[_LEFT]))
         return None
 
     def _floor_near(self, up: Floats, stands: bool) -> Floats | None:
         """Return the normal of the plane that its feet are on. A fish's fins do not count."""
-        apart = _degrees(self._rests.ups @ up)
+        apart = degrees_of(self._rests.ups @ up)
         firm = (apart < _TO_FEET) & (stands | (self._rests.soles > _SOLES))
         odds = firm * self._rests.shares * np.exp(-0.5 * (apart / _SPREAD_OF_FEET) ** 2)
         return self._rests.ups[odds.argmax()] if firm.any() else None
@@ -135,25 +115,25 @@ class _Search:
     def _settled(self, rotation: Floats, stands: bool) -> tuple[Floats, bool]:
         """Return it set on its mirror plane and its feet, and whether it has feet to set it on."""
         if mirror := self._mirror_near(rotation, _TO_MIRROR, _TO_EXACT_MIRROR):
-            rotation = _with_row(rotation, _LEFT, mirror.normal)
+            rotation = with_row(rotation, _LEFT, mirror.normal)
         if (floor := self._floor_near(rotation[_UP], stands)) is not None and not self._known:
             up = perpendicular_to(floor, mirror.normal) if mirror and mirror.exact else floor
-            rotation = _with_row(rotation, _UP, up)
+            rotation = with_row(rotation, _UP, up)
         rotation = self._constrained(rotation)
         up = SQUARE_ROTATIONS[degrees_between(SQUARE_ROTATIONS, rotation).argmin(), _UP]
-        if _degrees(up @ rotation[_UP]) < _SNAP_UP and not (self._known and self._known[0] == _FORWARD):
-            rotation = _with_row(rotation, _UP, up)
+        if degrees_of(up @ rotation[_UP]) < _SNAP_UP and not (self._known and self._known[0] == _FORWARD):
+            rotation = with_row(rotation, _UP, up)
         return squared(rotation), floor is not None
 
     def _as_modelled(self, levelled: list[Floats]) -> Iterator[Floats]:
         """Yield the square rotations that the mesh shows signs of having been modelled in."""
         for rotation in SQUARE_ROTATIONS:
-            if self._known and _degrees(rotation[self._known[0]] @ self._known[1]) > _SNAP:
+            if self._known and degrees_of(rotation[self._known[0]] @ self._known[1]) > SNAP:
                 continue
-            mirrored = _degrees(np.abs(self._mirrors[0].normal @ rotation[_LEFT])) < _SNAP
-            rests = _degrees(self._rests.ups[:_RESTS] @ rotation[_UP]).min() < _SNAP_UP
+            mirrored = degrees_of(np.abs(self._mirrors[0].normal @ rotation[_LEFT])) < SNAP
+            rests = degrees_of(self._rests.ups[:_RESTS] @ rotation[_UP]).min() < _SNAP_UP
             near = [each[_UP] @ rotation[_UP] for each in levelled if degrees_between(each, rotation) < 45]
-            tilted = bool(near) and _degrees(np.max(near)) > _UNEVEN_FEET and not (rests or self._known)
+            tilted = bool(near) and degrees_of(np.max(near)) > _UNEVEN_FEET and not (rests or self._known)
             if not tilted and (mirrored or ((rests or self._known) and not self._mirrors[0].exact)):
                 yield rotation
 
@@ -166,7 +146,7 @@ class _Search:
         orientation = Orientation.of(rotation)
         axes, odds = orientation.axes, -self._asymmetry(rotation)
         if np.allclose(rotation[_UP], axis_vector(axes.up)):
-            odds += _UP_ON_AXIS + _USUAL_UP * any(axes.up == usual.up for usual in _CONVENTIONS)
+            odds += _UP_ON_AXIS + _USUAL_UP * any(axes.up == usual.up for usual in CONVENTIONS)
         if orientation.square:
-            odds += _ALL_SQUARE + _CONVENTIONAL * (axes in _CONVENTIONS)
+            odds += _ALL_SQUARE + _CONVENTIONAL * (axes in CONVENTIONS)
         return odds

@@ -1,21 +1,34 @@
 """Finds how a mesh has to be turned, scaled and moved to stand where a creature does."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from beastwright.core.mesh_asset.import_options import UNITS, Axes, ImportOptions, Orientation, Triple
+from beastwright.core.mesh_asset.import_options import (
+    CONVENTIONS,
+    SQUARE_AXES,
+    UNITS,
+    Axes,
+    ImportOptions,
+    Orientation,
+    Triple,
+)
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.orientation.orient import orient
+from beastwright.core.orientation.rotations import degrees_between, squared
 from beastwright.core.skin.mesh import Mesh, sample_surface
-from beastwright.core.vectors import Floats, length
+from beastwright.core.vectors import Floats
+from beastwright.rig.binding.surface_match import POINTS, SurfaceMatch
 
-_POINTS, _SPHERES = 12_000, 600
-_FINALISTS, _STEPS = 4, 10
-_ODDNESS = 1.0  # how much worse an unheard-of up axis counts
+_STEPS = 10
 _IN_PLACE, _IN_A_UNIT, _BY_ITS_BOX = 0.7, 0.88, 0.92  # an exact answer wins over a slightly closer free one
+_IN_PLACE_ANOTHER_WAY, _IN_PART, _UNCONVENTIONAL = 1.3, 3.0, 1.15  # these must be so many times closer to win
+_SAME_WAY = 25  # degrees
+_ON_SKIN = 0.004  # of the creature's size, beyond what sampling leaves
+_DECISIVE = 0.4  # of the gap that the mesh's own orientation leaves
 _SMALLEST_PART = 0.15  # of the creature, for a mesh that covers only some of it
 _MOST_SCALING = 1.3  # from the size of its box
 
@@ -50,43 +63,74 @@ class Placement(NamedTuple):
 
 
 class _Pair:
-    def __init__(self, asset: MeshAsset, guide: Mesh) -> None:
-        self.bounds, self.goal = asset.bounds, np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
-        self.size = float(np.ptp(self.goal, axis=0).max())
-        self._trees = [KDTree(sample_surface(each.positions, each.faces, _POINTS), 32) for each in (asset, guide)]
+    def __init__(self, asset: MeshAsset, guide: Mesh, unit: str | None) -> None:
+        self.goal = np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
+        self.size, self._said = float(np.ptp(self.goal, axis=0).max()), UNITS.get(unit or "")
+        self.match = SurfaceMatch(*(sample_surface(each.positions, each.faces, POINTS) for each in (asset, guide)))
+        used = np.bincount(asset.faces.ravel(), minlength=len(asset.positions)) > 0
+        self._vertices = np.ascontiguousarray(asset.positions[used].T)
+        ratio = float(np.ptp(self._vertices, axis=1).max()) / self.size
+        plausible = [metres for metres in UNITS.values() if _SMALLEST_PART < metres * ratio < 1 / _SMALLEST_PART]
+        self._units = [self._said] if self._said else plausible
         self._gaps: dict[Placement, Floats] = {}
-        self._spheres = [sample_surface(each.positions, each.faces, _SPHERES) for each in (asset, guide)]
-
-    def matches(self, at: Placement) -> tuple[Floats, Floats]:
-        """Return points of the mesh, unmoved, and those of the guide that are near them: from each side in turn."""
-        turn, (own, guides) = at.orientation.matrix, self._spheres
-        ahead = self._trees[1].query(own @ turn.T * at.scale + at.offset, eps=0.2)[1]
-        back = self._trees[0].query((guides - at.offset) @ turn / at.scale, eps=0.2)[1]
-        return np.vstack([own, self._trees[0].data[back]]), np.vstack([self._trees[1].data[ahead], guides])
 
     def gaps(self, at: Placement) -> Floats:
         """Return from the mesh to the guide and back, against the creature's size."""
         if at not in self._gaps:
-            own, guides = self.matches(at)
-            self._gaps[at] = length(own @ at.matrix[:, :3].T + at.offset - guides).reshape(2, -1).mean(axis=1)
-        return self._gaps[at] / self.size
+            self._gaps[at] = self.match.gaps(at.matrix) / self.size
+        return self._gaps[at]
 
     def miss(self, at: Placement) -> float:
-        return float(self.gaps(at).mean()) * (1 + _ODDNESS * at.orientation.axes.oddness)
+        return float(self.gaps(at).mean())
 
-    def boxed(self, axes: Orientation, scale: float | None) -> Placement:
+    def excess(self, at: Placement) -> float:
+        """Return the part of the miss that sampling does not explain."""
+        return max(self.miss(at) - self.match.spacing / self.size, _ON_SKIN / 20)
+
+    def unmoved(self, orientations: Iterable[Orientation]) -> list[Placement]:
+        return [Placement(each, metres, (0, 0, 0)) for each in orientations for metres in self._units]
+
+    def best(self, orientation: Orientation, exact: Sequence[Placement]) -> Placement:
+        """Return the closest placement that way round, unless one of the `exact` ones is about as close."""
+        bounds = self._bounds(orientation)
+        boxed = self._boxed(orientation, bounds, self._said)
+        free = self._refined(boxed, bounds[0, 1], scaling=not self._said)
+        options = [(_BY_ITS_BOX, boxed), (1.0, free)]
+        for metres in self._units:
+            if not self._said and abs(math.log(metres / free.scale)) < 0.12:
+                options.append((_IN_A_UNIT, self._refined(self._boxed(orientation, bounds, metres), bounds[0, 1])))
+        for at in exact:
+            if degrees_between(at.orientation.matrix, orientation.matrix) < _SAME_WAY:
+                options.append((_IN_PLACE, at))
+            elif at.axes in CONVENTIONS:
+                options.append((_IN_PLACE_ANOTHER_WAY, at))
+        best = min(options, key=lambda each: each[0] * self.miss(each[1]))[1]
+        # Only a head, or the whole on a plinth: one surface then lies along the other, but not the other way about.
+        return min([best, *exact], key=lambda at: self.gaps(at).min() * (1 if at is best else _IN_PART))
+
+    def turned(self, at: Placement, turn: Triple) -> Placement:
+        """Turn the mesh and place it afresh. One that covers only a part of the creature turns where it is."""
+        orientation, middle = at.orientation.turned(turn), self._vertices.mean(axis=1)
+        if self.gaps(at).max() < _IN_PART * self.gaps(at).min():
+            return self.best(orientation, self.unmoved([orientation]))
+        x, y, z = (at.offset + at.scale * (at.orientation.matrix - orientation.matrix) @ middle).tolist()
+        return Placement(orientation, at.scale, (x, y, z))
+
+    def _bounds(self, orientation: Orientation) -> Floats:
+        turned = orientation.matrix @ self._vertices
+        return np.array([turned.min(axis=1), turned.max(axis=1)])
+
+    def _boxed(self, orientation: Orientation, bounds: Floats, scale: float | None) -> Placement:
         """Stand the mesh on the floor, with its bounding box centred on the guide's."""
-        low, high = np.sort(self.bounds @ axes.matrix.T, axis=0)
-        scale = scale or self.size / float((high - low).max())
-        x, _, z = (self.goal.mean(axis=0) - scale * (low + high) / 2).tolist()
-        return Placement(axes, scale, (x, float(self.goal[0, 1] - scale * low[1]), z))
+        scale = scale or self.size / float(np.ptp(bounds, axis=0).max())
+        x, _, z = (self.goal.mean(axis=0) - scale * bounds.mean(axis=0)).tolist()
+        return Placement(orientation, scale, (x, float(self.goal[0, 1] - scale * bounds[0, 1]), z))
 
-    def refined(self, at: Placement, scaling: bool) -> Placement:
+    def _refined(self, at: Placement, lowest: float, scaling: bool = False) -> Placement:
         """Refine the placement by iterated closest points, keeping the mesh on the floor."""
         least, most = at.scale / _MOST_SCALING, at.scale * _MOST_SCALING
-        lowest = float((self.bounds @ at.orientation.matrix[1]).min())
         for _ in range(_STEPS):
-            own, guides = self.matches(at)
+            own, guides = self.match.pairs(at.matrix)
             own, guides = own @ at.orientation.matrix.T, guides - (0, self.goal[0, 1], 0)
             middles = [points.mean(axis=0) * (1, 0, 1) for points in (own, guides)]
             own, guides = own - middles[0] - (0, lowest, 0), guides - middles[1]
@@ -99,25 +143,32 @@ class _Pair:
 def place(
     asset: MeshAsset, guide: Mesh, import_options: ImportOptions, base_up: Floats | None = None
 ) -> tuple[Placement, float]:
-    """Return the placement and the mean gap that remains. A mesh that was sculpted over an export is not moved."""
-    pair, said = _Pair(asset, guide), UNITS.get(import_options.unit or "")
-    units = [
-        metres for metres in UNITS.values() if _SMALLEST_PART < metres * asset.size / pair.size < 1 / _SMALLEST_PART
-    ]
-    known = import_options.orientation
-    ways = [known] if known else [Orientation.of(axes.matrix) for axes in import_options.candidates()]
-    options: list[tuple[float, Placement]] = []
-    for boxed in sorted((pair.boxed(axes, said) for axes in ways), key=pair.miss)[:_FINALISTS]:
-        free = pair.refined(boxed, scaling=not said)
-        options += [(_BY_ITS_BOX, boxed), (1.0, free)]
-        near = [] if said else [metres for metres in units if abs(math.log(metres / free.scale)) < 0.12]
-        options += [(_IN_A_UNIT, pair.refined(pair.boxed(boxed.orientation, metres), False)) for metres in near]
-    upright = [axes for axes in ways if axes.axes.oddness < 1 or import_options.up]
-    unmoved = [Placement(axes, metres, (0, 0, 0)) for axes in upright for metres in ([said] if said else units)]
-    best = min([*options, *((_IN_PLACE, at) for at in unmoved)], key=lambda each: each[0] * pair.miss(each[1]))[1]
-    # Only a head, or the whole on a plinth: one surface then lies along the other, but not the other way about.
-    best = min([best, *unmoved], key=lambda at: pair.gaps(at).min() * (1 if at is best else 3))
-    return (adjusted := _adjusted(best, import_options, pair)), float(pair.gaps(adjusted).mean())
+    """Return the placement and the mean gap that remains. A mesh that was sculpted over an export is not moved.
+
+    The mesh is turned as `orient` says, unless it plainly lies on this creature's skin another way round.
+    """
+    pair = _Pair(asset, guide, import_options.unit)
+    found = _found(pair, asset, replace(import_options, turn=(0, 0, 0)), base_up)
+    if any(import_options.turn):
+        found = pair.turned(found, import_options.turn)
+    return (adjusted := _adjusted(found, import_options, pair)), pair.miss(adjusted)
+
+
+def _found(pair: _Pair, asset: MeshAsset, options: ImportOptions, base_up: Floats | None) -> Placement:
+    if options.orientation or (options.up and options.facing):
+        given = orient(asset.positions, asset.faces, options)
+        return pair.best(given, pair.unmoved([given]))
+    ups = [options.up] if options.up else [axes.up for axes in CONVENTIONS]
+    upright = [Orientation.of(axes.matrix) for axes in SQUARE_AXES if axes.up in ups]
+    unmoved = pair.unmoved(filter(options.allows, upright))
+    if on_skin := [at for at in unmoved if pair.excess(at) < _ON_SKIN / 2]:
+        return min(on_skin, key=lambda at: pair.miss(at) * (1 if at.axes in CONVENTIONS else _UNCONVENTIONAL))
+    shared = pair.best(orient(asset.positions, asset.faces, options, base_up), unmoved)
+    closest = Orientation.of(squared(pair.match.closest_rotation(shared.orientation.matrix)))
+    if closest == shared.orientation or not options.allows(closest):
+        return shared
+    other = pair.best(closest, [at for at in unmoved if at.orientation == closest])
+    return other if pair.excess(other) < min(_ON_SKIN, _DECISIVE * pair.excess(shared)) else shared
 
 
 def _adjusted(at: Placement, import_options: ImportOptions, pair: _Pair) -> Placement:
