@@ -65,7 +65,7 @@ def find_bases(surface: Surface, shells: Ints) -> tuple[list[Base], Ints]:
 def _shell_bases(surface: Surface, samples: Samples, shells: Ints, known: list[Floats]) -> Iterator[_Candidate]:
     own = shells[samples.faces]
     areas, counts = np.bincount(shells + 1, surface.areas)[1:], np.bincount(shells + 1)[1:]
-    paired = twins(areas, counts)  # as wings and fins are
+    paired = twins(areas.astype(float), counts)  # as wings and fins are
     for shell in np.argsort(-areas, kind="stable")[:_MOST_SHELLS].tolist():
         if areas[shell] < _LEAST_SHELL * samples.area or paired[shell] or (own == shell).all() or shell not in own:
             continue

@@ -26,7 +26,7 @@ def likely_ups(samples: Samples) -> list[Floats]:
 
 def plane_normals(even: Samples, least: float = _LEAST_PLANE) -> list[Floats]:
     """Return the axes that most of the surface is exactly square to. The points must stand for equal areas."""
-    normals, found = even.normals, []
+    normals, found = even.normals, list[Floats]()
     seeds = normals[:: max(len(normals) // _SEEDS, 1)]
     cosines = seeds @ normals.T
     counts = (np.abs(cosines) > _PARALLEL).sum(axis=1)

@@ -58,4 +58,4 @@ def _whole_polygons(asset: MeshAsset, faces: Mask) -> Mask:
     if asset.polygons is None:
         return faces
     counts = asset.polygons.sizes - 2
-    return faces[np.cumsum(counts) - counts].repeat(counts)
+    return np.repeat(faces[np.cumsum(counts) - counts], counts)

@@ -33,7 +33,7 @@ def faces_under(surface: Surface, shells: Ints, up: Floats, level: float, verdic
         rises, over = _over_uneven(surface, live, up, level, verdict)
     under, over = live & ~over, live & over
     if not (under.any() and over.any()):
-        return under
+        return np.asarray(under)
     lower, upper = shells_of(surface, under), shells_of(surface, over)
     tall = np.zeros(upper.max() + 2, bool)
     tall[upper[over & (rises > _BUMP * size)]] = True

@@ -46,7 +46,7 @@ def find_loose(surface: Surface, shells: Ints) -> LoosePieces:
     gaps = np.full(len(areas), np.inf)
     others = labels != main
     np.minimum.at(gaps, labels[others], KDTree(animal.points).query(points[others], eps=0.1)[0])
-    pairs = twins(areas, counts) & loose & (gaps < _FARTHEST_TWIN * gap)
+    pairs = twins(areas.astype(float), counts) & loose & (gaps < _FARTHEST_TWIN * gap)
     loose &= gaps > _LIKE_TWINS * gaps[pairs].max(initial=0)
     tested = np.flatnonzero(loose)[np.argsort(-areas[loose], kind="stable")[:_MOST_TESTED]]
     loose[tested] = _winding(points[np.unique(labels, return_index=True)[1][tested]], animal) < _ENCLOSED

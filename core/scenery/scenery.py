@@ -15,9 +15,11 @@ from beastwright.core.mesh_asset.scenery_choices import SceneryChoices
 from beastwright.core.scenery.caps import capped
 from beastwright.core.scenery.piece import BASES, Kind, Piece, PieceSummary
 from beastwright.core.scenery.thumbnails import thumbnails
-from beastwright.core.vectors import Floats, Ints
+from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 
 _LABELS = "scenery_labels"
+_MOST_FLAT_SHADED = 20_000  # triangles
+_SHARP, _MOST_SHARP = 0.7, 0.1  # the cosine between the normals of a face and its corner, and a share of the area
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,9 @@ class Scenery:
                 name = piece.kind.title() if piece.recognised else "Prop"
                 counts[name] += 1
                 name += f"_{counts[name]}" if counts[name] > 1 else ""
-                meshes.append(replace(self._subset(self.labels == piece.number)[0], name=name, morphs=(), notes=()))
+                mesh = self._subset(self.labels == piece.number)[0]
+                flat = _is_smoothed_over_edges(mesh) and self._normals_are_computed
+                meshes.append(replace(mesh, name=name, normals=None if flat else mesh.normals, morphs=(), notes=()))
         return tuple(meshes)
 
     def summaries(self) -> tuple[PieceSummary, ...]:
@@ -111,6 +115,12 @@ class Scenery:
         return self._subset(self._bound)
 
     @cached_property
+    def _normals_are_computed(self) -> bool:
+        """A file with no normals is given smooth ones, which suit an animal but not a plinth."""
+        normals = self.asset.normals
+        return normals is not None and np.allclose(normals, self.asset.smooth_normals(), atol=1e-3)
+
+    @cached_property
     def _welded_faces(self) -> Ints:
         return self.asset.welded().points[self.asset.faces]
 
@@ -120,3 +130,12 @@ class Scenery:
             return subset, vertices
         subset, rows = capped(subset, self._welded_faces[kept], self._welded_faces[~kept], self.base_normal)
         return subset, vertices[rows]
+
+
+def _is_smoothed_over_edges(mesh: MeshAsset) -> bool:
+    if mesh.normals is None or mesh.tangents is not None or len(mesh.faces) > _MOST_FLAT_SHADED:
+        return False
+    a, b, c = mesh.positions[mesh.faces.T] / mesh.size
+    crosses = cross(b - a, c - a)
+    sharp = dot(mesh.normals[mesh.faces.T], unit(crosses)).min(axis=0) < _SHARP
+    return bool(length(crosses)[sharp].sum() > _MOST_SHARP * length(crosses).sum())

@@ -14,8 +14,10 @@ from beastwright.core.vectors import UP, Floats, Ints, cross
 _SIZE = np.array([96, 64])  # pixels across and down
 _POINTS, _PIECE_POINTS = 40_000, 20_000
 _PITCH = 0.3
+_IN_FRONT = 1e3  # This is nearer than any point of the mesh.
 _MOST_ZOOM_OUT = 1.8  # A floor is cropped to this many times the animal's size.
-_GREY, _ORANGE = np.array([190, 194, 202]), np.array([255, 150, 40])
+_OVERLAP, _LARGEST_DOT = 1.5, 6  # Each point is a square of pixels, large enough to leave no gaps.
+_ANIMAL, _OTHERS, _CHOSEN = np.array([(215, 218, 225), (110, 114, 124), (255, 150, 40)])
 
 
 def thumbnails(asset: MeshAsset, pieces: Sequence[Piece], up: Floats | None) -> list[NDArray[np.uint8]]:
@@ -41,16 +43,20 @@ def thumbnails(asset: MeshAsset, pieces: Sequence[Piece], up: Floats | None) -> 
 
 
 def _drawn(layers: Sequence[Samples], view: Floats, frame: Floats, on_top: bool) -> NDArray[np.uint8]:
-    """The last layer is the coloured one."""
-    points, normals = (np.vstack([getattr(each, name) for each in layers]) @ view.T for name in ("points", "normals"))
-    coloured = np.arange(len(points)) >= len(points) - len(layers[-1].points)
+    """The first layer is the animal, and the last is the coloured one."""
     low, high = frame.min(axis=0), frame.max(axis=0)
     scale = ((_SIZE - 4) / (high - low + 1e-9)).min()
-    pixels: Ints = ((points[:, :2] - (low + high) / 2) * scale + _SIZE / 2).astype(int)
-    order = np.argsort(points[:, 2] + coloured * (1e3 if on_top else 2 / scale))
-    order = order[((pixels >= 0) & (pixels < _SIZE - 1)).all(axis=1)[order]]
-    light = 0.55 + 0.45 * np.abs(normals[order] @ (0.3, -0.6, 0.74))
-    picture = np.zeros((_SIZE[1], _SIZE[0], 4), np.uint8)
-    colours = np.where(coloured[order, None], _ORANGE, _GREY) * light[:, None]
-    picture[pixels[order, 1], pixels[order, 0]] = np.column_stack([colours, np.full(len(order), 255)])
+    picture, nearest = np.zeros((*_SIZE[::-1], 4), np.uint8), np.full(_SIZE[::-1], -np.inf)
+    for layer, colour in zip(layers, [_ANIMAL, *[_OTHERS] * (len(layers) - 2), _CHOSEN], strict=True):
+        points = layer.points @ view.T
+        pixels: Ints = np.floor((points[:, :2] - (low + high) / 2) * scale + _SIZE / 2).astype(int)
+        depths = points[:, 2] + (colour is _CHOSEN) * (_IN_FRONT if on_top else 2 / scale)
+        light = 0.55 + 0.45 * np.abs(layer.normals @ view.T @ (0.3, -0.6, 0.74))
+        colours, order = np.column_stack([light[:, None] * colour, np.full(len(light), 255)]), points[:, 2].argsort()
+        side = min(int(np.sqrt(layer.areas.max()) * scale + _OVERLAP), _LARGEST_DOT)
+        for offset in np.ndindex(side, side):
+            rows = order[((pixels + offset >= 0) & (pixels + offset < _SIZE)).all(axis=1)[order]]
+            rows = rows[depths[rows] >= nearest[tuple((pixels[rows] + offset).T[::-1])]]
+            places = tuple((pixels[rows] + offset).T[::-1])
+            picture[places], nearest[places] = colours[rows], depths[rows]
     return picture

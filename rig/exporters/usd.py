@@ -27,9 +27,9 @@ from beastwright.rig.exporters.usd_blend_shapes import (
 )
 from beastwright.rig.exporters.usd_materials import bind_materials
 from beastwright.rig.importers.export_record import ExportRecord
-from beastwright.rig.importers.usd_metadata import RECORD_KEY, SOURCE_KEY
+from beastwright.rig.importers.usd_metadata import OBSTACLES, RECORD_KEY, SOURCE_KEY
 
-_SKELETON, _OBSTACLES = "Skeleton", "Obstacles"
+_SKELETON = "Skeleton"
 
 
 def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
@@ -72,7 +72,7 @@ def usd_files(export_data: ExportData, stem: str) -> ExportFiles:
             over = _stage(root, export_data)
             _add_animation(over, root, skin_data, clip, shape_weights, export_data.options.for_maya)
             if sampled_clips[0].obstacles and not clip.obstacles:
-                over.OverridePrim(root.AppendChild(_OBSTACLES)).SetActive(False)
+                over.OverridePrim(root.AppendChild(OBSTACLES)).SetActive(False)
             layer = Sdf.Layer.CreateAnonymous()  # on no stage, so that it does not look for the file beneath it
             layer.TransferContent(over.GetRootLayer())
             layer.subLayerPaths.append(f"./{stem}.usd")
@@ -210,7 +210,7 @@ def _add_animation(
     stage.SetStartTimeCode(0)
     stage.SetEndTimeCode(float(frames[-1]))
     if clip.obstacles:
-        _obstacles(stage, root.AppendChild(_OBSTACLES), clip.obstacles)
+        _obstacles(stage, root.AppendChild(OBSTACLES), clip.obstacles)
 
 
 def _add_events(prim: Any, clip: SampledClip) -> None:
