@@ -14,7 +14,7 @@ from tests.support.creatures import surveyed
 from tests.support.readers import HERE, run_blender
 
 ARCHETYPES = ("wolf", "hydra", "centipede", "dragon", "bird", "spider", "serpent", "octopus", "humanoid", "crab")
-ERRORS = ("rest", "foot", "clip played", "clip on controls", "clip baked", "snap")
+ERRORS = ("rest", "foot", "hand", "roll", "clip played", "clip on controls", "clip baked", "snap")
 
 
 def measured(creatures, options, python):
@@ -49,7 +49,7 @@ def main():
         return ExportOptions(texture=False, subdivide=0, clips=clips, root_motion=True, max_joints=given.max_joints)
 
     report = measured(creatures, options, given.python)
-    print(f"Blender {report['version']}. The largest errors, in % of the creature's size or, for a foot, of the leg")
+    print(f"Blender {report['version']}. The largest errors, in % of the creature's size or of the limb")
     print(f"{'':10}", *(f"{name:>{max(len(name), 7)}}" for name in ERRORS), " bones  import, s  move, s")
     for name, found in report["creatures"].items():
         errors = (f"{100 * found[key]:{max(len(key), 7)}.4f}" for key in ERRORS)

@@ -21,7 +21,7 @@ EXPORTS = {
     "armed dragon": {"clips": ["hit_left"], "controls": FOLDED},
     "spider": {"clips": ["run"], "max_joints": 40},
 }
-ERRORS = ("foot", "roll", "head", "kept length", "look", "placement", "clip on controls", "clip baked")
+ERRORS = ("foot", "hand", "roll", "head", "kept length", "look", "placement", "clip on controls", "clip baked")
 
 
 def test_the_controls_of_any_body_hold_their_poses_and_need_no_addon(tmp_path):

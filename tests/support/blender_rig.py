@@ -1,7 +1,7 @@
 """Runs inside Blender: imports GLB files with the add-on, uses their controls, and writes what it measures as JSON.
 
 The arguments are the JSON file and then the GLB files. Each error is the largest over all vertices of the skinned mesh,
-as a fraction of the creature's size, or of the leg's length for a foot.
+as a fraction of the creature's size, or of the limb's length for a foot or a hand.
 If a file has a clip named `pose`, that has to be the bind pose with the wings folded.
 """
 
@@ -25,7 +25,7 @@ from blender_addon.creature_data import clips_of
 from blender_addon.import_creature import import_creature
 
 DRAGS = [(0, 0, 0.3), (0, -0.35, 0.1), (0, 0.35, 0.1), (0.25, 0, 0.15), (-0.15, -0.2, 0.45), (0, -0.3, 0), (0, 0, -0.2)]
-"""These are fractions of the leg's length. A goal beyond `REACH` of that length is brought back to it."""
+"""These are fractions of the limb's length. A goal beyond `REACH` of that length is brought back to it."""
 REACH = 0.99
 
 
@@ -147,28 +147,24 @@ def snap_error(subject, description):
     return max(errors)
 
 
-def foot_error(subject, description):
-    """Every foot is dragged at once. Its ankle, and the skin that it alone moves, have to follow."""
-    legs, errors = [limb for limb in description.limbs if limb.type == "leg"], [0.0]
-    feet = [
-        subject.carried_by(
-            [leg.bones[-1], *(toes.bones[0] for toes in description.on(leg, "toes"))] if leg.has_end else []
-        )
-        for leg in legs
-    ]
-    for drag in DRAGS:
+def drag_error(subject, description, kind):
+    """Every foot or hand is dragged at once. Its joint, and the skin that it alone moves, have to follow."""
+    limbs, errors = [limb for limb in description.limbs if limb.type == kind], [0.0]
+    ends = [[limb.bones[-1], *(toes.bones[0] for toes in description.on(limb, "toes"))] for limb in limbs]
+    skins = [subject.carried_by(end if limb.has_end else []) for limb, end in zip(limbs, ends, strict=True)]
+    for drag in DRAGS if limbs else ():
         wanted = []
-        for leg in legs:
-            joints = [subject.head(joint) for joint in leg.joints[: leg.ik_bones + 1]]
+        for limb in limbs:
+            joints = [subject.head(joint) for joint in limb.joints[: limb.ik_bones + 1]]
             length = length_of(joints)
             line = joints[-1] + length * Vector(drag) - joints[0]
             goal = joints[0] + line * min(REACH * length / line.length, 1)
-            subject.shift(leg.control(), goal - joints[-1])
+            subject.shift(limb.control(), goal - joints[-1])
             wanted.append((goal, goal - joints[-1], length))
         moves = subject.points() - subject.rest
-        for leg, foot, (goal, offset, length) in zip(legs, feet, wanted, strict=True):
-            errors.append((subject.bones[leg.joints[leg.ik_bones]].head - goal).length / length)
-            errors.append(float(np.linalg.norm(moves[foot] - offset, axis=1).max(initial=0)) / length)
+        for limb, skin, (goal, offset, length) in zip(limbs, skins, wanted, strict=True):
+            errors.append((subject.bones[limb.joints[limb.ik_bones]].head - goal).length / length)
+            errors.append(float(np.linalg.norm(moves[skin] - offset, axis=1).max(initial=0)) / length)
     subject.clear()
     return max(errors)
 
@@ -317,7 +313,8 @@ def measure(path):
     bpy.ops.wm.open_mainfile(filepath=saved, use_scripts=False)
     subject = Subject()
     found["rest"] = max(found["rest"], subject.error(subject.rest))
-    found |= {"foot": foot_error(subject, description), "look": look_error(subject, description)}
+    found |= {"foot": drag_error(subject, description, "leg"), "hand": drag_error(subject, description, "arm")}
+    found["look"] = look_error(subject, description)
     found |= {"roll": roll_error(subject, description), "placement": placement_error(subject)}
     found |= head_errors(subject, description)
     if any(chain.type == "finger" for chain in description.chains.values()):

@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 
 from ..actions import add_curve, assign, curves_of, new_action
 from ..creature_data import add_clip, clips_of
+from ..mesh_objects import property_path
 from . import versions
 from .builder import SPLINE_FK, setting_path, without_meshes
 from .description import ROOT, USE_CONTROLS
 from .matching import PoseMatcher, Transforms
-from .posing import controls_of, free_channels, morphs_of, reset, rotation_channel, settings_of
+from .posing import controls_of, free_channels, morphs_of, rotation_channel, settings_of
 
 _SWITCH = setting_path(ROOT, USE_CONTROLS)
 _STILL = 2e-6  # A key that is this near to both of its neighbours is left out.
@@ -35,8 +36,10 @@ def is_on_skeleton(action: Action) -> bool:
 
 
 def play(context: Context, armature: Object, action: Action) -> None:
-    """Nothing of the last pose or clip is left on the channels that this one does not key."""
-    reset(armature)
+    """An action that does not key the switch is an artist's own, and is for the controls."""
+    for joint in (bone for bone in armature.pose.bones if bone.bone.use_deform):
+        joint.matrix_basis = Matrix()
+    armature.pose.bones[ROOT][USE_CONTROLS] = 1.0
     assign(armature, action)
     scene, frames = context.scene, _frames(action)
     scene.use_preview_range = True
@@ -60,7 +63,7 @@ def clip_to_controls(armature: Object, clip: Action) -> Action:
             if name != USE_CONTROLS:
                 _key(action, setting_path(control.name, name), 0, frames, [default], control.name)
     for name in morphs_of(armature):
-        if curve := curves.get((f'["{name}"]', 0)):
+        if curve := curves.get((property_path(name), 0)):
             _key(action, curve.data_path, 0, frames, [curve.evaluate(frame) for frame in frames], "Face")
     _key_switch(action, frames, 1.0)
     versions.show_collection(armature, SPLINE_FK, True)
@@ -85,7 +88,7 @@ def bake_to_skeleton(context: Context, armature: Object) -> Action:
         bone = armature.pose.bones[joint]
         _key_transforms(action, bone, ["location", rotation_channel(bone)], frames, [pose[joint] for pose in poses])
     for name, values in zip(morphs, zip(*weights, strict=True), strict=True):
-        _key(action, f'["{name}"]', 0, frames, values, "Face")
+        _key(action, property_path(name), 0, frames, values, "Face")
     _key_switch(action, frames, 0.0)
     return action
 

@@ -6,7 +6,7 @@ from bpy.props import EnumProperty, StringProperty
 from bpy.types import Action, Context, Event, Object, Operator, OperatorProperties
 
 from ..actions import assign
-from ..creature_data import clips_of
+from ..creature_data import add_clip, clips_of
 from .builder import CHAIN
 from .clips import bake_to_skeleton, clip_to_controls, is_on_skeleton, play
 from .description import ChainDescription, description_of, has_controls
@@ -136,9 +136,10 @@ class BEASTWRIGHT_OT_bake_to_skeleton(RigOperator):
 
 
 def _keep_action(armature: Object) -> None:
-    """Blender does not save an action that nothing uses."""
-    if action := action_of(armature):
+    """An artist's own action joins the clips, so that it is saved and can be played again."""
+    if (action := action_of(armature)) and action not in clips_of(armature).values():
         action.use_fake_user = True
+        add_clip(armature, action.name, action)
 
 
 OPERATORS = (

@@ -2,6 +2,7 @@
 
 from bpy.types import Context, Panel
 
+from ..mesh_objects import property_path
 from . import versions
 from .builder import CHAIN
 from .description import ROOT, USE_CONTROLS, description_of
@@ -67,17 +68,18 @@ class BEASTWRIGHT_PT_face(RigPanel):
         return armature is not None and bool(morphs_of(armature))
 
     def draw(self, context: Context) -> None:
-        """If controls of some heads are selected, it shows only those heads."""
+        """If controls of some heads are selected, it shows only those heads. A bound mesh has its own shape keys."""
         armature = rig_of(context)
-        description, selected = description_of(armature), selected_chains(context, armature)
-        names = {chain.name for chain in selected}
-        for face in [face for face in description.faces if face.head in names] or description.faces:
-            column = self.layout.column(align=True)
-            if len(description.faces) > 1:
-                column.label(text=face.head)
-            for name, label in face.morphs.items():
-                if name in armature:
-                    column.prop(armature, f'["{name}"]', text=label, slider=True)
+        faces, morphs = description_of(armature).faces, morphs_of(armature)
+        selected = {chain.name for chain in selected_chains(context, armature)}
+        shown = [face for face in faces if face.head in selected] or faces
+        own = {name: name for name in morphs if not any(name in face.morphs for face in faces)}
+        for title, labels in (*((face.head if faces[1:] else "", face.morphs) for face in shown), ("", own)):
+            column, present = self.layout.column(align=True), [name for name in labels if name in morphs]
+            if title and present:
+                column.label(text=title)
+            for name in present:
+                column.prop(armature, property_path(name), text=labels[name], slider=True)
 
 
 class BEASTWRIGHT_PT_collections(RigPanel):

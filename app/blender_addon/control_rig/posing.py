@@ -7,7 +7,7 @@ from bpy.types import Object, PoseBone
 from mathutils import Matrix
 
 from .builder import CHAIN
-from .description import ChainDescription, description_of
+from .description import ChainDescription
 from .feet import CURL
 from .limbs import BLEND
 from .matching import Motions, PoseMatcher, Transforms
@@ -33,7 +33,8 @@ def settings_of(control: PoseBone) -> dict[str, float]:
 
 def morphs_of(armature: Object) -> list[str]:
     """Each is a property of the armature, which drives the shape keys of that name."""
-    return [name for face in description_of(armature).faces for name in face.morphs if name in armature]
+    keys = (child.data.shape_keys for child in armature.children if child.type == "MESH")
+    return list(dict.fromkeys(key.name for each in keys if each for key in each.key_blocks if key.name in armature))
 
 
 def free_channels(control: PoseBone) -> Iterator[str]:
@@ -54,7 +55,7 @@ def reset(armature: Object) -> None:
         for name, default in settings_of(bone).items():
             bone[name] = default
     for name in morphs_of(armature):
-        armature[name] = 0.0
+        armature[name] = armature.id_properties_ui(name).as_dict()["default"]
     armature.update_tag()
 
 
