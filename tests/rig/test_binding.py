@@ -10,7 +10,7 @@ from pxr import Usd, UsdGeom
 
 from beastwright.app.cli import main
 from beastwright.core import Pool, load_archetype, save_creature
-from beastwright.core.mesh_asset.import_options import Axes, ImportOptions
+from beastwright.core.mesh_asset.import_options import Axes, ImportOptions, Orientation
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.binding import weight_transfer
@@ -68,7 +68,7 @@ def test_our_own_obj_in_centimetres_and_z_up_deforms_like_the_original(tmp_path,
 def test_a_mesh_of_any_size_anywhere_is_found_and_weighted_alike(lumpy, bound, axes):
     positions, faces = lumpy
     found = bind(WOLF.genome, sculpt_of(37 * positions @ axes.matrix + (900, -40, 7), faces), ImportOptions())
-    assert (bound.placement, found.placement.axes) == ((Axes(), 1, (0, 0, 0)), axes)
+    assert (bound.placement, found.placement.axes) == ((Orientation(), 1, (0, 0, 0)), axes)
     assert np.abs(found.placed.positions - positions).max() < 0.012 * found.placed.size
     assert np.abs(table(found.automatic, found) - table(bound.automatic, bound)).sum(axis=1).mean() < 0.2
 
@@ -79,7 +79,7 @@ def test_a_sculpt_stays_in_place_on_a_plinth_or_in_part(lumpy):
     plinth = trimesh.creation.box((2, 0.1, 2)).apply_translation((0, -0.05, 0))
     both = np.vstack([positions, plinth.vertices]), np.vstack([faces, plinth.faces + len(positions)])
     for mesh in (both, (positions, faces[positions[faces[:, 0], 2] > 0.6])):
-        assert bind(WOLF.genome, sculpt_of(*mesh), ImportOptions()).placement == (Axes(), 1, (0, 0, 0))
+        assert bind(WOLF.genome, sculpt_of(*mesh), ImportOptions()).placement == (Orientation(), 1, (0, 0, 0))
 
 
 @pytest.mark.slow
