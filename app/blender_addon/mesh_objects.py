@@ -43,6 +43,7 @@ def attach(mesh_object: Any, armature: Any, bones: Sequence[str], joints: Array,
         driver.type = "AVERAGE"  # It needs no script, so it works in a file that Blender does not trust.
         target = driver.variables.new().targets[0]
         target.id, target.data_path = armature, property_path(block.name)
+    armature.update_tag()  # A driver is switched off for good if it is evaluated before its property is seen.
 
 
 def subdivide(mesh_object: Any) -> None:

@@ -43,7 +43,7 @@ def chosen_creature(context: Any) -> Any:
 
 
 def sculpt_objects(context: Any, creature: Any) -> list[Any]:
-    """They are the creature's visible meshes, and any others that are selected."""
+    """They are the creature's visible meshes, and any others that are selected. The skin comes first."""
     found = [
         each
         for each in context.view_layer.objects
@@ -52,7 +52,7 @@ def sculpt_objects(context: Any, creature: Any) -> list[Any]:
     ]
     if not found:
         raise AddonError(f"{name_of(creature)} has no visible mesh. Show its mesh, or select the sculpt.")
-    return sorted(found, key=lambda each: (each.parent is None, each.name.endswith("_fur"), each.name))
+    return sorted(found, key=lambda each: (not each.vertex_groups, each.name.endswith("_fur"), each.name))
 
 
 @contextmanager
@@ -75,18 +75,17 @@ def read_piece(context: Any, original: Any, to_creature: Any, sculpting: bool) -
     with _working_copy(context, original) as copy:
         cage = _prepare_modifiers(copy, sculpting)
         resting = _rest_shape_keys(copy, original)
-        mesh = bpy.data.meshes.new_from_object(copy.evaluated_get(context.evaluated_depsgraph_get()))
-        try:
-            if not len(mesh.polygons):
-                return None
-            positions, notes, keys = _array(mesh.vertices, "co", 3), [], ()
-            if resting and len(positions) > max(_MOST_REEVALUATED, len(copy.data.vertices)):
-                notes.append(f"{original.name} is too dense to keep its shape keys.")
-            else:
-                keys = tuple(_shape_keys(context, copy, resting, positions, matrix))
-            piece = _piece(mesh, matrix)
-        finally:
-            bpy.data.meshes.remove(mesh)
+        evaluated = copy.evaluated_get(context.evaluated_depsgraph_get())
+        mesh = evaluated.to_mesh()
+        if not (mesh and len(mesh.polygons)):
+            return None
+        positions, notes, keys = _array(mesh.vertices, "co", 3), [], tuple[ShapeKey, ...]()
+        piece = _piece(mesh, [slot.material and slot.material.original for slot in evaluated.material_slots], matrix)
+        evaluated.to_mesh_clear()
+        if resting and len(positions) > max(_MOST_REEVALUATED, len(copy.data.vertices)):
+            notes.append(f"{original.name} is too dense to keep its shape keys.")
+        elif resting:
+            keys = tuple(_shape_keys(context, copy, resting, positions, matrix))
     return piece._replace(mesh=replace(piece.mesh, shape_keys=keys, cage=cage), notes=notes)
 
 
@@ -98,8 +97,8 @@ def _working_copy(context: Any, original: Any) -> Iterator[Any]:
         context.scene.collection.objects.link(copy)
         yield copy
     finally:
-        copy.shape_key_clear()  # Blender 3.4 would keep them.
-        bpy.data.batch_remove([copy, data])
+        keys = getattr(data, "shape_keys", None)
+        bpy.data.batch_remove([copy, data, keys] if keys else [copy, data])
         context.view_layer.update()
 
 
@@ -144,7 +143,7 @@ def _shape_keys(context: Any, copy: Any, keys: list[Any], rest: Array, matrix: A
         key.value = 0
 
 
-def _piece(mesh: Any, matrix: Any) -> SculptPiece:
+def _piece(mesh: Any, materials: list[Any], matrix: Any) -> SculptPiece:
     if matrix != Matrix():
         mesh.transform(matrix)
     if matrix.is_negative:
@@ -167,7 +166,7 @@ def _piece(mesh: Any, matrix: Any) -> SculptPiece:
         signs = _array(mesh.loops, "bitangent_sign", kind=np.float32)
         attributes["TANGENT"] = np.column_stack([from_blender(_array(mesh.loops, "tangent", 3)), signs])
     mesh.calc_loop_triangles()
-    materials = [each and each.original for each in mesh.materials] or [None]
+    materials = materials or [None]
     slots = _array(mesh.polygons, "material_index").clip(0, len(materials) - 1)
     polygons = PolygonMesh(from_blender(_array(mesh.vertices, "co", 3)), sizes, corners, slots, attributes)
     return SculptPiece(polygons, _array(mesh.loop_triangles, "loops", 3, np.int32), materials, names, [])
