@@ -30,7 +30,8 @@ def with_recovered_mesh(source: SourceFile) -> Imported:
 
     creature, path = source.creature(), source.path
     if (kind := path.suffix[1:].upper()) in ("FBX", "USD", "USDZ"):
-        return Imported(creature, f"The mesh in {path.name} is left out, because meshes are not read from {kind}.")
+        why = f"its weights are not read from {kind}. Bind the file to have the mesh again"
+        return Imported(creature, f"The mesh in {path.name} is left out, because {why}.")
     if bound := recover_bound(path, creature.genome):
         return Imported(replace(creature, bound=bound))
     return Imported(creature, f"The mesh in {path.name} is left out, because it is posed and has no rig.")

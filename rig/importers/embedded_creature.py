@@ -8,22 +8,25 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from beastwright.core.creature import MESH_KEY, Creature
-from beastwright.core.errors import FileError
+from beastwright.core.errors import BeastwrightError, FileError
 from beastwright.core.extras import need_extra
 from beastwright.core.files import MAX_JSON_BYTES, explained, read_json
 from beastwright.rig.importers.export_record import ExportRecord
-from beastwright.rig.importers.fbx_format import MAGIC, scene_data
+from beastwright.rig.importers.fbx_format import MAGIC, SOURCE_KEY, scene_data
 from beastwright.rig.importers.gltf_format import read_glb_json
+from beastwright.rig.importers.mesh_formats import USD_SUFFIXES
 from beastwright.rig.importers.stl_format import SIGNATURE, TEXT_BYTES, record_in
 
 GENERATOR, GENERATOR_WITHOUT_SOURCE = "Beastwright", "Beastwright, without source"
 _START = 100  # a glTF of ours names its generator within so many bytes
+_FBX_START = 2**20  # an FBX of ours names its creature within so many
+_SCENES = (".fbx", *USD_SUFFIXES)
 _LARGE_IF = (MESH_KEY, b'"Beastwright', b'"beastwright.weights"')
 _MOST_GLB_JSON = 2 * MAX_JSON_BYTES  # a creature at its limit, and the animations that are baked from it
 
 
 class NoCreatureError(FileError):
-    """The file is a valid export or glTF file, but holds no creature."""
+    """The file may be a mesh, but holds no creature."""
 
 
 class SourceFile(NamedTuple):
@@ -50,7 +53,7 @@ def read_source(path: Path) -> SourceFile:
         start = file.peek(6)[:6]
         if start == b"SQLite":
             raise FileError(f"{path} is a pool or another database, not a creature. Open it as a pool.")
-        if start == b"PXR-US":
+        if start.startswith((b"PXR-US", b"#usda")):
             return _from_usd(path)
         if start == MAGIC[:6]:
             return _from_fields(path, *scene_data(file, path))
@@ -59,6 +62,8 @@ def read_source(path: Path) -> SourceFile:
         if file.peek(TEXT_BYTES).startswith(SIGNATURE):
             record = record_in(file.read(TEXT_BYTES))
             return SourceFile(path, None, record, bool(record and record.bound))
+        if path.suffix.lower() in _SCENES and not start.startswith((b"{", b"glTF")):
+            return _from_fields(path, None, None)
         document = read_glb_json(file, path, _MOST_GLB_JSON) if start[:4] == b"glTF" else read_json(path, _LARGE_IF)
     if isinstance(document, dict) and "asset" in document:
         record = ExportRecord.from_fields(_field(document, "asset", "extras"))
@@ -71,8 +76,12 @@ def read_source(path: Path) -> SourceFile:
 
 
 def holds_creature(path: Path) -> bool:
-    """Checks only that the file starts as a glTF or GLB from Beastwright does."""
-    with suppress(OSError), path.open("rb") as file:
+    """Checks only the start of a glTF or an FBX, and the metadata of a USD."""
+    with suppress(OSError, BeastwrightError), path.open("rb") as file:
+        if path.suffix.lower() in USD_SUFFIXES:
+            return read_source(path).document is not None
+        if file.peek(len(MAGIC)).startswith(MAGIC):
+            return SOURCE_KEY.encode() in file.read(_FBX_START)
         return f'"{GENERATOR}"'.encode() in file.read(_START)
     return False
 
@@ -109,5 +118,5 @@ def _from_usdz(path: Path) -> SourceFile:
 def _from_fields(path: Path, document: Any, fields: Any) -> SourceFile:
     record = ExportRecord.from_fields(fields)
     if document is None and record is None:
-        raise FileError(f"{path} holds no genome. Use a file as Beastwright exported it.")
+        raise NoCreatureError(f"{path} holds no genome. Use a file as Beastwright exported it.")
     return SourceFile(path, document, record, bool(record and record.bound))

@@ -3,10 +3,9 @@
 import io
 import warnings
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from beastwright.core.mesh_asset.materials import TextureImage
 from beastwright.core.mesh_asset.strip_paths import file_stem
@@ -41,8 +40,8 @@ def _eight_bit(grey: Image.Image) -> Image.Image:
     return image
 
 
-def named_picture(project: Project, name: str, folder: Path | None = None) -> TextureImage | None:
-    return picture_of(readable(file_stem(name)), project.read(name, folder))
+def named_picture(project: Project, name: str) -> TextureImage | None:
+    return picture_of(readable(file_stem(name)), project.read(name))
 
 
 def picture_of(name: str, data: bytes | None) -> TextureImage | None:
@@ -51,6 +50,12 @@ def picture_of(name: str, data: bytes | None) -> TextureImage | None:
     if image is None or data is None:
         return None
     return TextureImage(name, data) if image.format in ("PNG", "JPEG", "MPO") else as_png(name, image.convert("RGBA"))
+
+
+def with_green_flipped(normals: TextureImage) -> TextureImage:
+    """Converts a normal map from OpenGL's convention to DirectX's, or back."""
+    red, green, blue, _ = rgba_image(normals).split()
+    return as_png(normals.name, Image.merge("RGB", (red, ImageChops.invert(green), blue)))
 
 
 def as_png(name: str, image: Image.Image) -> TextureImage:

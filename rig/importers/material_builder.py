@@ -4,13 +4,13 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageChops, ImageStat
+from PIL import Image, ImageStat
 
 from beastwright.core.errors import quoted
 from beastwright.core.mesh_asset.materials import CLAY, PBR, Materials, TextureImage, matt
 from beastwright.core.mesh_asset.strip_paths import file_name, plain_name
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.importers.images import as_png, rgba_image
+from beastwright.rig.importers.images import as_png, rgba_image, with_green_flipped
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.text_lines import readable
 from beastwright.rig.importers.texture_maps import Map, MapFile, Textures, Tiling, aligned, can_align
@@ -148,14 +148,11 @@ class MaterialBuilder:
 
     def _add_normals(self, material: dict[str, Any], bumps: Map) -> None:
         """The same inputs are used for grey maps of height, which glTF has no place for."""
-        picture, image = bumps.picture, rgba_image(bumps.picture)
-        mean_red, _, mean_blue, _ = ImageStat.Stat(image).mean
-        if mean_blue <= mean_red + 40:
+        red, _, blue, _ = ImageStat.Stat(rgba_image(bumps.picture)).mean
+        if blue <= red + 40:
             self.dropped.append(f"the bump map {quoted(readable(file_name(bumps.file.name)))}")
             return
-        if bumps.file.inverted:
-            red, green, blue, _ = image.split()
-            picture = as_png(picture.name, Image.merge("RGB", (red, ImageChops.invert(green), blue)))
+        picture = with_green_flipped(bumps.picture) if bumps.file.inverted else bumps.picture
         material["normalTexture"] = self._textures.use(picture, bumps.file.tiling)
         if math.isfinite(strength := bumps.file.factor[0]) and strength != 1:
             material["normalTexture"]["scale"] = strength

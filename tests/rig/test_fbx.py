@@ -14,9 +14,18 @@ from beastwright.core import BeastwrightError, load_archetype
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.exporters import export
 from beastwright.rig.exporters.fbx.euler_curves import with_subframes
-from beastwright.rig.importers.embedded_creature import read_creature
+from beastwright.rig.importers.embedded_creature import holds_creature, read_creature
+from beastwright.rig.importers.read_mesh import read_mesh
 from tests.support.creatures import stylised
-from tests.support.readers import HERE, run_blender, three_plays, usd_problems
+from tests.support.readers import (
+    HERE,
+    arkit_problems,
+    babylon_plays,
+    run_blender,
+    three_plays,
+    ufbx_facts,
+    usd_problems,
+)
 
 FRAME, CLIP = 17, "roar"
 PLAIN = {"texture": False, "subdivide": 0}
@@ -47,9 +56,9 @@ def exported(monkeypatch):
 
 
 def error(rest, posed, their_rest, their_posed):
-    """The furthest that one of their vertices is from where ours at the same place goes, against the size."""
-    ours = KDTree(np.hstack([rest, posed]))
-    return ours.query(np.hstack([their_rest, their_posed]))[0].max() / np.ptp(rest, axis=0).max()
+    """The furthest that a vertex of either is from where the other's at the same place goes, against the size."""
+    ours, theirs = np.hstack([rest, posed]), np.hstack([their_rest, their_posed])
+    return max(KDTree(a).query(b)[0].max() for a, b in [(ours, theirs), (theirs, ours)]) / np.ptp(rest, axis=0).max()
 
 
 def usd_plays(path):
@@ -62,7 +71,7 @@ def usd_plays(path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["wolf", "hydra", "centipede"])
-def test_three_blender_and_usd_play_joints_and_morphs_as_we_do(exported, name):
+def test_three_babylon_blender_and_usd_play_joints_and_morphs_as_we_do(exported, name):
     creature = stylised(name)
     (fbx, *ours), (glb, *_), (usd, *_) = (
         exported(creature, format=each, clips=[CLIP], **PLAIN) for each in ("fbx", "glb", "usd")
@@ -70,6 +79,7 @@ def test_three_blender_and_usd_play_joints_and_morphs_as_we_do(exported, name):
     assert error(*ours, *usd_plays(usd)) < 1e-3
     in_centimetres, in_metres = three_plays([fbx, glb], CLIP, FRAME / 30)
     assert error(*ours, *in_centimetres / 100) < 1e-3 and error(*ours, *in_metres) < 1e-3
+    assert error(*ours, *babylon_plays([glb], CLIP, FRAME / 30)[0]) < 1e-3
     run_blender(HERE / "blender_play.py", fbx, FRAME, "out.npz")
     theirs = np.load("out.npz")
     assert error(*ours, theirs["rest"], theirs["posed"]) < 1e-3
@@ -85,6 +95,29 @@ def test_blender_finds_embedded_textures_and_plays_a_turn_on_a_level_of_detail(e
     theirs = np.load("out.npz")
     assert error(*ours, theirs["rest"], theirs["posed"]) < 1e-3
     assert theirs["pictures"].tolist().count([1024, 1024]) >= 3 and theirs["pictures"].all()
+
+    facts = ufbx_facts(path)
+    assert facts["file"] == {
+        "version": 7400,
+        "text": False,
+        "metres": 0.01,
+        "axes": [0, 2, 4],
+        "rate": 30,
+        "warnings": 0,
+    }
+    assert facts["takes"] == ["run_stop", "turn_left"] and facts["roots"] == ["root"] and facts["joints_in_bind_pose"]
+    [(first, second)] = facts["lod_groups"]
+    assert first.endswith("_LOD0") and second.endswith("_LOD1")
+    assert facts["largest_step"] < 90, "An Euler curve jumps."
+    for mesh in facts["meshes"]:
+        normals, tangents, bitangents = (
+            np.frombuffer(mesh[each]).reshape(-1, 3) for each in ("normals", "tangents", "bitangents")
+        )
+        assert mesh["smoothing"] and mesh["morphs"] == facts["meshes"][0]["morphs"] and "blink_L" in mesh["morphs"]
+        assert np.allclose(np.abs(np.linalg.det(np.stack([normals, tangents, bitangents], 1))), 1, atol=1e-3)
+        points, uvs = (np.frombuffer(mesh[each]).reshape(len(normals) // 4, 4, -1) for each in ("points", "uvs"))
+        towards = np.linalg.pinv(uvs[:, 2:] - uvs[:, :2]) @ (points[:, 2:] - points[:, :2])  # The rows are for u and v.
+        assert ((np.stack([tangents, bitangents], 1)[::4] * towards).sum(axis=2) > 0).mean() > 0.98
 
 
 @pytest.mark.parametrize("axis", [(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.03, 1, 0.02), (1, 1, 1)])
@@ -109,8 +142,11 @@ def test_the_creature_comes_back_and_a_changed_file_is_never_replaced(kind):
     assert export_creature(creature, ".", options).path == path and path.read_bytes() == first
     path.write_bytes(first[:-900] + bytes([first[-900] ^ 1]) + first[-899:])
     assert export_creature(creature, ".", options).path.name == f"Serpent-2.{kind}"
+    bare = (done := export_creature(creature, "bare", replace(options, source=False))).path
     with pytest.raises(BeastwrightError, match="holds no genome"):
-        read_creature(export_creature(creature, "bare", replace(options, source=False)).path)
+        read_creature(bare)
+    assert holds_creature(path.with_stem("Serpent-2")) and not holds_creature(bare)
+    assert len(read_mesh(bare).faces) == done.triangles
     Path(f"cut.{kind}").write_bytes(first[:1500])
     with pytest.raises(BeastwrightError, match=rf"cut\.{kind}"):
         read_creature(f"cut.{kind}")
@@ -121,7 +157,7 @@ def test_the_creature_comes_back_and_a_changed_file_is_never_replaced(kind):
 def test_a_usdz_has_one_clip_and_its_textures_and_passes_every_check(exported):
     path, rest, posed = exported(load_archetype("wolf"), format="usdz", clips=[CLIP, "walk"], subdivide=0)
     stage = Usd.Stage.Open(str(path))
-    assert usd_problems(stage) == []
+    assert usd_problems(stage) == [] and arkit_problems(path) == []
     with zipfile.ZipFile(path) as archive:
         assert [Path(name).suffix for name in archive.namelist()][:3] == [".usdc", ".png", ".png"]
     assert [prim.GetName() for prim in stage.Traverse() if prim.IsA(UsdSkel.Animation)] == [CLIP]

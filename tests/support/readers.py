@@ -6,15 +6,20 @@ import re
 import shutil
 import struct
 import subprocess
+import sys
+import zipfile
 from itertools import pairwise
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
 HERE = Path(__file__).parent
 TYPES = {5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+ARKIT_TYPES = "Scope Xform Mesh GeomSubset Material Shader SkelRoot Skeleton SkelAnimation BlendShape"
+ARKIT_SHADERS = "UsdPreviewSurface|UsdUVTexture|UsdTransform2d|UsdPrimvarReader_"
 
 
 def khronos_problems(paths):
@@ -29,6 +34,18 @@ def three_plays(paths, clip, seconds):
     """For each GLB or FBX, its first skinned mesh's vertices at rest and at a time in a clip, as three.js has them."""
     subprocess.run(["node", str(HERE / "three_play.mjs"), clip, str(seconds), *map(str, paths)], check=True)
     return [np.fromfile(f"{path}.points", "<f4").reshape(-1, 2, 3).swapaxes(0, 1) for path in paths]
+
+
+def babylon_plays(paths, clip, seconds):
+    """For each GLB, its skinned vertices at rest and at a time in a clip, as Babylon.js has them."""
+    subprocess.run(["node", str(HERE / "babylon_play.cjs"), clip, str(seconds), *map(str, paths)], check=True)
+    return [np.fromfile(f"{path}.babylon", "<f4").reshape(-1, 2, 3).swapaxes(0, 1) for path in paths]
+
+
+def ufbx_facts(path):
+    """What ufbx finds in an FBX. Its binding crashes once an object is freed, so it has a process of its own."""
+    done = subprocess.run([sys.executable, "-P", HERE / "ufbx_facts.py", path], capture_output=True, check=True)
+    return msgspec.msgpack.decode(done.stdout)
 
 
 def run_blender(script, *arguments):
@@ -156,6 +173,28 @@ def usd_problems(stage):
     names = [each.name for each in UsdValidation.ValidationRegistry().GetAllValidatorMetadata()]
     validators = UsdValidation.ValidationRegistry().GetOrLoadValidatorsByName([n for n in names if "Sdr" not in n])
     return [error.GetMessage() for error in UsdValidation.ValidationContext(validators).Validate(stage)]
+
+
+def arkit_problems(path):
+    """What a USDZ has that Apple's viewer does not read. usd-core no longer has these rules among its checks."""
+    from pxr import Usd, UsdShade
+
+    stage = Usd.Stage.Open(str(path))
+    prims = list(stage.Traverse())
+    shaders = [UsdShade.Shader(prim) for prim in prims if prim.IsA(UsdShade.Shader)]
+    with zipfile.ZipFile(path) as archive:
+        layer, *pictures = archive.namelist()
+    links = [each.GetAttr().GetConnections() for shader in shaders for each in shader.GetInputs()]
+    bound = [each for prim in prims for each in prim.GetRelationships() if each.GetName() == "material:binding"]
+    return [
+        *(name for name in [layer] if not name.endswith(".usdc")),
+        *(name for name in pictures if not name.endswith((".png", ".jpg"))),
+        *(prim.GetPath() for prim in prims if prim.GetTypeName() not in ARKIT_TYPES.split()),
+        *(each.GetPath() for each in shaders if not re.match(ARKIT_SHADERS, each.GetShaderId())),
+        *(each for each in links if each and (len(each) > 1 or not stage.GetAttributeAtPath(each[0]))),
+        *(each.GetPath() for each in bound if not stage.GetPrimAtPath(each.GetTargets()[0]).IsA(UsdShade.Material)),
+        *(["up axis"] if stage.GetMetadata("upAxis") != "Y" else []),
+    ]
 
 
 def overhang(path):

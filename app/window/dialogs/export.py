@@ -77,6 +77,7 @@ _REMEMBERED = (
     "root_motion",
     "source",
     "for_maya",
+    "for_unreal",
     "for_godot",
 )
 _NO_TEXTURE = "export/no_texture"  # Earlier releases stored `texture` among the options, and it was off by default.
@@ -146,8 +147,13 @@ class ExportDialog(QDialog):
             box.setCurrentIndex(max(box.findData(chosen), 0))
         self.texture = QCheckBox("Bake the surface to pictures")
         self.texture.setToolTip("Without textures the colours are in the vertices, which some tools ignore.")
-        self.maya = QCheckBox("Centimetres, and joints that rest at zero rotation")
-        self.maya.setToolTip("Keeps Maya's rotation curves from jumping, and the creature at its true size.")
+        self.maya = QCheckBox("Units, joints and materials as Maya reads them")
+        self.maya.setToolTip(
+            "A USD gets centimetres, and joints that rest at zero rotation so that their curves do not jump. "
+            "An FBX has those already, and leaves its roughness map unconnected."
+        )
+        self.unreal = QCheckBox("Triangles, and normal maps with green down")
+        self.unreal.setToolTip("The roughness map is left unconnected, because Unreal would take it for metal.")
         self.godot = QCheckBox("Change the names that Godot would misread")
         self.godot.setToolTip("Godot takes some words in a name for orders, and removes _loop from a clip's name.")
         self.source = QCheckBox("Embed the creature, so that it can be opened and bred")
@@ -172,7 +178,7 @@ class ExportDialog(QDialog):
         for limit in (self.joints, self.triangles):
             limit.box.toggled.connect(self._follow)
             limit.field.valueChanged.connect(self._follow)
-        for check in (self.texture, self.maya, self.godot):
+        for check in (self.texture, self.maya, self.unreal, self.godot):
             check.toggled.connect(self._follow)
         self.folder.textChanged.connect(self._follow)
         self.preset.activated.connect(self._use_preset)
@@ -232,7 +238,8 @@ class ExportDialog(QDialog):
             root_motion=self._animated and self.motion.currentIndex() == _ROOT_MOTION,
             static=self.motion.currentIndex() == _STATIC,
             source=self.source.isChecked(),
-            for_maya=self.maya.isChecked() and self.format.currentData() == "usd",
+            for_maya=self.maya.isChecked() and self.format.currentData() in ("usd", "fbx"),
+            for_unreal=self.unreal.isChecked() and self.format.currentData() == "fbx",
             for_godot=self.godot.isChecked() and self.format.currentData() in GLTF_FORMATS,
         )
 
@@ -263,6 +270,7 @@ class ExportDialog(QDialog):
             "Levels of detail": self.lods,
             "Joints": self.joints,
             "Maya": self.maya,
+            "Unreal": self.unreal,
             "Godot": self.godot,
             "Source": self.source,
             "With": self.whole,
@@ -292,6 +300,7 @@ class ExportDialog(QDialog):
         self.subdivide.setCurrentIndex(self.subdivide.findData(options.subdivide))
         self.lods.setCurrentIndex(self.lods.findData(options.lods))
         self.maya.setChecked(options.for_maya)
+        self.unreal.setChecked(options.for_unreal)
         self.godot.setChecked(options.for_godot)
         self.joints.show_value(options.max_joints)
         self.triangles.show_value(options.max_triangles)
@@ -310,7 +319,8 @@ class ExportDialog(QDialog):
             (self.surface, kind != "creature"),
             (self.motion, self._can_rig),
             (self.shows, kind in FILM_FORMATS),
-            (self.maya, kind == "usd"),
+            (self.maya, kind in ("usd", "fbx")),
+            (self.unreal, kind == "fbx"),
             (self.godot, kind in GLTF_FORMATS),
             (self.source, self._can_rig),
             (self.replace, modelled),

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles
 from beastwright.rig.exporters.fbx.geometry import add_blend_shapes, add_geometry
 from beastwright.rig.exporters.fbx.materials import FbxMaterials
@@ -29,6 +31,7 @@ from beastwright.rig.exporters.output_paths import identifier
 from beastwright.rig.importers.export_record import sealed
 from beastwright.rig.importers.fbx_format import (
     CREATOR,
+    CREATOR_FOR_UNREAL,
     OBSTACLES,
     RECORD_KEY,
     ROLE_KEY,
@@ -46,9 +49,11 @@ _HIDDEN = np.full((1, 3), 1e-4)  # Obstacles have this scale in other clips than
 def fbx_files(export_data: ExportData, stem: str) -> ExportFiles:
     skin_data = export_data.skin_data and with_free_pelvis(export_data.skin_data)
     export_data = export_data._replace(skin_data=skin_data)
+    if export_data.options.for_unreal:
+        export_data = _as_triangles(export_data)
     scene, name = FbxScene(), identifier(export_data.name)
     joints = add_joints(scene, skin_data.skeleton) if skin_data else []
-    materials, groups = FbxMaterials(scene, stem), _lod_groups(scene, name, export_data)
+    materials, groups = FbxMaterials(scene, stem, export_data.options), _lod_groups(scene, name, export_data)
     models, channels = [], []
     for level in export_data.meshes(f"{export_data.name}_mesh"):
         own = identifier(level.name)
@@ -67,10 +72,19 @@ def fbx_files(export_data: ExportData, stem: str) -> ExportFiles:
             take.key_joints(skin_data, joints)
             for own_channels in channels:
                 take.key_blend_shapes(own_channels)
-    _add_obstacles(scene, takes)
+    _add_obstacles(scene, takes, export_data.options)
     listed = [*fields(Current=takes[0].clip.name if takes else ""), *(take.listing() for take in takes)]
     records = [*_header(export_data, takes), *scene.records(), Record("Takes", (), listed)]
     return ExportFiles({f"{stem}.fbx": sealed(encoded(records))}, fbx_losses(export_data.asset))
+
+
+def _as_triangles(export_data: ExportData) -> ExportData:
+    """Unreal would cut the polygons itself, and not always along the diagonals that we draw."""
+    return export_data._replace(
+        asset=replace(export_data.asset, polygons=None),
+        lower_lods=tuple(lod._replace(asset=replace(lod.asset, polygons=None)) for lod in export_data.lower_lods),
+        scenery=tuple(replace(piece, polygons=None) for piece in export_data.scenery),
+    )
 
 
 def _lod_groups(scene: FbxScene, name: str, export_data: ExportData) -> list[Long]:
@@ -99,12 +113,12 @@ def _add_static(
     return model
 
 
-def _add_obstacles(scene: FbxScene, takes: Sequence[Take]) -> None:
+def _add_obstacles(scene: FbxScene, takes: Sequence[Take], options: ExportOptions) -> None:
     for take in takes:
         if obstacles := take.clip.obstacles:
             name, scale = f"{identifier(take.clip.name)}_obstacles", np.ones((1, 3)) if take is takes[0] else _HIDDEN
             mesh, scaling = obstacle_mesh(obstacles.boxes), animatable("Lcl Scaling", scale[0])
-            model = _add_static(scene, name, mesh, FbxMaterials(scene, name), OBSTACLES, scaling)
+            model = _add_static(scene, name, mesh, FbxMaterials(scene, name, options), OBSTACLES, scaling)
             take.key(model, "Lcl Translation", CENTIMETRES * obstacles.shifts)
             for each in takes:
                 each.key(model, "Lcl Scaling", np.ones((1, 3)) if each is take else _HIDDEN)
@@ -121,6 +135,7 @@ def _header(export_data: ExportData, takes: Sequence[Take]) -> list[Record]:
         ("GlobalInfo\x00\x01SceneInfo", "UserData"),
         [*fields(Type="UserData", Version=100), properties(*texts)],
     )
+    creator = CREATOR_FOR_UNREAL if export_data.options.for_unreal else CREATOR
     stamp = fields(Version=1000, Year=1970, Month=1, Day=1, Hour=10, Minute=0, Second=0, Millisecond=0)
     about = [
         *fields(FBXHeaderVersion=1003, FBXVersion=VERSION, EncryptionType=0),
@@ -138,8 +153,8 @@ def _header(export_data: ExportData, takes: Sequence[Take]) -> list[Record]:
     active = properties(("ActiveAnimStackName", "KString", "", "", takes[0].clip.name if takes else ""))
     scene = Record("Document", (Long(1), "Scene", "Scene"), [active, *fields(RootNode=ROOT)])
     return [
-        Record("FBXHeaderExtension", (), [*about, *fields(Creator=CREATOR), info]),
-        *fields(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=CREATOR),
+        Record("FBXHeaderExtension", (), [*about, *fields(Creator=creator), info]),
+        *fields(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=creator),
         Record("GlobalSettings", (), [*fields(Version=1000), settings]),
         Record("Documents", (), [*fields(Count=1), scene]),
         Record("References"),
