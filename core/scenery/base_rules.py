@@ -13,7 +13,7 @@ from scipy.spatial import ConvexHull, KDTree
 from beastwright.core.scenery.clusters import clusters_of
 from beastwright.core.scenery.piece import Kind
 from beastwright.core.scenery.plan_view import Outline, plan_axes
-from beastwright.core.scenery.surface import Samples
+from beastwright.core.scenery.surface import AreaSamples
 from beastwright.core.vectors import Floats, Ints
 
 LEVEL = 0.995
@@ -103,7 +103,7 @@ class Verdict(NamedTuple):
     kind: Kind
     score: float
     """Of several bases, the one with the highest is taken."""
-    figure: Samples
+    figure: AreaSamples
     flat: bool
     """The top is exactly one plane."""
     certain: bool
@@ -111,7 +111,7 @@ class Verdict(NamedTuple):
     on_feet: bool
 
 
-def judge(base: Samples, rest: Samples, up: Floats, shells: Ints | None) -> Verdict | None:
+def judge(base: AreaSamples, rest: AreaSamples, up: Floats, shells: Ints | None) -> Verdict | None:
     """`shells` labels each face with its piece, if the base is one of those pieces and needs no cut."""
     if min(len(base.points), len(rest.points)) < _FEWEST_POINTS:
         return None
@@ -122,7 +122,9 @@ def judge(base: Samples, rest: Samples, up: Floats, shells: Ints | None) -> Verd
         return None
     plain = _hollow(even) < (_DEEPEST_STABLE_HOLLOW if shape.stable else _DEEPEST_HOLLOW) * shape.outline.width
     # The level patch at the top of a rock is no machined top, so the base is also tried as if it had none.
-    shapes = [shape] * (shape.top is not None) + [shape._replace(top=None, exact=False)] * (plain and shape.squat)
+    shapes = [shape] if shape.top else []
+    if plain and shape.squat:
+        shapes.append(shape._replace(top=None, exact=False))
     if not shapes:
         return None
     figure = _figure_in(rest, shells)
@@ -182,7 +184,7 @@ def _is_no_animal(stance: Stance, shape: BaseShape, separate: bool) -> bool:
     )
 
 
-def _shape_of(base: Samples, up: Floats, section: float, outward: float | None) -> BaseShape:
+def _shape_of(base: AreaSamples, up: Floats, section: float, outward: float | None) -> BaseShape:
     """The points must stand for equal areas. `section` is the area of the cut through the figure.
 
     `outward` is the sign that makes the normals point out. A separate piece may be wound either way.
@@ -210,14 +212,14 @@ def _shape_of(base: Samples, up: Floats, section: float, outward: float | None) 
     )
 
 
-def _hollow(base: Samples) -> float:
+def _hollow(base: AreaSamples) -> float:
     """Return how far inside its convex hull the surface lies, leaving out the deepest sixth of it."""
     points = base.points[:: len(base.points) // _HULL_POINTS]
     planes = ConvexHull(points, qhull_options="QJ").equations
     return float(np.quantile(-(points @ planes[:, :3].T + planes[:, 3]).max(axis=1), 5 / 6))
 
 
-def _figure_in(rest: Samples, shells: Ints | None) -> Samples:
+def _figure_in(rest: AreaSamples, shells: Ints | None) -> AreaSamples:
     """Return the largest cluster, which leaves out the props and the peaks of the ground."""
     step = len(rest.points) // _FIGURE_POINTS + 1
     rest = rest.taking(slice(None, None, step))._replace(areas=rest.areas[::step] * step)
@@ -226,7 +228,7 @@ def _figure_in(rest: Samples, shells: Ints | None) -> Samples:
     return rest.taking(labels == np.bincount(labels).argmax())
 
 
-def _stance_of(figure: Samples, all_area: float, base: Samples, up: Floats, cut: bool) -> Stance:
+def _stance_of(figure: AreaSamples, all_area: float, base: AreaSamples, up: Floats, cut: bool) -> Stance:
     axes, size, heights = plan_axes(up), figure.size, figure.points @ up
     plan, base = figure.points @ axes.T, base.taking(slice(None, None, len(base.points) // _FIGURE_POINTS + 1))
     gaps, nearest = KDTree(base.points @ axes.T).query(plan, 6)

@@ -10,7 +10,7 @@ from beastwright.core.scenery.clusters import shells_of, twins
 from beastwright.core.scenery.directions import likely_ups, plane_normals
 from beastwright.core.scenery.ground import faces_under
 from beastwright.core.scenery.piece import Kind
-from beastwright.core.scenery.surface import Mask, Samples, Surface
+from beastwright.core.scenery.surface import AreaSamples, Mask, UnitSurface
 from beastwright.core.vectors import Floats, Ints
 
 FEWEST_FACES = 50
@@ -36,7 +36,7 @@ class _Candidate(NamedTuple):
     """If it is no shell, it is all that lies under this height."""
 
 
-def find_bases(surface: Surface, shells: Ints) -> tuple[list[Base], Ints]:
+def find_bases(surface: UnitSurface, shells: Ints) -> tuple[list[Base], Ints]:
     """Return the bases from the lowest up, and the pieces of what is left, labelled as `shells` are."""
     bases: list[Base] = []
     while len(bases) < _MOST_TIERS:
@@ -62,7 +62,7 @@ def find_bases(surface: Surface, shells: Ints) -> tuple[list[Base], Ints]:
     return bases, shells
 
 
-def _shell_bases(surface: Surface, samples: Samples, shells: Ints, known: list[Floats]) -> Iterator[_Candidate]:
+def _shell_bases(surface: UnitSurface, samples: AreaSamples, shells: Ints, known: list[Floats]) -> Iterator[_Candidate]:
     own = shells[samples.faces]
     areas, counts = np.bincount(shells + 1, surface.areas)[1:], np.bincount(shells + 1)[1:]
     paired = twins(areas.astype(float), counts)  # as wings and fins are
@@ -78,7 +78,7 @@ def _shell_bases(surface: Surface, samples: Samples, shells: Ints, known: list[F
                 break
 
 
-def _level_bases(samples: Samples, ups: list[Floats]) -> Iterator[_Candidate]:
+def _level_bases(samples: AreaSamples, ups: list[Floats]) -> Iterator[_Candidate]:
     for up in ups:
         heights, cosines = samples.points @ up, samples.normals @ up
         for level in sorted([*_planes(heights, cosines, samples.areas), *_necks(heights, cosines * samples.areas)]):

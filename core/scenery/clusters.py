@@ -5,7 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from beastwright.core.scenery.surface import Mask, Surface
+from beastwright.core.scenery.surface import Mask, UnitSurface
 from beastwright.core.skin.mesh import component_labels
 from beastwright.core.vectors import Floats, Ints
 
@@ -14,7 +14,7 @@ _TWIN = 1e-3  # of an area
 _MOST_CELLS = 2**20  # along an axis
 
 
-def shells_of(surface: Surface, faces: Mask) -> Ints:
+def shells_of(surface: UnitSurface, faces: Mask) -> Ints:
     """Label these faces with their connected piece, from 0. Every other face has -1."""
     chosen, labels = surface.faces[faces], np.full(len(faces), -1)
     own = component_labels(chosen, len(surface.positions))[chosen[:, 0]]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from beastwright.core.scenery.surface import Samples
+from beastwright.core.scenery.surface import AreaSamples
 from beastwright.core.vectors import Floats, cross, length, unit
 
 _POINTS, _SEEDS = 2500, 250
@@ -13,7 +13,7 @@ _HULL_SIDES, _PLANES = 4, 3
 _LEAST_PLANE = 0.01  # of the surface
 
 
-def likely_ups(samples: Samples) -> list[Floats]:
+def likely_ups(samples: AreaSamples) -> list[Floats]:
     """A base has flat faces, or is a broad side of the convex hull, or is most of the mesh and thin."""
     even = samples.evenly(_POINTS)
     found = [side * normal for normal in plane_normals(even) for side in (1, -1)]
@@ -24,7 +24,7 @@ def likely_ups(samples: Samples) -> list[Floats]:
     return found
 
 
-def plane_normals(even: Samples, least: float = _LEAST_PLANE) -> list[Floats]:
+def plane_normals(even: AreaSamples, least: float = _LEAST_PLANE) -> list[Floats]:
     """Return the axes that most of the surface is exactly square to. The points must stand for equal areas."""
     normals, found = even.normals, list[Floats]()
     seeds = normals[:: max(len(normals) // _SEEDS, 1)]

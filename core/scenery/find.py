@@ -9,7 +9,7 @@ from beastwright.core.scenery.clusters import shells_of
 from beastwright.core.scenery.loose_pieces import find_loose
 from beastwright.core.scenery.piece import BASES, Kind
 from beastwright.core.scenery.scenery import Scenery
-from beastwright.core.scenery.surface import Mask, Surface
+from beastwright.core.scenery.surface import Mask, UnitSurface
 from beastwright.core.vectors import Ints
 
 _MOST_PROPS, _MOST_PARTS = 12, 20  # Further props are listed with the debris, and further parts are not listed.
@@ -19,7 +19,7 @@ def find_scenery(asset: MeshAsset, options: ImportOptions) -> Scenery:
     """The pieces and their numbers depend only on the mesh."""
     if len(asset.faces) < FEWEST_FACES:
         return Scenery.none_in(asset, options.scenery)
-    surface = Surface.of(asset, welded=True)
+    surface = UnitSurface.of(asset, welded=True)
     whole = shells_of(surface, np.ones(len(asset.faces), bool))
     bases, shells = find_bases(surface, whole)
     props, debris = find_loose(surface, shells)
@@ -45,7 +45,7 @@ def _joined(bases: list[Base], kind: Kind) -> Mask:
     return np.asarray(np.logical_or.reduce([base.faces for base in own]))
 
 
-def _parts(surface: Surface, shells: Ints, listed: bool) -> list[tuple[Kind, Mask]]:
+def _parts(surface: UnitSurface, shells: Ints, listed: bool) -> list[tuple[Kind, Mask]]:
     """Return the animal's largest pieces. One that is the whole mesh is not `listed`, because it has to be bound."""
     areas = np.bincount(shells + 1, surface.areas)[1:]
     main, *others = np.argsort(-areas, kind="stable")[: min(np.count_nonzero(areas), _MOST_PARTS + 1)].tolist()

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import spsolve
 from beastwright.core.scenery.base_rules import Verdict
 from beastwright.core.scenery.clusters import shells_of
 from beastwright.core.scenery.plan_view import plan_axes
-from beastwright.core.scenery.surface import Mask, Surface
+from beastwright.core.scenery.surface import Mask, UnitSurface
 from beastwright.core.skin.mesh import barycentric_matrix
 from beastwright.core.vectors import Floats, Ints
 
@@ -23,7 +23,7 @@ _GROUNDED = 0.5  # A slope is ground if its area on the plate is this fraction o
 _LARGE, _WHOLE = 0.1, 0.7  # of the area under the cut
 
 
-def faces_under(surface: Surface, shells: Ints, up: Floats, level: float, verdict: Verdict) -> Mask:
+def faces_under(surface: UnitSurface, shells: Ints, up: Floats, level: float, verdict: Verdict) -> Mask:
     """Return the base's faces, among those that have a shell. Most of them are under `level`."""
     heights, live, size = surface.positions @ up, shells >= 0, verdict.figure.size
     if verdict.flat:
@@ -51,7 +51,7 @@ def faces_under(surface: Surface, shells: Ints, up: Floats, level: float, verdic
     return np.asarray(base | (attached & ~tall)[upper])
 
 
-def _over_uneven(surface: Surface, live: Mask, up: Floats, level: float, verdict: Verdict) -> tuple[Floats, Mask]:
+def _over_uneven(surface: UnitSurface, live: Mask, up: Floats, level: float, verdict: Verdict) -> tuple[Floats, Mask]:
     """Return each face's height over the ground, and whether it stands out of the ground."""
     figure, axes = verdict.figure, plan_axes(up)
     size, plan = figure.size, figure.points @ axes.T

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from beastwright.core.scenery.bases import FEWEST_FACES
 from beastwright.core.scenery.clusters import clusters_of, twins
-from beastwright.core.scenery.surface import Mask, Samples, Surface
+from beastwright.core.scenery.surface import AreaSamples, Mask, UnitSurface
 from beastwright.core.vectors import Floats, Ints, dot, length
 
 _POINTS, _VERTICES, _SOLID_POINTS = 30_000, 20_000, 4000
@@ -25,7 +25,7 @@ class LoosePieces(NamedTuple):
     debris: Mask
 
 
-def find_loose(surface: Surface, shells: Ints) -> LoosePieces:
+def find_loose(surface: UnitSurface, shells: Ints) -> LoosePieces:
     """A piece belongs to the animal if it is near it or inside it, or hovers by it as one of a pair."""
     live, nothing = np.flatnonzero(shells >= 0), LoosePieces([], np.zeros(len(shells), bool))
     own = shells[live]
@@ -60,7 +60,7 @@ def find_loose(surface: Surface, shells: Ints) -> LoosePieces:
     return LoosePieces([of_faces == cluster for cluster in props], loose[of_faces])
 
 
-def _winding(points: Floats, solid: Samples) -> Floats:
+def _winding(points: Floats, solid: AreaSamples) -> Floats:
     """Return about 1 for a point inside the solid, and 0 for one outside."""
     solid = solid.evenly(_SOLID_POINTS)
     offsets = solid.points - points[:, None]

@@ -28,7 +28,7 @@ class Piece(NamedTuple):
 
     def __str__(self) -> str:
         count = len(self.faces)
-        return f"{_TITLES.get(self.kind, self.kind.title())}, {count:,} triangle{'s' * (count != 1)}"
+        return f"{_TITLES.get(self.kind, self.kind.title())}, {count:,} triangle{'' if count == 1 else 's'}"
 
 
 class PieceSummary(NamedTuple):

@@ -13,17 +13,17 @@ _BY_COUNT = 0.3  # This share of the points follows the faces' count, so that a 
 _STEPS = (0.7548777, 0.5698403)  # of a low-discrepancy sequence
 
 
-class Samples(NamedTuple):
+class AreaSamples(NamedTuple):
     points: Floats
     normals: Floats
     areas: Floats
     """Each point stands for this much of the surface."""
     faces: Ints
 
-    def taking(self, rows: Mask | Ints | slice) -> "Samples":
-        return Samples(self.points[rows], self.normals[rows], self.areas[rows], self.faces[rows])
+    def taking(self, rows: Mask | Ints | slice) -> "AreaSamples":
+        return AreaSamples(self.points[rows], self.normals[rows], self.areas[rows], self.faces[rows])
 
-    def evenly(self, count: int) -> "Samples":
+    def evenly(self, count: int) -> "AreaSamples":
         """Return so many of the points, each for the same area."""
         totals = np.cumsum(self.areas)
         chosen = self.taking(totals.searchsorted((np.arange(count) + 0.5) / count * totals[-1]))
@@ -53,7 +53,7 @@ class Samples(NamedTuple):
         return float(np.ptp(self.principal_axes @ self.points.T, axis=1).max())
 
 
-class Surface(NamedTuple):
+class UnitSurface(NamedTuple):
     positions: Floats
     faces: Ints
     crosses: Floats
@@ -61,7 +61,7 @@ class Surface(NamedTuple):
     areas: Floats
 
     @classmethod
-    def of(cls, asset: MeshAsset, welded: bool = False) -> "Surface":
+    def of(cls, asset: MeshAsset, welded: bool = False) -> "UnitSurface":
         positions, faces = asset.positions, asset.faces
         if welded:
             firsts, points, _ = asset.welded()
@@ -71,7 +71,7 @@ class Surface(NamedTuple):
         crosses = cross(b - a, c - a)
         return cls(positions, faces, crosses, length(crosses).astype(float) / 2 + 1e-30)
 
-    def samples(self, faces: Ints, count: int) -> Samples:
+    def samples(self, faces: Ints, count: int) -> AreaSamples:
         """Return points on these faces, which are the same every time."""
         areas, turns = self.areas[faces], np.arange(count) + 0.5
         chances = (1 - _BY_COUNT) * areas / areas.sum() + _BY_COUNT / len(faces)
@@ -81,4 +81,4 @@ class Surface(NamedTuple):
         a, b, c = self.positions.take(self.faces[faces[rows]].T, axis=0)
         points = a + across * (b - a + along * (c - b))
         normals = unit(self.crosses[faces[rows]].astype(float))
-        return Samples(points, normals, areas[rows] / (chances[rows] * count), faces[rows])
+        return AreaSamples(points, normals, areas[rows] / (chances[rows] * count), faces[rows])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.scenery.piece import Piece
 from beastwright.core.scenery.plan_view import plan_axes
-from beastwright.core.scenery.surface import Samples, Surface
+from beastwright.core.scenery.surface import AreaSamples, UnitSurface
 from beastwright.core.vectors import UP, Floats, Ints, cross
 
 _SIZE = np.array([96, 64])  # pixels across and down
@@ -22,7 +22,7 @@ _ANIMAL, _OTHERS, _CHOSEN = np.array([(215, 218, 225), (110, 114, 124), (255, 15
 
 def thumbnails(asset: MeshAsset, pieces: Sequence[Piece], up: Floats | None) -> list[NDArray[np.uint8]]:
     """The view is from the animal's side. A piece that was taken for the animal shows through what hides it."""
-    surface, up = Surface.of(asset), UP if up is None else up
+    surface, up = UnitSurface.of(asset), UP if up is None else up
     animal = np.ones(len(asset.faces), bool)
     for piece in pieces:
         animal[piece.faces] = not piece.recognised
@@ -42,7 +42,7 @@ def thumbnails(asset: MeshAsset, pieces: Sequence[Piece], up: Floats | None) -> 
     return pictures
 
 
-def _drawn(layers: Sequence[Samples], view: Floats, frame: Floats, on_top: bool) -> NDArray[np.uint8]:
+def _drawn(layers: Sequence[AreaSamples], view: Floats, frame: Floats, on_top: bool) -> NDArray[np.uint8]:
     """The first layer is the animal, and the last is the coloured one."""
     low, high = frame.min(axis=0), frame.max(axis=0)
     scale = ((_SIZE - 4) / (high - low + 1e-9)).min()

@@ -134,7 +134,7 @@ def _gltf_skin(path: Path) -> _Export | None:
     objects = [
         _Object(node["name"], _vertex_count(gltf, node["mesh"]), "skin" not in node)
         for node in gltf.document["nodes"]
-        if "skin" in node or node.get("extras") == {"beastwright": "scenery"}
+        if ("skin" in node and node["mesh"] == 0) or node.get("extras") == {"beastwright": "scenery"}
     ]
     asset = read_solid(path)
     rig_notes = omissions(gltf.document)  # they say that the rig is left out, and here it is recovered
