@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from beastwright.rig.skin_weights import Weights
     from beastwright.viewer.scene.model import RenderModel
 
+_SPLIT = "Its base or props are not bound. Scenery changes that."
+
 
 class BindResult(NamedTuple):
     genome: Genome
@@ -131,7 +133,7 @@ def _bind_result(genome: Genome, binding: "Binding", bound: PackedBinding) -> Bi
         genome,
         bound,
         binding.asset.name,
-        (*binding.notes, *binding.asset.notes),
+        (*[_SPLIT] * (binding.scenery.body is not binding.asset), *binding.notes, *binding.asset.notes),
         binding.import_options,
         binding.placement,
         binding.scenery.summaries(),

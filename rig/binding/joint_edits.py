@@ -25,6 +25,7 @@ from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
+_CARRIERS = (ChainType.SPINE, ChainType.HEAD)  # The pose cannot bend these sideways without moving what they carry.
 _HOLD = 0.1  # A joint's place in the bind pose counts this much against a bone's length.
 _FOOT_HEIGHTS = (0.5, 1.5)  # In a posed mesh, an ankle or a toe keeps within these fractions of its usual height.
 
@@ -80,7 +81,8 @@ def _bind_places(
             places[foot, 1] = np.clip(places[foot, 1], *np.outer(_FOOT_HEIGHTS, usual[foot, 1]))
         places[free] = _with_lengths(places[joints], np.isin(joints, free), length(np.diff(positions[joints], axis=0)))
     shifts = places - skeleton.positions
-    shifts[[handles.on_midline(int(leader)) for leader in handles.leaders], 0] = 0
+    if mirror or not any(moved[skeleton.chains[each.name]].any() for each in body.chains if each.role in _CARRIERS):
+        shifts[[handles.on_midline(int(leader)) for leader in handles.leaders], 0] = 0
     if mirror:
         changed = np.flatnonzero(shifts.any(axis=1) & (skeleton.twins != np.arange(len(shifts))))
         shifts[skeleton.twins[changed]] = shifts[changed] * MIRROR

@@ -43,9 +43,17 @@ class JointHandles:
         return self.twin(joint) == joint and bool(abs(self.skeleton.positions[joint, 0]) < self._tolerance)
 
     def frame(self, joint: int) -> Floats:
-        """Return the rotation (4,) of the flesh round a joint, from the bind pose."""
-        parent, rotations = int(self.skeleton.parents[joint]), self.pose.rotations
-        first = any(joint == joints.start for joints in self.skeleton.chains.values())
+        """Return the rotation (4,) of the flesh round a joint, from the bind pose. At a neck's tip it is the head's."""
+        parent, rotations, chains = (
+            int(self.skeleton.parents[joint]),
+            self.pose.rotations,
+            self.skeleton.chains.values(),
+        )
+        if lone := [
+            each.start for each in chains if len(each) == 2 and self.leaders[each.start] == joint != each.start
+        ]:
+            return np.asarray(rotations[lone[0]])
+        first = any(joint == joints.start for joints in chains)
         return slerp(rotations[parent or joint], rotations[joint], np.array(0.0 if first else 0.5))
 
     def sideways(self, joint: int) -> Floats:

@@ -66,7 +66,7 @@ def unpose(guide: SkinnedMesh, pose: WorldPose, sculpted: MeshAsset) -> tuple[We
     turns, shifts = _blended(guide.skeleton, pose, weights)
     positions = rotate(turns, sculpted.positions) + shifts + copy.to_mesh @ _relaxation(guide.skeleton, pose, copy)
     positions[:, 1] -= weights.table(len(guide.skeleton.names)) @ _hovering(guide, weights, positions, sculpted.faces)
-    webs, loops = find_webs(sculpted, positions)
+    webs, loops = find_webs(sculpted, positions, copy.contacts)
     positions, patches, inner = patch(guide, loops, positions, np.delete(sculpted.faces, webs, axis=0), weights)
     weights = stacked(weights, weights.taking(patches.rim), inner)
     as_stored = Unposed.from_arrays(Unposed(positions, webs, patches).to_arrays())

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
 from beastwright.core.skin.mesh import component_labels
@@ -10,15 +11,19 @@ from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.binding.hole_filling import rims
 from beastwright.rig.binding.patches import Patches
 
+_NEAR_CONTACT = 0.04  # of the size
 _LEAST_GROWTH, _LEAST_STRETCH = 0.02, 3.0  # A web's edge grows by this fraction of the size, and to this many times.
 
 
-def find_webs(sculpted: MeshAsset, positions: Floats) -> tuple[Ints, list[list[int]]]:
-    """Return the triangles of the polygons that these positions overstretch, and the loops of vertices round them."""
+def find_webs(sculpted: MeshAsset, positions: Floats, contacts: Floats) -> tuple[Ints, list[list[int]]]:
+    """Return the triangles of the polygons near `contacts` that these positions overstretch, and the loops of vertices
+    round them."""
     faces, stretched = sculpted.faces, np.zeros(len(sculpted.faces), bool)
     for starts, ends in zip(faces.T, np.roll(faces.T, 1, axis=0), strict=True):
         before, after = (length(each[starts] - each[ends]) for each in (sculpted.positions, positions))
         stretched |= after > np.maximum(_LEAST_STRETCH * before, before + _LEAST_GROWTH * sculpted.size)
+    gaps = np.asarray(KDTree(contacts).query(sculpted.positions[faces[stretched]])[0])
+    stretched[stretched] = gaps.min(axis=1) < _NEAR_CONTACT * sculpted.size
     sizes = sculpted.as_polygons.sizes
     owners = np.repeat(np.arange(len(sizes)), sizes - 2)
     webs = np.flatnonzero(np.isin(owners, owners[stretched]))

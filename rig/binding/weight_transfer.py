@@ -34,6 +34,8 @@ class SolvedCopy(NamedTuple):
     """The points are in units of `size`, which is the creature's."""
     faces: Ints
     """The faces that join limbs which only touch are left out."""
+    contacts: Floats
+    """These points (n, 3) are on those faces, in metres."""
     weights: Weights
     to_mesh: sparse.csr_array
     """Each vertex of the mesh is a mix of the points."""
@@ -66,7 +68,9 @@ def weights_in_pose(guide: SkinnedMesh, pose: WorldPose | None, asset: MeshAsset
         mixes = _between(known, wanted, matches.bound - matches.posed) @ mixes
     unmixed = mixes.nnz == len(points) == len(fine)
     spread = weights if unmixed else weights.mixed(mixes)
-    return spread.taking(welded.points), SolvedCopy(size, points, faces, weights, mixes[welded.points])
+    uses, joined = (np.bincount(each.ravel(), minlength=len(points)) for each in (whole, faces))
+    copy = SolvedCopy(size, points, faces, points[joined < uses] * size, weights, mixes[welded.points])
+    return spread.taking(welded.points), copy
 
 
 def _as_weights(table: sparse.csr_array) -> Weights:
