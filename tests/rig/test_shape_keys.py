@@ -92,6 +92,10 @@ def bound_ball():
     return bind(WOLF.genome, read(ball()), ImportOptions(up="+z", facing="+x", unit="cm"))
 
 
+def bound_as_ball(asset):
+    return replace(bound_ball(), scenery=replace(bound_ball().scenery, asset=asset))
+
+
 def exported(name, binding=None, **options):
     options = ExportOptions(**{"format": name.partition(".")[2], "geometry": "mesh", "clips": []} | options)
     binding = binding or bound_ball()
@@ -182,7 +186,7 @@ def test_gltf_exports_are_valid_and_bring_the_keys_back():
 def test_a_static_pose_turns_the_keys_with_the_skin():
     options = {"static": True, "controls": {"root_turn": (0.3, 1, 0)}}
     exported("keys.glb", **options)
-    exported("swollen.glb", replace(bound_ball(), asset=shaped(bound_ball().asset, 0)), **options)
+    exported("swollen.glb", bound_as_ball(shaped(bound_ball().asset, 0)), **options)
     assert np.allclose(shaped(read_mesh("keys.glb"), 0).positions, read_mesh("swollen.glb").positions, atol=1e-5)
 
 
@@ -210,14 +214,14 @@ def test_usd_applies_the_blend_shapes_at_their_default_weights(options, name):
     asset = bound_ball().asset
     weighted = replace(asset, morphs=(asset.morphs[0], asset.morphs[1]._replace(weight=0.5), asset.morphs[2]))
     applied = replace(asset, positions=POINTS + 0.25 * SWELL + 0.5 * DENT, morphs=())
-    assert exported("keys.usd", replace(bound_ball(), asset=weighted), **options).notes == ()
-    exported("applied.usd", replace(bound_ball(), asset=applied), **options)
+    assert exported("keys.usd", bound_as_ball(weighted), **options).notes == ()
+    exported("applied.usd", bound_as_ball(applied), **options)
     (found, names), (expected, _) = usd_points(f"keys.{name}"), usd_points(f"applied.{name}")
     assert names == NAMES and np.allclose(found, expected, atol=1e-5 * np.ptp(expected))
 
 
 def test_names_that_usd_spells_alike_stay_apart():
-    exported("a.usd", replace(bound_ball(), asset=read(ball(extras={"targetNames": ["1 a", "1.a", "1_a_2"]}))))
+    exported("a.usd", bound_as_ball(read(ball(extras={"targetNames": ["1 a", "1.a", "1_a_2"]}))))
     assert usd_points("a.usd")[1] == ["1 a", "1.a", "1_a_2"]
 
 

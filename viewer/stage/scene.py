@@ -24,7 +24,7 @@ from beastwright.viewer.scene.primitives import solid
 Moves = NDArray[np.float32]  # (n, 3, 4)
 
 
-class Scenery(NamedTuple):
+class StageScenery(NamedTuple):
     land: HeightMap
     ground: VertexData
     low_lod: VertexData
@@ -64,7 +64,7 @@ class InstanceBatch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    scenery: Scenery
+    scenery: StageScenery
     batches: Sequence[InstanceBatch]
     actors: Sequence[tuple[CreatureMesh, BakedAnimation]]
     light: Light
@@ -83,11 +83,11 @@ def triangles_of(shape: Shape) -> VertexData:
     return solid(*shape[1:])
 
 
-def prepare_scenery(terrain: Terrain, roads: tuple[Road, ...]) -> Scenery:
+def prepare_scenery(terrain: Terrain, roads: tuple[Road, ...]) -> StageScenery:
     ground = build_ground(land := height_map_of(terrain, roads))
     whole, low_lod = (triangles_of(merged(each)) for each in ([ground.terrain, ground.horizon], ground.rough))
     paved = triangles_of(merged(ground.roads)) if ground.roads else None
-    return Scenery(land, whole, low_lod, paved)
+    return StageScenery(land, whole, low_lod, paved)
 
 
 def build_creature_mesh(genes: Genes, draft: bool) -> CreatureMesh:

@@ -10,7 +10,7 @@ from beastwright.app.window.services.task_scheduler import Priority, Task, TaskG
 from beastwright.core.stage.stage import Stage
 from beastwright.rig.stage.trajectories import Agent, Trajectories, plan_trajectories
 from beastwright.viewer.stage import scene as scenes
-from beastwright.viewer.stage.scene import BakedAnimation, CreatureMesh, InstanceBatch, Scene, Scenery
+from beastwright.viewer.stage.scene import BakedAnimation, CreatureMesh, InstanceBatch, Scene, StageScenery
 
 _RATES, _MOST_FRAMES = (6, 24), 20_000  # frames a second, and in all the animations together
 
@@ -53,13 +53,13 @@ class SceneBuilder(QObject):
         self._revision = 0
         self._stage = None
         self._made: dict[tuple[Hashable, ...], Any] = {}
-        self._scenery: Scenery | None = None
+        self._scenery: StageScenery | None = None
         self._batches: tuple[object, list[InstanceBatch]] = None, []
         self._actors: dict[str, tuple[CreatureMesh, BakedAnimation]] = {}
         self.scene: Scene | None = None
         self.trajectories = Trajectories([], {})
 
-    def _creature_tasks(self, stage: Stage, scenery: Scenery | None) -> Iterator[Task]:
+    def _creature_tasks(self, stage: Stage, scenery: StageScenery | None) -> Iterator[Task]:
         """Yields a task for every animation and mesh that the stage needs, whether or not it is built already."""
         agents, land, task = self.trajectories.agents, scenery and scenery.land, self._scheduler.task
         ready = scenery and ("trajectories", self._revision) in self._made
@@ -89,7 +89,7 @@ class SceneBuilder(QObject):
 
     def _collect(self, finished: TaskResult) -> None:
         self._made[finished.key] = result = finished.value
-        if isinstance(result, Scenery):
+        if isinstance(result, StageScenery):
             self._scenery = result
         elif isinstance(result, Trajectories):
             self.trajectories = result
