@@ -49,14 +49,14 @@ def extra_shells(samples: Samples, skin: Floats, normals: Floats, excused: Mask,
     chosen = standing[(tall & (np.bincount(features, minlength=len(standing)) >= _FEWEST_SAMPLES))[features]]
     if not len(chosen):
         return None
-    cell = max(_SMALLEST_CELL * size, float(np.sqrt(len(chosen) * samples.area / _CELLS)))
+    cell = max(_SMALLEST_CELL * size, 1.5 * spacing, float(np.sqrt(len(chosen) * samples.area / _CELLS)))
     margin = _STANDING * size + cell
     mine = np.isfinite(KDTree(samples.points[chosen]).query(samples.points, distance_upper_bound=margin)[0])
     points, quads = _surface_of(*_voxels(samples, mine, cell), cell)
     graph = QuadGraph(quads, len(points))
     points = graph.smoothed(points, 2)
     everywhere, ones = np.ones(len(points), bool), np.ones(len(points))
-    registration = Registration(graph, points, size, everywhere, ones, ones, np.zeros((0, 2), int))
+    registration = Registration(graph, points, size, everywhere, everywhere, ones, np.zeros((0, 2), int))
     points = registration.run(points, samples.taking(mine), _STAGES, 0.3 * ones)
     gaps, nearest = map(np.asarray, KDTree(skin).query(points))
     low = (dot(points - skin[nearest], normals[nearest]) < 0.4 * _STANDING * size) & (gaps < margin)

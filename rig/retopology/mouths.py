@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.skin.cage.builder import OTHER, SHARE
 from beastwright.core.skin.cage.head import template_jaws
-from beastwright.core.vectors import Floats, Ints, length, unit
+from beastwright.core.vectors import Floats, Ints, dot, length, unit
 from beastwright.rig.quaternions import from_rotvec, matrices
 from beastwright.rig.retopology.cage_parts import CageParts
 from beastwright.rig.retopology.quad_graph import best_similarity, turned
@@ -15,7 +15,7 @@ from beastwright.rig.retopology.sculpt import Samples
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _GAPES = (0.0, 0.5, 1.0, 1.5)  # These fractions of the bind pose's gape are tried.
-_CLEARLY = 0.8  # An open mouth is believed if its misfit is under this fraction of a shut one's.
+_CLEARLY = 0.92  # An open mouth is believed if its misfit is under this fraction of a shut one's.
 _POINTS, _ROUNDS = 500, 8
 _FACING = 0.25  # A difference of 1 between normals counts as this fraction of the head's radius.
 _NEIGHBOURS = 32
@@ -30,14 +30,14 @@ def with_jaws_as_sculpted(
     table, stitches = cage.cage.quads.table, [np.zeros((0, 2), int)]
     for jaw in template_jaws(cage.body):
         on_head = table[:, OTHER] == cage.body.index[jaw.name]
-        tried = [_opened(cage, jaw, skin_matrices, gape) for gape in _GAPES]
-        misfits = [_misfit(cage, each, on_head & parts.skin, samples) for each in tried]
-        best = int(np.argmin([_CLEARLY * misfits[0], *misfits[1:]]))
-        skin_matrices = tried[best]
         upper, lower = (np.flatnonzero(parts.lips & on_head & ((table[:, SHARE] > 0.5) == way)) for way in (0, 1))
-        if not best and len(upper) and len(lower):
-            points = cage.weights.deform(cage.mesh.positions, skin_matrices)
-            stitches.append(np.column_stack([upper, lower[KDTree(points[lower]).query(points[upper])[1]]]))
+        tried = [_opened(cage, jaw, skin_matrices, gape) for gape in _GAPES]
+        shut = cage.weights.deform(cage.mesh.positions, tried[0])
+        lips = np.column_stack([upper, lower[KDTree(shut[lower]).query(shut[upper])[1]]])
+        misfits, clear = zip(*(_misfit(cage, each, on_head & parts.skin, lips, samples) for each in tried), strict=True)
+        best = int(np.argmin([_CLEARLY * misfits[0], *np.where(clear, misfits, np.inf)[1:]]))
+        skin_matrices = tried[best]
+        stitches += [] if best else [lips]
     return skin_matrices, np.vstack(stitches)
 
 
@@ -55,8 +55,11 @@ def _opened(cage: SkinnedMesh, jaw: Chain, skin_matrices: Floats, gape: float) -
     return square[:, :3]
 
 
-def _misfit(cage: SkinnedMesh, skin_matrices: Floats, head: Mask, samples: Samples) -> float:
-    """Return the distance both ways between the front of a head and the sculpt, once the head is moved onto it."""
+def _misfit(cage: SkinnedMesh, skin_matrices: Floats, head: Mask, lips: Ints, samples: Samples) -> tuple[float, bool]:
+    """Return the distance both ways between a head and the sculpt, once the head is moved onto it.
+
+    Also return whether the sculpt leaves most of the gap between the pairs of `lips` (l, 2) empty.
+    """
     blended = cage.weights.blend(skin_matrices)
     posed = turned(blended[..., :3], cage.mesh.positions) + blended[..., 3]
     points, normals = posed[head], unit(turned(blended[head, :, :3], cage.mesh.normals[head]))
@@ -65,19 +68,22 @@ def _misfit(cage: SkinnedMesh, skin_matrices: Floats, head: Mask, samples: Sampl
     points, normals, radius = points[seen][::step], normals[seen][::step], float(length(points - middle).max())
     near = np.flatnonzero(length(samples.points - middle) < 1.6 * radius)
     if len(near) < _NEIGHBOURS:
-        return np.inf
+        return np.inf, False
     tree = KDTree(np.hstack([samples.points[near], _FACING * radius * samples.normals[near]]))
     others = KDTree(posed[~head & (np.arange(len(head)) % 2 == 0)]).query(samples.points[near], eps=1)[0]
     own = tree.data[KDTree(points).query(samples.points[near], eps=1)[0] < others + 0.05 * radius]
     own, move = own[:: len(own) // _POINTS + 1], np.eye(4)[:3]
     if not len(own):
-        return np.inf
+        return np.inf, False
     for _ in range(_ROUNDS):
         keys = np.hstack([points @ move[:, :3].T + move[:, 3], _FACING * radius * unit(normals @ move[:, :3].T)])
         (out, nearest), (back, owners) = tree.query(keys, eps=0.3), KDTree(keys).query(own, eps=0.3)
         ends = np.vstack([tree.data[nearest, :3], own[:, :3]])
         move = best_similarity(np.vstack([points, points[owners]]), ends, (0.75, 1.35))
-    return float(np.mean(out) + np.mean(back))
+    between = posed[lips].mean(axis=1) @ move[:, :3].T + move[:, 3]
+    found = near[KDTree(samples.points[near]).query(between)[1]]
+    empty = dot(between - samples.points[found], samples.normals[found]) > 0
+    return float(np.mean(out) + np.mean(back)), bool(empty.mean() > 0.5)
 
 
 def carried_inside(rest: Floats, moved: Floats, inner: Mask, outer: Mask, sides: Floats) -> Floats:

@@ -6,13 +6,15 @@ import numpy as np
 from scipy import sparse
 
 from beastwright.core.skin.cage.operators import QuadOperators
+from beastwright.core.skin.mesh import triangulated
 from beastwright.core.skin.simplify.polygon_mesh import linked
 from beastwright.core.triangles import shared_edges
 from beastwright.core.vectors import Floats, Ints, dot, length, unit
-from beastwright.rig.retopology.rays import Mask
+from beastwright.rig.retopology.rays import Mask, RayScene
 from beastwright.rig.skin_weights import heat_solver
 
 _FOLDED = -0.5  # An edge is folded if the normals of its faces have a lower cosine.
+_EXPOSED = 0.2
 _EVENING_ROUNDS, _EVENNESS = 4, 0.6  # A quad draws its corners by this power of its area.
 
 
@@ -52,6 +54,11 @@ class QuadGraph:
     def spacings(self, points: Floats) -> Floats:
         """Return the mean length of the edges round each vertex."""
         return np.asarray(self.edge_mean @ length(self.differences @ points))
+
+    def exposed(self, points: Floats, solid: Mask, least: float = _EXPOSED) -> Mask:
+        """Return which vertices see over a fraction of the sky, past the faces of the `solid` ones."""
+        scene = RayScene(points, triangulated(self.quads[solid[self.quads[:, 0]]]))
+        return np.asarray(scene.exposure(points, self.normals(points)) > least)
 
     def folded(self, points: Floats) -> Mask:
         """Return which quads are turned back against a neighbour."""

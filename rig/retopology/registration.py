@@ -60,8 +60,8 @@ class Registration:
     size: float
     visible: Mask
     """Only these vertices are matched with samples."""
-    pulled: Floats
-    """A vertex follows its matches by this fraction. The others are carried by their neighbours."""
+    pulled: Mask
+    """These follow their matches. The others are carried by their neighbours."""
     rigidity: Floats
     """This multiplies the stiffness of the edges round a vertex."""
     links: Ints
@@ -128,19 +128,24 @@ class Registration:
         (offsets, trust, owners), nearest = self.match(points, samples, tree, stage)
         normals, areas, spacings = graph.normals(points), graph.areas(points), graph.spacings(points)
 
-        def wanted(gaps: Floats, across: Floats, slack: Floats | float) -> tuple[Floats, Floats]:
+        def wanted(gaps: Floats, across: Floats, slack: Floats, sliding: Floats) -> tuple[Floats, Floats]:
             """A gap along the surface of less than `slack` is only the spacing of the points."""
             rise = across * dot(gaps, across)[:, None]
             along = gaps - rise
             along *= np.maximum(1 - slack / (length(along) + 1e-30), 0)[:, None]
-            return rise + stage.sliding * along, (1 + (length(rise + along) / reach) ** 2) ** -2
+            return rise + sliding[:, None] * along, (1 + (length(rise + along) / reach) ** 2) ** -2
 
-        moves, near = wanted(offsets, unit(samples.normals[nearest] + 0.5 * normals), np.sqrt(samples.area))
+        ones = np.ones(graph.count)
+        across = unit(samples.normals[nearest] + 0.5 * normals)
+        moves, near = wanted(offsets, across, np.sqrt(samples.area) * ones, stage.sliding * ones)
         heat = areas * trust * near
         gaps = samples.points - self.surface(points)[owners]
-        draws, near = wanted(gaps, unit(samples.normals + normals[owners]), 0.7 * spacings[owners])
+        # A sheet has no rim to speak of, so it is drawn out to its edge by the samples on its sides.
+        thin = (smoothstep(0.8, 0.3, self.widths / (spacings + 1e-30)) * (self.rigidity == 1))[owners]
+        slack, sliding = (0.7 - 0.5 * thin) * spacings[owners], np.maximum(stage.sliding, thin)
+        draws, near = wanted(gaps, unit(samples.normals + normals[owners]), slack, sliding)
         stretches = graph.edge_mean @ (length(graph.differences @ points) / self._rest_lengths) ** 4
-        alike = smoothstep(*_ALIKE, (samples.widths + _SHORT * self.size) / (self._widths[owners] + _SHORT * self.size))
+        alike = smoothstep(*_ALIKE, (samples.widths + _SHORT * self.size) / (self.widths[owners] + _SHORT * self.size))
         near **= 1 - 0.7 * alike
         near *= smoothstep(_STRETCHES[1], _STRETCHES[0], stretches[owners] ** 0.25 / (1 + 0.6 * alike))
         near = np.maximum(near, smoothstep(*_BULKY, samples.widths / self.size))
@@ -156,7 +161,8 @@ class Registration:
         return subdivide(self.graph.quads, self.graph.count).smooth[: self.graph.count]
 
     @cached_property
-    def _widths(self) -> Floats:
+    def widths(self) -> Floats:
+        """Return how thick the rest shape is behind each vertex."""
         scene = RayScene(self.rest, triangulated(self.graph.quads))
         return self.graph.smoothed(scene.widths(self.rest, self.graph.normals(self.rest)), 1)
 
