@@ -79,8 +79,8 @@ def bake_to_skeleton(context: Context, armature: Object) -> Action:
     with without_meshes(armature):
         for frame in frames:
             scene.frame_set(frame)
-            motions = {None: Matrix(), **matcher.evaluated(armature)}
-            poses.append({j: matcher.local(j, motions[matcher.parents[j]], motions[j]) for j in matcher.joints})
+            motions = matcher.evaluated(armature)
+            poses.append({joint: matcher.solved(joint, motions) for joint in matcher.joints})
             weights.append([armature[name] for name in morphs])
         scene.frame_set(shown)
     action = _new_clip(armature, source, "baked")

@@ -32,9 +32,9 @@ class ChainDescription:
     ik_bones: int = 0
     """IK turns this many bones, and its goal holds the next joint."""
     twist: float = 0.0
-    toe: Vector | None = None
-    heel: Vector | None = None
-    roll_axis: Vector | None = None
+    toe: Vector = field(default_factory=Vector)
+    heel: Vector = field(default_factory=Vector)
+    roll_axis: Vector = field(default_factory=Vector)
     curl: dict[str, float] = field(default_factory=dict)
     """These joints bend by so many radians as the foot lifts."""
     look: Vector | None = None

@@ -40,6 +40,11 @@ class PoseMatcher:
         """Return the local transform that gives a bone this motion, when its parent's is `carried`."""
         return self._inverse[bone] @ carried.inverted() @ motion @ self._rest[bone]
 
+    def solved(self, bone: str, motions: Motions) -> Matrix:
+        """Return a bone's local transform among these motions."""
+        parent = self.parents[bone]
+        return self.local(bone, motions[parent] if parent else Matrix(), motions[bone])
+
     def whole(self, motions: Motions) -> Transforms:
         """Both IK and FK hold the pose, provided that every other control is at rest."""
         spine, root = self.description.spine, motions[self.description.root]

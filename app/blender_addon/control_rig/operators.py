@@ -13,8 +13,8 @@ from .description import ChainDescription, description_of, has_controls
 from .posing import reset, snap
 
 
-def rig_of(context: Context) -> Object | None:
-    """Return the active object or its parent, if that has controls."""
+def rig_of(context: Context) -> Object:
+    """Return the active object or its parent, whichever has controls, or else None."""
     active = context.object
     return next((each for each in (active, active and active.parent) if has_controls(each)), None)
 
@@ -87,7 +87,7 @@ class BEASTWRIGHT_OT_play_clip(RigOperator):
 
     def invoke(self, context: Context, _: Event) -> set[str]:
         context.window_manager.invoke_search_popup(self)
-        return {"FINISHED"}
+        return {"RUNNING_MODAL"}
 
     def execute(self, context: Context) -> set[str]:
         armature = rig_of(context)

@@ -63,7 +63,8 @@ def snap(armature: Object, limbs: Sequence[ChainDescription], to_fk: bool, key: 
     """Switch limbs to IK or FK, and put those controls where the limbs are now. With `key`, key what has changed."""
     bpy.context.view_layer.update()
     matcher, bones = PoseMatcher(armature), armature.pose.bones
-    motions, transforms = matcher.evaluated(armature), {}
+    motions = matcher.evaluated(armature)
+    transforms: Transforms = {}
     for limb in limbs:
         if to_fk:
             transforms |= _beneath_constraints(
@@ -90,11 +91,11 @@ def snap(armature: Object, limbs: Sequence[ChainDescription], to_fk: bool, key: 
 
 def _beneath_constraints(armature: Object, matcher: PoseMatcher, motions: Motions, wanted: Transforms) -> Transforms:
     """A finger's FK controls are also turned by its curl and its hand's grip, so they only need the remainder."""
-    transforms = {}
-    for name, transform in wanted.items():
-        solved = matcher.local(name, motions[matcher.parents[name]], motions[name])
-        transforms[name] = armature.pose.bones[name].matrix_basis @ solved.inverted() @ transform
-    return transforms
+    bones = armature.pose.bones
+    return {
+        name: bones[name].matrix_basis @ matcher.solved(name, motions).inverted() @ transform
+        for name, transform in wanted.items()
+    }
 
 
 def _set_transform(control: PoseBone, transform: Matrix) -> None:
