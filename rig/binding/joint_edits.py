@@ -7,6 +7,7 @@ feet must stay on the floor in the bind pose, so the pose takes what the offsets
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from beastwright.core.anatomy.body import Body, ChainType
@@ -89,13 +90,13 @@ def _bind_places(
     return skeleton.positions + shifts
 
 
-def _with_lengths(places: Floats, free: Floats, lengths: Floats) -> Floats:
+def _with_lengths(places: Floats, free: NDArray[np.bool_], lengths: Floats) -> Floats:
     """Return the free joints of a chain, moved as little as will give its bones these lengths."""
 
     def misses(shifts: Floats) -> Floats:
         trial = places.copy()
         trial[free] += shifts.reshape(-1, 3) * lengths.sum()
-        return np.r_[(length(np.diff(trial, axis=0)) - lengths) / lengths.sum(), _HOLD * shifts]
+        return np.append((length(np.diff(trial, axis=0)) - lengths) / lengths.sum(), _HOLD * shifts)
 
     shifts = least_squares(misses, np.zeros(3 * free.sum())).x if free.any() else np.zeros(0)
     return np.asarray(places[free] + shifts.reshape(-1, 3) * lengths.sum())

@@ -26,7 +26,7 @@ class JointHandles:
         """Return the first joint at each joint's place. The tip of a neck, for one, is also the root of its head."""
         places = self.skeleton.positions[1:]
         together = length(places[:, None] - places) < self._tolerance
-        return np.r_[0, 1 + together.argmax(axis=1)]
+        return np.append(0, 1 + together.argmax(axis=1))
 
     @cached_property
     def joints(self) -> Ints:

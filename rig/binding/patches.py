@@ -99,7 +99,9 @@ def _drawn_to_skin(skin: SkinSamples, points: Floats, faces: Ints, rim: Weights)
         sparse.csr_array(sparse.diags_array(links.sum(axis=1)) - links)[count:, count:],
         links[count:, :count],
     )
-    heights = heat_solver(stiffness, np.full(len(points) - count, _FADING))(from_rim @ skin.heights(points[:count])[0])
+    heights = heat_solver(stiffness, np.full(len(points) - count, _FADING))(
+        np.asarray(from_rim @ skin.heights(points[:count])[0])
+    )
     for pull in _PULLS:
         keys = np.hstack([points, vertex_normals(points, faces) * FACING])[count:]
         gaps, found = map(np.asarray, skin.facing.query(keys, eps=0.2))
@@ -107,7 +109,8 @@ def _drawn_to_skin(skin: SkinSamples, points: Floats, faces: Ints, rim: Weights)
         solve, goals = heat_solver(stiffness, heat[:, 0]), skin.points[found] + skin.normals[found] * heights[:, None]
         points[count:] = solve(from_rim @ points[:count] + heat * goals)
     table = solve((from_rim @ rim.table(skin.weights.shape[1])).toarray() + heat * skin.weights[found].toarray())
-    return points, strongest(*np.nonzero(table > 0), table[table > 0])
+    vertices, joints = np.nonzero(table > 0)
+    return points, strongest(vertices, joints, table[vertices, joints])
 
 
 def _missing_skin(

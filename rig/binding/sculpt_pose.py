@@ -102,7 +102,7 @@ def find_pose(
     def miss(candidate: SculptPose | None) -> float:
         skin = KDTree(_normalised(samples @ _posed_skin(guide, candidate)))
         gaps = [one.query(other.data[:: _POINTS // _PROBES])[0] for one, other in ((shape, skin), (skin, shape))]
-        return float(np.sqrt(np.mean(np.square(gaps))))
+        return float(np.sqrt(np.mean(np.array(gaps) ** 2)))
 
     scores = [(_BIND_MARGIN * miss(None), None), *([(miss(given), given)] if given else [])]
     scores += [(_STOCK_MARGIN * missed, each) for each in _stances(guide) if (missed := miss(each)) < _OWN_SHAPE]

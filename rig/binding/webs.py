@@ -38,12 +38,14 @@ def patched_order(asset: MeshAsset, patches: Patches) -> Ints:
     The patches' inner vertices come after those of the file, and their rims are the last of the copies.
     """
     count, rim, inner = len(asset.positions), len(patches.rim), len(patches.inner)
-    return np.r_[: asset.own_count, count + rim : count + rim + inner, asset.own_count : count + rim]
+    return np.asarray(np.r_[: asset.own_count, count + rim : count + rim + inner, asset.own_count : count + rim])
 
 
 def patched_sources(asset: MeshAsset, patches: Patches) -> Ints:
     """Return the vertex of the mesh that each vertex of the patched mesh takes after."""
-    return np.r_[: len(asset.positions), patches.rim, patches.sources][patched_order(asset, patches)]
+    return np.concatenate([np.arange(len(asset.positions)), patches.rim, patches.sources])[
+        patched_order(asset, patches)
+    ]
 
 
 def patched(asset: MeshAsset, webs: Ints, patches: Patches) -> MeshAsset:

@@ -83,8 +83,8 @@ def _even_table(texts: list[str], kind: type) -> NDArray[Any] | None:
     """Returns a row for each line if all have as many plain numbers, which is several times quicker to parse."""
     if texts and texts[0].strip():
         with suppress(ValueError):
-            if len(table := np.loadtxt(texts, kind, None, ndmin=2)) == len(texts):
-                return table
+            table: NDArray[Any] = np.loadtxt(texts, kind, None, ndmin=2)
+            return table if len(table) == len(texts) else None
     return None
 
 

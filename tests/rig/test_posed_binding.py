@@ -106,7 +106,7 @@ def test_a_mesh_in_the_bind_pose_is_not_changed_by_the_creatures_sculpt_pose(sta
 
 
 def test_a_static_export_goes_back_to_the_bind_pose_with_its_normals_tangents_and_shape_keys():
-    skin = build_skinned_mesh(WOLF.genome, level=0)
+    skin = build_skinned_mesh(WOLF.genome)
     mesh, count = skin.mesh, len(skin.mesh.positions)
     key = Morph("Swell", np.arange(count), 0.01 * mesh.normals)
     rest = asset_of(mesh.positions, mesh.faces, normals=mesh.normals, morphs=(key,))

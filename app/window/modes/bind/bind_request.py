@@ -27,8 +27,9 @@ class BindRequest:
     import_options: ImportOptions
     run: Callable[[int, Callable[[], _Outcome], Callable[[_Outcome], None]], Job]
     """It starts a task on so many bytes, and passes on the result."""
-    keep: Callable[[BindResult], bool]
+    keep: Callable[[BindResult], None]
     ended: Callable[[bool], None] | None
+    """It is called with False if there is nothing to keep."""
     _consent: BindConsent = field(default_factory=BindConsent)
 
     def start(self) -> None:
@@ -54,6 +55,7 @@ class BindRequest:
         self.start()
 
     def _end(self, result: BindResult | None, wanted: bool) -> None:
-        kept = wanted and result is not None and self.keep(result)
-        if self.ended:
-            self.ended(kept)
+        if result and wanted:
+            self.keep(result)
+        elif self.ended:
+            self.ended(False)

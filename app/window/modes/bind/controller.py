@@ -117,7 +117,7 @@ class BindController(QObject):
         """`ended` is told, once, whether the mesh was stored."""
         if (creature := self.creature) is not None:
             run = partial(self._run_task, creature, "Binding the mesh", editing=True)
-            keep = partial(self._keep_result, creature, "Bind Mesh")
+            keep = partial(self._keep_result, creature, "Bind Mesh", ended)
             subject = partial(self.context.document.creature_with_mesh, creature)
             BindRequest(self.view.window(), subject, path, import_options, run, keep, ended).start()
         elif ended:
@@ -128,7 +128,9 @@ class BindController(QObject):
             subject, import_options = self._stored(creature), self.result.import_options.corrected(**changes)
             if import_options.pose and import_options.pose not in subject.animation.poses:
                 import_options = replace(import_options, pose=None)
-            keep = partial(self._keep_result, creature, "Retopologise" if "retopologise" in changes else "Place Mesh")
+            keep = partial(
+                self._keep_result, creature, "Retopologise" if "retopologise" in changes else "Place Mesh", None
+            )
             task = partial(mesh_binding.bind_again, subject, bound, import_options)
             self._run_task(creature, "Placing the mesh", len(bound.asset), task, keep, editing=True)
 
@@ -181,7 +183,7 @@ class BindController(QObject):
         return self.context.document.pool.creature(creature)
 
     def _run_task(
-        self, creature: int, title: str, size: int, task: Callable[[], T], on_done: Callable[[T], object], editing: bool
+        self, creature: int, title: str, size: int, task: Callable[[], T], on_done: Callable[[T], None], editing: bool
     ) -> Job:
         """Run a task. If it is for the creature on show, it cancels any task that is under way."""
         if creature != self.creature:
@@ -200,12 +202,13 @@ class BindController(QObject):
             self._opened = result.genome, result.bound.asset, result.bound.binding
             self._take(result)
 
-    def _keep_result(self, creature: int, label: str, result: BindResult) -> bool:
+    def _keep_result(self, creature: int, label: str, ended: Callable[[bool], None] | None, result: BindResult) -> None:
         self._show_result(creature, result)
         if kept := self.context.run_edit(self.context.document.editing.set_mesh, creature, label, result.bound):
             self.context.set_geometry("mesh")
             self.context.announced.emit(f"Bound {result.name}: {result.placement}.")
-        return kept
+        if ended:
+            ended(kept)
 
     def _keep_joints(self, creature: int, label: str, before: Genome, result: BindResult) -> None:
         """The result is dropped if the creature has been reshaped meanwhile."""
@@ -213,8 +216,8 @@ class BindController(QObject):
         def store() -> None:
             stored = self._stored(creature)
             if stored.genome == before:
-                poses = {**stored.animation.poses, **({SCULPT_POSE: result.new_pose} if result.new_pose else {})}
-                animation = replace(stored.animation, poses=poses)
+                posed = {result.import_options.pose or SCULPT_POSE: result.new_pose} if result.new_pose else {}
+                animation = replace(stored.animation, poses={**stored.animation.poses, **posed})
                 self._show_result(creature, result)
                 edited = replace(stored, genome=result.genome, animation=animation, bound=result.bound)
                 self.context.document.editing.reshape(creature, label, edited)

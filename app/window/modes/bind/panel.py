@@ -64,7 +64,7 @@ class BindPanel(QWidget):
         self.scenery.chosen.connect(lambda choices: controller.place(scenery=choices))
         self.tabs = {page: _toggle(page, tip, partial(controller.set_page, page)) for page, tip in PAGE_TIPS.items()}
         self._tab_row, self._posing = spread(*self.tabs.values()), _group(self._posing_rows())
-        rows = self._placing_rows(), [self.scenery], self._joint_rows(), self._painting_rows()
+        rows: list[list[QWidget]] = [self._placing_rows(), [self.scenery], self._joint_rows(), self._painting_rows()]
         self._pages = dict(zip(Page, map(_group, rows), strict=True))
         area = scrolling_stack(self._invitation, self.notes, *self._pages.values(), spacing=3)
         files = spread(button(actions["bind_file"]), button(actions["unbind"]))
@@ -101,9 +101,10 @@ class BindPanel(QWidget):
         )
         self.mirror_joints.setChecked(view.mirror)
         self.mirror_joints.clicked.connect(view.set_mirror)
-        reset = partial(self._controller.move_joint, None)
         self.reset = push_button(
-            "Reset joints", "Put every joint back where it was before any was dragged.", lambda: reset()
+            "Reset joints",
+            "Put every joint back where it was before any was dragged.",
+            lambda: self._controller.move_joint(None),
         )
         return [label(_ABOUT_JOINTS, "quiet", wrap=True), row(self.mirror_joints, ElidedLabel(), self.reset)]
 
