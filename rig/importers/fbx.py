@@ -104,7 +104,7 @@ def _places(scene: plain.Scene) -> list[Floats]:
     binds = {each.joint: _matrix(each.joint_to_world) for mesh in scene.geometries for each in mesh.clusters}
     move = _moved_since_binding(worlds[list(binds)], np.array(list(binds.values())))
     unposing: list[Floats] = []
-    places = []
+    places: list[Floats] = []
     for number, node in enumerate(scene.nodes):
         if number in binds and abs(np.linalg.det(worlds[number])) > 0:
             unposing.append(move @ binds[number] @ np.linalg.inv(worlds[number]))

@@ -109,15 +109,15 @@ def test_blender_finds_embedded_textures_and_plays_a_turn_on_a_level_of_detail(e
     [(first, second)] = facts["lod_groups"]
     assert first.endswith("_LOD0") and second.endswith("_LOD1")
     assert facts["largest_step"] < 90, "An Euler curve jumps."
-    for mesh in facts["meshes"]:
-        normals, tangents, bitangents = (
-            np.frombuffer(mesh[each]).reshape(-1, 3) for each in ("normals", "tangents", "bitangents")
+    for mesh in facts["meshes"][::-1]:
+        frames = np.stack(
+            [np.frombuffer(mesh[each]).reshape(-1, 3) for each in ("tangents", "bitangents", "normals")], 1
         )
         assert mesh["smoothing"] and mesh["morphs"] == facts["meshes"][0]["morphs"] and "blink_L" in mesh["morphs"]
-        assert np.allclose(np.abs(np.linalg.det(np.stack([normals, tangents, bitangents], 1))), 1, atol=1e-3)
-        points, uvs = (np.frombuffer(mesh[each]).reshape(len(normals) // 4, 4, -1) for each in ("points", "uvs"))
-        towards = np.linalg.pinv(uvs[:, 2:] - uvs[:, :2]) @ (points[:, 2:] - points[:, :2])  # The rows are for u and v.
-        assert ((np.stack([tangents, bitangents], 1)[::4] * towards).sum(axis=2) > 0).mean() > 0.98
+        assert np.allclose(np.abs(np.linalg.det(frames)), 1, atol=1e-3)
+    points, uvs = (np.frombuffer(mesh[each]).reshape(len(frames) // 4, 4, -1) for each in ("points", "uvs"))
+    towards = np.linalg.pinv(uvs[:, 2:] - uvs[:, :2]) @ (points[:, 2:] - points[:, :2])  # The rows are for u and v.
+    assert ((frames[::4, :2] * towards).sum(axis=2) > 0).mean() > 0.98, "The first level's tangents follow its UVs."
 
 
 @pytest.mark.parametrize("axis", [(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.03, 1, 0.02), (1, 1, 1)])

@@ -43,6 +43,7 @@ from beastwright.rig.importers.fbx_format import (
 _AXES = {"Up": 1, "Front": 2, "Coord": 0, "OriginalUp": 1}
 _THIRTY_FRAMES = 6  # This is the time mode of 30 frames a second.
 _LOD_DISTANCE = 6.0  # The first level gives way at this many times the creature's size, and each further one at double.
+_BY_DISTANCE = 0  # A level with this display mode is shown between its thresholds.
 _HIDDEN = np.full((1, 3), 1e-4)  # Obstacles have this scale in other clips than their own.
 
 
@@ -99,7 +100,11 @@ def _lod_groups(scene: FbxScene, name: str, export_data: ExportData) -> list[Lon
         (f"Thresholds|Level{level}", "Distance", "", "", nearest * 2**level, "cm")
         for level in range(len(export_data.lower_lods))
     )
-    scene.add("NodeAttribute", f"{name}_LODs", "LodGroup", [properties(*thresholds)], group)
+    shown = (
+        (f"DisplayLevels|Level{level}", "enum", "", "", _BY_DISTANCE)
+        for level in range(len(export_data.lower_lods) + 1)
+    )
+    scene.add("NodeAttribute", f"{name}_LODs", "LodGroup", [properties(*thresholds, *shown)], group)
     return [group]
 
 
