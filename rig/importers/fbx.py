@@ -17,7 +17,7 @@ from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.importers import fbx_scene as plain
 from beastwright.rig.importers.fbx_format import OBSTACLES, ROLE_KEY
-from beastwright.rig.importers.fbx_materials import SurfaceReader
+from beastwright.rig.importers.fbx_materials import FbxSurfaces
 from beastwright.rig.importers.limits import MAX_TRIANGLES, check_size
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.scene_join import SceneJoin
@@ -40,8 +40,9 @@ def read_fbx(project: Project) -> MeshAsset | None:
     scene, join = _loaded(project), SceneJoin(project)
     check_size(project.mesh, scene.triangle_count)
     join.dropped += [_TITLES[name] for name in scene.holds]
-    join.dropped += ["normals, UVs or colours that the file has too few of"] * scene.truncated
-    surfaces, to_metres = SurfaceReader(project, scene, join.dropped), _to_metres(scene)
+    if scene.truncated:
+        join.dropped.append("normals, UVs or colours that the file has too few of")
+    surfaces, to_metres = FbxSurfaces(project, scene, join.dropped), _to_metres(scene)
     places, skinned = _places(scene), set[int]()
     for number in _drawn(scene.nodes, join.dropped):
         node = scene.nodes[number]
@@ -54,7 +55,7 @@ def read_fbx(project: Project) -> MeshAsset | None:
     return join.asset()
 
 
-def _loaded(project: Project) -> plain.Scene:
+def _loaded(project: Project) -> plain.UfbxScene:
     path = project.mesh
     if find_spec("ufbx") is None:
         raise FileError(
@@ -68,10 +69,10 @@ def _loaded(project: Project) -> plain.Scene:
     if done.returncode:
         damaged = FileError(f"{path} is damaged or is not an FBX file. Export it again.{encoding_advice(path)}")
         raise damaged from RuntimeError(done.stderr.decode(errors="replace"))
-    return msgspec.msgpack.decode(done.stdout, type=plain.Scene)
+    return msgspec.msgpack.decode(done.stdout, type=plain.UfbxScene)
 
 
-def _to_metres(scene: plain.Scene) -> Floats:
+def _to_metres(scene: plain.UfbxScene) -> Floats:
     """Returns the matrix that applies the declared unit and axes. Axes that make no sense are left as they are."""
     axes = _DIRECTIONS[list(scene.axes)] if max(scene.axes) < len(_DIRECTIONS) else np.eye(3)
     matrix = np.eye(4)
@@ -83,7 +84,7 @@ def _matrix(columns: plain.Matrix) -> Floats:
     return np.vstack([np.transpose(columns), (0, 0, 0, 1)])
 
 
-def _drawn(nodes: Sequence[plain.Node], dropped: list[str]) -> list[int]:
+def _drawn(nodes: Sequence[plain.UfbxNode], dropped: list[str]) -> list[int]:
     """Returns the nodes whose meshes are read. Hidden ones are read if there are no others."""
     hidden, lower = [node.hidden for node in nodes], lower_lods([node.name for node in nodes])
     for number, node in enumerate(nodes):
@@ -94,11 +95,14 @@ def _drawn(nodes: Sequence[plain.Node], dropped: list[str]) -> list[int]:
     meshes = [number for number, node in enumerate(nodes) if node.geometry is not None and node.role != OBSTACLES]
     detailed = [number for number in meshes if not lower[number]]
     shown = [number for number in detailed if not hidden[number]] or detailed
-    dropped += [LOWER_LODS] * (len(detailed) < len(meshes)) + [HIDDEN] * (len(shown) < len(detailed))
+    if len(detailed) < len(meshes):
+        dropped.append(LOWER_LODS)
+    if len(shown) < len(detailed):
+        dropped.append(HIDDEN)
     return shown
 
 
-def _places(scene: plain.Scene) -> list[Floats]:
+def _places(scene: plain.UfbxScene) -> list[Floats]:
     """Returns the matrix of each node's geometry in the bind pose, to which a rigid part of a joint returns too."""
     worlds = np.array([_matrix(node.to_world) for node in scene.nodes])
     binds = {each.joint: _matrix(each.joint_to_world) for mesh in scene.geometries for each in mesh.clusters}
@@ -140,21 +144,23 @@ def _integers(data: bytes) -> Ints:
     return np.frombuffer(data, np.uint32).astype(int)
 
 
-def _at_corners(layer: plain.Layer, corners: Ints | slice, *default: float) -> NDArray[Any]:
+def _at_corners(layer: plain.UfbxLayer, corners: Ints | slice, *default: float) -> NDArray[Any]:
     """A corner may have no value, as on a face that was never unwrapped."""
     values = np.vstack([_doubles(layer.values, len(default)), default])
     return values.take(_integers(layer.indices)[corners], 0, mode="clip")
 
 
-def _mesh(geometry: plain.Geometry, node: plain.Node, surfaces: SurfaceReader, dropped: list[str]) -> SceneMesh:
+def _mesh(geometry: plain.UfbxGeometry, node: plain.UfbxNode, surfaces: FbxSurfaces, dropped: list[str]) -> SceneMesh:
     positions, uvs = _doubles(geometry.positions.values, 3), geometry.uvs[:MOST_UV_SETS]
     sizes, slots = _integers(geometry.faces)[1::2], _integers(geometry.slots)
     corners = slice(sizes.sum())
     colours = _at_corners(geometry.colours[0], corners, 1, 1, 1, 1) if geometry.colours else None
     if colours is not None:
         colours[:, :3] = from_srgb(colours[:, :3].clip(0, 1))
-    dropped += ["further sets of vertex colours"] * (len(geometry.colours) > 1)
-    dropped += ["further UV sets"] * (len(geometry.uvs) > len(uvs))
+    if len(geometry.colours) > 1:
+        dropped.append("further sets of vertex colours")
+    if len(geometry.uvs) > len(uvs):
+        dropped.append("further UV sets")
     used = [surfaces.surface(material, [name for name, _ in uvs]) for material in node.materials]
     return SceneMesh(
         positions,
@@ -169,8 +175,11 @@ def _mesh(geometry: plain.Geometry, node: plain.Node, surfaces: SurfaceReader, d
     )
 
 
-def _morph(shape: plain.Shape, count: int, dropped: list[str]) -> Morph | None:
+def _morph(shape: plain.UfbxShape, count: int, dropped: list[str]) -> Morph | None:
     offsets = _doubles(shape.offsets, 3), _doubles(shape.normal_offsets, 3)
     morph = sparse_morph(shape.name, shape.weight, _integers(shape.vertices), *offsets, count)
-    dropped += [MISMATCHED_KEYS] * (morph is None) + [IN_BETWEENS] * shape.in_betweens
+    if morph is None:
+        dropped.append(MISMATCHED_KEYS)
+    if shape.in_betweens:
+        dropped.append(IN_BETWEENS)
     return morph

@@ -1,4 +1,4 @@
-"""A program that reads an FBX file from standard input with ufbx, and writes its `Scene` to standard output.
+"""A program that reads an FBX file from standard input with ufbx, and writes its `UfbxScene` to standard output.
 
 ufbx's Python binding counts references wrongly, and crashes the interpreter once one of its objects is freed.
 So it has this process to itself, which keeps every object and ends without freeing them.
@@ -44,14 +44,14 @@ def _integers(values: Any) -> bytes:
     return array("I", values).tobytes()
 
 
-def _layer(attribute: Any) -> plain.Layer:
-    return plain.Layer(_doubles(attribute.values), _integers(attribute.indices))
+def _layer(attribute: Any) -> plain.UfbxLayer:
+    return plain.UfbxLayer(_doubles(attribute.values), _integers(attribute.indices))
 
 
-def _geometry(mesh: Any) -> plain.Geometry:
+def _geometry(mesh: Any) -> plain.UfbxGeometry:
     smoothing = len(mesh.edge_smoothing) or len(mesh.face_smoothing)
     has_normals = mesh.vertex_normal.exists and (smoothing or not mesh.generated_normals)
-    return plain.Geometry(
+    return plain.UfbxGeometry(
         positions=_layer(mesh.vertex_position),
         faces=memoryview(mesh.faces).tobytes(),
         slots=_integers(mesh.face_material),
@@ -65,7 +65,7 @@ def _geometry(mesh: Any) -> plain.Geometry:
             if channel.target_shape
         ],
         clusters=[
-            plain.Cluster(each.bone_node.typed_id, each.bind_to_world, each.geometry_to_bone, each.num_weights)
+            plain.UfbxCluster(each.bone_node.typed_id, each.bind_to_world, each.geometry_to_bone, each.num_weights)
             for skin in _kept(mesh.skin_deformers)
             for each in _kept(skin.clusters)
             if each.bone_node
@@ -73,20 +73,20 @@ def _geometry(mesh: Any) -> plain.Geometry:
     )
 
 
-def _shape(channel: Any, deformer: str) -> plain.Shape:
+def _shape(channel: Any, deformer: str) -> plain.UfbxShape:
     """Maya puts the name of the deformer before that of each channel, and ZBrush names only the shape."""
     shape, name = channel.target_shape, channel.name.removeprefix(f"{deformer}.")
     offsets = _integers(shape.offset_vertices), _doubles(shape.position_offsets), _doubles(shape.normal_offsets)
-    return plain.Shape(name or shape.name, channel.weight, *offsets, len(channel.keyframes) > 1)
+    return plain.UfbxShape(name or shape.name, channel.weight, *offsets, len(channel.keyframes) > 1)
 
 
-def _nodes(scene: Any, role_key: str) -> list[plain.Node]:
+def _nodes(scene: Any, role_key: str) -> list[plain.UfbxNode]:
     layers = [layer for layer in _kept(scene.display_layers) if not layer.visible]
     hidden = {node.typed_id for layer in layers for node in _kept(layer.nodes)}
     groups = [node for group in _kept(scene.lod_groups) for node in _kept(group.instances)]
     lower = {child.typed_id for group in groups for child in _kept(group.children)[1:]}
     return [
-        plain.Node(
+        plain.UfbxNode(
             name=node.name,
             parent=node.parent and node.parent.typed_id,
             to_world=node.node_to_world,
@@ -101,24 +101,24 @@ def _nodes(scene: Any, role_key: str) -> list[plain.Node]:
     ]
 
 
-def _input(given: Any) -> plain.Input:
+def _input(given: Any) -> plain.UfbxInput:
     value = list(given.value_vec4[: 3 if given.value_components > 1 else 1]) if given.has_value else []
     files = _kept(given.texture.file_textures) if given.texture and given.texture_enabled else []
-    return plain.Input(value, [texture.typed_id for texture in files])
+    return plain.UfbxInput(value, [texture.typed_id for texture in files])
 
 
-def _material(material: Any) -> plain.Material:
+def _material(material: Any) -> plain.UfbxMaterial:
     inputs = {name: _input(getattr(material.pbr, name)) for name in _PBR_INPUTS}
     inputs |= {name: _input(getattr(material.fbx, name)) for name in _FBX_INPUTS}
     opacity = _kept(filter(None, [material.props.find_prop("Opacity")]))
-    inputs["Opacity"] = plain.Input([each.value_vec4.x for each in opacity], [])
-    return plain.Material(material.name, material.shader_type.name, inputs, material.features.double_sided.enabled)
+    inputs["Opacity"] = plain.UfbxInput([each.value_vec4.x for each in opacity], [])
+    return plain.UfbxMaterial(material.name, material.shader_type.name, inputs, material.features.double_sided.enabled)
 
 
-def _texture(texture: Any) -> plain.Texture:
+def _texture(texture: Any) -> plain.UfbxTexture:
     names = [name for name in (texture.relative_filename, texture.absolute_filename) if name]
     offset, turn, scale = texture.uv_transform
-    return plain.Texture(
+    return plain.UfbxTexture(
         names=names or [texture.name],
         content=texture.content,
         uv_set=texture.uv_set,
@@ -129,7 +129,7 @@ def _texture(texture: Any) -> plain.Texture:
     )
 
 
-def _scene(content: bytes, pictures: bool, most_triangles: int, role_key: str) -> plain.Scene:
+def _scene(content: bytes, pictures: bool, most_triangles: int, role_key: str) -> plain.UfbxScene:
     scene: Any = ufbx.load_memory(
         content,
         file_format=ufbx.FileFormat.FBX,
@@ -144,7 +144,7 @@ def _scene(content: bytes, pictures: bool, most_triangles: int, role_key: str) -
     _KEPT.append(scene)
     meshes = _kept(scene.meshes)
     largest = max((mesh.num_triangles for mesh in meshes), default=0)
-    return plain.Scene(
+    return plain.UfbxScene(
         triangle_count=largest,
         creator=scene.metadata.creator,
         axes=scene.settings.axes,

@@ -9,7 +9,7 @@ from beastwright.core.mesh_asset.materials import CLAY
 from beastwright.core.mesh_asset.texture_mapping import CLAMP, REPEAT
 from beastwright.rig.importers import fbx_scene as plain
 from beastwright.rig.importers.fbx_format import CREATOR, CREATOR_FOR_UNREAL
-from beastwright.rig.importers.material_builder import Surface
+from beastwright.rig.importers.material_builder import FileMaterial
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.texture_maps import Folder, MapFile, PictureSource, Tiling, mapping_from_below
 
@@ -41,11 +41,11 @@ class _Embedded(NamedTuple):
         return self.content
 
 
-class SurfaceReader:
-    def __init__(self, project: Project, scene: plain.Scene, dropped: list[str]) -> None:
+class FbxSurfaces:
+    def __init__(self, project: Project, scene: plain.UfbxScene, dropped: list[str]) -> None:
         self._folder, self._scene, self._dropped = Folder(project, project.mesh.parent), scene, dropped
 
-    def surface(self, number: int, uv_sets: Sequence[str]) -> Surface:
+    def surface(self, number: int, uv_sets: Sequence[str]) -> FileMaterial:
         """Returns a material as it is on a mesh whose UV sets have these names."""
         material = self._scene.materials[number]
         inputs, classic = dict(material.inputs), material.shader in _CLASSIC_SHADERS
@@ -69,14 +69,15 @@ class SurfaceReader:
                 file, factor = self._map_file(inputs[name].textures, uv_sets), factors.get(slot, 1)
                 maps.append((slot, file._replace(factor=(factor, factor, factor), inverted=glossy or green_down)))
         self._dropped += [what for name, what in _UNUSED_MAPS.items() if inputs[name].textures]
-        self._dropped += ["refraction"] * (not classic and amount("transmission_factor", 0) > 0)
+        if not classic and amount("transmission_factor", 0) > 0:
+            self._dropped.append("refraction")
         clear = amount("transparency_color", 0) * amount("transparency_factor", 0)
         opacity = amount("Opacity", 1 - clear) if classic else amount("opacity", 1)
-        return Surface(
+        return FileMaterial(
             material.name,
             colour=colour("base_color", CLAY, diffuse),
             opacity=opacity if 0 < opacity < 1 else 1,  # Programs disagree on which end is solid.
-            roughness=amount("roughness", Surface("").roughness),
+            roughness=amount("roughness", FileMaterial("").roughness),
             metal=amount("metalness", 0),
             emission=colour("emission_color", (0, 0, 0), glow),
             maps=tuple(maps),
@@ -84,7 +85,8 @@ class SurfaceReader:
         )
 
     def _map_file(self, textures: list[int], uv_sets: Sequence[str]) -> MapFile:
-        self._dropped += ["all but the first picture of a layered texture"] * (len(textures) > 1)
+        if len(textures) > 1:
+            self._dropped.append("all but the first picture of a layered texture")
         texture = self._scene.textures[textures[0]]
         source: PictureSource = _Embedded(texture.names[0], texture.content) if texture.content else self._folder
         uv_set = uv_sets.index(texture.uv_set) if texture.uv_set in uv_sets else 0

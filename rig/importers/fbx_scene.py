@@ -6,13 +6,13 @@ Matrix = tuple[tuple[float, float, float], ...]
 """These are the four columns of an affine transform."""
 
 
-class Layer(Struct):
+class UfbxLayer(Struct):
     values: bytes
     indices: bytes
     """Each corner has one."""
 
 
-class Shape(Struct):
+class UfbxShape(Struct):
     name: str
     weight: float
     vertices: bytes
@@ -21,7 +21,7 @@ class Shape(Struct):
     in_betweens: bool
 
 
-class Cluster(Struct):
+class UfbxCluster(Struct):
     joint: int
     joint_to_world: Matrix
     """This is the joint's matrix when the skin was bound."""
@@ -29,19 +29,19 @@ class Cluster(Struct):
     weight_count: int
 
 
-class Geometry(Struct):
-    positions: Layer
+class UfbxGeometry(Struct):
+    positions: UfbxLayer
     faces: bytes
     """Each has its first corner and its count of corners."""
     slots: bytes
-    normals: Layer | None
-    uvs: list[tuple[str, Layer]]
-    colours: list[Layer]
-    shapes: list[Shape]
-    clusters: list[Cluster]
+    normals: UfbxLayer | None
+    uvs: list[tuple[str, UfbxLayer]]
+    colours: list[UfbxLayer]
+    shapes: list[UfbxShape]
+    clusters: list[UfbxCluster]
 
 
-class Node(Struct):
+class UfbxNode(Struct):
     name: str
     parent: int | None
     to_world: Matrix
@@ -54,7 +54,7 @@ class Node(Struct):
     role: str
 
 
-class Texture(Struct):
+class UfbxTexture(Struct):
     names: list[str]
     """The relative path comes before the absolute one."""
     content: bytes
@@ -65,33 +65,33 @@ class Texture(Struct):
     rotation: float
 
 
-class Input(Struct):
+class UfbxInput(Struct):
     value: list[float]
     """It has one number, or three for a colour, or none if the file gives none."""
     textures: list[int]
     """A layered texture or a network of shaders has several."""
 
 
-class Material(Struct):
+class UfbxMaterial(Struct):
     name: str
     shader: str
-    inputs: dict[str, Input]
+    inputs: dict[str, UfbxInput]
     """The keys are ufbx's names for its PBR and FBX maps, and `Opacity`."""
     double_sided: bool
 
 
-class Scene(Struct):
+class UfbxScene(Struct):
     triangle_count: int
     """If this is over the limit, there is no geometry."""
     creator: str
     axes: tuple[int, int, int]
     """They point right, up and to the front. The numbers 0 to 5 stand for +X, -X, +Y, -Y, +Z and -Z."""
     metres: float
-    nodes: list[Node]
+    nodes: list[UfbxNode]
     """A parent comes before its children."""
-    geometries: list[Geometry]
-    materials: list[Material]
-    textures: list[Texture]
+    geometries: list[UfbxGeometry]
+    materials: list[UfbxMaterial]
+    textures: list[UfbxTexture]
     holds: list[str]
     """These are ufbx's names for the lists of the scene that are not empty."""
     truncated: bool

@@ -23,7 +23,7 @@ from beastwright.rig.importers.gltf_polygons import with_polygons
 from beastwright.rig.importers.images import picture_of
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.project_files import Project
-from beastwright.rig.importers.scene_rules import LOWER_LODS, lower_lods
+from beastwright.rig.importers.scene_rules import lower_lods
 
 _KEPT = {"POSITION": (0, 0, 0), "NORMAL": (0, 1, 0), "TANGENT": (1, 0, 0, 1), "COLOR_0": (1, 1, 1, 1)}
 """Each value is the default for a primitive that lacks the attribute."""
@@ -60,7 +60,6 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
     submeshes: list[Submesh] = []
     shared: dict[str, tuple[int, int, bool]] = {}
     total, morphs = 0, MorphReader(gltf)
-    morphs.dropped += [LOWER_LODS] * any(lower)
     for index, instances, primitive in drawn:
         for number, instance in enumerate(instances):
             key = repr((index, number, primitive["attributes"], primitive.get("targets")))

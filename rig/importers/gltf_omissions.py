@@ -8,7 +8,7 @@ from beastwright.core.mesh_asset.specular_glossiness import SPECULAR_GLOSSINESS
 from beastwright.rig.importers.gltf_compression import DRACO, MESHOPT
 from beastwright.rig.importers.gltf_format import TRIANGLES
 from beastwright.rig.importers.omission_notes import left_out
-from beastwright.rig.importers.scene_rules import OWN_CLIPS, OWN_RIG
+from beastwright.rig.importers.scene_rules import LOWER_LODS, OWN_CLIPS, OWN_RIG, lower_lods
 
 ATTRIBUTES = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *(f"TEXCOORD_{number}" for number in range(8)))
 INSTANCING = "EXT_mesh_gpu_instancing"
@@ -23,6 +23,8 @@ def omissions(document: dict[str, Any], more: Iterable[str] = ()) -> tuple[str, 
 
 def _parts(document: dict[str, Any]) -> Iterator[str]:
     yield from (title for key, title in _LISTS.items() if document.get(key))
+    if any(lower_lods([str(node.get("name")) for node in document.get("nodes", ())])):
+        yield LOWER_LODS
     if len(document.get("scenes", ())) > 1:
         yield "its other scenes"
     for primitive in (primitive for mesh in document["meshes"] for primitive in mesh["primitives"]):

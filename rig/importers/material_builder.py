@@ -23,7 +23,7 @@ _MOST_PARTIAL = 0.1  # the fraction of a cut-out's pixels that its soft edges ma
 _PACKED_BANDS = {"roughness": "G", "metal": "B"}
 
 
-class Surface(NamedTuple):
+class FileMaterial(NamedTuple):
     """A material as its file gives it. A map that can be read takes the place of the value of the same name."""
 
     name: str
@@ -51,7 +51,7 @@ class MaterialBuilder:
         self._project, self._textures = project, Textures(project, self.notes)
         self._each: list[dict[str, Any]] = []
 
-    def add(self, surface: Surface, centres: Floats) -> Ints:
+    def add(self, surface: FileMaterial, centres: Floats) -> Ints:
         """Returns the material of each face that has this surface, given their centres (f, 2) in UV space, with V up.
 
         A UDIM set gives one material for each tile.
@@ -78,7 +78,7 @@ class MaterialBuilder:
     def materials(self) -> Materials:
         return self._textures.materials(self._each)
 
-    def _material(self, name: str, surface: Surface, maps: dict[str, Map]) -> dict[str, Any]:
+    def _material(self, name: str, surface: FileMaterial, maps: dict[str, Map]) -> dict[str, Any]:
         def factors(slot: str, *plain: float, most: float = 1) -> list[float]:
             return [_within(each, most) for each in (maps[slot].file.factor if slot in maps else plain)]
 

@@ -10,7 +10,7 @@ from beastwright.core.errors import quoted
 from beastwright.core.mesh_asset.materials import Materials
 from beastwright.core.mesh_asset.strip_paths import file_name, plain_name
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.importers.material_builder import MOST_EMISSION, MOST_IOR, MaterialBuilder, Surface
+from beastwright.rig.importers.material_builder import MOST_EMISSION, MOST_IOR, FileMaterial, MaterialBuilder
 from beastwright.rig.importers.mtl_maps import Statement, parsed
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.text_lines import encoding_advice, readable, same_names, statements
@@ -122,7 +122,7 @@ class MaterialReader:
         clamped = [min(max(value, 0), most) for value in values if math.isfinite(value)]
         return ((clamped or [default]) * 3)[:3]
 
-    def _surface(self, name: str, folder: Folder, fields: dict[str, str]) -> Surface:
+    def _surface(self, name: str, folder: Folder, fields: dict[str, str]) -> FileMaterial:
         """`Ns`, `Ks`, and `Ka` as metal under illumination model 3, are read as Blender reads them."""
 
         def number(key: str, default: float, most: float = 1.0) -> float:
@@ -133,7 +133,7 @@ class MaterialReader:
         factors = {"opacity": opacity, "emission": max(*emission, 1)}
         if "normal" in wanted:
             factors["normal"] = wanted["normal"].numbers("bm", 1)[0]
-        return Surface(
+        return FileMaterial(
             name,
             colour=(1.0, 1.0, 1.0) if self._coloured else tuple(self._numbers(fields, "kd", 0.4)),
             opacity=opacity,

@@ -10,7 +10,7 @@ from beastwright.core.mesh_asset.materials import CLAY
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importers.limits import check_size
-from beastwright.rig.importers.material_builder import MaterialBuilder, Surface
+from beastwright.rig.importers.material_builder import FileMaterial, MaterialBuilder
 from beastwright.rig.importers.omission_notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.scene_mesh import SceneMesh
@@ -103,7 +103,7 @@ class SceneJoin:
 
     def _materials(self, sizes: Ints, uvs: Floats) -> Ints:
         """Returns each polygon's material, or -1. A material is white where vertex colours take its place."""
-        known: dict[Surface, int] = {}
+        known: dict[FileMaterial, int] = {}
         surfaces = []
         for mesh in self._meshes:
             own = (

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.importers.material_builder import Surface
+from beastwright.rig.importers.material_builder import FileMaterial
 from beastwright.rig.importers.shape_keys import finite
 
 MOST_UV_SETS = 8
@@ -22,7 +22,7 @@ class SceneMesh:
     """Each polygon (p,) has so many corners."""
     corners: Ints
     """The corners (c,) of each polygon in turn index the positions."""
-    surfaces: Sequence[Surface | None]
+    surfaces: Sequence[FileMaterial | None]
     slots: Ints
     """Each polygon (p,) indexes the surfaces."""
     normals: Floats | None = None

@@ -14,7 +14,7 @@ from beastwright.rig.importers.scene_join import SceneJoin
 from beastwright.rig.importers.scene_rules import HIDDEN, LOWER_LODS, OWN_CLIPS, OWN_RIG, lower_lods
 from beastwright.rig.importers.usd_geometry import scene_mesh
 from beastwright.rig.importers.usd_layers import Layers, damaged
-from beastwright.rig.importers.usd_materials import SurfaceReader
+from beastwright.rig.importers.usd_materials import UsdSurfaces
 from beastwright.rig.importers.usd_metadata import OBSTACLES, RECORD_KEY
 from beastwright.rig.importers.usd_values import FIRST, inherited_target, matrices, value
 
@@ -64,8 +64,9 @@ class _StageReader:
         best = min((each.rank for each in found), default=_SHOWN)
         join.notes += [self._project.note("layer", name) for name in layers.lacking]
         join.dropped += [HIDDEN if each.rank == _HIDDEN else "proxies" for each in found if each.rank > best]
-        join.dropped += ["value clips"] * layers.has_value_clips
-        surfaces, to_metres = SurfaceReader(layers, join.dropped), self._to_metres()
+        if layers.has_value_clips:
+            join.dropped.append("value clips")
+        surfaces, to_metres = UsdSurfaces(layers, join.dropped), self._to_metres()
         for prim, instances, _ in (each for each in found if each.rank == best):
             join.add(scene_mesh(prim, surfaces, join.dropped), to_metres @ instances @ self._place(prim))
         return join.asset()

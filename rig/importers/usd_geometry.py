@@ -11,7 +11,7 @@ from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.importers.scene_mesh import MOST_UV_SETS, SceneMesh, sparse_morph
 from beastwright.rig.importers.shape_keys import IN_BETWEENS, MISMATCHED_KEYS
-from beastwright.rig.importers.usd_materials import SurfaceReader, bound_material, colour_primvar
+from beastwright.rig.importers.usd_materials import UsdSurfaces, bound_material, colour_primvar
 from beastwright.rig.importers.usd_values import FIRST, inherited_target, integers, value, vectors
 
 _TOKENS = UsdGeom.Tokens
@@ -59,7 +59,7 @@ class _Primvars:
         return np.vstack([rows, np.zeros_like(rows[:1])]).take(spread, 0, mode="clip")
 
 
-def scene_mesh(prim: Any, surfaces: SurfaceReader, dropped: list[str]) -> SceneMesh:
+def scene_mesh(prim: Any, surfaces: UsdSurfaces, dropped: list[str]) -> SceneMesh:
     mesh = UsdGeom.Mesh(prim)
     positions = vectors(mesh.GetPointsAttr())
     sizes, corners = integers(mesh.GetFaceVertexCountsAttr()), integers(mesh.GetFaceVertexIndicesAttr())
@@ -73,8 +73,10 @@ def scene_mesh(prim: Any, surfaces: SurfaceReader, dropped: list[str]) -> SceneM
     if normals is None:
         normals = primvars.spread("normals", vectors(mesh.GetNormalsAttr()), mesh.GetNormalsInterpolation(), 3)
     double_sided, scheme = bool(value(mesh.GetDoubleSidedAttr())), mesh.GetSubdivisionSchemeAttr()
-    dropped += ["creases"] * bool(value(mesh.GetCreaseIndicesAttr()) or value(mesh.GetCornerIndicesAttr()))
-    dropped += ["animated points"] * mesh.GetPointsAttr().ValueMightBeTimeVarying()
+    if value(mesh.GetCreaseIndicesAttr()) or value(mesh.GetCornerIndicesAttr()):
+        dropped.append("creases")
+    if mesh.GetPointsAttr().ValueMightBeTimeVarying():
+        dropped.append("animated points")
     read = SceneMesh(
         positions,
         sizes,
@@ -110,7 +112,8 @@ def _materials(prim: Any, count: int) -> tuple[list[Any], Ints]:
 def _uvs(primvars: _Primvars, dropped: list[str]) -> dict[str, Floats]:
     """The set with a usual name comes first."""
     names = sorted(primvars.of_type("texCoord", "float2[]"), key=lambda name: name not in _USUAL_UVS)
-    dropped += ["further UV sets"] * (len(names) > MOST_UV_SETS)
+    if len(names) > MOST_UV_SETS:
+        dropped.append("further UV sets")
     return {name: rows[:, :2] for name in names[:MOST_UV_SETS] if (rows := primvars.get(name, 2)) is not None}
 
 
@@ -136,7 +139,10 @@ def _morphs(prim: Any, count: int, dropped: list[str]) -> Iterator[Morph]:
         title, normals = shape.GetPrim().GetMetadata("displayName") or name, vectors(shape.GetNormalOffsetsAttr())
         vertices = vertices if len(vertices) or not len(offsets) else np.arange(count)
         morph = sparse_morph(title, weights.get(name, 0.0), vertices, offsets, normals, count)
-        dropped += [MISMATCHED_KEYS] * (morph is None) + [IN_BETWEENS] * bool(shape.GetAuthoredInbetweens())
+        if morph is None:
+            dropped.append(MISMATCHED_KEYS)
+        if shape.GetAuthoredInbetweens():
+            dropped.append(IN_BETWEENS)
         if morph:
             yield morph
 

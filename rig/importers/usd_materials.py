@@ -8,7 +8,7 @@ import numpy as np
 from pxr import Sdf, UsdShade
 
 from beastwright.core.mesh_asset.texture_mapping import CLAMP, MIRROR, REPEAT
-from beastwright.rig.importers.material_builder import Surface
+from beastwright.rig.importers.material_builder import FileMaterial
 from beastwright.rig.importers.texture_maps import MapFile, Tiling, mapping_from_below
 from beastwright.rig.importers.usd_layers import Layers
 from beastwright.rig.importers.usd_values import inherited_target, value
@@ -35,16 +35,17 @@ def colour_primvar(material: Any) -> str | None:
     return str(_value(reader, "varname", "")) if reader else None
 
 
-class SurfaceReader:
+class UsdSurfaces:
     def __init__(self, layers: Layers, dropped: list[str]) -> None:
         self._layers, self._dropped = layers, dropped
 
-    def surface(self, material: Any, uv_sets: Sequence[str], double_sided: bool) -> Surface:
+    def surface(self, material: Any, uv_sets: Sequence[str], double_sided: bool) -> FileMaterial:
         """Returns a material as it is on a mesh whose UV sets have these names."""
         prim = material.GetPrim()
-        plain = Surface(prim.GetMetadata("displayName") or prim.GetName(), double_sided=double_sided)
+        plain = FileMaterial(prim.GetMetadata("displayName") or prim.GetName(), double_sided=double_sided)
         if not (shader := _preview_surface(material)):
-            self._dropped += ["shaders other than UsdPreviewSurface"] * bool(prim.GetAllChildren())
+            if prim.GetAllChildren():
+                self._dropped.append("shaders other than UsdPreviewSurface")
             return plain
         self._dropped += [what for name, what in _UNUSED.items() if _value(shader, name, 0) or _upstream(shader, name)]
         files = {slot: self._map_file(shader, name, uv_sets) for slot, name in _SLOTS.items()}
@@ -63,7 +64,8 @@ class SurfaceReader:
     def _map_file(self, shader: Any, name: str, uv_sets: Sequence[str]) -> MapFile | None:
         if not (texture := _upstream(shader, name, "UsdUVTexture")):
             other = _upstream(shader, name) and not _upstream(shader, name, "UsdPrimvarReader")
-            self._dropped += ["shader nodes other than UsdUVTexture"] * bool(other)
+            if other:
+                self._dropped.append("shader nodes other than UsdUVTexture")
             return None
         # Asking the stage for the value would make USD look for the file.
         specs = attribute.GetPropertyStack() if (attribute := _producer(texture, "file")) else ()
