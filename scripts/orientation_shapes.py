@@ -15,17 +15,20 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.orientation.depth_maps import POINTS
 from beastwright.core.skin.mesh import component_labels, neighbour_mean, sample_surface
 from beastwright.core.triangles import vertex_normals
+from beastwright.rig.motion.clip_catalogue import FLY, GLIDE
 from beastwright.rig.motion.stock_poses import stock_pose
 from beastwright.rig.quaternions import from_rotvec, multiply
 from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.rigged_body import RiggedBody
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 
-CREATURES, VARIANTS, FIRST_SEED = 960, 8, 10_000
+CREATURES, IN_MOTION, VARIANTS, FIRST_SEED = 960, 190, 8, 10_000
 HYBRIDS = 0.22
 FREQUENCY = {"bird": 6, "fish": 6, "shark": 5, "humanoid": 4, "owl": 3, "raptor": 3, "cat": 3, "rabbit": 3}
 FREQUENCY |= dict.fromkeys(("spider", "frog", "turtle", "sauropod", "wasp", "elephant", "ogre", "beetle", "crab"), 2)
 FREQUENCY |= dict.fromkeys(("starfish", "floater", "tripod"), 0) | dict.fromkeys(("maw", "stiltwalker", "hydra"), 0.3)
+MOVERS = ("bird",) * 6 + ("owl", "bat", "wyvern", "dragon", "wasp") + ("fish", "fish", "shark", "shark")
+"""A further `IN_MOTION` creatures are of these archetypes. Those with wings are in flight."""
 POSES = {"sitting": 0.5, "resting": 0.2, "rearing": 0.15, "stalking": 0.15}
 BENDS = {
     ChainType.NECK: (0.45, 0.45, 0.1),
@@ -51,6 +54,7 @@ SCALES = {
     ChainType.ARM: (0.03, 0.7, 1.2),
 }
 """These are the chance that a part is left off, and the least and most that it is otherwise scaled by."""
+SCALES_IN_MOTION = {ChainType.WING: (0.9, 2.2), ChainType.HEAD: (0.6, 1.1), ChainType.TAIL: (0.6, 1.6)}
 
 
 def bent(skinned, rotations, rng):
@@ -85,7 +89,7 @@ def subtree_weights(skinned):
     return skinned.weights.table(len(within)) @ within[:, [skeleton.chains[c.name][0] for c in skinned.body.chains]]
 
 
-def variant(skinned, rotations, weights, ornaments, rng):
+def variant(skinned, rotations, weights, ornaments, moving, rng):
     """Return the points of one posed and distorted copy."""
     body, skeleton, faces = skinned.body, skinned.skeleton, skinned.mesh.faces
     pose = skeleton.forward_kinematics(bent(skinned, rotations, rng))
@@ -93,6 +97,8 @@ def variant(skinned, rotations, weights, ornaments, rng):
     scales = {role: 0.05 if rng.random() < off else rng.uniform(*span) for role, (off, *span) in SCALES.items()}
     legless_bird = len(body.having(ChainType.LEG)) == 2 and body.having(ChainType.WING) and rng.random() < 0.3
     scales[ChainType.LEG] = rng.uniform(0.05, 0.5) if legless_bird else 1
+    if moving:
+        scales |= {role: rng.uniform(*span) for role, span in SCALES_IN_MOTION.items()}
     for chain, weight in reversed(list(zip(body.chains, weights.T, strict=True))):
         if (scale := scales.get(chain.role, 1)) != 1:
             positions += (positions - pose.positions[skeleton.chains[chain.name][0]]) * (weight * (scale - 1))[:, None]
@@ -107,7 +113,7 @@ def variant(skinned, rotations, weights, ornaments, rng):
             * rng.uniform(0, 0.33) ** 1.3
         )
     on_legs = weights[:, [chain.role == ChainType.LEG for chain in body.chains]].sum(axis=1) > 0.5
-    if on_legs.any() and not legless_bird:
+    if on_legs.any() and not (legless_bird or moving):
         floor = positions[on_legs, 1].min() + np.ptp(positions[:, 1]) * max(rng.normal(0, 0.02), 0)
         positions[:, 1] = np.maximum(positions[:, 1], floor)
     points = sample_surface(positions, faces, POINTS)
@@ -115,30 +121,58 @@ def variant(skinned, rotations, weights, ornaments, rng):
     return (points / np.abs(points).max()).T
 
 
-def shapes_of(seed):
+def flight_poses(rigged, rng):
+    """Return the joints' rotations at random moments of flight. In half of them it glides."""
+    clip, skeleton = rigged.clip_generator.clip(FLY), rigged.skeleton
+    pose = rigged.control_rig.world_pose(clip.in_place(rng.uniform(0, clip.seconds, VARIANTS // 2)))
+    glide = rigged.control_rig.world_pose(rigged.clip_generator.clip(GLIDE).in_place(np.zeros(1)))
+    return [*skeleton.local(pose)[0], *skeleton.local(glide)[0].repeat(VARIANTS // 2, axis=0)]
+
+
+def level_flight(points, flat):
+    """Pitch a flier's body level, as modellers do. With `flat`, its wings are level too."""
+    x, y, z = points
+    body = np.abs(x) < np.quantile(np.abs(x), 0.25)
+    (yy, yz), (_, zz) = np.cov(y[body], z[body])
+    side = (z + 1j * y) * np.exp(-1j * np.clip(np.arctan2(2 * yz, zz - yy) / 2, 0, 1))
+    z, y = side.real, side.imag
+    if flat:
+        outer = np.maximum(np.abs(x) - np.abs(x[body]).max(), 0)
+        terms = np.column_stack([outer, outer**2, np.minimum(10 * outer, 1) * (z - z[~body].mean())])
+        y = y - 0.9 * terms @ np.linalg.lstsq(terms[~body] - terms[~body].mean(axis=0), y[~body])[0]
+    return np.array([x, y, z])
+
+
+def shapes_of(seed, moving=False):
     """Yield the points of each variant of one creature, and whether it stands on four feet or more."""
     rng, names = np.random.default_rng(seed), archetype_names()
     odds = np.array([FREQUENCY.get(name, 1) for name in names])
     archetype = None if rng.random() < HYBRIDS else str(rng.choice(names, p=odds / odds.sum()))
+    if moving:
+        archetype = str(rng.choice(MOVERS))
     creature = next(generate(rng, 1, archetype=archetype, wildness=rng.uniform(0.1, 0.7 if archetype else 0.45)))
     skinned = build_skinned_mesh(creature.genome, draft=True)
     body, skeleton, mesh = skinned.body, skinned.skeleton, skinned.mesh
     shells, legs = component_labels(mesh.faces, len(mesh.positions)), len(body.having(ChainType.LEG))
     ornaments = (shells[mesh.faces[:, 0]] != shells[0]) & (legs > 0) & (not body.having(ChainType.WING))
     starts = [skeleton.rotations, rest_rotations(body, skeleton), rest_rotations(body, skeleton, fold=True)] * 3
-    pose = str(rng.choice(list(POSES), p=list(POSES.values()))) if 0 < legs < 5 else None
+    pose = str(rng.choice(list(POSES), p=list(POSES.values()))) if 0 < legs < 5 and not moving else None
     if pose:
         rigged = RiggedBody(body)
         posed = skeleton.local(rigged.control_rig.world_pose(stock_pose(rigged.clip_generator, pose)))[0]
         starts[:0] = [posed] * (3 if legs == 4 else 1)
+    if flying := moving and bool(body.having(ChainType.WING)):
+        starts = flight_poses(RiggedBody(body), rng)
     weights = subtree_weights(skinned)
-    for rotations in starts[:VARIANTS]:
+    for number, rotations in enumerate(starts[:VARIANTS]):
         rears = pose == "rearing" and rotations is posed
-        yield variant(skinned, rotations, weights, ornaments, rng), legs >= 4 and not rears
+        points = variant(skinned, rotations, weights, ornaments, moving, rng)
+        yield level_flight(points, number % 2) if flying else points, legs >= 4 and not (rears or flying)
 
 
-def main(path, creatures=CREATURES):
-    shapes = [shape for seed in trange(int(creatures), disable=None) for shape in shapes_of(FIRST_SEED + seed)]
+def main(path):
+    numbers = trange(CREATURES + IN_MOTION, disable=None)
+    shapes = [shape for number in numbers for shape in shapes_of(FIRST_SEED + number, moving=number >= CREATURES)]
     points, stands = zip(*shapes, strict=True)
     np.savez(path, points=np.array(points, np.float16), stands=stands)
 

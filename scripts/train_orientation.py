@@ -3,7 +3,7 @@
     python scripts/orientation_shapes.py shapes.npz
     python scripts/train_orientation.py shapes.npz
 
-It needs PyTorch, which the app does not, and takes about seven minutes on one core.
+It needs PyTorch, which the app does not, and takes about eight minutes on one core.
 """
 
 import sys
@@ -18,7 +18,7 @@ from beastwright.core.mesh_asset.import_options import SQUARE_ROTATIONS
 from beastwright.core.orientation.depth_maps import VIEWS, depth_maps
 from beastwright.core.orientation.network import LAYERS, WEIGHTS
 
-STEPS, SHAPES_A_STEP, LEARNING_RATE = 4400, 16, 4e-3
+STEPS, SHAPES_A_STEP, LEARNING_RATE = 4900, 16, 4e-3
 WIDTHS = (24, 48, 48, 40), (16, 32, 32, 24), (12, 24, 24, 16)
 HIDDEN = 80
 RIGHT_WITHIN, CORRECTED_WITHIN = np.radians(14), np.radians(42)
@@ -33,6 +33,8 @@ def distorted(points, rng):
     for axis, along in ((1, up), (2, ahead)):
         points[axis] = sides[axis] * np.interp(along, KNOTS, np.cumsum(rng.lognormal(0, 0.25, len(KNOTS))) / 4)
     points[0] *= np.interp(ahead, KNOTS, rng.lognormal(0, 0.17, len(KNOTS))) * rng.choice((-1, 1))
+    if rng.random() < 0.35:  # The front or the rear is lowered, as in grazing, stretching or crouching.
+        points[1] = (points[1] - points[1].min()) * np.exp(rng.normal(-0.2, 0.8) * (ahead - 0.5))
     points[2] += rng.normal(0, 0.08) * points[1]
     points *= rng.lognormal(0, (0.22, 0.17, 0.1))[:, None]
     chance, low, sides = rng.random(), points.min(axis=1), np.ptp(points, axis=1)

@@ -29,13 +29,16 @@ from beastwright.core.vectors import Floats, Ints, perpendicular_to, unit
 _LEFT, _UP, _FORWARD = range(3)
 _MIRRORS, _RESTS, _FINALISTS, _CORRECTIONS = 3, 4, 6, 3
 _SOLES = 0.006  # With this fraction of its area flat on a plane, a mesh is made to rest on it.
+_BROAD_SOLES, _BALANCED = 0.02, 0.25  # With this fraction, and no more than this overhang, it plainly stands on them.
+_JITTER = Rotation.from_rotvec([(0, 0, 0), (5, 3, 0), (-5, 3, 0)], degrees=True).as_matrix()
 
 # These angles are in degrees.
 _DISTINCT, _SNAP_UP, _UNEVEN_FEET = 30, 1.5, 8
-_TO_EXACT_MIRROR, _TO_MIRROR, _TO_FEET, _SPREAD_OF_FEET = 25, 12, 15, 6
+_TO_EXACT_MIRROR, _TO_MIRROR, _TO_FEET, _TO_BROAD_SOLES, _SPREAD_OF_FEET = 25, 12, 15, 30, 6
 
 # These priors are added to the network's log odds.
 _ASYMMETRY, _MOST_ASYMMETRY = 2.0, 6.0
+_DETAIL_IN_FRONT, _MOST_DETAIL = 1.5, 0.5
 _UP_ON_AXIS, _USUAL_UP, _ALL_SQUARE, _CONVENTIONAL = 1.0, 1.5, 0.5, 1.0
 
 
@@ -56,6 +59,7 @@ class _Search:
     def __init__(self, positions: Floats, faces: Ints, options: ImportOptions, base_up: Floats | None) -> None:
         sample = sample_of(positions, faces)
         self._points, self._axes = np.ascontiguousarray(sample.points.T, np.float32), sample.axes
+        self._detail = sample.detail
         self._mirrors, self._rests = mirror_planes(sample), resting_planes(sample)
         self._known: tuple[int, Floats] | None = None
         """This row of the answer is given."""
@@ -75,7 +79,7 @@ class _Search:
         settled = [self._settled(rotation, odds > 0) for rotation, odds in zip(rotations, judged.standing, strict=True)]
         levelled = [rotation for rotation, on_feet in settled if on_feet]
         rotations = np.array([*(rotation for rotation, _ in settled), *self._as_modelled(levelled)])
-        scores = judge_both_sides(self._points, rotations).scores
+        scores = np.mean([judge_both_sides(self._points, jitter @ rotations).scores for jitter in _JITTER], axis=0)
         best: Floats = rotations[np.argmax(scores + [self._prior(rotation) for rotation in rotations])]
         return best
 
@@ -109,6 +113,7 @@ class _Search:
         """Return the normal of the plane that its feet are on. A fish's fins do not count."""
         apart = degrees_of(self._rests.ups @ up)
         firm = (apart < _TO_FEET) & (stands | (self._rests.soles > _SOLES))
+        firm |= (apart < _TO_BROAD_SOLES) & (self._rests.soles > _BROAD_SOLES) & (self._rests.overhangs < _BALANCED)
         odds = firm * self._rests.shares * np.exp(-0.5 * (apart / _SPREAD_OF_FEET) ** 2)
         return self._rests.ups[odds.argmax()] if firm.any() else None
 
@@ -145,6 +150,7 @@ class _Search:
     def _prior(self, rotation: Floats) -> float:
         orientation = Orientation.of(rotation)
         axes, odds = orientation.axes, -self._asymmetry(rotation)
+        odds += float(np.clip(_DETAIL_IN_FRONT * self._detail @ rotation[_FORWARD], -_MOST_DETAIL, _MOST_DETAIL))
         if np.allclose(rotation[_UP], axis_vector(axes.up)):
             odds += _UP_ON_AXIS + _USUAL_UP * any(axes.up == usual.up for usual in CONVENTIONS)
         if orientation.square:

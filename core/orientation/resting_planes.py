@@ -8,7 +8,7 @@ from scipy.spatial import ConvexHull
 
 from beastwright.core.orientation.surface import SurfaceSample
 from beastwright.core.skin.mesh import face_areas
-from beastwright.core.vectors import Floats
+from beastwright.core.vectors import Floats, cross, length
 
 _MOST, _LEAST_SHARE = 300, 0.004
 _COPLANAR = math.cos(math.radians(2.5))
@@ -24,6 +24,8 @@ class RestingPlanes(NamedTuple):
     """Each is a fraction of the hull's area."""
     soles: Floats
     """This fraction of the mesh's own area lies flat on the plane."""
+    overhangs: Floats
+    """The mesh's middle is this far to one side of that area's, against the sample's radius."""
 
 
 def resting_planes(sample: SurfaceSample) -> RestingPlanes:
@@ -38,4 +40,5 @@ def resting_planes(sample: SurfaceSample) -> RestingPlanes:
     kept.sort(key=lambda index: -shares[index])
     ups, depths = ups[largest[kept]], -hull.equations[largest[kept], 3]
     flat = (sample.points @ ups.T + depths < _SOLE_HEIGHT) & (np.abs(sample.normals @ ups.T) > _SOLE_FACING)
-    return RestingPlanes(ups, shares[kept], flat.mean(axis=0))
+    middles = flat.T @ sample.points / np.maximum(flat.sum(axis=0), 1)[:, None]
+    return RestingPlanes(ups, shares[kept], flat.mean(axis=0), length(cross(middles, ups)))

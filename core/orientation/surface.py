@@ -18,6 +18,8 @@ class SurfaceSample(NamedTuple):
     """These are the vertices of the triangles that the points lie on. They reach the tips of thin limbs."""
     axes: Floats
     """The rows of this rotation are the principal axes, the longest last."""
+    detail: Floats
+    """This is the triangles' mean position. It is toward the head if the head has more than its share of them."""
 
 
 def sample_of(positions: Floats, faces: Ints) -> SurfaceSample:
@@ -30,4 +32,5 @@ def sample_of(positions: Floats, faces: Ints) -> SurfaceSample:
     axes = np.linalg.eigh(points.T @ points)[1].T
     axes *= np.where(((points @ axes.T) ** 3).sum(axis=0) < 0, -1, 1)[:, None]  # The signs then follow the shape.
     axes[0] = cross(axes[1], axes[2])
-    return SurfaceSample(points, unit(cross(b - a, c - a) / radius**2), corners, axes)
+    detail = (positions[faces[:: max(len(faces) // POINTS, 1)]].mean(axis=(0, 1)) - middle) / radius
+    return SurfaceSample(points, unit(cross(b - a, c - a) / radius**2), corners, axes, detail)
