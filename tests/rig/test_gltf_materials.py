@@ -105,7 +105,7 @@ def bound_card():
 
 
 def binding_of(document):
-    return replace(bound_card(), asset=read(document))
+    return replace(bound_card(), scenery=replace(bound_card().scenery, asset=read(document)))
 
 
 def exported(document, suffix):
