@@ -46,9 +46,9 @@ class Patches(NamedTuple):
 
 
 def patch(
-    guide: SkinnedMesh, loops: Sequence[list[int]], positions: Floats, kept: Ints, weights: Weights
+    guide: SkinnedMesh, loops: Sequence[list[int]], positions: Floats, spread: Floats, kept: Ints, weights: Weights
 ) -> tuple[Floats, Patches, Weights]:
-    """Close these loops in the `kept` faces of a mesh in the bind pose.
+    """Close these loops in the `kept` faces of a mesh in the bind pose. `spread` has its limbs further apart.
 
     Return the positions with the skin round the holes laid flat, the patches, and their inner vertices' weights.
     """
@@ -58,7 +58,7 @@ def patch(
     skin, count, own = SkinSamples(guide), len(rim), weights.taking(rim[:0])
     positions = _flattened(skin, positions, rim)
     points = positions[rim] / skin.size
-    faces = filled(points, [range(*ends) for ends in pairwise(accumulate(map(len, loops), initial=0))])
+    faces = filled(spread[rim], [range(*ends) for ends in pairwise(accumulate(map(len, loops), initial=0))])
     points, faces = refined(points, faces, max(_EDGE, float(np.median(length(np.diff(points, axis=0))))))
     if len(points) > count:
         points, own = _drawn_to_skin(skin, points, faces, weights.taking(rim))

@@ -16,6 +16,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.triangles import gather
 from beastwright.core.vectors import Floats, Ints, dot
+from beastwright.rig.binding.limb_contacts import spreading
 from beastwright.rig.binding.patches import Patches, patch, stacked
 from beastwright.rig.binding.webs import find_webs, patched, patched_order, patched_sources
 from beastwright.rig.binding.weight_transfer import SolvedCopy, weights_in_pose
@@ -65,9 +66,11 @@ def unpose(guide: SkinnedMesh, pose: WorldPose, sculpted: MeshAsset) -> tuple[We
     weights, copy = weights_in_pose(guide, pose, sculpted)
     turns, shifts = _blended(guide.skeleton, pose, weights)
     positions = rotate(turns, sculpted.positions) + shifts + copy.to_mesh @ _relaxation(guide.skeleton, pose, copy)
-    positions[:, 1] -= weights.table(len(guide.skeleton.names)) @ _hovering(guide, weights, positions, sculpted.faces)
-    webs, loops = find_webs(sculpted, positions, copy.contacts)
-    positions, patches, inner = patch(guide, loops, positions, np.delete(sculpted.faces, webs, axis=0), weights)
+    table = weights.table(len(guide.skeleton.names))
+    positions[:, 1] -= table @ _hovering(guide, weights, positions, sculpted.faces)
+    spread = positions + spreading(guide, positions, table) if len(copy.contacts) else positions
+    webs, loops = find_webs(sculpted, spread, copy.contacts)
+    positions, patches, inner = patch(guide, loops, positions, spread, np.delete(sculpted.faces, webs, axis=0), weights)
     weights = stacked(weights, weights.taking(patches.rim), inner)
     as_stored = Unposed.from_arrays(Unposed(positions, webs, patches).to_arrays())
     return weights.taking(patched_order(sculpted, patches)), as_stored

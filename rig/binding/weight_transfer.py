@@ -58,7 +58,7 @@ def weights_in_pose(guide: SkinnedMesh, pose: WorldPose | None, asset: MeshAsset
         mixes = sparse.csr_array(sparse.eye_array(len(points)))
     else:
         if pose:
-            matches, faces = without_contacts(matches, points, whole)
+            matches, faces = without_contacts(guide, matches, points, whole)
         stiffness, areas = laplacian(points, faces)
         weights = diffused(stiffness, _HEAT * (areas + 1e-9) / (matches.gaps + ON_IT) ** 2, matches.weights)
         pieces = component_labels(whole, len(points))
