@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.skin.cage.assemble import Quads
-from beastwright.core.skin.cage.builder import REGION, FaceRegion, Surface
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.skin.cage.builder import PART, REGION, FaceRegion, Surface
+from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.morphs.eyes import SeatedEye, seated_eyes
 from beastwright.rig.retopology.rays import Mask
 
@@ -30,13 +31,16 @@ class CageParts(NamedTuple):
         return self.mouth | self.lids | self.eyeballs
 
 
-def parts_of(quads: Quads) -> CageParts:
+def parts_of(cage: Cage) -> CageParts:
+    body, quads = cage.body, cage.quads
     regions, count = quads.table[:, REGION], len(quads.table)
     skin = np.arange(count) < quads.skin_vertices
     in_mouth, eyeballs = (
         np.bincount(quads.quads[quads.surfaces == surface].ravel(), minlength=count) > 0
         for surface in (Surface.MOUTH, Surface.EYES)
     )
+    jaws = [body.parts[jaw.part] for jaw in body.having(ChainType.JAW)]
+    in_mouth &= skin | np.isin(quads.table[:, PART], jaws)  # Whiskers and tusks have the material of teeth.
     mouth = in_mouth | np.isin(regions, (FaceRegion.INNER_LIP, FaceRegion.CAVITY))
     eyes = tuple(seated_eyes(quads).values())
     return CageParts(skin, mouth, regions == FaceRegion.LIP_EDGE, regions == FaceRegion.LID, eyeballs, eyes)

@@ -12,7 +12,7 @@ from beastwright.core.vectors import MIRROR, Floats, Ints, dot
 from beastwright.rig.retopology.cage_parts import CageParts, parts_of
 from beastwright.rig.retopology.eyes import eye_landmarks, with_round_eyes
 from beastwright.rig.retopology.misfits import misfits
-from beastwright.rig.retopology.mouths import carried_inside, with_jaws_as_sculpted
+from beastwright.rig.retopology.mouths import carried_inside, with_jaws_as_sculpted, with_teeth_hidden
 from beastwright.rig.retopology.ornaments import likely_ornaments, matched_ornaments, ornament_groups, undistorted
 from beastwright.rig.retopology.quad_graph import QuadGraph
 from beastwright.rig.retopology.rays import Mask
@@ -55,7 +55,7 @@ class CageWrap(NamedTuple):
 
 def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, sculpt: Sculpt) -> CageWrap:
     assert cage.cage
-    quads, parts, samples = cage.cage.quads, parts_of(cage.cage.quads), sculpt.samples
+    quads, parts, samples = cage.cage.quads, parts_of(cage.cage), sculpt.samples
     skin_matrices, stitches = with_jaws_as_sculpted(cage, parts, skin_matrices, samples)
     graph, rest = QuadGraph(quads.quads, len(quads.table)), cage.weights.deform(cage.mesh.positions, skin_matrices)
     plain, groups, lidless = ~parts.ornaments, ornament_groups(quads.table, graph.pieces), np.zeros(graph.count, bool)
@@ -99,6 +99,7 @@ def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, sculpt: Sculpt) -> CageW
     points = with_round_eyes(rest, points, parts)
     sides = 0 * rest[:, 0] if len(stitches) else _JAWS_APART * sculpt.size * _jaw_shares(cage)
     points = carried_inside(rest, points, parts.mouth, parts.skin & ~parts.carried & ~flattened, sides)
+    points = with_teeth_hidden(graph, points, parts, stitches, sculpt)
     kept = plain | matched_ornaments(registration, points, parts, groups, tried, samples)
     return CageWrap(registration.symmetric(points), skin_matrices, kept, flattened, unmatched)
 

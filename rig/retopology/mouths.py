@@ -6,12 +6,14 @@ from scipy.spatial import KDTree
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.skin.cage.builder import OTHER, SHARE
 from beastwright.core.skin.cage.head import template_jaws
+from beastwright.core.skin.mesh import triangulated
+from beastwright.core.triangles import gather
 from beastwright.core.vectors import Floats, Ints, dot, length, unit
 from beastwright.rig.quaternions import from_rotvec, matrices
 from beastwright.rig.retopology.cage_parts import CageParts
-from beastwright.rig.retopology.quad_graph import best_similarity, turned
+from beastwright.rig.retopology.quad_graph import QuadGraph, best_similarity, turned
 from beastwright.rig.retopology.rays import Mask, RayScene
-from beastwright.rig.retopology.sculpt import Samples
+from beastwright.rig.retopology.sculpt import Samples, Sculpt
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _GAPES = (0.0, 0.5, 1.0, 1.5)  # These fractions of the bind pose's gape are tried.
@@ -19,6 +21,8 @@ _CLEARLY = 0.92  # An open mouth is believed if its misfit is under this fractio
 _POINTS, _ROUNDS = 500, 8
 _FACING = 0.25  # A difference of 1 between normals counts as this fraction of the head's radius.
 _NEIGHBOURS = 32
+_TUCKS, _TUCK = 4, 0.1  # A tooth goes this fraction of the way into the mouth, up to so many times.
+_SHOWING = 0.3
 _RIDGE = 0.05
 
 
@@ -107,3 +111,23 @@ def carried_inside(rest: Floats, moved: Floats, inner: Mask, outer: Mask, sides:
     carried = moved.copy()
     carried[inner] = rest[inner] + means - np.einsum("vi,vij->vj", centres, slopes)
     return carried
+
+
+def with_teeth_hidden(graph: QuadGraph, points: Floats, parts: CageParts, lips: Ints, sculpt: Sculpt) -> Floats:
+    """Draw in the teeth and tongues that show through the shut `lips` (l, 2), unless the sculpt bares its own."""
+    inner = np.flatnonzero(parts.mouth & ~parts.skin)
+    if not len(lips) or not len(inner):
+        return points
+    lining, points = points[parts.mouth & parts.skin], points.copy()
+    scene = RayScene(points, triangulated(graph.quads[parts.skin[graph.quads[:, 0]]]))
+    normals, pieces = graph.normals(points)[inner], np.unique(graph.pieces[inner], return_inverse=True)[1]
+    centres = gather(pieces, points[inner], pieces.max() + 1) / np.bincount(pieces)[:, None]
+    shut = KDTree(points[lips.ravel()]).query(centres)[0] < KDTree(points[parts.lips]).query(centres)[0] * 1.001
+    around = lining[KDTree(lining).query(centres, max(len(lining) // 3, 2))[1]].mean(axis=1)
+    for attempt in range(_TUCKS):
+        showing = shut[pieces] & (scene.exposure(points[inner], normals) > _SHOWING)
+        if not showing.any() or (not attempt and sculpt.hides(points[inner[showing]], normals[showing]).mean() > 0.5):
+            break
+        moving = (np.bincount(pieces, showing) > 0)[pieces]
+        points[inner[moving]] += _TUCK * (around[pieces[moving]] - points[inner[moving]])
+    return points

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from beastwright.core.errors import PoolError
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.materials import TextureImage
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.mesh_asset.serialisation import pack, unpack
+from beastwright.core.mesh_asset.serialisation import DAMAGED, pack, unpack
 from beastwright.core.vectors import Floats
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export_mesh import baked_export_meshes
@@ -82,27 +83,21 @@ def open_retopology(
         skin_matrices = np.tile(np.eye(4)[:3], (len(cage.skeleton.names), 1, 1))
     made_for = _fingerprint(cage, sculpt, skin_matrices)
     if packed:
-        facts, arrays = unpack(packed)
-        old = arrays["made_for"]
-        if (
-            facts["topology"] == _topology(cage)
-            and old.shape == made_for.shape
-            and np.allclose(old, made_for, 0, _SAME)
-        ):
-            return _unpacked(cage, sculpt, facts, arrays)
+        try:
+            facts, arrays = unpack(packed)
+            old = arrays["made_for"]
+            same = old.shape == made_for.shape and np.allclose(old, made_for, 0, _SAME)
+            if same and facts["topology"] == _topology(cage):
+                return _unpacked(cage, sculpt, facts, arrays)
+        except (LookupError, TypeError) as error:
+            raise PoolError(DAMAGED) from error
     target = Sculpt(sculpt)
     shape, notes = wrap(cage, target, skin_matrices)
-    skin, maps = wrapped_skin(cage, shape, None), dict[str, TextureImage]()
-
-    def maps_for(first: SkinnedMesh, asset: MeshAsset) -> dict[str, TextureImage]:
-        maps.update(
-            as_pictures("skin", bake_sculpt(skin.subdivided(1, True), first, asset, target, _PREVIEW_SIDE, False))
-        )
-        return maps
-
-    baked_export_meshes(sculpt.name, skin, ExportOptions(), None, maps_for, False)
-    # It is read back from its stored form, so that it exports the same now as when it is next opened.
-    return _unpacked(cage, sculpt, *unpack(Retopology(cage, sculpt, shape, maps, notes, made_for).packed()))
+    skin = wrapped_skin(cage, shape, None)
+    first, asset = baked_export_meshes(sculpt.name, skin, ExportOptions(texture=False), None, lambda *_: {}, False)[0]
+    images = bake_sculpt(skin.subdivided(1, draft=True), first, asset, target, _PREVIEW_SIDE, relief=False)
+    fresh = Retopology(cage, sculpt, shape, as_pictures("skin", images), notes, made_for)
+    return _unpacked(cage, sculpt, *unpack(fresh.packed()))  # It then exports the same now as when it is next opened.
 
 
 def _unpacked(cage: SkinnedMesh, sculpt: MeshAsset, facts: Any, arrays: Mapping[str, NDArray[Any]]) -> Retopology:
@@ -124,7 +119,7 @@ def _topology(cage: SkinnedMesh) -> str:
 def _fingerprint(cage: SkinnedMesh, sculpt: MeshAsset, skin_matrices: Floats) -> Floats:
     """Return a few of the numbers of each. They are compared loosely, because machines round differently."""
     size, mesh = sculpt.size, cage.mesh
-    marks = cage.markings.ink if cage.markings else np.zeros(3)
-    rows = mesh.positions / size, mesh.colours, sculpt.positions / size, skin_matrices / (1, 1, 1, size)
-    few = [each[:: len(each) // _COMPARED + 1].ravel() for each in rows]
-    return np.concatenate([*few, marks, [len(sculpt.faces)]])
+    rows = [mesh.positions / size, mesh.colours, cage.skeleton.positions / size, skin_matrices / (1, 1, 1, size)]
+    rows += [cage.markings.ink, cage.markings.table] if cage.markings else []
+    rows += [sculpt.positions / size, np.array([len(sculpt.faces)])]
+    return np.concatenate([each[:: len(each) // _COMPARED + 1].ravel() for each in rows])

@@ -93,6 +93,9 @@ class Sculpt:
         found = faces >= 0
         return Projection(found, SurfacePoints(faces[found], fractions[found]), heights)
 
+    def hides(self, points: Floats, normals: Floats) -> Mask:
+        return np.asarray(self._scene.exposure(points, normals) == 0)
+
     def facing(self, points: SurfacePoints, normals: Floats, ways: Floats) -> Floats:
         """Turn shading `normals` to the side of their faces from which rays came, against `ways`."""
         flat = self._face_normals[points.faces]

@@ -30,7 +30,8 @@ def bake_sculpt(
     assert isinstance(cage, WrappedCage) and level
     coarse = Texels.of(host, side // 2)
     own = smooth_maps(host, coarse)
-    if not (relief or sculpt.coloured):
+    coloured = len(cage.shape.colours) > 0
+    if not (relief or coloured):
         return own
     shown = smoothstep(0.5, 0, level.linear @ cage.parts.carried)
     own["shown"] = Image.fromarray(coarse.filled(to_bytes(coarse.points() @ shown)))
@@ -51,7 +52,7 @@ def bake_sculpt(
         normals = unit(rows[:, 3:6])
         found, places, _ = sculpt.project(rows[:, :3], normals, rows[:, 10], rows[:, 11])
         met, baked = start + np.flatnonzero(found), {}
-        if sculpt.coloured:
+        if coloured:
             baked["colour"] = to_srgb(materials.colours(places)[:, :3])
         if relief:
             baked["roughness"] = materials.finishes(places, maps["roughness"][met] / np.float32(255))

@@ -32,7 +32,7 @@ def wrap(cage: SkinnedMesh, sculpt: Sculpt, skin_matrices: Floats) -> tuple[Wrap
     kept, table = np.flatnonzero(wrapped.kept), graph.filled(cage.weights.table().toarray(), wrapped.flattened)
     roots, tables = np.zeros(0, int), [table[kept]]
     if len(shells.points):
-        parts = parts_of(cage.cage.quads)
+        parts = parts_of(cage.cage)
         hosts = np.flatnonzero(wrapped.kept & ~parts.carried)
         roots, own = _rooted(shells, wrapped.points[hosts], table[hosts], sculpt.size)
         roots, tables = hosts[roots], [*tables, own]
@@ -52,7 +52,7 @@ def wrap(cage: SkinnedMesh, sculpt: Sculpt, skin_matrices: Floats) -> tuple[Wrap
 
 def _shells(cage: SkinnedMesh, wrapped: CageWrap, sculpt: Sculpt) -> Shells | None:
     assert cage.cage
-    step, parts = subdivide(cage.cage.quads.quads, len(wrapped.points)), parts_of(cage.cage.quads)
+    step, parts = subdivide(cage.cage.quads.quads, len(wrapped.points)), parts_of(cage.cage)
     points, kept = step.smooth @ wrapped.points, wrapped.kept[step.sources]
     normals = QuadGraph(step.quads, len(points)).normals(points)
     kept &= RayScene(points, triangulated(step.quads[kept[step.quads[:, 0]]])).exposure(points, normals) > 0

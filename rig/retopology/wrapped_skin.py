@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, eye_array
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import POSITION, TINTING, Surface
 from beastwright.core.skin.cage.cage import Cage, Level
-from beastwright.core.skin.mesh import LIGHT, Mesh, triangulated
+from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh, triangulated
 from beastwright.core.skin.subdivision import subdivide
 from beastwright.core.triangles import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, smoothstep
@@ -23,6 +23,7 @@ from beastwright.rig.skin_weights import Weights
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _EXTRA_DENSITY = 0.8
+_MATT = 0.2  # A sculpt with colours and no material has this gloss.
 
 
 class WrappedShape(NamedTuple):
@@ -101,9 +102,9 @@ def wrapped_skin(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt | None) 
     assert cage.cage and cage.face
     sources, quads = np.concatenate([shape.kept, shape.roots]), _quads(cage.cage.quads, shape)
     painted = cage.mesh.taking(sources, triangulated(quads.quads))
-    parts, markings = _parts(parts_of(cage.cage.quads), shape), cage.markings
+    parts, markings = _parts(parts_of(cage.cage), shape), cage.markings
     if len(shape.colours):
-        markings = None
+        markings, painted.finish[~(parts.mouth | parts.eyeballs), GLOSS] = None, _MATT
     # The creature's occlusion is that of its own shape, so only the mouth and the eyes keep it.
     light = np.where(parts.carried, painted.finish[:, LIGHT], 1)
     painted.colours[:] *= (light / painted.finish[:, LIGHT])[:, None]
@@ -150,7 +151,7 @@ def _face(cage: SkinnedMesh, shape: WrappedShape) -> FaceSkin:
     graph = QuadGraph(cage.cage.quads.quads, len(rest))
     rotations, scales = graph.similarities(rest, moved, 4)
     local = rotations * scales.clip(0.3, 2)[:, None, None]
-    for eye in parts_of(cage.cage.quads).eyes:
+    for eye in parts_of(cage.cage).eyes:
         local[np.concatenate([eye.ball, eye.lids])] = best_similarity(rest[eye.ball], moved[eye.ball], (0, np.inf))[
             :, :3
         ]
