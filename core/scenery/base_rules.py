@@ -32,7 +32,7 @@ _SHORTEST, _SHORTEST_ROUGH, _WIDE, _VAST = 0.25, 0.4, 1.2, 2.0
 _SMALLEST, _SMALLEST_ROUGH = 0.035, 0.08
 _LOWEST, _UPRIGHT = 0.05, 0.3
 _OVER, _HOVERING, _SOLE = 0.1, 0.5, 0.04
-_ONE_FIGURE, _GAP = 0.55, 0.06
+_ONE_FIGURE, _LEAD, _GAP = 0.55, 1.4, 0.06
 _MOST_SUNK, _MOST_HANGING, _MOST_OVERTOPPED, _SADDLE, _BLOCKY = 0.3, 0.06, 0.6, 0.1, 0.7
 _ON_FEET, _OVERHANGING = 0.35, 0.8
 _CELLS = 40  # across the figure
@@ -81,6 +81,8 @@ class Stance(NamedTuple):
     middle: Floats
     share: float
     """The figure has this much of all the surface that is not the base."""
+    largest: bool
+    """It is clearly larger than anything else there."""
     clearance: float
     sunk: float
     """This much of its surface is well under the base's top."""
@@ -127,13 +129,13 @@ def judge(base: AreaSamples, rest: AreaSamples, up: Floats, shells: Ints | None)
         shapes.append(shape._replace(top=None, exact=False))
     if not shapes:
         return None
-    figure = _figure_in(rest, shells)
+    figure, rival = _figure_in(rest, shells)
     if len(figure.points) < _FEWEST_POINTS:
         return None
-    stance = _stance_of(figure, rest.area, base, up, not separate)
+    stance = _stance_of(figure, rest.area, rival, base, up, not separate)
     for each in shapes:
         if _stands_over(stance, each, separate) and _is_no_animal(stance, each, separate):
-            score = (each.top or each.outline).area * (_SURER if each.exact else 1)
+            score = (each.top or each.outline).area * figure.area * (_SURER if each.exact else 1)
             certain = stance.on_feet or (each.top is not None and not each.planar)
             return Verdict(_kind_of(each, stance), score, figure, each.exact, certain, stance.on_feet)
     return None
@@ -151,6 +153,9 @@ def _stands_over(stance: Stance, shape: BaseShape, separate: bool) -> bool:
     plain = machined and shape.squat and not stance.blocky
     like_saddle = stance.contacts == 1 and top.length < size / _VAST and stance.overtopped > _SADDLE
     like_torso = stance.blocky and shape.height > _GROUND * shape.outline.width and not stance.on_feet
+    among_props = shape.stable and (
+        (machined and stance.largest and top.length > size) or (not separate and top.width > _VAST * size)
+    )
     squashed_sole = shape.planar and not (separate or shape.sheet) and top.width < size
     return (
         not (like_saddle or like_torso or squashed_sole)
@@ -162,7 +167,7 @@ def _stands_over(stance: Stance, shape: BaseShape, separate: bool) -> bool:
         and stance.sunk < _MOST_SUNK
         and stance.overtopped < _MOST_OVERTOPPED
         and stance.hanging < _MOST_HANGING
-        and (stance.share > _ONE_FIGURE or (not separate and shape.stable and top.width > _VAST * size))
+        and (stance.share > _ONE_FIGURE or among_props)
     )
 
 
@@ -219,16 +224,17 @@ def _hollow(base: AreaSamples) -> float:
     return float(np.quantile(-(points @ planes[:, :3].T + planes[:, 3]).max(axis=1), 5 / 6))
 
 
-def _figure_in(rest: AreaSamples, shells: Ints | None) -> AreaSamples:
-    """Return the largest cluster, which leaves out the props and the peaks of the ground."""
+def _figure_in(rest: AreaSamples, shells: Ints | None) -> tuple[AreaSamples, float]:
+    """Return the largest cluster, which leaves out the props and the peaks of the ground, and the next one's area."""
     step = len(rest.points) // _FIGURE_POINTS + 1
     rest = rest.taking(slice(None, None, step))._replace(areas=rest.areas[::step] * step)
     gap = np.sqrt(rest.area) * max(_GAP, 3 / np.sqrt(len(rest.points)))
     labels = clusters_of(rest.points, gap, None if shells is None else shells[rest.faces])
-    return rest.taking(labels == np.bincount(labels).argmax())
+    chosen = labels == np.bincount(labels).argmax()
+    return rest.taking(chosen), float(np.bincount(labels, rest.areas * ~chosen).max())
 
 
-def _stance_of(figure: AreaSamples, all_area: float, base: AreaSamples, up: Floats, cut: bool) -> Stance:
+def _stance_of(figure: AreaSamples, all_area: float, rival: float, base: AreaSamples, up: Floats, cut: bool) -> Stance:
     axes, size, heights = plan_axes(up), figure.size, figure.points @ up
     plan, base = figure.points @ axes.T, base.taking(slice(None, None, len(base.points) // _FIGURE_POINTS + 1))
     gaps, nearest = KDTree(base.points @ axes.T).query(plan, 6)
@@ -247,6 +253,7 @@ def _stance_of(figure: AreaSamples, all_area: float, base: AreaSamples, up: Floa
         float(np.ptp(heights)),
         axes @ figure.centre,
         figure.area / all_area,
+        figure.area > _LEAD * rival,
         lowest,
         float(figure.areas[over & (clearances < -_SOLE * size)].sum()) / figure.area,
         float(figure.areas[heights < (base.points @ up).min() - _SOLE * size].sum()) / figure.area,

@@ -18,6 +18,8 @@ FEWEST_FACES = 50
 _POINTS, _SHELL_POINTS = 20_000, 1500
 _MOST_TIERS, _MOST_SHELLS, _MOST_LEVELS = 5, 4, 3
 _LEAST_SHELL, _LEAST_PLANE = 0.03, 0.008  # of the surface
+_LEAST_IN_BASE, _MOST_OF_BASE = 0.1, 0.7
+_UNEVENNESS = 0.04  # of the figure's size
 _PLANE_BINS, _SECTION_BINS, _LOOK_AHEAD = 1000, 160, 5
 _NARROWING, _STILL_NARROWING, _LEAST_SECTION = 0.5, 0.85, 0.1
 
@@ -44,7 +46,7 @@ def find_bases(surface: UnitSurface, shells: Ints) -> tuple[list[Base], Ints]:
         known = [bases[0].up] if bases else []
         candidates = [
             *_shell_bases(surface, samples, shells, known),
-            *_level_bases(samples, known or likely_ups(samples)),
+            *_level_bases(samples, shells, known or likely_ups(samples)),
         ]
         if bases:  # What was cut from a base is open underneath, even if it is only the animal's feet.
             candidates = [each for each in candidates if each.shell is not None or each.verdict.certain]
@@ -78,13 +80,26 @@ def _shell_bases(surface: UnitSurface, samples: AreaSamples, shells: Ints, known
                 break
 
 
-def _level_bases(samples: AreaSamples, ups: list[Floats]) -> Iterator[_Candidate]:
+def _level_bases(samples: AreaSamples, shells: Ints, ups: list[Floats]) -> Iterator[_Candidate]:
     for up in ups:
         heights, cosines = samples.points @ up, samples.normals @ up
+        found: _Candidate | None = None
         for level in sorted([*_planes(heights, cosines, samples.areas), *_necks(heights, cosines * samples.areas)]):
-            if verdict := judge(samples.taking(heights <= level), samples.taking(heights > level), up, None):
-                yield _Candidate(verdict, up, level=level)
+            # The lowest level that passes may run through uneven ground, so one just over it is better.
+            if found and (found.verdict.flat or level > found.level + _UNEVENNESS * found.verdict.figure.size):
                 break
+            base = _without_props(samples.taking(heights <= level), shells)
+            if verdict := judge(base, samples.taking(heights > level), up, None):
+                found = _Candidate(verdict, up, level=level)
+        if found:
+            yield found
+
+
+def _without_props(base: AreaSamples, shells: Ints) -> AreaSamples:
+    """Small pieces beside a base would spoil its outline. They are kept if the base is made of them."""
+    own = shells[base.faces]
+    large = base.taking(np.bincount(own, base.areas)[own] > _LEAST_IN_BASE * base.area)
+    return large if large.area > _MOST_OF_BASE * base.area else base
 
 
 def _planes(heights: Floats, cosines: Floats, areas: Floats) -> Iterator[float]:

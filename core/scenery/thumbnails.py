@@ -55,7 +55,7 @@ def _drawn(layers: Sequence[AreaSamples], view: Floats, frame: Floats, on_top: b
         colours, order = np.column_stack([light[:, None] * colour, np.full(len(light), 255)]), points[:, 2].argsort()
         side = min(int(np.sqrt(layer.areas.max()) * scale + _OVERLAP), _LARGEST_DOT)
         for offset in np.ndindex(side, side):
-            rows = order[((pixels + offset >= 0) & (pixels + offset < _SIZE)).all(axis=1)[order]]
+            rows = order[np.asarray(((pixels + offset >= 0) & (pixels + offset < _SIZE)).all(axis=1))[order]]
             rows = rows[depths[rows] >= nearest[tuple((pixels[rows] + offset).T[::-1])]]
             places = tuple((pixels[rows] + offset).T[::-1])
             picture[places], nearest[places] = colours[rows], depths[rows]
