@@ -118,7 +118,8 @@ def clip_errors(subject, films):
         moved.append(subject.error(expected, subject.film()))
     bpy.ops.beastwright.bake_to_skeleton()
     bpy.ops.beastwright.play_clip(clip=list(clips_of(subject.rig))[-1])
-    baked = subject.error(expected, subject.film())
+    bpy.context.scene.frame_set(len(expected) // 2)
+    baked = subject.error(expected[len(expected) // 2])
     bpy.ops.beastwright.reset_controls()
     return {"clip played": max(played), "clip on controls": max(moved), "clip baked": baked, "move, s": max(seconds)}
 

@@ -37,7 +37,7 @@ _COLLECTION_OF = {kind: name for name, kinds in _COLLECTIONS.items() for kind in
 _BONE_LENGTH = 0.1  # A bone that is not a joint's has this fraction of the spine's length.
 
 
-class Expression(NamedTuple):
+class DriverFormula(NamedTuple):
     """Blender evaluates it without Python. `paths` gives each variable's property, from the armature object."""
 
     text: str
@@ -48,9 +48,9 @@ def setting_path(bone: str, setting: str) -> str:
     return f'pose.bones["{bone}"]["{setting}"]'
 
 
-def while_used(text: str = "1", **paths: str) -> Expression:
+def while_used(text: str = "1", **paths: str) -> DriverFormula:
     """It is 0 while a clip plays on the skeleton."""
-    return Expression(f"used * ({text})", {"used": setting_path(ROOT, USE_CONTROLS), **paths})
+    return DriverFormula(f"used * ({text})", {"used": setting_path(ROOT, USE_CONTROLS), **paths})
 
 
 @contextmanager
@@ -87,10 +87,10 @@ class RigBuilder:
         self._usual_length = _BONE_LENGTH * self.length(description.spine.joints)
         self._bones: dict[str, _NewBone] = {}
         self._settings: list[tuple[str, str, float, str]] = []
-        self._constraints: list[tuple[str, str, float | Expression, dict[str, Any]]] = []
+        self._constraints: list[tuple[str, str, float | DriverFormula, dict[str, Any]]] = []
         self._fields: list[tuple[str, str, Any]] = []
-        self._drivers: list[tuple[str, str, int, Expression]] = []
-        self._hidden: list[tuple[str, Expression]] = []
+        self._drivers: list[tuple[str, str, int, DriverFormula]] = []
+        self._hidden: list[tuple[str, DriverFormula]] = []
 
     def at(self, name: str) -> Vector:
         return self.rest[name].to_translation()
@@ -123,19 +123,19 @@ class RigBuilder:
         self._settings.append((bone, name, default, tip))
         return setting_path(bone, name)
 
-    def constrain(self, owner: str, kind: str, influence: float | Expression = 1.0, **fields: Any) -> None:
+    def constrain(self, owner: str, kind: str, influence: float | DriverFormula = 1.0, **fields: Any) -> None:
         self._constraints.append((owner, kind, influence, fields))
 
-    def copy(self, owner: str, source: str, influence: float | Expression) -> None:
+    def copy(self, owner: str, source: str, influence: float | DriverFormula) -> None:
         self.constrain(owner, "COPY_TRANSFORMS", influence, subtarget=source, name=f"Follow {source}")
 
-    def keep_attached(self, owner: str, influence: Expression) -> None:
+    def keep_attached(self, owner: str, influence: DriverFormula) -> None:
         """The bone stays at its rest offset from its parent, so that the parent keeps its length."""
         limits = {f"use_{end}_{axis}": True for end in ("min", "max") for axis in "xyz"}
         self.constrain(owner, "LIMIT_LOCATION", influence, owner_space="LOCAL", name="Keep length", **limits)
 
     def turn_with(
-        self, owner: str, source: str, factors: Sequence[float], influence: float | Expression = 1.0, **fields: Any
+        self, owner: str, source: str, factors: Sequence[float], influence: float | DriverFormula = 1.0, **fields: Any
     ) -> None:
         """The owner turns by these multiples of the source's bend, twist and sway, before its own rotation."""
         ends = {"min": -math.pi, "max": math.pi}
@@ -147,7 +147,7 @@ class RigBuilder:
         }
         self.map_rotation(owner, source, influence, **ranges, **fields)
 
-    def map_rotation(self, owner: str, source: str, influence: float | Expression, **fields: Any) -> None:
+    def map_rotation(self, owner: str, source: str, influence: float | DriverFormula, **fields: Any) -> None:
         usual = {
             "name": f"Turn with {source}",
             "map_from": "ROTATION",
@@ -163,15 +163,15 @@ class RigBuilder:
     def assign(self, bone: str, **fields: Any) -> None:
         self._fields += [(bone, field, value) for field, value in fields.items()]
 
-    def drive(self, bone: str, field: str, value: Expression, index: int = -1) -> None:
+    def drive(self, bone: str, field: str, value: DriverFormula, index: int = -1) -> None:
         self._drivers.append((bone, field, index, value))
 
-    def roll_by(self, bone: str, angle: Expression) -> None:
+    def roll_by(self, bone: str, angle: DriverFormula) -> None:
         """The bone turns about its X axis by this many radians."""
         self.assign(bone, rotation_mode="XYZ")
         self.drive(bone, "rotation_euler", angle, index=0)
 
-    def hide_when(self, bones: Sequence[str], condition: Expression) -> None:
+    def hide_when(self, bones: Sequence[str], condition: DriverFormula) -> None:
         self._hidden += [(bone, condition) for bone in bones]
 
     def finish(self) -> None:
@@ -224,19 +224,19 @@ class RigBuilder:
         versions.style_control(self.armature, bone, group, (red, green, blue))
 
     def _add_constraint(
-        self, owner: PoseBone, kind: str, influence: float | Expression, fields: dict[str, Any]
+        self, owner: PoseBone, kind: str, influence: float | DriverFormula, fields: dict[str, Any]
     ) -> None:
         constraint = owner.constraints.new(kind)
         if "subtarget" in fields:
             constraint.target = self.armature
         for field, value in fields.items():
             setattr(constraint, field, value)
-        if isinstance(influence, Expression):
+        if isinstance(influence, DriverFormula):
             self._drive(constraint.driver_add("influence"), influence)
         else:
             constraint.influence = influence
 
-    def _drive(self, curve: bpy.types.FCurve, expression: Expression) -> None:
+    def _drive(self, curve: bpy.types.FCurve, expression: DriverFormula) -> None:
         for name, path in expression.paths.items():
             variable = curve.driver.variables.new()
             variable.name, variable.targets[0].id, variable.targets[0].data_path = name, self.armature, path

@@ -2,7 +2,7 @@
 
 from mathutils import Matrix, Vector
 
-from .builder import Expression, RigBuilder
+from .builder import DriverFormula, RigBuilder
 from .description import ROOT, ChainDescription, ik_control
 from .fk_chains import CLEARANCE, UP, add_fk_chain
 from .shapes import ControlShape, aimed, moved
@@ -41,10 +41,10 @@ def add_foot(rig: RigBuilder, leg: ChainDescription, blend: str) -> tuple[str, l
     parent = foot
     for word, point, angle in pivots:
         parent = rig.mechanism(leg.mechanism(word), parent, moved(floor, point))
-        rig.roll_by(parent, Expression(angle, paths))
+        rig.roll_by(parent, DriverFormula(angle, paths))
     for each in toes:
         flat = rig.mechanism(each.mechanism("flat"), end, rig.rest[parent])
-        rig.roll_by(flat, Expression(f"(fk - 1) * {ball}", {"fk": blend, **paths}))
+        rig.roll_by(flat, DriverFormula(f"(fk - 1) * {ball}", {"fk": blend, **paths}))
         add_fk_chain(rig, each, flat)
     return rig.mechanism(leg.mechanism("ankle"), parent, rig.rest[end]), [foot, roll]
 
@@ -53,7 +53,7 @@ def curl_height(hip: Vector, ankle: Vector) -> float:
     return float(_CURL_HEIGHT * (ankle - hip).length)
 
 
-def add_curl(rig: RigBuilder, leg: ChainDescription) -> Expression:
+def add_curl(rig: RigBuilder, leg: ChainDescription) -> DriverFormula:
     """Bend the shape that IK starts from as the foot lifts, so that a straight foreleg folds at the wrist.
 
     Return how far the leg is curled, from 0 to 1.
@@ -63,7 +63,7 @@ def add_curl(rig: RigBuilder, leg: ChainDescription) -> Expression:
     lift = {"name": "Curl", "map_from": "LOCATION", "map_to_x_from": "Z", "from_max_z": height}
     for joint in leg.bones[: leg.ik_bones]:
         if angle := leg.curl.get(joint):
-            influence = Expression("curl", {"curl": amount})
+            influence = DriverFormula("curl", {"curl": amount})
             rig.map_rotation(ik_control(joint), leg.control(), influence, to_max_x_rot=angle, **lift)
     paths = {"curl": amount, "lift": f'pose.bones["{leg.control()}"].location[2]'}
-    return Expression(f"curl * clamp(lift / {height:.6f})", paths)
+    return DriverFormula(f"curl * clamp(lift / {height:.6f})", paths)

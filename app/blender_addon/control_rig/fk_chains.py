@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mathutils import Matrix, Vector
 
-from .builder import Expression, RigBuilder, while_used
+from .builder import DriverFormula, RigBuilder, while_used
 from .description import BODY, ROOT, USE_CONTROLS, ChainDescription, fk_control
 from .shapes import ControlShape, aimed, moved
 
@@ -94,11 +94,11 @@ def add_fold(rig: RigBuilder, wing: ChainDescription) -> None:
         for bone, turn in zip(chain.bones, chain.fold or (), strict=False):
             angles = zip("xyz", turn.to_euler("XYZ"), strict=True)
             constant = {f"to_{end}_{axis}_rot": angle for axis, angle in angles for end in ("min", "max")}
-            rig.map_rotation(fk_control(bone), ROOT, Expression("fold", {"fold": fold}), name="Fold", **constant)
+            rig.map_rotation(fk_control(bone), ROOT, DriverFormula("fold", {"fold": fold}), name="Fold", **constant)
 
 
 def add_space(rig: RigBuilder, name: str, parent: str, control: str, tip: str) -> str:
     """Add a parent for a control. The control's `hold` blends it from moving with `parent` to moving with the root."""
     hold = rig.setting(control, "hold", 0.0, tip)
-    rig.copy(rig.mechanism(name, parent, rig.rest[ROOT]), ROOT, Expression("hold", {"hold": hold}))
+    rig.copy(rig.mechanism(name, parent, rig.rest[ROOT]), ROOT, DriverFormula("hold", {"hold": hold}))
     return name

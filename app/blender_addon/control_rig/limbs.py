@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from mathutils import Matrix, Vector
 
-from .builder import IK_SHAPES, Expression, RigBuilder, while_used
+from .builder import IK_SHAPES, DriverFormula, RigBuilder, while_used
 from .description import ChainDescription, fk_control, ik_control
 from .feet import add_curl, add_foot
 from .fk_chains import CLEARANCE, add_bend, add_fk, add_space
@@ -42,8 +42,8 @@ def add_limb(rig: RigBuilder, limb: ChainDescription) -> None:
         rig.keep_attached(joint, while_used())
     if is_finger:
         add_bend(rig, limb, limb.parent, limb.bones, _FINGER_CURL, turns="X")
-    rig.hide_when(fk, Expression("fk == 0", {"fk": blend}))
-    rig.hide_when([*handles, pole, *shapes], Expression("fk == 1", {"fk": blend}))
+    rig.hide_when(fk, DriverFormula("fk == 0", {"fk": blend}))
+    rig.hide_when([*handles, pole, *shapes], DriverFormula("fk == 1", {"fk": blend}))
 
 
 def add_grip(rig: RigBuilder, arm: ChainDescription, fingers: Sequence[ChainDescription]) -> None:
@@ -105,7 +105,7 @@ def _add_ik_chain(rig: RigBuilder, limb: ChainDescription, parent: str, goal: st
     for joint in _stiff(rig, joints):
         rig.assign(ik_control(joint), **{f"ik_stiffness_{axis}": _STIFFNESS for axis in "xyz"})
         if curled and joint in limb.curl:
-            loosened = Expression(f"{_STIFFNESS} * (1 - {curled.text})", curled.paths)
+            loosened = DriverFormula(f"{_STIFFNESS} * (1 - {curled.text})", curled.paths)
             rig.drive(ik_control(joint), "ik_stiffness_x", loosened)
     return controls
 
