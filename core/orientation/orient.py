@@ -33,11 +33,13 @@ _BROAD_SOLES, _BALANCED = 0.02, 0.25  # With this fraction, and no more than thi
 _JITTER = Rotation.from_rotvec([(0, 0, 0), (5, 3, 0), (-5, 3, 0)], degrees=True).as_matrix()
 
 # These angles are in degrees.
-_DISTINCT, _SNAP_UP, _UNEVEN_FEET = 30, 1.5, 8
-_TO_EXACT_MIRROR, _TO_MIRROR, _TO_FEET, _TO_BROAD_SOLES, _SPREAD_OF_FEET = 25, 12, 15, 30, 6
+_DISTINCT, _NEIGHBOURING = 30, 45
+_SNAP_UP, _SNAP_ASYMMETRIC, _UNEVEN_FEET = 1.5, 9, 8
+_TO_MIRROR, _TO_FEET, _TO_BROAD_SOLES = 22, 15, 30  # A rotation is moved onto a plane from this far off.
+_SPREAD_OF_MIRROR, _SPREAD_OF_FEET = 9, 6
 
 # These priors are added to the network's log odds.
-_ASYMMETRY, _MOST_ASYMMETRY = 2.0, 6.0
+_ASYMMETRY, _MOST_ASYMMETRY, _MIRROR_NOISE = 2.0, 6.0, 0.005
 _DETAIL_IN_FRONT, _MOST_DETAIL = 1.5, 0.5
 _UP_ON_AXIS, _USUAL_UP, _ALL_SQUARE, _CONVENTIONAL = 1.0, 1.5, 0.5, 1.0
 
@@ -87,7 +89,7 @@ class _Search:
         if self._known:
             return sharing_row(*self._known, self._axes, 24)
         lefts = [mirror.normal for mirror in self._mirrors[:_MIRRORS]]
-        lefts += [axis for axis in self._axes if degrees_of(np.abs(np.array(lefts) @ axis)).min() > _TO_EXACT_MIRROR]
+        lefts += [axis for axis in self._axes if degrees_of(np.abs(np.array(lefts) @ axis)).min() > _TO_MIRROR]
         pitched = [sharing_row(_LEFT, side * left, self._axes, 16) for left in lefts for side in (1, -1)]
         return np.vstack([*pitched, *(sharing_row(_UP, up, self._axes, 12) for up in self._rests.ups[:_RESTS])])
 
@@ -103,9 +105,9 @@ class _Search:
     def _constrained(self, rotation: Floats) -> Floats:
         return with_row(rotation, *self._known) if self._known else rotation
 
-    def _mirror_near(self, rotation: Floats, degrees: float, if_exact: float) -> MirrorPlane | None:
+    def _mirror_near(self, rotation: Floats) -> MirrorPlane | None:
         for mirror in self._mirrors:
-            if degrees_of(np.abs(mirror.normal @ rotation[_LEFT])) < (if_exact if mirror.exact else degrees):
+            if degrees_of(np.abs(mirror.normal @ rotation[_LEFT])) < _TO_MIRROR:
                 return mirror._replace(normal=mirror.normal * np.sign(mirror.normal @ rotation[_LEFT]))
         return None
 
@@ -119,7 +121,7 @@ class _Search:
 
     def _settled(self, rotation: Floats, stands: bool) -> tuple[Floats, bool]:
         """Return it set on its mirror plane and its feet, and whether it has feet to set it on."""
-        if mirror := self._mirror_near(rotation, _TO_MIRROR, _TO_EXACT_MIRROR):
+        if mirror := self._mirror_near(rotation):
             rotation = with_row(rotation, _LEFT, mirror.normal)
         if (floor := self._floor_near(rotation[_UP], stands)) is not None and not self._known:
             up = perpendicular_to(floor, mirror.normal) if mirror and mirror.exact else floor
@@ -128,6 +130,7 @@ class _Search:
         up = SQUARE_ROTATIONS[degrees_between(SQUARE_ROTATIONS, rotation).argmin(), _UP]
         if degrees_of(up @ rotation[_UP]) < _SNAP_UP and not (self._known and self._known[0] == _FORWARD):
             rotation = with_row(rotation, _UP, up)
+            rotation = squared(rotation, SNAP if mirror and mirror.exact else _SNAP_ASYMMETRIC)
         return squared(rotation), floor is not None
 
     def _as_modelled(self, levelled: list[Floats]) -> Iterator[Floats]:
@@ -137,15 +140,17 @@ class _Search:
                 continue
             mirrored = degrees_of(np.abs(self._mirrors[0].normal @ rotation[_LEFT])) < SNAP
             rests = degrees_of(self._rests.ups[:_RESTS] @ rotation[_UP]).min() < _SNAP_UP
-            near = [each[_UP] @ rotation[_UP] for each in levelled if degrees_between(each, rotation) < 45]
+            near = [each[_UP] @ rotation[_UP] for each in levelled if degrees_between(each, rotation) < _NEIGHBOURING]
             tilted = bool(near) and degrees_of(np.max(near)) > _UNEVEN_FEET and not (rests or self._known)
             if not tilted and (mirrored or ((rests or self._known) and not self._mirrors[0].exact)):
                 yield rotation
 
     def _asymmetry(self, rotation: Floats) -> float:
-        mirror, best = self._mirror_near(rotation, _TO_EXACT_MIRROR, _TO_MIRROR), self._mirrors[0]
-        miss = mirror.miss if mirror else self._mirrors[-1].miss
-        return min(_ASYMMETRY * math.log((miss + 0.005) / (best.miss + 0.005)), _MOST_ASYMMETRY)
+        """Return the log odds against a rotation whose left is not across the best mirror plane."""
+        normals, misses = map(np.array, zip(*self._mirrors, strict=True))
+        worse = _ASYMMETRY * np.log((misses + _MIRROR_NOISE) / (misses[0] + _MIRROR_NOISE))
+        askew = 0.5 * (degrees_of(np.abs(normals @ rotation[_LEFT])) / _SPREAD_OF_MIRROR) ** 2
+        return float(min((worse + askew).min(), worse[-1] if len(worse) > 1 else math.inf, _MOST_ASYMMETRY))
 
     def _prior(self, rotation: Floats) -> float:
         orientation = Orientation.of(rotation)

@@ -16,10 +16,10 @@ def degrees_between(rotations: Floats, rotation: Floats) -> Floats:
     return degrees_of(((rotations * rotation).sum(axis=(-1, -2)) - 1) / 2)
 
 
-def squared(rotation: Floats) -> Floats:
-    """Return the square rotation that is within a few degrees, or else the same one."""
+def squared(rotation: Floats, degrees: float = SNAP) -> Floats:
+    """Return the square rotation that is within so many degrees, or else the same one."""
     apart = degrees_between(SQUARE_ROTATIONS, rotation)
-    return SQUARE_ROTATIONS[apart.argmin()] if apart.min() < SNAP else rotation
+    return SQUARE_ROTATIONS[apart.argmin()] if apart.min() < degrees else rotation
 
 
 def degrees_of(cosines: Floats) -> Floats:
