@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Quaternion
 
-from .actions import add_curve, new_action
+from .actions import add_curve, assign, new_action
 from .creature_data import add_clip
 from .glb import Array, Glb, to_blender
 from .mesh_objects import property_path
@@ -32,7 +32,9 @@ def import_clips(glb: Glb, scene: Any, armature: Any, obstacles: Mapping[int, An
             frames = (glb.accessor(sampler["input"])[:, 0].astype(float) * rate).round(3)
             values = glb.accessor(sampler["output"]).reshape(len(frames), -1).astype(float)
             if number in obstacles:
-                _add_curves(_new_clip(obstacles[number], name), "location", frames, to_blender(values), "Location")
+                moves = _new_clip(obstacles[number], name)
+                _add_curves(moves, "location", frames, to_blender(values), "Location")
+                assign(obstacles[number], moves)
             elif path != "weights":
                 _add_bone_curves(action, nodes[number], path, frames, values)
             elif not face_keyed:  # Every level of detail has the same keys.

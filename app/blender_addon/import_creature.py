@@ -117,9 +117,10 @@ def _materials(glb: Glb, name: str) -> tuple[ImportedMaterials, int | None]:
     materials, document, fur = import_materials(glb), glb.document, None
     bounds = document["accessors"][document["meshes"][0]["primitives"][0]["attributes"]["POSITION"]]
     size = float(np.subtract(bounds["max"], bounds["min"]).max())
+    names = [str(each.get("name")) for each in document["materials"]]
     for number, material in materials.each.items():
-        owner, _, surface = document["materials"][number].get("name", "").rpartition("_")
-        if owner == name:
+        owner, _, surface = names[number].rpartition("_")
+        if owner == name or {f"{owner}_skin", f"{owner}_eyes"} <= set(names):  # A sculpt keeps them through a rename.
             finish_material(material, surface, size)
             fur = number if surface == "fur" else fur
     return materials, fur

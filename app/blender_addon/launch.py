@@ -13,7 +13,7 @@ from . import register
 from .creature_data import creatures_in
 
 _VIEW = Euler(np.radians([75, 0, 50]))
-_DISTANCE = 1.5  # This is in diagonals of the creature's box.
+_DISTANCE = 1.3  # This is in diagonals of the creature's box.
 
 
 def open_sent(path: str) -> None:
@@ -28,6 +28,7 @@ def open_sent(path: str) -> None:
     finally:
         shutil.rmtree(Path(path).parent, ignore_errors=True)
     _frame(creatures_in(bpy.context.scene)[-1])
+    bpy.ops.object.mode_set(mode="POSE")
     _skip_splash()
 
 

@@ -42,6 +42,7 @@ class BEASTWRIGHT_OT_send(bpy.types.Operator):
     """Bind the creature's visible meshes, and any others that are selected, to the creature in Beastwright"""
 
     bl_idname, bl_label = "beastwright.send", "Send to Beastwright"
+    bl_options: ClassVar = {"UNDO"}  # It leaves and enters Sculpt mode, which the history has to know.
 
     def execute(self, context: Any) -> set[str]:
         try:
@@ -67,6 +68,7 @@ class BEASTWRIGHT_OT_export(bpy.types.Operator, ExportHelper):
     """Save the creature's visible meshes, and any others that are selected, for Beastwright to bind"""
 
     bl_idname, bl_label = "export_scene.beastwright", "Export Beastwright Sculpt"
+    bl_options: ClassVar = {"UNDO"}
     filename_ext = ".glb"
 
     filter_glob: StringProperty(default="*.glb", options={"HIDDEN"})

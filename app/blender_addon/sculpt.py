@@ -115,10 +115,10 @@ def _joined(pieces: list[SculptPiece], numbers: dict[Any, int]) -> tuple[Polygon
     names = dict.fromkeys(name for mesh in meshes for name in mesh.attributes)
     if not all("TANGENT" in mesh.attributes for mesh in meshes):
         names.pop("TANGENT", None)
-    keys: dict[str, list[tuple[Array, Array]]] = {}
+    keys: dict[str, list[ShapeKey]] = {}
     for mesh, first in zip(meshes, vertices, strict=True):
         for key in mesh.shape_keys:
-            keys.setdefault(key.name, []).append((key.vertices + first, key.offsets))
+            keys.setdefault(key.name, []).append(replace(key, vertices=key.vertices + first))
     joined = PolygonMesh(
         np.concatenate([mesh.positions for mesh in meshes]),
         np.concatenate([mesh.sizes for mesh in meshes]),
@@ -127,10 +127,15 @@ def _joined(pieces: list[SculptPiece], numbers: dict[Any, int]) -> tuple[Polygon
             [np.array([numbers.get(m, -1) for m in each.materials])[each.mesh.materials] for each in pieces]
         ),
         {name: np.concatenate([_attribute(mesh, name) for mesh in meshes]) for name in names},
-        tuple(ShapeKey(name, *map(np.concatenate, zip(*parts, strict=True))) for name, parts in keys.items()),
+        tuple(_joined_key(name, parts) for name, parts in keys.items()),
         cage=max(meshes, key=lambda mesh: len(mesh.sizes)).cage,
     )
     return joined, np.concatenate([piece.triangles + first for piece, first in zip(pieces, corners, strict=True)])
+
+
+def _joined_key(name: str, parts: list[ShapeKey]) -> ShapeKey:
+    vertices, offsets = [key.vertices for key in parts], [key.offsets for key in parts]
+    return ShapeKey(name, np.concatenate(vertices), np.concatenate(offsets))
 
 
 def _attribute(mesh: PolygonMesh, name: str) -> Array:

@@ -14,7 +14,9 @@ _LAYERS_OF_FUR = 64
 def finish_material(material: Any, surface: str, size: float) -> None:
     """`surface` is the ending of the material's name, such as `skin`, and `size` is the creature's."""
     tree = material.node_tree
-    inputs = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+    inputs = next((node.inputs for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
+    if inputs is None:  # The artist has made it unlit.
+        return
     _show_occlusion(tree, inputs["Base Color"])
     if surface in _SUBSURFACE:
         _scatter(material, inputs, _SUBSURFACE[surface], _SCATTER_DISTANCE * size)

@@ -21,7 +21,7 @@ def add_polygons(glb: Glb, name: str, mesh: PolygonMesh, triangles: Array) -> No
     for key in mesh.shape_keys:
         offsets = np.zeros(mesh.positions.shape, np.float32)
         offsets[key.vertices] = key.offsets
-        moved = np.flatnonzero(offsets.any(axis=1)[rows])
+        moved = np.flatnonzero(offsets[rows].any(axis=1))
         target = {"POSITION": glb.add_sparse_accessor(len(rows), moved, offsets[rows[moved]])}
         shared.setdefault("targets", []).append(target)
 

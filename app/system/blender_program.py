@@ -56,24 +56,22 @@ def start_blender(program: Path, arguments: Sequence[str]) -> None:
 def _usual_places() -> list[tuple[Path | str, str]]:
     home = Path.home()
     if sys.platform == "win32":
-        places = [
+        return [
             (os.environ.get("PROGRAMFILES", "C:/Program Files"), "Blender Foundation/Blender*/blender.exe"),
             (os.environ.get("PROGRAMFILES(X86)", "C:/Program Files (x86)"), f"{_STEAM}/blender.exe"),
             (home, "AppData/Local/Microsoft/WindowsApps/blender-launcher.exe"),
         ]
-    elif sys.platform == "darwin":
-        places = [
+    if sys.platform == "darwin":
+        return [
             ("/Applications", f"Blender*.app/{_IN_BUNDLE}"),
             (home, f"Applications/Blender*.app/{_IN_BUNDLE}"),
             (home, f"Library/Application Support/{_STEAM}/Blender.app/{_IN_BUNDLE}"),
         ]
-    else:
-        places = [
-            ("/snap/bin", "blender"),
-            ("/opt", "blender*/blender"),
-            (home, "blender*/blender"),
-            ("/var/lib", _FLATPAK),
-            (home, f".local/share/{_FLATPAK}"),
-            (home, f".local/share/{_STEAM}/blender"),
-        ]
-    return list(places)
+    return [
+        ("/snap/bin", "blender"),
+        ("/opt", "blender*/blender"),
+        (home, "blender*/blender"),
+        ("/var/lib", _FLATPAK),
+        (home, f".local/share/{_FLATPAK}"),
+        (home, f".local/share/{_STEAM}/blender"),
+    ]

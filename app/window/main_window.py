@@ -191,7 +191,7 @@ class MainWindow(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.isVisible():
             self.context.notice_other_programs()
-            self._sculpts.check_soon()  # A folder on a network does not report its changes.
+            self._sculpts.window_activated()
         super().changeEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,7 @@ from beastwright.core.errors import FileError
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons
 from beastwright.core.vectors import Ints
 from beastwright.rig.importers.gltf_format import SCULPT_KEY
+from beastwright.rig.importers.triangulate import polygons_of
 
 
 def polygon_fields(asset: MeshAsset) -> dict[str, Any]:
@@ -37,16 +39,35 @@ def with_polygons(asset: MeshAsset, document: Any) -> MeshAsset:
     with suppress(LookupError, TypeError, FileError):
         creature = Creature.from_document(document["extras"][SCULPT_KEY], asset.name)
         asset = replace(asset, sculpted_over=creature.genome_digest)
-    with suppress(LookupError, TypeError, ValueError, zlib.error):
-        fields = document["meshes"][0]["extras"]["beastwright"]
-        if fields["triangles"] == _checksum(asset.faces):
-            polygons = _polygons(fields, asset.faces) if "sizes" in fields else None
-            copies = _copies(fields, asset) if "copies" in fields else asset.copies
-            return replace(asset, polygons=polygons, copies=copies, subdivision_surface=bool(fields.get("cage")))
+    with suppress(LookupError, TypeError, ValueError, AttributeError, zlib.error):
+        meshes = list(_recorded(asset, document))
+        sizes, corners = map(np.concatenate, zip(*(_polygons(*each) for each in meshes), strict=True))
+        if (sizes - 2).sum() == len(asset.faces):
+            fields = meshes[0][0]
+            copies = _copies(fields, asset) if "copies" in fields and len(meshes) == 1 else asset.copies
+            cage = bool(fields.get("cage"))
+            return replace(asset, polygons=polygons_of(sizes, corners), copies=copies, subdivision_surface=cage)
     return asset
 
 
+def _recorded(asset: MeshAsset, document: Any) -> Iterator[tuple[dict[str, Any], Ints]]:
+    """Yield each mesh's record with its triangles. Beastwright's files draw their meshes once each, in order."""
+    accessors, faces, first_vertex = document["accessors"], asset.faces, 0
+    for mesh in document["meshes"]:
+        if not len(faces):  # The rest are a clip's obstacles.
+            return
+        own, faces = np.split(faces, [sum(accessors[each["indices"]]["count"] for each in mesh["primitives"]) // 3])
+        fields = mesh.get("extras", {}).get("beastwright", {})
+        if fields and fields["triangles"] != _checksum(own - first_vertex):
+            raise ValueError
+        yield fields, own
+        blocks = {each["attributes"]["POSITION"] for each in mesh["primitives"]}
+        first_vertex += sum(accessors[block]["count"] for block in blocks)
+
+
 def _polygons(fields: Any, faces: Ints) -> Polygons:
+    if "sizes" not in fields:
+        return Polygons(np.full(len(faces), 3), faces.ravel())
     sizes, places = _unpacked(fields["sizes"], len(faces)), _unpacked(fields["corners"], faces.size)
     if sizes.min() < 3 or (sizes - 2).sum() != len(faces):
         raise ValueError

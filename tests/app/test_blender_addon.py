@@ -221,4 +221,8 @@ def test_polygons_are_dropped_if_another_program_has_changed_the_triangles(tmp_p
     indices = house.faces.astype("<u2")
     Path("changed.glb").write_bytes(content.replace(indices.tobytes(), indices[::-1].tobytes()))
     assert polygons_of(read_mesh("same.glb")) == polygons_of(house)
+    file.roots.append(file.add("nodes", {"mesh": file.add_mesh("another", house)}))
+    Path("two.glb").write_bytes(file.glb())
+    two = read_mesh("two.glb")
+    np.testing.assert_array_equal(two.polygons.corners[-12:], house.polygons.corners + len(house.positions))
     assert read_mesh("changed.glb").polygons is None and not len(read_mesh("changed.glb").copies)

@@ -35,13 +35,17 @@ class SculptReceiver(QObject):
         self._lock: FileLock | None = None
         self._question: tuple[Path, QMessageBox] | None = None
         self._postponed: set[Path] = set()  # These wait until another pool is opened.
+        self._unseen = ""
         self._watcher, self._timer = QFileSystemWatcher(self), QTimer(self, singleShot=True)
-        self._watcher.directoryChanged.connect(self.check_soon)
+        self._watcher.directoryChanged.connect(self._check_soon)
         self._timer.timeout.connect(self._check)
         self._context.changed.connect(self._follow_pool)
 
-    def check_soon(self) -> None:
-        self._timer.start(0)
+    def window_activated(self) -> None:
+        """Repeat what was said while the artist was in Blender. Look again, as a network folder cannot be watched."""
+        if self._unseen:
+            self._announce(self._unseen)
+        self._check_soon()
 
     def release(self) -> None:
         """A sculpt that was being bound stays in the inbox."""
@@ -49,11 +53,18 @@ class SculptReceiver(QObject):
             self._lock.release()
             self._lock = None
 
+    def _announce(self, text: str) -> None:
+        self._context.announced.emit(text)
+        self._unseen = "" if self._view.isActiveWindow() else text
+
+    def _check_soon(self) -> None:
+        self._timer.start(0)
+
     def _follow_pool(self) -> None:
         if self._context.document.pool is not self._pool:
             self._pool, self._postponed = self._context.document.pool, set()
             self.release()
-            self.check_soon()
+            self._check_soon()
 
     def _check(self) -> None:
         if not self._watcher.directories():
@@ -106,13 +117,13 @@ class SculptReceiver(QObject):
 
         def answered() -> None:
             self._question = None
-            self.check_soon()
+            self._check_soon()
             if not sculpt.exists():
                 return
             if offer and box.clickedButton() is accept:
                 offer[1]()
             elif box.clickedButton() is aside:
-                self._context.announced.emit(self._set_aside(sculpt))
+                self._announce(self._set_aside(sculpt))
             else:
                 self._postponed.add(sculpt)
 
@@ -144,14 +155,14 @@ class SculptReceiver(QObject):
             answer = f"The sculpt is bound to {owner.name}, in {self._context.document.pool.path.name}."
             if not self._context.run_edit(sculpt_inbox.mark_bound, sculpt, answer):
                 self._postponed.add(sculpt)
-            self._context.announced.emit(f"Bound the sculpt from Blender to {owner.name}. Undo takes it back.")
+            self._announce(f"Bound the sculpt from Blender to {owner.name}. Undo takes it back.")
         else:
-            self._context.announced.emit(self._set_aside(sculpt))
+            self._announce(self._set_aside(sculpt))
         self.release()
-        self.check_soon()
+        self._check_soon()
 
     def _set_aside(self, sculpt: Path) -> str:
-        self.check_soon()
+        self._check_soon()
         try:
             return sculpt_inbox.set_aside(sculpt)
         except BeastwrightError as error:
