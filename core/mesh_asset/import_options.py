@@ -138,7 +138,7 @@ class ImportOptions:
 
     def corrected(self, **changes: Any) -> "ImportOptions":
         """Choosing an axis drops earlier turns, and an axis that would clash with it goes back to being guessed."""
-        afresh = {"orientation": None, "turn": (0, 0, 0)} if changes.keys() & {"up", "facing"} else {}
+        afresh: dict[str, Any] = {"orientation": None, "turn": (0, 0, 0)} if changes.keys() & {"up", "facing"} else {}
         fields = vars(self) | afresh | changes
         if fields["up"] and fields["facing"] and fields["up"][1] == fields["facing"][1]:
             fields["facing" if "up" in changes else "up"] = None

@@ -30,7 +30,7 @@ def mirror_planes(sample: SurfaceSample) -> list[MirrorPlane]:
     """Return a few distinct planes, the best first."""
     mirror = _Mirror(sample)
     normals = np.vstack([np.eye(3), _hemisphere(_STARTS)]) @ sample.axes
-    offsets = np.zeros(len(normals))
+    offsets: Floats = np.zeros(len(normals))
     for count, steps, every in _ROUNDS:
         kept = mirror.best(normals, offsets, every)[0][:count]
         normals, offsets = normals[kept], offsets[kept]

@@ -23,7 +23,7 @@ from beastwright.core.orientation.mirror_planes import MirrorPlane, mirror_plane
 from beastwright.core.orientation.network import judge, judge_both_sides
 from beastwright.core.orientation.resting_planes import resting_planes
 from beastwright.core.orientation.rotations import SNAP, degrees_between, degrees_of, sharing_row, squared, with_row
-from beastwright.core.orientation.surface import sample_of
+from beastwright.core.orientation.surface import SurfaceSample, sample_of
 from beastwright.core.vectors import Floats, Ints, perpendicular_to, unit
 
 _LEFT, _UP, _FORWARD = range(3)
@@ -41,7 +41,7 @@ _SPREAD_OF_MIRROR, _SPREAD_OF_FEET = 9, 6
 # These priors are added to the network's log odds.
 _ASYMMETRY, _MOST_ASYMMETRY, _MIRROR_NOISE = 2.0, 6.0, 0.005
 _DETAIL_IN_FRONT, _MOST_DETAIL = 1.5, 0.5
-_UP_ON_AXIS, _USUAL_UP, _ALL_SQUARE, _CONVENTIONAL = 1.0, 1.5, 0.5, 1.0
+_UP_ON_AXIS, _USUAL_UP, _ALL_SQUARE, _CONVENTIONAL = 1.0, 1.5, 0.5, 0.5
 
 
 def orient(positions: Floats, faces: Ints, options: ImportOptions, base_up: Floats | None = None) -> Orientation:
@@ -50,16 +50,20 @@ def orient(positions: Floats, faces: Ints, options: ImportOptions, base_up: Floa
     `base_up` is the upward normal of the floor or plinth that the animal stood on. An axis in `options` is taken
     exactly, and outranks it.
     """
+    return orient_sample(sample_of(positions, faces), options, base_up)
+
+
+def orient_sample(sample: SurfaceSample, options: ImportOptions, base_up: Floats | None = None) -> Orientation:
+    """This is `orient` for a mesh that has been sampled already."""
     if options.orientation:
         return options.orientation.turned(options.turn)
     if options.up and options.facing:
         return Orientation.of(Axes(options.up, options.facing).matrix).turned(options.turn)
-    return Orientation.of(_Search(positions, faces, options, base_up).best()).turned(options.turn)
+    return Orientation.of(_Search(sample, options, base_up).best()).turned(options.turn)
 
 
 class _Search:
-    def __init__(self, positions: Floats, faces: Ints, options: ImportOptions, base_up: Floats | None) -> None:
-        sample = sample_of(positions, faces)
+    def __init__(self, sample: SurfaceSample, options: ImportOptions, base_up: Floats | None) -> None:
         self._points, self._axes = np.ascontiguousarray(sample.points.T, np.float32), sample.axes
         self._detail = sample.detail
         self._mirrors, self._rests = mirror_planes(sample), resting_planes(sample)

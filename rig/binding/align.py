@@ -17,17 +17,18 @@ from beastwright.core.mesh_asset.import_options import (
     Triple,
 )
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.orientation.orient import orient
+from beastwright.core.orientation.orient import orient_sample
 from beastwright.core.orientation.rotations import degrees_between, squared
+from beastwright.core.orientation.surface import DENSE_POINTS, sample_of
 from beastwright.core.skin.mesh import Mesh, sample_surface
 from beastwright.core.vectors import Floats
-from beastwright.rig.binding.surface_match import POINTS, SurfaceMatch
+from beastwright.rig.binding.surface_match import SurfaceMatch
 
 _STEPS = 10
 _IN_PLACE, _IN_A_UNIT, _BY_ITS_BOX = 0.7, 0.88, 0.92  # an exact answer wins over a slightly closer free one
 _IN_PLACE_ANOTHER_WAY, _IN_PART, _UNCONVENTIONAL = 1.3, 3.0, 1.15  # these must be so many times closer to win
 _SAME_WAY = 25  # degrees
-_ON_SKIN = 0.004  # of the creature's size, beyond what sampling leaves
+_ON_SKIN, _NEAR_SKIN = 0.004, 0.012  # of the creature's size, beyond what sampling leaves
 _DECISIVE = 0.4  # of the gap that the mesh's own orientation leaves
 _SMALLEST_PART = 0.15  # of the creature, for a mesh that covers only some of it
 _MOST_SCALING = 1.3  # from the size of its box
@@ -66,7 +67,9 @@ class _Pair:
     def __init__(self, asset: MeshAsset, guide: Mesh, unit: str | None) -> None:
         self.goal = np.array([guide.positions.min(axis=0), guide.positions.max(axis=0)])
         self.size, self._said = float(np.ptp(self.goal, axis=0).max()), UNITS.get(unit or "")
-        self.match = SurfaceMatch(*(sample_surface(each.positions, each.faces, POINTS) for each in (asset, guide)))
+        self.sample = sample_of(asset.positions, asset.faces)
+        self.match = SurfaceMatch(self.sample.dense, sample_surface(guide.positions, guide.faces, DENSE_POINTS))
+        self._spacing = self.match.spacing / self.size
         used = np.bincount(asset.faces.ravel(), minlength=len(asset.positions)) > 0
         self._vertices = np.ascontiguousarray(asset.positions[used].T)
         ratio = float(np.ptp(self._vertices, axis=1).max()) / self.size
@@ -85,7 +88,7 @@ class _Pair:
 
     def excess(self, at: Placement) -> float:
         """Return the part of the miss that sampling does not explain."""
-        return max(self.miss(at) - self.match.spacing / self.size, _ON_SKIN / 20)
+        return max(self.miss(at) - self._spacing, _ON_SKIN / 20)
 
     def unmoved(self, orientations: Iterable[Orientation]) -> list[Placement]:
         return [Placement(each, metres, (0, 0, 0)) for each in orientations for metres in self._units]
@@ -99,14 +102,16 @@ class _Pair:
         for metres in self._units:
             if not self._said and abs(math.log(metres / free.scale)) < 0.12:
                 options.append((_IN_A_UNIT, self._refined(self._boxed(orientation, bounds, metres), bounds[0, 1])))
+        credible = []
         for at in exact:
             if degrees_between(at.orientation.matrix, orientation.matrix) < _SAME_WAY:
-                options.append((_IN_PLACE, at))
-            elif at.axes in CONVENTIONS:
-                options.append((_IN_PLACE_ANOTHER_WAY, at))
-        best = min(options, key=lambda each: each[0] * self.miss(each[1]))[1]
+                credible.append((_IN_PLACE, at))
+            elif self.gaps(at).min() < (_NEAR_SKIN if at.axes in CONVENTIONS else _ON_SKIN) + self._spacing:
+                credible.append((_IN_PLACE_ANOTHER_WAY, at))
+        best = min(options + credible, key=lambda each: each[0] * self.miss(each[1]))[1]
         # Only a head, or the whole on a plinth: one surface then lies along the other, but not the other way about.
-        return min([best, *exact], key=lambda at: self.gaps(at).min() * (1 if at is best else _IN_PART))
+        rivals = [best, *(at for _, at in credible)]
+        return min(rivals, key=lambda at: self.gaps(at).min() * (1 if at is best else _IN_PART))
 
     def turned(self, at: Placement, turn: Triple) -> Placement:
         """Turn the mesh and place it afresh. One that covers only a part of the creature turns where it is."""
@@ -148,22 +153,22 @@ def place(
     The mesh is turned as `orient` says, unless it plainly lies on this creature's skin another way round.
     """
     pair = _Pair(asset, guide, import_options.unit)
-    found = _found(pair, asset, replace(import_options, turn=(0, 0, 0)), base_up)
+    found = _found(pair, replace(import_options, turn=(0, 0, 0)), base_up)
     if any(import_options.turn):
         found = pair.turned(found, import_options.turn)
     return (adjusted := _adjusted(found, import_options, pair)), pair.miss(adjusted)
 
 
-def _found(pair: _Pair, asset: MeshAsset, options: ImportOptions, base_up: Floats | None) -> Placement:
+def _found(pair: _Pair, options: ImportOptions, base_up: Floats | None) -> Placement:
     if options.orientation or (options.up and options.facing):
-        given = orient(asset.positions, asset.faces, options)
+        given = orient_sample(pair.sample, options)
         return pair.best(given, pair.unmoved([given]))
     ups = [options.up] if options.up else [axes.up for axes in CONVENTIONS]
     upright = [Orientation.of(axes.matrix) for axes in SQUARE_AXES if axes.up in ups]
     unmoved = pair.unmoved(filter(options.allows, upright))
     if on_skin := [at for at in unmoved if pair.excess(at) < _ON_SKIN / 2]:
         return min(on_skin, key=lambda at: pair.miss(at) * (1 if at.axes in CONVENTIONS else _UNCONVENTIONAL))
-    shared = pair.best(orient(asset.positions, asset.faces, options, base_up), unmoved)
+    shared = pair.best(orient_sample(pair.sample, options, base_up), unmoved)
     closest = Orientation.of(squared(pair.match.closest_rotation(shared.orientation.matrix)))
     if closest == shared.orientation or not options.allows(closest):
         return shared

@@ -8,8 +8,7 @@ from scipy.spatial import KDTree
 from beastwright.core.mesh_asset.import_options import SQUARE_ROTATIONS
 from beastwright.core.vectors import Floats, cross, length
 
-POINTS = 12_000
-_PROBES, _ROUGH_PROBES = slice(None, None, 20), slice(None, None, 150)
+_PROBES, _ROUGH_PROBES = slice(None, None, 25), slice(None, None, 190)
 _ROUNDS = ((4, 6), (1, 12))  # Each keeps so many rotations for so many steps.
 
 
@@ -17,7 +16,7 @@ class SurfaceMatch:
     """Each transform here is a matrix (3, 4) that turns, scales evenly and moves the mesh."""
 
     def __init__(self, own: Floats, guide: Floats) -> None:
-        """These are `POINTS` points on the mesh, and as many on the skin."""
+        """These are `DENSE_POINTS` points on the mesh, and as many on the skin."""
         self._own, self._guide = own, guide
         self._trees = KDTree(own, 32), KDTree(guide, 32)
         self.spacing = float(np.mean(self._trees[1].query(guide[_PROBES], [2])[0]))
@@ -47,7 +46,8 @@ class SurfaceMatch:
             transforms = sorted(transforms, key=lambda each: self.gaps(each, probes).sum())[:count]
             for _ in range(steps):
                 transforms = [_carrying(*self.pairs(each, probes), scale) for each in transforms]
-        return transforms[0][:, :3] / scale
+        rotation: Floats = transforms[0][:, :3] / scale
+        return rotation
 
 
 def _principal_axes(points: Floats) -> Floats:
