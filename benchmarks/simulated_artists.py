@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw
 
 from beastwright.core import Genome
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.fitting.ellipsoid_proxy import ellipsoids_of
 from beastwright.core.genetics.schema import gene_of
 from beastwright.core.vectors import unit
+from beastwright.rig.fitting.ellipsoid_proxy import ellipsoids_of
 
 FEW = 4
 SIDE = 72

@@ -11,27 +11,22 @@ from typing import TYPE_CHECKING, Any
 from beastwright.app.cli.flags import (
     CREATURE_HELP,
     add_command,
-    add_jobs_flag,
-    add_replace_flag,
     add_rig_flags,
 )
 from beastwright.app.cli.inputs import existing_pool, export_options, optional_pool, read_before_creating
 from beastwright.app.cli.mesh_flags import add_mesh_flags, import_options
-from beastwright.app.cli.output import ending_of, progress, say, say_contents, some_workers
+from beastwright.app.cli.output import ending_of, say, say_contents
 from beastwright.app.cli.scenery import piece_facts, say_scenery
-from beastwright.core.creature import Creature, save_creature
+from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError, quoted
-from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.additions import PackedCreature
 from beastwright.rig.binding.pose_choice import pose_to_try
 from beastwright.rig.export_options import FORMATS
-from beastwright.rig.exporters.output_paths import check_named
 
 if TYPE_CHECKING:
     from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 
-_POOR_MATCH = 0.6
 _BIND = "bind"
 
 
@@ -75,26 +70,6 @@ def bind(options: Namespace) -> None:
                 pool.documents.set_mesh(pool.additions.adopt([replace(creature, bound=None)])[0], packed)
     print(done.path)
     say_contents(done)
-
-
-def fit(options: Namespace) -> None:
-    from beastwright.core.fitting import search
-    from beastwright.rig.importers.read_mesh import read_solid
-
-    ending_of(options.out, "a creature's file", "creature")
-    if not options.replace:
-        check_named(options.out, Creature("Fitted", Genome.from_genes({})))
-    said = import_options(options)
-    target = search.target_of(read_solid(options.mesh, materials=False), said)
-    with some_workers(options.jobs, search.STEPS) as (workers, _):
-        steps = search.fit(target, said, workers.map if workers else map, options.archetype)
-        for match in progress(steps, search.STEPS, "Fitting", "steps"):
-            say(f"{match.overlap:.0%} overlap, from the {match.archetype}")
-    save_creature(Creature(options.out.stem, match.genome), options.out)
-    print(options.out)
-    say(f"{options.mesh.name}: {match.axes.up} up, facing {match.axes.facing}, {match.genome.root['size']:.3g} m.")
-    if match.overlap < _POOR_MATCH:
-        say("That is a loose match. If the axes are wrong, --up and --facing correct them.")
 
 
 def mesh_facts(path: Path) -> dict[str, Any]:
@@ -171,15 +146,7 @@ def add_commands(group: Any) -> None:
         help="wrap the creature's quad skin onto the mesh, and bake the mesh to it",
     )
     add_rig_flags(binding)
-    fitting = add_command(group, "fit", fit, "Find the creature that matches a mesh.", "fit fox.glb --out Fox.creature")
-    fitting.add_argument("--out", type=Path, required=True, metavar="FILE.creature", help="the creature to write")
-    fitting.add_argument(
-        "--archetype", metavar="NAME", help="start from this one (default: the nearest ordinary animal)"
-    )
-    add_replace_flag(fitting)
-    add_jobs_flag(fitting)
-    for parser in (binding, fitting):
-        add_mesh_flags(parser)
+    add_mesh_flags(binding)
 
 
 def _folder(text: str) -> Path:

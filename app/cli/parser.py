@@ -9,6 +9,7 @@ from beastwright.app.cli import (
     breeding,
     edit,
     export,
+    fit,
     images,
     info,
     lineup,
@@ -58,7 +59,22 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"beastwright {version('beastwright')}")
     group = parser.add_subparsers(required=True, metavar="COMMAND", prog="beastwright")
-    for module in (breeding, edit, lineup, export, images, picture, info, meshes, rating, physics, stage, addon, pools):
+    for module in (
+        breeding,
+        edit,
+        lineup,
+        export,
+        images,
+        picture,
+        info,
+        meshes,
+        fit,
+        rating,
+        physics,
+        stage,
+        addon,
+        pools,
+    ):
         module.add_commands(group)
     return parser.parse_args(_with_negatives_attached(arguments))
 

@@ -13,7 +13,6 @@ from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.vectors import Floats, Ints
 
 if TYPE_CHECKING:
-    from beastwright.core.fitting.search import Target
     from beastwright.core.scenery.piece import PieceSummary
     from beastwright.rig.binding.align import Placement
     from beastwright.rig.binding.binding import Binding
@@ -114,13 +113,6 @@ def open_stored(genome: Genome, bound: PackedBinding) -> BindResult:
     from beastwright.rig.binding.binding import open_bound
 
     return _bind_result(genome, open_bound(bound, genome), bound)
-
-
-def read_target(path: Path, import_options: ImportOptions) -> "Target":
-    from beastwright.core.fitting.search import target_of
-    from beastwright.rig.importers.read_mesh import read_solid
-
-    return target_of(read_solid(path, materials=False), import_options)
 
 
 def _bind_result(genome: Genome, binding: "Binding", bound: PackedBinding) -> BindResult:

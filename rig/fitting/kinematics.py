@@ -10,7 +10,8 @@ from beastwright.rig.controls.control import NONE, Control
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.controls.editing import twin
 from beastwright.rig.fitting.pose_values import PELVIS, turn_controls
-from beastwright.rig.quaternions import matrices
+from beastwright.rig.quaternions import from_matrices, matrices
+from beastwright.rig.skeleton import WorldPose
 
 _Spread = tuple[float, float, float]
 _FIXED, _BODY, _FOOT = (0.0, 0.0, 0.0), (0.4, 0.2, 0.1), (0.5, 0.3, 0.15)
@@ -33,6 +34,7 @@ _SPREADS: dict[ChainType, tuple[_Spread, _Spread]] = {
 _SMOOTH = (ChainType.SPINE, ChainType.NECK, ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)
 _SMOOTHNESS = 2.0
 _WITHIN_LIMITS = 0.97
+_HIP = np.array([1.5, 0.9, 1.2])  # A thigh that turned further could put its knee behind it.
 _BACKWARD = 0.1  # A knee may pass straight by this many radians.
 
 
@@ -71,8 +73,10 @@ class Kinematics:
         self.slots = np.flatnonzero(spreads)
         """These are the angles' places in the rig's flattened values."""
         self.spreads = spreads.ravel()[self.slots]
-        self.limits = np.array([_limits(control) for control in rig.controls]).swapaxes(0, 1).reshape(2, -1)
-        self.limits = self.limits[:, self.slots]
+        limits = np.array([_limits(control) for control in rig.controls])
+        hips = [limb.fk[0] for name, limb in rig.limbs.items() if rig.members[name].role is ChainType.LEG]
+        limits[hips] = limits[hips].clip(-_HIP, _HIP)
+        self.limits = limits.swapaxes(0, 1).reshape(2, -1)[:, self.slots]
         shares = (slots.reshape(-1, 1) == self.slots).astype(float)
         self.hinges = np.flatnonzero(shares.any(axis=1))
         """These are the places, among the three axes of each joint, that an angle turns."""
@@ -116,6 +120,12 @@ class Kinematics:
         steps = frames.carried @ (bind - bind[self._parents])
         steps[: PELVIS + 1] = 0
         return (self.ancestors @ steps.reshape(len(steps), -1)).reshape(steps.shape)
+
+    def world_pose(self, angles: Floats, pelvis: Floats) -> WorldPose:
+        frames = self.frames(angles)
+        joints = self.joints(frames, self.rig.skeleton.positions[..., None])[..., 0] + pelvis
+        joints[0] = 0
+        return WorldPose(from_matrices(frames.rotations), joints)
 
     def stiffness(self, symmetry: float) -> Floats:
         """Return the matrix (a, a) of a quadratic cost on the angles, which holds the two sides alike by `symmetry`."""

@@ -14,7 +14,6 @@ from beastwright.rig.fitting.point_model import State
 from beastwright.rig.fitting.pose_values import PELVIS, local_turns, values_of
 from beastwright.rig.fitting.proxy_body import ProxyBody
 from beastwright.rig.fitting.surface import outside_of
-from beastwright.rig.quaternions import from_matrices
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _POINTS, _SAMPLES = 900, 1200
@@ -35,7 +34,7 @@ def refine_pose(
     """The mesh is in the creature's space. Bones keep their lengths, and leave `start` only for the mesh."""
     rig, proxy, (surface, _) = ControlRig(body, skeleton), ProxyBody(body, skeleton), outside_of(positions, faces)
     kinematics = Kinematics(rig, local_turns(rig, start))
-    model = proxy.model(kinematics, proxy.unchanging(), _POINTS).taking(slice(_POINTS))
+    model = proxy.model(kinematics, proxy.unchanging(), *proxy.surface(_POINTS)).taking(slice(_POINTS))
     zeros = np.zeros(len(kinematics.slots))
     bounds = kinematics.limits - kinematics.angles_of(values_of(rig, start))
     prior = Prior(zeros, kinematics.stiffness(0.0), bounds)
@@ -45,9 +44,8 @@ def refine_pose(
         state = step(model, state, posed, nearest_pulls(posed, surface, _POINTS, _SAMPLES, knee), prior, firmness)
     posed = model.posed(state)
     pulls = nearest_pulls(posed, surface, _POINTS, _SAMPLES, _KNEES[1])
-    joints = posed.joints / state.scale
-    joints[0] = 0
-    world_pose = start._replace(rotations=from_matrices(posed.frames.rotations), positions=joints)
+    rotations, joints, *_ = kinematics.world_pose(state.angles, state.origin / state.scale)
+    world_pose = start._replace(rotations=rotations, positions=joints)
     return PoseFit(
         world_pose, 1 / (state.scale * surface.unit), float(length(pulls.goals - posed.points[pulls.points]).mean())
     )

@@ -117,8 +117,7 @@ class ProxyBody:
     def unchanging(self) -> Changes:
         return Changes(np.zeros((*self.ellipsoids.shape, 0), np.float32), np.zeros((len(self.skeleton.names), 3, 0)))
 
-    def model(self, kinematics: Kinematics, changes: Changes, even: int) -> PointModel:
-        anchors, normals = self.surface(even)
+    def model(self, kinematics: Kinematics, changes: Changes, anchors: Anchors, normals: Floats) -> PointModel:
         weights = np.eye(len(self.skeleton.names))[self.bones[anchors.ellipsoids]]
         points, moves = anchors.carrying(self.ellipsoids), anchors.carrying(changes.ellipsoids)
         return PointModel(kinematics, points, normals, weights, self.skeleton.positions, moves, changes.joints)

@@ -44,10 +44,6 @@ class Surface:
     def tree(self) -> KDTree:
         return KDTree(features_of(self.points, self.normals))
 
-    @cached_property
-    def floor(self) -> float:
-        return float(self.points[:, 1].min())
-
     def __reduce__(self) -> tuple[type["Surface"], tuple[Floats, Floats, float]]:
         return Surface, (self.points, self.normals, self.unit)
 

@@ -19,6 +19,7 @@ from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
 from beastwright.viewer.scene.model import JOINTS
 from tests.app.conftest import Artist
 from tests.support.creatures import stylised
+from tests.support.fits import brief_fits
 from tests.support.readers import Glb
 from tests.support.sculpts import Z_UP, png, resculpted, write_obj
 
@@ -195,8 +196,7 @@ def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeyp
 
 
 def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist, monkeypatch):
-    monkeypatch.setattr("beastwright.core.fitting.search.ARCHETYPES", ["serpent", "wolf"])
-    monkeypatch.setattr("beastwright.core.fitting.search._ROUNDS", ((2, 1), (1, 4)))  # as many steps, on fewer starts
+    brief_fits(monkeypatch, "serpent", "horse")
     artist.window.files.drop([Path("sculpt.obj")])
     QApplication.activeModalWidget().reject()
     artist.settle()
@@ -207,7 +207,7 @@ def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist, 
     artist.until(lambda: dialog.match)
     first = dialog.match
     artist.until(lambda: dialog.match.overlap > first.overlap)
-    assert "overlap, from the wolf" in dialog.status.text()
+    assert "overlap, from the horse, 4 legs" in dialog.status.text()
     dialog.keep.click()
     artist.until(lambda: artist.central_view.modes["bind"].controller.showing_mesh)
     assert ([entry.name for entry in artist.document.members], artist.document.meshed) == (["sculpt"], {3})

@@ -5,26 +5,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPixmap
+from PySide6.QtCore import QLineF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QWidget
 
-from beastwright.app.tasks import mesh_binding
+from beastwright.app.tasks import mesh_fitting
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.bind.import_options import ImportOptionsForm
+from beastwright.app.window.modes.bind.scenery_list import SceneryList
 from beastwright.app.window.services.background_job import Job
 from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, check_box, dialog_buttons, label, row, stack
 from beastwright.app.window.widgets.theme import COLOURS
-from beastwright.core.creature import Creature
 from beastwright.core.genetics.sampling.archetypes import archetype_names
 from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.rig.fitting.match import STEPS, Match
 
 if TYPE_CHECKING:
-    from beastwright.core.fitting.search import Match
+    from beastwright.rig.fitting.target import Subject
 
 _SIDE = 256
 _KEY = "From the side, front and top. Blue is the mesh alone, and orange the creature. The head belongs on the left."
-_REFERENCE, _BOTH = "#4d86d9", "#dfe2e7"
+_REFERENCE, _BOTH, _BONES = "#4d86d9", "#dfe2e7", "#30343c"
 
 
 class FitDialog(QDialog):
@@ -37,14 +38,17 @@ class FitDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._context, self._path, self._import_options = context, path, ImportOptions()
         self.match: Match | None = None
+        self._subject: Subject | None = None
         self._job: Job | None = None
         self._picture, self.status, self._progress = QLabel(), ElidedLabel("title"), QProgressBar(textVisible=False)
         self._picture.setFixedSize(3 * _SIDE, _SIDE)
         self._progress.setFixedHeight(6)
         self.import_form = ImportOptionsForm(self._correct)
-        starts: dict[str | None, str] = {None: "The nearest ordinary animal"}
+        self.scenery = SceneryList(self)
+        self.scenery.chosen.connect(lambda choices: self._correct(scenery=choices))
+        starts: dict[str | None, str] = {None: "Any animal"}
         starts.update({name: name.capitalize() for name in archetype_names()})
-        self.archetype = ComboBox("Start from", starts, "Choose one for a body such as a hydra's or an octopus's.")
+        self.archetype = ComboBox("Start from", starts, "The creature keeps this one's limbs and heads.")
         self.archetype.currentIndexChanged.connect(self._start)
         self.binding = check_box("Bind the mesh to it", "So that the mesh itself walks.")
         self.binding.setChecked(True)
@@ -60,6 +64,7 @@ class FitDialog(QDialog):
             key,
             start,
             self.import_form,
+            self.scenery,
             self.binding,
             buttons,
             spacing=8,
@@ -71,11 +76,10 @@ class FitDialog(QDialog):
         self._context.jobs.changed.disconnect(self._refresh)
         self._stop()
         super().done(result)
-        if result and (match := self.match):
-            import_options = ImportOptions(up=match.axes.up, facing=match.axes.facing, unit=self._import_options.unit)
-            self.kept.emit(
-                Creature(self._path.stem[:100], match.genome), import_options if self.binding.isChecked() else None
-            )
+        if result and self.match and self._subject:
+            import_options = self._import_options.with_orientation(self._subject.orientation)
+            creature = self.match.creature(self._path.stem[:100])
+            self.kept.emit(creature, import_options if self.binding.isChecked() else None)
 
     def _correct(self, **changes: Any) -> None:
         self._import_options = self._import_options.corrected(**changes)
@@ -90,14 +94,14 @@ class FitDialog(QDialog):
         path, import_options, scheduler = self._path, self._import_options, self._context.scheduler
         archetype = self.archetype.currentData()
 
-        def steps() -> Iterator["Match"]:
-            from beastwright.core.fitting.search import fit
+        def steps() -> Iterator["Subject | Match"]:
+            from beastwright.rig.fitting.search import fit
 
-            target = scheduler.submit(mesh_binding.read_target, path, import_options).result()
-            yield from fit(target, import_options, scheduler.map, archetype)
+            yield (subject := scheduler.submit(mesh_fitting.read_subject, path, import_options).result())
+            yield from fit(subject.target, scheduler.map, archetype)
 
         self._stop()
-        self.match, self._job = None, None
+        self.match, self._subject, self._job = None, None, None
         self._job = self._context.jobs.run("Fitting", steps())
         self._picture.clear()
         self._refresh()
@@ -109,18 +113,32 @@ class FitDialog(QDialog):
         if job.error and not running:
             self.reject()
             return
-        match = self.match = job.results[-1] if job.results else None
+        subject, *matches = list(job.results) or [None]
+        match = matches[-1] if matches else None
+        self._subject, self.match = subject, match
         self.keep.setEnabled(match is not None)
-        self._progress.setRange(0, match.steps if match else 1)
-        if match is None:
-            self.status.setText("Looking for the nearest archetypes…")
-            self._progress.setValue(0)
-            self.import_form.show_options(self._import_options)
-            return
-        self._progress.setValue(len(job.results) if running else match.steps)
-        self.status.setText(f"{match.overlap:.0%} overlap, from the {match.archetype}{'…' if running else ''}")
-        self.import_form.show_options(self._import_options, *match.axes, f"{match.genome.root['size']:.3g} m in all")
-        colours = [QColor(name).rgb() for name in (COLOURS["field"], _REFERENCE, COLOURS["accent"], _BOTH)]
-        pixels = np.array(colours, np.uint32)[np.hstack(list(match.reference + 2 * match.body))[::-1]].copy()
-        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)
-        self._picture.setPixmap(QPixmap.fromImage(image.scaled(self._picture.size())).copy())
+        self._progress.setRange(0, 1 + STEPS)
+        self._progress.setValue(len(job.results))
+        size = [f"{match.genome.root['size']:.3g} m in all" if match else "…"]
+        self.import_form.show_options(self._import_options, *([*subject.orientation.axes, *size] if subject else ()))
+        if subject:
+            self.scenery.show_pieces(subject.pieces, self._import_options.scenery)
+        if match:
+            self.status.setText(f"{match}{'…' if running else ''}")
+            self._picture.setPixmap(_picture_of(match))
+        else:
+            self.status.setText("Trying bodies and poses…" if subject else "Reading the mesh…")
+
+
+def _picture_of(match: Match) -> QPixmap:
+    """Draw the silhouettes side by side, with the bones over them."""
+    colours = [QColor(name).rgb() for name in (COLOURS["field"], _REFERENCE, COLOURS["accent"], _BOTH)]
+    pixels = np.array(colours, np.uint32)[np.hstack(list(match.reference + 2 * match.body))[::-1]].copy()
+    picture = QPixmap.fromImage(QImage(pixels.data, 3 * _SIDE, _SIDE, QImage.Format.Format_RGB32).copy())
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(_BONES), 1.3))
+        for view, bones in enumerate(match.bones):
+            ends = bones * (1, -1) + (view * _SIDE, _SIDE)
+            painter.drawLines([QLineF(*bone) for bone in ends.reshape(-1, 4).tolist()])
+    return picture

@@ -1,0 +1,120 @@
+"""The coarse-to-fine search. Many creatures are posed briefly, and the best get other parts, and then genes."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from beastwright.core.anatomy.body import ChainType
+from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.schema import GENES
+from beastwright.rig.animation.poses import from_pose, to_pose
+from beastwright.rig.fitting.candidate import Candidate
+from beastwright.rig.fitting.match import Match
+from beastwright.rig.fitting.part_edits import Edit, edited, other_limbs, other_ornaments
+from beastwright.rig.fitting.pose_values import values_of
+from beastwright.rig.fitting.posing import other_heads, posed
+from beastwright.rig.fitting.shaping import shaped
+from beastwright.rig.fitting.silhouettes import overlap, reduced
+from beastwright.rig.fitting.skin_fitting import Fitted, Skin, refined, reposed
+from beastwright.rig.fitting.starts import STARTS, candidate_of, starts_of
+from beastwright.rig.fitting.target import Target
+
+Mapper = Callable[..., Iterator[Any]]
+"""A mapper is the built-in `map` or an executor's."""
+
+_RELIMBED, _DECORATED, _SHAPED, _REFINED = (4, 0.45), (2, 0.35), (4, 0.25), (2, 0.2)
+"""At most so many candidates enter each stage, and only those whose cost is so near to the best."""
+_OVERLAP_WEIGHT = 0.5
+_SMALL_CHAINS = (ChainType.FINGER, ChainType.JAW, ChainType.EAR)
+_COST = attrgetter("cost")
+
+
+def fit(target: Target, mapper: Mapper = map, archetype: str | None = None) -> Iterator[Match]:
+    """Yields `STEPS` times. The result is the same however the work is shared, and however long it takes.
+
+    A named archetype keeps its limbs and heads.
+    """
+    first = map(candidate_of, starts_of(archetype.lower()) if archetype else STARTS)
+    ranked = sorted(mapper(partial(posed, target), first), key=_COST)
+    yield next(mapper(partial(_draft_match, target), ranked[:1]))
+    ranked = _with_other_limbs(target, ranked, mapper, keep_limbs=bool(archetype))
+    ranked = _with_other_ornaments(target, ranked, mapper)
+    yield next(mapper(partial(_draft_match, target), ranked[:1]))
+    ranked = sorted(mapper(partial(shaped, target), _best(ranked, *_SHAPED)), key=_COST)
+    yield next(mapper(partial(_draft_match, target), ranked[:1]))
+    best = min(mapper(partial(refined, target), _best(ranked, *_REFINED)), key=_final_cost).candidate
+    yield next(mapper(partial(_draft_match, target), [best]))
+    yield next(mapper(partial(_finished_match, target), [best]))
+
+
+def _best(ranked: Sequence[Candidate], most: int, margin: float) -> list[Candidate]:
+    return [candidate for candidate in ranked[:most] if candidate.cost <= ranked[0].cost + margin]
+
+
+def _with_other_limbs(target: Target, ranked: Sequence[Candidate], mapper: Mapper, keep_limbs: bool) -> list[Candidate]:
+    """Replace each of the best candidates by the best of its variations."""
+    families = []
+    for parent in _best(ranked, *_RELIMBED):
+        changed = (edited(parent, [edit]) for edit in ([] if keep_limbs else other_limbs(parent)))
+        families.append([parent, *other_heads(target, parent), *filter(None, changed)])
+    results = mapper(partial(posed, target), [member for family in families for member in family])
+    best = [min(family[0], *(next(results) for _ in family), key=_COST) for family in families]
+    return sorted(best, key=_COST)
+
+
+def _with_other_ornaments(target: Target, ranked: Sequence[Candidate], mapper: Mapper) -> list[Candidate]:
+    """Try each change alone on the best candidates, and then together all those that helped."""
+    parents = _best(ranked, *_DECORATED)
+    trials = [
+        [(edit, child) for edit in other_ornaments(parent) if (child := edited(parent, [edit]))] for parent in parents
+    ]
+    tried = [each for parent, own in zip(parents, trials, strict=True) for each in (parent, *(c for _, c in own))]
+    results, singles, together = mapper(partial(posed, target), tried), [], []
+    for parent, own in zip(parents, trials, strict=True):
+        unchanged, *changed = (next(results) for _ in range(1 + len(own)))
+        helpful: list[Edit] = []
+        for index in np.argsort([each.cost for each in changed], kind="stable").tolist():
+            edit = own[index][0]
+            if changed[index].cost < unchanged.cost and not any(edit.clashes(other) for other in helpful):
+                helpful.append(edit)
+        singles.append(min(parent, unchanged, *changed, key=_COST))
+        together.append(edited(unchanged, helpful) or unchanged)
+    best = [min(pair, key=_COST) for pair in zip(singles, mapper(partial(posed, target), together), strict=True)]
+    return sorted([*best, *ranked[len(parents) :]], key=_COST)
+
+
+def _final_cost(fitted: Fitted) -> float:
+    return fitted.candidate.cost + _OVERLAP_WEIGHT * math.log(1.05 - fitted.overlap)
+
+
+def _draft_match(target: Target, candidate: Candidate) -> Match:
+    return _match(Skin(target, candidate, draft=True), candidate)
+
+
+def _finished_match(target: Target, candidate: Candidate) -> Match:
+    skin = Skin(target, candidate, draft=False)
+    return _match(skin, reposed(skin, 2).candidate)
+
+
+def _match(skin: Skin, candidate: Candidate) -> Match:
+    """The overlap is measured in the pose as it is stored."""
+    built, silhouettes = skin.built, skin.target.silhouettes
+    rig, scale, (low, high) = built.rig, candidate.spine / built.spine, GENES["size"].limits
+    angles = built.kinematics.from_named(candidate.angles)
+    pose = to_pose(rig, values_of(rig, built.kinematics.world_pose(angles, candidate.origin / scale)))
+    world_pose = rig.world_pose(from_pose(rig, pose))
+    masks = reduced(skin.drawn(scale * skin.skinned.posed(world_pose).positions))
+    firsts = [
+        j
+        for name, joints in rig.skeleton.chains.items()
+        if rig.members[name].role not in _SMALL_CHAINS
+        for j in joints[:-1]
+    ]
+    bones = silhouettes.projected(scale * world_pose.positions[np.add.outer(firsts, (0, 1))])
+    size = round(min(max(scale * skin.target.surface.unit, low), high), 4)
+    genome = Genome.from_genes(candidate.genes | {"size": size})
+    return Match(genome, pose, candidate.archetype, overlap(silhouettes.masks, masks), silhouettes.masks, masks, bones)
