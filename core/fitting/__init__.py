@@ -1,1 +1,0 @@
-"""Finds the genes that match a reference mesh."""
