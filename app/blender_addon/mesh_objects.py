@@ -7,13 +7,13 @@ import bpy
 import numpy as np
 
 from .glb import Array, flipped, to_blender
-from .polygon_mesh import PolygonMesh, starts_of
+from .mesh_arrays import MeshArrays, starts_of
 from .stock_materials import ImportedMaterials
 
 SUBDIVISION, VIEWPORT_LEVELS, _RENDER_LEVELS = "Subdivision", 1, 2
 
 
-def add_mesh_object(name: str, source: PolygonMesh, materials: ImportedMaterials, collection: Any) -> Any:
+def add_mesh_object(name: str, source: MeshArrays, materials: ImportedMaterials, collection: Any) -> Any:
     mesh = _mesh(name, source, materials)
     mesh_object = bpy.data.objects.new(name, mesh)
     collection.objects.link(mesh_object)
@@ -55,7 +55,7 @@ def property_path(name: str) -> str:
     return f'["{bpy.utils.escape_identifier(name)}"]'
 
 
-def _mesh(name: str, source: PolygonMesh, materials: ImportedMaterials) -> Any:
+def _mesh(name: str, source: MeshArrays, materials: ImportedMaterials) -> Any:
     mesh, attributes = bpy.data.meshes.new(name), source.attributes
     mesh.vertices.add(len(source.positions))
     mesh.vertices.foreach_set("co", to_blender(source.positions).ravel())
@@ -92,7 +92,7 @@ def _mesh(name: str, source: PolygonMesh, materials: ImportedMaterials) -> Any:
     return mesh
 
 
-def _add_colours(mesh: Any, name: str, source: PolygonMesh) -> None:
+def _add_colours(mesh: Any, name: str, source: MeshArrays) -> None:
     """Sculpt mode paints colours that belong to points, so they belong to corners only if they have to."""
     given = source.attributes["COLOR_0"]
     colours, of_points = np.ones((len(given), 4), np.float32), np.ones((len(source.positions), 4), np.float32)

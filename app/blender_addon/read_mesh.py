@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from .glb import Array, Glb
-from .polygon_mesh import PolygonMesh, ShapeKey, describes, origins_in, polygons_in, starts_of
+from .mesh_arrays import MeshArrays, ShapeKey, describes, origins_in, polygons_in, starts_of
 
 _PER_CORNER = ("NORMAL", "COLOR_0", "TEXCOORD")
 
 
-def read_polygons(glb: Glb, number: int) -> PolygonMesh:
+def read_polygons(glb: Glb, number: int) -> MeshArrays:
     """The copies that seams need are left over, with no polygon that uses them."""
     mesh = glb.document["meshes"][number]
     blocks = {each["attributes"]["POSITION"]: each for each in mesh["primitives"]}  # Primitives may share vertices.
@@ -31,7 +31,7 @@ def read_polygons(glb: Glb, number: int) -> PolygonMesh:
     origins = origins_in(fields, counts.sum()) if fields else _coinciding(columns, keys)
     materials = np.repeat([each["material"] for each in mesh["primitives"]], [len(run) // 3 for run in runs])
     vertices = indices[places]
-    return PolygonMesh(
+    return MeshArrays(
         columns["POSITION"],
         sizes,
         origins[vertices],

@@ -13,7 +13,7 @@ from mathutils import Matrix
 from .creature_data import armature_of, document_of, name_of
 from .errors import AddonError
 from .glb import Array, Glb
-from .polygon_mesh import PolygonMesh, ShapeKey, starts_of
+from .mesh_arrays import MeshArrays, ShapeKey, starts_of
 from .sculpt_objects import SculptPiece, at_rest, read_piece, sculpt_objects
 from .shading import remove_occlusion
 from .stock_materials import export_materials
@@ -23,14 +23,14 @@ _GENERATOR, _SCULPT_KEY = "Beastwright add-on for Blender", "beastwright_sculpt"
 _COLOUR_NODES = ("VERTEX_COLOR", "ATTRIBUTE")
 
 
-class Sculpt(NamedTuple):
+class SculptFile(NamedTuple):
     content: bytes
     contents: str
     """This says how many objects and faces it has."""
     notes: list[str]
 
 
-def build_sculpt(context: Any, creature: Any) -> Sculpt:
+def build_sculpt(context: Any, creature: Any) -> SculptFile:
     """The scene is left as it was."""
     objects, armature = sculpt_objects(context, creature), armature_of(creature)
     sculpted = context.object if context.mode == "SCULPT" else None
@@ -49,7 +49,9 @@ def build_sculpt(context: Any, creature: Any) -> Sculpt:
     if armature and (document := document_of(creature)):
         glb.document["extras"] = {_SCULPT_KEY: document}
     count = f" in {len(pieces)} objects" if len(pieces) > 1 else ""
-    return Sculpt(glb.to_bytes(), f"{len(mesh.sizes):,} faces{count}", [note for each in pieces for note in each.notes])
+    return SculptFile(
+        glb.to_bytes(), f"{len(mesh.sizes):,} faces{count}", [note for each in pieces for note in each.notes]
+    )
 
 
 @contextmanager
@@ -107,19 +109,20 @@ def _add_materials(context: Any, glb: Glb, pieces: list[SculptPiece]) -> dict[An
     return dict(zip(originals, numbers, strict=True))
 
 
-def _joined(pieces: list[SculptPiece], numbers: dict[Any, int]) -> tuple[PolygonMesh, Array]:
+def _joined(pieces: list[SculptPiece], numbers: dict[Any, int]) -> tuple[MeshArrays, Array]:
     """It is a cage if its largest piece is."""
     meshes = [piece.mesh for piece in pieces]
     vertices = starts_of(np.array([len(mesh.positions) for mesh in meshes]))
     corners = starts_of(np.array([len(mesh.corners) for mesh in meshes]))
     names = dict.fromkeys(name for mesh in meshes for name in mesh.attributes)
-    if not all("TANGENT" in mesh.attributes for mesh in meshes):
+    mapped = [piece.mesh for piece in pieces if any(_has_node(each, "NORMAL_MAP") for each in piece.materials)]
+    if not (mapped and all("TANGENT" in mesh.attributes for mesh in mapped)):
         names.pop("TANGENT", None)
     keys: dict[str, list[ShapeKey]] = {}
     for mesh, first in zip(meshes, vertices, strict=True):
         for key in mesh.shape_keys:
             keys.setdefault(key.name, []).append(replace(key, vertices=key.vertices + first))
-    joined = PolygonMesh(
+    joined = MeshArrays(
         np.concatenate([mesh.positions for mesh in meshes]),
         np.concatenate([mesh.sizes for mesh in meshes]),
         np.concatenate([mesh.corners + first for mesh, first in zip(meshes, vertices, strict=True)]),
@@ -138,8 +141,8 @@ def _joined_key(name: str, parts: list[ShapeKey]) -> ShapeKey:
     return ShapeKey(name, np.concatenate(vertices), np.concatenate(offsets))
 
 
-def _attribute(mesh: PolygonMesh, name: str) -> Array:
-    """A piece that lacks it is flat, is white, or has all of its UVs at one point."""
+def _attribute(mesh: MeshArrays, name: str) -> Array:
+    """A piece that lacks it is flat, is white, has all of its UVs at one point, or has any tangent."""
     if name in mesh.attributes:
         return mesh.attributes[name]
     if name == "NORMAL":
@@ -149,4 +152,4 @@ def _attribute(mesh: PolygonMesh, name: str) -> Array:
         normals = np.add.reduceat(np.cross(points, points[following]), starts)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30
         return np.asarray(normals.repeat(mesh.sizes, axis=0), np.float32)
-    return np.ones((len(mesh.corners), 4 if name == "COLOR_0" else 2), np.float32)
+    return np.ones((len(mesh.corners), 4 if name in ("COLOR_0", "TANGENT") else 2), np.float32)

@@ -12,8 +12,8 @@ from mathutils import Matrix
 from .creature_data import ROLE, creature_of, creatures_in, name_of
 from .errors import AddonError
 from .glb import Array, flipped, from_blender
+from .mesh_arrays import MeshArrays, ShapeKey
 from .mesh_objects import SUBDIVISION, VIEWPORT_LEVELS
-from .polygon_mesh import PolygonMesh, ShapeKey
 
 _SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
 _MOST_REEVALUATED = 200_000  # Modifiers that make more vertices than this take too long to run for each shape key.
@@ -21,7 +21,7 @@ _STILL = 1e-6  # A shape key moves a vertex if it moves it by more than this fra
 
 
 class SculptPiece(NamedTuple):
-    mesh: PolygonMesh
+    mesh: MeshArrays
     """Its polygons' materials index `materials`."""
     triangles: Array
     """They (t, 3) index the corners, and follow the order of the polygons."""
@@ -73,7 +73,7 @@ def read_piece(context: Any, original: Any, to_creature: Any, sculpting: bool) -
     """Return None if the object has no faces. While it is being sculpted, a Multires shows its sculpt level."""
     matrix = to_creature @ original.matrix_world
     with _working_copy(context, original) as copy:
-        cage = _prepare_modifiers(copy, sculpting)
+        cage = _prepare_modifiers(copy, original, sculpting)
         resting = _rest_shape_keys(copy, original)
         evaluated = copy.evaluated_get(context.evaluated_depsgraph_get())
         mesh = evaluated.to_mesh()
@@ -102,13 +102,14 @@ def _working_copy(context: Any, original: Any) -> Iterator[Any]:
         context.view_layer.update()
 
 
-def _prepare_modifiers(copy: Any, sculpting: bool) -> bool:
+def _prepare_modifiers(copy: Any, original: Any, sculpting: bool) -> bool:
     """Return whether the mesh is a cage. The importer's own subdivision is left out, or each trip would add a level."""
     for modifier in copy.modifiers[:]:
         if modifier.type == "ARMATURE" or not modifier.show_viewport:
             copy.modifiers.remove(modifier)
-        elif modifier.type == "MULTIRES" and sculpting:
-            modifier.levels = modifier.sculpt_levels
+        elif modifier.type == "MULTIRES":  # Blender 3.4 has reset the level of the copy.
+            own = original.modifiers[modifier.name]
+            modifier.levels = own.sculpt_levels if sculpting else own.levels
     last = copy.modifiers[-1] if len(copy.modifiers) else None
     if last and last.type == "SUBSURF" and last.name == SUBDIVISION and last.levels <= VIEWPORT_LEVELS:
         cage = bool(last.subdivision_type == "CATMULL_CLARK")
@@ -168,7 +169,7 @@ def _piece(mesh: Any, materials: list[Any], matrix: Any) -> SculptPiece:
     mesh.calc_loop_triangles()
     materials = materials or [None]
     slots = _array(mesh.polygons, "material_index").clip(0, len(materials) - 1)
-    polygons = PolygonMesh(from_blender(_array(mesh.vertices, "co", 3)), sizes, corners, slots, attributes)
+    polygons = MeshArrays(from_blender(_array(mesh.vertices, "co", 3)), sizes, corners, slots, attributes)
     return SculptPiece(polygons, _array(mesh.loop_triangles, "loops", 3, np.int32), materials, names, [])
 
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from .glb import Array, Glb
-from .polygon_mesh import PolygonMesh, polygon_fields, starts_of
+from .mesh_arrays import MeshArrays, polygon_fields, starts_of
 
 _STEPS = {"NORMAL": 2**9, "TANGENT": 2**2, "COLOR_0": 2**12}
 _UV_STEPS = 2**17
 """Corners of a vertex share it if their values differ by less than one over so many."""
 
 
-def add_polygons(glb: Glb, name: str, mesh: PolygonMesh, triangles: Array) -> None:
+def add_polygons(glb: Glb, name: str, mesh: MeshArrays, triangles: Array) -> None:
     """`triangles` (t, 3) index the corners, in the order of the polygons. A material of -1 is none."""
     vertices, copies, sources = _split_at_seams(mesh)
     rows = np.concatenate([np.arange(len(mesh.positions)), copies])
@@ -42,7 +42,7 @@ def add_polygons(glb: Glb, name: str, mesh: PolygonMesh, triangles: Array) -> No
     glb.add_object({"name": name, "primitives": primitives, "extras": extras})
 
 
-def _split_at_seams(mesh: PolygonMesh) -> tuple[Array, Array, Array]:
+def _split_at_seams(mesh: MeshArrays) -> tuple[Array, Array, Array]:
     """Return each corner's vertex, the original of each vertex that is added, and a corner of every vertex."""
     corners, count = mesh.corners, len(mesh.positions)
     firsts = np.zeros(count, int)

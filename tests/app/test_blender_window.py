@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app.blender_addon import inbox
 from beastwright.app.blender_addon.glb import Glb
-from beastwright.app.blender_addon.polygon_mesh import PolygonMesh
+from beastwright.app.blender_addon.mesh_arrays import MeshArrays
 from beastwright.app.blender_addon.write_mesh import add_polygons
 from beastwright.app.state.sculpt_inbox import owners_in
 from beastwright.app.system import blender_program, user_paths
@@ -33,7 +34,7 @@ def send(creature):
         np.array(ball.faces),
         Glb({"asset": {"version": "2.0"}, "extras": {SCULPT_KEY: creature.to_document()}}),
     )
-    mesh = PolygonMesh(np.array(ball.vertices), np.full(len(faces), 3), faces.ravel(), np.full(len(faces), -1), {})
+    mesh = MeshArrays(np.array(ball.vertices), np.full(len(faces), 3), faces.ravel(), np.full(len(faces), -1), {})
     add_polygons(glb, creature.name, mesh, np.arange(faces.size).reshape(-1, 3))
     return inbox.post(creature.name, glb.to_bytes())
 
@@ -88,11 +89,11 @@ def test_send_to_blender_asks_for_the_program_once_and_starts_it_on_the_creature
     program.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" "$BEASTWRIGHT_HOME" > "{log}.part" && mv "{log}.part" "{log}"')
     program.chmod(0o755)
     monkeypatch.setattr(actions, "find_blender", lambda: None)
-    monkeypatch.setattr(actions, "ExportOptions", lambda geometry: ExportOptions(subdivide=0, texture=False, clips=[]))
+    monkeypatch.setattr(actions, "ExportOptions", partial(ExportOptions, subdivide=0, texture=False, clips=[]))
     monkeypatch.setattr(prompts, "files_to_open", lambda *_: asked.append(1) or [program])
-    for cell in (1, 1):
+    artist.grid.set_current(1)
+    for _ in range(2):
         log.unlink(missing_ok=True)
-        artist.grid.set_current(cell)
         artist.press("Ctrl+Shift+B")
         artist.until(log.exists)
     *_, addon, glb, home = log.read_text().splitlines()

@@ -20,7 +20,7 @@ class ShapeKey:
 
 
 @dataclass(frozen=True)
-class PolygonMesh:
+class MeshArrays:
     """It is in glTF's axes."""
 
     positions: Array
@@ -38,7 +38,7 @@ class PolygonMesh:
     cage: bool = False
     """It is the cage of a subdivision surface."""
 
-    def keeping(self, polygons: Array) -> "PolygonMesh":
+    def keeping(self, polygons: Array) -> "MeshArrays":
         """Return the polygons of a mask, with only the vertices that they use."""
         kept = polygons.repeat(self.sizes)
         used = np.bincount(self.corners[kept], minlength=len(self.positions)) > 0
