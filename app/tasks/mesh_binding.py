@@ -120,12 +120,12 @@ def _bind_result(genome: Genome, binding: "Binding", bound: PackedBinding) -> Bi
     from beastwright.viewer.scene.build_model import build_bound_model
     from beastwright.viewer.scene.sculpt_model import build_sculpt_model
 
-    model = build_bound_model(binding)
+    model, split = build_bound_model(binding), () if binding.scenery.body is binding.asset else (_SPLIT,)
     result = BindResult(
         genome,
         bound,
         binding.asset.name,
-        (*[_SPLIT] * (binding.scenery.body is not binding.asset), *binding.notes, *binding.asset.notes),
+        (*split, *binding.notes, *binding.asset.notes),
         binding.import_options,
         binding.placement,
         binding.scenery.summaries(),

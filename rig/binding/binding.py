@@ -71,7 +71,8 @@ class Binding:
     def notes(self) -> tuple[str, ...]:
         """Return what the artist should know of the binding. The mesh has its own notes about its file."""
         parted = (_PARTED,) if self.unposed and len(self.unposed.webs) else ()
-        return (_LOOSE,) * self.loose + (self.retopology.notes if self.retopology else parted)
+        notes = self.retopology.notes if self.retopology else parted
+        return (_LOOSE, *notes) if self.loose else notes
 
     @cached_property
     def sculpted(self) -> MeshAsset:
@@ -83,7 +84,7 @@ class Binding:
         """Return the body in metres, in the bind pose."""
         if not (self.pose and self.unposed):
             return self.sculpted
-        return self.unposed.applied(self.sculpted, self.skeleton, self.pose.world_pose, self.automatic)
+        return self.unposed.applied(self.sculpted, self.pose.world_pose, self.automatic)
 
     @cached_property
     def placed_scenery(self) -> tuple[MeshAsset, ...]:

@@ -136,6 +136,7 @@ def _missing_skin(
 
 def _distances(wanted: Floats, points: Floats, faces: Ints) -> tuple[Floats, NDArray[np.bool_]]:
     """Return how far some points are from a surface, and whether they are on its outer side."""
+    faces = faces[:: len(faces) // (5 * SCATTERED) + 1]
     samples = sampling_matrix(points, faces, SCATTERED)
     places, normals = samples @ points, samples @ vertex_normals(points, faces)
     gaps, nearest = map(np.asarray, KDTree(places).query(wanted, eps=0.1))

@@ -1,6 +1,6 @@
 """Finds the place on the creature's own skin that each vertex of an imported mesh stands for."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,13 +32,15 @@ class SkinMatches(NamedTuple):
     gaps: Floats
     exact: NDArray[np.bool_]
     """These vertices lie on vertices of the skin."""
+    nearest: Ints
+    """Each has this nearest vertex of the skin."""
     posed: Floats
     bound: Floats
     """The match is here (v, 3) in the bind pose."""
 
     def taking(self, vertices: Ints) -> "SkinMatches":
-        weights, gaps, exact, posed, bound = self
-        return SkinMatches(weights[vertices], gaps[vertices], exact[vertices], posed[vertices], bound[vertices])
+        columns: list[Any] = list(self)
+        return SkinMatches(*(each[vertices] for each in columns))
 
 
 class _Cloud(NamedTuple):
@@ -61,7 +63,7 @@ def match_skin(guide: SkinnedMesh, pose: WorldPose | None, size: float, points: 
     skin, seeds = _Cloud(posed, vertex_normals(posed, guide.mesh.faces)), guide.weights.table(count)
     gaps, nearest = map(np.asarray, KDTree(skin.points).query(points, eps=0.1))
     if (exact := gaps < ON_IT).all():
-        return SkinMatches(seeds[nearest], gaps, exact, posed[nearest], bound[nearest])
+        return SkinMatches(seeds[nearest], gaps, exact, nearest, posed[nearest], bound[nearest])
 
     pieces, normals = component_labels(faces, len(points)), vertex_normals(points, faces)
     areas = gather(faces.ravel(), np.repeat(face_areas(points, faces), 3)[:, None], len(points))[:, 0]
@@ -74,7 +76,7 @@ def match_skin(guide: SkinnedMesh, pose: WorldPose | None, size: float, points: 
     shifts = seeds @ _drawn_toward(scattered, skin, seeds, guide.skeleton.parents)
     gaps, found = map(np.asarray, KDTree(skin._replace(points=skin.points + shifts).keys).query(surface.keys, eps=0.1))
     gaps, found = np.where(exact, ON_IT, gaps + 0.25 * length(shifts[found])), np.where(exact, nearest, found)
-    return SkinMatches(seeds[found], gaps, exact, skin.points[found], (everywhere @ bound)[found])
+    return SkinMatches(seeds[found], gaps, exact, nearest, skin.points[found], (everywhere @ bound)[found])
 
 
 def after_themselves(mixes: sparse.csr_array) -> sparse.csr_array:

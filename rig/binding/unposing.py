@@ -21,7 +21,7 @@ from beastwright.rig.binding.patches import Patches, patch, stacked
 from beastwright.rig.binding.webs import find_webs, patched, patched_order, patched_sources
 from beastwright.rig.binding.weight_transfer import SolvedCopy, weights_in_pose
 from beastwright.rig.quaternions import from_rotvec, inverse, matrices, multiply, rotate, swing
-from beastwright.rig.skeleton import Skeleton, WorldPose
+from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skin_weights import Weights, heat_solver, laplacian
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
@@ -41,12 +41,12 @@ class Unposed(NamedTuple):
     """These triangles joined limbs that have parted, and the patches replace them."""
     patches: Patches
 
-    def applied(self, sculpted: MeshAsset, skeleton: Skeleton, pose: WorldPose, weights: Weights) -> MeshAsset:
+    def applied(self, sculpted: MeshAsset, pose: WorldPose, weights: Weights) -> MeshAsset:
         """Normals, tangents and shape keys turn with the surface."""
         carried = patched(replace(sculpted, positions=self.positions), self.webs, self.patches)
         if sculpted.normals is None and sculpted.tangents is None and not sculpted.morphs:
             return carried
-        turns, before = _blended(skeleton, pose, weights)[0], sculpted.smooth_normals()
+        turns, before = _blended(weights, inverse(pose.rotations)), sculpted.smooth_normals()
         tilts = swing(rotate(turns, before[patched_sources(sculpted, self.patches)]), carried.smooth_normals())
         frames = matrices(multiply(from_rotvec(tilts), turns))
         return replace(carried.moved(np.pad(frames, ((0, 0), (0, 0), (0, 1)))), positions=carried.positions)
@@ -64,10 +64,9 @@ class Unposed(NamedTuple):
 def unpose(guide: SkinnedMesh, pose: WorldPose, sculpted: MeshAsset) -> tuple[Weights, Unposed]:
     """`sculpted` lies where `guide` does in this pose. The weights are those of the patched mesh."""
     weights, copy = weights_in_pose(guide, pose, sculpted)
-    turns, shifts = _blended(guide.skeleton, pose, weights)
-    positions = rotate(turns, sculpted.positions) + shifts + copy.to_mesh @ _relaxation(guide.skeleton, pose, copy)
+    frames = (copy.to_mesh @ _frames(guide, pose, copy).reshape(-1, 12)).reshape(-1, 3, 4)
+    positions = np.einsum("vij,vj->vi", frames[..., :3], sculpted.positions) + frames[..., 3]
     table = weights.table(len(guide.skeleton.names))
-    positions[:, 1] -= table @ _hovering(guide, weights, positions, sculpted.faces)
     spread = positions + spreading(guide, positions, table) if len(copy.contacts) else positions
     webs, loops = find_webs(sculpted, spread, copy.contacts)
     positions, patches, inner = patch(guide, loops, positions, spread, np.delete(sculpted.faces, webs, axis=0), weights)
@@ -76,21 +75,29 @@ def unpose(guide: SkinnedMesh, pose: WorldPose, sculpted: MeshAsset) -> tuple[We
     return weights.taking(patched_order(sculpted, patches)), as_stored
 
 
-def _blended(skeleton: Skeleton, pose: WorldPose, weights: Weights) -> tuple[Floats, Floats]:
-    """Return each vertex's rotation (v, 4) to the bind pose, and the translation (v, 3) that follows it."""
-    real = inverse(pose.rotations)
-    dual = multiply(np.pad(skeleton.positions - rotate(real, pose.positions), ((0, 0), (0, 1))), real) / 2
+def _blended(weights: Weights, quaternions: Floats) -> Floats:
+    """Blend the joints' rotations (j, 4) or dual quaternions (j, 8) into one of unit length for each vertex."""
+    real = quaternions[:, :4]
     signs = np.where(real @ real.T < 0, -1, 1)[weights.joints[:, :1], weights.joints]
-    blend = Weights(weights.joints, weights.values * signs).table(len(real)) @ np.hstack([real, dual])
-    blend /= np.sqrt(dot(blend[:, :4], blend[:, :4]))[:, None]
-    return blend[:, :4], 2 * multiply(blend[:, 4:], inverse(blend[:, :4]))[:, :3]
+    blend: Floats = Weights(weights.joints, weights.values * signs).table(len(real)) @ quaternions
+    return blend / np.sqrt(dot(blend[:, :4], blend[:, :4]))[:, None]
 
 
-def _relaxation(skeleton: Skeleton, pose: WorldPose, copy: SolvedCopy) -> Floats:
-    """Return how far each point of the copy moves from where the dual quaternions put it, in metres."""
-    turns, shifts = _blended(skeleton, pose, copy.weights)
-    points = copy.points * copy.size
-    carried, (stiffness, areas) = rotate(turns, points) + shifts, laplacian(copy.points, copy.faces)
+def _frames(guide: SkinnedMesh, pose: WorldPose, copy: SolvedCopy) -> Floats:
+    """Return the rigid transform (n, 3, 4) that takes the surface round each point of the copy to the bind pose."""
+    skeleton, real, points = guide.skeleton, inverse(pose.rotations), copy.points * copy.size
+    dual = multiply(np.pad(skeleton.positions - rotate(real, pose.positions), ((0, 0), (0, 1))), real) / 2
+    turns, duals = np.hsplit(_blended(copy.weights, np.hstack([real, dual])), 2)
+    turned = rotate(turns, points)
+    carried = turned + 2 * multiply(duals, inverse(turns))[:, :3]
+    carried += _relaxation(copy, turns, carried)
+    carried[:, 1] -= copy.weights.table(len(real)) @ _hovering(guide, copy.weights, carried, copy.faces)
+    return np.dstack([matrices(turns), carried - turned])
+
+
+def _relaxation(copy: SolvedCopy, turns: Floats, carried: Floats) -> Floats:
+    """Return how far each point of the copy moves from where it has been `carried`, in metres."""
+    points, (stiffness, areas) = copy.points * copy.size, laplacian(copy.points, copy.faces)
     links = sparse.coo_array(sparse.triu(stiffness, 1))
     starts, ends = links.coords
     halfway = turns[starts] + turns[ends] * np.sign(dot(turns[starts], turns[ends]))[:, None]

@@ -54,7 +54,7 @@ def weights_in_pose(guide: SkinnedMesh, pose: WorldPose | None, asset: MeshAsset
     points, whole = decimate(fine, welded.faces, _MOST_SOLVED // 2) if large else (fine, welded.faces)
     matches, faces = match_skin(guide, pose, size, points, whole), whole
     if matches.exact.all():
-        weights = _as_weights(matches.weights)
+        weights = guide.weights.taking(matches.nearest)
         mixes = sparse.csr_array(sparse.eye_array(len(points)))
     else:
         if pose:
@@ -65,17 +65,12 @@ def weights_in_pose(guide: SkinnedMesh, pose: WorldPose | None, asset: MeshAsset
         mixes = _carriers(points, whole, (np.bincount(pieces, areas) < _LOOSE * areas.sum())[pieces] & ~matches.exact)
     if large:
         known, wanted = (_keys(*each) for each in ((points, whole), (fine, welded.faces)))
-        mixes = _between(known, wanted, matches.bound - matches.posed) @ mixes
+        mixes = _between(known, wanted, matches.bound - matches.posed if pose else None) @ mixes
     unmixed = mixes.nnz == len(points) == len(fine)
     spread = weights if unmixed else weights.mixed(mixes)
     uses, joined = (np.bincount(each.ravel(), minlength=len(points)) for each in (whole, faces))
     copy = SolvedCopy(size, points, faces, points[joined < uses] * size, weights, mixes[welded.points])
     return spread.taking(welded.points), copy
-
-
-def _as_weights(table: sparse.csr_array) -> Weights:
-    """Each row is a whole row of `Weights.table`."""
-    return Weights(table.indices.reshape(table.shape[0], -1).astype(int), table.data.reshape(table.shape[0], -1))
 
 
 def _keys(points: Floats, faces: Ints) -> Floats:
@@ -103,7 +98,7 @@ def _between(known: Floats, wanted: Floats, travels: Floats | None = None, count
     """
     gaps, nearest = map(np.asarray, KDTree(known).query(wanted, count + 1, eps=0.1))
     shares, nearest = (1.001 - gaps[:, :-1] / (gaps[:, -1:] + 1e-12)) ** 2, nearest[:, :-1]
-    for column in range(1, count) if travels is not None and travels.any() else ():
-        assert travels is not None
-        shares[length(travels[nearest[:, column]] - travels[nearest[:, 0]]) > APART, column] = 0
+    if travels is not None:
+        for column in range(1, count):
+            shares[length(travels[nearest[:, column]] - travels[nearest[:, 0]]) > APART, column] = 0
     return barycentric_matrix(nearest, shares, len(known))

@@ -13,7 +13,7 @@ from beastwright.core.vectors import Floats, Ints, length, unit
 from beastwright.rig.importers.colours import linear_colours
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.mtl import MaterialReader
-from beastwright.rig.importers.obj_tables import AGAIN, Table, corners_in, directions_in, numbers_in
+from beastwright.rig.importers.obj_tables import AGAIN, LineTable, corners_in, directions_in, numbers_in
 from beastwright.rig.importers.omission_notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
 from beastwright.rig.importers.project_files import Project
 from beastwright.rig.importers.text_lines import statements
@@ -30,10 +30,10 @@ def read_obj(project: Project) -> MeshAsset | None:
     path = project.mesh
     ends_mid_line = _prescan(path)
     tables = {
-        "v": Table(path, "v", "three numbers", lambda texts: numbers_in(texts, 3, 6)),
-        "vt": Table(path, "vt", "one or two numbers", lambda texts: directions_in(texts, 1, 2)),
-        "vn": Table(path, "vn", "three numbers", lambda texts: directions_in(texts, 3, 3)),
-        "f": Table(path, "f", "three or more vertex numbers, from 1", corners_in),
+        "v": LineTable(path, "v", "three numbers", lambda texts: numbers_in(texts, 3, 6)),
+        "vt": LineTable(path, "vt", "one or two numbers", lambda texts: directions_in(texts, 1, 2)),
+        "vn": LineTable(path, "vn", "three numbers", lambda texts: directions_in(texts, 3, 3)),
+        "f": LineTable(path, "f", "three or more vertex numbers, from 1", corners_in),
     }
     others: dict[str, list[tuple[int, str]]] = {"usemtl": [], "mtllib": [], "#MRGB": []}
     number, kind, rest = 0, "", ""

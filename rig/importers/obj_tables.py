@@ -18,7 +18,7 @@ _BATCH = 50_000  # lines parsed at once
 _NO_DIGITS = str.maketrans("", "", "-0123456789")
 
 
-class Table:
+class LineTable:
     """Collects the lines of one kind, and parses them into rows of numbers a batch at a time."""
 
     def __init__(self, path: Path, kind: str, needs: str, parse: Callable[[list[str]], NDArray[Any]]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from beastwright.app.window.modes.bind.pages import Page
+from beastwright.app.window.modes.bind.pages import BindPage
 from beastwright.core import Pool
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.rigged_body import build_rigged_body
@@ -44,7 +44,7 @@ def test_a_joint_is_dragged_cancelled_dropped_and_undone(artist):
     view.lifted.emit()
     first, paint = artist.document.pool.creature(1), controller.bound.paint
 
-    qtbot.mouseClick(mode.panel.tabs[Page.JOINTS], LEFT)
+    qtbot.mouseClick(mode.panel.tabs[BindPage.JOINTS], LEFT)
     view.frame(Camera(yaw=1.3, pitch=0.5))
     skeleton, before, picture = view.handles.skeleton, view.joint_positions, view.grabFramebuffer()
     elbow, twin = (skeleton.names.index(f"leg2_fore_{side}") for side in "LR")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from beastwright.app.cli import main
-from beastwright.app.window.modes.bind.pages import Page
+from beastwright.app.window.modes.bind.pages import BindPage
 from beastwright.core import Pool
 from beastwright.core.creature import save_creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
@@ -56,7 +56,7 @@ def test_the_bind_view_lists_the_plinth_and_keeps_paint_when_it_is_removed(artis
     controller, scenery = mode.controller, mode.panel.scenery
     mode.take_mesh(figure.resolve(), ImportOptions(up="+y", facing="+z"))
     artist.until(lambda: controller.showing_mesh and not controller.busy)
-    mode.panel.tabs[Page.SCENERY].click()
+    mode.panel.tabs[BindPage.SCENERY].click()
     [row] = [row for row in scenery.rows if row.isVisible()]
     assert row.choice.accessibleName() == "Plinth, 188 triangles"
     assert greenness(mode.viewport) > 0.02
@@ -73,7 +73,7 @@ def test_the_bind_view_lists_the_plinth_and_keeps_paint_when_it_is_removed(artis
     painted = weights()
     assert not np.allclose(painted, automatic)
     controller.set_brush(False)
-    mode.panel.tabs[Page.SCENERY].click()
+    mode.panel.tabs[BindPage.SCENERY].click()
     row.choice.select("removed")
     row.choice.activated.emit(row.choice.currentIndex())
     artist.until(lambda: not controller.busy and not controller.result.model.scenery)

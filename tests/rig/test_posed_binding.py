@@ -17,6 +17,7 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
 from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.skin.mesh import sample_surface
 from beastwright.core.vectors import dot, length
+from beastwright.rig.binding import weight_transfer
 from beastwright.rig.binding.binding import bind, open_bound
 from beastwright.rig.binding.joint_edits import with_joint_at, with_joints_reset
 from beastwright.rig.binding.painted_weights import pack_paint, painted
@@ -99,6 +100,17 @@ def test_the_command_finds_the_pose_and_the_mesh_walks(lying, capsys):
     glb = Glb("a.glb")
     assert khronos_problems(["a.glb"]) == {}
     assert stretched(glb.attribute("POSITION"), skinned_frames(glb, "walk_loop")[1][::6], glb.faces) < 0.01
+
+
+@pytest.mark.slow
+def test_a_large_mesh_stands_up_alike_through_a_coarse_copy(lying, monkeypatch):
+    creature, binding = lying
+    monkeypatch.setattr(weight_transfer, "_MOST_SOLVED", 4 * len(binding.asset.faces) - 100)
+    finer = asset_of(*trimesh.remesh.subdivide(binding.asset.positions, binding.asset.faces))
+    carried = bind(WOLF.genome, finer, UPRIGHT, animation=creature.animation).unposed.positions[
+        : binding.asset.own_count
+    ]
+    assert np.percentile(length(carried - binding.unposed.positions), 95) < 0.015 * SIZE
 
 
 def test_a_mesh_in_the_bind_pose_is_not_changed_by_the_creatures_sculpt_pose(standing):

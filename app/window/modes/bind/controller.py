@@ -13,7 +13,7 @@ from beastwright.app.tasks import mesh_binding
 from beastwright.app.tasks.mesh_binding import BindResult, JointMove
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.bind.bind_request import BindRequest
-from beastwright.app.window.modes.bind.pages import Page
+from beastwright.app.window.modes.bind.pages import BindPage
 from beastwright.app.window.services.background_job import Job
 from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
@@ -45,7 +45,7 @@ class BindController(QObject):
         self.context, self.view = context, view
         self.creature: int | None = None
         self.result: BindResult | None = None
-        self.page = Page.PLACEMENT
+        self.page = BindPage.PLACEMENT
         self.brush, self.painting = WeightBrush(), False
         self.clip: str | None = None
         self.fraction = 0.0
@@ -88,7 +88,7 @@ class BindController(QObject):
             self.creature = creature_id
             self.result = self._generated_model = self._opened = self._job = None
             self.brush, self.painting, self.clip = replace(self.brush, joint=1), False, None
-            self.page = Page.PLACEMENT
+            self.page = BindPage.PLACEMENT
             self._show()
 
     def refresh(self) -> None:
@@ -143,9 +143,11 @@ class BindController(QObject):
             self._run_task(creature, "Rebinding the mesh", len(bound.asset), task, keep, editing=True)
             self._show()
 
-    def set_page(self, page: Page) -> None:
+    def set_page(self, page: BindPage) -> None:
         self.page = page
-        if self.context.geometry != "mesh" and (page is Page.JOINTS or (page is Page.WEIGHTS and self.painting)):
+        if self.context.geometry != "mesh" and (
+            page is BindPage.JOINTS or (page is BindPage.WEIGHTS and self.painting)
+        ):
             self.context.set_geometry("mesh")
         self._show()
 
@@ -158,7 +160,7 @@ class BindController(QObject):
 
     def set_brush(self, painting: bool | None = None, **changes: Any) -> None:
         self.brush, self.painting = replace(self.brush, **changes), self.painting if painting is None else painting
-        self.set_page(Page.WEIGHTS if self.painting else self.page)
+        self.set_page(BindPage.WEIGHTS if self.painting else self.page)
 
     def test_pose(self, clip: str | None, fraction: float, live: bool = False) -> None:
         self.clip, self.fraction = clip, fraction
@@ -236,8 +238,8 @@ class BindController(QObject):
         names = result.model.rig.skeleton.names
         self.result, self._weights = result, painted(result.automatic, result.bound.paint, names, result.paint_numbers)
         self.brush = replace(self.brush, joint=min(self.brush.joint, len(names) - 2))
-        if self.page is Page.SCENERY and not result.pieces:
-            self.page = Page.PLACEMENT
+        if self.page is BindPage.SCENERY and not result.pieces:
+            self.page = BindPage.PLACEMENT
         if result.painter:
             self.view.reweigh(result.model, self._weights)
 
@@ -247,9 +249,9 @@ class BindController(QObject):
 
     def _show(self) -> None:
         view, result = self.view, self.result if self.context.geometry == "mesh" else None
-        jointing = self.page is Page.JOINTS and result is not None
+        jointing = self.page is BindPage.JOINTS and result is not None
         model = (result.sculpt_model if jointing else result.model) if result else self._generated_model
-        reopening = view.handles is not None and self.page is Page.JOINTS and self.busy and not self.result
+        reopening = view.handles is not None and self.page is BindPage.JOINTS and self.busy and not self.result
         if (model or self.creature is None) and model is not view.model and not reopening:
             view.show_handles(None)
             view.swap(model)
@@ -262,7 +264,7 @@ class BindController(QObject):
             view.refit()
         view.set_waiting(self.busy)
         painter = result and result.painter
-        brushing = self.painting and self.page is Page.WEIGHTS and self.showing_mesh and painter
+        brushing = self.painting and self.page is BindPage.WEIGHTS and self.showing_mesh and painter
         view.set_render_options(replace(view.render_options, weights=self.brush.joint if brushing else None))
         size = painter.size / result.model.metres if result and painter else 1
         view.set_radius(self.brush.radius * size if brushing else None)

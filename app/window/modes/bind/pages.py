@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Page(StrEnum):
+class BindPage(StrEnum):
     PLACEMENT = "Placement"
     SCENERY = "Scenery"
     JOINTS = "Joints"
@@ -11,8 +11,8 @@ class Page(StrEnum):
 
 
 PAGE_TIPS = {
-    Page.PLACEMENT: "Correct which way round the mesh is, its size and its pose.",
-    Page.SCENERY: "Choose which pieces of the mesh are bound, left standing or removed.",
-    Page.JOINTS: "Drag the creature's joints into place in the mesh.",
-    Page.WEIGHTS: "Paint how much each bone moves the mesh.",
+    BindPage.PLACEMENT: "Correct which way round the mesh is, its size and its pose.",
+    BindPage.SCENERY: "Choose which pieces of the mesh are bound, left standing or removed.",
+    BindPage.JOINTS: "Drag the creature's joints into place in the mesh.",
+    BindPage.WEIGHTS: "Paint how much each bone moves the mesh.",
 }

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from beastwright.app.tasks.mesh_binding import BindResult
 from beastwright.app.window.modes.bind.controller import BindController
 from beastwright.app.window.modes.bind.import_options import ImportOptionsForm
-from beastwright.app.window.modes.bind.pages import PAGE_TIPS, Page
+from beastwright.app.window.modes.bind.pages import PAGE_TIPS, BindPage
 from beastwright.app.window.modes.bind.scenery_list import SceneryList
 from beastwright.app.window.widgets.basic import (
     ComboBox,
@@ -65,7 +65,7 @@ class BindPanel(QWidget):
         self.tabs = {page: _toggle(page, tip, partial(controller.set_page, page)) for page, tip in PAGE_TIPS.items()}
         self._tab_row, self._posing = spread(*self.tabs.values()), _group(self._posing_rows())
         rows: list[list[QWidget]] = [self._placing_rows(), [self.scenery], self._joint_rows(), self._painting_rows()]
-        self._pages = dict(zip(Page, map(_group, rows), strict=True))
+        self._pages = dict(zip(BindPage, map(_group, rows), strict=True))
         area = scrolling_stack(self._invitation, self.notes, *self._pages.values(), spacing=3)
         files = spread(button(actions["bind_file"]), button(actions["unbind"]))
         stack(self, self._name, files, self._tab_row, area, self._posing, spacing=6, growing=area)
@@ -165,9 +165,9 @@ class BindPanel(QWidget):
             sentences.append(f"Point here for {len(notes) - _NOTES_SHOWN:,} more.")
         self.notes.setText(" ".join(sentences))
         self.notes.setToolTip("".join(f"<p>{escape(note)}</p>" for note in notes))
-        self.notes.setVisible(bool(self.notes.text()) and controller.page is Page.PLACEMENT)
+        self.notes.setVisible(bool(self.notes.text()) and controller.page is BindPage.PLACEMENT)
         self._tab_row.setVisible(bool(bound))
-        shown_groups = self._pages[controller.page], None if controller.page is Page.JOINTS else self._posing
+        shown_groups = self._pages[controller.page], None if controller.page is BindPage.JOINTS else self._posing
         for group in (*self._pages.values(), self._posing):
             group.setVisible(bool(bound) and group in shown_groups)
             group.setEnabled(bool(result) and not controller.busy)
@@ -208,7 +208,7 @@ class BindPanel(QWidget):
         self.pose.set_items({None: guess, "": "Bind pose"} | {name: name for name in self._controller.pose_names})
         self.pose.select(options.pose)
         self.retopologise.setChecked(options.retopologise)
-        self.tabs[Page.SCENERY].setVisible(bool(result.pieces))
+        self.tabs[BindPage.SCENERY].setVisible(bool(result.pieces))
         self.scenery.show_pieces(result.pieces, options.scenery)
         self.reset.setEnabled(bool(result.genome.joint_offsets or (pose and pose.edited)))
         self._brush.setEnabled(result.painter is not None)
