@@ -40,9 +40,9 @@ def extremities_of(solid: Solid) -> list[Extremity]:
     def graph(weights: Floats) -> csr_array:
         return csr_array((weights, (starts, ends)), shape=(len(cells), len(cells)))
 
-    distances = dijkstra(graph(spans), directed=False, indices=core)
+    distances = dijkstra(graph(spans), directed=False, indices=[core])[0]
     centred = graph(spans / (depths[starts] + depths[ends]) ** 2)
-    before = dijkstra(centred, directed=False, indices=core, return_predecessors=True)[1]
+    before = dijkstra(centred, directed=False, indices=[core], return_predecessors=True)[1][0]
     found = []
     for prominence, tip in _peaks(distances, starts, ends)[:_MOST]:
         path = [tip]

@@ -33,7 +33,7 @@ _OF_THE_STANCE = re.compile(r".*\.(arch|pitch|curl|sprawl|crouch)")
 _LOCAL = re.compile(r"(?:(head|neck)|tail|(?:leg|arm|wing|fin|tentacle)\.\d)(?=\.|$)")
 _HOLDS_THE_TORSO = re.compile(r"leg\.\d\.(length|place|sprawl|crouch)")
 _NUDGE = 0.04
-_JUMP = 5.0  # A shape that moves faster than this against its own size and the spine's has been rearranged.
+_JUMP = 5.0  # A shape that moves faster than this many lengths of the spine has been rearranged.
 _RATIO_SPREAD, _SEGMENT_SPREAD, _OTHER_SPREAD = 0.3, 0.2, 0.25
 _SPREADS = {"tail.length": 0.6, "tail.width": 0.35, "neck.length": 0.4, "tail.pitch": 0.4, "tail.curl": 0.6}
 
@@ -92,10 +92,11 @@ def gene_slopes(genes: Genes, proxy: ProxyBody, keys: list[str]) -> GeneSlopes:
         }
         others, moved = _relative(proxy_of(moved_genes(genes, nudges)))
         for name, joints in proxy.skeleton.chains.items():
-            if key := build.get("") or build.get(limbs[name]):
+            if key := build.get("", build.get(limbs[name], "")):
                 steps[joints, :, keys.index(key)] = _slope(moved[joints] - offsets[joints], nudges[key])
         for piece, other in others.items():
-            if (key := build.get("") or build.get(limbs[piece[0]])) and other.shape == np.shape(pieces.get(piece)):
+            key = build.get("", build.get(limbs[piece[0]], ""))
+            if key and piece in pieces and other.shape == pieces[piece].shape:
                 slopes[piece][..., keys.index(key)] = _slope(other - pieces[piece], nudges[key])
     return GeneSlopes(keys, slopes, steps)
 
@@ -126,7 +127,7 @@ def _limb_of(key: str) -> str:
 
 
 def _slope(change: Floats, nudge: float) -> Floats:
-    return change * (np.abs(change).max() < _JUMP * _NUDGE) / math.expm1(nudge)
+    return change * bool(np.abs(change).max() < _JUMP * _NUDGE) / math.expm1(nudge)
 
 
 def _relative(proxy: ProxyBody) -> tuple[Pieces, Floats]:

@@ -101,7 +101,7 @@ class Kinematics:
         return np.asarray(np.clip(angles, *self.limits))
 
     def frames(self, angles: Floats) -> Frames:
-        each = np.zeros(3 * len(self._parents))
+        each: Floats = np.zeros(3 * len(self._parents))
         each[self.hinges] = self.shares @ angles
         each = each.reshape(-1, 3, 1, 1)
         turns = np.eye(3) + np.sin(each) * self._crossing + (1 - np.cos(each)) * self._squared
@@ -129,14 +129,14 @@ class Kinematics:
 
     def stiffness(self, symmetry: float) -> Floats:
         """Return the matrix (a, a) of a quadratic cost on the angles, which holds the two sides alike by `symmetry`."""
-        rows = np.zeros((3 * len(self.rig.controls), len(self.slots)))
+        rows: Floats = np.zeros((3 * len(self.rig.controls), len(self.slots)))
         rows[self.slots] = np.diag(1 / self.spreads)
         rows = rows.reshape(-1, 3, len(self.slots))
         used = np.unique(self.slots // 3)
         kinks = (rows[self._neighbours[:, 0]] - rows[self._neighbours[:, 1]]).reshape(-1, len(self.slots))
         twins = [twin(self.rig, number) for number in used]
         unlike = (rows[used] + MIRROR[:, None] * rows[twins]).reshape(-1, len(self.slots))
-        return np.diag(self.spreads**-2) + _SMOOTHNESS * kinks.T @ kinks + symmetry / 2 * unlike.T @ unlike
+        return np.asarray(np.diag(self.spreads**-2) + _SMOOTHNESS * kinks.T @ kinks + symmetry / 2 * unlike.T @ unlike)
 
 
 def _limits(control: Control) -> Floats:

@@ -9,6 +9,7 @@ from beastwright.core.anatomy.census import census
 from beastwright.core.animation import Animation, Pose
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.vectors import Floats
 
 SCULPT_POSE = "Sculpt"
 """A fitted creature has a pose of this name, in which it lies on the mesh."""
@@ -27,7 +28,7 @@ class Match(NamedTuple):
     reference: NDArray[np.bool_]
     body: NDArray[np.bool_]
     """These are the silhouettes (3, side, side) of the mesh and the posed skin, with their rows running up."""
-    bones: NDArray[np.float64]
+    bones: Floats
     """These are the ends (3, bones, 2, 2) of the main bones in each silhouette, in its pixels."""
 
     def __str__(self) -> str:

@@ -17,7 +17,7 @@ from beastwright.rig.fitting.surface import outside_of
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _POINTS, _SAMPLES = 900, 1200
-_FIRMNESS, _KNEES = (4e-5, 6e-6), (0.03, 0.008)  # These are for the first round and the last.
+_FIRST_ROUND, _LAST_ROUND = (4e-5, 0.03), (6e-6, 0.008)  # Each has a firmness of the prior, and a knee.
 
 
 class PoseFit(NamedTuple):
@@ -39,11 +39,11 @@ def refine_pose(
     bounds = kinematics.limits - kinematics.angles_of(values_of(rig, start))
     prior = Prior(zeros, kinematics.stiffness(0.0), bounds)
     state = State(zeros, np.zeros(0), 1 / surface.unit, start.positions[PELVIS] / surface.unit)
-    for firmness, knee in np.geomspace(*np.transpose([_FIRMNESS, _KNEES]), rounds).tolist():
+    for firmness, knee in np.geomspace(_FIRST_ROUND, _LAST_ROUND, rounds).tolist():
         posed = model.posed(state)
         state = step(model, state, posed, nearest_pulls(posed, surface, _POINTS, _SAMPLES, knee), prior, firmness)
     posed = model.posed(state)
-    pulls = nearest_pulls(posed, surface, _POINTS, _SAMPLES, _KNEES[1])
+    pulls = nearest_pulls(posed, surface, _POINTS, _SAMPLES, _LAST_ROUND[1])
     rotations, joints, *_ = kinematics.world_pose(state.angles, state.origin / state.scale)
     world_pose = start._replace(rotations=rotations, positions=joints)
     return PoseFit(

@@ -78,4 +78,4 @@ def _missed(target: Target, points: Floats) -> float:
 
 
 def _gaps(offsets: Floats, normals: Floats) -> Floats:
-    return np.maximum(np.abs(dot(offsets, normals)), length(offsets) - _SPACING)
+    return np.asarray(np.maximum(np.abs(dot(offsets, normals)), length(offsets) - _SPACING))

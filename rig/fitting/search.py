@@ -1,10 +1,11 @@
 """The coarse-to-fine search. Many creatures are posed briefly, and the best get other parts, and then genes."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from beastwright.rig.fitting.skin_fitting import Fitted, Skin, refined, reposed
 from beastwright.rig.fitting.starts import STARTS, candidate_of, starts_of
 from beastwright.rig.fitting.target import Target
 
+T = TypeVar("T")
+_Work = Generator[None, None, T]
+_Poser = Callable[[Iterable[Candidate]], _Work[list[Candidate]]]
 Mapper = Callable[..., Iterator[Any]]
 """A mapper is the built-in `map` or an executor's."""
 
@@ -38,52 +42,64 @@ def fit(target: Target, mapper: Mapper = map, archetype: str | None = None) -> I
 
     A named archetype keeps its limbs and heads.
     """
+    return filter(None, fit_in_small_steps(target, mapper, archetype))
+
+
+def fit_in_small_steps(target: Target, mapper: Mapper, archetype: str | None) -> Iterator[Match | None]:
+    """Also yield None after each task, which is a chance to cancel."""
+
+    def each(task: Callable[[Target, Candidate], T], candidates: Iterable[Candidate]) -> _Work[list[T]]:
+        results = []
+        for result in mapper(partial(task, target), candidates):
+            results.append(result)
+            yield None
+        return results
+
     first = map(candidate_of, starts_of(archetype.lower()) if archetype else STARTS)
-    ranked = sorted(mapper(partial(posed, target), first), key=_COST)
-    yield next(mapper(partial(_draft_match, target), ranked[:1]))
-    ranked = _with_other_limbs(target, ranked, mapper, keep_limbs=bool(archetype))
-    ranked = _with_other_ornaments(target, ranked, mapper)
-    yield next(mapper(partial(_draft_match, target), ranked[:1]))
-    ranked = sorted(mapper(partial(shaped, target), _best(ranked, *_SHAPED)), key=_COST)
-    yield next(mapper(partial(_draft_match, target), ranked[:1]))
-    best = min(mapper(partial(refined, target), _best(ranked, *_REFINED)), key=_final_cost).candidate
-    yield next(mapper(partial(_draft_match, target), [best]))
-    yield next(mapper(partial(_finished_match, target), [best]))
+    ranked = sorted((yield from each(posed, first)), key=_COST)
+    yield from mapper(partial(_draft_match, target), ranked[:1])
+    ranked = yield from _with_other_limbs(target, ranked, partial(each, posed), keep_limbs=bool(archetype))
+    ranked = yield from _with_other_ornaments(ranked, partial(each, posed))
+    yield from mapper(partial(_draft_match, target), ranked[:1])
+    ranked = sorted((yield from each(shaped, _best(ranked, *_SHAPED))), key=_COST)
+    yield from mapper(partial(_draft_match, target), ranked[:1])
+    best = min((yield from each(refined, _best(ranked, *_REFINED))), key=_final_cost).candidate
+    yield from mapper(partial(_draft_match, target), [best])
+    yield from mapper(partial(_finished_match, target), [best])
 
 
 def _best(ranked: Sequence[Candidate], most: int, margin: float) -> list[Candidate]:
     return [candidate for candidate in ranked[:most] if candidate.cost <= ranked[0].cost + margin]
 
 
-def _with_other_limbs(target: Target, ranked: Sequence[Candidate], mapper: Mapper, keep_limbs: bool) -> list[Candidate]:
+def _with_other_limbs(
+    target: Target, ranked: Sequence[Candidate], pose: _Poser, keep_limbs: bool
+) -> _Work[list[Candidate]]:
     """Replace each of the best candidates by the best of its variations."""
     families = []
     for parent in _best(ranked, *_RELIMBED):
         changed = (edited(parent, [edit]) for edit in ([] if keep_limbs else other_limbs(parent)))
         families.append([parent, *other_heads(target, parent), *filter(None, changed)])
-    results = mapper(partial(posed, target), [member for family in families for member in family])
-    best = [min(family[0], *(next(results) for _ in family), key=_COST) for family in families]
-    return sorted(best, key=_COST)
+    results = iter((yield from pose([member for family in families for member in family])))
+    return sorted((min(family[0], *islice(results, len(family)), key=_COST) for family in families), key=_COST)
 
 
-def _with_other_ornaments(target: Target, ranked: Sequence[Candidate], mapper: Mapper) -> list[Candidate]:
+def _with_other_ornaments(ranked: Sequence[Candidate], pose: _Poser) -> _Work[list[Candidate]]:
     """Try each change alone on the best candidates, and then together all those that helped."""
     parents = _best(ranked, *_DECORATED)
-    trials = [
-        [(edit, child) for edit in other_ornaments(parent) if (child := edited(parent, [edit]))] for parent in parents
-    ]
-    tried = [each for parent, own in zip(parents, trials, strict=True) for each in (parent, *(c for _, c in own))]
-    results, singles, together = mapper(partial(posed, target), tried), [], []
+    trials = [[(edit, child) for edit in other_ornaments(each) if (child := edited(each, [edit]))] for each in parents]
+    families = [[parent, *(child for _, child in own)] for parent, own in zip(parents, trials, strict=True)]
+    results = iter((yield from pose([member for family in families for member in family])))
+    singles, together = [], []
     for parent, own in zip(parents, trials, strict=True):
-        unchanged, *changed = (next(results) for _ in range(1 + len(own)))
+        unchanged, *changed = islice(results, 1 + len(own))
         helpful: list[Edit] = []
-        for index in np.argsort([each.cost for each in changed], kind="stable").tolist():
-            edit = own[index][0]
-            if changed[index].cost < unchanged.cost and not any(edit.clashes(other) for other in helpful):
+        for child, (edit, _) in sorted(zip(changed, own, strict=True), key=lambda pair: pair[0].cost):
+            if child.cost < unchanged.cost and not any(edit.clashes(other) for other in helpful):
                 helpful.append(edit)
         singles.append(min(parent, unchanged, *changed, key=_COST))
         together.append(edited(unchanged, helpful) or unchanged)
-    best = [min(pair, key=_COST) for pair in zip(singles, mapper(partial(posed, target), together), strict=True)]
+    best = [min(pair, key=_COST) for pair in zip(singles, (yield from pose(together)), strict=True)]
     return sorted([*best, *ranked[len(parents) :]], key=_COST)
 
 

@@ -16,6 +16,7 @@ from beastwright.rig.fitting.target import Target
 _COPYING_ROUNDS, _COPYING_FIRMNESS, _COPYING_REACH = 5, 3e-6, 1.0
 _CYCLES = ((0.5, 0.02, 0.5), (0.3, 0.012, 0.15), (0.0, 0.01, 0.0))
 """In each cycle the genes have a reach, the gaps a knee, and the joints a weight toward their stretched places."""
+_LEAST_HOLD = 0.15  # The tips of the limbs are always drawn to their extremities with this weight.
 _ROUNDS, _FIRMNESS = 5, 4e-6
 
 
@@ -45,7 +46,7 @@ def shaped(target: Target, candidate: Candidate) -> Candidate:
         for _ in range(_ROUNDS):
             now = model.posed(state)
             tips = goal_pulls(built.limbs, candidate.goals, target.extremities, now, 0.0)
-            tips = tips._replace(weights=tips.weights * held)
+            tips = tips._replace(weights=tips.weights * max(held, _LEAST_HOLD))
             pulls = joined(nearest_pulls(now, target.surface, POINTS, SAMPLES, knee), tips, holds)
             state = step(model, state, now, pulls, prior, _FIRMNESS)
     found = built.scored(state._replace(amounts=built.resumed().amounts), candidate.goals)

@@ -1,5 +1,6 @@
 """Compares a posed skin with a mesh from the side, the front and the top."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -58,7 +59,7 @@ class Silhouettes(NamedTuple):
 
     def rims(self, positions: Floats, normals: Floats, masks: Masks) -> list[Ints]:
         """Return the vertices that lie on the outline in each view, given the mesh's fine masks."""
-        found = []
+        found: list[Ints] = []
         for view, mask in zip(VIEWS, masks, strict=True):
             grazing = np.flatnonzero(length(normals @ view.T) > 0.6)
             beyond = self._pixels(positions[grazing], view) + 2.5 * unit(normals[grazing] @ view.T)
@@ -68,7 +69,7 @@ class Silhouettes(NamedTuple):
             found.append(grazing[outer[np.unique(squares, return_index=True)[1]]])
         return found
 
-    def pulls(self, points: Floats, normals: Floats, rims: list[Ints]) -> Pulls:
+    def pulls(self, points: Floats, normals: Floats, rims: Sequence[Ints]) -> Pulls:
         """Draw the rims to the outlines, and the outermost points to the sides of the box."""
         axes = np.vstack([np.eye(3), np.eye(3)])
         ends = np.r_[points.argmin(axis=0), points.argmax(axis=0)]
@@ -103,7 +104,7 @@ class Silhouettes(NamedTuple):
         rows, columns = rows[order], columns[order]
         steps = np.mgrid[-3:4, -3:4].reshape(2, -1).T
         around = mask[rows[:, None] + steps[:, 0], columns[:, None] + steps[:, 1]]
-        outward = unit(-(around * np.exp(-dot(steps, steps) / 8)) @ steps[:, ::-1])
+        outward = unit(np.where(around, -np.exp(-dot(steps, steps) / 8), 0.0) @ steps[:, ::-1])
         return ((np.column_stack([columns, rows]) + 0.5) / _FINE - PIXELS / 2) * self.pixel, outward
 
 

@@ -62,12 +62,12 @@ def stretches(proxy: ProxyBody, kinematics: Kinematics) -> Stretches:
         return each.reshape(*vectors.shape, -1)
 
     steps = stretched(skeleton.offsets[:, None], np.maximum(skeleton.parents, 0))[:, 0]
-    joints = np.tensordot(kinematics.ancestors, steps, 1)
+    moves = np.tensordot(kinematics.ancestors, steps, 1)
     local = proxy.ellipsoids.copy()
     local[:, 0] -= skeleton.positions[proxy.bones]
     ellipsoids = stretched(local, proxy.bones)
-    ellipsoids[:, 0] += joints[proxy.bones]
+    ellipsoids[:, 0] += moves[proxy.bones]
     each = np.eye(3) + _ROUNDNESS * np.outer((1, 0, -1), (1, 0, -1))
     firmness = 1 / np.ravel(list(spreads.values()))
     stiffness = np.kron(np.eye(len(members)), each) * np.outer(firmness, firmness)
-    return Stretches(list(members), Changes(ellipsoids, joints), stiffness)
+    return Stretches(list(members), Changes(ellipsoids, moves), stiffness)

@@ -28,7 +28,7 @@ class Solid(NamedTuple):
     step: float
 
     def holds(self, points: Floats) -> NDArray[np.bool_]:
-        return self.filled[*np.rint((points - self.corner) / self.step).astype(int).T]
+        return np.asarray(self.filled[*np.rint((points - self.corner) / self.step).astype(int).T])
 
 
 @dataclass(frozen=True, eq=False)

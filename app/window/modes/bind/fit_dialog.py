@@ -94,11 +94,11 @@ class FitDialog(QDialog):
         path, import_options, scheduler = self._path, self._import_options, self._context.scheduler
         archetype = self.archetype.currentData()
 
-        def steps() -> Iterator["Subject | Match"]:
-            from beastwright.rig.fitting.search import fit
+        def steps() -> Iterator["Subject | Match | None"]:
+            from beastwright.rig.fitting.search import fit_in_small_steps
 
             yield (subject := scheduler.submit(mesh_fitting.read_subject, path, import_options).result())
-            yield from fit(subject.target, scheduler.map, archetype)
+            yield from fit_in_small_steps(subject.target, scheduler.map, archetype)
 
         self._stop()
         self.match, self._subject, self._job = None, None, None
