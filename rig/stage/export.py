@@ -20,7 +20,7 @@ from beastwright.rig.animation.clip_library import SampledClip
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export_data import SkinData
 from beastwright.rig.exporters.export_mesh import build_export_meshes
-from beastwright.rig.exporters.gltf import GltfWriter
+from beastwright.rig.exporters.gltf_writer import GltfWriter
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.stage.animate_agents import animate_agent

@@ -23,7 +23,7 @@ from beastwright.rig.binding.binding import bind, open_bound
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export import write_export
 from beastwright.rig.exporters.export_mesh import build_export_meshes
-from beastwright.rig.exporters.gltf import GltfWriter
+from beastwright.rig.exporters.gltf_writer import GltfWriter
 from beastwright.rig.importers.read_mesh import read_mesh
 from tests.support import build_cache
 from tests.support.creatures import edited
