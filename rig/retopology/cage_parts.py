@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.skin.cage.builder import PART, REGION, FaceRegion, Surface
+from beastwright.core.skin.cage.builder import PART, REGION, TINTING, FaceRegion, Surface
 from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.morphs.eyes import SeatedEye, seated_eyes
 from beastwright.rig.retopology.rays import Mask
@@ -18,6 +18,8 @@ class CageParts(NamedTuple):
     """These are the lining of the mouths, with the teeth and tongues."""
     lips: Mask
     lids: Mask
+    rims: Mask
+    """These are the dark edges of the lids."""
     eyeballs: Mask
     eyes: tuple[SeatedEye, ...]
 
@@ -43,4 +45,6 @@ def parts_of(cage: Cage) -> CageParts:
     in_mouth &= skin | np.isin(quads.table[:, PART], jaws)  # Whiskers and tusks have the material of teeth.
     mouth = in_mouth | np.isin(regions, (FaceRegion.INNER_LIP, FaceRegion.CAVITY))
     eyes = tuple(seated_eyes(quads).values())
-    return CageParts(skin, mouth, regions == FaceRegion.LIP_EDGE, regions == FaceRegion.LID, eyeballs, eyes)
+    lids = regions == FaceRegion.LID
+    rims = lids & (quads.table[:, TINTING] > 0.5)
+    return CageParts(skin, mouth, regions == FaceRegion.LIP_EDGE, lids, rims, eyeballs, eyes)

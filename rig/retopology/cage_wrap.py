@@ -7,13 +7,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import ChainType
+from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.simplify.polygon_mesh import mirror_vertices
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot
 from beastwright.rig.retopology.cage_parts import CageParts, parts_of
 from beastwright.rig.retopology.eyes import eye_landmarks, with_round_eyes
-from beastwright.rig.retopology.misfits import misfits
+from beastwright.rig.retopology.misfits import left_out, misfits, pressed
 from beastwright.rig.retopology.mouths import carried_inside, with_jaws_as_sculpted, with_teeth_hidden
-from beastwright.rig.retopology.ornaments import likely_ornaments, matched_ornaments, ornament_groups, undistorted
+from beastwright.rig.retopology.ornaments import likely_ornaments, matched_ornaments, ornament_groups
 from beastwright.rig.retopology.quad_graph import QuadGraph
 from beastwright.rig.retopology.rays import Mask
 from beastwright.rig.retopology.registration import Registration, Stage
@@ -34,9 +35,9 @@ _FINE = (
     Stage(stiffness=0.005, reach=0.012, facing=0.004, sliding=0.2, rounds=3, every=2),
 )
 _FLATTENED_FROM = 1  # Until this fine stage, skin that stands off the sculpt may yet find its place.
-_IN_THE_OPEN = 0.6  # Skin in the open sees this fraction of the sky.
 _EYE_RIGIDITY, _ORNAMENT_RIGIDITY = 8.0, 3.0
 _JAWS_APART = 0.03  # In an open mouth, the other jaw counts as further off by this fraction of the size.
+_IN_THE_WAY = 0.01  # This is a fraction of the skin's area.
 _SYMMETRIC = 0.002  # A symmetric sculpt is on average within this fraction of its size of its mirror image.
 
 
@@ -51,6 +52,8 @@ class CageWrap(NamedTuple):
     """The sculpt lacks this skin, such as an ear, which now lies flat on the sculpt."""
     unmatched: Mask
     """The sculpt lacks this skin too, but there is so much of it that it keeps its shape."""
+    hidden: Mask
+    """The pose hides or squashes this skin, so the sculpt says little about its shape in other poses."""
 
 
 def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, sculpt: Sculpt) -> CageWrap:
@@ -58,56 +61,74 @@ def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, sculpt: Sculpt) -> CageW
     quads, parts, samples = cage.cage.quads, parts_of(cage.cage), sculpt.samples
     skin_matrices, stitches = with_jaws_as_sculpted(cage, parts, skin_matrices, samples)
     graph, rest = QuadGraph(quads.quads, len(quads.table)), cage.weights.deform(cage.mesh.positions, skin_matrices)
-    plain, groups, lidless = ~parts.ornaments, ornament_groups(quads.table, graph.pieces), np.zeros(graph.count, bool)
-    for eye in parts.eyes:
-        lidless[eye.ball] = not len(eye.lids)
-    exposed = graph.exposed(rest, plain)
-    registration = Registration(
-        graph,
-        rest,
-        sculpt.size,
-        visible=exposed & plain,
-        pulled=(parts.skin & ~parts.lids) | parts.ornaments | lidless,
-        rigidity=np.where(
-            graph.grown(parts.lids) | lidless, _EYE_RIGIDITY, 1 + (_ORNAMENT_RIGIDITY - 1) * parts.ornaments
-        ),
-        links=np.vstack([stitches, _roots(graph, rest, parts)]),
-        mirrors=_mirrors(rest, samples, sculpt.size),
+    absent, face = left_out(graph, rest, parts.skin, samples, sculpt.size), graph.grown(parts.carried | parts.lips, 2)
+    hidden = pressed(graph, cage.mesh.positions, cage.weights.blend(skin_matrices), parts.skin)
+    hidden = graph.grown(hidden & ~face) & ~face
+    registration, groups = (
+        _registration(graph, rest, parts, stitches, absent, sculpt),
+        ornament_groups(quads.table, graph.pieces),
     )
-    rough = registration.run(rest, samples, _ROUGH)
+    rough, areas = registration.run(rest, samples, _ROUGH), graph.areas(rest)
     likely = likely_ornaments(registration, rough, parts, groups, samples)
-    for _ in range(2):  # An ornament that bends out of shape has taken another's place, so it is tried without.
+    for _ in range(2):  # Large ornaments that fail have kept the skin from its place, so it is wrapped again.
         tried = likely
-        registration = replace(registration, visible=graph.exposed(rest, plain | tried) & (plain | tried))
-        points = registration.run(rough, samples, _COARSE)
-        if ((likely := tried & undistorted(registration, points, parts, groups)) == tried).all():
+        shaped, points = _coarsely(cage.cage, registration, rough, parts, tried, sculpt)
+        covered = graph.grown(graph.exposed(points, parts.skin) & ~graph.exposed(points, ~parts.ornaments | tried))
+        free = parts.skin & ~(graph.grown(parts.carried | parts.lips) | hidden | covered | absent)
+        points, flattened, unmatched = _closely(shaped, points, free, samples)
+        likely = matched_ornaments(shaped, points, parts, groups, tried, samples)
+        if areas[tried & ~likely].sum() < _IN_THE_WAY * areas[parts.skin].sum():
             break
-    if pinned := eye_landmarks(cage.cage, graph, with_round_eyes(rest, points, parts), parts, sculpt):
-        registration = replace(registration, pinned=pinned)
-        points = registration.run(points, samples, _COARSE[1:])
-    uncovered = graph.exposed(points, plain | tried) & (parts.skin | tried)
-    registration = replace(
-        registration, visible=registration.visible | uncovered, pulled=registration.pulled & ~parts.mouth
-    )
-    points = registration.run(points, samples, _MIDDLE)
-
-    # Skin that only the pose hides, as a sitting thigh hides the belly, keeps its shape for other poses.
-    pressed = graph.grown(~exposed & graph.exposed(cage.mesh.positions, plain, _IN_THE_OPEN) & ~parts.carried)
-    covered = graph.grown(graph.exposed(points, parts.skin) & ~graph.exposed(points, plain | tried))
-    free = parts.skin & ~graph.grown(parts.carried | parts.lips) & ~pressed & ~covered
-    points, flattened, unmatched = _closely(registration, points, free, samples)
     points = with_round_eyes(rest, points, parts)
     sides = 0 * rest[:, 0] if len(stitches) else _JAWS_APART * sculpt.size * _jaw_shares(cage)
     points = carried_inside(rest, points, parts.mouth, parts.skin & ~parts.carried & ~flattened, sides)
-    points = with_teeth_hidden(graph, points, parts, stitches, sculpt)
-    kept = plain | matched_ornaments(registration, points, parts, groups, tried, samples)
-    return CageWrap(registration.symmetric(points), skin_matrices, kept, flattened, unmatched)
+    points = registration.symmetric(with_teeth_hidden(graph, points, parts, stitches, sculpt))
+    kept = ~parts.ornaments | likely | absent[KDTree(rest[parts.skin]).query(rest)[1]]
+    unmatched = absent | (unmatched & graph.exposed(points, parts.skin))
+    return CageWrap(points, skin_matrices, kept, flattened, unmatched, hidden)
+
+
+def _registration(
+    graph: QuadGraph, rest: Floats, parts: CageParts, stitches: Ints, absent: Mask, sculpt: Sculpt
+) -> Registration:
+    """The `absent` skin stays where it is. Ornaments are only carried until they are made visible."""
+    lidless, anchors = np.zeros(graph.count, bool), np.flatnonzero(absent)
+    for eye in parts.eyes:
+        lidless[eye.ball] = not len(eye.lids)
+    rigidity = np.where(parts.ornaments, _ORNAMENT_RIGIDITY, 1)
+    return Registration(
+        graph,
+        rest,
+        sculpt.size,
+        visible=graph.exposed(rest, ~parts.ornaments) & ~parts.ornaments,
+        pulled=(parts.skin & ~parts.lids & ~absent) | parts.ornaments | lidless,
+        rigidity=np.where(graph.grown(parts.lids) | lidless, _EYE_RIGIDITY, rigidity),
+        links=np.vstack([stitches, _roots(graph, rest, parts)]),
+        mirrors=_mirrors(rest, sculpt.samples, sculpt.size),
+        pinned=((anchors, rest[anchors]),),
+    )
+
+
+def _coarsely(
+    cage: Cage, registration: Registration, points: Floats, parts: CageParts, tried: Mask, sculpt: Sculpt
+) -> tuple[Registration, Floats]:
+    """Run the elastic stages with some ornaments, and put the eyes on the sculpt's. Also return how to go on."""
+    graph, rest, samples, solid = registration.graph, registration.rest, sculpt.samples, ~parts.ornaments | tried
+    registration = replace(registration, visible=graph.exposed(rest, solid) & solid)
+    points = registration.run(points, samples, _COARSE)
+    if eyes := eye_landmarks(cage, graph, with_round_eyes(rest, points, parts), parts, sculpt):
+        registration = replace(registration, pinned=(*registration.pinned, *eyes))
+        points = registration.run(points, samples, _COARSE[1:])
+    visible = registration.visible | (graph.exposed(points, solid) & (parts.skin | tried))
+    registration = replace(registration, visible=visible, pulled=registration.pulled & ~parts.mouth)
+    return registration, registration.run(points, samples, _MIDDLE)
 
 
 def _closely(registration: Registration, points: Floats, free: Mask, samples: Samples) -> tuple[Floats, Mask, Mask]:
     """Run the fine stages, and flatten the `free` skin that does not fit. Also return `flattened` and `unmatched`."""
     graph = registration.graph
-    loose, flattened = np.zeros(graph.count), np.zeros(graph.count, bool)
+    loose: Floats = np.zeros(graph.count)
+    flattened: Mask = np.zeros(graph.count, bool)
     for number, stage in enumerate(_FINE):
         creases, crowded, small, unmatched = misfits(registration, points, free, samples)
         small &= number >= _FLATTENED_FROM

@@ -30,7 +30,7 @@ _CLEAR_OF_LIPS = (
     0.3  # No eye is within this many of the head's radii of the lips, and so the nose is not taken for one.
 )
 _LOPSIDED = 1.25  # The eyes of a pair are equally far from the mouth, to within this factor.
-_PROUD = 0.15  # The front of an eyeball stands this many of its radii out of the sculpt.
+_PROUD = 0.1  # The front of an eyeball stands this many of its radii out of the sculpt.
 
 
 class _Spot(NamedTuple):
@@ -41,8 +41,8 @@ class _Spot(NamedTuple):
 
 def eye_landmarks(
     cage: Cage, graph: QuadGraph, points: Floats, parts: CageParts, sculpt: Sculpt
-) -> tuple[Ints, Floats] | None:
-    """Return the vertices of each head's pair of eyes, and their places on the sculpt's. None if none is found."""
+) -> list[tuple[Ints, Floats]]:
+    """Return the vertices of each eye that the sculpt has too, and their places there. Only pairs are sought."""
     table, normals, pinned = cage.quads.table, graph.normals(points), []
     owners = table[:, OWNER].astype(int)
     for owner in sorted({int(owners[eye.ball[0]]) for eye in parts.eyes}):
@@ -63,11 +63,10 @@ def eye_landmarks(
         if len(found) == 2 and max(reaches) < _LOPSIDED * min(reaches):
             size = float(np.mean([spot.radius for spot in found]))
             pinned += [
-                _seated(eye, graph, points, spot._replace(radius=size)) for eye, spot in zip(pair, found, strict=True)
+                _seated(eye, graph, points, parts.rims, spot._replace(radius=size))
+                for eye, spot in zip(pair, found, strict=True)
             ]
-    if not pinned:
-        return None
-    return np.concatenate([vertices for vertices, _ in pinned]), np.vstack([places for _, places in pinned])
+    return pinned
 
 
 def _facing(eye: SeatedEye, points: Floats, normals: Floats, head: Mask, radius: float) -> Floats:
@@ -88,11 +87,13 @@ def _find(sculpt: Sculpt, centre: Floats, way: Floats, radius: float, skin: Floa
     gaps, nearest = KDTree(skin).query(points, eps=0.5)
     likely = found * allowed[nearest] * (gaps < 0.3 * radius) * (normals @ way > 0.1)
     likely = _picture(likely * np.exp(-((length(points - centre) / (_WANDER * radius)) ** 2)))[..., 0]
-    scores = np.array([likely * _spottiness(*map(_picture, (colours, normals, 1.0 * found)), size) for size in _RADII])
-    size, row, column = map(int, np.unravel_index(scores.argmax(), scores.shape))
+    colours, normals, covered = map(_picture, (colours, normals, 1.0 * found))
+    scores = np.array([likely * _spottiness(colours, normals, covered, size) for size in _RADII])
     if scores.max() < _FAINTEST:
         return None
-    normal = _blurred(_picture(normals), 1.5 * _RADII[size])[row, column]
+    scores *= np.power(_RADII, 0.25)[:, None, None]  # A whole eye is preferred to its pupil.
+    size, row, column = map(int, np.unravel_index(scores.argmax(), scores.shape))
+    normal = _blurred(normals, 1.5 * _RADII[size])[row, column]
     return _Spot(points[row * _PIXELS + column], unit(normal), _RADII[size] * radius * float(steps[1] - steps[0]))
 
 
@@ -121,7 +122,7 @@ def _blurred(picture: Floats, width: float) -> Floats:
     return np.asarray(ndimage.gaussian_filter(picture, (width, width, 0), truncate=2.5))
 
 
-def _seated(eye: SeatedEye, graph: QuadGraph, points: Floats, spot: _Spot) -> tuple[Ints, Floats]:
+def _seated(eye: SeatedEye, graph: QuadGraph, points: Floats, rims: Mask, spot: _Spot) -> tuple[Ints, Floats]:
     """Return an eye's vertices, and their places once it has moved to a spot and taken its size."""
     centre, vertices = points[eye.ball].mean(axis=0), np.concatenate([eye.ball, eye.lids])
     radius = float(length(points[eye.ball] - centre).mean())
@@ -133,7 +134,9 @@ def _seated(eye: SeatedEye, graph: QuadGraph, points: Floats, spot: _Spot) -> tu
         nearest_rotations(np.outer(spot.normal, facing) + 0.3 * np.eye(3)),
         np.clip(spot.radius / radius, 0.7, 1.5),
     )
-    middle = spot.point - spot.normal * scale * radius * (1 - _PROUD)
+    opening = turn @ unit(unit(points[eye.lids[rims[eye.lids]]] - centre).sum(axis=0))
+    aside = opening - spot.normal * (opening @ spot.normal)
+    middle = spot.point - scale * radius * (0.5 * aside + (1 - _PROUD) * spot.normal)
     return vertices, middle + scale * (points[vertices] - centre) @ turn.T
 
 

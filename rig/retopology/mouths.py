@@ -76,7 +76,8 @@ def _misfit(cage: SkinnedMesh, skin_matrices: Floats, head: Mask, lips: Ints, sa
     tree = KDTree(np.hstack([samples.points[near], _FACING * radius * samples.normals[near]]))
     others = KDTree(posed[~head & (np.arange(len(head)) % 2 == 0)]).query(samples.points[near], eps=1)[0]
     own = tree.data[KDTree(points).query(samples.points[near], eps=1)[0] < others + 0.05 * radius]
-    own, move = own[:: len(own) // _POINTS + 1], np.eye(4)[:3]
+    own = own[:: len(own) // _POINTS + 1]
+    move: Floats = np.eye(4)[:3]
     if not len(own):
         return np.inf, False
     for _ in range(_ROUNDS):
@@ -122,7 +123,8 @@ def with_teeth_hidden(graph: QuadGraph, points: Floats, parts: CageParts, lips: 
     scene = RayScene(points, triangulated(graph.quads[parts.skin[graph.quads[:, 0]]]))
     normals, pieces = graph.normals(points)[inner], np.unique(graph.pieces[inner], return_inverse=True)[1]
     centres = gather(pieces, points[inner], pieces.max() + 1) / np.bincount(pieces)[:, None]
-    shut = KDTree(points[lips.ravel()]).query(centres)[0] < KDTree(points[parts.lips]).query(centres)[0] * 1.001
+    on_lips = np.flatnonzero(parts.lips)
+    shut = np.isin(on_lips[KDTree(points[on_lips]).query(centres)[1]], lips)
     around = lining[KDTree(lining).query(centres, max(len(lining) // 3, 2))[1]].mean(axis=1)
     for attempt in range(_TUCKS):
         showing = shut[pieces] & (scene.exposure(points[inner], normals) > _SHOWING)

@@ -31,7 +31,8 @@ def likely_ornaments(
     """Return the ornaments that are near to something about as thin on the sculpt."""
     graph, size = registration.graph, registration.size
     shown, near = np.flatnonzero(parts.ornaments & graph.exposed(points, parts.skin)), np.zeros(graph.count, bool)
-    heights = largest_by(graph.pieces[shown], KDTree(points[parts.skin]).query(points[shown])[0], graph.count)
+    gaps = np.asarray(KDTree(points[parts.skin]).query(points[shown])[0])
+    heights = largest_by(graph.pieces[shown], gaps, graph.count)
     reaches = _NEAR * size + _NEAR_BY_HEIGHT * heights[graph.pieces]
     for group in np.unique(groups[shown]).tolist():
         own = shown[groups[shown] == group]
@@ -50,11 +51,11 @@ def matched_ornaments(
     under = np.flatnonzero(parts.skin)[KDTree(surface[parts.skin]).query(surface[shown])[1]]
     rises = dot(surface[shown] - surface[under], graph.normals(points)[under])
     lying = _groups_with(groups, shown, gaps < 0.5 * slack + np.sqrt(samples.area), _MATCHED)
-    lying &= undistorted(registration, points, parts, groups)
+    lying &= _undistorted(registration, points, parts, groups)
     return tried & lying & _groups_with(groups, shown, rises > slack, _STANDING)
 
 
-def undistorted(registration: Registration, points: Floats, parts: CageParts, groups: Ints) -> Mask:
+def _undistorted(registration: Registration, points: Floats, parts: CageParts, groups: Ints) -> Mask:
     """Return the groups that still stand off the skin much as they did."""
     rest, shells, skin = registration.rest, np.flatnonzero(parts.ornaments), np.flatnonzero(parts.skin)
     heights, roots = KDTree(rest[skin]).query(rest[shells])

@@ -42,7 +42,7 @@ def without_folds(graph: QuadGraph, points: Floats, movable: Mask) -> Floats:
             return points
         points = points + (folded & movable)[:, None] * (graph.smoothed(points, 1) - points)
     lift = UP * 2 * np.abs(points).max()  # Untangling would flatten it on the floor.
-    return untangled(points + lift, graph.operators, _LEEWAY * graph.spacings(points) * movable) - lift
+    return np.asarray(untangled(points + lift, graph.operators, _LEEWAY * graph.spacings(points) * movable) - lift)
 
 
 def unposed(posed: Floats, near: Floats, blended: Floats) -> Floats:

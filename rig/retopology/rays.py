@@ -65,4 +65,4 @@ class RayScene:
         return np.asarray(hits.distances * (hits.faces >= 0))
 
     def _scaled(self, points: Floats) -> Floats:
-        return ((points - self._origin) / self._size).astype(np.float32, order="C")
+        return np.ascontiguousarray((points - self._origin) / self._size, np.float32)

@@ -68,8 +68,8 @@ class Registration:
     """These pairs of vertices (l, 2) are held together as if by an edge."""
     mirrors: Ints | None = None
     """If the result is to be symmetric, this has each vertex's mirror image, or -1."""
-    pinned: tuple[Ints, Floats] | None = None
-    """These vertices are drawn to these landmarks."""
+    pinned: tuple[tuple[Ints, Floats], ...] = ()
+    """Each pair has some vertices, and the places that they are drawn to."""
 
     def surface(self, points: Floats) -> Floats:
         """Return where subdivision puts each of the cage's vertices."""
@@ -96,8 +96,7 @@ class Registration:
                     forces = weighted @ turned(local[pairs].mean(axis=1), rest_edges) - stiffness @ points
                     normals, slides = graph.normals(points), forces / stiffness.diagonal()[:, None]
                     pulls += forces + heat[:, None] * (slides - normals * dot(slides, normals)[:, None])
-                if self.pinned:
-                    vertices, places = self.pinned
+                for vertices, places in self.pinned:
                     heat[vertices] += _PIN
                     pulls[vertices] += _PIN * (places - points[vertices])
                 points = self.symmetric(points + heat_solver(stiffness, heat + _DAMPING)(pulls))
@@ -144,7 +143,7 @@ class Registration:
         thin = (smoothstep(0.8, 0.3, self.widths / (spacings + 1e-30)) * (self.rigidity == 1))[owners]
         slack, sliding = (0.7 - 0.5 * thin) * spacings[owners], np.maximum(stage.sliding, thin)
         draws, near = wanted(gaps, unit(samples.normals + normals[owners]), slack, sliding)
-        stretches = graph.edge_mean @ (length(graph.differences @ points) / self._rest_lengths) ** 4
+        stretches = np.asarray(graph.edge_mean @ (length(graph.differences @ points) / self._rest_lengths) ** 4)
         alike = smoothstep(*_ALIKE, (samples.widths + _SHORT * self.size) / (self.widths[owners] + _SHORT * self.size))
         near **= 1 - 0.7 * alike
         near *= smoothstep(_STRETCHES[1], _STRETCHES[0], stretches[owners] ** 0.25 / (1 + 0.6 * alike))

@@ -25,6 +25,7 @@ from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
 _PREVIEW_SIDE = 1024
+_LEAST_SIZE = 0.7  # This is a fraction of the creature's size.
 _SLOTS = ("colour", "roughness")
 _COMPARED, _SAME = 400, 1e-4
 
@@ -52,7 +53,7 @@ class Retopology:
         self, name: str, options: ExportOptions, held: WorldPose | None = None
     ) -> list[tuple[SkinnedMesh, MeshAsset]]:
         """Return the levels of detail, as `build_export_meshes` does."""
-        sculpt = Sculpt(self.sculpt)
+        sculpt = _target(self.cage, self.sculpt)
         skin = wrapped_skin(self.cage, self.shape, sculpt)
 
         def maps_for(first: SkinnedMesh, asset: MeshAsset) -> dict[str, TextureImage]:
@@ -91,13 +92,17 @@ def open_retopology(
                 return _unpacked(cage, sculpt, facts, arrays)
         except (LookupError, TypeError) as error:
             raise PoolError(DAMAGED) from error
-    target = Sculpt(sculpt)
+    target = _target(cage, sculpt)
     shape, notes = wrap(cage, target, skin_matrices)
     skin = wrapped_skin(cage, shape, None)
     first, asset = baked_export_meshes(sculpt.name, skin, ExportOptions(texture=False), None, lambda *_: {}, False)[0]
     images = bake_sculpt(skin.subdivided(1, draft=True), first, asset, target, _PREVIEW_SIDE, relief=False)
     fresh = Retopology(cage, sculpt, shape, as_pictures("skin", images), notes, made_for)
     return _unpacked(cage, sculpt, *unpack(fresh.packed()))  # It then exports the same now as when it is next opened.
+
+
+def _target(cage: SkinnedMesh, sculpt: MeshAsset) -> Sculpt:
+    return Sculpt(sculpt, _LEAST_SIZE * float(np.ptp(cage.mesh.positions, axis=0).max()))
 
 
 def _unpacked(cage: SkinnedMesh, sculpt: MeshAsset, facts: Any, arrays: Mapping[str, NDArray[Any]]) -> Retopology:

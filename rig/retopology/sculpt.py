@@ -43,8 +43,9 @@ class Projection(NamedTuple):
 
 
 class Sculpt:
-    def __init__(self, asset: MeshAsset) -> None:
-        self.asset, self.size = asset, asset.size
+    def __init__(self, asset: MeshAsset, least_size: float = 0.0) -> None:
+        self.asset, self.size = asset, max(asset.size, least_size)
+        """Tolerances are fractions of the size, so a sculpt of only a head is given that of its creature."""
         self.materials = SculptMaterials(asset, _SMALL_PICTURE)
         self._areas = face_areas(asset.positions, asset.faces)
         self._solid = self._solid_faces()

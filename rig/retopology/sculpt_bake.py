@@ -34,6 +34,7 @@ def bake_sculpt(
     if not (relief or coloured):
         return own
     shown = smoothstep(0.5, 0, level.linear @ cage.parts.carried)
+    shown[cage.shape.buried] = 0
     own["shown"] = Image.fromarray(coarse.filled(to_bytes(coarse.points() @ shown)))
     texels = Texels(skin.mesh, asset.uvs[0][asset.faces], side)
     maps = {

@@ -6,10 +6,11 @@ from scipy.spatial import KDTree
 from beastwright.core.skin.mesh import triangulated
 from beastwright.core.skin.subdivision import subdivide
 from beastwright.core.triangles import quads_of
-from beastwright.core.vectors import Floats, Ints
+from beastwright.core.vectors import Floats, Ints, smoothstep
 from beastwright.rig.retopology.cage_parts import parts_of
 from beastwright.rig.retopology.cage_wrap import CageWrap, wrap_cage
 from beastwright.rig.retopology.extra_shells import Shells, extra_shells
+from beastwright.rig.retopology.misfits import FAR
 from beastwright.rig.retopology.projection import projected, ray_limits, unposed, without_folds
 from beastwright.rig.retopology.quad_graph import QuadGraph, turned
 from beastwright.rig.retopology.rays import RayScene
@@ -37,15 +38,30 @@ def wrap(cage: SkinnedMesh, sculpt: Sculpt, skin_matrices: Floats) -> tuple[Wrap
         roots, own = _rooted(shells, wrapped.points[hosts], table[hosts], sculpt.size)
         roots, tables = hosts[roots], [*tables, own]
     table = np.vstack(tables)
-    weights = strongest(*np.nonzero(table > 0), table[table > 0])
+    vertices, joints = np.nonzero(table > 0)
+    weights = strongest(vertices, joints, table[vertices, joints])
     positions = unposed(
         np.vstack([wrapped.points[kept], shells.points]),
         cage.mesh.positions[np.concatenate([kept, roots])],
         weights.blend(wrapped.skin_matrices),
     )
-    none = np.zeros((0, 3))
+    shifts = np.zeros_like(wrapped.points)
+    shifts[kept] = positions[: len(kept)] - cage.mesh.positions[kept]
+    positions[: len(kept)] = (cage.mesh.positions + graph.filled(shifts, wrapped.hidden))[kept]
     shape = WrappedShape(
-        kept, roots, *shells[1:], positions, weights.joints, weights.values, wrapped.skin_matrices, none, none
+        kept,
+        roots,
+        shells.quads,
+        shells.places,
+        shells.islands,
+        positions,
+        weights.joints,
+        weights.values,
+        np.flatnonzero(wrapped.hidden[kept]),
+        wrapped.skin_matrices,
+        finer=np.zeros((0, 3)),
+        colours=np.zeros((0, 3)),
+        buried=np.zeros(0, int),
     )
     return _refined(cage, shape, sculpt), _notes(cage, wrapped, shells, sculpt)
 
@@ -56,7 +72,7 @@ def _shells(cage: SkinnedMesh, wrapped: CageWrap, sculpt: Sculpt) -> Shells | No
     points, kept = step.smooth @ wrapped.points, wrapped.kept[step.sources]
     normals = QuadGraph(step.quads, len(points)).normals(points)
     kept &= RayScene(points, triangulated(step.quads[kept[step.quads[:, 0]]])).exposure(points, normals) > 0
-    excused = step.linear @ (parts.carried | parts.lips) > 0
+    excused = step.linear @ (parts.carried | parts.lips | wrapped.hidden) > 0
     return extra_shells(sculpt.samples, points[kept], normals[kept], excused[kept], sculpt.size)
 
 
@@ -78,19 +94,24 @@ def _refined(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt) -> WrappedS
     level = wrapped.subdivided(1)
     mesh, blended = level.mesh, Weights(shape.joints, shape.amounts).mixed(level.origins).blend(shape.skin_matrices)
     graph, free = QuadGraph(quads_of(mesh.faces), len(mesh.positions)), level.linear @ wrapped.free
-    points = turned(blended[..., :3], mesh.positions) + blended[..., 3]
+    points: Floats = turned(blended[..., :3], mesh.positions) + blended[..., 3]
     for _ in range(2):
         points = without_folds(graph, projected(graph, points, free, sculpt), free > 0.5)
     finer = without_folds(graph, unposed(points, mesh.positions, blended), free > 0.5)
+    buried = level.linear @ np.isin(np.arange(len(shape.positions)), shape.hidden) > 0
+    if buried.any():
+        buried &= graph.grown(~graph.exposed(points, np.ones(graph.count, bool)))
+    shape = shape._replace(finer=finer, buried=np.flatnonzero(buried))
     if not sculpt.coloured:
-        return shape._replace(finer=finer)
+        return shape
     normals, samples = graph.normals(points), sculpt.samples
-    colours = samples.colours[KDTree(samples.points, balanced_tree=False).query(points, eps=0.5)[1]]
+    gaps, nearest = map(np.asarray, KDTree(samples.points, balanced_tree=False).query(points, eps=0.5))
+    colours = samples.colours[nearest]
     found, places, _ = sculpt.project(points, normals, *ray_limits(points, normals, mesh.faces, sculpt.size))
     colours[found] = sculpt.materials.colours(places)[:, :3]
-    colours = graph.filled(colours.astype(float), graph.grown(level.linear @ wrapped.parts.lids > 0))
-    own = (level.linear @ wrapped.own_colour)[:, None]
-    return shape._replace(finer=finer, colours=colours + own * (mesh.colours - colours))
+    colours = graph.filled(colours.astype(float), buried | graph.grown(level.linear @ wrapped.parts.lids > 0))
+    own = np.maximum(level.linear @ wrapped.own_colour, smoothstep(1, 2, gaps / (FAR * sculpt.size)))[:, None]
+    return shape._replace(colours=colours + own * (mesh.colours - colours))
 
 
 def _notes(cage: SkinnedMesh, wrapped: CageWrap, shells: Shells, sculpt: Sculpt) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from beastwright.core.skin.cage.assemble import Quads
-from beastwright.core.skin.cage.builder import POSITION, TINTING, Surface
+from beastwright.core.skin.cage.builder import POSITION, Surface
 from beastwright.core.skin.cage.cage import Cage, Level
 from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh, triangulated
 from beastwright.core.skin.subdivision import subdivide
@@ -38,12 +38,16 @@ class WrappedShape(NamedTuple):
     positions: Floats
     joints: Ints
     amounts: Floats
+    hidden: Ints
+    """The sculpt's pose hides these vertices, so they are not moved onto it."""
     skin_matrices: Floats
     """They take it to the sculpt's pose."""
     finer: Floats
     """These are the positions of the first subdivision. There are none until it has been projected."""
     colours: Floats
     """These are its linear colours. There are none if the sculpt has none."""
+    buried: Ints
+    """These of its vertices are out of sight in the sculpt's pose, so nothing is baked to them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +68,15 @@ class WrappedCage(Cage):
     @cached_property
     def own_colour(self) -> Floats:
         """Return how far each vertex keeps the creature's colour, as eyes, the rims of lids and mouths do."""
-        tinting, parts = self.quads.table[:, TINTING], self.parts
-        return np.asarray(np.where(parts.mouth | parts.eyeballs, 1, parts.lids * (tinting > 0.5)), float)
+        return 1.0 * (self.parts.mouth | self.parts.eyeballs | self.parts.rims)
 
     @cached_property
     def free(self) -> Floats:
         """Return how far each vertex is moved onto the sculpt."""
         graph = QuadGraph(self.quads.quads, len(self.quads.table))
-        return smoothstep(0.45, 0.05, graph.smoothed(1.0 * self.parts.carried, 1)) * ~self.parts.carried
+        held = self.parts.carried
+        held[self.shape.hidden] = True
+        return smoothstep(0.45, 0.05, graph.smoothed(1.0 * held, 1)) * ~held
 
     def subdivided(self, level: int, draft: bool = False) -> Level:
         shape, mesh, quads = self.shape, self.painted, self.quads.quads
@@ -86,7 +91,7 @@ class WrappedCage(Cage):
                 positions = shape.finer
             elif self.sculpt:
                 blended = Weights(shape.joints, shape.amounts).mixed(origins).blend(shape.skin_matrices)
-                posed = turned(blended[..., :3], positions) + blended[..., 3]
+                posed: Floats = turned(blended[..., :3], positions) + blended[..., 3]
                 posed = projected(QuadGraph(quads, len(posed)), posed, linear @ self.free, self.sculpt)
                 positions = unposed(posed, positions, blended)
         mesh = replace(mesh, colours=linear @ self.painted.colours, finish=linear @ self.painted.finish)
@@ -138,8 +143,8 @@ def _quads(own: Quads, shape: WrappedShape) -> Quads:
 
 
 def _parts(own: CageParts, shape: WrappedShape) -> CageParts:
-    skin, mouth, lips, lids, eyeballs = (np.pad(each[shape.kept], (0, len(shape.roots))) for each in own[:5])
-    return CageParts(skin, mouth, lips, lids, eyeballs, ())
+    skin, mouth, lips, lids, rims, eyeballs = (np.pad(each[shape.kept], (0, len(shape.roots))) for each in own[:-1])
+    return CageParts(skin, mouth, lips, lids, rims, eyeballs, ())
 
 
 def _face(cage: SkinnedMesh, shape: WrappedShape) -> FaceSkin:

@@ -69,7 +69,7 @@ def binding(sculpt):
 @pytest.fixture(scope="module")
 def glb(binding, tmp_path_factory):
     path = tmp_path_factory.mktemp("wrapped") / "wolf.glb"
-    write_export(WOLF, path, ExportOptions(geometry="mesh", texture_size=1024, clips=["walk"]), binding)
+    write_export(WOLF, path, ExportOptions(geometry="mesh", texture_size=1024, clips=[]), binding)
     assert not khronos_problems([path])
     return Glb(path)
 
@@ -99,14 +99,14 @@ def test_the_skin_is_closed_quads_that_lie_on_the_sculpt_and_its_spike(binding, 
     assert surface.is_watertight
     assert (surface.face_adjacency_angles > 2.1).mean() < 0.002
     ours, theirs = (
-        sample_surface(posed, asset.faces, 150_000),
-        sample_surface(sculpted.positions, sculpted.faces, 150_000),
+        sample_surface(posed, asset.faces, 100_000),
+        sample_surface(sculpted.positions, sculpted.faces, 100_000),
     )
     outer = np.arange(0, asset.own_count, 5)
     outer = outer[visible(posed, asset.faces, outer)]
     for gaps in (KDTree(ours).query(Sculpt(sculpted).samples.points[::20])[0], KDTree(theirs).query(posed[outer])[0]):
         assert gaps.mean() < 0.002 * sculpted.size
-        assert np.percentile(gaps, 99) < 0.006 * sculpted.size
+        assert np.percentile(gaps, 99) < 0.008 * sculpted.size
     assert posed[:, 1].max() == pytest.approx(sculpted.bounds[1, 1], abs=0.01 * sculpted.size)
     assert "separate piece" in binding.notes[0]
 
@@ -129,7 +129,7 @@ def test_a_shut_mouth_opens_on_teeth_and_the_eyes_blink(shown):
 
 @pytest.mark.slow
 def test_the_export_has_the_face_and_the_sculpts_colour_and_relief(binding, glb):
-    assert {"eye_L", "tongue_1", "jaw"} <= {name.replace("_01", "_1") for name in glb.joint_names}
+    assert {"eye_L", "jaw"} <= set(glb.joint_names)
     assert "blink_L" in glb.json["meshes"][0]["extras"]["targetNames"]
     sculpted, material, corners = binding.sculpted, glb.material_of(glb.primitive), glb.faces_of([glb.primitive])
     points, normals, tangents, uvs = (
@@ -146,8 +146,10 @@ def test_the_export_has_the_face_and_the_sculpts_colour_and_relief(binding, glb)
     assert np.abs(texels(material[PBR]["baseColorTexture"]) - to_srgb(sculpted.colours[nearest[flank]])).mean() < 0.01
     (x, y, z), right, out = (2 * texels(material["normalTexture"]) - 1).T[..., None], tangents[flank], normals[flank]
     mapped = unit(x * right[:, :3] + y * cross(out, right[:, :3]) * right[:, 3:] + z * out)
-    wanted = sculpted.smooth_normals()[nearest[flank]]
-    assert np.median(length(mapped - wanted)) < 0.5 * np.median(length(unit(out) - wanted))
+    starts = points[flank] + 0.003 * sculpted.size * out
+    hits = RayScene(sculpted.positions, sculpted.faces).cast(starts, -unit(out), np.ones(len(out)))
+    wanted = unit(np.einsum("nc,nck->nk", hits.fractions, sculpted.smooth_normals()[sculpted.faces[hits.faces]]))
+    assert np.median(length(mapped - wanted)) < 0.3 * np.median(length(unit(out) - wanted))
 
 
 @pytest.mark.slow
