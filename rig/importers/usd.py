@@ -31,7 +31,7 @@ _UNREAD = (
 )
 
 
-class _Drawn(NamedTuple):
+class _MeshPrim(NamedTuple):
     prim: Any
     instances: Floats
     """These matrices (n, 4, 4) apply after its own world matrix. Only a point instancer gives more than one."""
@@ -91,7 +91,7 @@ class _StageReader:
                 if len(names) > 1:
                     self._join.dropped.append(LOWER_LODS if any(lower.values()) else "its other variants")
 
-    def _below(self, parent: Any, instances: Floats, rank: int) -> Iterator[_Drawn]:
+    def _below(self, parent: Any, instances: Floats, rank: int) -> Iterator[_MeshPrim]:
         every = parent.GetFilteredChildren(Usd.TraverseInstanceProxies(Usd.PrimIsActive))
         children = [child for child in every if child.GetSpecifier() == Sdf.SpecifierDef]
         for child, lower in zip(children, lower_lods([child.GetName() for child in children]), strict=True):
@@ -103,7 +103,7 @@ class _StageReader:
     def _is_our_export(self, prim: Any) -> bool:
         return any(RECORD_KEY in layer.customLayerData for layer in prim.GetStage().GetLayerStack())
 
-    def _from(self, prim: Any, instances: Floats, rank: int) -> Iterator[_Drawn]:
+    def _from(self, prim: Any, instances: Floats, rank: int) -> Iterator[_MeshPrim]:
         if drawn := UsdGeom.Imageable(prim):
             purpose = value(drawn.GetPurposeAttr())
             hidden = value(drawn.GetVisibilityAttr()) == UsdGeom.Tokens.invisible or purpose == UsdGeom.Tokens.guide
@@ -112,14 +112,14 @@ class _StageReader:
             yield from self._instanced(UsdGeom.PointInstancer(prim), instances, rank)
             return
         if prim.IsA(UsdGeom.Mesh):
-            yield _Drawn(prim, instances, rank)
+            yield _MeshPrim(prim, instances, rank)
         elif rank == _SHOWN or not prim.IsA(UsdGeom.Gprim):
             self._join.dropped += [title for kind, title in _UNREAD if prim.IsA(kind)][:1]
         if prim.IsA(UsdSkel.Animation) and any(each.ValueMightBeTimeVarying() for each in prim.GetAttributes()):
             self._join.dropped.append(OWN_CLIPS)
         yield from self._below(prim, instances, rank)
 
-    def _instanced(self, instancer: Any, instances: Floats, rank: int) -> Iterator[_Drawn]:
+    def _instanced(self, instancer: Any, instances: Floats, rank: int) -> Iterator[_MeshPrim]:
         """A prototype keeps its own transform, and not those of the prims above it."""
         kinds = np.array(value(instancer.GetProtoIndicesAttr()) or (), int)
         options = UsdGeom.PointInstancer.ExcludeProtoXform, UsdGeom.PointInstancer.IgnoreMask
