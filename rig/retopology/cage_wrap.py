@@ -8,14 +8,15 @@ from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.skin.cage.cage import Cage
+from beastwright.core.skin.mesh import triangulated
 from beastwright.core.skin.simplify.polygon_mesh import mirror_vertices
-from beastwright.core.vectors import MIRROR, Floats, Ints, dot
+from beastwright.core.vectors import MIRROR, Floats, Ints, cross, dot
 from beastwright.rig.retopology.cage_parts import CageParts, parts_of
 from beastwright.rig.retopology.eyes import eye_landmarks, with_round_eyes
 from beastwright.rig.retopology.misfits import left_out, misfits, pressed
 from beastwright.rig.retopology.mouths import carried_inside, with_jaws_as_sculpted, with_teeth_hidden
 from beastwright.rig.retopology.ornaments import likely_ornaments, matched_ornaments, ornament_groups
-from beastwright.rig.retopology.quad_graph import QuadGraph
+from beastwright.rig.retopology.quad_graph import QuadGraph, best_similarity
 from beastwright.rig.retopology.rays import Mask
 from beastwright.rig.retopology.registration import Registration, Stage
 from beastwright.rig.retopology.sculpt import Samples, Sculpt
@@ -38,6 +39,7 @@ _FLATTENED_FROM = 1  # Until this fine stage, skin that stands off the sculpt ma
 _EYE_RIGIDITY, _ORNAMENT_RIGIDITY = 8.0, 3.0
 _JAWS_APART = 0.03  # In an open mouth, the other jaw counts as further off by this fraction of the size.
 _IN_THE_WAY = 0.01  # This is a fraction of the skin's area.
+_CRUSHED = 0.15  # This is a fraction of a shell's volume.
 _SYMMETRIC = 0.002  # A symmetric sculpt is on average within this fraction of its size of its mirror image.
 
 
@@ -82,6 +84,7 @@ def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, sculpt: Sculpt) -> CageW
     points = with_round_eyes(rest, points, parts)
     sides = 0 * rest[:, 0] if len(stitches) else _JAWS_APART * sculpt.size * _jaw_shares(cage)
     points = carried_inside(rest, points, parts.mouth, parts.skin & ~parts.carried & ~flattened, sides)
+    points = _right_way_out(graph, rest, points, ~parts.skin)
     points = registration.symmetric(with_teeth_hidden(graph, points, parts, stitches, sculpt))
     kept = ~parts.ornaments | likely | absent[KDTree(rest[parts.skin]).query(rest)[1]]
     unmatched = absent | (unmatched & graph.exposed(points, parts.skin))
@@ -133,10 +136,23 @@ def _closely(registration: Registration, points: Floats, free: Mask, samples: Sa
         creases, crowded, small, unmatched = misfits(registration, points, free, samples)
         small &= number >= _FLATTENED_FROM
         points, flattened = graph.filled(points, creases | small), flattened | small
-        loose = free * np.minimum(0.5 * loose + 2 * graph.smoothed(1.0 * (creases | crowded | small), 2), 1)
+        loose = np.where(free, 0.5 * loose + 2 * graph.smoothed(1.0 * (creases | crowded | small), 2), 0).clip(0, 1)
         registration = replace(registration, visible=registration.visible | creases | small)
         points = registration.run(points, samples, [stage], loose)
     return points, flattened, unmatched
+
+
+def _right_way_out(graph: QuadGraph, rest: Floats, points: Floats, shells: Mask) -> Floats:
+    """Give its own shape back to each of the shells that has been crushed or turned inside out."""
+    faces, points = triangulated(graph.quads), points.copy()
+    before, after = (
+        np.bincount(graph.pieces[faces[:, 0]], dot(a, cross(b, c))) for a, b, c in (rest[faces.T], points[faces.T])
+    )
+    for piece in np.unique(graph.pieces[shells & (after < _CRUSHED * before)[graph.pieces]]).tolist():
+        own = graph.pieces == piece
+        move = best_similarity(rest[own], points[own], (_CRUSHED, np.inf))
+        points[own] = rest[own] @ move[:, :3].T + move[:, 3]
+    return points
 
 
 def _jaw_shares(cage: SkinnedMesh) -> Floats:

@@ -87,13 +87,13 @@ def _find(sculpt: Sculpt, centre: Floats, way: Floats, radius: float, skin: Floa
     gaps, nearest = KDTree(skin).query(points, eps=0.5)
     likely = found * allowed[nearest] * (gaps < 0.3 * radius) * (normals @ way > 0.1)
     likely = _picture(likely * np.exp(-((length(points - centre) / (_WANDER * radius)) ** 2)))[..., 0]
-    colours, normals, covered = map(_picture, (colours, normals, 1.0 * found))
-    scores = np.array([likely * _spottiness(colours, normals, covered, size) for size in _RADII])
+    tints, slopes, covered = map(_picture, (colours, normals, 1.0 * found))
+    scores = np.array([likely * _spottiness(tints, slopes, covered, size) for size in _RADII])
     if scores.max() < _FAINTEST:
         return None
     scores *= np.power(_RADII, 0.25)[:, None, None]  # A whole eye is preferred to its pupil.
     size, row, column = map(int, np.unravel_index(scores.argmax(), scores.shape))
-    normal = _blurred(normals, 1.5 * _RADII[size])[row, column]
+    normal = _blurred(slopes, 1.5 * _RADII[size])[row, column]
     return _Spot(points[row * _PIXELS + column], unit(normal), _RADII[size] * radius * float(steps[1] - steps[0]))
 
 

@@ -76,6 +76,7 @@ class WrappedCage(Cage):
         graph = QuadGraph(self.quads.quads, len(self.quads.table))
         held = self.parts.carried
         held[self.shape.hidden] = True
+        held[self.quads.skin_vertices : len(self.shape.kept)] = True  # Overlapping shells would land on one surface.
         return smoothstep(0.45, 0.05, graph.smoothed(1.0 * held, 1)) * ~held
 
     def subdivided(self, level: int, draft: bool = False) -> Level:

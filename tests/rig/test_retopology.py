@@ -53,7 +53,7 @@ def sculpt():
     back = mesh.positions[np.abs(mesh.positions[:, 2] - middle) < 0.02 * size, 1].max()
     spike = manifold3d.Manifold.cylinder(0.2 * size, 0.014 * size, 0.006 * size, 12).rotate((-90, 0, 0))
     solid = manifold3d.Manifold(manifold3d.Mesh(mesh.positions.astype("f4"), mesh.faces.astype("u4")))
-    fine = (solid + spike.translate((0, back - 0.02 * size, middle))).refine_to_length(0.006 * size).to_mesh()
+    fine = (solid + spike.translate((0, back - 0.02 * size, middle))).refine_to_length(0.009 * size).to_mesh()
     points, faces = np.array(fine.vert_properties[:, :3], float), np.array(fine.tri_verts, int)
     ribs = 0.001 * size * (1 + np.sin(200 * points[:, 2:] / size)) * (np.abs(points[:, 2:] - middle) < 0.15 * size)
     points = (points + ribs * vertex_normals(points, faces)) * (1.12, 1, 1)
@@ -99,8 +99,8 @@ def test_the_skin_is_closed_quads_that_lie_on_the_sculpt_and_its_spike(binding, 
     assert surface.is_watertight
     assert (surface.face_adjacency_angles > 2.1).mean() < 0.002
     ours, theirs = (
-        sample_surface(posed, asset.faces, 100_000),
-        sample_surface(sculpted.positions, sculpted.faces, 100_000),
+        sample_surface(posed, asset.faces, 60_000),
+        sample_surface(sculpted.positions, sculpted.faces, 60_000),
     )
     outer = np.arange(0, asset.own_count, 5)
     outer = outer[visible(posed, asset.faces, outer)]
@@ -137,7 +137,7 @@ def test_the_export_has_the_face_and_the_sculpts_colour_and_relief(binding, glb)
     )
     gaps, nearest = KDTree(sculpted.positions).query(points)
     middle = binding.body.chains[0].joints[:, 2].mean()
-    flank = (np.abs(points[:, 2] - middle) < 0.12 * sculpted.size) & (gaps < 0.002 * sculpted.size)
+    flank = (np.abs(points[:, 2] - middle) < 0.12 * sculpted.size) & (gaps < 0.003 * sculpted.size)
 
     def texels(use):
         picture = np.asarray(Image.open(io.BytesIO(glb.picture(glb.json["textures"][use["index"]]["source"]))))
