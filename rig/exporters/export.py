@@ -13,18 +13,18 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.vectors import perpendicular_to, unit
+from beastwright.rig.baking.export_mesh import build_export_meshes
+from beastwright.rig.baking.triangle_budget import FEWEST_IN_LOD
 from beastwright.rig.binding.binding import Binding, open_bound
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.export_options import FORMATS, GLTF_FORMATS, Exported, ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles, LowerLod, SkinData
-from beastwright.rig.exporters.export_mesh import build_export_meshes
 from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
 from beastwright.rig.exporters.included_work import export_path, exported_part, record_of
 from beastwright.rig.exporters.output_paths import Destination, write_files
 from beastwright.rig.exporters.rig_description import describe_rig
 from beastwright.rig.exporters.shared_materials import with_shared_materials
-from beastwright.rig.exporters.triangle_budget import FEWEST_IN_LOD
 from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.joint_reduction import fit_pose, lost_limbs, with_fewer_joints
 from beastwright.rig.skeleton import WorldPose

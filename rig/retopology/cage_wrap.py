@@ -18,22 +18,22 @@ from beastwright.rig.retopology.mouths import carried_inside, with_jaws_as_sculp
 from beastwright.rig.retopology.ornaments import likely_ornaments, matched_ornaments, ornament_groups
 from beastwright.rig.retopology.quad_graph import QuadGraph, best_similarity
 from beastwright.rig.retopology.rays import Mask
-from beastwright.rig.retopology.registration import Registration, Stage
+from beastwright.rig.retopology.registration import Registration, RegistrationStep
 from beastwright.rig.retopology.sculpt import Samples, Sculpt
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
-_ROUGH = (Stage(stiffness=0.2, reach=0.1, facing=0.04, sliding=1, rounds=3, every=12),)
+_ROUGH = (RegistrationStep(stiffness=0.2, reach=0.1, facing=0.04, sliding=1, rounds=3, every=12),)
 _COARSE = (
-    Stage(stiffness=0.12, reach=0.15, facing=0.04, sliding=1, rounds=3, every=12),
-    Stage(stiffness=0.06, reach=0.1, facing=0.035, sliding=1, rounds=4, every=8),
-    Stage(stiffness=0.03, reach=0.06, facing=0.025, sliding=1, rounds=5, every=6),
+    RegistrationStep(stiffness=0.12, reach=0.15, facing=0.04, sliding=1, rounds=3, every=12),
+    RegistrationStep(stiffness=0.06, reach=0.1, facing=0.035, sliding=1, rounds=4, every=8),
+    RegistrationStep(stiffness=0.03, reach=0.06, facing=0.025, sliding=1, rounds=5, every=6),
 )
-_MIDDLE = (Stage(stiffness=0.015, reach=0.035, facing=0.015, sliding=0.8, rounds=5, every=3),)
+_MIDDLE = (RegistrationStep(stiffness=0.015, reach=0.035, facing=0.015, sliding=0.8, rounds=5, every=3),)
 _FINE = (
-    Stage(stiffness=0.015, reach=0.035, facing=0.01, sliding=0.5, rounds=4, every=3),
-    Stage(stiffness=0.01, reach=0.025, facing=0.007, sliding=0.5, rounds=4, every=3),
-    Stage(stiffness=0.007, reach=0.02, facing=0.005, sliding=0.4, rounds=4, every=2),
-    Stage(stiffness=0.005, reach=0.012, facing=0.004, sliding=0.2, rounds=3, every=2),
+    RegistrationStep(stiffness=0.015, reach=0.035, facing=0.01, sliding=0.5, rounds=4, every=3),
+    RegistrationStep(stiffness=0.01, reach=0.025, facing=0.007, sliding=0.5, rounds=4, every=3),
+    RegistrationStep(stiffness=0.007, reach=0.02, facing=0.005, sliding=0.4, rounds=4, every=2),
+    RegistrationStep(stiffness=0.005, reach=0.012, facing=0.004, sliding=0.2, rounds=3, every=2),
 )
 _FLATTENED_FROM = 1  # Until this fine stage, skin that stands off the sculpt may yet find its place.
 _EYE_RIGIDITY, _ORNAMENT_RIGIDITY = 8.0, 3.0

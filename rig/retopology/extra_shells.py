@@ -14,7 +14,7 @@ from beastwright.core.skin.simplify.polygon_mesh import linked
 from beastwright.core.vectors import Floats, Ints, dot, unit
 from beastwright.rig.retopology.quad_graph import QuadGraph
 from beastwright.rig.retopology.rays import Mask
-from beastwright.rig.retopology.registration import Registration, Stage
+from beastwright.rig.retopology.registration import Registration, RegistrationStep
 from beastwright.rig.retopology.sculpt import Samples
 
 _STANDING, _TALL = 0.005, 0.014  # A feature starts this far off the skin and reaches this far, in sizes of the sculpt.
@@ -22,8 +22,8 @@ _TALL_BY_WIDTH = 0.4  # A thick one reaches this fraction of its width. Lower on
 _FEWEST_SAMPLES = 12
 _SMALLEST_CELL, _CELLS = 0.007, 1500  # A voxel is this fraction of the size, or larger if it takes over so many faces.
 _STAGES = (
-    Stage(stiffness=0.01, reach=0.03, facing=0.006, sliding=0.5, rounds=3, every=1),
-    Stage(stiffness=0.004, reach=0.02, facing=0.004, sliding=0.5, rounds=4, every=1),
+    RegistrationStep(stiffness=0.01, reach=0.03, facing=0.006, sliding=0.5, rounds=3, every=1),
+    RegistrationStep(stiffness=0.004, reach=0.02, facing=0.004, sliding=0.5, rounds=4, every=1),
 )
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 

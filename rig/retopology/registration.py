@@ -28,7 +28,7 @@ _SHORT = 0.008
 _DAMPING = 1e-4
 
 
-class Stage(NamedTuple):
+class RegistrationStep(NamedTuple):
     """Its lengths are fractions of the sculpt's size."""
 
     stiffness: float
@@ -75,7 +75,9 @@ class Registration:
         """Return where subdivision puts each of the cage's vertices."""
         return np.asarray(self._smooth @ points)
 
-    def run(self, points: Floats, samples: Samples, stages: Sequence[Stage], loose: Floats | None = None) -> Floats:
+    def run(
+        self, points: Floats, samples: Samples, stages: Sequence[RegistrationStep], loose: Floats | None = None
+    ) -> Floats:
         """Without `loose` the skin is elastic, and returns toward its rest shape as far as the samples let it.
 
         With it, the skin keeps each shape that it is given, and each vertex slides by that fraction to even its quads.
@@ -102,10 +104,10 @@ class Registration:
                 points = self.symmetric(points + heat_solver(stiffness, heat + _DAMPING)(pulls))
         return points
 
-    def tree_of(self, samples: Samples, stage: Stage) -> KDTree:
+    def tree_of(self, samples: Samples, stage: RegistrationStep) -> KDTree:
         return KDTree(np.hstack([samples.points, stage.facing * self.size * samples.normals]), balanced_tree=False)
 
-    def match(self, points: Floats, samples: Samples, tree: KDTree, stage: Stage) -> tuple[Matches, Ints]:
+    def match(self, points: Floats, samples: Samples, tree: KDTree, stage: RegistrationStep) -> tuple[Matches, Ints]:
         """Also return each vertex's sample."""
         surface, normals, seen = self.surface(points), self.graph.normals(points), np.flatnonzero(self.visible)
         keys, nearest = np.hstack([surface, stage.facing * self.size * normals])[seen], np.zeros(len(points), int)
@@ -121,7 +123,7 @@ class Registration:
             return points
         return np.where(self.mirrors[:, None] >= 0, (points + points[self.mirrors] * MIRROR) / 2, points)
 
-    def _pulls(self, points: Floats, samples: Samples, tree: KDTree, stage: Stage) -> tuple[Floats, Floats]:
+    def _pulls(self, points: Floats, samples: Samples, tree: KDTree, stage: RegistrationStep) -> tuple[Floats, Floats]:
         """Return how hard the matches pull each vertex, and that times the way that they pull it."""
         graph, reach = self.graph, stage.reach * self.size
         (offsets, trust, owners), nearest = self.match(points, samples, tree, stage)

@@ -14,9 +14,9 @@ from beastwright.core.mesh_asset.materials import TextureImage
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.serialisation import DAMAGED, pack, unpack
 from beastwright.core.vectors import Floats
+from beastwright.rig.baking.export_mesh import baked_export_meshes
+from beastwright.rig.baking.texture_bake import as_pictures
 from beastwright.rig.export_options import ExportOptions
-from beastwright.rig.exporters.export_mesh import baked_export_meshes
-from beastwright.rig.exporters.texture_bake import as_pictures
 from beastwright.rig.retopology.sculpt import Sculpt
 from beastwright.rig.retopology.sculpt_bake import bake_sculpt
 from beastwright.rig.retopology.wrap import wrap

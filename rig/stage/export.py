@@ -17,9 +17,9 @@ from beastwright.core.stage.props import instances_of, shape_for
 from beastwright.core.stage.stage import ASPECT, Stage
 from beastwright.core.vectors import LEFT, UP, Floats
 from beastwright.rig.animation.clip_library import SampledClip
+from beastwright.rig.baking.export_mesh import build_export_meshes
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export_data import SkinData
-from beastwright.rig.exporters.export_mesh import build_export_meshes
 from beastwright.rig.exporters.gltf_writer import GltfWriter
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate
 from beastwright.rig.skeleton import WorldPose

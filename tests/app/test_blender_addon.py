@@ -19,10 +19,10 @@ from beastwright.app.system import user_paths
 from beastwright.app.tasks.addon_zip import addon_zip
 from beastwright.core.creature import save_creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.rig.baking.export_mesh import build_export_meshes
 from beastwright.rig.binding.binding import bind, open_bound
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export import write_export
-from beastwright.rig.exporters.export_mesh import build_export_meshes
 from beastwright.rig.exporters.gltf_writer import GltfWriter
 from beastwright.rig.importers.read_mesh import read_mesh
 from tests.support import build_cache

@@ -25,9 +25,9 @@ from beastwright.core.mesh_asset.materials import Materials, TextureImage
 from beastwright.core.mesh_asset.serialisation import pack_mesh, unpack_mesh
 from beastwright.core.mesh_asset.texture_mapping import CLAMP, MIRROR
 from beastwright.rig import ExportOptions, export_creature
+from beastwright.rig.baking.vertex_coloured import fused
 from beastwright.rig.binding.binding import bind
 from beastwright.rig.exporters.export import write_export
-from beastwright.rig.exporters.vertex_coloured import fused
 from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from beastwright.viewer.render.options import RenderOptions

@@ -19,7 +19,7 @@ from beastwright.core.skin.simplify.edge_collapse import collapse_edges
 from beastwright.core.skin.simplify.loop_removal import remove_loops
 from beastwright.core.skin.simplify.polygon_mesh import PolygonMesh
 from beastwright.rig import ExportOptions, export_creature, read_creature
-from beastwright.rig.exporters.export_mesh import build_export_meshes
+from beastwright.rig.baking.export_mesh import build_export_meshes
 from tests.support.coats import coat_at, sampled
 from tests.support.creatures import stylised
 from tests.support.pools import bound_to

@@ -17,9 +17,10 @@ from pathlib import Path
 from beastwright.core import archetype_names, load_archetype
 from beastwright.core.skin import uv_layout
 from beastwright.rig import skinned_mesh
+from beastwright.rig.baking import texture_bake
 from beastwright.rig.binding import align, weight_transfer
 from beastwright.rig.export_options import SUBDIVISIONS
-from beastwright.rig.exporters import export, texture_bake
+from beastwright.rig.exporters import export
 from beastwright.rig.exporters.export_clips import ExportClips
 
 FOLDER_VARIABLE = "BEASTWRIGHT_TEST_BUILDS"

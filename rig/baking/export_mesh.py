@@ -15,11 +15,11 @@ from beastwright.core.skin.cage.builder import Surface
 from beastwright.core.skin.mesh import Mesh, separate_vertices, triangulated
 from beastwright.core.triangles import gather, safe_normals
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
+from beastwright.rig.baking.export_cards import CardAtlas, with_cards
+from beastwright.rig.baking.texture_bake import bake
+from beastwright.rig.baking.triangle_budget import BudgetedMesh, levels_of_detail
+from beastwright.rig.baking.vertex_coloured import inked
 from beastwright.rig.export_options import ExportOptions
-from beastwright.rig.exporters.export_cards import CardAtlas, with_cards
-from beastwright.rig.exporters.texture_bake import bake
-from beastwright.rig.exporters.triangle_budget import BudgetedMesh, levels_of_detail
-from beastwright.rig.exporters.vertex_coloured import inked
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 

@@ -14,8 +14,8 @@ from beastwright.core.skin.simplify.edge_collapse import collapse_edges
 from beastwright.core.skin.simplify.loop_removal import remove_loops
 from beastwright.core.skin.simplify.polygon_mesh import PolygonMesh
 from beastwright.core.triangles import quads_of
+from beastwright.rig.baking.vertex_coloured import fused
 from beastwright.rig.export_options import ExportOptions
-from beastwright.rig.exporters.vertex_coloured import fused
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
