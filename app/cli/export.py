@@ -1,7 +1,7 @@
 """The `export` command."""
 
 import math
-from argparse import ArgumentTypeError, BooleanOptionalAction, Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,14 @@ from typing import Any
 from tqdm import tqdm
 
 from beastwright.app.cli.flags import (
+    SKIN_FLAGS,
     add_command,
     add_creatures,
     add_geometry_and_pool_flags,
     add_jobs_flag,
     add_replace_flag,
     add_rig_flags,
-    at_least,
+    add_skin_flags,
 )
 from beastwright.app.cli.inputs import Inputs, checked_inputs, export_options, optional_pool
 from beastwright.app.cli.output import progress, say, say_contents, some_workers
@@ -25,12 +26,6 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import quoted
 from beastwright.rig.export_options import (
     FORMATS,
-    MOST_LODS,
-    MOST_SUBDIVISIONS,
-    PRESETS,
-    SUBDIVISIONS,
-    TEXTURE_SIZE,
-    TEXTURE_SIZES,
     ExportOptions,
 )
 from beastwright.rig.exporters.export_clips import ExportClips
@@ -38,7 +33,7 @@ from beastwright.rig.exporters.output_paths import Destination
 
 
 def export(options: Namespace) -> None:
-    flags = "format", "geometry", "subdivide", "texture", "texture_size", "max_triangles", "lods", "static"
+    flags = "format", "geometry", "static", *SKIN_FLAGS
     choices = export_options(options, controls=dict(options.set), **{flag: getattr(options, flag) for flag in flags})
     choices.check_installed()
     if options.texture and choices.generated_geometry == "solid":
@@ -47,10 +42,6 @@ def export(options: Namespace) -> None:
         say("A proxy is never subdivided.")
     with optional_pool(options.pool) as pool:
         creatures = checked_inputs(options.creatures, pool)
-        reshaped = choices.max_triangles or options.subdivide is not None or options.texture is not None
-        if pool and choices.geometry == "mesh" and reshaped:
-            for creature in (creature for creature in creatures if creature.bound):
-                say(f"{creature.name}: its bound mesh keeps its own triangles and textures.")
         if choices.clips or choices.controls:
             for creature in creatures.without_meshes():  # a wrong name stops the command before it has written anything
                 for line in ExportClips(creature, choices, build_body(creature.genome)).warnings():
@@ -86,31 +77,8 @@ def add_commands(group: Any) -> None:
     export_parser = add_command(
         group, "export", export, "Write skinned, rigged creatures.", "export beasts/*.creature --out rigs"
     )
-    export_parser.add_argument(
-        "--preset", choices=PRESETS, help="the options that suit a program; other flags change them"
-    )
     export_parser.add_argument("--format", choices=FORMATS, help="(default glb)")
-    export_parser.add_argument(
-        "--texture", action=BooleanOptionalAction, help="bake textures (the default), or else use vertex colours"
-    )
-    export_parser.add_argument(
-        "--texture-size", type=int, choices=TEXTURE_SIZES, help=f"in pixels along a side (default {TEXTURE_SIZE})"
-    )
-    export_parser.add_argument(
-        "--subdivide",
-        type=at_least(0, MOST_SUBDIVISIONS),
-        metavar="N",
-        help=f"0 is the cage; each level to {MOST_SUBDIVISIONS} has four times the faces (default {SUBDIVISIONS})",
-    )
-    export_parser.add_argument(
-        "--lods",
-        type=at_least(1, MOST_LODS),
-        metavar="N",
-        help=f"write up to {MOST_LODS} levels of detail, each with about half of the triangles (default 1)",
-    )
-    export_parser.add_argument(
-        "--max-triangles", type=int, metavar="N", help="simplify to fit, by whole edge loops where it can"
-    )
+    add_skin_flags(export_parser)
     export_parser.add_argument(
         "--static", action="store_true", help="write the current pose, with no rig, as NAME_posed"
     )

@@ -6,10 +6,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from beastwright.rig.export_options import GEOMETRIES
+from beastwright.rig.export_options import (
+    GEOMETRIES,
+    MOST_LODS,
+    MOST_SUBDIVISIONS,
+    PRESETS,
+    SUBDIVISIONS,
+    TEXTURE_SIZE,
+    TEXTURE_SIZES,
+)
 from beastwright.rig.motion.clip_catalogue import CLIP_SETS, OWN_SET
 
 CREATURE_HELP = "a .creature file, an exported GLB, or a name in --pool"
+SKIN_FLAGS = "subdivide", "texture", "texture_size", "max_triangles", "lods"
 
 
 class Parser(argparse.ArgumentParser):
@@ -56,6 +65,33 @@ def add_geometry_and_pool_flags(parser: Parser, solid: bool = False) -> None:
         does = "solid is one watertight piece (default: a bound mesh, or else the skin, or the solid for stl)"
     parser.add_argument("--geometry", choices=choices, default="mesh", help=does)
     parser.add_argument("--pool", type=Path, help="look names up in this pool")
+
+
+def add_skin_flags(parser: Parser) -> None:
+    parser.add_argument("--preset", choices=PRESETS, help="the options that suit a program; other flags change them")
+    parser.add_argument(
+        "--texture",
+        action=argparse.BooleanOptionalAction,
+        help="bake textures (the default), or else use vertex colours",
+    )
+    parser.add_argument(
+        "--texture-size", type=int, choices=TEXTURE_SIZES, help=f"in pixels along a side (default {TEXTURE_SIZE})"
+    )
+    parser.add_argument(
+        "--subdivide",
+        type=at_least(0, MOST_SUBDIVISIONS),
+        metavar="N",
+        help=f"0 is the cage; each level to {MOST_SUBDIVISIONS} has four times the faces (default {SUBDIVISIONS})",
+    )
+    parser.add_argument(
+        "--lods",
+        type=at_least(1, MOST_LODS),
+        metavar="N",
+        help=f"write up to {MOST_LODS} levels of detail, each with about half of the triangles (default 1)",
+    )
+    parser.add_argument(
+        "--max-triangles", type=int, metavar="N", help="simplify to fit, by whole edge loops where it can"
+    )
 
 
 def add_rig_flags(parser: Parser) -> None:

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from beastwright.app.cli.flags import (
     CREATURE_HELP,
+    SKIN_FLAGS,
     add_command,
     add_rig_flags,
+    add_skin_flags,
 )
 from beastwright.app.cli.inputs import existing_pool, export_options, optional_pool, read_before_creating
 from beastwright.app.cli.mesh_flags import add_mesh_flags, import_options
@@ -37,7 +39,9 @@ def bind(options: Namespace) -> None:
     from beastwright.rig.exporters.export import write_export
 
     ending = ending_of(options.out, "a rig", *FORMATS)
-    choices = export_options(options, format=ending, geometry="mesh")
+    choices = export_options(
+        options, format=ending, geometry="mesh", **{flag: getattr(options, flag) for flag in SKIN_FLAGS}
+    )
     said = replace(import_options(options), pose=options.sculpted_in, retopologise=options.retopologise)
     choices.check_installed()
     if options.out.exists() and options.mesh.exists() and options.out.samefile(options.mesh):
@@ -145,6 +149,7 @@ def add_commands(group: Any) -> None:
         action="store_true",
         help="wrap the creature's quad skin onto the mesh, and bake the mesh to it",
     )
+    add_skin_flags(binding)
     add_rig_flags(binding)
     add_mesh_flags(binding)
 

@@ -124,7 +124,8 @@ class CreatureActions:
             return
         clips, poses = clip_names(document.pool.creature(next(iter(scopes.values()))[0])), mode.poses()
         geometry = context.shown_geometry
-        dialog = ExportDialog(self._window, scopes, document.meshed, geometry, clips, mode.clip, self._settings)
+        meshed = {creature: document.pool.meshes.is_retopologised(creature) for creature in document.meshed}
+        dialog = ExportDialog(self._window, scopes, meshed, geometry, clips, mode.clip, self._settings)
         if kind:
             dialog.format.setCurrentIndex(dialog.format.findData(kind))
         if dialog.exec():

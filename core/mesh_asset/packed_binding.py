@@ -3,13 +3,15 @@
 import io
 import zipfile
 from collections.abc import Mapping
-from typing import NamedTuple, Self
+from typing import IO, NamedTuple, Self
 
 import numpy as np
 
 from beastwright.core.vectors import Floats
 
 MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes.
+RETOPOLOGY = "retopology"
+"""A binding keeps a wrapped skin in the array of this name."""
 _STORED_KEYS = ("sculpt", "binding", "paint")
 _SAME_PLACE = 1e-3  # A joint has not moved if it is within this fraction of the creature's size.
 
@@ -39,3 +41,11 @@ class PackedBinding(NamedTuple):
         except (zipfile.BadZipFile, ValueError, KeyError):
             return False  # The damage is reported when the mesh is opened.
         return places.shape == joint_positions.shape and np.allclose(joint_positions, places, 0, _SAME_PLACE * size)
+
+
+def holds_retopology(binding: IO[bytes]) -> bool:
+    """Only the end of the file is read."""
+    try:
+        return f"{RETOPOLOGY}.npy" in zipfile.ZipFile(binding).namelist()
+    except (zipfile.BadZipFile, ValueError):
+        return False  # The damage is reported when the mesh is opened.

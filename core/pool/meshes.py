@@ -2,7 +2,7 @@
 
 from beastwright.core.digests import digest
 from beastwright.core.errors import PoolError
-from beastwright.core.mesh_asset.packed_binding import MOST_MESH_BYTES, PackedBinding
+from beastwright.core.mesh_asset.packed_binding import MOST_MESH_BYTES, PackedBinding, holds_retopology
 from beastwright.core.pool.store import Store
 
 
@@ -16,6 +16,14 @@ class Meshes:
 
     def ids(self) -> set[int]:
         return {creature_id for (creature_id,) in self._store.run("SELECT DISTINCT creature FROM mesh_digests")}
+
+    def is_retopologised(self, creature_id: int) -> bool:
+        for (row_id,) in self._store.run(
+            "SELECT rowid FROM meshes WHERE creature = ? AND piece = 'binding'", creature_id
+        ):
+            with self._store.blob("meshes", "data", row_id) as binding:
+                return holds_retopology(binding)
+        return False
 
     def digests(self, creature_id: int) -> dict[str, str]:
         """The digests of its pieces tell whether two meshes are the same without reading them."""

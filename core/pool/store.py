@@ -53,6 +53,16 @@ class Store:
             raise PoolError(f"{self.path} has no number {row_id} among its {table}. Use an id that it lists.")
         return rows[0]
 
+    @contextmanager
+    def blob(self, table: str, column: str, row_id: int) -> Iterator[Any]:
+        """Opens a large value as a file, so that only a part of it need be read."""
+        with (
+            self.lock,
+            database.reported(self.path),
+            self._connection.blobopen(table, column, row_id, readonly=True) as file,
+        ):
+            yield file
+
     def document(self, creature_id: int) -> Any:
         """Returns a creature's stored JSON, unchecked."""
         return self.unpack(self.row("creatures", "document", creature_id)[0])

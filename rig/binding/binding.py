@@ -14,7 +14,7 @@ from beastwright.core.errors import PoolError
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import ImportOptions, Orientation
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.mesh_asset.packed_binding import RETOPOLOGY, PackedBinding
 from beastwright.core.mesh_asset.serialisation import DAMAGED, pack, pack_mesh, unpack, unpack_mesh
 from beastwright.core.scenery.find import find_scenery
 from beastwright.core.scenery.scenery import Scenery
@@ -162,7 +162,7 @@ class Binding:
             facts["pose"] = self.pose.title
             arrays |= self.pose.to_arrays() | self.unposed.to_arrays()
         if self.retopology:
-            arrays["retopology"] = np.frombuffer(self.retopology.packed(), np.uint8)
+            arrays[RETOPOLOGY] = np.frombuffer(self.retopology.packed(), np.uint8)
         return PackedBinding(asset or pack_mesh(self.asset), pack(facts, arrays), self.paint)
 
 
@@ -222,7 +222,7 @@ def open_bound(bound: PackedBinding, genome: Genome, retopology: bool = True) ->
         pose = pose and pose.on(skeleton, facts["joints"], float(scale))
         placed = place_in_pose(scenery.body, guide, options.with_orientation(placement.orientation), scenery.up, pose)
         binding = bind_as_placed(guide, scenery, options, *placed, pose, bound.paint)
-    stored = arrays["retopology"].tobytes() if "retopology" in arrays else b""
+    stored = arrays[RETOPOLOGY].tobytes() if RETOPOLOGY in arrays else b""
     return binding.wrapped(genome, stored) if retopology else binding
 
 

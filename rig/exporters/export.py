@@ -17,7 +17,7 @@ from beastwright.rig.baking.export_mesh import build_export_meshes
 from beastwright.rig.baking.triangle_budget import FEWEST_IN_LOD
 from beastwright.rig.binding.binding import Binding, open_bound
 from beastwright.rig.display_pose import build_display_pose
-from beastwright.rig.export_options import FORMATS, GLTF_FORMATS, Exported, ExportOptions
+from beastwright.rig.export_options import FORMATS, GLTF_FORMATS, SUBDIVISIONS, TEXTURE_SIZE, Exported, ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles, LowerLod, SkinData
 from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
@@ -31,6 +31,7 @@ from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 Levels = list[tuple[SkinnedMesh, MeshAsset]]
+_AS_IMPORTED = "A bound mesh keeps its own triangles and textures, in one level of detail, unless it is retopologised."
 
 
 def export_creature(creature: Creature, folder: str | PathLike[str], options: ExportOptions | None = None) -> Exported:
@@ -80,14 +81,20 @@ def write_export(
     write_files(path, files.by_name, None if named else record.work)
     if as_imported:  # What a format leaves out of a generated mesh is always the same, so that is not reported.
         notes = files.notes + notes
-    if as_imported and options.lods > 1:
-        notes += ("A bound mesh keeps its own triangles, so it has one level of detail.",)
+        if _reshapes(options, len(asset.faces)):
+            notes += (_AS_IMPORTED,)
     elif len(levels) < options.lods:
         notes += (
             f"Levels of detail stop after {len(levels)}, because the next would have under {FEWEST_IN_LOD} triangles.",
         )
     clips, counts = tuple(written[clip] for clip in clips), tuple(len(lod.asset.faces) for lod in lower_lods)
     return Exported(path, joints, len(asset.faces), clips, notes, counts)
+
+
+def _reshapes(options: ExportOptions, triangles: int) -> bool:
+    """Return whether the options ask for another mesh than one with so many triangles and its own textures."""
+    asked = options.subdivide, options.texture, options.texture_size, options.lods
+    return asked != (SUBDIVISIONS, True, TEXTURE_SIZE, 1) or triangles > (options.max_triangles or triangles)
 
 
 def _meshes(

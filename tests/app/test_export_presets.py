@@ -15,7 +15,7 @@ def opened(qtbot):
     settings = QSettings("settings.ini", QSettings.Format.IniFormat)
 
     def dialog(meshed=()):
-        return ExportDialog(parent, {"Wolf": [1]}, set(meshed), "mesh", ["walk_loop"], None, settings)
+        return ExportDialog(parent, {"Wolf": [1]}, dict(meshed), "mesh", ["walk_loop"], None, settings)
 
     dialog.settings = settings
     return dialog
@@ -59,11 +59,14 @@ def test_an_earlier_release_s_setting_does_not_keep_textures_off(opened):
 
 
 def test_controls_that_do_not_apply_to_the_geometry_are_disabled(opened):
-    dialog = opened(meshed=[1])
+    dialog = opened(meshed={1: False})
     fields = dialog.texture, dialog.subdivide, dialog.triangles, dialog.lods
     for geometry, enabled in {"mesh": "0000", "skin": "1111", "solid": "0111", "proxy": "1011"}.items():
         choose(dialog.surface, geometry)
         assert "".join(str(int(field.isEnabled())) for field in fields) == enabled
+    retopologised = opened(meshed={1: True})
+    choose(retopologised.surface, "mesh")
+    assert retopologised.texture.isEnabled() and retopologised.lods.isEnabled()
 
 
 def test_stl_starts_from_the_solid_and_a_picture_never_has_it(opened):

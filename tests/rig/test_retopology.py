@@ -11,6 +11,7 @@ import trimesh
 from PIL import Image
 from scipy.spatial import KDTree
 
+from beastwright.core import Pool
 from beastwright.core.colour import to_srgb
 from beastwright.core.errors import BeastwrightError, PoolError
 from beastwright.core.mesh_asset.import_options import ImportOptions
@@ -210,3 +211,14 @@ def test_without_embree_the_error_says_what_is_missing(monkeypatch):
     monkeypatch.setitem(sys.modules, "embreex.rtcore_scene", None)
     with pytest.raises(BeastwrightError, match="embreex"):
         RayScene(np.eye(3), np.array([[0, 1, 2]]))
+
+
+@pytest.mark.slow
+def test_a_pool_knows_which_meshes_are_retopologised(binding):
+    with Pool("a.pool", create=True) as pool:
+        pool.add_generation([WOLF])
+        [entry], answers = pool.entries(), []
+        for each in (binding, replace(binding, retopology=None)):
+            pool.meshes.set(entry.id, each.packed())
+            answers.append(pool.meshes.is_retopologised(entry.id))
+    assert answers == [True, False]

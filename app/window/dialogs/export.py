@@ -107,13 +107,16 @@ class ExportDialog(QDialog):
         self,
         parent: QWidget,
         scopes: Mapping[str, Sequence[int]],
-        meshed: set[int],
+        meshed: Mapping[int, bool],
         geometry: Geometry,
         clips: Sequence[str],
         playing: str | None,
         settings: QSettings,
     ) -> None:
-        """`scopes` holds the groups of creatures on offer, likeliest first, and `clips` are those of the first."""
+        """`scopes` holds the groups of creatures on offer, likeliest first, and `clips` are those of the first.
+
+        `meshed` has the creatures with a bound mesh, and whether each is retopologised.
+        """
         super().__init__(parent)
         self.setWindowTitle("Export")
         self._scopes, self._meshed, self._settings = scopes, meshed, settings
@@ -167,7 +170,10 @@ class ExportDialog(QDialog):
         self.notes.setChecked(True)
         self.joints = _LimitField("Merges the least important bones.", FEWEST_JOINTS, MAX_JOINTS, 256)
         self.triangles = _LimitField(
-            "Removes whole edge loops where it can. A bound mesh stays as it is.", FEWEST_TRIANGLES, 10**6, 10_000
+            "Removes whole edge loops where it can. A bound mesh stays as it is, unless it is retopologised.",
+            FEWEST_TRIANGLES,
+            10**6,
+            10_000,
         )
         self.clip_chooser = ClipChooser(clips)
         self.folder = FolderField(settings)
@@ -311,7 +317,7 @@ class ExportDialog(QDialog):
         kind, creatures = self.format.currentData(), self._scopes[self.scope.currentText()]
         modelled, printed = kind in FORMATS, kind == ConceptOptions.format
         geometry = self.surface.currentData()
-        grown = geometry != "mesh" or not self._meshed.issuperset(creatures)
+        grown = geometry != "mesh" or any(self._meshed.get(each, True) for each in creatures)
         self._offer_clips(kind in CLIP_FORMATS or kind not in FORMATS)
         self.clip_chooser.show_lacking(len(creatures) > 1 or self.scope.currentIndex() > 0)
         self.clip_chooser.setVisible(self._animated)
