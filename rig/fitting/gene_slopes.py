@@ -41,7 +41,7 @@ _SPREADS = {"tail.length": 0.6, "tail.width": 0.35, "neck.length": 0.4, "tail.pi
 def open_genes(candidate: Candidate, fine: bool) -> list[str]:
     """Return the genes to fit. Those of the stance are left alone if the mesh is not standing."""
     keys = [key for key in candidate.genes if _MAIN.fullmatch(key) or (fine and _FINE.fullmatch(key))]
-    seated = candidate.stance in ("sitting", "lying")
+    seated = candidate.stance in ("sitting", "lying", "rearing")
     return [key for key in keys if not (seated and _OF_THE_STANCE.fullmatch(key))]
 
 

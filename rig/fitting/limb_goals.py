@@ -39,7 +39,7 @@ class Limb(NamedTuple):
     """Its foot belongs on the floor."""
 
 
-def limbs_of(proxy: ProxyBody, model: PointModel, airborne: bool) -> list[Limb]:
+def limbs_of(proxy: ProxyBody, model: PointModel, standing: Sequence[str]) -> list[Limb]:
     body, ranges, owners = proxy.body, proxy.skeleton.chains, model.weights.argmax(axis=1)
     limbs = []
     for chain in (chain for chain in body.chains if chain.role in (*_LIMBS, ChainType.HEAD)):
@@ -56,7 +56,7 @@ def limbs_of(proxy: ProxyBody, model: PointModel, airborne: bool) -> list[Limb]:
         bones = np.flatnonzero(model.kinematics.ancestors[:, joints[0]])
         if chain.role is ChainType.HEAD:
             joints = np.r_[ranges[chain.parent or ""][:-1], joints]
-        side, stands = {"_L": 1, "_R": -1, "": 0}[chain.side], chain.role is ChainType.LEG and not airborne
+        side, stands = {"_L": 1, "_R": -1, "": 0}[chain.side], chain.name in standing
         limbs.append(Limb(chain.name, chain.role, side, joints, bones, tip, stands))
     return limbs
 

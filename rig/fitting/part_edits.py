@@ -14,7 +14,7 @@ from beastwright.rig.fitting.starts import RARE, TWO_HEADS, WINGED, changed_gene
 _ORNAMENTS = {
     **dict.fromkeys(("tail.tip", "head.ear"), 0.0),
     **dict.fromkeys(("head.horn", "head.mandible", "head.antenna", "torso.hump"), 0.03),
-    **dict.fromkeys(("tail", "crest", "shell", "head.tusk", "head.trunk"), 0.05),
+    **dict.fromkeys(("tail", "crest", "shell", "head.tusk"), 0.05),
 }
 """Each part has to lower the cost by this much to be added, or to stay."""
 _FOR_WALKERS = ("tail", "mouse"), ("head.ear", "wolf"), ("head.horn", "bull"), ("head.horn", "deer")

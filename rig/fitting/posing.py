@@ -14,6 +14,7 @@ from beastwright.rig.fitting.limb_goals import assigned, goal_pulls, limbs_of
 from beastwright.rig.fitting.point_model import PointModel, State
 from beastwright.rig.fitting.proxy_body import Anchors, Changes
 from beastwright.rig.fitting.scoring import score
+from beastwright.rig.fitting.stances import standing_legs
 from beastwright.rig.fitting.stretching import BOUNDS, stretches
 from beastwright.rig.fitting.target import Target
 
@@ -35,7 +36,7 @@ class StretchedCandidate(BuiltCandidate):
         self._parts, changes, self._stiffness = stretches(self.proxy, self.kinematics)
         self._anchors, normals = self.proxy.surface(POINTS)
         self.dense = self.proxy.model(self.kinematics, changes, self._anchors, normals)
-        limbs = limbs_of(self.proxy, self.dense, candidate.stance == "flying")
+        limbs = limbs_of(self.proxy, self.dense, standing_legs(self.proxy.body, candidate.stance))
         self._scored = [limb for limb in limbs if candidate.stance != "folded" or limb.role is not ChainType.WING]
         self._chosen = np.r_[:POINTS, [limb.tip for limb in self._scored]].astype(int)
         self.model = self.dense.taking(self._chosen)

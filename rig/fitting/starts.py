@@ -40,6 +40,7 @@ STARTS = (
     *(Start(name, rarity=WINGED) for name in ("dragon", "wyvern", "bat", "skyray")),
     Start("ape", rarity=RARE),
     *(Start(name, "sitting", RARE / 2) for name in ("cat", "wolf", "bear")),
+    Start("horse", "rearing", 1.5 * RARE),
     Start("cat", "lying", RARE / 2),
     Start("bird", "folded"),
     Start("bird", "folded", changes=_FOWL),
@@ -60,7 +61,7 @@ def starts_of(archetype: str) -> list[Start]:
     """Return one archetype in each stance that suits it."""
     genes, stances = plain_genes(archetype), list[Stance](["standing"])
     if genes["leg.count"] == 2:
-        stances += ["sitting", "lying"]
+        stances += ["sitting", "lying", "rearing"]
     if not genes["wing.count"]:
         return [Start(archetype, stance) for stance in stances]
     lift = {"wing.0.lift": max(float(genes["wing.0.lift"]), _OPEN["wing.0.lift"])}
