@@ -15,7 +15,8 @@ from beastwright.rig.fitting.point_model import PointModel, Posed
 from beastwright.rig.fitting.proxy_body import ProxyBody
 from beastwright.rig.fitting.stretching import owner
 
-_LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.TAIL, ChainType.FIN, ChainType.TENTACLE)
+_SUPPLE = (ChainType.TENTACLE, ChainType.APPENDAGE)
+_LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.TAIL, ChainType.FIN, *_SUPPLE)
 _UNASSIGNED = 0.3
 _TIP_GAP, _ROOT_GAP, _STRETCH, _PROMINENCE, _RAISED, _WRONG_SIDE = 0.6, 1.0, 0.15, 0.8, 0.8, 2.0
 """These weigh the reasons for and against a limb's lying in an extremity."""

@@ -45,7 +45,7 @@ def other_limbs(candidate: Candidate) -> list[Edit]:
         edits.append(Edit("wing", _parts_of("wasp" if spindly else "dragon", "wing"), RARE if spindly else WINGED))
     if genes["arm.count"]:
         edits.append(Edit("arm", {"count": 0}, 0.0))
-    elif spindly or pairs == 1:
+    elif spindly or (pairs == 1 and not genes["wing.count"]):
         edits.append(Edit("arm", _parts_of("scorpion" if spindly else "raptor", "arm"), RARE))
     if pairs in (1, 2) and not genes.get("head.symmetry") and genes.get("head.count", 1):
         edits.append(Edit("head", _of_part(TWO_HEADS, "head"), RARE))
@@ -55,18 +55,19 @@ def other_limbs(candidate: Candidate) -> list[Edit]:
 def other_ornaments(candidate: Candidate) -> list[Edit]:
     """Return the changes to its tail, ears, horns and the like that are worth a try."""
     genes, swims = candidate.genes, not candidate.genes["leg.count"]
-    edits = [Edit(part, {"count": 0}, -price) for part, price in _ORNAMENTS.items() if genes.get(f"{part}.count")]
-    spindly = genes.get("leg.0.style") == "arachnid"
-    for part, archetype in _FOR_SWIMMERS if swims else () if spindly else _FOR_WALKERS:
+    prices = _ORNAMENTS | ({"crest": 0.0} if swims else {})
+    edits = [Edit(part, {"count": 0}, -price) for part, price in prices.items() if genes.get(f"{part}.count")]
+    bare = genes.get("leg.0.style") == "arachnid" or genes.get("wing.0.style") == "feathered"
+    for part, archetype in _FOR_SWIMMERS if swims else () if bare else _FOR_WALKERS:
         wanted, carrier = _parts_of(archetype, part), part.rpartition(".")[0]
         differs = not genes.get(f"{part}.count") or genes.get(f"{part}.style") != wanted.get("style")
         if differs and (not carrier or genes.get(f"{carrier}.count", 1)):
-            edits.append(Edit(part, wanted, 0.0 if genes.get(f"{part}.count") else _ORNAMENTS[part]))
+            edits.append(Edit(part, wanted, 0.0 if genes.get(f"{part}.count") else prices[part]))
     if genes["tail.count"] and swims:
         edits.append(Edit("tail.tip", {"count": 1, "style": "fluke", "width": 1.2}, 0.0))
     if genes["fin.count"] == 2:
         edits.append(Edit("fin", {"count": 1} | {f"0.{k}": v for k, v in _of_part(genes, "fin.1").items()}, 0.0))
-    if not (swims or spindly) and genes.get("crest.style") != "plates":
+    if not (swims or bare) and genes.get("crest.style") != "plates":
         edits.append(Edit("crest", {"count": 1, "style": "plates", "length": 2.0}, _ORNAMENTS["crest"]))
     return edits
 

@@ -22,6 +22,7 @@ _LEAST_GAP = 0.002
 _NOTICED = 0.019  # A limb explains a sample if the gap there would be this much wider without it.
 _USEFUL = 0.35  # It is of full use if it explains this fraction of the samples that its size would let it.
 _IDLE_PRICES = {ChainType.LEG: 0.08, ChainType.ARM: 0.15, ChainType.WING: 0.2, ChainType.HEAD: 0.25}
+_IDLE_PRICES |= {ChainType.APPENDAGE: 0.15}
 _IDLE_PRICE = 0.04
 _SMALL, _LARGE = 0.06, 0.25  # Extremities count as being at least and at most this prominent.
 _RAISED = 0.02, 0.12  # A foot is on the floor below the first height, and clearly off it above the second.
@@ -38,7 +39,7 @@ class Score(NamedTuple):
     missed: float
     """Extremities are left unexplained."""
     raised: float
-    """Feet are off the floor."""
+    """Feet are off the floor, or a biped's hands are on it."""
     pose: float
     shape: float
 
@@ -66,6 +67,8 @@ def score(
         if limb.stands:
             lowest = points[owners == limb.joints[-2], 1].min(initial=points[limb.tip, 1])
             raised += _RAISED_PRICE * float(smoothstep(*_RAISED, lowest))
+        elif limb.role is ChainType.ARM and sum(each.stands for each in limbs) <= 2:
+            raised += _RAISED_PRICE * (1 - float(smoothstep(0, 2 * _RAISED[0], points[own, 1].min())))
     gap = math.log(uncovered.mean() + astray.mean() + _LEAST_GAP)
     return Score(gap, idle, _MISSED_PRICE * _missed(target, points), raised, _POSE_PRICE * pose, _SHAPE_PRICE * shape)
 

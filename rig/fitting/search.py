@@ -63,6 +63,8 @@ def fit_in_small_steps(target: Target, mapper: Mapper, archetype: str | None) ->
     yield from mapper(partial(_draft_match, target), ranked[:1])
     ranked = sorted((yield from each(shaped, _best(ranked, *_SHAPED))), key=_COST)
     yield from mapper(partial(_draft_match, target), ranked[:1])
+    # Silhouettes say little about legs, so they only choose among candidates that agree on those.
+    ranked = [other for other in ranked if other.genes["leg.count"] == ranked[0].genes["leg.count"]]
     best = min((yield from each(refined, _best(ranked, *_REFINED))), key=_final_cost).candidate
     yield from mapper(partial(_draft_match, target), [best])
     yield from mapper(partial(_finished_match, target), [best])

@@ -34,11 +34,11 @@ _PLATED: Genes = {"neck.length": 1.3, "neck.pitch": 0.0, "tail.length": 1.5, "cr
 _PLATED |= {"crest.length": 1.8}
 TWO_HEADS: Genes = {"head.symmetry": "mirror"}
 STARTS = (
-    *map(Start, ("wolf", "cat", "horse", "deer", "bull", "bear", "rhino", "elephant", "giraffe", "sauropod")),
+    *map(Start, ("wolf", "cat", "horse", "deer", "bull", "bear", "rhino", "giraffe", "sauropod")),
     *map(Start, ("rabbit", "mouse", "crocodile", "frog", "turtle", "raptor", "humanoid", "ogre", "fish", "shark")),
     *map(Start, ("serpent", "beetle", "wasp", "spider", "scorpion", "crab")),
     *(Start(name, rarity=WINGED) for name in ("dragon", "wyvern", "bat", "skyray")),
-    Start("ape", rarity=RARE),
+    *(Start(name, rarity=RARE) for name in ("ape", "elephant")),
     *(Start(name, "sitting", RARE / 2) for name in ("cat", "wolf", "bear")),
     Start("horse", "rearing", 1.5 * RARE),
     Start("cat", "lying", RARE / 2),
