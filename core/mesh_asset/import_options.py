@@ -35,11 +35,6 @@ class Axes(NamedTuple):
         up, facing = map(axis_vector, self)
         return np.array([cross(up, facing), up, facing])
 
-    @property
-    def oddness(self) -> float:
-        """Return 0 for the commonest convention, and 1 for one that no program uses."""
-        return {"+y": 0.0, "+z": 0.15}.get(self.up, 1.0)
-
 
 CONVENTIONS = Axes("+y", "+z"), Axes("+z", "-y")
 """These are glTF's and Blender's."""
@@ -160,9 +155,6 @@ class ImportOptions:
     def with_orientation(self, orientation: Orientation) -> "ImportOptions":
         """Return options that give exactly this orientation."""
         return replace(self, up=None, facing=None, orientation=orientation, turn=(0, 0, 0))
-
-    def candidates(self) -> list[Axes]:
-        return [axes for axes in SQUARE_AXES if self.up in (None, axes.up) and self.facing in (None, axes.facing)]
 
 
 _STORED: dict[str, Callable[[Any], Any]] = {

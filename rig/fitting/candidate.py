@@ -23,7 +23,7 @@ _TILT = 60.0  # The square of the angle by which the whole spine leaves its stan
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class FitCandidate:
     archetype: str
     genes: Genes
     initial: Genes
@@ -53,7 +53,7 @@ def proxy_of(genes: Genes) -> ProxyBody:
 class BuiltCandidate:
     """A candidate's body, with the freedom of its joints."""
 
-    def __init__(self, candidate: Candidate) -> None:
+    def __init__(self, candidate: FitCandidate) -> None:
         self.candidate, self.proxy = candidate, proxy_of(candidate.genes)
         self.spine = self.proxy.body.chains[0].profile_length
         self.rig = ControlRig(self.proxy.body, self.proxy.skeleton)
@@ -64,7 +64,7 @@ class BuiltCandidate:
         angles = self.kinematics.from_named(candidate.angles) if candidate.angles else self.stance
         return State(angles, amounts, candidate.spine / self.spine, candidate.origin)
 
-    def placed(self, state: State) -> Candidate:
+    def placed(self, state: State) -> FitCandidate:
         angles = self.kinematics.named(state.angles)
         return replace(self.candidate, angles=angles, spine=state.scale * self.spine, origin=state.origin)
 

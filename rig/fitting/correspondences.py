@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 from beastwright.rig.fitting.point_model import Posed
-from beastwright.rig.fitting.surface import Surface, features_of
+from beastwright.rig.fitting.surface import OuterSurface, features_of
 
 _BURIED = 0.45  # A point that is inside the mesh has this weight, because a folded limb may rightly lie there.
 _LEAST_GRIP = 0.02
@@ -34,7 +34,7 @@ def joined(*pulls: Pulls) -> Pulls:
     return Pulls(*map(np.concatenate, zip(*pulls, strict=True)))
 
 
-def nearest_pulls(posed: Posed, surface: Surface, count: int, samples: int, knee: float) -> Pulls:
+def nearest_pulls(posed: Posed, surface: OuterSurface, count: int, samples: int, knee: float) -> Pulls:
     """Pair the first `count` points with their nearest samples, and the first `samples` with their nearest points.
 
     A gap that is wider than `knee` costs in proportion to its width.
@@ -53,7 +53,7 @@ def nearest_pulls(posed: Posed, surface: Surface, count: int, samples: int, knee
     return Pulls(ours, goals, normals, shares / np.sqrt(1 + sizes / knee**2), grips)
 
 
-def transport_pulls(posed: Posed, surface: Surface, count: int, blur: float) -> Pulls:
+def transport_pulls(posed: Posed, surface: OuterSurface, count: int, blur: float) -> Pulls:
     """Pull by optimal transport, in which two limbs cannot share one limb of the mesh, however near it is.
 
     Blurred transport shrinks a shape, so the transport of the model onto itself is taken away.

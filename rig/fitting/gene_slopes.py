@@ -9,7 +9,7 @@ import numpy as np
 
 from beastwright.core.genetics.schema import gene_of
 from beastwright.core.vectors import Floats
-from beastwright.rig.fitting.candidate import Candidate, Genes, proxy_of
+from beastwright.rig.fitting.candidate import FitCandidate, Genes, proxy_of
 from beastwright.rig.fitting.ellipsoid_proxy import Pieces
 from beastwright.rig.fitting.gauss_newton import Prior
 from beastwright.rig.fitting.kinematics import Kinematics
@@ -19,7 +19,7 @@ _SIZES = "(width|length|breadth)"
 _MAIN = re.compile(
     rf"torso\.(girth|(lower|middle|upper)\.(width|breadth))|(neck|tail|body\.\d)\.{_SIZES}|head\.(size|width)"
     rf"|head\.(muzzle|ear)\.length|(body\.\d\.)?(leg|arm|tentacle)\.\d\.{_SIZES}|(wing|fin)\.\d\.(length|chord|width)"
-    r"|tail\.(brush|blunt|tip\.(width|length))|leg\.\d\.taper"
+    r"|tail\.(brush|blunt|tip\.(width|length))|leg\.\d\.taper|wing\.\d\.segment\.\d\.length"
 )
 _FINE = re.compile(
     rf"torso\.(arch|(lower|upper)\.length|hump\.\d\.(place|breadth))|head\.(length|breadth|pitch|cheeks)|neck\.pitch"
@@ -38,7 +38,7 @@ _RATIO_SPREAD, _SEGMENT_SPREAD, _OTHER_SPREAD = 0.3, 0.2, 0.25
 _SPREADS = {"tail.length": 0.6, "tail.width": 0.35, "neck.length": 0.4, "tail.pitch": 0.4, "tail.curl": 0.6}
 
 
-def open_genes(candidate: Candidate, fine: bool) -> list[str]:
+def open_genes(candidate: FitCandidate, fine: bool) -> list[str]:
     """Return the genes to fit. Those of the stance are left alone if the mesh is not standing."""
     keys = [key for key in candidate.genes if _MAIN.fullmatch(key) or (fine and _FINE.fullmatch(key))]
     seated = candidate.stance in ("sitting", "lying", "rearing")
@@ -65,7 +65,7 @@ class GeneSlopes:
             found.append(slopes)
         return Changes(np.concatenate(found), joints)
 
-    def prior(self, candidate: Candidate, reach: float) -> Prior:
+    def prior(self, candidate: FitCandidate, reach: float) -> Prior:
         """Hold the genes near their initial values, and within `reach` of their present ones."""
         means = [_amount(key, candidate.genes, float(candidate.initial[key])) for key in self.keys]
         bounds = [[_amount(key, candidate.genes, limit) for limit in gene_of(key).limits] for key in self.keys]

@@ -8,7 +8,7 @@ import numpy as np
 
 from beastwright.core.errors import GeneError
 from beastwright.core.genes.gene import Value
-from beastwright.rig.fitting.candidate import Candidate, Genes
+from beastwright.rig.fitting.candidate import FitCandidate, Genes
 from beastwright.rig.fitting.starts import RARE, TWO_HEADS, WINGED, changed_genes, plain_genes
 
 _ORNAMENTS = {
@@ -33,7 +33,7 @@ class Edit(NamedTuple):
         return f"{self.part}.".startswith(f"{other.part}.") or other.part.startswith(f"{self.part}.")
 
 
-def other_limbs(candidate: Candidate) -> list[Edit]:
+def other_limbs(candidate: FitCandidate) -> list[Edit]:
     """Return the changes to its legs, arms, wings and heads that are worth a try."""
     genes, pairs = candidate.genes, int(candidate.genes["leg.count"])
     spindly, edits = genes.get("leg.0.style") == "arachnid", list[Edit]()
@@ -52,7 +52,7 @@ def other_limbs(candidate: Candidate) -> list[Edit]:
     return edits
 
 
-def other_ornaments(candidate: Candidate) -> list[Edit]:
+def other_ornaments(candidate: FitCandidate) -> list[Edit]:
     """Return the changes to its tail, ears, horns and the like that are worth a try."""
     genes, swims = candidate.genes, not candidate.genes["leg.count"]
     prices = _ORNAMENTS | ({"crest": 0.0} if swims else {})
@@ -72,7 +72,7 @@ def other_ornaments(candidate: Candidate) -> list[Edit]:
     return edits
 
 
-def edited(candidate: Candidate, edits: Iterable[Edit]) -> Candidate | None:
+def edited(candidate: FitCandidate, edits: Iterable[Edit]) -> FitCandidate | None:
     """Return None if the result is not a creature, such as when it has too many joints."""
     for part, parts, rarity in edits:
         try:

@@ -7,12 +7,12 @@ import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import length
-from beastwright.rig.fitting.candidate import BuiltCandidate, Candidate
+from beastwright.rig.fitting.candidate import BuiltCandidate, FitCandidate
 from beastwright.rig.fitting.correspondences import joined, nearest_pulls, transport_pulls
 from beastwright.rig.fitting.gauss_newton import Prior, step
 from beastwright.rig.fitting.limb_goals import assigned, goal_pulls, limbs_of
 from beastwright.rig.fitting.point_model import PointModel, State
-from beastwright.rig.fitting.proxy_body import Anchors, Changes
+from beastwright.rig.fitting.proxy_body import Changes, EllipsoidAnchors
 from beastwright.rig.fitting.scoring import score
 from beastwright.rig.fitting.stances import standing_legs
 from beastwright.rig.fitting.stretching import BOUNDS, stretches
@@ -30,7 +30,7 @@ SYMMETRY = {True: 30.0, False: 0.3}
 
 
 class StretchedCandidate(BuiltCandidate):
-    def __init__(self, target: Target, candidate: Candidate) -> None:
+    def __init__(self, target: Target, candidate: FitCandidate) -> None:
         super().__init__(candidate)
         self.target = target
         self._parts, changes, self._stiffness = stretches(self.proxy, self.kinematics)
@@ -47,7 +47,7 @@ class StretchedCandidate(BuiltCandidate):
 
     def reshaped(self, changes: Changes) -> PointModel:
         """Return the model with other ways of changing its proportions."""
-        moves = Anchors(*(each[self._chosen] for each in self._anchors)).carrying(changes.ellipsoids)
+        moves = EllipsoidAnchors(*(each[self._chosen] for each in self._anchors)).carrying(changes.ellipsoids)
         return replace(self.model, point_changes=moves, joint_changes=changes.joints)
 
     def resumed(self) -> State:
@@ -77,14 +77,14 @@ class StretchedCandidate(BuiltCandidate):
             state = step(self.model, state, now, pulls, self._prior, firmness)
         return state
 
-    def scored(self, state: State, goals: Mapping[str, int]) -> Candidate:
+    def scored(self, state: State, goals: Mapping[str, int]) -> FitCandidate:
         strains = {"pose": self.strain(state), "shape": float(state.amounts @ self._stiffness @ state.amounts)}
         found = score(self.target, self.dense, self.dense.posed(state), POINTS, self._scored, **strains)
         amounts = dict(zip(self._parts, state.amounts.reshape(-1, 3), strict=True))
         return replace(self.placed(state), stretches=amounts, goals=dict(goals), score=found)
 
 
-def posed(target: Target, candidate: Candidate) -> Candidate:
+def posed(target: Target, candidate: FitCandidate) -> FitCandidate:
     """A candidate that has a pose goes on from it. Its heads keep their goals, and its other limbs are given theirs."""
     built = StretchedCandidate(target, candidate)
     heads = {limb.name for limb in built.limbs if limb.role is ChainType.HEAD}
@@ -95,7 +95,7 @@ def posed(target: Target, candidate: Candidate) -> Candidate:
     return built.scored(built.settled(built.transported(state, _REACHING, goals), goals), goals)
 
 
-def other_heads(target: Target, candidate: Candidate) -> list[Candidate]:
+def other_heads(target: Target, candidate: FitCandidate) -> list[FitCandidate]:
     """Return the candidate with its one head drawn to what reaches furthest forward, and turned to each side."""
     if "head" not in candidate.stretches or candidate.genes.get("head.symmetry"):
         return []

@@ -26,7 +26,7 @@ class Changes(NamedTuple):
     joints: Floats
 
 
-class Anchors(NamedTuple):
+class EllipsoidAnchors(NamedTuple):
     """Each point follows one ellipsoid, and has these coordinates (n, 3) in its axes."""
 
     ellipsoids: Ints
@@ -89,18 +89,18 @@ class ProxyBody:
         levels: Floats = np.column_stack([products, points, np.ones(len(points))]) @ terms.T
         return levels
 
-    def anchors(self, points: Floats, ellipsoids: Ints) -> Anchors:
+    def anchors(self, points: Floats, ellipsoids: Ints) -> EllipsoidAnchors:
         coordinates = (self._inverses[ellipsoids] @ (points - self.ellipsoids[ellipsoids, 0])[..., None])[..., 0]
-        return Anchors(ellipsoids, coordinates / np.maximum(length(coordinates) / 1.3, 1)[:, None])
+        return EllipsoidAnchors(ellipsoids, coordinates / np.maximum(length(coordinates) / 1.3, 1)[:, None])
 
-    def surface(self, even: int) -> tuple[Anchors, Floats]:
+    def surface(self, even: int) -> tuple[EllipsoidAnchors, Floats]:
         """Return points that no ellipsoid hides, and their normals. The first `even` of them are spread evenly."""
         radii = length(self.ellipsoids[:, 1:])
         areas, turns = np.cumsum(length(radii * np.roll(radii, 1, axis=1))), np.arange(_CANDIDATES) + 0.5
         owners = np.searchsorted(areas, turns / _CANDIDATES * areas[-1])
         heights, angles = 2 * (turns * 0.7548777 % 1) - 1, 2 * np.pi * (turns * 0.5698403 % 1)
         rings = np.sqrt(1 - heights**2)
-        anchors = Anchors(owners, np.column_stack([heights, rings * np.cos(angles), rings * np.sin(angles)]))
+        anchors = EllipsoidAnchors(owners, np.column_stack([heights, rings * np.cos(angles), rings * np.sin(angles)]))
         points = anchors.carrying(self.ellipsoids)
         shown = np.arange(_CANDIDATES)
         for rows in np.array_split(shown.copy(), 12):  # Small blocks stay in the processor's cache.
@@ -112,12 +112,12 @@ class ProxyBody:
         size = np.sqrt(7 * areas[-1] * len(shown) / _CANDIDATES)
         first = farthest_first(features_of(points[shown] / size, normals), even)
         order = np.r_[first, np.setdiff1d(np.arange(len(shown)), first)]
-        return Anchors(owners[shown[order]], anchors.coordinates[shown[order]]), normals[order]
+        return EllipsoidAnchors(owners[shown[order]], anchors.coordinates[shown[order]]), normals[order]
 
     def unchanging(self) -> Changes:
         return Changes(np.zeros((*self.ellipsoids.shape, 0), np.float32), np.zeros((len(self.skeleton.names), 3, 0)))
 
-    def model(self, kinematics: Kinematics, changes: Changes, anchors: Anchors, normals: Floats) -> PointModel:
+    def model(self, kinematics: Kinematics, changes: Changes, anchors: EllipsoidAnchors, normals: Floats) -> PointModel:
         weights = np.eye(len(self.skeleton.names))[self.bones[anchors.ellipsoids]]
         points, moves = anchors.carrying(self.ellipsoids), anchors.carrying(changes.ellipsoids)
         return PointModel(kinematics, points, normals, weights, self.skeleton.positions, moves, changes.joints)

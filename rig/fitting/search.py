@@ -13,7 +13,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.schema import GENES
 from beastwright.rig.animation.poses import from_pose, to_pose
-from beastwright.rig.fitting.candidate import Candidate
+from beastwright.rig.fitting.candidate import FitCandidate
 from beastwright.rig.fitting.match import Match
 from beastwright.rig.fitting.part_edits import Edit, edited, other_limbs, other_ornaments
 from beastwright.rig.fitting.pose_values import values_of
@@ -26,13 +26,13 @@ from beastwright.rig.fitting.target import Target
 
 T = TypeVar("T")
 _Work = Generator[None, None, T]
-_Poser = Callable[[Iterable[Candidate]], _Work[list[Candidate]]]
+_Poser = Callable[[Iterable[FitCandidate]], _Work[list[FitCandidate]]]
 Mapper = Callable[..., Iterator[Any]]
 """A mapper is the built-in `map` or an executor's."""
 
 _RELIMBED, _DECORATED, _SHAPED, _REFINED = (4, 0.45), (2, 0.35), (4, 0.25), (2, 0.2)
 """At most so many candidates enter each stage, and only those whose cost is so near to the best."""
-_OVERLAP_WEIGHT = 0.5
+_OVERLAP_WEIGHT = 0.3
 _SMALL_CHAINS = (ChainType.FINGER, ChainType.JAW, ChainType.EAR)
 _COST = attrgetter("cost")
 
@@ -48,7 +48,7 @@ def fit(target: Target, mapper: Mapper = map, archetype: str | None = None) -> I
 def fit_in_small_steps(target: Target, mapper: Mapper, archetype: str | None) -> Iterator[Match | None]:
     """Also yield None after each task, which is a chance to cancel."""
 
-    def each(task: Callable[[Target, Candidate], T], candidates: Iterable[Candidate]) -> _Work[list[T]]:
+    def each(task: Callable[[Target, FitCandidate], T], candidates: Iterable[FitCandidate]) -> _Work[list[T]]:
         results = []
         for result in mapper(partial(task, target), candidates):
             results.append(result)
@@ -70,13 +70,13 @@ def fit_in_small_steps(target: Target, mapper: Mapper, archetype: str | None) ->
     yield from mapper(partial(_finished_match, target), [best])
 
 
-def _best(ranked: Sequence[Candidate], most: int, margin: float) -> list[Candidate]:
+def _best(ranked: Sequence[FitCandidate], most: int, margin: float) -> list[FitCandidate]:
     return [candidate for candidate in ranked[:most] if candidate.cost <= ranked[0].cost + margin]
 
 
 def _with_other_limbs(
-    target: Target, ranked: Sequence[Candidate], pose: _Poser, keep_limbs: bool
-) -> _Work[list[Candidate]]:
+    target: Target, ranked: Sequence[FitCandidate], pose: _Poser, keep_limbs: bool
+) -> _Work[list[FitCandidate]]:
     """Replace each of the best candidates by the best of its variations."""
     families = []
     for parent in _best(ranked, *_RELIMBED):
@@ -86,7 +86,7 @@ def _with_other_limbs(
     return sorted((min(family[0], *islice(results, len(family)), key=_COST) for family in families), key=_COST)
 
 
-def _with_other_ornaments(ranked: Sequence[Candidate], pose: _Poser) -> _Work[list[Candidate]]:
+def _with_other_ornaments(ranked: Sequence[FitCandidate], pose: _Poser) -> _Work[list[FitCandidate]]:
     """Try each change alone on the best candidates, and then together all those that helped."""
     parents = _best(ranked, *_DECORATED)
     trials = [[(edit, child) for edit in other_ornaments(each) if (child := edited(each, [edit]))] for each in parents]
@@ -109,16 +109,16 @@ def _final_cost(fitted: Fitted) -> float:
     return fitted.candidate.cost + _OVERLAP_WEIGHT * math.log(1.05 - fitted.overlap)
 
 
-def _draft_match(target: Target, candidate: Candidate) -> Match:
+def _draft_match(target: Target, candidate: FitCandidate) -> Match:
     return _match(Skin(target, candidate, draft=True), candidate)
 
 
-def _finished_match(target: Target, candidate: Candidate) -> Match:
+def _finished_match(target: Target, candidate: FitCandidate) -> Match:
     skin = Skin(target, candidate, draft=False)
     return _match(skin, reposed(skin, 2).candidate)
 
 
-def _match(skin: Skin, candidate: Candidate) -> Match:
+def _match(skin: Skin, candidate: FitCandidate) -> Match:
     """The overlap is measured in the pose as it is stored."""
     built, silhouettes = skin.built, skin.target.silhouettes
     rig, scale, (low, high) = built.rig, candidate.spine / built.spine, GENES["size"].limits

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from beastwright.rig.fitting.candidate import BuiltCandidate, Candidate
+from beastwright.rig.fitting.candidate import BuiltCandidate, FitCandidate
+from beastwright.rig.fitting.carriage import with_carriage
 from beastwright.rig.fitting.correspondences import joined, nearest_pulls, toward
 from beastwright.rig.fitting.gauss_newton import step
 from beastwright.rig.fitting.gene_slopes import GeneSlopes, gene_slopes, moved_genes, open_genes
@@ -20,12 +21,13 @@ _LEAST_HOLD = 0.15  # The tips of the limbs are always drawn to their extremitie
 _ROUNDS, _FIRMNESS = 5, 4e-6
 
 
-def with_amounts(built: BuiltCandidate, slopes: GeneSlopes, state: State) -> Candidate:
+def with_amounts(built: BuiltCandidate, slopes: GeneSlopes, state: State) -> FitCandidate:
     genes = moved_genes(built.candidate.genes, dict(zip(slopes.keys, state.amounts.tolist(), strict=True)))
     return replace(built.placed(state), genes=genes, stretches={})
 
 
-def shaped(target: Target, candidate: Candidate) -> Candidate:
+def shaped(target: Target, candidate: FitCandidate) -> FitCandidate:
+    candidate = with_carriage(candidate)
     built = StretchedCandidate(target, candidate)
     slopes = gene_slopes(candidate.genes, built.proxy, open_genes(candidate, fine=False))
     wanted = built.model.posed(built.resumed())

@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.fitting.candidate import BuiltCandidate, Candidate
+from beastwright.rig.fitting.candidate import BuiltCandidate, FitCandidate
 from beastwright.rig.fitting.correspondences import joined, nearest_pulls
 from beastwright.rig.fitting.gauss_newton import Prior, step
 from beastwright.rig.fitting.gene_slopes import gene_slopes, open_genes
@@ -28,14 +28,14 @@ _SURFACE_WEIGHT = 0.3  # This is against the silhouettes.
 
 
 class Fitted(NamedTuple):
-    candidate: Candidate
+    candidate: FitCandidate
     overlap: float
 
 
 class Skin:
     """A built candidate with its skin. A draft is drawn with the faces of its cage, which are fewer."""
 
-    def __init__(self, target: Target, candidate: Candidate, draft: bool) -> None:
+    def __init__(self, target: Target, candidate: FitCandidate, draft: bool) -> None:
         self.target, self.built = target, BuiltCandidate(candidate)
         cage = build_skinned_mesh(Genome.from_genes(candidate.genes), draft=draft, level=0)
         self.skinned, self._corners = cage.subdivided(1, draft), len(cage.mesh.positions)
@@ -83,7 +83,7 @@ class Skin:
         return PointModel(self.built.kinematics, points, mesh.normals[vertices], table, joints, moves, changes.joints)
 
 
-def refined(target: Target, candidate: Candidate) -> Fitted:
+def refined(target: Target, candidate: FitCandidate) -> Fitted:
     """Return the best of the bodies that are built on the way."""
     skin, tried = Skin(target, candidate, draft=True), list[Fitted]()
     slopes = gene_slopes(candidate.genes, skin.built.proxy, open_genes(candidate, fine=True))

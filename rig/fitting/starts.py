@@ -8,7 +8,7 @@ from typing import NamedTuple
 from beastwright.core.genes.gene import Value
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.sampling.archetypes import load_archetype
-from beastwright.rig.fitting.candidate import Candidate, Genes
+from beastwright.rig.fitting.candidate import FitCandidate, Genes
 from beastwright.rig.fitting.stances import Stance
 
 _FUR = ("mane", "head.whisker", "head.plume")  # These would count as body.
@@ -39,9 +39,9 @@ STARTS = (
     *map(Start, ("serpent", "beetle", "wasp", "spider", "scorpion", "crab")),
     *(Start(name, rarity=WINGED) for name in ("dragon", "wyvern", "bat", "skyray")),
     *(Start(name, rarity=RARE) for name in ("ape", "elephant")),
-    *(Start(name, "sitting", RARE / 2) for name in ("cat", "wolf", "bear")),
+    *(Start(name, "sitting", RARE) for name in ("cat", "wolf", "bear")),
     Start("horse", "rearing", 1.5 * RARE),
-    Start("cat", "lying", RARE / 2),
+    Start("cat", "lying", RARE),
     Start("bird", "folded"),
     Start("bird", "folded", changes=_FOWL),
     Start("bird", "standing", WINGED - RARE, _FOWL | _OPEN),
@@ -69,9 +69,9 @@ def starts_of(archetype: str) -> list[Start]:
     return [*(Start(archetype, stance, changes=lift) for stance in stances), Start(archetype, "folded")]
 
 
-def candidate_of(start: Start) -> Candidate:
+def candidate_of(start: Start) -> FitCandidate:
     genes = changed_genes(plain_genes(start.archetype), start.changes)
-    return Candidate(start.archetype, genes, genes, start.stance, start.rarity)
+    return FitCandidate(start.archetype, genes, genes, start.stance, start.rarity)
 
 
 def changed_genes(genes: Genes, changes: Mapping[str, Value]) -> Genes:

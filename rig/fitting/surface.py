@@ -32,7 +32,7 @@ class Solid(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class OuterSurface:
     """Its samples have outward normals, and an area of 1 in all. Any number of the first 1,200 cover it evenly."""
 
     points: Floats
@@ -44,15 +44,15 @@ class Surface:
     def tree(self) -> KDTree:
         return KDTree(features_of(self.points, self.normals))
 
-    def __reduce__(self) -> tuple[type["Surface"], tuple[Floats, Floats, float]]:
-        return Surface, (self.points, self.normals, self.unit)
+    def __reduce__(self) -> tuple[type["OuterSurface"], tuple[Floats, Floats, float]]:
+        return OuterSurface, (self.points, self.normals, self.unit)
 
 
 def features_of(points: Floats, normals: Floats) -> Floats:
     return np.hstack([points, NORMAL_WEIGHT * normals])
 
 
-def outside_of(positions: Floats, faces: Ints) -> tuple[Surface, Solid]:
+def outside_of(positions: Floats, faces: Ints) -> tuple[OuterSurface, Solid]:
     """Return the outer surface, and the solid that it encloses in the same units."""
     areas = face_areas(positions, faces)
     points, normals = _scattered(positions, faces, areas, _SPLATS)
@@ -68,7 +68,9 @@ def outside_of(positions: Floats, faces: Ints) -> tuple[Surface, Solid]:
     points, normals = points[outer] / scale, normals[outer]
     even = farthest_first(features_of(points, normals), _EVEN)
     order = np.r_[even, np.setdiff1d(np.arange(len(points)), even)]
-    return Surface(points[order], normals[order], scale), Solid(solid.filled, solid.corner / scale, solid.step / scale)
+    return OuterSurface(points[order], normals[order], scale), Solid(
+        solid.filled, solid.corner / scale, solid.step / scale
+    )
 
 
 def farthest_first(points: Floats, count: int) -> Ints:
@@ -103,7 +105,7 @@ def _solid(points: Floats, step: float) -> Solid:
     return Solid(walls >= 5, corner, step)
 
 
-def lopsidedness(surface: Surface) -> float:
+def lopsidedness(surface: OuterSurface) -> float:
     """Return how far the least symmetric parts are from their mirror images."""
     mirrored = surface.points[:_EVEN] * (-1, 1, 1)
     return float(np.quantile(length(mirrored - surface.points[KDTree(surface.points).query(mirrored)[1]]), 0.97))

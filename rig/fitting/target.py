@@ -13,7 +13,7 @@ from beastwright.core.skin.decimate import decimate
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.fitting.extremities import Extremity, extremities_of
 from beastwright.rig.fitting.silhouettes import Silhouettes
-from beastwright.rig.fitting.surface import Surface, lopsidedness, outside_of
+from beastwright.rig.fitting.surface import OuterSurface, lopsidedness, outside_of
 
 _DRAWN = 16_000  # The mesh is decimated to this many triangles.
 _SYMMETRIC = 0.02
@@ -23,7 +23,7 @@ _USUAL_SIZES = 0.1, 30.0  # These are in metres.
 class Target(NamedTuple):
     """It is in the surface's units. Its lowest point is at y = 0, and the middle of its box is over the origin."""
 
-    surface: Surface
+    surface: OuterSurface
     extremities: list[Extremity]
     silhouettes: Silhouettes
     symmetric: bool
