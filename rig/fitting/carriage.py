@@ -48,4 +48,5 @@ def _pitches(built: BuiltCandidate, pose: WorldPose, chain: str) -> Floats:
     carrier = skeleton.parents[skeleton.chains[chain.replace("head", "neck")][0]]
     steps = skeleton.offsets[bones + 1]
     turned = rotate(multiply(inverse(pose.rotations[carrier]), pose.rotations[bones]), steps)
-    return np.unwrap(np.angle((turned[:, 1] + 1j * turned[:, 2]) * (steps[:, 1] - 1j * steps[:, 2])))
+    pitches: Floats = np.unwrap(np.angle((turned[:, 1] + 1j * turned[:, 2]) * (steps[:, 1] - 1j * steps[:, 2])))
+    return pitches

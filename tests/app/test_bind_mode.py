@@ -205,7 +205,7 @@ def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist, 
     artist.window.files.drop([Path("sculpt.obj")])
     dialog = QApplication.activeModalWidget()
     artist.until(lambda: dialog.match)
-    first = dialog.match
+    first = dialog._job.results[1]  # The first result is the prepared mesh.
     artist.until(lambda: dialog.match.overlap > first.overlap)
     assert "overlap, from the horse, 4 legs" in dialog.status.text()
     dialog.keep.click()

@@ -55,7 +55,7 @@ def test_a_sitting_cat_is_fitted_in_its_pose_and_then_stands_and_walks(capsys, m
     hips, shoulders = rig.skeleton.positions[rig.skeleton.chains["spine"]][[0, -1], 1]
     assert 0.8 < hips / shoulders < 1.25 and creature.animation.pose is None
     assert len(list(breed([creature], rng(), 3))) == 3
-    assert main(["bind", "Stranger.creature", "it.obj", "--clips", "walk", "--out", "it.glb"]) == 0
+    assert main(["bind", "Stranger.creature", "it.obj", "--clips", "walk", "--no-texture", "--out", "it.glb"]) == 0
     glb = Glb("it.glb")
     rest, frames = glb.attribute("POSITION"), skinned_frames(glb, "walk_loop", every=3)[1]
     assert stretched(rest, frames, glb.faces) < 0.02
@@ -80,6 +80,7 @@ def test_the_part_tree_is_that_of_the_mesh(monkeypatch, archetype, changes, trie
 
 @pytest.mark.slow
 def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monkeypatch):
+    monkeypatch.setattr("beastwright.rig.fitting.search._DECORATED", (0, 0))
     log = trimesh.creation.box((1, 1, 6))
     target = upright_target(log.vertices, log.faces)
     with start_workers(2) as workers:
