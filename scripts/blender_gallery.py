@@ -126,7 +126,7 @@ def add_wires(rig, size):
         tubes.visible_shadow = tubes.visible_diffuse = tubes.visible_glossy = False
     for bone in rig.pose.bones:
         collection = bone.bone.collections[0]
-        if bone.custom_shape and not bone.hide and collection.is_visible and collection.name != "Face":
+        if CHAIN in bone.bone and not bone.hide and collection.is_visible and collection.name != "Face":
             own = bone.custom_shape_translation, bone.custom_shape_rotation_euler, bone.custom_shape_scale_xyz
             matrix, shape = bone.matrix @ Matrix.LocRotScale(*own), bone.custom_shape.data
             for edge in shape.edges:

@@ -15,7 +15,7 @@ from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.face_joints import face_chains
 from beastwright.rig.helper_joints import TWIST, helper_chains
 from beastwright.rig.quaternions import inverse, multiply, to_vectors
-from beastwright.rig.rest_pose import rest_rotations
+from beastwright.rig.rest_pose import folded_wings, rest_rotations
 from beastwright.rig.skeleton import Skeleton, build_skeleton
 
 VERSION = 1
@@ -36,7 +36,8 @@ def describe_rig(body: Body, skeleton: Skeleton) -> dict[str, Any]:
         *((each.chain, "eye" if each.eye else "tongue") for each in of_faces),
     ]
     chains = {chain.name: _chain(chain, kind, skeleton) for chain, kind in typed if chain.name in skeleton.chains}
-    for name, fields in (*_soles(body, rig), *_curls(body, rig), *_gazes(rig), *_folds(body, rig.skeleton, skeleton)):
+    further = _soles(body, rig), _curls(body, rig), _gazes(rig), _jaws(body, rig), _folds(body, rig.skeleton, skeleton)
+    for name, fields in (each for group in further for each in group):
         chains.get(name, {}).update(fields)
     eyes = {each.chain.name: each.eye for each in of_faces if each.chain.name in chains}
     return {
@@ -93,6 +94,12 @@ def _gazes(rig: ControlRig) -> _Fields:
         yield head.chain, {"look": _listed(rig.skeleton.positions[head.joint] + head.gaze)}
 
 
+def _jaws(body: Body, rig: ControlRig) -> _Fields:
+    """A jaw turns about its X axis between these radians, from shut to its widest."""
+    for jaw, control in zip(body.having(ChainType.JAW), rig.jaws, strict=True):
+        yield jaw.name, {"limits": _listed(rig.limits[:, control, 0])}
+
+
 def _folds(body: Body, whole: Skeleton, skeleton: Skeleton) -> _Fields:
     """A wing folds by a quaternion for each bone, in the bone's own axes."""
     folded = whole.forward_kinematics(rest_rotations(body, whole, fold=True))
@@ -103,6 +110,8 @@ def _folds(body: Body, whole: Skeleton, skeleton: Skeleton) -> _Fields:
             turns = multiply(inverse(folded.rotations[kept[:-1]]), folded.rotations[kept[1:]])
             turns[:, :3] = (turns[:, None, :3] @ skeleton.bind[bones, :3, :3])[:, 0]
             yield chain.name, {"fold": _listed(turns)}
+    for name in folded_wings(body):
+        yield name, {"rests_folded": True}
 
 
 def _face(face: FaceFeatures, eyes: list[str]) -> dict[str, Any]:

@@ -7,9 +7,10 @@ from bpy.types import Object
 from .builder import RigBuilder
 from .clips import mark_skeleton_clips
 from .description import ChainDescription, parse, store
-from .fk_chains import add_fk_chain, add_fold, add_root
+from .fk_chains import add_fk_chain, add_fold, add_jaw_stops, add_root
 from .heads import add_gaze
 from .limbs import add_grip, add_limb, add_twist
+from .scaling import note_size
 from .splines import BEND_TOTALS, add_spline
 
 _BUILT_WITH_CARRIER = ("head", "toes")
@@ -27,6 +28,7 @@ def build(armature: Object, fields: dict[str, Any]) -> None:
             add_gaze(rig, face)
     rig.finish()
     store(armature, fields)
+    note_size(armature)
     armature.show_in_front = True
     mark_skeleton_clips(armature)
 
@@ -40,6 +42,8 @@ def _add_chain(rig: RigBuilder, chain: ChainDescription) -> None:
         add_twist(rig, chain)
     elif chain.type not in _BUILT_WITH_CARRIER:
         add_fk_chain(rig, chain, chain.parent)
+    if chain.limits:
+        add_jaw_stops(rig, chain)
     if chain.type == "wing" and chain.fold:
         add_fold(rig, chain)
     if fingers := rig.description.on(chain, "finger"):

@@ -13,7 +13,7 @@ from mathutils import Matrix, Vector
 
 from . import versions
 from .description import ROOT, USE_CONTROLS, ChainDescription, RigDescription
-from .shapes import ControlShape, widget
+from .shapes import ControlShape, aimed, widget
 
 SPLINE_FK, WING_RIBS, IK_SHAPES, SKELETON, MECHANISM = "Spline FK", "Wing Ribs", "IK Shapes", "Skeleton", "Mechanism"
 CHAIN = "beastwright_chain"
@@ -76,6 +76,7 @@ class _NewBone:
     moves: bool = False
     turns: str = ""
     """These are the axes that it may turn about. With fewer than three, it has Euler angles."""
+    selectable: bool = True
 
 
 class RigBuilder:
@@ -98,8 +99,18 @@ class RigBuilder:
     def length(self, joints: Sequence[str]) -> float:
         return float(sum((self.at(end) - self.at(start)).length for start, end in pairwise(joints)))
 
-    def mechanism(self, name: str, parent: str, rest: Matrix) -> str:
-        self.rest[name], self._bones[name] = rest, _NewBone(parent, self._usual_length)
+    def mechanism(self, name: str, parent: str, rest: Matrix, length: float = 0.0) -> str:
+        self.rest[name], self._bones[name] = rest, _NewBone(parent, length or self._usual_length)
+        return name
+
+    def line(self, name: str, joint: str, control: str, chain: ChainDescription) -> str:
+        """Add a bone that cannot be selected, and is drawn as a line from a joint to a control."""
+        offset = self.at(control) - self.at(joint)
+        rest = aimed(self.at(joint), offset, offset.orthogonal())
+        shape, collection = ControlShape("line", rest, offset.length), _COLLECTION_OF[chain.type]
+        self.rest[name] = rest
+        self._bones[name] = _NewBone(joint, offset.length, collection, chain, shape, selectable=False)
+        self.constrain(name, "STRETCH_TO", subtarget=control, rest_length=offset.length, volume="NO_VOLUME")
         return name
 
     def control(
@@ -124,6 +135,7 @@ class RigBuilder:
         return setting_path(bone, name)
 
     def constrain(self, owner: str, kind: str, influence: float | DriverFormula = 1.0, **fields: Any) -> None:
+        """A field may be driven."""
         self._constraints.append((owner, kind, influence, fields))
 
     def copy(self, owner: str, source: str, influence: float | DriverFormula) -> None:
@@ -213,7 +225,9 @@ class RigBuilder:
         bone.lock_rotation, bone.lock_rotation_w = [axis not in new.turns for axis in "XYZ"], not new.turns
         if new.chain is None or new.shape is None:
             return
-        bone.bone[CHAIN] = new.chain.name
+        if new.selectable:
+            bone.bone[CHAIN] = new.chain.name
+        bone.bone.hide_select = not new.selectable
         kind, frame, size = new.shape
         local = self.rest[bone.name].inverted() @ frame
         bone.custom_shape, bone.use_custom_shape_bone_size, bone.bone.show_wire = widget(kind), False, True
@@ -229,12 +243,11 @@ class RigBuilder:
         constraint = owner.constraints.new(kind)
         if "subtarget" in fields:
             constraint.target = self.armature
-        for field, value in fields.items():
-            setattr(constraint, field, value)
-        if isinstance(influence, DriverFormula):
-            self._drive(constraint.driver_add("influence"), influence)
-        else:
-            constraint.influence = influence
+        for field, value in (fields | {"influence": influence}).items():
+            if isinstance(value, DriverFormula):
+                self._drive(constraint.driver_add(field), value)
+            else:
+                setattr(constraint, field, value)
 
     def _drive(self, curve: bpy.types.FCurve, expression: DriverFormula) -> None:
         for name, path in expression.paths.items():

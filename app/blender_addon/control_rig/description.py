@@ -39,6 +39,9 @@ class ChainDescription:
     """These joints bend by so many radians as the foot lifts."""
     look: Vector | None = None
     fold: list[Quaternion] | None = None
+    rests_folded: bool = False
+    limits: list[float] = field(default_factory=list)
+    """A jaw is shut at the first of these angles about its X axis, and widest at the second."""
 
     @property
     def bones(self) -> list[str]:

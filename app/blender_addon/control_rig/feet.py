@@ -1,6 +1,6 @@
 """A foot's IK control, which stays with the root, and its roll over the heel, the ball and the toe."""
 
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from .builder import DriverFormula, RigBuilder
 from .description import ROOT, ChainDescription, ik_control
@@ -11,7 +11,7 @@ CURL = "curl"
 _BALL_ROLL = 0.5  # The toes stay flat for this many radians of roll.
 _ROLL_LIMITS = (-0.7, 1.3)
 _SOLE_MARGIN = 1.25
-_CURL_HEIGHT = 0.25  # A leg is fully curled when its foot has risen by this fraction of the line from its hip.
+CURL_HEIGHT = 0.25  # A leg is fully curled when its foot has risen by this fraction of its swing bone's length.
 _SMALLEST_SOLE = 0.04  # of the leg's length
 
 
@@ -49,21 +49,18 @@ def add_foot(rig: RigBuilder, leg: ChainDescription, blend: str) -> tuple[str, l
     return rig.mechanism(leg.mechanism("ankle"), parent, rig.rest[end]), [foot, roll]
 
 
-def curl_height(hip: Vector, ankle: Vector) -> float:
-    return float(_CURL_HEIGHT * (ankle - hip).length)
-
-
 def add_curl(rig: RigBuilder, leg: ChainDescription) -> DriverFormula:
     """Bend the shape that IK starts from as the foot lifts, so that a straight foreleg folds at the wrist.
 
     Return how far the leg is curled, from 0 to 1.
     """
     amount = rig.setting(leg.control("settings"), CURL, 1.0, "How much the leg curls as its foot is lifted")
-    height = curl_height(rig.at(leg.joints[0]), rig.at(leg.joints[leg.ik_bones]))
+    reach = {"reach": f'data.bones["{leg.mechanism("swing")}"].length'}  # It follows an applied scale.
+    height = DriverFormula(f"{CURL_HEIGHT} * reach", reach)
     lift = {"name": "Curl", "map_from": "LOCATION", "map_to_x_from": "Z", "from_max_z": height}
     for joint in leg.bones[: leg.ik_bones]:
         if angle := leg.curl.get(joint):
             influence = DriverFormula("curl", {"curl": amount})
             rig.map_rotation(ik_control(joint), leg.control(), influence, to_max_x_rot=angle, **lift)
-    paths = {"curl": amount, "lift": f'pose.bones["{leg.control()}"].location[2]'}
-    return DriverFormula(f"curl * clamp(lift / {height:.6f})", paths)
+    paths = {"curl": amount, "lift": f'pose.bones["{leg.control()}"].location[2]', **reach}
+    return DriverFormula(f"curl * clamp(lift / ({height.text}))", paths)

@@ -74,6 +74,13 @@ def add_fk_chain(rig: RigBuilder, chain: ChainDescription, parent: str) -> None:
         rig.copy(joint, control, while_used())
 
 
+def add_jaw_stops(rig: RigBuilder, jaw: ChainDescription) -> None:
+    control, (shut, widest) = fk_control(jaw.bones[0]), jaw.limits
+    rig.assign(control, rotation_mode="XYZ")
+    stops = {"use_limit_x": True, "min_x": shut, "max_x": widest, "use_transform_limit": True}
+    rig.constrain(control, "LIMIT_ROTATION", name="Shut to widest", owner_space="LOCAL", **stops)
+
+
 def add_bend(
     rig: RigBuilder, chain: ChainDescription, parent: str, bones: Sequence[str], total: float, turns: str = "XYZ"
 ) -> None:
@@ -84,6 +91,7 @@ def add_bend(
     control = rig.control(
         chain.control("bend"), parent, rest, chain, ControlShape("arrow", arrow, 1.4 * CLEARANCE * radius), turns=turns
     )
+    rig.assign(control, rotation_mode="XYZ")
     for bone in bones:
         rig.turn_with(fk_control(bone), control, [total / len(bones)] * 3)
 

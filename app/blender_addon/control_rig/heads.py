@@ -8,6 +8,7 @@ from .fk_chains import FORWARD, UP, add_space
 from .shapes import ControlShape, aimed
 
 _TARGET_SIZE, _EYES_SIZE = 0.13, 0.075  # of the distance to the head
+_EYES_ABOVE = 0.25  # The eyes' target is drawn this fraction of that distance higher, clear of the head's.
 _EYE_LIMITS = {"x": 0.45, "y": 0.3, "z": 0.6}  # radians
 
 
@@ -35,7 +36,8 @@ def add_gaze(rig: RigBuilder, face: FaceDescription) -> None:
         carrier = parent = owner.bones[-1]
         origin, down = sum((rig.at(eye.bones[0]) for eye in eyes), Vector()) / len(eyes), -UP
         target = origin + FORWARD * rig.length(owner.joints)
-    shape, rest = _facing("eye", target, origin, _EYES_SIZE), Matrix.Translation(target)
+    drawn = target + UP * _EYES_ABOVE * (target - origin).length if head else target
+    shape, rest = _facing("eye", drawn, origin, _EYES_SIZE), Matrix.Translation(target)
     control = rig.control(owner.control("eyes"), parent, rest, owner, shape, moves=True, turns="", collection="Face")
     gaze = rig.mechanism(owner.mechanism("gaze"), carrier, aimed(origin, target - origin, down))
     rig.constrain(gaze, "DAMPED_TRACK", subtarget=control)

@@ -17,7 +17,7 @@ from .fk_chains import CLEARANCE, add_bend, add_fk, add_space
 from .shapes import ControlShape, aimed, moved
 
 BLEND = "fk"
-_POLE_DISTANCE, _POLE_SIZE, _GEAR_SIZE = 0.3, 0.035, 0.045  # of the limb's length
+_POLE_DISTANCE, _POLE_SIZE, _GEAR_SIZE, _SMALLEST_GOAL = 0.35, 0.07, 0.045, 0.035  # of the limb's length
 _CLEAR_BEND = 0.25  # radians
 _STIFFNESS = 0.97
 _FINGER_CURL, _FIST = 2.0, 2.5  # A finger bends by this many times the angle of its own control, and of its hand's.
@@ -34,7 +34,7 @@ def add_limb(rig: RigBuilder, limb: ChainDescription) -> None:
 
     fk = add_fk(rig, limb, limb.parent)
     goal, handles = add_foot(rig, limb, blend) if limb.type == "leg" else _add_hand(rig, limb, size)
-    aim, pole = _add_aim(rig, limb, goal)
+    aim, poles = _add_aim(rig, limb, goal)
     shapes = _add_ik_chain(rig, limb, aim, goal)
     for joint, by_fk, by_ik in zip(limb.bones, fk, (*shapes, goal), strict=False):
         rig.copy(joint, by_fk, while_used())
@@ -43,7 +43,7 @@ def add_limb(rig: RigBuilder, limb: ChainDescription) -> None:
     if is_finger:
         add_bend(rig, limb, limb.parent, limb.bones, _FINGER_CURL, turns="X")
     rig.hide_when(fk, DriverFormula("fk == 0", {"fk": blend}))
-    rig.hide_when([*handles, pole, *shapes], DriverFormula("fk == 1", {"fk": blend}))
+    rig.hide_when([*handles, *poles, *shapes], DriverFormula("fk == 1", {"fk": blend}))
 
 
 def add_grip(rig: RigBuilder, arm: ChainDescription, fingers: Sequence[ChainDescription]) -> None:
@@ -72,25 +72,26 @@ def _add_hand(rig: RigBuilder, limb: ChainDescription, size: float) -> tuple[str
     rest, control = rig.rest[limb.joints[limb.ik_bones]], limb.control()
     tip = "At 0 the goal moves with the limb's parent, and at 1 it stays with the root"
     space = add_space(rig, limb.mechanism("space"), limb.parent, control, tip)
-    box = ControlShape("box", rest, max(CLEARANCE * limb.radii[-1], _POLE_SIZE * size))
+    box = ControlShape("box", rest, max(CLEARANCE * limb.radii[-1], _SMALLEST_GOAL * size))
     rig.control(control, space, rest, limb, box, moves=True, turns="XYZ" if limb.has_end else "")
     return control, [control]
 
 
-def _add_aim(rig: RigBuilder, limb: ChainDescription, goal: str) -> tuple[str, str]:
-    """Return the bone that carries the IK chain, and the pole."""
+def _add_aim(rig: RigBuilder, limb: ChainDescription, goal: str) -> tuple[str, list[str]]:
+    """Return the bone that carries the IK chain, and the pole with its line."""
     joints = limb.joints[: limb.ik_bones + 1]
     size, start, line = rig.length(joints), rig.at(joints[0]), rig.at(joints[-1]) - rig.at(joints[0])
-    knee = max((rig.at(joint) - start for joint in joints[1:-1]), key=lambda offset: offset.cross(line).length)
+    bent = max(joints[1:-1], key=lambda joint: (rig.at(joint) - start).cross(line).length)
+    knee = rig.at(bent) - start
     frame = aimed(start, line, knee - knee.project(line) + 1e-4 * size * rig.rest[joints[0]].col[2].xyz)
-    swing = rig.mechanism(limb.mechanism("swing"), limb.parent, frame)
+    swing = rig.mechanism(limb.mechanism("swing"), limb.parent, frame, line.length)
     rig.constrain(swing, "DAMPED_TRACK", subtarget=goal)
     place = Matrix.Translation(start + knee + _POLE_DISTANCE * size * frame.col[2].xyz)
     diamond = ControlShape("diamond", place, _POLE_SIZE * size)
     pole = rig.control(limb.control("pole"), swing, place, limb, diamond, moves=True, turns="")
     aim = rig.mechanism(limb.mechanism("aim"), swing, frame)
     rig.constrain(aim, "LOCKED_TRACK", subtarget=pole, lock_axis="LOCK_Y", track_axis="TRACK_Z")
-    return aim, pole
+    return aim, [pole, rig.line(f"VIS-{limb.name}", bent, pole, limb)]
 
 
 def _add_ik_chain(rig: RigBuilder, limb: ChainDescription, parent: str, goal: str) -> list[str]:

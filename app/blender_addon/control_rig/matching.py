@@ -7,7 +7,7 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from .description import BODY, ROOT, ChainDescription, description_of, fk_control, ik_control
-from .feet import curl_height
+from .feet import CURL_HEIGHT
 
 Transforms = dict[str, Matrix]
 Motions = Mapping[str, Matrix]
@@ -20,6 +20,7 @@ class PoseMatcher:
         self.description, bones = description_of(armature), armature.data.bones
         self._rest = {bone.name: bone.matrix_local.copy() for bone in bones}
         self._inverse = {name: rest.inverted() for name, rest in self._rest.items()}
+        self._lengths = {bone.name: bone.length for bone in bones}
         self.parents = {bone.name: bone.parent and bone.parent.name for bone in bones}
         chains = self.description.chains.values()
         self.joints = [self.description.root, *(joint for chain in chains for joint in chain.joints)]
@@ -46,17 +47,17 @@ class PoseMatcher:
         return self.local(bone, motions[parent] if parent else Matrix(), motions[bone])
 
     def whole(self, motions: Motions) -> Transforms:
-        """Both IK and FK hold the pose, provided that every other control is at rest."""
+        """Legs and arms hold the pose with IK and the rest with FK, provided that every other control is at rest."""
         spine, root = self.description.spine, motions[self.description.root]
         pelvis = self._rest[spine.bones[0]].translation
         body = motions[spine.bones[len(spine.bones) // 2]].copy()
         body.translation += motions[spine.bones[0]] @ pelvis - body @ pelvis
         transforms = {ROOT: self.local(ROOT, Matrix(), root), BODY: self.local(BODY, root, body)}
         for chain in self.description.chains.values():
-            if not chain.twist:
-                transforms |= self.fk(chain, motions, body if chain is spine else motions[chain.parent])
-            if chain.has_ik:
+            if chain.has_ik and chain.type != "finger":
                 transforms |= self.ik(chain, motions, root if chain.type == "leg" else motions[chain.parent])
+            elif not chain.twist:
+                transforms |= self.fk(chain, motions, body if chain is spine else motions[chain.parent])
         return transforms
 
     def fk(self, chain: ChainDescription, motions: Motions, carried: Matrix) -> Transforms:
@@ -80,7 +81,7 @@ class PoseMatcher:
         hinge = (frame.inverted() @ motions[limb.bones[0]] @ self._rest[swing]).col[0]
         carried = frame @ Matrix.Rotation(math.atan2(-hinge.z, hinge.x), 4, "Y") @ self._inverse[swing]
         transforms[pole] = Matrix.Translation(self.local(pole, frame @ self._inverse[swing], carried).translation)
-        lift = transforms[goal].translation.z / curl_height(self._rest[swing].translation, self._rest[end].translation)
+        lift = transforms[goal].translation.z / (CURL_HEIGHT * self._lengths[swing])
         for bone in limb.bones[: limb.ik_bones]:
             uncurl = Matrix.Rotation(-limb.curl.get(bone, 0) * curl * min(max(lift, 0), 1), 4, "X")
             transforms[ik_control(bone)] = uncurl @ self.local(ik_control(bone), carried, motions[bone])

@@ -10,7 +10,8 @@ from ..creature_data import add_clip, clips_of
 from .builder import CHAIN
 from .clips import bake_to_skeleton, clip_to_controls, is_on_skeleton, play
 from .description import ChainDescription, description_of, has_controls
-from .posing import reset, snap
+from .posing import reset, take_rest_stance
+from .snapping import snap, snap_with_keys
 
 
 def rig_of(context: Context) -> Object:
@@ -62,7 +63,10 @@ class BEASTWRIGHT_OT_snap(RigOperator):
         if not (limbs := [limb for limb in description_of(armature).limbs if limb.name in chosen]):
             self.report({"ERROR"}, "Select a control of a leg, an arm or a finger.")
             return {"CANCELLED"}
-        snap(armature, limbs, self.to == "FK", context.scene.tool_settings.use_keyframe_insert_auto)
+        if context.scene.tool_settings.use_keyframe_insert_auto:
+            snap_with_keys(context.scene, armature, limbs, self.to == "FK")
+        else:
+            snap(armature, limbs, self.to == "FK")
         return {"FINISHED"}
 
 
@@ -76,6 +80,19 @@ class BEASTWRIGHT_OT_reset_controls(RigOperator):
         _keep_action(armature)
         assign(armature, None)
         reset(armature)
+        return {"FINISHED"}
+
+
+class BEASTWRIGHT_OT_rest_stance(RigOperator):
+    """Stop playing the action, and stand with the mouth shut and the wings as they rest. The action is kept"""
+
+    bl_idname, bl_label = "beastwright.rest_stance", "Rest Stance"
+
+    def execute(self, context: Context) -> set[str]:
+        armature = rig_of(context)
+        _keep_action(armature)
+        assign(armature, None)
+        take_rest_stance(armature)
         return {"FINISHED"}
 
 
@@ -118,7 +135,7 @@ class BEASTWRIGHT_OT_clip_to_controls(RigOperator):
 
 
 class BEASTWRIGHT_OT_bake_to_skeleton(RigOperator):
-    """Make a new action that keys only the skeleton and the face, for a game engine"""
+    """Make and play a new action that keys only the skeleton and the face, for a game engine"""
 
     bl_idname, bl_label = "beastwright.bake_to_skeleton", "Bake to Skeleton"
 
@@ -130,7 +147,8 @@ class BEASTWRIGHT_OT_bake_to_skeleton(RigOperator):
 
     def execute(self, context: Context) -> set[str]:
         armature = rig_of(context)
-        action = bake_to_skeleton(context, armature)
+        _keep_action(armature)
+        play(context, armature, action := bake_to_skeleton(context, armature))
         self.report({"INFO"}, f"Made the action {action.name}.")
         return {"FINISHED"}
 
@@ -145,6 +163,7 @@ def _keep_action(armature: Object) -> None:
 OPERATORS = (
     BEASTWRIGHT_OT_snap,
     BEASTWRIGHT_OT_reset_controls,
+    BEASTWRIGHT_OT_rest_stance,
     BEASTWRIGHT_OT_play_clip,
     BEASTWRIGHT_OT_clip_to_controls,
     BEASTWRIGHT_OT_bake_to_skeleton,

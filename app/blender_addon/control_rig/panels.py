@@ -30,7 +30,9 @@ class BEASTWRIGHT_PT_clips(RigPanel):
         column = layout.column(align=True)
         column.operator("beastwright.clip_to_controls")
         column.operator("beastwright.bake_to_skeleton")
-        layout.operator("beastwright.reset_controls", icon="ARMATURE_DATA")
+        row = layout.row(align=True)
+        row.operator("beastwright.reset_controls")
+        row.operator("beastwright.rest_stance")
 
 
 class BEASTWRIGHT_PT_controls(RigPanel):

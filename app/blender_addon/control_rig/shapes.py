@@ -56,6 +56,7 @@ def _curved_arrow() -> Iterator[Line]:
 
 
 _LINES: dict[str, list[Line]] = {
+    "line": [[(0, 0, 0), (0, 1, 0)]],
     "ring": [[(a, 0, b) for a, b in _arc()]],
     "frame": [[(a, 0, b) for a, b in _rounded_square(0.35)]],
     "plate": [[(a, b, 0) for a, b in _rounded_square(0.3)]],
@@ -65,12 +66,12 @@ _LINES: dict[str, list[Line]] = {
     ],
     "saddle": [[(a, 0.18 * (a * a - b * b), b) for a, b in _arc()]],
     "root": [[(a, b, 0) for a, b in _arc(steps=64)], [(-0.12, -1.04, 0), (0, -1.2, 0), (0.12, -1.04, 0)]],
-    "ball": _in_three_planes(_arc(steps=20)),
     "diamond": _in_three_planes(_arc(steps=4)),
     "box": list(_box()),
     "arrow": list(_curved_arrow()),
     "gear": [[(0, a * (r := 0.7 if step // 2 % 2 else 1), b * r) for step, (a, b) in enumerate(_arc())]],
     "target": [
+        [(0, -0.5, 0), (0, 0.5, 0)],
         [(a, 0, b) for a, b in _arc()],
         *([(0.7 * a, 0, 0.7 * b), (1.3 * a, 0, 1.3 * b)] for a, b in _arc(0, 270, 3)),
     ],
