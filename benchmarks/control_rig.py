@@ -14,7 +14,19 @@ from tests.support.creatures import surveyed
 from tests.support.readers import HERE, run_blender
 
 ARCHETYPES = ("wolf", "hydra", "centipede", "dragon", "bird", "spider", "serpent", "octopus", "humanoid", "crab")
-ERRORS = ("rest", "foot", "hand", "roll", "clip played", "clip on controls", "clip baked", "snap")
+ERRORS = (
+    "rest",
+    "foot",
+    "hand",
+    "roll",
+    "clip played",
+    "clip on controls",
+    "clip baked",
+    "snap",
+    "keyed snap",
+    "applied",
+    "loop",
+)
 
 
 def measured(creatures, options, python):
@@ -23,10 +35,11 @@ def measured(creatures, options, python):
             write_export(each, Path(folder, f"{name}.glb"), options(each)).path for name, each in creatures.items()
         ]
         script, report = HERE / "blender_rig.py", Path(folder, "report.json")
+        arguments = report, str(len(paths)), *paths
         if python:
-            subprocess.run([python, script, "--", report, *paths], check=True, stdout=subprocess.DEVNULL)
+            subprocess.run([python, script, "--", *arguments], check=True, stdout=subprocess.DEVNULL)
         else:
-            run_blender(script, report, *paths)
+            run_blender(script, *arguments)
         return json.loads(report.read_text())
 
 
@@ -50,11 +63,19 @@ def main():
 
     report = measured(creatures, options, given.python)
     print(f"Blender {report['version']}. The largest errors, in % of the creature's size or of the limb")
-    print(f"{'':10}", *(f"{name:>{max(len(name), 7)}}" for name in ERRORS), " bones  import, s  move, s")
+    print(
+        f"{'':10}", *(f"{name:>{max(len(name), 7)}}" for name in ERRORS), " bones  import, s  move, s  keys and curves"
+    )
     for name, found in report["creatures"].items():
         errors = (f"{100 * found[key]:{max(len(key), 7)}.4f}" for key in ERRORS)
         faults = found["idle controls"] + found["bad drivers"]
-        print(f"{name:10}", *errors, f"{found['bones']:6} {found['import, s']:10.2f} {found['move, s']:8.2f}", *faults)
+        print(
+            f"{name:10}",
+            *errors,
+            f"{found['bones']:6} {found['import, s']:10.2f} {found['move, s']:8.2f}",
+            *found["keys and curves"],
+            *faults,
+        )
 
 
 if __name__ == "__main__":

@@ -126,11 +126,12 @@ def add_wires(rig, size):
         tubes.visible_shadow = tubes.visible_diffuse = tubes.visible_glossy = False
     for bone in rig.pose.bones:
         collection = bone.bone.collections[0]
-        if CHAIN in bone.bone and not bone.hide and collection.is_visible and collection.name != "Face":
+        if bone.custom_shape and not bone.hide and collection.is_visible and collection.name != "Face":
             own = bone.custom_shape_translation, bone.custom_shape_rotation_euler, bone.custom_shape_scale_xyz
             matrix, shape = bone.matrix @ Matrix.LocRotScale(*own), bone.custom_shape.data
+            chain = chains[bone.bone.get(CHAIN, bone.name.removeprefix("VIS-"))]
             for edge in shape.edges:
-                line = wires[chains[bone.bone[CHAIN]].side].splines.new("POLY")
+                line = wires[chain.side].splines.new("POLY")
                 line.points.add(1)
                 for point, vertex in zip(line.points, edge.vertices, strict=True):
                     point.co = (matrix @ shape.vertices[vertex].co).to_4d()

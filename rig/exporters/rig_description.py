@@ -11,11 +11,12 @@ import numpy as np
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.facial_features import MORPH_LABELS, FaceFeatures, faces_of
 from beastwright.core.vectors import Floats, dot, length
+from beastwright.rig.controls.control import ControlType
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.face_joints import face_chains
 from beastwright.rig.helper_joints import TWIST, helper_chains
 from beastwright.rig.quaternions import inverse, multiply, to_vectors
-from beastwright.rig.rest_pose import folded_wings, rest_rotations
+from beastwright.rig.rest_pose import folded_wings
 from beastwright.rig.skeleton import Skeleton, build_skeleton
 
 VERSION = 1
@@ -36,7 +37,7 @@ def describe_rig(body: Body, skeleton: Skeleton) -> dict[str, Any]:
         *((each.chain, "eye" if each.eye else "tongue") for each in of_faces),
     ]
     chains = {chain.name: _chain(chain, kind, skeleton) for chain, kind in typed if chain.name in skeleton.chains}
-    further = _soles(body, rig), _curls(body, rig), _gazes(rig), _jaws(body, rig), _folds(body, rig.skeleton, skeleton)
+    further = _soles(body, rig), _curls(body, rig), _gazes(rig), _jaws(body, rig), _folds(body, rig, skeleton)
     for name, fields in (each for group in further for each in group):
         chains.get(name, {}).update(fields)
     eyes = {each.chain.name: each.eye for each in of_faces if each.chain.name in chains}
@@ -100,9 +101,12 @@ def _jaws(body: Body, rig: ControlRig) -> _Fields:
         yield jaw.name, {"limits": _listed(rig.limits[:, control, 0])}
 
 
-def _folds(body: Body, whole: Skeleton, skeleton: Skeleton) -> _Fields:
+def _folds(body: Body, rig: ControlRig, skeleton: Skeleton) -> _Fields:
     """A wing folds by a quaternion for each bone, in the bone's own axes."""
-    folded = whole.forward_kinematics(rest_rotations(body, whole, fold=True))
+    values, whole = rig.bind_values(), rig.skeleton
+    of_wings = rig.of_chains(wing.name for wing in body.having(ChainType.WING))
+    values[[each for each in of_wings if rig.controls[each].kind is ControlType.AMOUNT], 0] = 1
+    folded = rig.world_pose(values)
     for chain in body.chains:
         if chain.folded is not None and (joints := skeleton.chains.get(chain.name)):
             bones = joints[:-1]

@@ -1,8 +1,9 @@
 """Runs inside Blender: imports GLB files with the add-on, uses their controls, and writes what it measures as JSON.
 
-The arguments are the JSON file and then the GLB files. Each error is the largest over all vertices of the skinned mesh,
+The arguments are the JSON file, how many of the creatures to try keyed snaps and applied transforms on, and the GLB
+files. Each error is the largest over all vertices of the skinned mesh, or over all joints,
 as a fraction of the creature's size, or of the limb's length for a foot or a hand.
-If a file has a clip named `pose`, that has to be the bind pose with the wings folded.
+If a file has a clip named `pose`, that has to be the rest stance with every wing folded.
 """
 
 import json
@@ -20,7 +21,9 @@ from mathutils import Euler, Matrix, Vector
 sys.path.insert(0, str(Path(__file__).parents[2] / "app"))
 import blender_addon
 from blender_addon.actions import assign, curves_of
+from blender_addon.control_rig.builder import without_meshes
 from blender_addon.control_rig.description import description_of
+from blender_addon.control_rig.posing import controls_of
 from blender_addon.creature_data import clips_of
 from blender_addon.import_creature import import_creature
 
@@ -106,27 +109,130 @@ def films_without_controls(path):
 
 
 def clip_errors(subject, films):
-    played, moved, seconds = [], [], []
+    played, moved, seconds, sizes, loops = [], [], [], [], [0.0]
     for name, expected in films.items():
         bpy.ops.beastwright.play_clip(clip=name)
         played.append(subject.error(expected, subject.film()))
+        loops.append(loop_error(subject) if name.endswith("_loop") else 0)
         start = time.process_time()
         bpy.ops.beastwright.clip_to_controls()
         seconds.append(time.process_time() - start)
-        keyed = {curve.group.name for curve in curves_of(subject.rig.animation_data.action)}
-        assert not any(subject.bones[name].bone.use_deform for name in keyed - {"Face"})
+        curves = curves_of(subject.rig.animation_data.action)
+        keyed = {curve.group.name for curve in curves} - {"Face"}
+        assert not any(subject.bones[name].bone.use_deform for name in keyed)
+        assert not keyed & {"CTRL-head", "CTRL-chest", "CTRL-tail", "CTRL-tail_bend"}
+        sizes.append((sum(len(curve.keyframe_points) for curve in curves), len(curves)))
         moved.append(subject.error(expected, subject.film()))
+        loops.append(loop_error(subject) if name.endswith("_loop") else 0)
+    subject.shift("CTRL-chest", (0, 0, 0.05 * subject.size))  # It is not keyed.
+    bpy.context.scene.frame_set(middle := len(expected) // 2)
+    edited, source, baked = subject.points(), list(clips_of(subject.rig))[-1], []
+    assert subject.error(expected[middle], edited) > 0.01
     bpy.ops.beastwright.bake_to_skeleton()
-    bpy.ops.beastwright.play_clip(clip=list(clips_of(subject.rig))[-1])
-    bpy.context.scene.frame_set(len(expected) // 2)
-    baked = subject.error(expected[len(expected) // 2])
+    assert subject.rig.animation_data.action.name.endswith("_baked")
+    for _ in ("baked", "source"):
+        loops.append(loop_error(subject) if name.endswith("_loop") else 0)
+        bpy.context.scene.frame_set(middle)
+        baked.append(subject.error(edited))
+        bpy.ops.beastwright.play_clip(clip=source)
     bpy.ops.beastwright.reset_controls()
-    return {"clip played": max(played), "clip on controls": max(moved), "clip baked": baked, "move, s": max(seconds)}
+    errors = {"clip played": played, "clip on controls": moved, "clip baked": baked, "loop": loops}
+    return {key: max(each) for key, each in (errors | {"move, s": seconds, "keys and curves": sizes}).items()}
+
+
+def joints_at(subject, frames):
+    """Return where the joints are in these frames."""
+    joints, places = [bone for bone in subject.bones if bone.bone.use_deform], []
+    with without_meshes(subject.rig):
+        for frame in frames:
+            bpy.context.scene.frame_set(frame)
+            places.append([joint.head[:] for joint in joints])
+    return np.array(places)
+
+
+def loop_error(subject):
+    """The second cycle has to be the first, moved by as far as that travels."""
+    length = round(subject.rig.animation_data.action.frame_range[1])
+    start, early, end, again = joints_at(subject, (0, length // 3, length, length + length // 3))
+    return subject.error(early + end - start, again)
+
+
+def keyed_snap_error(subject, leg):
+    """Keyed snaps, made out of order in the middle of an artist's curves, may change no frame."""
+    scene, foot, frames, errors = bpy.context.scene, subject.bones[leg.control()], range(14), []
+    roll, reach = subject.bones[leg.control("roll")], length_of(map(subject.head, leg.joints))
+    for frame, lift in ((1, 0), (6, 0.3), (12, 0.1)):
+        foot.location, roll.rotation_euler.x = (0, -lift * reach, lift * reach), 2 * lift
+        foot.keyframe_insert("location", frame=frame)
+        roll.keyframe_insert("rotation_euler", frame=frame)
+    before, scene.tool_settings.use_keyframe_insert_auto = joints_at(subject, frames), True
+    for frame, side in ((5, "FK"), (10, "IK"), (3, "FK")):
+        scene.frame_set(frame)
+        bpy.ops.beastwright.snap(to=side, limb=leg.name)
+        errors.append(subject.error(before, joints_at(subject, frames)))
+    [switch] = (curve for curve in curves_of(subject.rig.animation_data.action) if curve.data_path.endswith('["fk"]'))
+    assert [switch.evaluate(frame) for frame in (0, 2.5, 3, 4, 9.5, 10, 20)] == [0, 0, 1, 1, 1, 0, 0]
+    scene.tool_settings.use_keyframe_insert_auto = False
+    bpy.ops.beastwright.reset_controls()
+    return max(errors)
+
+
+def applied_transform_error(subject, clip):
+    """Apply All Transforms may change neither a pose nor a clip, whether on the skeleton or moved to the controls."""
+    placed = Matrix.LocRotScale((1, 2, 0), Euler((0, 0, 1)), (2, 2, 2))
+    bpy.ops.beastwright.play_clip(clip=clip)
+    before = [joints_at(subject, (2, 5))]
+    bpy.ops.beastwright.reset_controls()
+    shake(subject, random.Random(2))
+    before += [joints_at(subject, (2,)), before[0]]
+    twin, shared = subject.rig.copy(), clips_of(subject.rig)[clip]  # A duplicate shares the clips.
+    twin.data, ends = twin.data.copy(), [curve.evaluate(2) for curve in curves_of(shared)]
+    subject.rig.matrix_world, width = placed, subject.bones["CTRL-body"].custom_shape_scale_xyz.x
+    subject.rig.select_set(True)
+    bpy.ops.object.transform_apply()
+    assert abs(subject.bones["CTRL-body"].custom_shape_scale_xyz.x / width - 2) < 1e-3
+    assert [curve.evaluate(2) for curve in curves_of(clips_of(twin)[clip])] == ends
+    posed = joints_at(subject, (2,))
+    bpy.ops.beastwright.play_clip(clip=clip)
+    played = joints_at(subject, (2, 5))
+    bpy.ops.beastwright.clip_to_controls()
+    after, matrix = (played, posed, joints_at(subject, (2, 5))), np.array(placed)
+    moved = [each @ matrix[:3, :3].T + matrix[:3, 3] for each in before]
+    return max(subject.error(*pair) for pair in zip(moved, after, strict=True)) / 2
+
+
+def stance_error(subject, description, expected):
+    """Rest Stance has to be Beastwright's own, and a jaw may shut no further."""
+    bpy.ops.beastwright.rest_stance()
+    for jaw in (chain for chain in description.chains.values() if chain.type == "jaw"):
+        subject.bones[f"FK-{jaw.bones[0]}"].rotation_euler.x -= 0.5
+    for wing in (chain for chain in description.chains.values() if chain.type == "wing"):
+        assert subject.bones[f"FK-{wing.bones[0]}"]["fold"] == wing.rests_folded
+        subject.bones[f"FK-{wing.bones[0]}"]["fold"] = 1.0
+    assert subject.error(subject.rest) > 0.01
+    error = subject.error(expected)
+    bpy.ops.beastwright.reset_controls()
+    return error
+
+
+def pole_line_error(subject, description):
+    shake(subject, random.Random(3))
+    subject.points()
+    misses = [0.0]
+    for limb in description.limbs:
+        line = subject.bones[f"VIS-{limb.name}"]
+        misses.append(
+            (
+                line.matrix @ Vector((0, line.custom_shape_scale_xyz.y, 0)) - subject.bones[limb.control("pole")].head
+            ).length
+        )
+    subject.clear()
+    return max(misses) / subject.size
 
 
 def shake(subject, dice):
     """Move and turn every control a little."""
-    for bone in (bone for bone in subject.bones if bone.custom_shape):
+    for bone in controls_of(subject.rig):
         offset = [0 if locked else dice.uniform(-0.03, 0.03) * subject.size for locked in bone.lock_location]
         angles = [0 if locked else dice.uniform(-0.35, 0.35) for locked in bone.lock_rotation]
         bone.matrix_basis = Matrix.LocRotScale(offset, Euler(angles), None)
@@ -231,15 +337,6 @@ def placement_error(subject):
     return error
 
 
-def fold_error(subject, description, folded):
-    """`folded` has the vertices of Beastwright's own pose with every wing folded."""
-    wings = [subject.bones[f"FK-{chain.bones[0]}"] for chain in description.chains.values() if chain.type == "wing"]
-    for wing in wings:
-        wing["fold"] = 1.0
-    assert subject.error(subject.rest) > 0.1
-    return subject.error(folded)
-
-
 def grip(subject, description):
     """Return the mean distance of the fingertips from their wrists in a fist, and from each other in a spread hand.
 
@@ -267,7 +364,7 @@ def idle_controls(subject, description):
     subject.points()
     rest, idle = np.array([bone.matrix for bone in joints]), []
     tried = {}  # One control of each kind is enough.
-    for bone in (bone for bone in subject.bones if bone.custom_shape):
+    for bone in controls_of(subject.rig):
         chain = description.chains[bone.bone["beastwright_chain"]]
         if not all((*bone.lock_location, *bone.lock_rotation)):
             tried.setdefault(
@@ -289,7 +386,7 @@ def idle_controls(subject, description):
 
 def side_colours(subject, description):
     colours = {}
-    for bone in (bone for bone in subject.bones if bone.custom_shape):
+    for bone in controls_of(subject.rig):
         colour = bone.bone.color.custom if hasattr(bone.bone, "color") else bone.bone_group.colors
         side = description.chains[bone.bone["beastwright_chain"]].side
         colours[side] = "#" + bytes(round(255 * level) for level in colour.normal).hex()
@@ -300,17 +397,24 @@ def needs_python(driver):
     return driver.type == "SCRIPTED" and not driver.is_simple_expression
 
 
-def measure(path):
+def measure(path, edit):
     blender_addon.register()
     films, start = films_without_controls(path), time.process_time()
     subject = imported(path, controls=True)
     description = description_of(subject.rig)
     found = {"import, s": time.process_time() - start, "bones": len(subject.bones), "rest": subject.error(subject.rest)}
     found |= clip_errors(subject, films) | {"snap": snap_error(subject, description)}
-    blender_addon.unregister()
+    if "pose" in films:
+        found["stance"] = stance_error(subject, description, films["pose"][0])
+    legs = [limb for limb in description.limbs if limb.type == "leg" and limb.has_end]
+    if edit:
+        found["keyed snap"] = keyed_snap_error(subject, legs[-1]) if legs else 0.0
 
     saved = str(path.with_suffix(".blend"))
     bpy.ops.wm.save_as_mainfile(filepath=saved)
+    if edit:
+        found["applied"] = applied_transform_error(subject, list(films)[-1])
+    blender_addon.unregister()
     bpy.ops.wm.open_mainfile(filepath=saved, use_scripts=False)
     subject = Subject()
     found["rest"] = max(found["rest"], subject.error(subject.rest))
@@ -320,8 +424,7 @@ def measure(path):
     found |= head_errors(subject, description)
     if any(chain.type == "finger" for chain in description.chains.values()):
         found |= grip(subject, description)
-    if "pose" in films:
-        found["fold"] = fold_error(subject, description, films["pose"][0])
+    found["pole line"] = pole_line_error(subject, description)
     found |= {"idle controls": idle_controls(subject, description), "colours": side_colours(subject, description)}
     animated = (each.animation_data for each in (subject.rig, subject.rig.data, *bpy.data.shape_keys))
     drivers = [curve.driver for each in animated if each for curve in each.drivers]
@@ -330,6 +433,6 @@ def measure(path):
 
 
 if __name__ == "__main__":
-    out, *paths = map(Path, sys.argv[sys.argv.index("--") + 1 :])
-    found = {path.stem: measure(path) for path in paths}
-    out.write_text(json.dumps({"version": bpy.app.version_string, "creatures": found}))
+    out, edited, *files = sys.argv[sys.argv.index("--") + 1 :]
+    found = {path.stem: measure(path, index < int(edited)) for index, path in enumerate(map(Path, files))}
+    Path(out).write_text(json.dumps({"version": bpy.app.version_string, "creatures": found}))
