@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-vars(np)["bool"] = bool  # Debian's glTF importer still uses this name.
+vars(np).setdefault("bool", bool)  # Debian's glTF importer still uses this name.
 
 
 def z_up(vector: list[float]) -> Vector:

@@ -10,6 +10,7 @@ from mathutils import Quaternion
 from .actions import add_curve, assign, new_action
 from .creature_data import add_clip
 from .glb import Array, Glb, to_blender
+from .loops import repeat
 from .mesh_objects import property_path
 
 _FRAME_RATE = 30  # Beastwright keys its clips at this rate.
@@ -27,6 +28,7 @@ def import_clips(glb: Glb, scene: Any, armature: Any, obstacles: Mapping[int, An
     for animation in glb.document.get("animations", ()):
         name, face_keyed = animation["name"], False
         action = clips[name] = _new_clip(armature, name)
+        actions = [action]
         for channel in animation["channels"]:
             sampler, number, path = animation["samplers"][channel["sampler"]], *_target(channel)
             frames = (glb.accessor(sampler["input"])[:, 0].astype(float) * rate).round(3)
@@ -35,12 +37,15 @@ def import_clips(glb: Glb, scene: Any, armature: Any, obstacles: Mapping[int, An
                 moves = _new_clip(obstacles[number], name)
                 _add_curves(moves, "location", frames, to_blender(values), "Location")
                 assign(obstacles[number], moves)
+                actions.append(moves)
             elif path != "weights":
                 _add_bone_curves(action, nodes[number], path, frames, values)
             elif not face_keyed:  # Every level of detail has the same keys.
                 face_keyed, morphs = True, glb.document["meshes"][nodes[number]["mesh"]]["extras"]["targetNames"]
                 for morph, weights in zip(morphs, values.T, strict=True):
                     _add_curves(action, property_path(morph), frames, weights[:, None], "Face")
+        for each in actions if name.endswith("_loop") else ():
+            repeat(each)
         for event in animation.get("extras", {}).get("events", ()):
             marker = action.pose_markers.new(" ".join(filter(None, (event["name"], event["joint"]))))
             marker.frame = round(event["time"] * rate)

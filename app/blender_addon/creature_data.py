@@ -10,9 +10,10 @@ ROLE = "beastwright_role"
 _SOURCE, _CLIPS, _CLIP_NAME = "beastwright", "beastwright_clips", "beastwright_clip"
 
 
-def mark_creature(collection: Any, name: str, document: dict[str, Any] | None) -> None:
-    """`document` is the creature that the GLB embeds, if it embeds one."""
-    collection[_SOURCE] = {"name": name, "document": json.dumps(document)}
+def mark_creature(collection: Any, armature: Any, name: str, document: dict[str, Any] | None) -> None:
+    """`document` is the creature that the GLB embeds, if it embeds one. A copy of the armature keeps the mark."""
+    for owner in filter(None, (collection, armature)):
+        owner[_SOURCE] = {"name": name, "document": json.dumps(document), "rigged": armature is not None}
 
 
 def name_of(creature: Any) -> str:
@@ -24,23 +25,36 @@ def document_of(creature: Any) -> Any:
 
 
 def creatures_in(scene: Any) -> list[Any]:
-    """Each creature is a collection."""
-    return [each for each in scene.collection.children_recursive if _SOURCE in each]
+    """Each creature is an armature, or a collection if it was exported without its rig."""
+    marked = (each for each in scene.collection.children_recursive if _SOURCE in each)
+    return [each for each in scene.objects if _SOURCE in each] + [each for each in marked if not _is_rigged(each)]
 
 
 def creature_of(member: Any) -> Any:
-    """Return the creature whose collection holds an object or one of its parents, or else None."""
-    creatures = [each for each in bpy.data.collections if _SOURCE in each]
+    """Return the creature that carries or deforms an object, or else the only one in its collection, or else None."""
+    lineage = []
     while member:
-        if found := next((each for each in creatures if each.all_objects.get(member.name) == member), None):
-            return found
+        lineage.append(member)
         member = member.parent
+    deformers = [each.object for thing in lineage for each in thing.modifiers if each.type == "ARMATURE"]
+    if found := next((each for each in (*deformers, *lineage) if each and _SOURCE in each), None):
+        return found
+    for collection in (each for each in bpy.data.collections if _SOURCE in each):
+        if any(collection.all_objects.get(each.name) == each for each in lineage):
+            held = (
+                [each for each in collection.all_objects if _SOURCE in each] if _is_rigged(collection) else [collection]
+            )
+            return held[0] if len(held) == 1 else None
     return None
 
 
 def armature_of(creature: Any) -> Any:
     """Return None for a creature that was exported without its rig."""
-    return next((each for each in creature.all_objects if each.type == "ARMATURE"), None)
+    return creature if _is_rigged(creature) else None
+
+
+def _is_rigged(marked: Any) -> bool:
+    return bool(marked[_SOURCE]["rigged"])
 
 
 def add_clip(owner: Any, name: str, action: Any) -> None:

@@ -3,3 +3,7 @@
 
 class AddonError(Exception):
     """Its text says what is wrong, and what to do."""
+
+
+class DamagedFileError(Exception):
+    """A file does not hold what it says that it holds."""

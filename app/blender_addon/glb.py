@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import DamagedFileError
+
 Array = NDArray[Any]
 
 TO_BLENDER = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
@@ -54,6 +56,8 @@ class Glb:
     def view(self, index: int) -> bytes:
         view = self.document["bufferViews"][index]
         start = view.get("byteOffset", 0)
+        if start + view["byteLength"] > len(self._blob):
+            raise DamagedFileError
         return bytes(self._blob[start : start + view["byteLength"]])
 
     def accessor(self, index: int) -> Array:

@@ -1,7 +1,7 @@
 """Imports a creature from one of Beastwright's GLB files into a collection of its own."""
 
 import struct
-import zlib
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,7 +15,7 @@ from . import control_rig
 from .armature import add_armature
 from .clips import adopt_frame_rate, import_clips
 from .creature_data import ROLE, mark_creature
-from .errors import AddonError
+from .errors import AddonError, DamagedFileError
 from .glb import Glb
 from .mesh_objects import add_mesh_object, attach, subdivide
 from .read_mesh import read_polygons
@@ -23,7 +23,6 @@ from .shading import allow_for_fur, finish_material
 from .stock_materials import ImportedMaterials, import_materials
 
 _DATA = ("objects", "collections", "meshes", "curves", "armatures", "actions", "materials", "images", "node_groups")
-_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, RuntimeError, struct.error, zlib.error)
 
 
 class ImportedCreature(NamedTuple):
@@ -45,14 +44,23 @@ def import_creature(context: Any, path: Path | str, controls: bool = True) -> Im
             return _import(context, _read(path), controls)
     except OSError as error:
         raise AddonError(f"Cannot read {path}: {error.strerror}.") from error
-    except _DAMAGE as error:
+    except DamagedFileError as error:
         raise AddonError(f"{path.name} is damaged or is not a GLB file. Export it again from Beastwright.") from error
+    except AddonError:
+        raise
+    except Exception as error:
+        traceback.print_exc()
+        reason = f"{type(error).__name__}: {error}".strip()
+        raise AddonError(f"Importing {path.name} failed, and the console has the details. {reason}") from error
 
 
 def _read(path: Path) -> Glb:
-    glb = Glb.read(path)
-    asset = glb.document["asset"]
-    ours = asset.get("generator") in ("Beastwright", "Beastwright, without source")
+    try:
+        glb = Glb.read(path)
+        asset = glb.document["asset"]
+        ours = asset.get("generator") in ("Beastwright", "Beastwright, without source")
+    except (LookupError, TypeError, ValueError, AttributeError, struct.error) as error:
+        raise DamagedFileError from error
     if not (ours and ("extras" in asset or "extras" in glb.document)):  # A stage has neither.
         raise AddonError(f"{path.name} is not a creature as Beastwright exports one. Use File > Import > glTF 2.0.")
     return glb
@@ -82,8 +90,8 @@ def _import(context: Any, glb: Glb, controls: bool) -> ImportedCreature:
     name = levels[0]["name"].removesuffix("_LOD0" if len(levels) > 1 else "_mesh")
     materials, fur = _materials(glb, name)
     collection = _add_collection(name, context.scene.collection)
-    mark_creature(collection, name, document.get("extras", {}).get("beastwright"))
     armature = add_armature(context, glb, name, collection) if "skins" in document else None
+    mark_creature(collection, armature, name, document.get("extras", {}).get("beastwright"))
     meshes, obstacles = [], {}
     for level, node in enumerate(levels):
         own = _add_collection(node["name"], collection) if len(levels) > 1 else collection

@@ -10,7 +10,7 @@ import numpy as np
 from mathutils import Euler
 
 from . import register
-from .creature_data import creatures_in
+from .creature_data import creature_of
 
 _VIEW = Euler(np.radians([75, 0, 50]))
 _DISTANCE = 1.3  # This is in diagonals of the creature's box.
@@ -27,14 +27,14 @@ def open_sent(path: str) -> None:
         bpy.ops.import_scene.beastwright(filepath=path)
     finally:
         shutil.rmtree(Path(path).parent, ignore_errors=True)
-    _frame(creatures_in(bpy.context.scene)[-1])
+    _frame(creature_of(bpy.context.object))
     bpy.ops.object.mode_set(mode="POSE")
     _skip_splash()
 
 
 def _frame(creature: Any) -> None:
     bpy.context.view_layer.update()
-    meshes = [each for each in creature.all_objects if each.type == "MESH" and each.visible_get()]
+    meshes = [each for each in bpy.context.visible_objects if each.type == "MESH" and creature_of(each) == creature]
     corners = np.concatenate([np.array(each.bound_box) for each in meshes])
     low, high = corners.min(axis=0), corners.max(axis=0)
     size = float(np.linalg.norm(high - low))

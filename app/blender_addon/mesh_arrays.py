@@ -60,6 +60,13 @@ class MeshArrays:
         )
 
 
+def field_array(items: Any, field: str, width: int = 1, kind: Any = None) -> Array:
+    """Unless `kind` says otherwise, single numbers are integers and vectors are floats."""
+    values = np.zeros(len(items) * width, kind or (np.int32 if width == 1 else np.float32))
+    items.foreach_get(field, values)
+    return values if width == 1 else values.reshape(-1, width)
+
+
 def starts_of(counts: Array) -> Array:
     return np.asarray(np.cumsum(counts) - counts)
 

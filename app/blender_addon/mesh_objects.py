@@ -10,7 +10,8 @@ from .glb import Array, flipped, to_blender
 from .mesh_arrays import MeshArrays, starts_of
 from .stock_materials import ImportedMaterials
 
-SUBDIVISION, VIEWPORT_LEVELS, _RENDER_LEVELS = "Subdivision", 1, 2
+SUBDIVISION, MOST_VIEWPORT_LEVELS, _MOST_RENDER_LEVELS = "Subdivision", 1, 2
+_VIEWPORT_FACES, _RENDER_FACES = 50_000, 250_000
 
 
 def add_mesh_object(name: str, source: MeshArrays, materials: ImportedMaterials, collection: Any) -> Any:
@@ -47,8 +48,14 @@ def attach(mesh_object: Any, armature: Any, bones: Sequence[str], joints: Array,
 
 
 def subdivide(mesh_object: Any) -> None:
+    """A mesh that is already dense gets fewer levels, so that any export renders at about level 2 or 3 of its cage."""
+
+    def levels(most: int, faces: int) -> int:
+        return sum(len(mesh_object.data.polygons) * 4**level <= faces for level in range(1, most + 1))
+
     modifier = mesh_object.modifiers.new(SUBDIVISION, "SUBSURF")
-    modifier.levels, modifier.render_levels = VIEWPORT_LEVELS, _RENDER_LEVELS
+    modifier.levels = levels(MOST_VIEWPORT_LEVELS, _VIEWPORT_FACES)
+    modifier.render_levels = levels(_MOST_RENDER_LEVELS, _RENDER_FACES)
 
 
 def property_path(name: str) -> str:

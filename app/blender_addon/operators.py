@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from . import inbox
+from . import inbox, sculpt_mode
 from .creature_data import armature_of, document_of, name_of
+from .engine_export import export_for_engine
 from .errors import AddonError
 from .import_creature import import_creature
 from .sculpt import build_sculpt
@@ -83,12 +84,43 @@ class BEASTWRIGHT_OT_export(bpy.types.Operator, ExportHelper):
         return {"FINISHED"}
 
 
+class BEASTWRIGHT_OT_export_for_engine(bpy.types.Operator, ExportHelper):
+    """Save the creature for a game engine, with its deform bones, shape keys, textures and clips, and no controls"""
+
+    bl_idname, bl_label = "export_scene.beastwright_engine", "Export for an Engine"
+    bl_options: ClassVar = {"UNDO"}
+
+    filter_glob: StringProperty(default="*.glb;*.fbx", options={"HIDDEN"})
+    file_format: EnumProperty(name="Format", items=[("GLB", "GLB", ""), ("FBX", "FBX", "")])
+    clips: EnumProperty(
+        name="Clips",
+        items=[
+            ("ACTIVE", "Active Action", "The action that the creature plays now"),
+            ("ALL", "All", "Every imported or baked clip. This can take minutes"),
+        ],
+    )
+
+    @property
+    def filename_ext(self) -> str:
+        return f".{self.file_format.lower()}"
+
+    def execute(self, context: Any) -> set[str]:
+        path = Path(bpy.path.ensure_ext(self.filepath, self.filename_ext))
+        try:
+            count = export_for_engine(context, chosen_creature(context), path, self.clips == "ALL")
+        except AddonError as error:
+            return _refused(self, error)
+        self.report({"INFO"}, f"Saved {path.name}, with {count} {'clip' if count == 1 else 'clips'}.")
+        return {"FINISHED"}
+
+
 class BEASTWRIGHT_PT_creature(bpy.types.Panel):
     bl_space_type, bl_region_type, bl_category, bl_label = "VIEW_3D", "UI", "Beastwright", "Creature"
 
     def draw(self, context: Any) -> None:
         self.layout.operator(BEASTWRIGHT_OT_import.bl_idname, text="Import Creature", icon="IMPORT")
         self.layout.operator(BEASTWRIGHT_OT_send.bl_idname, icon="EXPORT")
+        self.layout.operator(BEASTWRIGHT_OT_export_for_engine.bl_idname, icon="FILE_3D")
         width = (context.region.width / context.preferences.system.ui_scale - _PANEL_MARGIN) / _CHARACTER_PIXELS
         lines = self.layout.column(align=True)
         lines.scale_y = 0.75
@@ -103,6 +135,13 @@ def check_inbox() -> float | None:
             _waiting.remove(sculpt)
             _show_status(f"{answer} A later sculpt still waits." if _waiting else answer)
     return _CHECK_SECONDS if _waiting else None
+
+
+@bpy.app.handlers.persistent
+def _forget_sculpts(*_: Any) -> None:
+    """The status is about the file that was open before."""
+    _waiting.clear()
+    bpy.context.window_manager.beastwright_status = ""
 
 
 def _show_status(text: str) -> None:
@@ -123,11 +162,18 @@ def _import_entry(menu: Any, context: Any) -> None:
 
 def _export_entries(menu: Any, context: Any) -> None:
     menu.layout.operator(BEASTWRIGHT_OT_export.bl_idname, text="Beastwright Sculpt (.glb)")
+    menu.layout.operator(BEASTWRIGHT_OT_export_for_engine.bl_idname, text="Beastwright Creature for an Engine")
     menu.layout.operator(BEASTWRIGHT_OT_send.bl_idname)
 
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (BEASTWRIGHT_OT_import, BEASTWRIGHT_OT_send, BEASTWRIGHT_OT_export, BEASTWRIGHT_PT_creature)
+    (
+        BEASTWRIGHT_OT_import,
+        BEASTWRIGHT_OT_send,
+        BEASTWRIGHT_OT_export,
+        BEASTWRIGHT_OT_export_for_engine,
+        BEASTWRIGHT_PT_creature,
+    )
 )
 
 
@@ -136,11 +182,15 @@ def register() -> None:
     bpy.types.WindowManager.beastwright_status = StringProperty(options={"SKIP_SAVE"})
     bpy.types.TOPBAR_MT_file_import.append(_import_entry)
     bpy.types.TOPBAR_MT_file_export.append(_export_entries)
+    bpy.app.handlers.load_post.append(_forget_sculpts)
+    bpy.app.handlers.depsgraph_update_post.append(sculpt_mode.follow_mode)
 
 
 def unregister() -> None:
     if bpy.app.timers.is_registered(check_inbox):
         bpy.app.timers.unregister(check_inbox)
+    bpy.app.handlers.depsgraph_update_post.remove(sculpt_mode.follow_mode)
+    bpy.app.handlers.load_post.remove(_forget_sculpts)
     bpy.types.TOPBAR_MT_file_export.remove(_export_entries)
     bpy.types.TOPBAR_MT_file_import.remove(_import_entry)
     del bpy.types.WindowManager.beastwright_status

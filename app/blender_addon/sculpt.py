@@ -15,7 +15,6 @@ from .errors import AddonError
 from .glb import Array, Glb
 from .mesh_arrays import MeshArrays, ShapeKey, starts_of
 from .sculpt_objects import SculptPiece, at_rest, read_piece, sculpt_objects
-from .shading import remove_occlusion
 from .stock_materials import export_materials
 from .write_mesh import add_polygons
 
@@ -34,10 +33,11 @@ def build_sculpt(context: Any, creature: Any) -> SculptFile:
     """The scene is left as it was."""
     objects, armature = sculpt_objects(context, creature), armature_of(creature)
     sculpted = context.object if context.mode == "SCULPT" else None
+    bones = [bone.name for bone in armature.data.bones if bone.use_deform] if armature else []
     glb = Glb({"asset": {"version": "2.0", "generator": _GENERATOR}})
-    with _in_object_mode(context):
+    with in_object_mode(context):
         with at_rest(context, armature) as to_creature:
-            read = [read_piece(context, each, to_creature or Matrix(), each == sculpted) for each in objects]
+            read = [read_piece(context, each, to_creature or Matrix(), each == sculpted, bones) for each in objects]
         pieces = [_shown(piece) for piece in read if piece]
         if not pieces:
             raise AddonError(f"The sculpt of {name_of(creature)} has no faces.")
@@ -45,7 +45,7 @@ def build_sculpt(context: Any, creature: Any) -> SculptFile:
     mesh, triangles = _joined(pieces, numbers)
     if not np.isfinite(mesh.positions).all():
         raise AddonError("The sculpt has a vertex whose position is not a number. Repair it, and send it again.")
-    add_polygons(glb, name_of(creature), mesh, triangles)
+    add_polygons(glb, name_of(creature), mesh, triangles, bones)
     if armature and (document := document_of(creature)):
         glb.document["extras"] = {_SCULPT_KEY: document}
     count = f" in {len(pieces)} objects" if len(pieces) > 1 else ""
@@ -55,7 +55,7 @@ def build_sculpt(context: Any, creature: Any) -> SculptFile:
 
 
 @contextmanager
-def _in_object_mode(context: Any) -> Iterator[None]:
+def in_object_mode(context: Any) -> Iterator[None]:
     """Leaving another mode writes its edits to the mesh. The mode and the selection are put back afterwards."""
     objects = context.view_layer.objects
     active, selected = objects.active, objects.selected[:]
@@ -98,8 +98,6 @@ def _add_materials(context: Any, glb: Glb, pieces: list[SculptPiece]) -> dict[An
         return {}
     copies = [each.copy() for each in originals]
     try:
-        for each in copies:
-            remove_occlusion(each)
         exported, numbers = export_materials(context, copies, max((piece.uv_layers for piece in pieces), key=len))
     finally:
         bpy.data.batch_remove(copies)
@@ -122,6 +120,7 @@ def _joined(pieces: list[SculptPiece], numbers: dict[Any, int]) -> tuple[MeshArr
     for mesh, first in zip(meshes, vertices, strict=True):
         for key in mesh.shape_keys:
             keys.setdefault(key.name, []).append(replace(key, vertices=key.vertices + first))
+    skins = [mesh.skin for mesh in meshes if mesh.skin]
     joined = MeshArrays(
         np.concatenate([mesh.positions for mesh in meshes]),
         np.concatenate([mesh.sizes for mesh in meshes]),
@@ -131,6 +130,7 @@ def _joined(pieces: list[SculptPiece], numbers: dict[Any, int]) -> tuple[MeshArr
         ),
         {name: np.concatenate([_attribute(mesh, name) for mesh in meshes]) for name in names},
         tuple(_joined_key(name, parts) for name, parts in keys.items()),
+        (np.concatenate([each[0] for each in skins]), np.concatenate([each[1] for each in skins])),
         cage=max(meshes, key=lambda mesh: len(mesh.sizes)).cage,
     )
     return joined, np.concatenate([piece.triangles + first for piece, first in zip(pieces, corners, strict=True)])

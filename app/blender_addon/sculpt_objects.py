@@ -12,12 +12,12 @@ from mathutils import Matrix
 from .creature_data import ROLE, creature_of, creatures_in, name_of
 from .errors import AddonError
 from .glb import Array, flipped, from_blender
-from .mesh_arrays import MeshArrays, ShapeKey
-from .mesh_objects import SUBDIVISION, VIEWPORT_LEVELS
+from .mesh_arrays import MeshArrays, field_array
+from .mesh_objects import MOST_VIEWPORT_LEVELS, SUBDIVISION
+from .sculpt_keys import ShapeKeyReader
 
 _SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
-_MOST_REEVALUATED = 200_000  # Modifiers that make more vertices than this take too long to run for each shape key.
-_STILL = 1e-6  # A shape key moves a vertex if it moves it by more than this fraction of the object's size.
+_INFLUENCES = 4
 
 
 class SculptPiece(NamedTuple):
@@ -38,7 +38,7 @@ def chosen_creature(context: Any) -> Any:
     selected = {creature_of(each) for each in context.view_layer.objects.selected} - {None}
     candidates = list(selected) or present
     if len(candidates) > 1:
-        raise AddonError("Select a part of the one creature that the sculpt belongs to.")
+        raise AddonError("Select a part of the one creature that you mean.")
     return candidates[0]
 
 
@@ -69,24 +69,43 @@ def at_rest(context: Any, armature: Any) -> Iterator[Any]:
         armature.data.pose_position = before
 
 
-def read_piece(context: Any, original: Any, to_creature: Any, sculpting: bool) -> SculptPiece | None:
+def read_piece(context: Any, original: Any, to_creature: Any, sculpting: bool, bones: list[str]) -> SculptPiece | None:
     """Return None if the object has no faces. While it is being sculpted, a Multires shows its sculpt level."""
     matrix = to_creature @ original.matrix_world
     with _working_copy(context, original) as copy:
         cage = _prepare_modifiers(copy, original, sculpting)
-        resting = _rest_shape_keys(copy, original)
+        reader = ShapeKeyReader(copy, original)
         evaluated = copy.evaluated_get(context.evaluated_depsgraph_get())
         mesh = evaluated.to_mesh()
         if not (mesh and len(mesh.polygons)):
             return None
-        positions, notes, keys = _array(mesh.vertices, "co", 3), [], tuple[ShapeKey, ...]()
+        skin = _weights(mesh, original, bones)
         piece = _piece(mesh, [slot.material and slot.material.original for slot in evaluated.material_slots], matrix)
         evaluated.to_mesh_clear()
-        if resting and len(positions) > max(_MOST_REEVALUATED, len(copy.data.vertices)):
-            notes.append(f"{original.name} is too dense to keep its shape keys.")
-        elif resting:
-            keys = tuple(_shape_keys(context, copy, resting, positions, matrix))
-    return piece._replace(mesh=replace(piece.mesh, shape_keys=keys, cage=cage), notes=notes)
+        keys = reader.read(context, matrix)
+    notes = [f"{original.name} is too dense to keep its shape keys."] if keys is None else []
+    return piece._replace(mesh=replace(piece.mesh, shape_keys=keys or (), skin=skin, cage=cage), notes=notes)
+
+
+def _weights(mesh: Any, original: Any, bones: list[str]) -> tuple[Array, Array]:
+    """Return each vertex's strongest bones and their weights. An object that is parented to a bone follows that."""
+    shape, numbers = (len(mesh.vertices), _INFLUENCES), {name: number for number, name in enumerate(bones)}
+    joints, weights = np.zeros(shape, int), np.zeros(shape, np.float32)
+    if original.parent_type == "BONE" and original.parent_bone in numbers:
+        joints[:, 0], weights[:, 0] = numbers[original.parent_bone], 1
+    elif named := {group.index: numbers[group.name] for group in original.vertex_groups if group.name in numbers}:
+        entries = (
+            (vertex, named[number], each.weight)
+            for vertex, groups in enumerate(each.groups for each in mesh.vertices)
+            for each in groups
+            if (number := each.group) in named
+        )
+        found = np.fromiter(entries, [("vertex", int), ("joint", int), ("weight", np.float32)])
+        found = found[np.lexsort((-found["weight"], found["vertex"]))]
+        ranks = np.arange(len(found)) - found["vertex"].searchsorted(found["vertex"])
+        found, ranks = found[ranks < _INFLUENCES], ranks[ranks < _INFLUENCES]
+        joints[found["vertex"], ranks], weights[found["vertex"], ranks] = found["joint"], found["weight"]
+    return joints, weights
 
 
 @contextmanager
@@ -111,37 +130,11 @@ def _prepare_modifiers(copy: Any, original: Any, sculpting: bool) -> bool:
             own = original.modifiers[modifier.name]
             modifier.levels = own.sculpt_levels if sculpting else own.levels
     last = copy.modifiers[-1] if len(copy.modifiers) else None
-    if last and last.type == "SUBSURF" and last.name == SUBDIVISION and last.levels <= VIEWPORT_LEVELS:
+    if last and last.type == "SUBSURF" and last.name == SUBDIVISION and last.levels <= MOST_VIEWPORT_LEVELS:
         cage = bool(last.subdivision_type == "CATMULL_CLARK")
         copy.modifiers.remove(last)
         return cage
     return False
-
-
-def _rest_shape_keys(copy: Any, original: Any) -> list[Any]:
-    """Return the keys that stay keys, which are set to zero. One that the artist has turned up joins the shape."""
-    keys = copy.data.shape_keys if copy.type == "MESH" else None
-    if not keys:
-        return []
-    animation = original.data.shape_keys.animation_data
-    driven = {curve.data_path for curve in animation.drivers} if animation else set()
-    keys.animation_data_clear()
-    resting = [key for key in keys.key_blocks[1:] if not key.value or key.path_from_id("value") in driven]
-    for key in resting:
-        key.slider_min, key.slider_max, key.value = 0, 1, 0
-    return [] if copy.show_only_shape_key and copy.active_shape_key_index else resting
-
-
-def _shape_keys(context: Any, copy: Any, keys: list[Any], rest: Array, matrix: Any) -> Iterator[ShapeKey]:
-    copy.show_only_shape_key = False
-    for key in keys:
-        key.value = 1
-        vertices = copy.evaluated_get(context.evaluated_depsgraph_get()).data.vertices
-        if len(vertices) == len(rest):
-            offsets = _array(vertices, "co", 3) - rest
-            moved = np.flatnonzero(np.abs(offsets).max(axis=1) > _STILL * np.ptp(rest, axis=0).max())
-            yield ShapeKey(key.name, moved, from_blender(offsets[moved] @ np.array(matrix.to_3x3()).T))
-        key.value = 0
 
 
 def _piece(mesh: Any, materials: list[Any], matrix: Any) -> SculptPiece:
@@ -149,32 +142,25 @@ def _piece(mesh: Any, materials: list[Any], matrix: Any) -> SculptPiece:
         mesh.transform(matrix)
     if matrix.is_negative:
         mesh.flip_normals()
-    sizes, corners = _array(mesh.polygons, "loop_total"), _array(mesh.loops, "vertex_index")
+    sizes, corners = field_array(mesh.polygons, "loop_total"), field_array(mesh.loops, "vertex_index")
     layers = sorted(mesh.uv_layers, key=lambda layer: not layer.active_render)
-    attributes = {f"TEXCOORD_{number}": flipped(_array(each.data, "uv", 2)) for number, each in enumerate(layers)}
+    attributes = {f"TEXCOORD_{number}": flipped(field_array(each.data, "uv", 2)) for number, each in enumerate(layers)}
     names = [layer.name for layer in layers]
     if bpy.app.version < (4, 1):
         mesh.calc_normals_split()
     normals = (mesh.loops, "normal") if bpy.app.version < (4, 1) else (mesh.corner_normals, "vector")
-    if _array(mesh.polygons, "use_smooth", kind=bool).any():
-        attributes["NORMAL"] = from_blender(_array(*normals, 3))
+    if field_array(mesh.polygons, "use_smooth", kind=bool).any():
+        attributes["NORMAL"] = from_blender(field_array(*normals, 3))
     if len(mesh.color_attributes):
         layer = mesh.color_attributes[max(mesh.color_attributes.render_color_index, 0)]
-        colours = _array(layer.data, "color", 4).clip(0, 1)
+        colours = field_array(layer.data, "color", 4).clip(0, 1)
         attributes["COLOR_0"] = colours[corners] if layer.domain == "POINT" else colours
     if names and sizes.max() <= 4 and "NORMAL" in attributes:  # Blender has tangents only for triangles and quads.
         mesh.calc_tangents(uvmap=names[0])
-        signs = _array(mesh.loops, "bitangent_sign", kind=np.float32)
-        attributes["TANGENT"] = np.column_stack([from_blender(_array(mesh.loops, "tangent", 3)), signs])
+        signs = field_array(mesh.loops, "bitangent_sign", kind=np.float32)
+        attributes["TANGENT"] = np.column_stack([from_blender(field_array(mesh.loops, "tangent", 3)), signs])
     mesh.calc_loop_triangles()
     materials = materials or [None]
-    slots = _array(mesh.polygons, "material_index").clip(0, len(materials) - 1)
-    polygons = MeshArrays(from_blender(_array(mesh.vertices, "co", 3)), sizes, corners, slots, attributes)
-    return SculptPiece(polygons, _array(mesh.loop_triangles, "loops", 3, np.int32), materials, names, [])
-
-
-def _array(items: Any, field: str, width: int = 1, kind: Any = None) -> Array:
-    """Unless `kind` says otherwise, single numbers are integers and vectors are floats."""
-    values = np.zeros(len(items) * width, kind or (np.int32 if width == 1 else np.float32))
-    items.foreach_get(field, values)
-    return values if width == 1 else values.reshape(-1, width)
+    slots = field_array(mesh.polygons, "material_index").clip(0, len(materials) - 1)
+    polygons = MeshArrays(from_blender(field_array(mesh.vertices, "co", 3)), sizes, corners, slots, attributes)
+    return SculptPiece(polygons, field_array(mesh.loop_triangles, "loops", 3, np.int32), materials, names, [])

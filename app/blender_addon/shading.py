@@ -1,10 +1,12 @@
-"""Adds what glTF cannot say to a generated skin's materials: light under the skin, wet eyes, and visible occlusion."""
+"""Adds what glTF cannot say to a generated skin's materials: light under the skin, and wet eyes.
+
+No node goes between a picture and the shader, because Blender's FBX and OBJ exporters would not find the picture.
+"""
 
 from typing import Any
 
 import bpy
 
-_OCCLUSION_NODE, _OCCLUSION = "Baked occlusion", 0.6  # A renderer finds the large hollows by itself.
 _SUBSURFACE = {"skin": 0.15, "mouth": 0.3}
 _SCATTER_COLOUR, _SCATTER_DISTANCE = (1.0, 0.35, 0.2), 0.006  # The distance is a fraction of the creature's size.
 _EYE_COAT_ROUGHNESS = 0.03
@@ -17,7 +19,6 @@ def finish_material(material: Any, surface: str, size: float) -> None:
     inputs = next((node.inputs for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
     if inputs is None:  # The artist has made it unlit.
         return
-    _show_occlusion(tree, inputs["Base Color"])
     if surface in _SUBSURFACE:
         _scatter(material, inputs, _SUBSURFACE[surface], _SCATTER_DISTANCE * size)
     if surface == "eyes":
@@ -31,31 +32,8 @@ def allow_for_fur(scene: Any) -> None:
         cycles.transparent_max_bounces = max(cycles.transparent_max_bounces, _LAYERS_OF_FUR)
 
 
-def remove_occlusion(material: Any) -> None:
-    """Link the colour straight to the shader again, which is the form that Blender's glTF exporter reads."""
-    tree = material.node_tree
-    if tree and (mix := tree.nodes.get(_OCCLUSION_NODE)) and mix.inputs["Color1"].links:
-        colour = mix.inputs["Color1"].links[0].from_socket
-        for socket in [link.to_socket for link in mix.outputs[0].links]:
-            tree.links.new(colour, socket)
-        tree.nodes.remove(mix)
-
-
 def _old_shader() -> bool:
     return bool(bpy.app.version < (4, 0))
-
-
-def _show_occlusion(tree: Any, colour: Any) -> None:
-    """The importer links the occlusion to a group that no renderer reads."""
-    link = next((each for each in tree.links if each.to_socket.name == "Occlusion"), None)
-    if link and colour.links:
-        occlusion, mix = link.from_socket, tree.nodes.new("ShaderNodeMixRGB")
-        mix.name = mix.label = _OCCLUSION_NODE
-        mix.blend_type, mix.inputs["Fac"].default_value = "MULTIPLY", _OCCLUSION
-        mix.location = colour.node.location.x - 200, colour.node.location.y + 200
-        tree.links.new(colour.links[0].from_socket, mix.inputs["Color1"])
-        tree.links.new(occlusion, mix.inputs["Color2"])
-        tree.links.new(mix.outputs[0], colour)
 
 
 def _scatter(material: Any, inputs: Any, weight: float, distance: float) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from .glb import Glb
 
-_STOCK_ADDON = "io_scene_gltf2"
+_JPEG = b"\xff\xd8"
 _TRIANGLE = np.eye(3)
 _SPECULAR, _USUAL_SPECULAR = "KHR_materials_specular", 0.5
 _BAKES_SPECULAR = bpy.app.version < (4, 0)
@@ -41,10 +41,14 @@ def import_materials(source: Glb) -> ImportedMaterials:
     ]
     swatches.add_object({"name": "swatches", "primitives": primitives})
     factors = {number: _take_factor(swatches, number) for number in users} if _BAKES_SPECULAR else {}
-    before = set(bpy.data.objects)
-    with _stock_addon() as path:
+    before, images, render = set(bpy.data.objects), set(bpy.data.images), bpy.context.scene.render
+    engine = render.engine
+    with _scratch_glb() as path:
         path.write_bytes(swatches.to_bytes())
         bpy.ops.import_scene.gltf(filepath=str(path))
+    render.engine = engine  # The importer turns Workbench into Eevee.
+    for image in set(bpy.data.images) - images:
+        _name_file(image)
     [mesh] = (each.data for each in set(bpy.data.objects) - before)
     each = {number: mesh.materials[face.material_index] for number, face in zip(users, mesh.polygons, strict=True)}
     imported = ImportedMaterials(each, mesh.uv_layers.keys(), next(iter(mesh.color_attributes.keys()), ""))
@@ -76,7 +80,7 @@ def export_materials(context: Any, materials: Sequence[Any], uv_layers: Sequence
         for each in context.view_layer.objects.selected[:]:
             each.select_set(False)
         swatches.select_set(True)
-        with _stock_addon() as path:
+        with _scratch_glb() as path:
             bpy.ops.export_scene.gltf(
                 filepath=str(path), export_format="GLB", use_selection=True, use_active_scene=True,
                 export_animations=False, export_current_frame=True,
@@ -91,6 +95,19 @@ def export_materials(context: Any, materials: Sequence[Any], uv_layers: Sequence
             exported.document["extensionsUsed"] = sorted({*exported.document.get("extensionsUsed", ()), _SPECULAR})
     names = [each["name"] for each in exported.document["materials"]]
     return exported, [names.index(material.name) for material in materials]
+
+
+def enable_stock_addon(module: str) -> None:
+    if not addon_utils.check(module)[1]:
+        addon_utils.enable(module, default_set=True)
+    vars(np).setdefault("bool", bool)  # Blender 3.4 uses this name, which Debian's numpy lacks.
+
+
+def _name_file(image: Any) -> None:
+    """The FBX exporter tells packed images apart by their paths, which the importer leaves empty."""
+    for packed in image.packed_files:
+        ending = ".jpg" if packed.packed_file.data.startswith(_JPEG) else ".png"
+        image.filepath_raw = packed.filepath = f"//textures/{bpy.path.clean_name(image.name)}{ending}"
 
 
 def _take_factor(glb: Glb, material: int) -> float:
@@ -111,10 +128,8 @@ def _triangles(count: int) -> list[range]:
 
 
 @contextmanager
-def _stock_addon() -> Iterator[Path]:
+def _scratch_glb() -> Iterator[Path]:
     """Make Blender's glTF add-on usable, and yield a scratch file for it."""
-    if not addon_utils.check(_STOCK_ADDON)[1]:
-        addon_utils.enable(_STOCK_ADDON, default_set=True)
-    vars(np).setdefault("bool", bool)  # Blender 3.4 uses this name, which Debian's numpy lacks.
+    enable_stock_addon("io_scene_gltf2")
     with tempfile.TemporaryDirectory() as folder:
         yield Path(folder) / "swatches.glb"

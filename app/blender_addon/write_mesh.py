@@ -1,5 +1,6 @@
 """Writes a polygon mesh to a GLB, with the record from which Beastwright recovers the polygons."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,11 @@ _UV_STEPS = 2**17
 """Corners of a vertex share it if their values differ by less than one over so many."""
 
 
-def add_polygons(glb: Glb, name: str, mesh: MeshArrays, triangles: Array) -> None:
-    """`triangles` (t, 3) index the corners, in the order of the polygons. A material of -1 is none."""
+def add_polygons(glb: Glb, name: str, mesh: MeshArrays, triangles: Array, bones: Sequence[str] = ()) -> None:
+    """`triangles` (t, 3) index the corners, in the order of the polygons. A material of -1 is none.
+
+    The joints of the mesh's skin index the `bones`.
+    """
     vertices, copies, sources = _split_at_seams(mesh)
     rows = np.concatenate([np.arange(len(mesh.positions)), copies])
     attributes = {key: glb.add_accessor(_valid(key, values[sources])) for key, values in mesh.attributes.items()}
@@ -39,6 +43,14 @@ def add_polygons(glb: Glb, name: str, mesh: MeshArrays, triangles: Array) -> Non
     extras: dict[str, Any] = {"beastwright": polygon_fields(indices, sizes, places, copies, mesh.cage)}
     if mesh.shape_keys:
         extras["targetNames"] = [key.name for key in mesh.shape_keys]
+    if mesh.skin and mesh.skin[1].any():
+        joints, weights = (each[rows] for each in mesh.skin)
+        named = np.unique(joints[weights > 0])
+        extras["beastwright_groups"] = {
+            "names": [bones[joint] for joint in named.tolist()],
+            "groups": glb.add_accessor(np.where(weights > 0, named.searchsorted(joints), 0)),
+            "weights": glb.add_accessor(weights),
+        }
     glb.add_object({"name": name, "primitives": primitives, "extras": extras})
 
 

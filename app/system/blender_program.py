@@ -15,7 +15,12 @@ from beastwright.core.errors import BeastwrightError
 _IN_BUNDLE = "Contents/MacOS/Blender"
 _FLATPAK = "flatpak/exports/bin/org.blender.Blender"
 _STEAM = "Steam/steamapps/common/Blender"
-_OUR_PYTHON = ("PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX")
+_OURS = re.compile(r"PYTHON(HOME|PATH|EXECUTABLE)|VIRTUAL_ENV|CONDA_PREFIX|__PYVENV_LAUNCHER__|_PYI_.*|Q(T|ML).*_PATH")
+_OUR_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1",
+    "MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": "330",
+}  # fmt: skip
+"""Beastwright sets these for itself. They would slow Blender down, or stop it from starting."""
 
 
 def find_blender() -> Path | None:
@@ -39,18 +44,32 @@ def is_program(path: Path) -> bool:
 
 def start_blender(program: Path, arguments: Sequence[str]) -> None:
     """It goes on running when Beastwright ends."""
-    environment = QProcessEnvironment.systemEnvironment()
-    for name in _OUR_PYTHON:
-        environment.remove(name)
-    # A Linux distribution's Blender takes its libraries from the first Python on the PATH, which must not be ours.
-    environment.insert("PATH", os.pathsep.join([str(program.parent), environment.value("PATH")]))
-    environment.insert("BEASTWRIGHT_HOME", str(user_paths.home().absolute()))
+    environment = QProcessEnvironment()
+    for name, value in blender_environment(program).items():
+        environment.insert(name, value)
     process = QProcess()
     process.setProgram(str(program))
     process.setArguments(list(arguments))
     process.setProcessEnvironment(environment)
     if not process.startDetached():
         raise BeastwrightError(f"Cannot start {program}. Use File > Locate Blender to choose the right program.")
+
+
+def blender_environment(program: Path) -> dict[str, str]:
+    """Return our environment without what would have Blender load our Python, libraries or plug-ins."""
+    kept = {
+        key: value for key, value in os.environ.items() if not _OURS.fullmatch(key) and _OUR_SETTINGS.get(key) != value
+    }
+    frozen = getattr(sys, "frozen", False)
+    if frozen:  # PyInstaller has put its own folder first, and kept what was there before.
+        kept.pop("LD_LIBRARY_PATH", None)
+        if before := kept.pop("LD_LIBRARY_PATH_ORIG", None):
+            kept["LD_LIBRARY_PATH"] = before
+    # A Linux distribution's Blender takes its libraries from the first Python on the PATH, which must not be ours.
+    private = frozen or sys.prefix != sys.base_prefix or sys.prefix == os.environ.get("CONDA_PREFIX")
+    folders = [each for each in os.get_exec_path() if not (private and Path(each).is_relative_to(sys.prefix))]
+    path = os.pathsep.join([str(program.parent), *folders])
+    return kept | {"PATH": path, "BEASTWRIGHT_HOME": str(user_paths.home().absolute())}
 
 
 def _usual_places() -> list[tuple[Path | str, str]]:

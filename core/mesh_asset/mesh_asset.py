@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from beastwright.core.mesh_asset.materials import Materials
 from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.mesh_asset.texture_mapping import Texture
+from beastwright.core.mesh_asset.vertex_groups import VertexGroups
 from beastwright.core.triangles import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints
 
@@ -74,6 +75,8 @@ class MeshAsset:
     """Each curve (g, points, 2) runs between these pairs of vertices, along the middle of a card."""
     sculpted_over: str = ""
     """A sculpt from Blender has the digest of the genome on whose bind pose it lies."""
+    groups: VertexGroups | None = None
+    """A sculpt from Blender has these if any of its vertices is weighted to a bone."""
 
     @property
     def own_count(self) -> int:
@@ -151,6 +154,7 @@ class MeshAsset:
             uvs=tuple(uvs[rows] for uvs in self.uvs),
             colours=taken(self.colours),
             morphs=tuple(morph.taking(rows, len(self.positions)) for morph in self.morphs),
+            groups=self.groups and self.groups.taking(rows),
         )
 
     def keeping(self, faces: NDArray[np.bool_]) -> tuple["MeshAsset", Ints]:

@@ -16,6 +16,7 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
 from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.mesh_asset.specular_glossiness import as_metallic_roughness
 from beastwright.core.mesh_asset.strip_paths import without_paths
+from beastwright.core.mesh_asset.vertex_groups import VertexGroups
 
 _OPTIONAL = ("normals", "tangents", "colours")
 _MOST_UNPACKED = 4 * 2**30  # This is more than the largest mesh that can be imported.
@@ -69,6 +70,9 @@ def pack_mesh(asset: MeshAsset) -> bytes:
         facts["subdivision_surface"] = True
     if asset.sculpted_over:
         facts["sculpted_over"] = asset.sculpted_over
+    if asset.groups:
+        facts["groups"] = asset.groups.names
+        arrays |= {"groups": asset.groups.groups.astype("<u2"), "group_weights": asset.groups.weights.astype("<f4")}
     for i, morph in enumerate(asset.morphs):
         facts.setdefault("morphs", []).append({"name": morph.name, "weight": morph.weight})
         arrays |= {f"morph{i}_vertices": morph.vertices.astype("<u4"), f"morph{i}_offsets": morph.offsets.astype("<f4")}
@@ -85,6 +89,7 @@ def unpack_mesh(packed: bytes) -> MeshAsset:
     try:
         polygons = _polygons(arrays) if "polygon_sizes" in arrays else None
         morphs = tuple(_morph(fields, arrays, f"morph{i}") for i, fields in enumerate(facts.get("morphs", ())))
+        groups = _groups(facts["groups"], arrays) if "groups" in facts else None
     except (LookupError, TypeError, ValueError) as error:
         raise PoolError(DAMAGED) from error
     return MeshAsset(
@@ -103,7 +108,13 @@ def unpack_mesh(packed: bytes) -> MeshAsset:
         bool(facts.get("subdivision_surface")),
         morphs,
         sculpted_over=facts.get("sculpted_over", ""),
+        groups=groups,
     )
+
+
+def _groups(names: Any, arrays: Mapping[str, NDArray[Any]]) -> VertexGroups:
+    groups = VertexGroups(tuple(map(str, names)), arrays["groups"].astype(int), arrays["group_weights"])
+    return groups.checked(len(arrays["positions"]))
 
 
 def _polygons(arrays: Mapping[str, NDArray[Any]]) -> Polygons:

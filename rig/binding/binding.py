@@ -21,6 +21,8 @@ from beastwright.core.scenery.scenery import Scenery
 from beastwright.core.skin.mesh import GLOSS, Mesh
 from beastwright.core.vectors import Ints
 from beastwright.rig.binding.align import Placement
+from beastwright.rig.binding.bound_face import build_bound_face
+from beastwright.rig.binding.group_weights import alike
 from beastwright.rig.binding.painted_weights import pack_paint, paint_within, painted, touched
 from beastwright.rig.binding.pose_choice import pose_to_try
 from beastwright.rig.binding.sculpt_pose import SculptPose, find_pose, place_in_pose
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
 _LOOSE = "It is far from the creature's shape, and may bend badly. Check its axes, or fit a creature to it."
 _PARTED = "Limbs that touch in it were parted, and the skin between them was filled in."
 _LOOSE_FROM = 0.03
+_REPAINTED = 0.3  # Subdivision alone changes the sum of a vertex's weights by less than this.
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,13 +115,18 @@ class Binding:
         return replace(self, paint=pack_paint(self.automatic, weights, self.skeleton.names, b"", self.paint_numbers))
 
     def with_paint_of(self, bound: PackedBinding | None, genome: Genome) -> "Binding":
-        """Copy the painted weights of the mesh that this one replaces, wherever the two surfaces coincide."""
+        """Copy the painted weights of the mesh that this one replaces, wherever the two surfaces coincide.
+
+        Where the vertex groups of two sculpts differ, they have been painted in Blender, and the newer ones stay.
+        """
         if not (bound and bound.paint):
             return self
         old = open_bound(bound, genome, retopology=False)
         weights, before = painted(self.automatic, b"", self.skeleton.names), old.weights()
         gaps, nearest = map(np.asarray, KDTree(old.placed.positions).query(self.placed.positions, eps=0.1))
         kept = touched(old.automatic, before)[nearest] & (gaps < _LOOSE_FROM * old.placed.size)
+        if (groups := self.placed.groups) is not None:
+            kept &= ~groups.weights.any(axis=1) | alike(self.automatic, old.automatic.taking(nearest), _REPAINTED)
         weights.joints[kept], weights.values[kept] = before.joints[nearest[kept]], before.values[nearest[kept]]
         return self.with_weights(weights)
 
@@ -133,7 +141,7 @@ class Binding:
         finish[:, GLOSS] = 0.2
         normals = asset.smooth_normals() if asset.normals is None else asset.normals
         mesh = Mesh(asset.positions, asset.faces, normals, colours, owners, parts, finish)
-        return SkinnedMesh(self.body, mesh, self.skeleton, weights)
+        return SkinnedMesh(self.body, mesh, self.skeleton, weights, face=build_bound_face(self.body, asset))
 
     def wrapped(self, genome: Genome, packed: bytes = b"") -> "Binding":
         """Add or drop the wrapped skin, as the options say. `packed` saves wrapping it, if it still fits."""

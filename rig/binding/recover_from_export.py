@@ -13,6 +13,7 @@ from beastwright.core.mesh_asset.import_options import ImportOptions, Orientatio
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.mesh_asset.scenery_choices import SceneryChoices
+from beastwright.core.mesh_asset.vertex_groups import VertexGroups
 from beastwright.core.scenery.piece import RECOGNISED, Kind
 from beastwright.core.scenery.scenery import Scenery
 from beastwright.core.vectors import UP, Floats, Ints
@@ -60,7 +61,12 @@ def recover_bound(path: Path, genome: Genome) -> PackedBinding | None:
 
 def _bound(genome: Genome, export: _Export) -> PackedBinding:
     import_options = ImportOptions(up="+y", facing="+z", unit="m")
-    guide, (scenery, rows) = build_skinned_mesh(genome), _divided(export, import_options.scenery)
+    guide = build_skinned_mesh(genome)
+    if not export.parents.keys() <= set(guide.skeleton.names):  # The groups keep the helper and face joints.
+        groups = VertexGroups(tuple(export.parents), export.joints, export.values)
+        rows = export.rows.clip(max=len(export.joints) - 1)  # Scenery comes last, and has no weights.
+        export = export._replace(asset=replace(export.asset, groups=groups.taking(rows)))
+    scenery, rows = _divided(export, import_options.scenery)
     skeleton, automatic = guide.skeleton, transfer_weights(guide, scenery.body)
     stored = normalise(_known_joints(export.parents, skeleton)[export.joints[rows]], export.values[rows])
     count = len(skeleton.names)

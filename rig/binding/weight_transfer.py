@@ -14,8 +14,11 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.decimate import decimate
 from beastwright.core.skin.mesh import barycentric_matrix, component_labels, face_areas, sampling_matrix
 from beastwright.core.triangles import vertex_normals
-from beastwright.core.vectors import Floats, Ints, length
+from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
+from beastwright.rig.binding.group_weights import on_rig
 from beastwright.rig.binding.limb_contacts import APART, without_contacts
+from beastwright.rig.binding.own_pieces import shared_pieces
+from beastwright.rig.binding.patches import stacked
 from beastwright.rig.binding.skin_matching import FACING, ON_IT, REACH, SCATTERED, after_themselves, match_skin
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skin_weights import Weights, diffused, laplacian
@@ -23,6 +26,7 @@ from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _HEAT = 1.0
 _MOST_SOLVED = 160_000  # triangles; a finer mesh is solved through a coarser copy
+_PROBES, _OFF_SKIN = 2000, 0.006  # A subdivided copy of the skin is within this fraction of its size from it.
 _LOOSE = 0.04  # of the area; a smaller piece, such as an eye or a buckle, follows what it lies on
 
 
@@ -42,8 +46,34 @@ class SolvedCopy(NamedTuple):
 
 
 def transfer_weights(guide: SkinnedMesh, asset: MeshAsset) -> Weights:
-    """`asset` already stands where `guide` does, in the bind pose."""
-    return weights_in_pose(guide, None, asset)[0]
+    """`asset` already stands where `guide` does, in the bind pose. A vertex that has groups keeps their weights."""
+    own = asset.groups and on_rig(asset.groups, guide.body, guide.skeleton)
+    if own and own.given.all():
+        return own.weights
+    weights = _with_own_pieces(guide, asset, weights_in_pose(guide, None, asset)[0])
+    return own.over(weights) if own else weights
+
+
+def _with_own_pieces(guide: SkinnedMesh, asset: MeshAsset, solved: Weights) -> Weights:
+    """A piece that is one of the skin's takes its weights from that piece alone, wherever it still lies on it."""
+    size, welded = float(np.ptp(guide.mesh.positions, axis=0).max()), asset.welded()
+    skin, points = guide.mesh.positions / size, asset.positions[welded.firsts] / size
+    theirs, ours, on_shell = shared_pieces(skin, guide.mesh.faces, points, welded.faces)
+    probes = np.flatnonzero(ours >= 0)[:: len(points) // _PROBES + 1]
+    gaps = np.asarray(KDTree(skin).query(points[probes])[0])
+    if (gaps < ON_IT).all() or np.median(gaps) > _OFF_SKIN:
+        return solved
+    known = np.column_stack([_keys(skin, guide.mesh.faces), theirs])
+    rows = np.flatnonzero(ours >= 0)
+    mixes = _between(known, np.column_stack([_keys(points, welded.faces), ours])[rows])
+    misses = points[rows] - mixes @ skin
+    heights = np.maximum(np.abs(dot(misses, mixes @ guide.mesh.normals)), length(misses) / 3)
+    shares, places = np.zeros(len(points)), np.zeros(len(points), int)
+    shares[rows] = np.where(on_shell[rows], 1, smoothstep(_OFF_SKIN, _OFF_SKIN / 3, heights))
+    places[rows] = np.arange(len(rows))
+    shares, own = shares[welded.points], mixes[places[welded.points]]
+    blend = sparse.hstack([sparse.diags_array(shares) @ own, sparse.diags_array(1 - shares)])
+    return stacked(guide.weights, solved).mixed(sparse.csr_array(blend))
 
 
 def weights_in_pose(guide: SkinnedMesh, pose: WorldPose | None, asset: MeshAsset) -> tuple[Weights, SolvedCopy]:

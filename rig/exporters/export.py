@@ -12,10 +12,11 @@ import numpy as np
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.vectors import perpendicular_to, unit
+from beastwright.core.vectors import Floats, perpendicular_to, unit
 from beastwright.rig.baking.export_mesh import build_export_meshes
 from beastwright.rig.baking.triangle_budget import FEWEST_IN_LOD
 from beastwright.rig.binding.binding import Binding, open_bound
+from beastwright.rig.binding.group_weights import on_exported
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.export_options import FORMATS, GLTF_FORMATS, SUBDIVISIONS, TEXTURE_SIZE, Exported, ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
@@ -28,6 +29,7 @@ from beastwright.rig.exporters.shared_materials import with_shared_materials
 from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.joint_reduction import fit_pose, lost_limbs, with_fewer_joints
 from beastwright.rig.skeleton import WorldPose
+from beastwright.rig.skin_weights import Weights
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 Levels = list[tuple[SkinnedMesh, MeshAsset]]
@@ -55,18 +57,16 @@ def write_export(
     held = export_clips.current() if options.static else None
     levels, scenery = _meshes(replace(creature, name=name), binding, options, held)
     as_imported = binding is not None and binding.retopology is None
-    morphed = levels[0][0].face is not None
     clips = () if options.static or not FORMATS[options.format].holds_clips else export_clips.names
     written = godot_clip_names(export_clips.names) if for_godot else {clip: clip for clip in export_clips.names}
     skin_data, joints, notes = None, 0, tuple[str, ...]()
     if options.static:
         levels = [(each, _posed_asset(asset, each, held)) for each, asset in levels]
     else:
-        levels, fitted, notes = _rigged(levels, options, helped=not as_imported and options.geometry != "proxy")
+        levels, fitted, notes = _rigged(levels, options, _helped(levels, options, as_imported))
+        morphs = partial(_morph_weights, *levels[0])
         sampled_clips = (
-            clip._replace(
-                name=written[clip.name], world_pose=fitted(pose)._replace(morphs=pose.morphs if morphed else None)
-            )
+            clip._replace(name=written[clip.name], world_pose=fitted(pose)._replace(morphs=morphs(pose)))
             for clip in export_clips.sample_all()
             for pose in [clip.world_pose]
         )
@@ -106,11 +106,36 @@ def _meshes(
     if binding.retopology:
         levels = binding.retopology.export_meshes(creature.name, options, held)
     else:
-        levels = [(binding.skinned_mesh(), binding.placed)]
+        skin, placed = binding.skinned_mesh(), binding.placed
+        played = {morph.name: morph for morph in skin.face.morphs} if skin.face else {}
+        levels = [(skin, replace(placed, morphs=tuple(played.get(each.name, each) for each in placed.morphs)))]
     if binding.scenery.body is binding.asset:
         return levels, ()
     assets = with_shared_materials([*(asset for _, asset in levels), *binding.placed_scenery])
     return [(each, asset) for (each, _), asset in zip(levels, assets, strict=False)], tuple(assets[len(levels) :])
+
+
+def _helped(levels: Levels, options: ExportOptions, as_imported: bool) -> bool:
+    """An artist's mesh gets the helper and face joints only if its vertex groups name some of them."""
+    skin, asset = levels[0]
+    if not as_imported:
+        return options.geometry != "proxy"
+    return asset.groups is not None and not set(asset.groups.names) <= set(skin.skeleton.names)
+
+
+def _morph_weights(skin: SkinnedMesh, asset: MeshAsset, pose: WorldPose) -> Floats | None:
+    """Return the weights (frames, keys) of the mesh's shape keys. An artist's own key stays at its default."""
+    if not (skin.face and asset.morphs) or pose.morphs is None:
+        return None
+    played = dict(zip((morph.name for morph in skin.face.morphs), pose.morphs.T, strict=True))
+    return np.column_stack([played.get(key.name, np.full(len(pose.morphs), key.weight)) for key in asset.morphs])
+
+
+def _helped_weights(helpers: HelperJoints, skin: SkinnedMesh, asset: MeshAsset) -> Weights:
+    weights = helpers.weights(skin.mesh.positions, skin.weights, skin.face)
+    if asset.groups is None:
+        return weights
+    return on_exported(asset.groups, skin.body, skin.skeleton, skin.weights, helpers.skeleton).over(weights)
 
 
 def _rigged(
@@ -124,7 +149,7 @@ def _rigged(
     for face_chains in (full.face.chains if full.face else (), ()) if helped else ():
         helpers = HelperJoints(full.body, full.skeleton, face_chains)
         if cap is None or len(helpers.skeleton.names) <= cap:
-            weights = (helpers.weights(each.mesh.positions, each.weights, each.face) for each, _ in levels)
+            weights = (_helped_weights(helpers, *level) for level in levels)
             levels = [
                 (replace(each, skeleton=helpers.skeleton, weights=own), asset)
                 for (each, asset), own in zip(levels, weights, strict=True)
@@ -146,5 +171,7 @@ def _posed_asset(asset: MeshAsset, skinned_mesh: SkinnedMesh, held: WorldPose | 
         tangents = asset.tangents
         if tangents is not None:
             tangents = np.column_stack([perpendicular_to(tangents[:, :3], unit(normals)), tangents[:, 3]])
-        asset = replace(asset, positions=positions, normals=unit(normals), tangents=tangents, morphs=())
+        played = {morph.name for morph in skinned_mesh.face.morphs}
+        others = tuple(morph for morph in asset.morphs if morph.name not in played)
+        asset = replace(asset, positions=positions, normals=unit(normals), tangents=tangents, morphs=others)
     return asset.moved(skinned_mesh.weights.blend(skeleton.skin_matrices(world_pose)))

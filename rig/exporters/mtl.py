@@ -30,7 +30,7 @@ def mtl_files(materials: Sequence[tuple[str, MeshAsset, int | None]], stem: str)
             words = [_KEYS[slot]]
             if clamped:
                 words.append("-clamp on")
-            if slot == "normal" and material.normal_scale != 1:
+            if slot == "normal":  # Blender takes a missing strength for 0.
                 words.append(f"-bm {material.normal_scale:.4f}")
             lines.append(" ".join([*words, file]))
     return files | {f"{stem}.mtl": "".join(f"{line}\n" for line in lines).encode()}

@@ -1,6 +1,8 @@
 """Reads the meshes of a glTF scene as one. trimesh would re-encode the pictures and drop much of each material."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.core.mesh_asset.specular_glossiness import as_metallic_roughness
 from beastwright.core.mesh_asset.strip_paths import file_stem, plain_name, without_paths
 from beastwright.core.mesh_asset.texture_mapping import with_texture_numbers
+from beastwright.core.mesh_asset.vertex_groups import VertexGroups
 from beastwright.core.triangles import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.importers.gltf_document import GltfDocument, uri_name
@@ -78,7 +81,18 @@ def _scene(gltf: GltfDocument) -> MeshAsset | None:
                 submeshes.append(Submesh(done, done + len(triangles), primitive.get("material")))
     if not faces:
         return None
-    return with_polygons(_joined(gltf, blocks, np.concatenate(faces), submeshes, morphs), gltf.document)
+    asset = with_polygons(_joined(gltf, blocks, np.concatenate(faces), submeshes, morphs), gltf.document)
+    return replace(asset, groups=_vertex_groups(gltf, total))
+
+
+def _vertex_groups(gltf: GltfDocument, count: int) -> VertexGroups | None:
+    """The Blender add-on writes them, in a file of one mesh. Another program that has saved the file may spoil them."""
+    with suppress(LookupError, TypeError, ValueError):
+        [mesh] = gltf.document["meshes"]
+        fields = mesh["extras"]["beastwright_groups"]
+        groups, weights = (np.nan_to_num(gltf.numbers(fields[key])) for key in ("groups", "weights"))
+        return VertexGroups(tuple(map(str, fields["names"])), groups.astype(int), weights.clip(0, 1)).checked(count)
+    return None
 
 
 def _nodes(gltf: GltfDocument) -> Iterator[tuple[int, Floats]]:

@@ -21,14 +21,17 @@ from beastwright.core.creature import save_creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.baking.export_mesh import build_export_meshes
 from beastwright.rig.binding.binding import bind, open_bound
+from beastwright.rig.binding.recover_from_export import recover_bound
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export import write_export
 from beastwright.rig.exporters.gltf_writer import GltfWriter
 from beastwright.rig.importers.read_mesh import read_mesh
+from beastwright.viewer.scene.build_model import build_bound_model
 from tests.support import build_cache
 from tests.support.creatures import edited
 from tests.support.readers import HERE, Glb, khronos_problems, run_blender
 
+AS_SENT = ImportOptions(up="+y", facing="+z")
 OPTIONS = ExportOptions(subdivide=0, lods=2, clips=["roar"])
 HOUSE = """v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 1 1 0 0 0 1\nv .5 .2 0 1 1 0\nv 0 1 0 0 1 1\nv 0 0 1 1 0 1\nv 1 0 1 1 1 1
 vt 0 0\nvt 1 0\nvt 1 1\nvt .5 .2\nvt 0 1
@@ -77,6 +80,10 @@ def polygons_of(asset):
     return [each.tolist() for each in np.split(asset.origins[corners], np.cumsum(sizes)[:-1])]
 
 
+def weighted_joints(glb):
+    return {glb.joint_names[joint] for joint in np.unique(glb.attribute("JOINTS_0")[glb.attribute("WEIGHTS_0") > 0.05])}
+
+
 def played_by_numpy(path, clip, frame):
     glb = Glb(path)
     rest = glb.attribute("POSITION")
@@ -100,7 +107,7 @@ class TestInBlender:
         np.testing.assert_allclose(skin["points"], asset.positions[: asset.own_count], atol=1e-6)
         np.testing.assert_allclose(skin["uvs"], asset.uvs[0][asset.polygons.corners] * (1, -1) + (0, 1), atol=1e-6)
         assert skin["keys"] == [morph.name for morph in asset.morphs]
-        assert skin["smooth"] and skin["modifiers"] == ["ARMATURE", "SUBSURF"]
+        assert skin["smooth"] and skin["modifiers"] == ["ARMATURE", "SUBSURF"] and skin["levels"] == [[1, 2]]
 
     def test_fur_is_not_subdivided_and_lower_levels_are_hidden(self, seen):
         shown = {name: each["visible"] for name, each in seen["objects"].items()}
@@ -136,6 +143,7 @@ class TestInBlender:
         expected = {
             "foreign.glb": "Use File > Import > glTF 2.0",
             "cut.glb": "is damaged",
+            "fault": "TypeError: 'NoneType' object is not callable",
             "missing.glb": "Cannot read",
             "empty": "This scene has no creature",
             "no source": "exported without its source",
@@ -162,6 +170,50 @@ class TestInBlender:
         assert len(multires.polygons.sizes) == 4 * len(seen["objects"]["Wolf_LOD0"]["polygons"])
         assert multires.materials.pictures and not remeshed.subdivision_surface
         assert set(remeshed.polygons.sizes) == {4} and abs(remeshed.size / multires.size - 1) < 0.1
+
+    def test_a_subdivided_sculpt_plays_as_the_creature_did(self, wolf, folder):
+        binding = bind(wolf.genome, read_mesh(folder / "multires.glb", materials=False), AS_SENT)
+        options = ExportOptions(geometry="mesh", clips=["roar"])
+        write_export(replace(wolf, bound=binding.packed()), Path("back.glb"), options)
+        back, skin = Glb("back.glb"), Glb(folder / "skin.glb")
+        assert back.joint_names == skin.joint_names
+        (rest, played), (own_rest, own_played) = (
+            played_by_numpy(each, "roar", 12) for each in ("back.glb", folder / "skin.glb")
+        )
+        rows = KDTree(own_rest).query(rest)[1]
+        misses = np.linalg.norm(played - rest - (own_played - own_rest)[rows], axis=1)
+        assert np.percentile(misses, 95) < 0.01 * np.ptp(rest, axis=0).max()
+        assert weighted_joints(back) == weighted_joints(skin) >= {"eye_L", "tongue_1", "leg1_toes_L"}
+        for key, own in zip(binding.asset.morphs, read_mesh(folder / "skin.glb", materials=False).morphs, strict=True):
+            assert abs(key.offsets).max() == pytest.approx(abs(own.offsets).max(), rel=0.3)
+        assert build_bound_model(binding).surface.face.morphs[0].offsets.any()
+        write_export(replace(wolf, bound=recover_bound(Path("back.glb"), wolf.genome)), Path("again.glb"), options)
+        assert weighted_joints(Glb("again.glb")) == weighted_joints(skin)
+
+    def test_weights_from_blender_are_kept_and_missing_ones_are_filled_in(self, wolf, folder):
+        sent = read_mesh(folder / "sent.glb", materials=False)
+        binding = bind(wolf.genome, sent, AS_SENT)
+        weights, head = binding.weights(), binding.skeleton.names.index("head")
+        for vertex in (0, sent.own_count - 1):  # One was painted, and the other is on a horn that a bone carries.
+            assert (weights.joints[vertex, 0], weights.values[vertex, 0]) == (head, 1)
+        assert not sent.groups.weights[1].any() and weights.joints[1, 0] > 0
+
+    def test_an_export_for_an_engine_has_the_bones_face_pictures_and_clip(self, folder, seen):
+        glb, skin, fbx = Glb(folder / "engine.glb"), Glb(folder / "skin.glb"), read_mesh(folder / "engine.fbx")
+        assert sorted(glb.joint_names) == sorted(skin.joint_names) and list(glb.clips) == ["roar"]
+        assert "weights" in {channel["target"]["path"] for channel in glb.clips["roar"]["channels"]}
+        own = read_mesh(folder / "skin.glb")
+        assert len(fbx.faces) == len(own.faces) and {m.name for m in fbx.morphs} == {m.name for m in own.morphs}
+        colours = {
+            each["name"]: fbx.materials.pictures[fbx.textures(index)["colour"].picture].name
+            for index, each in enumerate(fbx.materials.each)
+        }
+        assert (colours["Wolf_skin"], colours["Wolf_fur"]) == ("Wolf_colour", "Wolf_fur")
+        assert seen["after engine"] == ["Wolf_roar", 0, True]
+
+    def test_the_artists_scene_and_view_are_respected(self, seen):
+        assert seen["engine"] == "BLENDER_WORKBENCH" and seen["bones shown"] == [False, True]
+        assert seen["status in another file"] == ""
 
     def test_the_add_on_says_that_a_sculpt_waits_until_it_is_answered(self, seen):
         assert "waits in the inbox" in seen["status"] and seen["answered"] == [None, "An answer."]

@@ -1,5 +1,6 @@
 """The window's side of the link with Blender: starting it, and sculpts that cannot simply be bound."""
 
+import os
 import sys
 from dataclasses import replace
 from functools import partial
@@ -103,6 +104,18 @@ def test_send_to_blender_asks_for_the_program_once_and_starts_it_on_the_creature
     monkeypatch.setattr(prompts, "file_to_save", lambda *_: tmp_path / "saved.zip")
     artist.window.commands["addon"].trigger()
     assert "Preferences" in artist.complaint() and (tmp_path / "saved.zip").read_bytes() == addon_zip()
+
+
+def test_blender_is_started_without_our_python_and_libraries(monkeypatch):
+    ours = {"PYTHONPATH": "x", "QT_PLUGIN_PATH": "x", "_PYI_ARCHIVE_FILE": "x", "OMP_NUM_THREADS": "1"}
+    given = {"PATH": os.pathsep.join(["/venv/bin", "/usr/bin"]), "LD_LIBRARY_PATH": "/venv", "OCIO": "studio.ocio"}
+    for name, value in (ours | given | {"LD_LIBRARY_PATH_ORIG": "/studio"}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(sys, "prefix", "/venv")
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    found = blender_program.blender_environment(Path("/links/blender"))
+    assert found.keys().isdisjoint(ours) and found["PATH"].split(os.pathsep) == ["/links", "/usr/bin"]
+    assert (found["LD_LIBRARY_PATH"], found["OCIO"]) == ("/studio", "studio.ocio")
 
 
 def test_the_newest_installed_blender_is_found(tmp_path, monkeypatch):

@@ -59,6 +59,7 @@ def describe(thing):
         "colours": [tuple(each.color) for layer in mesh.color_attributes for each in layer.data],
         "smooth": all(each.use_smooth for each in mesh.polygons),
         "modifiers": [each.type for each in thing.modifiers],
+        "levels": [(each.levels, each.render_levels) for each in thing.modifiers if each.type == "SUBSURF"],
         "keys": [key.name for key in keys],
         "materials": {each.name: shader(each) for each in mesh.materials},
         "visible": thing.visible_get() and not thing.users_collection[0].hide_render,
@@ -94,12 +95,25 @@ seen["refused"] = {
     name: refusal(bpy.ops.import_scene.beastwright, filepath=str(FOLDER / name))
     for name in ("foreign.glb", "cut.glb", "missing.glb")
 } | {"empty": refusal(bpy.ops.beastwright.send)}
+importing = sys.modules[f"{addon.__name__}.import_creature"]
+import_clips, importing.import_clips = importing.import_clips, None
+seen["refused"]["fault"] = refusal(bpy.ops.import_scene.beastwright, filepath=str(FOLDER / "bound.glb"))
+importing.import_clips = import_clips
 seen["untouched"] = census() == before
 
+scene.render.engine = "BLENDER_WORKBENCH"
 first = load("skin.glb")
+seen["engine"] = scene.render.engine
 seen["census"] = census()
 seen["objects"] = {each.name: describe(each) for each in first.children if each.type == "MESH"}
 seen["first"] = posed(first, "roar")
+bpy.data.actions["Wolf_roar"].use_frame_range = True
+bpy.data.actions["Wolf_roar"].frame_end = 12
+for ending in ("glb", "fbx"):
+    bpy.ops.export_scene.beastwright_engine(filepath=str(FOLDER / f"engine.{ending}"), file_format=ending.upper())
+animation, subdivision = first.animation_data, bpy.data.objects["Wolf_LOD0"].modifiers["Subdivision"]
+seen["after engine"] = [animation.action.name, len(animation.nla_tracks), subdivision.show_viewport]
+bpy.data.actions["Wolf_roar"].use_frame_range = False
 scene.render.fps = 24
 second = load("skin.glb", controls=False)
 seen["second"] = posed(second, "roar")
@@ -121,6 +135,14 @@ bpy.data.objects["Wolf_LOD0_fur"].hide_set(True)
 bpy.ops.mesh.primitive_cone_add(vertices=7, radius1=0.02, depth=0.2)
 horn = bpy.context.object
 horn.parent, horn.parent_type, horn.parent_bone, horn.scale = first, "BONE", "head", (-1, 1, 1)
+skin.vertex_groups["head"].add([0], 1, "REPLACE")
+for group in (each for each in skin.vertex_groups if each.name != "head"):
+    group.remove([0])
+for group in skin.vertex_groups:
+    group.remove([1])
+select(first, *first.children)
+bpy.ops.object.duplicate()  # The copy is in the same collection, and is no part of the sculpt.
+copies = bpy.context.selected_objects[:]
 select(skin)
 bpy.ops.object.mode_set(mode="EDIT")
 before = census()
@@ -135,15 +157,27 @@ sent.with_suffix(".txt").write_text("An answer.")
 sent.rename(FOLDER / "sent.glb")
 seen["answered"] = [addon.operators.check_inbox(), bpy.context.window_manager.beastwright_status]
 
+bpy.data.batch_remove(copies)
 horn.hide_set(True)
-skin.shape_key_clear()
+skin.shape_key_remove(swell)
 skin.modifiers.new("Multires", "MULTIRES")
 bpy.ops.object.multires_subdivide(modifier="Multires")
 save_sculpt("multires.glb")
+skin.shape_key_clear()
 skin.modifiers.remove(skin.modifiers["Multires"])
 skin.modifiers.remove(skin.modifiers["Subdivision"])
 skin.modifiers.new("Remesh", "REMESH").voxel_size = max(skin.dimensions) / 50
 save_sculpt("remeshed.glb")
+
+skin.modifiers.clear()
+[overlay] = (area.spaces[0].overlay for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D")
+seen["bones shown"] = []
+for mode in ("SCULPT", "OBJECT"):
+    bpy.ops.object.mode_set(mode=mode)
+    bpy.context.view_layer.update()
+    seen["bones shown"].append(overlay.show_bones)
+bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
+seen["status in another file"] = bpy.context.window_manager.beastwright_status
 
 bpy.ops.preferences.addon_disable(module=addon.__name__)
 seen["disabled"] = not hasattr(bpy.types, "BEASTWRIGHT_PT_creature")
