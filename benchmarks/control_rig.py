@@ -47,13 +47,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", help="a Python that has bpy, in place of the `blender` on the PATH")
     parser.add_argument("--archetypes", nargs="*", default=ARCHETYPES)
-    parser.add_argument("--random", type=int, default=6, help="how many random creatures")
+    parser.add_argument("--random", type=int, default=6, help="how many random creatures: 0, or at least 3")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--clips", type=int, default=3, help="how many of each creature's clips, evenly spread")
     parser.add_argument("--max-joints", type=int)
     given = parser.parse_args()
     creatures = {name: load_archetype(name) for name in given.archetypes}
-    groups = surveyed(given.random, given.seed).values() if given.random else ()
+    groups = surveyed(max(given.random, 3), given.seed).values() if given.random else ()
     creatures |= {f"random{number}": each for number, each in enumerate(c for group in groups for c in group)}
 
     def options(creature):
