@@ -31,7 +31,7 @@ _SLAB, _THIN, _GROUND, _SQUAT = 0.06, 0.12, 0.3, 0.7
 _SHORTEST, _SHORTEST_ROUGH, _WIDE, _VAST = 0.25, 0.4, 1.2, 2.0
 _SMALLEST, _SMALLEST_ROUGH = 0.035, 0.08
 _LOWEST, _UPRIGHT = 0.05, 0.3
-_OVER, _HOVERING, _SOLE = 0.1, 0.5, 0.04
+_OVER, _LEAPING, _HOVERING, _SOLE = 0.1, 0.35, 0.5, 0.04
 _ONE_FIGURE, _LEAD, _GAP = 0.55, 1.4, 0.06
 _MOST_SUNK, _MOST_HANGING, _MOST_OVERTOPPED, _SADDLE, _BLOCKY = 0.3, 0.06, 0.6, 0.1, 0.7
 _ON_FEET, _OVERHANGING = 0.35, 0.8
@@ -157,11 +157,12 @@ def _stands_over(stance: Stance, shape: BaseShape, separate: bool) -> bool:
         (machined and stance.largest and top.length > size) or (not separate and top.width > _VAST * size)
     )
     squashed_sole = shape.planar and not (separate or shape.sheet) and top.width < size
+    mounted = shape.exact and not stance.blocky and stance.overtopped < _SADDLE and stance.clearance < _SOLE * size
     return (
         not (like_saddle or like_torso or squashed_sole)
         and top.length > (_SHORTEST if plain else _SHORTEST_ROUGH) * size
         and top.area > (_SMALLEST if machined else _SMALLEST_ROUGH) * size**2
-        and top.beyond(stance.middle) < _OVER * size * machined
+        and top.beyond(stance.middle) < (_LEAPING if mounted else _OVER) * size * machined
         and stance.height > _LOWEST * size
         and stance.clearance < _HOVERING * size
         and stance.sunk < _MOST_SUNK

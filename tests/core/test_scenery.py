@@ -62,6 +62,16 @@ def test_a_base_is_split_off_at_any_angle(kind, joint, scale, expected):
     assert scenery.up @ rotation[:, 1] > np.cos(np.radians(3))
 
 
+def test_a_figure_may_lean_far_out_from_its_plinth():
+    positions, faces = animal("wolf")
+    size, feet = np.ptp(positions, axis=0).max(), positions[positions[:, 1] < 0.02]
+    block = manifold3d.Manifold.cube((0.4 * size, 0.8 * size, 0.4 * size), True)
+    points, triangles = mesh_of(block.translate((0, -0.4 * size, feet[:, 2].min() - 0.14 * size)))
+    staged = joined(alone(positions, faces), Staged(points, triangles, np.ones(len(triangles), bool)))
+    scenery = found_in(turned(staged)[0])
+    assert recognised(scenery) == ["plinth"] and mistaken(staged, scenery) == 0
+
+
 def test_a_plinth_on_a_floor_is_two_pieces_though_the_mesh_is_inside_out():
     figure = on_base(*animal("wolf"), "round", "fused")
     both = on_base(figure.positions, figure.faces, "sheet", scale=2)
