@@ -137,7 +137,6 @@ def check_inbox() -> float | None:
     return _CHECK_SECONDS if _waiting else None
 
 
-@bpy.app.handlers.persistent
 def _forget_sculpts(*_: Any) -> None:
     """The status is about the file that was open before."""
     _waiting.clear()
@@ -182,8 +181,8 @@ def register() -> None:
     bpy.types.WindowManager.beastwright_status = StringProperty(options={"SKIP_SAVE"})
     bpy.types.TOPBAR_MT_file_import.append(_import_entry)
     bpy.types.TOPBAR_MT_file_export.append(_export_entries)
-    bpy.app.handlers.load_post.append(_forget_sculpts)
-    bpy.app.handlers.depsgraph_update_post.append(sculpt_mode.follow_mode)
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_forget_sculpts))
+    bpy.app.handlers.depsgraph_update_post.append(bpy.app.handlers.persistent(sculpt_mode.follow_mode))
 
 
 def unregister() -> None:

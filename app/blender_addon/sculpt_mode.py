@@ -9,7 +9,6 @@ from .creature_data import creature_of
 _HIDDEN = "beastwright_hid_bones"  # A screen has this key, so that a file that is saved in Sculpt mode recovers too.
 
 
-@bpy.app.handlers.persistent
 def follow_mode(*_: Any) -> None:
     """The artist can show the bones again under Overlays, and those that the artist had hidden stay hidden."""
     active = bpy.context.view_layer.objects.active

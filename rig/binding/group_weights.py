@@ -54,6 +54,6 @@ def alike(first: Weights, second: Weights, tolerance: float) -> NDArray[np.bool_
 def _numbered(groups: VertexGroups, numbers: Mapping[str, int]) -> GroupWeights:
     joints = np.array([numbers.get(name, -1) for name in groups.names])[groups.groups]
     values = np.where(joints < 0, 0, groups.weights.astype(float))
-    given = values.any(axis=1)
+    given = np.asarray(values.any(axis=1))
     joints[~given], values[~given, 0] = 0, 1
     return GroupWeights(given, Weights(joints.clip(0), values).renumbered(np.arange(max(numbers.values()) + 1)))

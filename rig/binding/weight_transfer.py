@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.skin.decimate import decimate
 from beastwright.core.skin.mesh import barycentric_matrix, component_labels, face_areas, sampling_matrix
@@ -27,6 +28,7 @@ from beastwright.rig.skinned_mesh import SkinnedMesh
 _HEAT = 1.0
 _MOST_SOLVED = 160_000  # triangles; a finer mesh is solved through a coarser copy
 _PROBES, _OFF_SKIN = 2000, 0.006  # A subdivided copy of the skin is within this fraction of its size from it.
+_OPEN_JAW = 0.85
 _LOOSE = 0.04  # of the area; a smaller piece, such as an eye or a buckle, follows what it lies on
 
 
@@ -70,6 +72,11 @@ def _with_own_pieces(guide: SkinnedMesh, asset: MeshAsset, solved: Weights) -> W
     heights = np.maximum(np.abs(dot(misses, mixes @ guide.mesh.normals)), length(misses) / 3)
     shares, places = np.zeros(len(points)), np.zeros(len(points), int)
     shares[rows] = np.where(on_shell[rows], 1, smoothstep(_OFF_SKIN, _OFF_SKIN / 3, heights))
+    for jaw in (guide.skeleton.chains[chain.name][0] for chain in guide.body.having(ChainType.JAW)):
+        if solved.values.max(where=solved.joints == jaw, initial=0) < _OPEN_JAW:  # The mouth has been sculpted shut.
+            shares[rows] *= smoothstep(
+                0.1, 0, mixes @ (guide.weights.values * (guide.weights.joints == jaw)).sum(axis=1)
+            )
     places[rows] = np.arange(len(rows))
     shares, own = shares[welded.points], mixes[places[welded.points]]
     blend = sparse.hstack([sparse.diags_array(shares) @ own, sparse.diags_array(1 - shares)])

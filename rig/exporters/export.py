@@ -93,7 +93,8 @@ def write_export(
 
 def _reshapes(options: ExportOptions, triangles: int) -> bool:
     """Return whether the options ask for another mesh than one with so many triangles and its own textures."""
-    asked = options.subdivide, options.texture, options.texture_size, options.lods
+    texture = options.texture or FORMATS[options.format].shape_only  # Such a format turns it off by itself.
+    asked = options.subdivide, texture, options.texture_size, options.lods
     return asked != (SUBDIVISIONS, True, TEXTURE_SIZE, 1) or triangles > (options.max_triangles or triangles)
 
 

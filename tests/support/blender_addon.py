@@ -108,7 +108,7 @@ seen["census"] = census()
 seen["objects"] = {each.name: describe(each) for each in first.children if each.type == "MESH"}
 seen["first"] = posed(first, "roar")
 bpy.data.actions["Wolf_roar"].use_frame_range = True
-bpy.data.actions["Wolf_roar"].frame_end = 12
+bpy.data.actions["Wolf_roar"].frame_end = 3
 for ending in ("glb", "fbx"):
     bpy.ops.export_scene.beastwright_engine(filepath=str(FOLDER / f"engine.{ending}"), file_format=ending.upper())
 animation, subdivision = first.animation_data, bpy.data.objects["Wolf_LOD0"].modifiers["Subdivision"]
