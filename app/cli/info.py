@@ -35,6 +35,8 @@ def info(options: Namespace) -> None:
             shown = ", ".join(value) or "none"
         elif key == "parts":
             shown = summary([ListedPart(**part) for part in value])
+        elif key == "pieces":
+            shown = "\n  ".join([str(len(value)), *value])
         else:
             shown = str(len(value) if isinstance(value, dict | list) else value)
         print(f"{key}: {shown}")

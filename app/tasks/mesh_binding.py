@@ -1,5 +1,6 @@
 """Worker tasks that bind an artist's mesh. Only the workers import the readers and the solvers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from beastwright.rig.skin_weights import Weights
     from beastwright.viewer.scene.model import RenderModel
 
-_SPLIT = "Its base or props are not bound. Scenery changes that."
+_SPLIT = "The base or props are left off the rig. You can change that in the Scenery tab."
 
 
 class BindResult(NamedTuple):
@@ -99,13 +100,17 @@ def bind_again(creature: Creature, bound: PackedBinding, import_options: ImportO
     return _bind_result(genome, binding, binding.packed(bound.asset))
 
 
-def move_joint(genome: Genome, bound: PackedBinding, move: JointMove | None) -> BindResult:
-    """With no `move`, every joint goes back to where the creature's other genes put it."""
+def move_joints(genome: Genome, bound: PackedBinding, moves: Sequence[JointMove | None]) -> BindResult:
+    """A move that is None puts every joint back where the creature's other genes put it. A skin is wrapped once."""
     from beastwright.rig.binding.binding import open_bound
     from beastwright.rig.binding.joint_edits import with_joint_at, with_joints_reset
 
-    before = open_bound(bound, genome, retopology=False)
-    genome, binding, pose = with_joint_at(before, genome, *move) if move else with_joints_reset(before, genome)
+    binding, pose = open_bound(bound, genome, retopology=False), None
+    import_options = binding.import_options
+    binding = replace(binding, import_options=replace(import_options, retopologise=False))
+    for move in moves:
+        genome, binding, pose = with_joint_at(binding, genome, *move) if move else with_joints_reset(binding, genome)
+    binding = replace(binding, import_options=import_options).wrapped(genome)
     return _bind_result(genome, binding, binding.packed(bound.asset))._replace(new_pose=pose)
 
 

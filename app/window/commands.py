@@ -89,8 +89,6 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     Command("backup", "&File", "Back Up Pool…", (), "Write a copy of this pool", lambda w: w.files.back_up()),
     Command("import", "&File", "Add Creatures…", ("Ctrl+I",), "Add creature files or exported GLBs to the pool",
             lambda w: w.files.choose_creatures(), starts_group=True),
-    Command("fit", "&File", "Fit a Creature to a Mesh…", ("Ctrl+Shift+I",),
-            "Find the genes that match an animal from anywhere", lambda w: w.files.fit_mesh()),
     Command("export", "&File", "Export…", ("Ctrl+E",), "Write skinned, rigged creatures for other programs",
             lambda w: w.creatures.export(w.mode), lambda w: w.document.generations, icon="export"),
     Command("to_blender", "&File", "Send to Blender", ("Ctrl+Shift+B",),
@@ -106,7 +104,7 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
             starts_group=True),
 
     Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last action",
-            lambda w: w.context.undo(), lambda w: w.document.history.undo_label),
+            lambda w: w.undo(), lambda w: w.undo_label),
     Command("redo", "&Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "Do again what was undone",
             lambda w: w.context.redo(), lambda w: w.document.history.redo_label),
     Command("rename", "&Edit", "Rename…", ("F2",), "Rename the selected creature", lambda w: w.creatures.rename(),
@@ -164,6 +162,9 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
             lambda w: w.mode.can_pause, lambda w: w.mode.paused, icon="pause"),
     Command("play_pause", "&Pose", "Play or Pause", ("Space",), "Play or pause the clip",
             lambda w: w.mode.toggle_pause(), lambda w: w.mode.space_plays, icon="play", before="previous_key"),
+
+    Command("fit", "Me&sh", "Fit a Creature to a Mesh…", ("Ctrl+Shift+I",),
+            "Find the genes that match an animal from anywhere", lambda w: w.files.fit_mesh(), before="bind"),
 
     Command("stage", "S&tage", "Open the Stage", ("Shift+S",), "Show the selected creature in a herd and a place",
             lambda w: w.show_stage(), short_title="Stage", icon="stage"),

@@ -114,6 +114,17 @@ class MainWindow(QMainWindow):
     def geometry_shown(self) -> Geometry:
         return self.context.grown_geometry if self.mode.reshapes else self.context.shown_geometry
 
+    @property
+    def undo_label(self) -> str | None:
+        return self.mode.pending_edit or self.document.history.undo_label
+
+    def undo(self) -> None:
+        if label := self.mode.pending_edit:
+            self.mode.take_back()
+            self.context.announced.emit(f"Undone: {label}")
+        else:
+            self.context.undo()
+
     def mode_named(self, name: str) -> Mode:
         return self.central_view.modes[name]
 
@@ -157,7 +168,7 @@ class MainWindow(QMainWindow):
         keys = ["Del"] if self.mode.has_selection else ["Del", "Backspace"]  # A Mac laptop has only Backspace.
         self.commands["delete"].setShortcuts(list(map(QKeySequence, keys)))
         self.commands["pause"].setIcon(self._transport[self.commands["pause"].isChecked()])
-        self.commands["undo"].setText(f"Undo {self.document.history.undo_label or ''}".strip())
+        self.commands["undo"].setText(f"Undo {self.undo_label or ''}".strip())
         self.commands["redo"].setText(f"Redo {self.document.history.redo_label or ''}".strip())
         self.commands["breed"].setIconText(
             "Breed again" if self.document.parents and not self.document.picks else "Breed"

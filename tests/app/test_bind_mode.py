@@ -208,9 +208,16 @@ def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist, 
     first = dialog._job.results[1]  # The first result is the prepared mesh.
     artist.until(lambda: dialog.match.overlap > first.overlap)
     assert "overlap, from the horse, 4 legs" in dialog.status.text()
+    dialog.activateWindow()
+    artist.until(dialog.isActiveWindow)
+    dialog.size_field.setFocus()
+    artist.enter(dialog.size_field, "0.4")
+    assert dialog.isVisible()
     dialog.keep.click()
     artist.until(lambda: artist.central_view.modes["bind"].controller.showing_mesh)
     assert ([entry.name for entry in artist.document.members], artist.document.meshed) == (["sculpt"], {3})
+    result = artist.central_view.modes["bind"].controller.result
+    assert result.genome.root["size"] == 0.4 and result.model.metres == pytest.approx(0.4, rel=0.15)
 
 
 def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):

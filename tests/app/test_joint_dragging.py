@@ -31,7 +31,7 @@ def artist(qtbot, workers):
     artist.quit()
 
 
-def test_a_joint_is_dragged_cancelled_dropped_and_undone(artist):
+def test_joints_are_dragged_cancelled_queued_undone_and_kept_on_leaving(artist):
     artist.click(0)
     artist.press("G")
     mode, ended = artist.central_view.modes["bind"], []
@@ -59,7 +59,13 @@ def test_a_joint_is_dragged_cancelled_dropped_and_undone(artist):
     assert artist.central_view.mode is mode and np.array_equal(view.joint_positions, before) and not controller.busy
 
     artist.drag(view, start, (0, -6))
-    dropped = view.joint_positions[elbow]
+    dropped, camera, tail = view.joint_positions[elbow], view.camera, skeleton.chains["tail"][-1]
+    artist.drag(view, QPoint(*view.joint_pixels()[tail].round().astype(int).tolist()), (0, -20))
+    assert view.camera == camera and len(controller.waiting_moves) == 2
+    assert np.array_equal(view.joint_positions[elbow], dropped) and (view.joint_positions[tail] != before[tail]).any()
+    assert artist.window.commands["undo"].text() == "Undo Move Joint"
+    artist.window.commands["undo"].trigger()
+    assert np.array_equal(view.joint_positions[[elbow, tail]], [dropped, before[tail]])
     artist.until(lambda: artist.document.history.undo_label == "Move Joint")
     stored = artist.document.pool.creature(1)
     posed = world_pose_of(build_rigged_body(stored.genome).body, stored.animation.poses["Sculpt"]).positions
@@ -72,3 +78,22 @@ def test_a_joint_is_dragged_cancelled_dropped_and_undone(artist):
     artist.press("Ctrl+Z")
     artist.until(lambda: controller.result and np.allclose(view.joint_positions, before))
     assert artist.document.pool.creature(1) == first and not mode.panel.reset.isEnabled()
+
+    for command, toward in (("side", (1, 0, 0)), ("side", (-1, 0, 0)), ("front", (0, 0, 1)), ("top", (0, 1, 0))):
+        artist.window.commands[f"from_{command}"].trigger()
+        assert np.allclose(view.camera.axes[2], toward)
+
+    artist.window.commands["walk"].trigger()
+    held = view.posed.skin_matrices
+    artist.until(lambda: not np.allclose(view.posed.skin_matrices, held))
+    artist.window.commands["pause"].trigger()
+    assert controller.showing_mesh and mode.panel.clip.currentText() == "Walk" and not controller.preview.playing
+
+    controller.set_page(BindPage.JOINTS)
+    goals = before[[elbow, tail]] + np.array([0, 0.03, 0])
+    for joint, goal in zip((elbow, tail), goals, strict=True):
+        view.joint_dropped.emit(joint, goal)
+    artist.press("Esc")
+    stored = artist.document.pool.creature(1)
+    posed = world_pose_of(build_rigged_body(stored.genome).body, stored.animation.poses["Sculpt"]).positions
+    assert artist.central_view.mode is not mode and np.allclose(posed[[elbow, tail]], goals, atol=0.01)

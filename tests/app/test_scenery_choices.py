@@ -1,9 +1,11 @@
 """Choosing what happens to a mesh's scenery, in the Bind view and on the command line."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from beastwright.app.cli import main
 from beastwright.app.window.modes.bind.pages import BindPage
@@ -79,6 +81,34 @@ def test_the_bind_view_lists_the_plinth_and_keeps_paint_when_it_is_removed(artis
     artist.until(lambda: not controller.busy and not controller.result.model.scenery)
     assert greenness(mode.viewport) == 0
     assert np.allclose(weights(), painted, atol=1e-4)
+
+
+def test_the_fit_dialog_shows_the_mesh_before_any_match_and_fits_a_small_screen(artist, figure, monkeypatch):
+    monkeypatch.setattr("beastwright.rig.fitting.search.fit_in_small_steps", lambda *_: ())
+    artist.window.files.drop([figure])
+    dialog = QApplication.activeModalWidget()
+    artist.until(lambda: dialog.scenery.rows)
+    image = dialog._picture.pixmap().toImage()
+    blue, _, red = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4).astype(int).T[:3]
+    assert dialog.match is None and (blue > red + 50).mean() > 0.03
+    dialog.scenery.more.click()
+    dialog.import_form.found.show()
+    QApplication.processEvents()
+    assert sum(row.isVisible() for row in dialog.scenery.rows) > 2
+    assert dialog.sizeHint().height() <= 660 and dialog.height() <= 660 and dialog.width() <= 1280
+    dialog.reject()
+
+
+def test_info_numbers_the_pieces(figure, capsys):
+    assert main(["info", str(figure)]) == 0
+    assert "\n  1: Plinth, 188 triangles\n" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("flags", [["--size", "0"], ["--size", "nan"], ["--size", "1", "--unit", "cm"]])
+def test_fit_refuses_a_bad_size_before_it_reads_the_mesh(flags, capsys):
+    with suppress(SystemExit):
+        main(["fit", "absent.obj", "--out", "a.creature", *flags])
+    assert "--size" in capsys.readouterr().err.splitlines()[-1]
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """The viewport of the Bind view, in which joints are also dragged."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from beastwright.viewer.widgets.gl_widget import pixel_of
 from beastwright.viewer.widgets.overlays.joints import JointOverlay
 from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport
 
+VIEWS = {"Side": (math.pi / 2, 0.0), "Front": (0.0, 0.0), "Top": (math.pi / 2, math.pi / 2)}
+"""Each has a yaw and a pitch."""
 _REACH, _TIE = 11, 2.5  # These are pixels. Of handles that are about as near the pointer, the one in front is taken.
 _OPACITY = 0.5
 _EDGE_ON = 0.35  # The midline's plane is seen edge on if the cosine of its normal to the line of sight is below this.
@@ -49,18 +52,31 @@ class JointViewport(WeightPaintViewport):
         self._waiting = False
 
     def show_handles(self, handles: JointHandles | None) -> None:
-        """The model has to be one whose mesh follows only the root."""
-        self.handles, self._hovered = handles, None
-        self._end_drag()
+        """The model has to be one whose mesh follows only the root. A drag goes on if the joints are the same."""
+        before, self.handles, drag = self.handles, handles, self._drag
+        if not (before and handles and before.skeleton.names == handles.skeleton.names):
+            drag = self._hovered = None
+        if drag and handles:
+            goal = handles.pose.positions[drag.joint] if drag.goal is None else drag.goal
+            self._show_joints(handles.dragged(drag.joint, goal, self.mirror), True)
+        else:
+            self._end_drag()
+
+    def look_from(self, view: str) -> None:
+        """Asking for the side or the front a second time shows the other side or the back."""
+        yaw, pitch = VIEWS[view]
+        again = not pitch and (self.camera.yaw, self.camera.pitch) == (yaw, pitch)
+        self.hold_still()
+        self.frame(replace(self.camera, yaw=yaw + math.pi * again, pitch=pitch))
 
     def set_mirror(self, mirror: bool) -> None:
         self.mirror = mirror
 
     def set_waiting(self, waiting: bool) -> None:
-        """While a drop is being worked out, the joint stays where it was dropped, and none can be dragged."""
+        """While it waits, no joint can be dragged, so the handles are hidden."""
         if self._waiting != waiting:
             self._waiting = waiting
-            if self.handles and (self._drag or not waiting):
+            if self.handles:
                 self._end_drag()
 
     def joint_pixels(self) -> Floats:
@@ -79,7 +95,7 @@ class JointViewport(WeightPaintViewport):
         return (metres - self.model.middle) / self.model.metres if self.model else metres
 
     def _paint_handles(self) -> None:
-        if not (handles := self.handles):
+        if self._waiting or not (handles := self.handles):
             self._overlay.show_joints(np.zeros((0, 2)), (), (), "")
             return
         joints = handles.joints[np.argsort(self.joint_positions[handles.joints] @ self.camera.axes[2])].tolist()

@@ -111,6 +111,14 @@ class Mode(QObject):
         """Return whether there was a drag to cancel."""
         return False
 
+    @property
+    def pending_edit(self) -> str | None:
+        """This labels an edit that is on show and still being worked out. Undo then calls `take_back`."""
+        return None
+
+    def take_back(self) -> None:
+        """See `pending_edit`."""
+
     def delete_selected(self) -> None:
         """See `has_selection`."""
 

@@ -1,32 +1,29 @@
 """Binds a mesh to the creature in the Bind view, places it, moves its joints and paints its weights."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app.tasks import mesh_binding
 from beastwright.app.tasks.mesh_binding import BindResult, JointMove
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.bind.bind_request import BindRequest
+from beastwright.app.window.modes.bind.clip_preview import ClipPreview
+from beastwright.app.window.modes.bind.joint_queue import JointQueue
 from beastwright.app.window.modes.bind.pages import BindPage
 from beastwright.app.window.services.background_job import Job
 from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
-from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.core.vectors import Floats
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.binding.brush_settings import BrushTool, WeightBrush
 from beastwright.rig.binding.joint_handles import JointHandles
-from beastwright.rig.fitting.match import SCULPT_POSE
-from beastwright.viewer.scene.clip_playback import pose_model
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.joint_viewport import JointViewport
 
@@ -47,10 +44,7 @@ class BindController(QObject):
         self.result: BindResult | None = None
         self.page = BindPage.PLACEMENT
         self.brush, self.painting = WeightBrush(), False
-        self.clip: str | None = None
-        self.fraction = 0.0
-        """The test pose is this fraction of the way through the clip. With no clip it is the bind pose."""
-        self.clip_library: ClipLibrary | None = None
+        self.preview, self.joint_queue = ClipPreview(view), JointQueue(self, context)
         self._weights: Weights | None = None
         self._generated_model: RenderModel | None = None
         self._job: Job | None = None
@@ -60,10 +54,26 @@ class BindController(QObject):
         view.lifted.connect(self._keep_stroke)
         view.bone_clicked.connect(self._pick_bone)
         view.joint_dropped.connect(lambda joint, goal: self.move_joint(JointMove(joint, goal, view.mirror)))
+        self.preview.changed.connect(self.changed)
+        self.joint_queue.changed.connect(self._show)
+        self.joint_queue.rebound.connect(self._show_result)
         context.jobs.changed.connect(self._follow_jobs, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
+        return self._working or bool(self.waiting_moves)
+
+    @property
+    def waiting_moves(self) -> Sequence[JointMove | None]:
+        return self.joint_queue.waiting(self.creature)
+
+    @property
+    def can_move_joints(self) -> bool:
+        """Joints can be moved while the mesh is being bound to earlier moves, though not to a reset."""
+        return self.result is not None and not self._working and all(self.waiting_moves)
+
+    @property
+    def _working(self) -> bool:
         return self._job in self.context.jobs.running
 
     @property
@@ -87,8 +97,9 @@ class BindController(QObject):
         if creature_id != self.creature:
             self.creature = creature_id
             self.result = self._generated_model = self._opened = self._job = None
-            self.brush, self.painting, self.clip = replace(self.brush, joint=1), False, None
-            self.page = BindPage.PLACEMENT
+            self.brush, self.painting = replace(self.brush, joint=1), False
+            self.page, self.preview.clip_library = BindPage.PLACEMENT, None
+            self.preview.choose(None, False)
             self._show()
 
     def refresh(self) -> None:
@@ -97,7 +108,7 @@ class BindController(QObject):
             return
         bound, genome = self.bound, self._stored(self.creature).genome
         wanted = bound and (genome, bound.asset, bound.binding)
-        if wanted != self._opened and not (self.busy and self._editing):
+        if wanted != self._opened and not (self._working and self._editing):
             self._opened, self.result = wanted, None
             if bound:
                 show = partial(self._show_result, self.creature)
@@ -136,15 +147,13 @@ class BindController(QObject):
 
     def move_joint(self, move: JointMove | None) -> None:
         """None resets every joint."""
-        if (creature := self.creature) is not None and self.result and (bound := self.bound):
-            before = self.result.genome
-            keep = partial(self._keep_joints, creature, "Move Joint" if move else "Reset Joints", before)
-            task = partial(mesh_binding.move_joint, before, bound, move)
-            self._run_task(creature, "Rebinding the mesh", len(bound.asset), task, keep, editing=True)
-            self._show()
+        if self.creature is not None:
+            self.joint_queue.add(self.creature, move)
 
     def set_page(self, page: BindPage) -> None:
         self.page = page
+        if page is BindPage.JOINTS:
+            self.preview.pause()
         if self.context.geometry != "mesh" and (
             page is BindPage.JOINTS or (page is BindPage.WEIGHTS and self.painting)
         ):
@@ -162,24 +171,17 @@ class BindController(QObject):
         self.brush, self.painting = replace(self.brush, **changes), self.painting if painting is None else painting
         self.set_page(BindPage.WEIGHTS if self.painting else self.page)
 
-    def test_pose(self, clip: str | None, fraction: float, live: bool = False) -> None:
-        self.clip, self.fraction = clip, fraction
-        self._show_pose(live)
-        if not live:
-            self.view.keep_in_view()
-            self.changed.emit()
+    def play(self, clip: str | None) -> None:
+        """The Joints page shows the mesh only as it was sculpted, so a clip leaves that page."""
+        if clip and self.page is BindPage.JOINTS:
+            self.set_page(BindPage.PLACEMENT)
+        self.preview.choose(clip, True)
 
     def poses(self) -> dict[int, Pose]:
         """Return the test pose by creature, if a clip is chosen."""
-        if self.creature is None or not (self.clip and self.clip_library):
+        if self.creature is None or not (self.preview.clip and (library := self.preview.clip_library)):
             return {}
-        return {self.creature: to_pose(self.clip_library.clip_generator.rig, self.test_values(self.clip_library))}
-
-    def test_values(self, clip_library: ClipLibrary) -> Floats:
-        if self.clip is None or self.clip not in clip_library.names:
-            return clip_library.clip_generator.rig.bind_values()
-        values_at, frames = clip_library.sampler(self.clip)
-        return np.asarray(values_at(np.array([self.fraction * frames]))[0])
+        return {self.creature: to_pose(library.clip_generator.rig, self.preview.values(library))}
 
     def _stored(self, creature: int) -> Creature:
         return self.context.document.pool.creature(creature)
@@ -190,7 +192,7 @@ class BindController(QObject):
         """Run a task. If it is for the creature on show, it cancels any task that is under way."""
         if creature != self.creature:
             return self.context.run_in_worker(title, size, task, on_done)
-        if self._job and self.busy:
+        if self._job and self._working:
             self._job.cancel(quietly=True)
         self._editing = editing
         if editing and self.result is None:
@@ -200,7 +202,7 @@ class BindController(QObject):
         return job
 
     def _show_result(self, creature: int, result: BindResult) -> None:
-        if creature == self.creature and not self.busy:
+        if creature == self.creature and not self._working:
             self._opened = result.genome, result.bound.asset, result.bound.binding
             self._take(result)
 
@@ -212,22 +214,8 @@ class BindController(QObject):
         if ended:
             ended(kept)
 
-    def _keep_joints(self, creature: int, label: str, before: Genome, result: BindResult) -> None:
-        """The result is dropped if the creature has been reshaped meanwhile."""
-
-        def store() -> None:
-            stored = self._stored(creature)
-            if stored.genome == before:
-                posed = {result.import_options.pose or SCULPT_POSE: result.new_pose} if result.new_pose else {}
-                animation = replace(stored.animation, poses={**stored.animation.poses, **posed})
-                self._show_result(creature, result)
-                edited = replace(stored, genome=result.genome, animation=animation, bound=result.bound)
-                self.context.document.editing.reshape(creature, label, edited)
-
-        self.context.run_edit(store)
-
     def _follow_jobs(self) -> None:
-        if self._job and not self.busy and self.context.open:
+        if self._job and not self._working and self.context.open:
             self._job = None
             self.refresh()
 
@@ -251,18 +239,23 @@ class BindController(QObject):
         view, result = self.view, self.result if self.context.geometry == "mesh" else None
         jointing = self.page is BindPage.JOINTS and result is not None
         model = (result.sculpt_model if jointing else result.model) if result else self._generated_model
-        reopening = view.handles is not None and self.page is BindPage.JOINTS and self.busy and not self.result
-        if (model or self.creature is None) and model is not view.model and not reopening:
-            view.show_handles(None)
+        had_handles = view.handles is not None
+        reopening = had_handles and self.page is BindPage.JOINTS and self._working and not self.result
+        swapping = (model or self.creature is None) and model is not view.model and not reopening
+        if swapping:
+            if not jointing:
+                view.show_handles(None)
             view.swap(model)
             clip_generator = model.clip_generator if model else None
             creature = None if self.creature is None else self._stored(self.creature)
-            self.clip_library = ClipLibrary(clip_generator, creature.animation) if clip_generator and creature else None
-            if jointing and result and result.model.rig:
-                view.show_handles(JointHandles.of(result.model.rig.skeleton, result.pose and result.pose.world_pose))
-            self._show_pose()
+            library = ClipLibrary(clip_generator, creature.animation) if clip_generator and creature else None
+            self.preview.clip_library = library
+        if jointing and result:
+            view.show_handles(_handles(result, self.waiting_moves))
+        if swapping and not (jointing and had_handles):
+            self.preview.show()
             view.refit()
-        view.set_waiting(self.busy)
+        view.set_waiting(not self.can_move_joints)
         painter = result and result.painter
         brushing = self.painting and self.page is BindPage.WEIGHTS and self.showing_mesh and painter
         view.set_render_options(replace(view.render_options, weights=self.brush.joint if brushing else None))
@@ -270,16 +263,13 @@ class BindController(QObject):
         view.set_radius(self.brush.radius * size if brushing else None)
         self.changed.emit()
 
-    def _show_pose(self, live: bool = False) -> None:
-        if (model := self.view.model) and model.rig and self.clip_library and not self.view.handles:
-            self.view.show_frame(pose_model(model, model.rig.world_pose(self.test_values(self.clip_library))), live)
-
     def _pick_bone(self, joint: int) -> None:
         if self.showing_mesh:
             self.set_brush(joint=joint)
 
     def _dab(self, vertex: int, smoothing: bool) -> None:
         if self.result and self.result.painter and self._weights and not self.busy:
+            self.preview.pause()
             brush = replace(self.brush, tool=BrushTool.SMOOTH) if smoothing else self.brush
             self.view.reweigh(self.result.model, self._weights, self.result.painter.dab(self._weights, vertex, brush))
 
@@ -292,3 +282,13 @@ class BindController(QObject):
             bound = result.bound._replace(paint=paint)
             self.result = result._replace(bound=bound)
             self._store("Paint Weights", bound)
+
+
+def _handles(result: BindResult, moves: Sequence[JointMove | None]) -> JointHandles:
+    """Return the result's joints, after the moves that it does not have yet."""
+    assert result.model.rig
+    handles = JointHandles.of(result.model.rig.skeleton, result.pose and result.pose.world_pose)
+    for joint, goal, mirror in filter(None, moves):
+        positions = handles.dragged(int(handles.leaders[joint]), goal, mirror)
+        handles = replace(handles, pose=handles.pose._replace(positions=positions))
+    return handles

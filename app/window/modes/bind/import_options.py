@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from beastwright.app.window.widgets.basic import ComboBox, push_button, row, spread, stack
+from beastwright.app.window.widgets.basic import ComboBox, label, push_button, row, spread, stack
 from beastwright.app.window.widgets.sliders import SliderRow, row_title
-from beastwright.core.mesh_asset.import_options import AXES, UNITS, ImportOptions, Triple
+from beastwright.core.mesh_asset.import_options import AXES, UNITS, ImportOptions, Orientation, Triple
 
 _ROWS = {
     "up": ("Up axis", "Which of the file's axes points up.", AXES),
@@ -45,17 +45,27 @@ class ImportOptionsForm(QWidget):
             angle.slider.origin = 0
             angle.show_values([0])
             angle.edited.connect(self._turn)
-        stack(self, *rows, spread(*self.steps.values()), *self.angles, spacing=3).setContentsMargins(0, 0, 0, 0)
+        self.found = label(name="quiet", wrap=True)
+        column = stack(self, *rows, self.found, spread(*self.steps.values()), *self.angles, spacing=3)
+        column.setContentsMargins(0, 0, 0, 0)
+        self.found.hide()
 
-    def show_options(self, import_options: ImportOptions, *found: str) -> None:
-        """Each control also shows the value in `found`, if that is known."""
-        self._options = import_options
+    def show_options(
+        self, import_options: ImportOptions, orientation: Orientation | None = None, unit: str = ""
+    ) -> None:
+        """Each control also shows what was found, if that is known. `orientation` includes the artist's turn."""
+        self._options, found = import_options, ["", "", unit]
+        if orientation:
+            unturned = Orientation.of(Orientation().turned(import_options.turn).matrix.T @ orientation.matrix)
+            found[:2] = unturned.axes
+            self.found.setText(f"Found at an angle: {unturned}.")
+            self.found.setVisible(not unturned.square)
         for angle, degrees in zip(self.angles, import_options.turn, strict=True):
             if not angle.slider.held:
                 angle.show_values([degrees])
         for index, (name, choice) in enumerate(self.choices.items()):
             chosen = getattr(import_options, name)
-            choice.setItemText(0, f"Guess: {found[index]}" if found and not chosen else "Guess")
+            choice.setItemText(0, f"Guess: {found[index]}" if found[index] and not chosen else "Guess")
             choice.select(chosen)
 
     def _choose(self, name: str, index: int) -> None:

@@ -8,13 +8,28 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.bind.controller import BindController
+from beastwright.app.window.modes.bind.joint_queue import label_of
 from beastwright.app.window.modes.bind.panel import BindPanel
 from beastwright.app.window.modes.controlled import ControlledMode
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
 from beastwright.core.animation import Pose
 from beastwright.core.mesh_asset.import_options import ImportOptions
-from beastwright.viewer.widgets.joint_viewport import JointViewport
+from beastwright.viewer.widgets.joint_viewport import VIEWS, JointViewport
+
+
+def _view_command(view: str, number: int) -> Command["BindMode"]:
+    return Command(
+        f"from_{view.lower()}",
+        "Me&sh",
+        f"Look from the {view}",
+        (f"Alt+{number}",),
+        f"Look from the {view.lower()}" + ("" if view == "Top" else ", or a second time from the opposite way"),
+        lambda mode: mode.viewport.look_from(view),
+        lambda mode: mode.creature,
+        short_title=view,
+        starts_group=number == 1,
+    )
 
 
 class BindMode(ControlledMode):
@@ -43,12 +58,15 @@ class BindMode(ControlledMode):
                     lambda m: m.choose_mesh(), lambda m: m.subjects(), short_title="Choose a mesh…"),
             Command("unbind", "Me&sh", "Remove Mesh", (), "Take the mesh off this creature",
                     lambda m: m.controller.remove(), lambda m: m.controller.can_remove, short_title="Remove"),
+            *map(_view_command, VIEWS, range(1, len(VIEWS) + 1)),
         )  # fmt: skip
 
     def show_models(self) -> None:
         self.controller.show_generated(self._best_model())
 
     def hint(self) -> str:
+        if self.viewport.handles and not self.controller.can_move_joints:
+            return "One moment."
         if self.viewport.handles:
             return "Drag a joint into place, from the side and then from the front. Esc cancels a drag."
         if self.viewport.radius:
@@ -62,6 +80,37 @@ class BindMode(ControlledMode):
 
     def poses(self) -> dict[int, Pose]:
         return self.controller.poses()
+
+    @property
+    def pending_edit(self) -> str | None:
+        moves = self.controller.waiting_moves
+        return label_of(moves[-1:]) if moves else None
+
+    def take_back(self) -> None:
+        if self.creature:
+            self.controller.joint_queue.take_back(self.creature.id)
+
+    @property
+    def clip(self) -> str | None:
+        return None if self.viewport.handles else self.controller.preview.clip
+
+    @property
+    def can_choose_clip(self) -> bool:
+        return self.controller.preview.clip_library is not None
+
+    @property
+    def can_pause(self) -> bool:
+        return self.clip is not None
+
+    @property
+    def paused(self) -> bool:
+        return self.can_pause and not self.controller.preview.playing
+
+    def toggle_clip(self, name: str) -> None:
+        self.controller.play(None if name == self.clip and not self.paused else name)
+
+    def toggle_pause(self) -> None:
+        self.controller.preview.choose(self.clip, self.paused)
 
     def take_mesh(self, path: Path, options: ImportOptions) -> bool:
         self.controller.bind(path, options)

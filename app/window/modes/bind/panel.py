@@ -31,6 +31,7 @@ from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.brush_settings import BrushTool
 from beastwright.rig.importers.mesh_formats import MESH_FORMATS
 from beastwright.rig.motion.clip_catalogue import clip_title
+from beastwright.viewer.widgets.joint_viewport import VIEWS
 
 _TIPS = {
     None: "Show its materials. A drag orbits.",
@@ -63,8 +64,13 @@ class BindPanel(QWidget):
         self.scenery = SceneryList(self)
         self.scenery.chosen.connect(lambda choices: controller.place(scenery=choices))
         self.tabs = {page: _toggle(page, tip, partial(controller.set_page, page)) for page, tip in PAGE_TIPS.items()}
-        self._tab_row, self._posing = spread(*self.tabs.values()), _group(self._posing_rows())
-        rows: list[list[QWidget]] = [self._placing_rows(), [self.scenery], self._joint_rows(), self._painting_rows()]
+        self._tab_row, self._posing = spread(*self.tabs.values()), _group(self._posing_rows(actions))
+        rows: list[list[QWidget]] = [
+            self._placing_rows(),
+            [self.scenery],
+            self._joint_rows(actions),
+            self._painting_rows(),
+        ]
         self._pages = dict(zip(BindPage, map(_group, rows), strict=True))
         area = scrolling_stack(self._invitation, self.notes, *self._pages.values(), spacing=3)
         files = spread(button(actions["bind_file"]), button(actions["unbind"]))
@@ -94,7 +100,7 @@ class BindPanel(QWidget):
         pose = row(row_title("Pose"), self.pose)
         return [self.retopologise, pose, self.import_form, self.size_row, *reversed(self.shifts)]
 
-    def _joint_rows(self) -> list[QWidget]:
+    def _joint_rows(self, actions: Mapping[str, QAction]) -> list[QWidget]:
         view = self._controller.view
         self.mirror_joints = check_box(
             "Mirror", "Move the other side's joint too, and keep the midline's joints on it."
@@ -106,7 +112,8 @@ class BindPanel(QWidget):
             "Put every joint back where it was before any was dragged.",
             lambda: self._controller.move_joint(None),
         )
-        return [label(_ABOUT_JOINTS, "quiet", wrap=True), row(self.mirror_joints, ElidedLabel(), self.reset)]
+        views = spread(*(button(actions[f"from_{name.lower()}"]) for name in VIEWS))
+        return [label(_ABOUT_JOINTS, "quiet", wrap=True), views, row(self.mirror_joints, ElidedLabel(), self.reset)]
 
     def _painting_rows(self) -> list[QWidget]:
         controller = self._controller
@@ -133,13 +140,15 @@ class BindPanel(QWidget):
         self._brush, self._not_painted = _group(rows), label(_NOT_PAINTED, "quiet", wrap=True)
         return [self._not_painted, self._brush]
 
-    def _posing_rows(self) -> list[QWidget]:
-        self.clip = ComboBox("Test pose", tip="Hold a frame of a clip, to see how it bends. The brush works there too.")
+    def _posing_rows(self, actions: Mapping[str, QAction]) -> list[QWidget]:
+        preview = self._controller.preview
+        self.clip = ComboBox("Test pose", tip="Play a clip or hold a frame of it. The brush works on a held frame.")
+        self.clip.activated.connect(lambda: preview.choose(self.clip.currentData(), preview.playing))
         self.clip_position = SliderRow("Through", "How far through the clip.", (0, 100), 1, suffix=" %")
-        self.clip_position.slider.moved.connect(self._pose)
-        for signal in (self.clip.activated, self.clip_position.edited, self.clip_position.unchanged):
-            signal.connect(self._pose)
-        return [row(row_title("Test pose"), self.clip), self.clip_position]
+        for signal in (self.clip_position.slider.moved, self.clip_position.edited, self.clip_position.unchanged):
+            signal.connect(self._scrub)
+        preview.advanced.connect(lambda: self.clip_position.show_values([round(100 * preview.fraction)]))
+        return [row(row_title("Test pose"), self.clip, button(actions["pause"], icon_only=True)), self.clip_position]
 
     def _choose_tool(self, tool: BrushTool | None) -> None:
         self._controller.set_brush(tool is not None, tool=tool or self._controller.brush.tool)
@@ -147,10 +156,9 @@ class BindPanel(QWidget):
     def _shift(self) -> None:
         self._controller.place(shift=tuple(shift.slider.values[0] / 100 for shift in self.shifts))
 
-    def _pose(self) -> None:
-        self._controller.test_pose(
-            self.clip.currentData(), self.clip_position.slider.values[0] / 100, self.clip_position.slider.held
-        )
+    def _scrub(self) -> None:
+        slider = self.clip_position.slider
+        self._controller.preview.scrub(slider.values[0] / 100, slider.held)
 
     def _refresh(self) -> None:
         controller, result, brush = self._controller, self._controller.result, self._controller.brush
@@ -163,32 +171,39 @@ class BindPanel(QWidget):
         sentences = list(notes[:_NOTES_SHOWN])
         if len(notes) > _NOTES_SHOWN:
             sentences.append(f"Point here for {len(notes) - _NOTES_SHOWN:,} more.")
-        self.notes.setText(" ".join(sentences))
+        self.notes.setText("\n".join(sentences))
         self.notes.setToolTip("".join(f"<p>{escape(note)}</p>" for note in notes))
         self.notes.setVisible(bool(self.notes.text()) and controller.page is BindPage.PLACEMENT)
         self._tab_row.setVisible(bool(bound))
         shown_groups = self._pages[controller.page], None if controller.page is BindPage.JOINTS else self._posing
+        usable = {self._pages[BindPage.JOINTS]: controller.can_move_joints, self._posing: bool(result)}
         for group in (*self._pages.values(), self._posing):
             group.setVisible(bool(bound) and group in shown_groups)
-            group.setEnabled(bool(result) and not controller.busy)
+            group.setEnabled(usable.get(group, bool(result) and not controller.busy))
         for page, tab in self.tabs.items():
             tab.setChecked(page is controller.page)
-        if result is None or result.model.rig is None or controller.busy:
+        if result is None or result.model.rig is None:
             return
-        if self._listed is not controller.clip_library and controller.clip_library:
-            self._listed, skeleton = controller.clip_library, result.model.rig.skeleton
+        preview = controller.preview
+        if self._listed is not preview.clip_library and preview.clip_library:
+            self._listed, skeleton = preview.clip_library, result.model.rig.skeleton
             self.bone.set_items({joint: skeleton.names[joint] for js in skeleton.chains.values() for joint in js[:-1]})
             self.clip.set_items({None: "Bind pose"} | {name: clip_title(name) for name in self._listed.names})
-        self.import_form.show_options(
-            result.import_options, *result.placement.axes, result.placement.unit or "scaled to fit"
-        )
+        self.clip.select(preview.clip)
+        self.clip_position.setEnabled(self.clip.currentIndex() > 0)
+        moved = controller.waiting_moves or result.genome.joint_offsets or (result.pose and result.pose.edited)
+        self.reset.setEnabled(bool(moved))
+        if controller.busy:
+            return
+        placement = result.placement
+        self.import_form.show_options(result.import_options, placement.orientation, placement.unit or "scaled to fit")
         self._show_choices(result)
         shown = [
             result.import_options.size,
             *result.import_options.shift,
             brush.radius,
             brush.strength,
-            controller.fraction,
+            preview.fraction,
         ]
         sliders = self.size_row, *self.shifts, self.radius, self.strength, self.clip_position
         for slider, value in zip(sliders, shown, strict=True):
@@ -197,8 +212,6 @@ class BindPanel(QWidget):
         for tool, choice in self.tools.items():
             choice.setChecked(tool == (brush.tool if controller.painting else None))
         self.bone.setCurrentIndex(self.bone.findData(brush.joint))
-        self.clip.select(controller.clip)
-        self.clip_position.setEnabled(self.clip.currentIndex() > 0)
         self.mirror.setChecked(brush.mirrored)
         self.clear.setEnabled(bool(result.bound.paint))
 
@@ -210,7 +223,6 @@ class BindPanel(QWidget):
         self.retopologise.setChecked(options.retopologise)
         self.tabs[BindPage.SCENERY].setVisible(bool(result.pieces))
         self.scenery.show_pieces(result.pieces, options.scenery)
-        self.reset.setEnabled(bool(result.genome.joint_offsets or (pose and pose.edited)))
         self._brush.setEnabled(result.painter is not None)
         self._not_painted.setVisible(result.painter is None)
 

@@ -1,0 +1,72 @@
+"""The Bind view's test pose, which holds one frame of a clip or plays it on the spot."""
+
+import numpy as np
+from PySide6.QtCore import QElapsedTimer, QObject, QTimer, Signal
+
+from beastwright.core.animation import FRAME_RATE
+from beastwright.core.vectors import Floats
+from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.viewer.scene.clip_playback import pose_model
+from beastwright.viewer.widgets.joint_viewport import JointViewport
+
+_TICK_MS, _LONGEST_STEP_MS = 16, 200
+
+
+class ClipPreview(QObject):
+    changed = Signal()
+    advanced = Signal()
+
+    def __init__(self, view: JointViewport) -> None:
+        super().__init__(view)
+        self._view = view
+        self.clip_library: ClipLibrary | None = None
+        self.clip: str | None = None
+        self.fraction = 0.0
+        """The pose is this fraction of the way through the clip. With no clip it is the bind pose."""
+        self._clock, self._ticker = QElapsedTimer(), QTimer(self, interval=_TICK_MS)
+        self._ticker.timeout.connect(self._advance)
+
+    @property
+    def playing(self) -> bool:
+        return self._ticker.isActive()
+
+    def choose(self, clip: str | None, playing: bool) -> None:
+        self.clip = clip
+        if playing and clip:
+            self._clock.start()
+            self._ticker.start()
+        else:
+            self._ticker.stop()
+        self.show()
+        self._view.keep_in_view()
+        self.changed.emit()
+
+    def pause(self) -> None:
+        if self.playing:
+            self.choose(self.clip, False)
+
+    def scrub(self, fraction: float, live: bool) -> None:
+        self.fraction = fraction
+        if live and not self.playing:
+            self.show(live=True)
+        else:
+            self.choose(self.clip, False)
+
+    def values(self, clip_library: ClipLibrary) -> Floats:
+        if self.clip is None or self.clip not in clip_library.names:
+            return clip_library.clip_generator.rig.bind_values()
+        values_at, frames = clip_library.sampler(self.clip)
+        return np.asarray(values_at(np.array([self.fraction * frames]))[0])
+
+    def show(self, live: bool = False) -> None:
+        if (model := self._view.model) and model.rig and self.clip_library and not self._view.handles:
+            posed = pose_model(model, model.rig.world_pose(self.values(self.clip_library)))
+            self._view.show_frame(posed, live or self.playing)
+
+    def _advance(self) -> None:
+        seconds = min(self._clock.restart(), _LONGEST_STEP_MS) / 1000
+        if self.clip and self.clip_library and self.clip in self.clip_library.names:
+            frames = max(self.clip_library.sampler(self.clip)[1], 1)
+            self.fraction = (self.fraction + seconds * FRAME_RATE / frames) % 1
+            self.show()
+            self.advanced.emit()
