@@ -1,27 +1,41 @@
-"""Takes the manual's pictures of the window, by following the tutorial. It needs a display of 1440x860 or more."""
+"""Takes the manual's pictures of the window. It needs a display of 1440x860 or more."""
 
+import argparse
 import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from PIL import ImageQt
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDockWidget, QWidget
+from scipy.spatial import ConvexHull
 
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.app.window.application import create_application
 from beastwright.app.window.main_window import MainWindow
+from beastwright.app.window.modes.bind.mode import BindMode
+from beastwright.app.window.modes.bind.pages import BindPage
 from beastwright.app.window.modes.design.mode import DesignMode
 from beastwright.app.window.modes.grid.mode import GridMode
 from beastwright.app.window.modes.pose.mode import PoseMode
 from beastwright.app.window.startup import open_window
+from beastwright.core.creature import Creature
+from beastwright.core.genetics.sampling.archetypes import load_archetype
+from beastwright.core.mesh_asset.import_options import ImportOptions
+from beastwright.core.skin.union import fuse
 from beastwright.core.stage.stage_file import EXAMPLE
+from beastwright.core.vectors import cross, dot
+from beastwright.rig.rigged_body import RiggedBody
+from beastwright.rig.skinned_mesh import build_skinned_mesh
+from beastwright.viewer.scene.camera import Camera
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 SIZE, SEED, PICKS, FAVOURITE = (1440, 810), 1, (2, 11, 19), 13
 SETTLING_MS = 9000
+SCULPTED, PLINTH_RADIUS, PLINTH_HEIGHT = "dragon", 0.3, 0.04  # These are fractions of the sculpt's size.
 
 
 def pause(milliseconds: int) -> None:
@@ -78,7 +92,46 @@ def follow_tutorial(window: MainWindow) -> None:
     take(stage, "stage")
 
 
+def write_sculpt(creature: Creature, path: Path) -> None:
+    """Write the creature at rest as one solid, on a round plinth."""
+    skin = build_skinned_mesh(creature.genome)
+    solid = fuse(skin.posed(RiggedBody(skin.body).display_pose))
+    size, floor = np.ptp(solid.positions, axis=0).max(), solid.positions[:, 1].min()
+    feet = solid.positions[solid.positions[:, 1] < floor + 0.01 * size]
+    angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    rim = PLINTH_RADIUS * np.column_stack([np.cos(angles), 0 * angles, np.sin(angles)])
+    hull = ConvexHull(size * np.vstack([rim, rim - (0, PLINTH_HEIGHT, 0)]))
+    a, b, c = hull.points[hull.simplices.T]
+    outward = dot(cross(b - a, c - a), hull.equations[:, :3]) > 0
+    faces = np.where(outward[:, None], hull.simplices, hull.simplices[:, ::-1])
+    plinth = hull.points + np.array([0, floor, (feet[:, 2].min() + feet[:, 2].max()) / 2])
+    with path.open("w") as file:
+        np.savetxt(file, np.vstack([solid.positions, plinth]), "v %.6f %.6f %.6f")
+        np.savetxt(file, np.vstack([solid.faces, faces + len(solid.positions)]) + 1, "f %d %d %d")
+
+
+def bind_sculpt(window: MainWindow) -> None:
+    bind, context = window.mode_named("bind"), window.context
+    assert isinstance(bind, BindMode)
+    creature = Creature(SCULPTED.capitalize(), load_archetype(SCULPTED).genome)
+    write_sculpt(creature, path := context.document.pool.path.with_name(f"{SCULPTED}_on_plinth.obj"))
+    wait_for(lambda: context.document.generations)
+    context.run_edit(context.document.adding.add, [creature])
+    window.central_view.open(bind.name, context.document.members[0].id)
+    bind.take_mesh(path, ImportOptions())
+    wait_for(lambda: bind.controller.showing_mesh)
+    for dock in window.findChildren(QDockWidget):
+        dock.hide()
+    bind.panel.tabs[BindPage.JOINTS].click()
+    bind.viewport.frame(Camera(yaw=1.15, pitch=0.2))
+    take(window, "binding")
+
+
 def main() -> None:
+    sets = {"tutorial": follow_tutorial, "binding": bind_sculpt}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=sets, help="take only these pictures")
+    only = parser.parse_args().only
     with tempfile.TemporaryDirectory() as home:
         os.environ["BEASTWRIGHT_HOME"] = home
         application = create_application()
@@ -86,7 +139,9 @@ def main() -> None:
         assert window
         window.showNormal()
         window.resize(*SIZE)
-        follow_tutorial(window)
+        for name, take_set in sets.items():
+            if only in (None, name):
+                take_set(window)
         window.close()
         application.shutdown()
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from beastwright.app.cli import main
 from beastwright.app.window.modes.bind.pages import BindPage
@@ -85,6 +85,10 @@ def test_the_bind_view_lists_the_plinth_and_keeps_paint_when_it_is_removed(artis
 
 def test_the_fit_dialog_shows_the_mesh_before_any_match_and_fits_a_small_screen(artist, figure, monkeypatch):
     monkeypatch.setattr("beastwright.rig.fitting.search.fit_in_small_steps", lambda *_: ())
+    fit = artist.window.commands["fit"]
+    assert fit.isEnabled() and [menu.title() for menu in fit.associatedObjects() if isinstance(menu, QMenu)] == [
+        "Me&sh"
+    ]
     artist.window.files.drop([figure])
     dialog = QApplication.activeModalWidget()
     artist.until(lambda: dialog.scenery.rows)
@@ -95,7 +99,7 @@ def test_the_fit_dialog_shows_the_mesh_before_any_match_and_fits_a_small_screen(
     dialog.import_form.found.show()
     QApplication.processEvents()
     assert sum(row.isVisible() for row in dialog.scenery.rows) > 2
-    assert dialog.sizeHint().height() <= 660 and dialog.height() <= 660 and dialog.width() <= 1280
+    assert max(dialog.sizeHint().height(), dialog.height()) <= 640 and dialog.width() <= 1280
     dialog.reject()
 
 

@@ -56,7 +56,7 @@ class FitDialog(QDialog):
         self._metres: float | None = None  # The artist has given this size.
         self._picture, self.status, self._progress = QLabel(), ElidedLabel("title"), QProgressBar(textVisible=False)
         self._picture.setFixedSize(3 * _SIDE, _SIDE)
-        self._progress.setFixedHeight(6)
+        self._progress.setStyleSheet("max-height: 6px")
         self.import_form = ImportOptionsForm(self._correct)
         self.scenery = SceneryList(self)
         self.scenery.chosen.connect(lambda choices: self._correct(scenery=choices))
