@@ -8,6 +8,7 @@ from scipy.sparse.linalg import spsolve
 
 from beastwright.core.scenery.base_rules import Verdict
 from beastwright.core.scenery.clusters import shells_of
+from beastwright.core.scenery.fringes import without_fringes
 from beastwright.core.scenery.plan_view import plan_axes
 from beastwright.core.scenery.surface import Mask, UnitSurface
 from beastwright.core.skin.mesh import barycentric_matrix
@@ -48,7 +49,12 @@ def faces_under(surface: UnitSurface, shells: Ints, up: Floats, level: float, ve
     in_base[surface.faces[base]] = True
     attached = np.zeros_like(tall)
     attached[upper[over & in_base[surface.faces.T].any(axis=0)]] = True
-    return np.asarray(base | (attached & ~tall)[upper])
+    base |= (attached & ~tall)[upper]
+    if verdict.flat:
+        return np.asarray(base)
+    return live & ~without_fringes(
+        surface, live & (rises < _BUMP * size), ~base, rises, verdict.figure.outward * up, size
+    )
 
 
 def _over_uneven(surface: UnitSurface, live: Mask, up: Floats, level: float, verdict: Verdict) -> tuple[Floats, Mask]:

@@ -7,6 +7,7 @@ import manifold3d
 import numpy as np
 import pytest
 import trimesh
+from scipy.spatial import Delaunay
 
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.mesh_asset.import_options import ImportOptions
@@ -14,7 +15,10 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
 from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.mesh_asset.scenery_choices import SceneryChoices
 from beastwright.core.scenery.find import find_scenery
+from beastwright.core.scenery.fringes import without_fringes
+from beastwright.core.scenery.surface import UnitSurface
 from beastwright.core.skin.mesh import face_areas
+from beastwright.core.vectors import UP
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.bases import Staged, alone, joined, mesh_of, on_base, turned, with_props
 from tests.support.creatures import stylised
@@ -120,6 +124,18 @@ def test_the_soles_and_their_prints_are_closed():
     ]
     assert all(part.is_volume for part in parts)
     assert sum(part.volume for part in parts) == pytest.approx(whole.volume)
+
+
+def test_a_level_fringe_goes_to_the_ground_but_a_toe_as_narrow_stays_on_the_foot():
+    x, z = (each.ravel() for each in np.meshgrid(*[np.linspace(-0.1, 0.1, 81)] * 2))
+    toe = np.where((x > 0) & (x < 0.07), 0.01 - 2 * abs(z), 0)
+    y = np.max([0.06 - 2 * np.hypot(x, z), toe, 0 * x], axis=0)
+    positions, faces = np.column_stack([x, y, z]), Delaunay(np.column_stack([x, z])).simplices[:, ::-1]
+    a, b, c = positions[faces.T]
+    surface = UnitSurface(positions, faces, np.cross(b - a, c - a), face_areas(positions, faces))
+    x, y, z = ((a + b + c) / 3).T
+    over = without_fringes(surface, y >= 0, (y > 1e-3) | ((x > -0.07) & (x < 0) & (abs(z) < 0.005)), y, UP, 1.0)
+    assert over[y > 0.003].all() and not over[x < -0.035].any()
 
 
 def test_the_artist_can_change_every_piece():
