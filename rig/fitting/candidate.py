@@ -39,6 +39,8 @@ class FitCandidate:
     goals: dict[str, int] = field(default_factory=dict)
     """These limbs lie in these extremities."""
     score: Score = _UNSCORED
+    pitched: bool = False
+    """Its trunk is far from the stance, as in a bow, so the pose says little about how it would stand."""
 
     @property
     def cost(self) -> float:

@@ -11,16 +11,19 @@ from beastwright.rig.fitting.pose_values import values_of
 from beastwright.rig.quaternions import from_matrices, inverse, multiply, rotate
 from beastwright.rig.skeleton import WorldPose
 
+_PITCHED = 0.35  # radians
 _SETTING_OUT, _CURL_POWER = (-0.1, 0.3), 1.8  # A tail takes its pitch and its curl along these curves.
 
 
 def with_carriage(candidate: FitCandidate) -> FitCandidate:
-    """Move the pitch of these parts from the pose into the genes. Only a standing animal shows its carriage."""
+    """Move the pitch of these parts from the pose into the genes. Only a level trunk shows the carriage."""
     if candidate.stance not in ("standing", "folded") or not candidate.genes["leg.count"]:
         return candidate
     before = BuiltCandidate(candidate)
     pose = before.kinematics.world_pose(before.state(np.zeros(0)).angles, np.zeros(3))
     changes, chains = dict[str, float](), before.proxy.skeleton.chains
+    if np.abs(_pitches(before, pose, "spine")).max() > _PITCHED:
+        return replace(candidate, pitched=True)
     if "tail" in chains and "tail.pitch" in candidate.genes:
         along = fractions_along(before.proxy.skeleton.positions[chains["tail"]])
         middles = (along[1:] + along[:-1]) / 2
@@ -42,7 +45,7 @@ def with_carriage(candidate: FitCandidate) -> FitCandidate:
 
 
 def _pitches(built: BuiltCandidate, pose: WorldPose, chain: str) -> Floats:
-    """Return how far each bone has turned about the creature's x, against the torso that carries the chain."""
+    """Return how far each bone has turned about the creature's x, against the torso, or a spine's against the floor."""
     skeleton = built.proxy.skeleton
     bones = np.array(skeleton.chains[chain][:-1])
     carrier = skeleton.parents[skeleton.chains[chain.replace("head", "neck")][0]]

@@ -29,7 +29,7 @@ _FINE = re.compile(
     rf"|leg\.\d\.(place|sprawl|crouch|foot\.(reach|{_SIZES}))|(leg|arm|wing)\.\d\.segment\.\d\.(trailing\.length|{_SIZES})"
     rf"|(arm|wing|fin)\.\d\.(place|taper|sweep|width|breadth|scallop|hand\.{_SIZES})"
 )
-_OF_THE_STANCE = re.compile(r".*\.(arch|pitch|curl|sprawl|crouch)")
+_OF_THE_CARRIAGE, _OF_THE_LEGS = (".arch", ".pitch", ".curl"), (".sprawl", ".crouch")
 _LOCAL = re.compile(r"(?:(head|neck)|tail|(?:leg|arm|wing|fin|tentacle)\.\d)(?=\.|$)")
 _HOLDS_THE_TORSO = re.compile(r"leg\.\d\.(length|place|sprawl|crouch)")
 _NUDGE = 0.04
@@ -39,10 +39,11 @@ _SPREADS = {"tail.length": 0.6, "tail.width": 0.35, "neck.length": 0.4, "tail.pi
 
 
 def open_genes(candidate: FitCandidate, fine: bool) -> list[str]:
-    """Return the genes to fit. Those of the stance are left alone if the mesh is not standing."""
+    """Return the genes to fit. Those of the stance are left alone where the mesh does not show it."""
     keys = [key for key in candidate.genes if _MAIN.fullmatch(key) or (fine and _FINE.fullmatch(key))]
     seated = candidate.stance in ("sitting", "lying", "rearing")
-    return [key for key in keys if not (seated and _OF_THE_STANCE.fullmatch(key))]
+    closed = (_OF_THE_CARRIAGE if seated or candidate.pitched else ()) + (_OF_THE_LEGS if seated else ())
+    return [key for key in keys if not key.endswith(closed)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,7 @@ class Match(NamedTuple):
 
     genome: Genome
     pose: Pose
-    """In it the creature lies on the upright mesh, when the bottom of that mesh's box is centred on the origin."""
+    """In it the creature has the shape of the upright mesh, and stands where it does in the bind pose."""
     archetype: str
     overlap: float
     reference: NDArray[np.bool_]

@@ -12,7 +12,9 @@ import numpy as np
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.schema import GENES
+from beastwright.core.vectors import Floats
 from beastwright.rig.animation.poses import from_pose, to_pose
+from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.fitting.candidate import FitCandidate
 from beastwright.rig.fitting.match import Match
 from beastwright.rig.fitting.part_edits import Edit, edited, other_limbs, other_ornaments
@@ -119,12 +121,15 @@ def _finished_match(target: Target, candidate: FitCandidate) -> Match:
 
 
 def _match(skin: Skin, candidate: FitCandidate) -> Match:
-    """The overlap is measured in the pose as it is stored."""
+    """The overlap is measured in the pose as it is stored, which has its feet round those of the bind pose."""
     built, silhouettes = skin.built, skin.target.silhouettes
     rig, scale, (low, high) = built.rig, candidate.spine / built.spine, GENES["size"].limits
     angles = built.kinematics.from_named(candidate.angles)
-    pose = to_pose(rig, values_of(rig, built.kinematics.world_pose(angles, candidate.origin / scale)))
+    on_mesh = built.kinematics.world_pose(angles, candidate.origin / scale)
+    shift = _footing(rig, rig.skeleton.positions) - _footing(rig, on_mesh.positions)
+    pose = to_pose(rig, values_of(rig, built.kinematics.world_pose(angles, candidate.origin / scale + shift)))
     world_pose = rig.world_pose(from_pose(rig, pose))
+    world_pose = world_pose._replace(positions=world_pose.positions - shift)
     masks = reduced(skin.drawn(scale * skin.skinned.posed(world_pose).positions))
     firsts = [
         j
@@ -136,3 +141,11 @@ def _match(skin: Skin, candidate: FitCandidate) -> Match:
     size = round(min(max(scale * skin.target.surface.unit, low), high), 4)
     genome = Genome.from_genes(candidate.genes | {"size": size})
     return Match(genome, pose, candidate.archetype, overlap(silhouettes.masks, masks), silhouettes.masks, masks, bones)
+
+
+def _footing(rig: ControlRig, joints: Floats) -> Floats:
+    """Return the point of the floor that is midway between the feet, or under the spine if there are none."""
+    chains = rig.skeleton.chains
+    feet = [own[-1] for name, own in chains.items() if rig.members[name].role is ChainType.LEG]
+    points = joints[feet or list(chains["spine"])]
+    return np.asarray((points.min(axis=0) + points.max(axis=0)) / 2 * (1, 0, 1))

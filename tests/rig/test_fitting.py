@@ -1,5 +1,6 @@
 import itertools
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,14 @@ from beastwright.core import breed, load_archetype, load_creature
 from beastwright.core.anatomy.census import census
 from beastwright.core.mesh_asset.import_options import Axes
 from beastwright.rig.animation.poses import from_pose, to_pose
+from beastwright.rig.fitting.carriage import with_carriage
 from beastwright.rig.fitting.extremities import extremities_of
+from beastwright.rig.fitting.gene_slopes import open_genes
 from beastwright.rig.fitting.match import SCULPT_POSE, STEPS
 from beastwright.rig.fitting.pose_solver import refine_pose
 from beastwright.rig.fitting.pose_values import values_of
 from beastwright.rig.fitting.search import fit
+from beastwright.rig.fitting.starts import Start, candidate_of
 from beastwright.rig.fitting.surface import outside_of
 from beastwright.rig.fitting.target import upright_target
 from beastwright.rig.motion.stock_poses import stock_pose
@@ -35,6 +39,11 @@ def in_pose(genome, name):
     return rigged, pose, build_skinned_mesh(genome, draft=True).posed(pose)
 
 
+def bottom_of(mesh):
+    low, high = mesh.positions.min(axis=0), mesh.positions.max(axis=0)
+    return (low + high) / 2 * (1, 0, 1) + low * (0, 1, 0)
+
+
 @pytest.mark.slow
 def test_a_sitting_cat_is_fitted_in_its_pose_and_then_stands_and_walks(capsys, monkeypatch):
     brief_fits(monkeypatch, "cat", "ape", "raptor")
@@ -42,13 +51,15 @@ def test_a_sitting_cat_is_fitted_in_its_pose_and_then_stands_and_walks(capsys, m
     write_obj(Path("it.obj"), 100 * sitting.positions @ Axes("+z", "+x").matrix + 55, sitting.faces)
     assert main(["fit", "it.obj", "--out", "Stranger.creature", "--jobs", "1"]) == 0
     said = capsys.readouterr().err.splitlines()
-    assert said[-2].endswith("from the cat, 4 legs") and "+z up, facing +x" in said[-1]
+    assert said[-3].endswith("from the cat, 4 legs") and "+z up, facing +x" in said[-2]
     creature = load_creature("Stranger.creature")
     rig = build_rigged_body(creature.genome).control_rig
     found = rig.world_pose(from_pose(rig, creature.animation.poses[SCULPT_POSE]))
-    assert silhouette_overlap(sitting, build_skinned_mesh(creature.genome, draft=True).posed(found)) > 0.85
-    low, high = sitting.positions.min(axis=0), sitting.positions.max(axis=0)
-    truth = pose.positions - ((low + high) / 2 * (1, 0, 1) + low * (0, 1, 0))
+    fitted = build_skinned_mesh(creature.genome, draft=True).posed(found)
+    assert silhouette_overlap(sitting, fitted) > 0.85
+    toes = [rig.skeleton.chains[f"leg{pair}_L"][-1] for pair in (1, 2)]
+    assert found.positions[toes, 2].mean() == pytest.approx(rig.skeleton.positions[toes, 2].mean(), abs=0.02)
+    truth = pose.positions + bottom_of(fitted) * (1, 0, 1) - bottom_of(sitting)
     for joint in ("head", "leg1_shin_L", "leg1_foot_R", "leg2_fore_L", "leg2_foot_R", "tail_tip"):
         gap = found.positions[rig.skeleton.names.index(joint)] - truth[rigged.skeleton.names.index(joint)]
         assert np.linalg.norm(gap) < 0.1, joint
@@ -87,6 +98,15 @@ def test_the_result_depends_on_neither_the_clock_nor_how_the_work_is_shared(monk
         shared = [match[:4] for match in fit(target, workers.map, "serpent")]
     monkeypatch.setattr(time, "monotonic", itertools.count(time.monotonic(), 60).__next__)
     assert [match[:4] for match in fit(target, archetype="serpent")] == shared and len(shared) == STEPS
+
+
+def test_a_head_that_is_level_on_a_bowing_trunk_is_not_carried_raised():
+    cat = candidate_of(Start("cat"))
+    bowing = with_carriage(replace(cat, angles={("body_turn", 0): 0.6, ("head_turn", 0): -0.6}))
+    assert bowing.genes == cat.genes
+    assert not {"head.pitch", "neck.pitch", "tail.pitch", "torso.arch"} & set(open_genes(bowing, fine=True))
+    level = with_carriage(replace(cat, angles={("head_turn", 0): -0.3}))
+    assert level.genes["head.pitch"] == pytest.approx(cat.genes["head.pitch"] + 0.3, abs=0.02)
 
 
 def test_even_a_flat_square_gets_a_first_match(monkeypatch):
