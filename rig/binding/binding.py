@@ -26,6 +26,7 @@ from beastwright.rig.binding.group_weights import alike
 from beastwright.rig.binding.painted_weights import pack_paint, paint_within, painted, touched
 from beastwright.rig.binding.pose_choice import pose_to_try
 from beastwright.rig.binding.sculpt_pose import SculptPose, find_pose, place_in_pose
+from beastwright.rig.binding.skin_matching import with_jaws_widened
 from beastwright.rig.binding.unposing import Unposed, unpose
 from beastwright.rig.binding.webs import patched_sources
 from beastwright.rig.binding.weight_transfer import transfer_weights
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     from beastwright.rig.retopology.retopology import Retopology
 
 _LOOSE = "It is far from the creature's shape, and may bend badly. Check its axes, or fit a creature to it."
-_PARTED = "Limbs that touch in it were parted, and the skin between them was filled in."
+_PARTED = "Limbs that touch in the mesh were parted, and the skin between them was filled in."
 _LOOSE_FROM = 0.03
 _REPAINTED = 0.3  # Subdivision alone changes the sum of a vertex's weights by less than this.
 
@@ -190,6 +191,10 @@ def bind(
     pose, placement, gap = find_pose(scenery.body, guide, options, scenery.up, named)
     if over == genome_digest(genome.genes()) and _moves_nothing(options):
         placement = Placement(Orientation(), 1.0, (0.0, 0.0, 0.0))
+    if pose:
+        sculpted = scenery.body.moved(placement.matrix)
+        widened = with_jaws_widened(guide, pose.world_pose, sculpted.positions, sculpted.faces)
+        pose = SculptPose(pose.title, widened, widened)
     return bind_as_placed(guide, scenery, import_options, placement, gap, pose, paint).wrapped(genome)
 
 

@@ -118,12 +118,15 @@ def _missing_skin(
 ) -> tuple[Ints, Floats, Ints]:
     """Return the guide's vertices that make the closed pieces, their positions, and the faces.
 
-    Skin is missing if it is well outside the mesh's `surface` and its `patches`, and nearest to those.
+    Skin is missing if it is well outside the mesh's `surface` and its `patches`, and nearest to those. Its bone has to
+    be outside them too, because a limb that is only thinner than the creature's lacks nothing.
     """
     mesh = guide.mesh
     own, pieces = mesh.positions / skin.size, component_labels(mesh.faces, len(mesh.positions))
-    (to_mesh, over_mesh), (to_patches, over_patches) = _distances(own, *surface), _distances(own, *patches)
-    outside = np.where(to_mesh < to_patches, over_mesh, over_patches)
+    both = np.stack([own, _on_bones(guide) / skin.size])
+    (to_mesh, over_mesh), (to_patches, over_patches) = _distances(both, *surface), _distances(both, *patches)
+    outside = np.where(to_mesh < to_patches, over_mesh, over_patches).all(axis=0)
+    to_mesh, to_patches = to_mesh[0], to_patches[0]
     limbs = np.array([chain.role in _LIMBS for chain in guide.body.chains])[mesh.owners] & (pieces == pieces[0])
     missing = limbs & outside & (np.minimum(to_mesh, to_patches) > _BARE) & (to_patches < to_mesh + _BARE / 2)
     gaps = np.asarray(KDTree(own[missing]).query(own)[0])
@@ -132,6 +135,14 @@ def _missing_skin(
     depths = _SINKING * smoothstep(0.4 * _OVERLAP, _OVERLAP, gaps[taken])
     sunk = own[taken] - mesh.normals[taken] * depths[:, None]
     return taken, sunk, np.vstack([piece_faces, filled(sunk, rims(sunk, piece_faces[:, ::-1]))])
+
+
+def _on_bones(guide: SkinnedMesh) -> Floats:
+    """Return the point of its heaviest bone that each vertex is nearest to."""
+    joints, bones = guide.skeleton.positions, guide.weights.joints[:, 0]
+    starts, spans = joints[bones], joints.take(bones + 1, axis=0, mode="clip") - joints[bones]
+    along = dot(guide.mesh.positions - starts, spans) / (dot(spans, spans) + 1e-12)
+    return np.asarray(starts + along.clip(0, 1)[:, None] * spans)
 
 
 def _distances(wanted: Floats, points: Floats, faces: Ints) -> tuple[Floats, NDArray[np.bool_]]:

@@ -69,7 +69,7 @@ def jointed(skeleton: Skeleton, rotations: Floats, pelvis: Floats) -> WorldPose:
 
 
 def with_jaws_as_bound(body: Body, skeleton: Skeleton, pose: WorldPose) -> WorldPose:
-    """A shut mouth cannot be opened, so a jaw is never unposed. Its weights say how far it is open."""
+    """A shut mouth cannot be opened, so a jaw is not unposed from shut. Its weights say how far it is open."""
     rotations = pose.rotations.copy()
     for jaw in body.having(ChainType.JAW):
         joints = skeleton.chains[jaw.name]

@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from beastwright.core.anatomy.body import ChainType
+from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.skin.mesh import component_labels, face_areas, sampling_matrix
 from beastwright.core.triangles import gather, vertex_normals
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
+from beastwright.rig.binding.sculpt_pose import jointed
+from beastwright.rig.quaternions import from_rotvec, multiply
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
@@ -20,6 +22,8 @@ ON_IT = 2e-5
 REACH = 0.07  # a part of the creature that is further than this from the mesh is not in it
 SCATTERED = 20_000
 _LONGEST_MOUTH = 2.5  # A mouth's lining is within this many lengths of its jaw from the hinge.
+_LINING_REACHES = (2 * FACING, FACING, FACING, 0.6 * FACING)  # Each round of opening a jaw needs a closer match.
+_PLAINLY_WIDER = 0.05  # radians
 _SPHERES = 2500
 _STIFFNESSES = (30, 10, 3, 1, 0.3, 0.1)
 
@@ -91,19 +95,61 @@ def _with_jaws_as_modelled(
     tree, heirs = KDTree(mesh.keys), np.eye(seeds.shape[1])
     for jaw in guide.body.having(ChainType.JAW):
         joint = guide.skeleton.chains[jaw.name][0]
-        carrier, gape, turn = int(guide.skeleton.parents[joint]), jaw.gape, moves[joint, :, :3]
-        hinge, chin = (jaw.joints @ turn.T + moves[joint, :, 3]) / size
-        along, reach, offsets = unit(chin - hinge), length(chin - hinge), skin.points - hinge
-        side_view = along + 1j * cross(along, turn @ guide.skeleton.bind[joint, :3, 0])  # The jaw shuts toward +i.
-        out_front = (offsets @ along > 0.5 * reach) & (length(offsets) < _LONGEST_MOUTH * reach)
-        for bone, way in ((joint, 1), (carrier, -1)):
-            lining = out_front & (seeds[:, [bone]].toarray()[:, 0] > 0.8) & (way * skin.normals @ side_view.imag > 0.5)
-            gaps, found = map(np.asarray, tree.query(skin.keys[lining]))
-            closer = np.angle(((mesh.points[found] - hinge) @ side_view) / (offsets[lining] @ side_view))
-            gape -= way * float(np.median(closer)) if lining.any() and np.median(gaps) < FACING else np.inf
+        gape = jaw.gape + _widening(guide, jaw, moves, size, seeds, skin, tree, FACING)
         fraction = float(np.clip(1.05 * gape / jaw.gape, 0, 1))
-        heirs[joint, [joint, carrier]] = fraction, 1 - fraction
+        heirs[joint, [joint, guide.skeleton.parents[joint]]] = fraction, 1 - fraction
     return sparse.csr_array(seeds @ sparse.csr_array(heirs))
+
+
+def with_jaws_widened(guide: SkinnedMesh, pose: WorldPose, positions: Floats, faces: Ints) -> WorldPose:
+    """Open each jaw of the pose further if the mesh's mouth is plainly wider, so that clips can shut it."""
+    size, skeleton = float(np.ptp(guide.mesh.positions, axis=0).max()), guide.skeleton
+    mesh = _Cloud(positions / size, vertex_normals(positions, faces))
+    tree = KDTree(mesh.mixed(sampling_matrix(positions, faces, SCATTERED)).keys)
+    seeds = guide.weights.table(len(skeleton.names))
+
+    def opened(joint: int, angle: float) -> WorldPose:
+        rotations = pose.rotations.copy()
+        rotations[joint : joint + 2] = multiply(rotations[joint], from_rotvec(skeleton.bind[joint, :3, 0] * angle))
+        return jointed(skeleton, rotations, pose.positions[1])
+
+    for jaw in guide.body.having(ChainType.JAW):
+        joint, angle = skeleton.chains[jaw.name][0], 0.0
+        for reach in _LINING_REACHES:
+            moves = skeleton.skin_matrices(opened(joint, angle))
+            points = guide.weights.deform(guide.mesh.positions, moves) / size
+            skin = _Cloud(points, vertex_normals(points, guide.mesh.faces))
+            angle += _widening(guide, jaw, moves, size, seeds, skin, tree, reach)
+            if angle < _PLAINLY_WIDER:
+                break
+        else:
+            pose = opened(joint, angle)
+    return pose
+
+
+def _widening(
+    guide: SkinnedMesh,
+    jaw: Chain,
+    moves: Floats,
+    size: float,
+    seeds: sparse.csr_array,
+    skin: _Cloud,
+    mesh: KDTree,
+    reach: float,
+) -> float:
+    """Return by what angle the mesh's mouth is wider than the skin's, or -inf if it has no lining within `reach`."""
+    joint, wider = guide.skeleton.chains[jaw.name][0], 0.0
+    turn = moves[joint, :, :3]
+    hinge, chin = (jaw.joints @ turn.T + moves[joint, :, 3]) / size
+    along, span, offsets = unit(chin - hinge), length(chin - hinge), skin.points - hinge
+    side_view = along + 1j * cross(along, turn @ guide.skeleton.bind[joint, :3, 0])  # The jaw shuts toward +i.
+    out_front = (offsets @ along > 0.5 * span) & (length(offsets) < _LONGEST_MOUTH * span)
+    for bone, way in ((joint, 1), (int(guide.skeleton.parents[joint]), -1)):
+        lining = out_front & (seeds[:, [bone]].toarray()[:, 0] > 0.8) & (way * skin.normals @ side_view.imag > 0.5)
+        gaps, found = map(np.asarray, mesh.query(skin.keys[lining]))
+        closer = np.angle(((mesh.data[found, :3] - hinge) @ side_view) / (offsets[lining] @ side_view))
+        wider -= way * float(np.median(closer)) if lining.any() and np.median(gaps) < reach else np.inf
+    return wider
 
 
 def _drawn_toward(mesh: _Cloud, skin: _Cloud, seeds: sparse.csr_array, parents: Ints) -> Floats:

@@ -15,13 +15,17 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
 from beastwright.core.mesh_asset.morph import Morph
-from beastwright.core.skin.mesh import sample_surface
+from beastwright.core.skin.mesh import component_labels, sample_surface
 from beastwright.core.vectors import dot, length
 from beastwright.rig.binding import weight_transfer
 from beastwright.rig.binding.binding import bind, open_bound
+from beastwright.rig.binding.hole_filling import rims
 from beastwright.rig.binding.joint_edits import with_joint_at, with_joints_reset
 from beastwright.rig.binding.painted_weights import pack_paint, painted
+from beastwright.rig.binding.patches import patch
+from beastwright.rig.binding.skin_matching import with_jaws_widened
 from beastwright.rig.importers.read_mesh import read_mesh
+from beastwright.rig.quaternions import to_vectors
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.skin_weights import Weights
 from beastwright.rig.skinned_mesh import build_skinned_mesh
@@ -174,6 +178,29 @@ def test_in_a_posed_mesh_the_new_sculpt_pose_has_the_joint_where_it_was_dropped(
     if name == "head":
         genome, reset, _ = with_joints_reset(moved, genome)
         assert genome == WOLF.genome and reset.pose.world_pose.positions == pytest.approx(before)
+
+
+@pytest.mark.parametrize(("sculpted", "found"), [(0.25, 0.25), (0, 0), (-0.38, 0)])
+def test_a_mouth_that_is_wider_than_the_bind_poses_is_measured(sculpted, found):
+    skin = build_skinned_mesh(WOLF.genome, level=0)
+    rig, jaw = RiggedBody(skin.body).control_rig, skin.skeleton.chains["jaw"][0]
+    bound, wanted = rig.bind_values(), rig.bind_values()
+    wanted[rig.jaws[0], 0] = sculpted
+    mesh = skin.posed(rig.world_pose(wanted))
+    pose = with_jaws_widened(skin, rig.world_pose(bound), mesh.positions, mesh.faces)
+    assert to_vectors(pose.rotations[jaw]) == pytest.approx((found, 0, 0), abs=0.04)
+
+
+def test_a_hole_in_a_limb_that_is_thinner_than_the_creatures_gets_no_lump_of_its_skin():
+    skin = build_skinned_mesh(stylised("bear").genome, level=0)
+    mesh, joints = skin.mesh, skin.skeleton.chains["leg1_L"]
+    knee = skin.skeleton.positions[joints[1]]
+    nearness = np.exp(-((length(mesh.positions - knee) / (0.2 * np.ptp(mesh.positions))) ** 4))[:, None]
+    thinner = mesh.positions + 0.5 * nearness * (knee - mesh.positions) * (1, 0, 1)
+    hole = (mesh.faces == length(mesh.positions - knee).argmin()).any(axis=1)
+    loops = list(rims(thinner, mesh.faces[hole]))
+    patches = patch(skin, loops, thinner, thinner, mesh.faces[~hole], skin.weights)[1]
+    assert not component_labels(patches.faces, len(patches.rim) + len(patches.inner)).any()
 
 
 def test_a_joint_offset_is_checked_and_cannot_collapse_a_bone():
