@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.skin.cage.builder import PART, REGION, TINTING, FaceRegion, Surface
+from beastwright.core.skin.cage.builder import OWNER, PART, REGION, TINTING, FaceRegion, Surface
 from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.morphs.eyes import SeatedEye, seated_eyes
 from beastwright.rig.retopology.rays import Mask
@@ -21,6 +21,8 @@ class CageParts(NamedTuple):
     rims: Mask
     """These are the dark edges of the lids."""
     eyeballs: Mask
+    flaps: Mask
+    """These are the skin of wings and ears, and of their roots."""
     eyes: tuple[SeatedEye, ...]
 
     @property
@@ -47,4 +49,7 @@ def parts_of(cage: Cage) -> CageParts:
     eyes = tuple(seated_eyes(quads).values())
     lids = regions == FaceRegion.LID
     rims = lids & (quads.table[:, TINTING] > 0.5)
-    return CageParts(skin, mouth, regions == FaceRegion.LIP_EDGE, lids, rims, eyeballs, eyes)
+    thin = [body.index[chain.name] for role in (ChainType.WING, ChainType.EAR) for chain in body.having(role)]
+    flaps = skin & np.isin(quads.table[:, OWNER], thin)
+    flaps[quads.quads[flaps[quads.quads].any(axis=1)]] = True
+    return CageParts(skin, mouth, regions == FaceRegion.LIP_EDGE, lids, rims, eyeballs, flaps, eyes)

@@ -7,12 +7,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.mesh import triangulated
 from beastwright.core.skin.simplify.polygon_mesh import mirror_vertices
 from beastwright.core.vectors import MIRROR, Floats, Ints, cross, dot
 from beastwright.rig.retopology.cage_parts import CageParts, parts_of
-from beastwright.rig.retopology.eyes import eye_landmarks, with_round_eyes
+from beastwright.rig.retopology.eyes import EyeSeat, eye_landmark, eye_seats, with_eyes_seated, with_round_eyes
 from beastwright.rig.retopology.misfits import left_out, misfits, pressed
 from beastwright.rig.retopology.mouths import carried_inside, with_jaws_as_sculpted, with_teeth_hidden
 from beastwright.rig.retopology.ornaments import likely_ornaments, matched_ornaments, ornament_groups
@@ -20,6 +19,7 @@ from beastwright.rig.retopology.quad_graph import QuadGraph, best_similarity
 from beastwright.rig.retopology.rays import Mask
 from beastwright.rig.retopology.registration import Registration, RegistrationStep
 from beastwright.rig.retopology.sculpt import Samples, Sculpt
+from beastwright.rig.retopology.unreached import over_ridges
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _ROUGH = (RegistrationStep(stiffness=0.2, reach=0.1, facing=0.04, sliding=1, rounds=3, every=12),)
@@ -56,6 +56,7 @@ class CageWrap(NamedTuple):
     """The sculpt lacks this skin too, but there is so much of it that it keeps its shape."""
     hidden: Mask
     """The pose hides or squashes this skin, so the sculpt says little about its shape in other poses."""
+    eyes: list[EyeSeat]
 
 
 def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, sculpt: Sculpt) -> CageWrap:
@@ -74,21 +75,22 @@ def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, sculpt: Sculpt) -> CageW
     likely = likely_ornaments(registration, rough, parts, groups, samples)
     for _ in range(2):  # Large ornaments that fail have kept the skin from its place, so it is wrapped again.
         tried = likely
-        shaped, points = _coarsely(cage.cage, registration, rough, parts, tried, sculpt)
+        shaped, points, eyes = _coarsely(cage, registration, rough, parts, tried, sculpt)
         covered = graph.grown(graph.exposed(points, parts.skin) & ~graph.exposed(points, ~parts.ornaments | tried))
         free = parts.skin & ~(graph.grown(parts.carried | parts.lips) | hidden | covered | absent)
         points, flattened, unmatched = _closely(shaped, points, free, samples)
         likely = matched_ornaments(shaped, points, parts, groups, tried, samples)
         if areas[tried & ~likely].sum() < _IN_THE_WAY * areas[parts.skin].sum():
             break
-    points = with_round_eyes(rest, points, parts)
+    points = over_ridges(shaped, points, parts.skin & ~(face | absent), parts.skin | likely, parts.flaps, samples)
+    points = with_eyes_seated(graph, with_round_eyes(rest, points, parts), parts, eyes, sculpt)
     sides = 0 * rest[:, 0] if len(stitches) else _JAWS_APART * sculpt.size * _jaw_shares(cage)
     points = carried_inside(rest, points, parts.mouth, parts.skin & ~parts.carried & ~flattened, sides)
     points = _right_way_out(graph, rest, points, ~parts.skin)
     points = registration.symmetric(with_teeth_hidden(graph, points, parts, stitches, sculpt))
     kept = ~parts.ornaments | likely | absent[KDTree(rest[parts.skin]).query(rest)[1]]
     unmatched = absent | (unmatched & graph.exposed(points, parts.skin))
-    return CageWrap(points, skin_matrices, kept, flattened, unmatched, hidden)
+    return CageWrap(points, skin_matrices, kept, flattened, unmatched, hidden, eyes)
 
 
 def _registration(
@@ -113,18 +115,19 @@ def _registration(
 
 
 def _coarsely(
-    cage: Cage, registration: Registration, points: Floats, parts: CageParts, tried: Mask, sculpt: Sculpt
-) -> tuple[Registration, Floats]:
-    """Run the elastic stages with some ornaments, and put the eyes on the sculpt's. Also return how to go on."""
+    cage: SkinnedMesh, registration: Registration, points: Floats, parts: CageParts, tried: Mask, sculpt: Sculpt
+) -> tuple[Registration, Floats, list[EyeSeat]]:
+    """Run the elastic stages with some ornaments, and seat the eyes. Also return how to go on."""
     graph, rest, samples, solid = registration.graph, registration.rest, sculpt.samples, ~parts.ornaments | tried
     registration = replace(registration, visible=graph.exposed(rest, solid) & solid)
     points = registration.run(points, samples, _COARSE)
-    if eyes := eye_landmarks(cage, graph, with_round_eyes(rest, points, parts), parts, sculpt):
-        registration = replace(registration, pinned=(*registration.pinned, *eyes))
+    if eyes := eye_seats(cage, graph, with_round_eyes(rest, points, parts), parts, sculpt):
+        seated = (eye_landmark(eye, rest, points) for eye in eyes)
+        registration = replace(registration, pinned=(*registration.pinned, *seated))
         points = registration.run(points, samples, _COARSE[1:])
     visible = registration.visible | (graph.exposed(points, solid) & (parts.skin | tried))
     registration = replace(registration, visible=visible, pulled=registration.pulled & ~parts.mouth)
-    return registration, registration.run(points, samples, _MIDDLE)
+    return registration, registration.run(points, samples, _MIDDLE), eyes
 
 
 def _closely(registration: Registration, points: Floats, free: Mask, samples: Samples) -> tuple[Floats, Mask, Mask]:

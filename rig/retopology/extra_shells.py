@@ -16,10 +16,9 @@ from beastwright.rig.retopology.quad_graph import QuadGraph
 from beastwright.rig.retopology.rays import Mask
 from beastwright.rig.retopology.registration import Registration, RegistrationStep
 from beastwright.rig.retopology.sculpt import Samples
+from beastwright.rig.retopology.unreached import STANDING, unreached
 
-_STANDING, _TALL = 0.005, 0.014  # A feature starts this far off the skin and reaches this far, in sizes of the sculpt.
-_TALL_BY_WIDTH = 0.4  # A thick one reaches this fraction of its width. Lower ones are left to the normal map.
-_FEWEST_SAMPLES = 12
+_SHEET = 0.004  # A sheet is thinner than this fraction of the sculpt's size.
 _SMALLEST_CELL, _CELLS = 0.007, 1500  # A voxel is this fraction of the size, or larger if it takes over so many faces.
 _STAGES = (
     RegistrationStep(stiffness=0.01, reach=0.03, facing=0.006, sliding=0.5, rounds=3, every=1),
@@ -36,21 +35,24 @@ class Shells(NamedTuple):
     islands: Ints
 
 
-def extra_shells(samples: Samples, skin: Floats, normals: Floats, excused: Mask, size: float) -> Shells | None:
-    """`skin` has points of the wrapped skin. What is nearest to the `excused` ones, as in a mouth, gets no shell."""
-    gaps, nearest = map(np.asarray, KDTree(skin).query(samples.points, eps=0.1))
-    heights = dot(samples.points - skin[nearest], normals[nearest])
-    heights = np.where(heights > 0.5 * gaps, gaps, 0) * ~excused[nearest]
-    standing, spacing = np.flatnonzero(heights > _STANDING * size), np.sqrt(samples.area)
-    pairs = KDTree(samples.points[standing]).query_pairs(2.5 * spacing, output_type="ndarray")
-    features = linked(len(standing), *pairs.T)
-    least = np.clip(_TALL_BY_WIDTH * samples.widths[standing], _TALL * size, 3 * _TALL * size)
-    tall = np.bincount(features, heights[standing] > least, len(standing)) > 2
-    chosen = standing[(tall & (np.bincount(features, minlength=len(standing)) >= _FEWEST_SAMPLES))[features]]
-    if not len(chosen):
+def extra_shells(
+    samples: Samples, skin: Floats, normals: Floats, excused: Mask, flaps: Mask, soles: Mask, size: float
+) -> Shells | None:
+    """`skin` has points of the wrapped skin. What is nearest to the `excused` ones, as in a mouth, gets no shell.
+
+    Nor does a ridge on the `flaps`, or a sheet at the `soles`, which is a scrap of a floor or a base that was cut off.
+    """
+    features = [
+        each.samples
+        for each in unreached(samples, skin, normals, excused, flaps, size)
+        if not each.ridge
+        and not (soles[each.under].mean() > 0.5 and np.median(samples.widths[each.samples]) < _SHEET * size)
+    ]
+    if not features:
         return None
+    chosen, spacing = np.concatenate(features), np.sqrt(samples.area)
     cell = max(_SMALLEST_CELL * size, 1.5 * spacing, float(np.sqrt(len(chosen) * samples.area / _CELLS)))
-    margin = _STANDING * size + cell
+    margin = STANDING * size + cell
     mine = np.isfinite(KDTree(samples.points[chosen]).query(samples.points, distance_upper_bound=margin)[0])
     points, quads = _surface_of(*_voxels(samples, mine, cell), cell)
     graph = QuadGraph(quads, len(points))
@@ -59,7 +61,7 @@ def extra_shells(samples: Samples, skin: Floats, normals: Floats, excused: Mask,
     registration = Registration(graph, points, size, everywhere, everywhere, ones, np.zeros((0, 2), int))
     points = registration.run(points, samples.taking(mine), _STAGES, 0.3 * ones)
     gaps, nearest = map(np.asarray, KDTree(skin).query(points))
-    low = (dot(points - skin[nearest], normals[nearest]) < 0.4 * _STANDING * size) & (gaps < margin)
+    low = (dot(points - skin[nearest], normals[nearest]) < 0.4 * STANDING * size) & (gaps < margin)
     points -= graph.smoothed(0.5 * cell * low[:, None] * normals[nearest], 1)  # Its root is sunk under the skin.
     return Shells(points, quads, *_box_mapped(graph, points))
 

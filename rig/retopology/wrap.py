@@ -3,14 +3,18 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from beastwright.core.skin.mesh import triangulated
+from beastwright.core.anatomy.geometry.primitives import Material
+from beastwright.core.skin.cage.builder import MATERIAL, TINTING
+from beastwright.core.skin.mesh import LIGHT, triangulated
 from beastwright.core.skin.subdivision import subdivide
 from beastwright.core.triangles import quads_of
 from beastwright.core.vectors import Floats, Ints, smoothstep
 from beastwright.rig.retopology.cage_parts import parts_of
 from beastwright.rig.retopology.cage_wrap import CageWrap, wrap_cage
 from beastwright.rig.retopology.extra_shells import Shells, extra_shells
+from beastwright.rig.retopology.eyes import EyeSeat, old_eyes
 from beastwright.rig.retopology.misfits import FAR
+from beastwright.rig.retopology.planting import planted
 from beastwright.rig.retopology.projection import projected, ray_limits, unposed, without_folds
 from beastwright.rig.retopology.quad_graph import QuadGraph, turned
 from beastwright.rig.retopology.rays import RayScene
@@ -21,13 +25,14 @@ from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _NO_SHELLS = Shells(np.zeros((0, 3)), np.zeros((0, 4), int), np.zeros((0, 4, 2)), np.zeros(0, int))
 _ROOTED = 0.006  # An extra shell has the skin's own weights within this fraction of the sculpt's size from it.
+_SOLE = 0.03  # The skin of a sole is within this fraction of it from the floor.
 _MOST_NAMED = 4
 
 
 def wrap(cage: SkinnedMesh, sculpt: Sculpt, skin_matrices: Floats) -> tuple[WrappedShape, tuple[str, ...]]:
     """Return the shape, and notes for the artist."""
     assert cage.cage
-    wrapped = wrap_cage(cage, skin_matrices, sculpt)
+    wrapped, posed = wrap_cage(cage, skin_matrices, sculpt), not np.allclose(skin_matrices, np.eye(4)[:3])
     graph = QuadGraph(cage.cage.quads.quads, len(wrapped.points))
     shells = _shells(cage, wrapped, sculpt) or _NO_SHELLS
     kept, table = np.flatnonzero(wrapped.kept), graph.filled(cage.weights.table().toarray(), wrapped.flattened)
@@ -63,7 +68,7 @@ def wrap(cage: SkinnedMesh, sculpt: Sculpt, skin_matrices: Floats) -> tuple[Wrap
         colours=np.zeros((0, 3)),
         buried=np.zeros(0, int),
     )
-    return _refined(cage, shape, sculpt), _notes(cage, wrapped, shells, sculpt)
+    return _refined(cage, shape, sculpt, wrapped.eyes, posed), _notes(cage, wrapped, shells, sculpt)
 
 
 def _shells(cage: SkinnedMesh, wrapped: CageWrap, sculpt: Sculpt) -> Shells | None:
@@ -73,7 +78,16 @@ def _shells(cage: SkinnedMesh, wrapped: CageWrap, sculpt: Sculpt) -> Shells | No
     normals = QuadGraph(step.quads, len(points)).normals(points)
     kept &= RayScene(points, triangulated(step.quads[kept[step.quads[:, 0]]])).exposure(points, normals) > 0
     excused = step.linear @ (parts.carried | parts.lips | wrapped.hidden) > 0
-    return extra_shells(sculpt.samples, points[kept], normals[kept], excused[kept], sculpt.size)
+    soles = step.linear @ cage.mesh.positions[:, 1] < _SOLE * sculpt.size
+    return extra_shells(
+        sculpt.samples,
+        points[kept],
+        normals[kept],
+        excused[kept],
+        parts.flaps[step.sources][kept],
+        soles[kept],
+        sculpt.size,
+    )
 
 
 def _rooted(shells: Shells, skin: Floats, table: Floats, size: float) -> tuple[Ints, Floats]:
@@ -87,12 +101,13 @@ def _rooted(shells: Shells, skin: Floats, table: Floats, size: float) -> tuple[I
     return nearest, graph.filled(table[nearest], gaps > least[graph.pieces] + _ROOTED * size)
 
 
-def _refined(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt) -> WrappedShape:
-    """Add the first subdivision, on the sculpt and with its colours."""
+def _refined(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt, eyes: list[EyeSeat], posed: bool) -> WrappedShape:
+    """Add the first subdivision, on the sculpt and with its colours. If that was `posed`, stand it on the floor."""
     wrapped = wrapped_skin(cage, shape, None).cage
     assert isinstance(wrapped, WrappedCage)
     level = wrapped.subdivided(1)
-    mesh, blended = level.mesh, Weights(shape.joints, shape.amounts).mixed(level.origins).blend(shape.skin_matrices)
+    weights = Weights(shape.joints, shape.amounts).mixed(level.origins)
+    mesh, blended = level.mesh, weights.blend(shape.skin_matrices)
     graph, free = QuadGraph(quads_of(mesh.faces), len(mesh.positions)), level.linear @ wrapped.free
     points: Floats = turned(blended[..., :3], mesh.positions) + blended[..., 3]
     for _ in range(2):
@@ -101,7 +116,9 @@ def _refined(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt) -> WrappedS
     buried = level.linear @ np.isin(np.arange(len(shape.positions)), shape.hidden) > 0
     if buried.any():
         buried &= graph.grown(~graph.exposed(points, np.ones(graph.count, bool)))
+    buried |= graph.grown(old_eyes(points, eyes))
     shape = shape._replace(finer=finer, buried=np.flatnonzero(buried))
+    shape = planted(cage, shape, weights) if posed else shape
     if not sculpt.coloured:
         return shape
     normals, samples = graph.normals(points), sculpt.samples
@@ -111,7 +128,18 @@ def _refined(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt) -> WrappedS
     colours[found] = sculpt.materials.colours(places)[:, :3]
     colours = graph.filled(colours.astype(float), buried | graph.grown(level.linear @ wrapped.parts.lids > 0))
     own = np.maximum(level.linear @ wrapped.own_colour, smoothstep(1, 2, gaps / (FAR * sculpt.size)))[:, None]
-    return shape._replace(colours=colours + own * (mesh.colours - colours))
+    return shape._replace(colours=colours + own * (level.linear @ _with_irises(wrapped, eyes) - colours))
+
+
+def _with_irises(wrapped: WrappedCage, eyes: list[EyeSeat]) -> Floats:
+    """Return the creature's own colours, with the irises of the sculpt."""
+    table, colours = wrapped.quads.table, wrapped.painted.colours.copy()
+    for eye, spot, _, _ in eyes:
+        if spot.iris is not None:
+            ball = wrapped.shape.kept.searchsorted(eye.ball)
+            iris = ball[table[ball, MATERIAL] == Material.IRIS]
+            colours[iris] = np.outer(wrapped.painted.finish[iris, LIGHT] * (1 - table[iris, TINTING]), spot.iris)
+    return colours
 
 
 def _notes(cage: SkinnedMesh, wrapped: CageWrap, shells: Shells, sculpt: Sculpt) -> tuple[str, ...]:

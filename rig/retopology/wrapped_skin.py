@@ -16,6 +16,7 @@ from beastwright.core.triangles import safe_normals, vertex_normals
 from beastwright.core.vectors import Floats, Ints, smoothstep
 from beastwright.rig.face_skin import FaceSkin
 from beastwright.rig.retopology.cage_parts import CageParts, parts_of
+from beastwright.rig.retopology.lids import corrected, lid_corrections, outer_loops
 from beastwright.rig.retopology.projection import projected, unposed
 from beastwright.rig.retopology.quad_graph import QuadGraph, best_similarity, turned
 from beastwright.rig.retopology.sculpt import Sculpt
@@ -47,7 +48,7 @@ class WrappedShape(NamedTuple):
     colours: Floats
     """These are its linear colours. There are none if the sculpt has none."""
     buried: Ints
-    """These of its vertices are out of sight in the sculpt's pose, so nothing is baked to them."""
+    """These of its vertices are out of sight in the sculpt's pose or lie on its eyes, so nothing is baked to them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,8 +145,10 @@ def _quads(own: Quads, shape: WrappedShape) -> Quads:
 
 
 def _parts(own: CageParts, shape: WrappedShape) -> CageParts:
-    skin, mouth, lips, lids, rims, eyeballs = (np.pad(each[shape.kept], (0, len(shape.roots))) for each in own[:-1])
-    return CageParts(skin, mouth, lips, lids, rims, eyeballs, ())
+    skin, mouth, lips, lids, rims, eyeballs, flaps = (
+        np.pad(each[shape.kept], (0, len(shape.roots))) for each in own[:-1]
+    )
+    return CageParts(skin, mouth, lips, lids, rims, eyeballs, flaps, ())
 
 
 def _face(cage: SkinnedMesh, shape: WrappedShape) -> FaceSkin:
@@ -157,17 +160,24 @@ def _face(cage: SkinnedMesh, shape: WrappedShape) -> FaceSkin:
     graph = QuadGraph(cage.cage.quads.quads, len(rest))
     rotations, scales = graph.similarities(rest, moved, 4)
     local = rotations * scales.clip(0.3, 2)[:, None, None]
-    for eye in parts_of(cage.cage).eyes:
-        local[np.concatenate([eye.ball, eye.lids])] = best_similarity(rest[eye.ball], moved[eye.ball], (0, np.inf))[
-            :, :3
-        ]
+    parts = parts_of(cage.cage)
+    corrections, outer = np.zeros_like(rest), outer_loops(graph, parts)
+    for eye in parts.eyes:
+        move = best_similarity(rest[eye.ball], moved[eye.ball], (0, np.inf))
+        local[np.concatenate([eye.ball, eye.lids])] = move[:, :3]
+        if len(eye.lids):
+            lids = (moved[eye.lids] - move[:, 3]) @ np.linalg.inv(move[:, :3]).T
+            corrections += lid_corrections(cage, eye, lids, outer)
     chains, first = [], 0
     for chain in cage.face.chains:
         own = (cage.face.bones >= first) & (cage.face.bones < first + len(chain.bones))
         move = best_similarity(rest[own], moved[own], (0, np.inf))
         chains.append(replace(chain, joints=chain.joints @ move[:, :3].T + move[:, 3]))
         first += len(chain.bones)
-    morphs = tuple(morph.turned(local, None).taking(shape.kept, len(rest)) for morph in cage.face.morphs)
+    morphs = tuple(
+        corrected(cage, morph, corrections).turned(local, None).taking(shape.kept, len(rest))
+        for morph in cage.face.morphs
+    )
     return FaceSkin(
         morphs, tuple(chains), np.pad(cage.face.bones[shape.kept], (0, len(shape.roots)), constant_values=-1)
     )

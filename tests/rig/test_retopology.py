@@ -18,7 +18,7 @@ from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.materials import PBR, Materials, TextureImage, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.core.mesh_asset.serialisation import pack
-from beastwright.core.skin.mesh import sample_surface
+from beastwright.core.skin.mesh import sample_surface, triangulated
 from beastwright.core.skin.union import fuse
 from beastwright.core.triangles import vertex_normals
 from beastwright.core.vectors import cross, dot, length, unit
@@ -27,9 +27,15 @@ from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export import write_export
 from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.retopology import retopology
+from beastwright.rig.retopology.cage_parts import parts_of
+from beastwright.rig.retopology.extra_shells import extra_shells
+from beastwright.rig.retopology.eyes import eye_seats, old_eyes, with_eyes_seated
+from beastwright.rig.retopology.planting import planted
+from beastwright.rig.retopology.quad_graph import QuadGraph
 from beastwright.rig.retopology.rays import RayScene
-from beastwright.rig.retopology.sculpt import Sculpt
+from beastwright.rig.retopology.sculpt import Samples, Sculpt
 from beastwright.rig.retopology.sculpt_materials import SculptMaterials, SurfacePoints
+from beastwright.rig.skin_weights import Weights
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import stylised
 from tests.support.readers import Glb, khronos_problems
@@ -175,6 +181,59 @@ def test_a_stored_wrap_is_opened_without_wrapping_unless_the_mesh_has_moved(bind
         retopology.open_retopology(opened.retopology.packed(), WOLF.genome, opened.sculpted.moved(1.01 * np.eye(4)[:3]))
     with pytest.raises(PoolError, match="damaged"):
         retopology.open_retopology(pack({}, {}), WOLF.genome, sculpt)
+
+
+@pytest.mark.slow
+def test_soles_that_a_pose_has_sunk_stand_on_the_floor_and_still_lead_to_the_sculpt(binding):
+    cage, shape = binding.retopology.cage, binding.retopology.shape
+    sunk, weights = shape.positions - (0, 0.01 * binding.sculpted.size, 0), Weights(shape.joints, shape.amounts)
+    stood = planted(cage, shape._replace(positions=sunk, finer=sunk), weights)
+    assert stood.finer[:, 1].min() == pytest.approx(0, abs=1e-4)
+    assert stood.positions[:, 1].min() == pytest.approx(0, abs=1e-4)
+    before, after = weights.deform(sunk, shape.skin_matrices), weights.deform(stood.finer, stood.skin_matrices)
+    assert np.allclose(before, after, atol=1e-6)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pair", [True, False])
+def test_eyes_lie_flush_with_the_size_and_iris_of_a_painted_pair_and_never_share_one_spot(binding, pair, monkeypatch):
+    monkeypatch.setattr("beastwright.rig.retopology.sculpt._SAMPLES", 6000)
+    cage, blue = binding.retopology.cage, (0.02, 0.1, 0.7)
+    parts, rest = parts_of(cage.cage), cage.mesh.positions
+    graph, own = QuadGraph(cage.cage.quads.quads, len(rest)), np.ptp(rest[parts.eyes[0].ball], axis=0).max() / 2
+    centres = np.array([rest[eye.ball].mean(axis=0) for eye in parts.eyes])
+    near = parts.skin & (length(rest - centres.mean(axis=0)) < 8 * own)
+    eyeless = graph.filled(rest, graph.grown(parts.lids))
+    points, faces = trimesh.remesh.subdivide(eyeless, triangulated(graph.quads[near[graph.quads].all(axis=1)]))
+    points, faces = trimesh.remesh.subdivide(points, faces)
+    spots = [eyeless[eye.lids].mean(axis=0) for eye in parts.eyes]
+    spots = points[KDTree(points).query(spots if pair else [centres.mean(axis=0) + np.array([0, own, own])])[1]]
+    painted = KDTree(spots).query(points)[0] < 0.7 * own
+    target = Sculpt(asset_of(points, faces, colours=np.where(painted[:, None], blue, 0.5)))
+
+    seats = eye_seats(cage, graph, rest, parts, target)
+    seated = with_eyes_seated(graph, rest, parts, seats, target)
+    assert length(seats[0].spot.point - seats[1].spot.point) > 0.7 * length(centres[0] - centres[1])
+    for eye, spot, _, _ in seats:
+        ball = seated[eye.ball]
+        assert 0 < ((ball - spot.point) @ spot.normal).max() < 0.25 * spot.radius
+        assert ((seated[eye.lids] - spot.point) @ spot.normal).max() < 0.4 * own
+        if pair:
+            assert np.ptp(ball, axis=0).max() / 2 == pytest.approx(0.7 * own, rel=0.15)
+            assert np.allclose(spot.iris, blue, atol=0.01)
+            assert old_eyes(points[painted], seats).all()
+        else:
+            assert spot.iris is None
+
+
+@pytest.mark.parametrize(("place", "kept"), [("back", True), ("sole", False), ("wing", False)])
+def test_a_low_sheet_becomes_a_shell_except_at_a_sole_or_on_a_wing(place, kept):
+    skin = np.mgrid[-0.03:0.03:0.004, 0:1, -0.02:0.08:0.004].reshape(3, -1).T
+    sheet = np.mgrid[0:1, 0:0.025:0.003, 0:0.06:0.003].reshape(3, -1).T.repeat(2, axis=0)
+    sides = np.tile([[1.0, 0, 0], [-1, 0, 0]], (len(sheet) // 2, 1))
+    samples = Samples(sheet, sides, 0 * sheet, np.zeros(len(sheet)), 0.003**2)
+    masks = (np.full(len(skin), place == name) for name in ("mouth", "wing", "sole"))
+    assert (extra_shells(samples, skin, np.tile([0, 1.0, 0], (len(skin), 1)), *masks, 1.0) is not None) == kept
 
 
 def test_samples_face_outward_however_it_is_wound_and_leave_out_buried_pieces():
