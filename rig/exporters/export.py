@@ -63,8 +63,8 @@ def write_export(
     if options.static:
         levels = [(each, _posed_asset(asset, each, held)) for each, asset in levels]
     else:
+        morphs = partial(_morph_weights, *levels[0])  # A rig with fewer joints no longer has the face.
         levels, fitted, notes = _rigged(levels, options, _helped(levels, options, as_imported))
-        morphs = partial(_morph_weights, *levels[0])
         sampled_clips = (
             clip._replace(name=written[clip.name], world_pose=fitted(pose)._replace(morphs=morphs(pose)))
             for clip in export_clips.sample_all()

@@ -185,6 +185,7 @@ class Artist:
                 "--out",
                 self.named("creature"),
             ],
+            "addon": ["addon", "--out", self.named("zip")],
             "serve": ["serve", "a.pool", "--brief", "A wolf", "--count", 4, "--port", 0, "--jobs", 1],
             "pool ratings": ["pool", "ratings", "a.pool", "--out", self.named("csv")],
         }
@@ -200,7 +201,7 @@ def run(words):
 
 
 ACTIONS = [name for name in vars(Artist) if name.startswith("do_")]
-SLOW = {1: ["sheet", "film", "stage"], 2: ["serve", "pool ratings", "concept"], 3: ["lineup", "fit", "picture"]}
+SLOW = {1: ["sheet", "film", "stage", "addon"], 2: ["serve", "pool ratings", "concept"], 3: ["lineup", "fit", "picture"]}
 
 
 def test_the_artist_knows_every_command_that_writes():

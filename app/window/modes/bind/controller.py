@@ -12,9 +12,9 @@ from beastwright.app.tasks import mesh_binding
 from beastwright.app.tasks.mesh_binding import BindResult, JointMove
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.bind.bind_request import BindRequest
-from beastwright.app.window.modes.bind.clip_preview import ClipPreview
 from beastwright.app.window.modes.bind.joint_queue import JointQueue
 from beastwright.app.window.modes.bind.pages import BindPage
+from beastwright.app.window.modes.bind.trial_pose import TrialPose
 from beastwright.app.window.services.background_job import Job
 from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
@@ -44,7 +44,7 @@ class BindController(QObject):
         self.result: BindResult | None = None
         self.page = BindPage.PLACEMENT
         self.brush, self.painting = WeightBrush(), False
-        self.preview, self.joint_queue = ClipPreview(view), JointQueue(self, context)
+        self.preview, self.joint_queue = TrialPose(view), JointQueue(self, context)
         self._weights: Weights | None = None
         self._generated_model: RenderModel | None = None
         self._job: Job | None = None

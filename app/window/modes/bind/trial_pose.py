@@ -12,7 +12,7 @@ from beastwright.viewer.widgets.joint_viewport import JointViewport
 _TICK_MS, _LONGEST_STEP_MS = 16, 200
 
 
-class ClipPreview(QObject):
+class TrialPose(QObject):
     changed = Signal()
     advanced = Signal()
 
