@@ -100,7 +100,7 @@ def _painted(sculpt: Sculpt, spot: SculptEye) -> SculptEye | None:
 
 def _iris(colours: Floats) -> Floats:
     vivid = length(colours[:, 1:]) > _VIVID
-    return linear_rgb(np.median(colours[vivid] if vivid.mean() > _IRIS_SHARE else colours, axis=0)[None])[0]
+    return linear_rgb(np.median(colours[vivid] if vivid.mean() > _IRIS_SHARE else colours, axis=0)[None]).ravel()
 
 
 def _spottiness(colours: Floats, normals: Floats, covered: Floats, radius: float) -> Floats:

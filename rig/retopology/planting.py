@@ -30,5 +30,11 @@ def planted(cage: SkinnedMesh, shape: WrappedShape, finer_weights: Weights) -> W
     positions: Floats = unposed(
         weights.deform(shape.positions, shape.skin_matrices), shape.positions, weights.blend(matrices)
     )
-    positions[:, 1] = positions[:, 1].clip(min(float(finer[:, 1].min()), 0))
-    return shape._replace(positions=positions, finer=finer, skin_matrices=matrices)
+    stood = shape._replace(positions=positions, finer=finer, skin_matrices=matrices)
+    return above(stood, min(float(finer[:, 1].min()), 0))
+
+
+def above(shape: WrappedShape, height: float) -> WrappedShape:
+    """Lift the vertices that are under a height to it."""
+    least = np.array([-np.inf, height, -np.inf])
+    return shape._replace(positions=np.maximum(shape.positions, least), finer=np.maximum(shape.finer, least))

@@ -83,7 +83,7 @@ def over_ridges(
         shifts, known = np.zeros_like(points), near | ~graph.grown(near, 3) | ~free
         for vertices, places in crests:
             shifts[vertices] = places - points[vertices]
-        drawn = points + graph.smoothed(graph.filled(shifts, ~known), 1)
+        drawn: Floats = points + graph.smoothed(graph.filled(shifts, ~known), 1)
         drawn = replace(registration, visible=visible).run(drawn, samples, _OVER_RIDGES, shares)
         points = points + shares[:, None] * (drawn - points)
     return points

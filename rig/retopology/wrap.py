@@ -14,10 +14,10 @@ from beastwright.rig.retopology.cage_wrap import CageWrap, wrap_cage
 from beastwright.rig.retopology.extra_shells import Shells, extra_shells
 from beastwright.rig.retopology.eyes import EyeSeat, old_eyes
 from beastwright.rig.retopology.misfits import FAR
-from beastwright.rig.retopology.planting import planted
+from beastwright.rig.retopology.planting import above, planted
 from beastwright.rig.retopology.projection import projected, ray_limits, unposed, without_folds
 from beastwright.rig.retopology.quad_graph import QuadGraph, turned
-from beastwright.rig.retopology.rays import RayScene
+from beastwright.rig.retopology.rays import Mask, RayScene
 from beastwright.rig.retopology.sculpt import Sculpt
 from beastwright.rig.retopology.wrapped_skin import WrappedCage, WrappedShape, wrapped_skin
 from beastwright.rig.skin_weights import Weights, strongest
@@ -26,6 +26,7 @@ from beastwright.rig.skinned_mesh import SkinnedMesh
 _NO_SHELLS = Shells(np.zeros((0, 3)), np.zeros((0, 4), int), np.zeros((0, 4, 2)), np.zeros(0, int))
 _ROOTED = 0.006  # An extra shell has the skin's own weights within this fraction of the sculpt's size from it.
 _SOLE = 0.03  # The skin of a sole is within this fraction of it from the floor.
+_ROOT_SMOOTHINGS = 10
 _MOST_NAMED = 4
 
 
@@ -112,13 +113,18 @@ def _refined(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt, eyes: list[
     points: Floats = turned(blended[..., :3], mesh.positions) + blended[..., 3]
     for _ in range(2):
         points = without_folds(graph, projected(graph, points, free, sculpt), free > 0.5)
-    finer = without_folds(graph, unposed(points, mesh.positions, blended), free > 0.5)
+    finer = unposed(points, mesh.positions, blended)
+    if posed:
+        finer = _smoothed_at_roots(
+            graph, finer, level.linear @ wrapped.parts.flaps, ~(level.linear @ wrapped.parts.carried > 0)
+        )
+    finer = without_folds(graph, finer, free > 0.5)
     buried = level.linear @ np.isin(np.arange(len(shape.positions)), shape.hidden) > 0
     if buried.any():
         buried &= graph.grown(~graph.exposed(points, np.ones(graph.count, bool)))
     buried |= graph.grown(old_eyes(points, eyes))
     shape = shape._replace(finer=finer, buried=np.flatnonzero(buried))
-    shape = planted(cage, shape, weights) if posed else shape
+    shape = planted(cage, shape, weights) if posed else above(shape, min(float(sculpt.asset.bounds[0, 1]), 0))
     if not sculpt.coloured:
         return shape
     normals, samples = graph.normals(points), sculpt.samples
@@ -129,6 +135,15 @@ def _refined(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt, eyes: list[
     colours = graph.filled(colours.astype(float), buried | graph.grown(level.linear @ wrapped.parts.lids > 0))
     own = np.maximum(level.linear @ wrapped.own_colour, smoothstep(1, 2, gaps / (FAR * sculpt.size)))[:, None]
     return shape._replace(colours=colours + own * (level.linear @ _with_irises(wrapped, eyes) - colours))
+
+
+def _smoothed_at_roots(graph: QuadGraph, points: Floats, flaps: Floats, movable: Mask) -> Floats:
+    """A wing or an ear crumples the skin at its root as it turns back from the sculpt's pose."""
+    blurred = graph.smoothed(flaps, 2 * _ROOT_SMOOTHINGS)
+    shares = movable * smoothstep(0.02, 0.15, blurred) * smoothstep(1, 0.93, blurred)
+    for _ in range(_ROOT_SMOOTHINGS):
+        points = points + shares[:, None] * (graph.smoothed(points, 1) - points)
+    return points
 
 
 def _with_irises(wrapped: WrappedCage, eyes: list[EyeSeat]) -> Floats:
