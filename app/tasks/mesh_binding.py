@@ -11,7 +11,8 @@ from beastwright.core.creature import Creature
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.core.vectors import Floats, Ints
+from beastwright.core.vectors import Ints
+from beastwright.rig.binding.joint_handles import JointMove
 
 if TYPE_CHECKING:
     from beastwright.core.scenery.piece import PieceSummary
@@ -44,13 +45,6 @@ class BindResult(NamedTuple):
     """This many painted vertices of the replaced mesh could not pass their weights on."""
     new_pose: Pose | None = None
     """Once joints have moved, this pose gives the sculpt's shape."""
-
-
-class JointMove(NamedTuple):
-    joint: int
-    goal: Floats
-    """It is in metres, on the mesh as it was sculpted."""
-    mirror: bool
 
 
 class BindConsent(NamedTuple):
@@ -101,16 +95,10 @@ def bind_again(creature: Creature, bound: PackedBinding, import_options: ImportO
 
 
 def move_joints(genome: Genome, bound: PackedBinding, moves: Sequence[JointMove | None]) -> BindResult:
-    """A move that is None puts every joint back where the creature's other genes put it. A skin is wrapped once."""
     from beastwright.rig.binding.binding import open_bound
-    from beastwright.rig.binding.joint_edits import with_joint_at, with_joints_reset
+    from beastwright.rig.binding.joint_edits import with_joints_moved
 
-    binding, pose = open_bound(bound, genome, retopology=False), None
-    import_options = binding.import_options
-    binding = replace(binding, import_options=replace(import_options, retopologise=False))
-    for move in moves:
-        genome, binding, pose = with_joint_at(binding, genome, *move) if move else with_joints_reset(binding, genome)
-    binding = replace(binding, import_options=import_options).wrapped(genome)
+    genome, binding, pose = with_joints_moved(open_bound(bound, genome, retopology=False), genome, moves)
     return _bind_result(genome, binding, binding.packed(bound.asset))._replace(new_pose=pose)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from threading import Event
 from typing import Any, TypeVar
 
 from numpy.random import Generator
@@ -28,6 +29,7 @@ from beastwright.rig.export_options import Geometry
 
 T = TypeVar("T")
 PAGE = 25
+_POLL_SECONDS = 0.05
 _LARGE_BYTES = 8 * 2**20
 
 
@@ -56,6 +58,9 @@ class AppContext(QObject):
         self.generations = GenerationRunner(self.jobs, self.scheduler, lambda: self.document, self.run_edit)
         self.generations.expected.connect(self._prefetch)
         self.geometry: Geometry = "mesh"
+        self.edits_stored = Event()
+        """It is clear while an edit is on show that a worker is still working out."""
+        self.edits_stored.set()
         self.rng = rng
         self._lock: PoolLock | None = None
         self._revision = 0
@@ -65,6 +70,7 @@ class AppContext(QObject):
         path = path.resolve()
         if self._lock and path == self.document.pool.path:
             return
+        self.finish_edits()
         with ExitStack() as undo:
             if create and not path.exists():
                 Pool(path, create=True).close()
@@ -94,6 +100,18 @@ class AppContext(QObject):
             )
         elif not self.document.generations:
             self.generations.roll(undoable=False)
+
+    def finish_edits(self) -> None:
+        """Waits until every edit on show has been stored, unless the artist cancels that."""
+
+        def wait(cancelled: Callable[[], bool]) -> bool:
+            while not cancelled():
+                if self.edits_stored.wait(_POLL_SECONDS):
+                    return True
+            return False
+
+        if not self.edits_stored.is_set():
+            run_modally("Storing your last edits…", wait)
 
     def close(self) -> None:
         self._close_pool()

@@ -119,6 +119,7 @@ class CreatureActions:
     def export(self, mode: Mode, kind: str | None = None) -> None:
         """The dialog opens on the format `kind`, or else on the last one used."""
         context, document = self._context, self._context.document
+        context.finish_edits()
         if not (scopes := self._selection.export_scopes(document)):
             context.announced.emit("There is nothing to export. Press R to roll some creatures.")
             return

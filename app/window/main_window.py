@@ -193,6 +193,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self._layout.save()
         finish_typing()
+        self.context.finish_edits()
         self.tool_windows.close()
         self.central_view.stop()
         self.view_settings.save()

@@ -4,6 +4,7 @@ The genome takes the move as joint offsets. In a posed mesh the bones must have 
 feet must stay on the floor in the bind pose, so the pose takes what the offsets cannot.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +19,12 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.vectors import MIRROR, Floats, length
 from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.binding.binding import Binding, bind_as_placed
-from beastwright.rig.binding.joint_handles import JointHandles
-from beastwright.rig.binding.sculpt_pose import SculptPose
+from beastwright.rig.binding.joint_handles import JointHandles, JointMove
 from beastwright.rig.fitting.pose_values import values_of
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, swing
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.skeleton import Skeleton, WorldPose
-from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
+from beastwright.rig.skinned_mesh import build_skinned_mesh
 
 _CARRIERS = (ChainType.SPINE, ChainType.HEAD)  # The pose cannot bend these sideways without moving what they carry.
 _HOLD = 0.1  # A joint's place in the bind pose counts this much against a bone's length.
@@ -38,32 +38,27 @@ class JointEdit(NamedTuple):
     """This pose of the new rig gives the sculpt's shape. A mesh in the bind pose needs none."""
 
 
-def with_joint_at(binding: Binding, genome: Genome, joint: int, goal: Floats, mirror: bool) -> JointEdit:
-    """`goal` is in metres, on the mesh as it was sculpted."""
-    skeleton, pose = binding.skeleton, binding.pose
-    handles = JointHandles.of(skeleton, pose and pose.world_pose)
-    joint = int(handles.leaders[joint])
-    positions = handles.dragged(joint, goal, mirror)
-    usual = build_rigged_body(Genome(genome.root)).skeleton.positions
-    places = _bind_places(binding.body, handles, usual, joint, positions, mirror) if pose else positions
-    offsets = dict(zip(skeleton.names, ((places - usual) / true_size(genome.root)).tolist(), strict=True))
-    genome = Genome(genome.root, joint_offsets(offsets))
-    guide = build_skinned_mesh(genome)
-    pose = pose and pose._replace(world_pose=_aimed(guide.body, guide.skeleton, pose.world_pose, positions))
-    return _rebound(binding, genome, guide, pose)
-
-
-def with_joints_reset(binding: Binding, genome: Genome) -> JointEdit:
-    genome, pose = Genome(genome.root), binding.pose
-    guide = build_skinned_mesh(genome)
-    pose = pose and pose.reset(guide.skeleton)
-    return _rebound(binding, genome, guide, pose)
-
-
-def _rebound(old: Binding, genome: Genome, guide: SkinnedMesh, pose: SculptPose | None) -> JointEdit:
-    binding = bind_as_placed(guide, old.scenery, old.import_options, old.placement, old.gap, pose, old.paint)
-    rig = RiggedBody(guide.body).control_rig
-    return JointEdit(genome, binding.wrapped(genome), pose and to_pose(rig, values_of(rig, pose.world_pose)))
+def with_joints_moved(binding: Binding, genome: Genome, moves: Iterable[JointMove | None]) -> JointEdit:
+    """The mesh is bound once, after all the moves. One that is None puts every joint back where the genes put it."""
+    rigged, pose = RiggedBody(binding.body), binding.pose
+    unmoved = build_rigged_body(Genome(genome.root))
+    for move in moves:
+        if move is None:
+            genome, rigged, pose = Genome(genome.root), unmoved, pose and pose.reset(unmoved.skeleton)
+            continue
+        handles, usual = JointHandles.of(rigged.skeleton, pose and pose.world_pose), unmoved.skeleton.positions
+        joint = int(handles.leaders[move.joint])
+        positions = handles.dragged(joint, move.goal, move.mirror)
+        places = _bind_places(rigged.body, handles, usual, joint, positions, move.mirror) if pose else positions
+        offsets = dict(zip(rigged.skeleton.names, ((places - usual) / true_size(genome.root)).tolist(), strict=True))
+        genome = Genome(genome.root, joint_offsets(offsets))
+        rigged = build_rigged_body(genome)
+        pose = pose and pose._replace(world_pose=_aimed(rigged.body, rigged.skeleton, pose.world_pose, positions))
+    guide, rig = build_skinned_mesh(genome), rigged.control_rig
+    bound = bind_as_placed(
+        guide, binding.scenery, binding.import_options, binding.placement, binding.gap, pose, binding.paint
+    )
+    return JointEdit(genome, bound.wrapped(genome), pose and to_pose(rig, values_of(rig, pose.world_pose)))
 
 
 def _bind_places(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,13 @@ from beastwright.rig.quaternions import IDENTITY, from_rotvec, inverse, matrices
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _TOGETHER = 1e-3  # Joints within this fraction of the skeleton's size are one handle.
+
+
+class JointMove(NamedTuple):
+    joint: int
+    goal: Floats
+    """It is in metres, on the mesh as it was sculpted."""
+    mirror: bool
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ def artist(qtbot, workers):
     artist.quit()
 
 
-def test_joints_are_dragged_cancelled_queued_undone_and_kept_on_leaving(artist):
+def test_joints_are_dragged_cancelled_queued_undone_and_kept_on_quitting(artist):
     artist.click(0)
     artist.press("G")
     mode, ended = artist.central_view.modes["bind"], []
@@ -93,7 +93,10 @@ def test_joints_are_dragged_cancelled_queued_undone_and_kept_on_leaving(artist):
     goals = before[[elbow, tail]] + np.array([0, 0.03, 0])
     for joint, goal in zip((elbow, tail), goals, strict=True):
         view.joint_dropped.emit(joint, goal)
-    artist.press("Esc")
+    qtbot.keySequence(artist.window.windowHandle(), "Esc")
+    assert artist.central_view.mode is not mode and not artist.window.context.edits_stored.is_set()
+    artist.quit()
+    artist.start(Path("a.pool"))
     stored = artist.document.pool.creature(1)
     posed = world_pose_of(build_rigged_body(stored.genome).body, stored.animation.poses["Sculpt"]).positions
-    assert artist.central_view.mode is not mode and np.allclose(posed[[elbow, tail]], goals, atol=0.01)
+    assert np.allclose(posed[[elbow, tail]], goals, atol=0.01)

@@ -20,7 +20,8 @@ from beastwright.core.vectors import dot, length
 from beastwright.rig.binding import weight_transfer
 from beastwright.rig.binding.binding import bind, open_bound
 from beastwright.rig.binding.hole_filling import rims
-from beastwright.rig.binding.joint_edits import with_joint_at, with_joints_reset
+from beastwright.rig.binding.joint_edits import with_joints_moved
+from beastwright.rig.binding.joint_handles import JointMove
 from beastwright.rig.binding.painted_weights import pack_paint, painted
 from beastwright.rig.binding.patches import patch
 from beastwright.rig.binding.skin_matching import with_jaws_widened
@@ -143,7 +144,7 @@ def test_a_dragged_joint_moves_alone_and_stays_moved_in_files_and_edits(standing
     before, names = standing.skeleton.positions, standing.skeleton.names
     knee, twin = names.index("leg1_shin_L"), names.index("leg1_shin_R")
     shift = np.array([0.01, 0.04, -0.02]) * SIZE
-    genome, binding, pose = with_joint_at(standing, WOLF.genome, knee, before[knee] + shift, mirror=True)
+    genome, binding, pose = with_joints_moved(standing, WOLF.genome, [JointMove(knee, before[knee] + shift, True)])
     wanted = before.copy()
     wanted[[knee, twin]] += shift * [[1, 1, 1], [-1, 1, 1]]
     assert pose is None and binding.body.symmetric and binding.skeleton.positions == pytest.approx(wanted, abs=1e-4)
@@ -166,7 +167,7 @@ def test_in_a_posed_mesh_the_new_sculpt_pose_has_the_joint_where_it_was_dropped(
     binding = lying[1]
     joint, before = binding.skeleton.names.index(name), binding.pose.world_pose.positions
     goal = before[joint] + np.array([0.01, 0.025, 0.01]) * SIZE
-    genome, moved, pose = with_joint_at(binding, WOLF.genome, joint, goal, mirror=name.endswith("_L"))
+    genome, moved, pose = with_joints_moved(binding, WOLF.genome, [JointMove(joint, goal, name.endswith("_L"))])
     after = world_pose_of(moved.body, pose).positions
     others = (length(before - before[joint]) > 1e-3) & ~np.char.startswith(binding.skeleton.names, "root")
     others[binding.skeleton.twins[joint]] = False
@@ -176,7 +177,7 @@ def test_in_a_posed_mesh_the_new_sculpt_pose_has_the_joint_where_it_was_dropped(
     )
     assert moved.placed.bounds[0, 1] == pytest.approx(0, abs=0.004 * SIZE)
     if name == "head":
-        genome, reset, _ = with_joints_reset(moved, genome)
+        genome, reset, _ = with_joints_moved(moved, genome, [None])
         assert genome == WOLF.genome and reset.pose.world_pose.positions == pytest.approx(before)
 
 

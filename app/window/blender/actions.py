@@ -28,6 +28,7 @@ class BlenderActions:
         if program is None:
             return
         context, geometry = self._context, self._context.shown_geometry
+        context.finish_edits()
         creature = context.creature(entry.id, geometry == "mesh")
 
         def start(arguments: list[str]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app.tasks import mesh_binding
-from beastwright.app.tasks.mesh_binding import BindResult, JointMove
+from beastwright.app.tasks.mesh_binding import BindResult
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.bind.bind_request import BindRequest
 from beastwright.app.window.modes.bind.joint_queue import JointQueue
@@ -23,7 +23,7 @@ from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.binding.brush_settings import BrushTool, WeightBrush
-from beastwright.rig.binding.joint_handles import JointHandles
+from beastwright.rig.binding.joint_handles import JointHandles, JointMove
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.joint_viewport import JointViewport
 

@@ -7,10 +7,11 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beastwright.app.tasks import mesh_binding
-from beastwright.app.tasks.mesh_binding import BindResult, JointMove
+from beastwright.app.tasks.mesh_binding import BindResult
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.services.background_job import Job
 from beastwright.core.creature import Creature
+from beastwright.rig.binding.joint_handles import JointMove
 from beastwright.rig.fitting.match import SCULPT_POSE
 
 
@@ -37,6 +38,7 @@ class JointQueue(QObject):
 
     def add(self, creature: int, move: JointMove | None) -> None:
         self._moves.setdefault(creature, []).append(move)
+        self._context.edits_stored.clear()
         if creature not in self._jobs:
             self._start(creature)
         self.changed.emit()
@@ -84,6 +86,8 @@ class JointQueue(QObject):
     def _forget(self, creature: int) -> None:
         self._moves.pop(creature, None)
         self._jobs.pop(creature, None)
+        if not self._moves:
+            self._context.edits_stored.set()
 
     def _drop_stopped(self) -> None:
         """The moves of a job that has failed or been cancelled are dropped."""
