@@ -20,7 +20,8 @@ _FAINTEST = 0.05
 _SURROUNDS = 2.2, 3.2, 4.5, 6.5  # The skin round a painted eye is sought at these many of the spot's radii.
 _ALIKE, _COMMON = 0.09, 0.2  # A colour is skin if it is this near, in OKLab, to this fraction of that skin.
 _PUPIL = 4  # A pupil of this many pixels' radius is part of the eye, though it has the skin's colour.
-_VIVID, _IRIS_SHARE = 0.05, 0.15  # An iris has this chroma, if this fraction of the eye has.
+_VIVID, _IRIS_SHARE = 0.05, 0.05  # An iris has this chroma, if this fraction of the eye has.
+_ROUND_IRIS = 1.3  # An eye is at most this many times as wide as such an iris.
 
 
 class SculptEye(NamedTuple):
@@ -79,7 +80,7 @@ def _painted(sculpt: Sculpt, spot: SculptEye) -> SculptEye | None:
     reach = _SURROUNDS[-1] * spot.radius
     found, points, normals, colours = _view(sculpt, spot.point, spot.normal, reach, reach / 2)
     across = points - spot.point - np.outer((points - spot.point) @ spot.normal, spot.normal)
-    radii = length(across) / spot.radius
+    radii, eye = length(across) / spot.radius, np.zeros_like(found)
     for surround in _SURROUNDS:
         ring = found & (radii > 0.92 * surround) & (radii < surround)
         if not ring.any():
@@ -88,19 +89,31 @@ def _painted(sculpt: Sculpt, spot: SculptEye) -> SculptEye | None:
         odd = found & (radii < surround) & ((length(colours[:, None] - skin) < _ALIKE).mean(axis=1) < _COMMON)
         patches = ndimage.binary_fill_holes(ndimage.binary_closing(_picture(odd)[..., 0], iterations=_PUPIL))
         labels = ndimage.label(ndimage.binary_opening(patches, iterations=2))[0].ravel()
-        eye = (labels > 0) & (labels == np.bincount(labels, (labels > 0) & (radii < 1)).argmax())
-        if eye[radii < 1].mean() > 0.3 and not (eye & ring).any():
-            middle = np.flatnonzero(eye)[length(across[eye] - across[eye].mean(axis=0)).argmin()]
-            half_height, half_width = 2 * np.sqrt(np.linalg.eigvalsh(np.cov(across[eye].T))[1:])
-            inner = eye & (length(across - across[middle]) < half_height)
-            normal = unit(normals[found & (length(across - across[middle]) < 1.5 * half_width)].sum(axis=0))
-            return SculptEye(points[middle], normal, half_width, half_height / half_width, _iris(colours[inner]))
-    return None
+        patch = (labels > 0) & (labels == np.bincount(labels, (labels > 0) & (radii < 1)).argmax())
+        whole, added = patch[radii < 1].mean() > 0.3 and not (patch & ring).any(), patch & ~eye
+        if whole and not eye.any():
+            eye = patch
+        elif whole and added.sum() > eye.sum() and np.median(colours[added, 0]) > np.median(skin[:, 0]):
+            eye = patch  # The smaller patch was the pupil, and this is the white round it.
+    if not eye.any():
+        return None
+    half_height, half_width = _half_extents(across[eye])
+    inner = eye & (length(across - across[eye].mean(axis=0)) < half_height)
+    iris = inner & (length(colours[:, 1:]) > _VIVID)
+    vivid = iris.sum() > max(_IRIS_SHARE * inner.sum(), 3)
+    middle = length(across - across[eye].mean(axis=0)).argmin()
+    radius = half_width
+    if vivid and _ROUND_IRIS * _half_extents(across[iris])[1] < half_width:  # The patch includes a dark socket.
+        middle = length(across - across[iris].mean(axis=0)).argmin()
+        radius = max(_ROUND_IRIS * _half_extents(across[iris])[1], half_width / 2)
+    normal = unit(normals[found & (length(across - across[middle]) < 1.5 * half_width)].sum(axis=0))
+    colour = linear_rgb(np.median(colours[iris if vivid else inner], axis=0)[None]).ravel()
+    return SculptEye(points[middle], normal, radius, half_height / half_width, colour)
 
 
-def _iris(colours: Floats) -> Floats:
-    vivid = length(colours[:, 1:]) > _VIVID
-    return linear_rgb(np.median(colours[vivid] if vivid.mean() > _IRIS_SHARE else colours, axis=0)[None]).ravel()
+def _half_extents(points: Floats) -> Floats:
+    """Return the shorter and the longer radius of the ellipse that some points of a plane fill."""
+    return np.asarray(2 * np.sqrt(np.linalg.eigvalsh(np.cov(points.T))[1:].clip(0)))
 
 
 def _spottiness(colours: Floats, normals: Floats, covered: Floats, radius: float) -> Floats:

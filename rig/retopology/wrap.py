@@ -140,7 +140,7 @@ def _refined(cage: SkinnedMesh, shape: WrappedShape, sculpt: Sculpt, eyes: list[
 def _smoothed_at_roots(graph: QuadGraph, points: Floats, flaps: Floats, movable: Mask) -> Floats:
     """A wing or an ear crumples the skin at its root as it turns back from the sculpt's pose."""
     blurred = graph.smoothed(flaps, 2 * _ROOT_SMOOTHINGS)
-    shares = movable * smoothstep(0.02, 0.15, blurred) * smoothstep(1, 0.93, blurred)
+    shares = movable * smoothstep(0.02, 0.15, blurred) * smoothstep(0.85, 0.55, blurred)
     for _ in range(_ROOT_SMOOTHINGS):
         points = points + shares[:, None] * (graph.smoothed(points, 1) - points)
     return points
