@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from beastwright.core.anatomy.body import ChainType
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.triangles import gather
 from beastwright.core.vectors import Floats, Ints, dot
@@ -20,13 +19,13 @@ from beastwright.rig.binding.limb_contacts import spreading
 from beastwright.rig.binding.patches import Patches, patch, stacked
 from beastwright.rig.binding.webs import find_webs, patched, patched_order, patched_sources
 from beastwright.rig.binding.weight_transfer import SolvedCopy, weights_in_pose
+from beastwright.rig.planting import sole_drops
 from beastwright.rig.quaternions import from_rotvec, inverse, matrices, multiply, rotate, swing
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skin_weights import Weights, heat_solver, laplacian
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _RELAXING = 0.03  # The solve smooths over this fraction of the creature's size.
-_MOST_PLANTING = 0.25  # A foot is moved to the floor by at most this fraction of its hip's height.
 _STORED = {
     "unposed": "<f4", "webs": "<u4", "patch_rim": "<u4", "patch_inner": "<f4", "patch_faces": "<u4",
     "patch_sources": "<u4",
@@ -91,7 +90,9 @@ def _frames(guide: SkinnedMesh, pose: WorldPose, copy: SolvedCopy) -> Floats:
     turned = rotate(turns, points)
     carried = turned + 2 * multiply(duals, inverse(turns))[:, :3]
     carried += _relaxation(copy, turns, carried)
-    carried[:, 1] -= copy.weights.table(len(real)) @ _hovering(guide, copy.weights, carried, copy.faces)
+    used = np.unique(copy.faces)
+    drops = sole_drops(guide, carried[used, 1], copy.weights.joints[used, 0])
+    carried[:, 1] -= copy.weights.table(len(real)) @ drops
     return np.dstack([matrices(turns), carried - turned])
 
 
@@ -106,16 +107,3 @@ def _relaxation(copy: SolvedCopy, turns: Floats, carried: Floats) -> Floats:
     pulls = -links.data[:, None] * misses
     forces = gather(starts, pulls, len(points)) - gather(ends, pulls, len(points))
     return heat_solver(stiffness, (areas + 1e-9) / _RELAXING**2)(forces)
-
-
-def _hovering(guide: SkinnedMesh, weights: Weights, positions: Floats, faces: Ints) -> Floats:
-    """Return how far each bone's skin has to come down for every sole to be on the floor."""
-    skeleton, used = guide.skeleton, np.bincount(faces.ravel(), minlength=len(positions)) > 0
-    drops = np.zeros(len(skeleton.names))
-    for leg in guide.body.having(ChainType.LEG):
-        bones, hip = skeleton.chains[leg.name][:-1], float(leg.joints[0, 1])
-        own, theirs = (np.isin(each.joints[:, 0], bones[-2:]) for each in (weights, guide.weights))
-        if (own & used).any() and theirs.any():
-            height = positions[own & used, 1].min() - guide.mesh.positions[theirs, 1].min()
-            drops[bones] = np.clip(height, *_MOST_PLANTING * hip * np.array([-1, 1])) * np.linspace(0, 1, len(bones))
-    return drops
