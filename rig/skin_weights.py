@@ -73,7 +73,8 @@ def strongest(vertices: Ints, bones: Ints, values: Floats) -> Weights:
     """Keep each vertex's top four weights. Subtracting the fifth from the others lets each fade out smoothly."""
     order = np.argsort(vertices - 0.5 * np.clip(values, 0, 1))
     vertices, bones, values = vertices[order], bones[order], values[order]
-    ranks = np.arange(len(vertices)) - np.searchsorted(vertices, vertices)
+    counts = np.bincount(vertices)
+    ranks = np.arange(len(vertices)) - np.repeat(np.cumsum(counts) - counts, counts)
     top = ranks <= INFLUENCES
     joints, table = np.zeros((vertices[-1] + 1, INFLUENCES + 1), int), np.zeros((vertices[-1] + 1, INFLUENCES + 1))
     joints[vertices[top], ranks[top]], table[vertices[top], ranks[top]] = bones[top], values[top]

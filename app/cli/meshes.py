@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 from argparse import ArgumentTypeError, Namespace
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,6 +34,7 @@ _BIND = "bind"
 
 
 def bind(options: Namespace) -> None:
+    from beastwright.core.mesh_asset.serialisation import pack_mesh
     from beastwright.core.scenery.find import find_scenery
     from beastwright.rig.binding.binding import bind
     from beastwright.rig.binding.lost_paint import lost_touch_ups
@@ -52,9 +54,13 @@ def bind(options: Namespace) -> None:
     [creature] = creatures
     earlier = creature.bound or _mesh_in_pool(creature, options.pool)
     pose_to_try(creature.animation, said)  # An unknown pose is refused before the mesh is read.
-    scenery = find_scenery(_read(options.mesh, options.allow_folder), said)
-    say_scenery(options.mesh.name, scenery)
-    binding = bind(creature.genome, scenery, said, animation=creature.animation).with_paint_of(earlier, creature.genome)
+    asset = _read(options.mesh, options.allow_folder)
+    with ThreadPoolExecutor(1) as background:
+        packing = background.submit(pack_mesh, asset)
+        scenery = find_scenery(asset, said)
+        say_scenery(options.mesh.name, scenery)
+        binding = bind(creature.genome, scenery, said, animation=creature.animation)
+    binding = binding.with_paint_of(earlier, creature.genome)
     if options.pool and not options.discard_touch_ups and (lost := lost_touch_ups(earlier, binding, creature.genome)):
         raise FileError(
             f"{options.mesh.name} does not lie over {lost:,} painted vertices of the mesh that it would replace. "
@@ -67,7 +73,7 @@ def bind(options: Namespace) -> None:
     for note in binding.notes:
         say(f"{options.mesh.name}: {note}")
     with optional_pool(options.pool, create=True) as pool:
-        packed = binding.packed()
+        packed = binding.packed(packing.result())
         done = write_export(replace(creature, bound=packed), options.out, choices, binding, named=True)
         if pool:
             with pool.transaction():

@@ -49,7 +49,7 @@ def triangulated(quads: Corners) -> Corners:
 
 
 def face_areas(positions: Floats, faces: Ints) -> Floats:
-    a, b, c = positions[faces.T]
+    a, b, c = positions.take(faces.T, axis=0)
     return length(cross(b - a, c - a)) / 2
 
 

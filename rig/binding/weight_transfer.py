@@ -61,6 +61,8 @@ def _with_own_pieces(guide: SkinnedMesh, asset: MeshAsset, solved: Weights) -> W
     size, welded = float(np.ptp(guide.mesh.positions, axis=0).max()), asset.welded()
     skin, points = guide.mesh.positions / size, asset.positions[welded.firsts] / size
     theirs, ours, on_shell = shared_pieces(skin, guide.mesh.faces, points, welded.faces)
+    if not (on_shell & (ours >= 0)).any():  # It has been fused or remeshed, so its pieces no longer overlap.
+        return solved
     probes = np.flatnonzero(ours >= 0)[:: len(points) // _PROBES + 1]
     gaps = np.asarray(KDTree(skin).query(points[probes])[0])
     if (gaps < ON_IT).all() or np.median(gaps) > _OFF_SKIN:
@@ -133,7 +135,7 @@ def _between(known: Floats, wanted: Floats, travels: Floats | None = None, count
 
     Points whose `travels` to the bind pose take them apart are not mixed.
     """
-    gaps, nearest = map(np.asarray, KDTree(known).query(wanted, count + 1, eps=0.1))
+    gaps, nearest = map(np.asarray, KDTree(known, balanced_tree=False).query(wanted, count + 1, eps=0.1, workers=-1))
     shares, nearest = (1.001 - gaps[:, :-1] / (gaps[:, -1:] + 1e-12)) ** 2, nearest[:, :-1]
     if travels is not None:
         for column in range(1, count):
