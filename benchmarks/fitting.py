@@ -107,8 +107,8 @@ def main():
     degrees, legs_right, overlaps, seconds = np.array(trials).T
     right = (degrees < RIGHT_WITHIN).sum()
     print(
-        f"Of {len(trials)}: {right} the right way round, {legs_right.sum():.0f} with the "
-        f"right legs, a mean overlap of {overlaps.mean():.3f}, in {np.median(seconds):.1f} s (worst {seconds.max():.1f})"
+        f"Of {len(trials)}: {right} the right way round, {legs_right.sum():.0f} with the right legs, "
+        f"a mean overlap of {overlaps.mean():.3f}, in {np.median(seconds):.1f} s (worst {seconds.max():.1f})"
     )
 
 

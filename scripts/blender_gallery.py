@@ -8,6 +8,7 @@ import argparse
 import math
 import sys
 from pathlib import Path
+from typing import Any
 
 import bpy
 from mathutils import Euler, Matrix, Vector
@@ -54,7 +55,7 @@ FLOOR, SKY = (0.04, 0.045, 0.055), (0.022, 0.026, 0.036)
 WIRE = 0.0005  # This is the radius of a control's line, as a fraction of the creature's size.
 
 
-def pose(rig):
+def pose(rig: Any) -> None:
     bones, height = rig.pose.bones, rig.data.bones["pelvis"].head_local.z
     for name in {*MOVES, *TURNS}:
         offset, axes = Vector(MOVES.get(name, (0, 0, 0))) * height, bones[name].bone.matrix_local.to_3x3().to_4x4()
@@ -65,7 +66,7 @@ def pose(rig):
     rig.update_tag()
 
 
-def add(name, data, location=(0, 0, 0), back=None):
+def add(name: str, data: Any, location: Any = (0, 0, 0), back: Any = None) -> Any:
     added = bpy.data.objects.new(name, data)
     added.location = location
     if back:
@@ -74,14 +75,14 @@ def add(name, data, location=(0, 0, 0), back=None):
     return added
 
 
-def material(name, **inputs):
+def material(name: str, **inputs: Any) -> Any:
     made = bpy.data.materials.new(name)
     for key, value in inputs.items():
         made.node_tree.nodes["Principled BSDF"].inputs[key.replace("_", " ")].default_value = value
     return made
 
 
-def add_studio(points, centre, size):
+def add_studio(points: Any, centre: Any, size: float) -> None:
     scene = bpy.context.scene
     scene.camera = add("Camera", bpy.data.cameras.new("Camera"), back=VIEW)
     scene.camera.data.lens, scene.camera.data.clip_end = LENS * MARGIN, 1000 * size
@@ -97,7 +98,7 @@ def add_studio(points, centre, size):
     scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (*SKY, 1)
 
 
-def add_floor(radius):
+def add_floor(radius: float) -> None:
     """It fades toward its edge, so that there is no horizon."""
     bpy.ops.mesh.primitive_plane_add()
     floor, paint = bpy.context.object, material("Floor", Base_Color=(*FLOOR, 1), Specular_IOR_Level=0)
@@ -112,7 +113,7 @@ def add_floor(radius):
     links.new(ease.outputs[0], nodes["Principled BSDF"].inputs["Alpha"])
 
 
-def add_wires(rig, size):
+def add_wires(rig: Any, size: float) -> None:
     """A render leaves out the shapes of bones, so the visible ones are copied as thin tubes that light nothing."""
     chains, wires = description_of(rig).chains, {}
     for side, (name, colour) in SIDE_COLOURS.items():
@@ -137,7 +138,7 @@ def add_wires(rig, size):
                     point.co = (matrix @ shape.vertices[vertex].co).to_4d()
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("glb", type=Path)
     parser.add_argument("picture", type=Path, help="a .png or .webp")

@@ -6,8 +6,11 @@ Each is a cloud of points with +Y up and +Z forward. It takes about three minute
 """
 
 import sys
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 from tqdm import trange
 
 from beastwright.core import archetype_names, generate
@@ -15,16 +18,26 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.orientation.depth_maps import POINTS
 from beastwright.core.skin.mesh import component_labels, neighbour_mean, sample_surface
 from beastwright.core.triangles import vertex_normals
+from beastwright.core.vectors import Floats
 from beastwright.rig.motion.clip_catalogue import FLY, GLIDE
 from beastwright.rig.motion.stock_poses import stock_pose
 from beastwright.rig.quaternions import from_rotvec, multiply
 from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.rigged_body import RiggedBody
-from beastwright.rig.skinned_mesh import build_skinned_mesh
+from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
 CREATURES, IN_MOTION, VARIANTS, FIRST_SEED = 960, 190, 8, 10_000
 HYBRIDS = 0.22
-FREQUENCY = {"bird": 6, "fish": 6, "shark": 5, "humanoid": 4, "owl": 3, "raptor": 3, "cat": 3, "rabbit": 3}
+FREQUENCY: dict[str, float] = {
+    "bird": 6,
+    "fish": 6,
+    "shark": 5,
+    "humanoid": 4,
+    "owl": 3,
+    "raptor": 3,
+    "cat": 3,
+    "rabbit": 3,
+}
 FREQUENCY |= dict.fromkeys(("spider", "frog", "turtle", "sauropod", "wasp", "elephant", "ogre", "beetle", "crab"), 2)
 FREQUENCY |= dict.fromkeys(("starfish", "floater", "tripod"), 0) | dict.fromkeys(("maw", "stiltwalker", "hydra"), 0.3)
 MOVERS = ("bird",) * 6 + ("owl", "bat", "wyvern", "dragon", "wasp") + ("fish", "fish", "shark", "shark")
@@ -57,7 +70,7 @@ SCALES = {
 SCALES_IN_MOTION = {ChainType.WING: (0.9, 2.2), ChainType.HEAD: (0.6, 1.1), ChainType.TAIL: (0.6, 1.6)}
 
 
-def bent(skinned, rotations, rng):
+def bent(skinned: SkinnedMesh, rotations: Floats, rng: Generator) -> Floats:
     """Return the joints' rotations with every chain bent at random, alike on both sides for half of the shapes."""
     skeleton, swims = skinned.skeleton, not skinned.body.having(ChainType.LEG)
     bends = np.zeros((len(rotations), 3))
@@ -80,21 +93,24 @@ def bent(skinned, rotations, rng):
     return multiply(rotations, from_rotvec(np.einsum("ji,jik->jk", bends, skeleton.bind[:, :3, :3])))
 
 
-def subtree_weights(skinned):
+def subtree_weights(skinned: SkinnedMesh) -> Floats:
     """Return how much each vertex belongs to each chain or to what the chain carries."""
     skeleton = skinned.skeleton
     within = np.eye(len(skeleton.names))
     for joint, parent in enumerate(skeleton.parents[1:], 1):
         within[joint] += within[parent]
-    return skinned.weights.table(len(within)) @ within[:, [skeleton.chains[c.name][0] for c in skinned.body.chains]]
+    firsts = [skeleton.chains[chain.name][0] for chain in skinned.body.chains]
+    return np.asarray(skinned.weights.table(len(within)) @ within[:, firsts])
 
 
-def variant(skinned, rotations, weights, ornaments, moving, rng):
+def variant(
+    skinned: SkinnedMesh, rotations: Floats, weights: Floats, ornaments: NDArray[np.bool_], moving: bool, rng: Generator
+) -> Floats:
     """Return the points of one posed and distorted copy."""
     body, skeleton, faces = skinned.body, skinned.skeleton, skinned.mesh.faces
     pose = skeleton.forward_kinematics(bent(skinned, rotations, rng))
     positions = skinned.weights.deform(skinned.mesh.positions, skeleton.skin_matrices(pose))
-    scales = {role: 0.05 if rng.random() < off else rng.uniform(*span) for role, (off, *span) in SCALES.items()}
+    scales = {role: 0.05 if rng.random() < off else rng.uniform(low, high) for role, (off, low, high) in SCALES.items()}
     legless_bird = len(body.having(ChainType.LEG)) == 2 and body.having(ChainType.WING) and rng.random() < 0.3
     scales[ChainType.LEG] = rng.uniform(0.05, 0.5) if legless_bird else 1
     if moving:
@@ -118,10 +134,10 @@ def variant(skinned, rotations, weights, ornaments, moving, rng):
         positions[:, 1] = np.maximum(positions[:, 1], floor)
     points = sample_surface(positions, faces, POINTS)
     points -= points.mean(axis=0)
-    return (points / np.abs(points).max()).T
+    return np.asarray(points / np.abs(points).max()).T
 
 
-def flight_poses(rigged, rng):
+def flight_poses(rigged: RiggedBody, rng: Generator) -> list[Floats]:
     """Return the joints' rotations at random moments of flight. In half of them it glides."""
     clip, skeleton = rigged.clip_generator.clip(FLY), rigged.skeleton
     pose = rigged.control_rig.world_pose(clip.in_place(rng.uniform(0, clip.seconds, VARIANTS // 2)))
@@ -129,7 +145,7 @@ def flight_poses(rigged, rng):
     return [*skeleton.local(pose)[0], *skeleton.local(glide)[0].repeat(VARIANTS // 2, axis=0)]
 
 
-def level_flight(points, flat):
+def level_flight(points: Floats, flat: bool) -> Floats:
     """Pitch a flier's body level, as modellers do. With `flat`, its wings are level too."""
     x, y, z = points
     body = np.abs(x) < np.quantile(np.abs(x), 0.25)
@@ -143,7 +159,7 @@ def level_flight(points, flat):
     return np.array([x, y, z])
 
 
-def shapes_of(seed, moving=False):
+def shapes_of(seed: int, moving: bool = False) -> Iterator[tuple[Floats, bool]]:
     """Yield the points of each variant of one creature, and whether it stands on four feet or more."""
     rng, names = np.random.default_rng(seed), archetype_names()
     odds = np.array([FREQUENCY.get(name, 1) for name in names])
@@ -167,10 +183,10 @@ def shapes_of(seed, moving=False):
     for number, rotations in enumerate(starts[:VARIANTS]):
         rears = pose == "rearing" and rotations is posed
         points = variant(skinned, rotations, weights, ornaments, moving, rng)
-        yield level_flight(points, number % 2) if flying else points, legs >= 4 and not (rears or flying)
+        yield level_flight(points, number % 2 == 1) if flying else points, legs >= 4 and not (rears or flying)
 
 
-def main(path):
+def main(path: str) -> None:
     numbers = trange(CREATURES + IN_MOTION, disable=None)
     shapes = [shape for number in numbers for shape in shapes_of(FIRST_SEED + number, moving=number >= CREATURES)]
     points, stands = zip(*shapes, strict=True)

@@ -7,9 +7,11 @@ It needs PyTorch, which the app does not, and takes about eight minutes on one c
 """
 
 import sys
+from collections.abc import Iterator
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 from torch import nn
 from torch.nn import functional
@@ -17,6 +19,7 @@ from torch.nn import functional
 from beastwright.core.mesh_asset.import_options import SQUARE_ROTATIONS
 from beastwright.core.orientation.depth_maps import VIEWS, depth_maps
 from beastwright.core.orientation.network import LAYERS, WEIGHTS
+from beastwright.core.vectors import Floats
 
 STEPS, SHAPES_A_STEP, LEARNING_RATE = 4900, 16, 4e-3
 WIDTHS = (24, 48, 48, 40), (16, 32, 32, 24), (12, 24, 24, 16)
@@ -25,7 +28,7 @@ RIGHT_WITHIN, CORRECTED_WITHIN = np.radians(14), np.radians(42)
 KNOTS = np.linspace(0, 1, 5)
 
 
-def distorted(points, rng):
+def distorted(points: Floats, rng: Generator) -> Floats:
     """Stretch, bend and mirror points (3, n). Some get a base, or lose their underside as a scan does."""
     points = points.astype(np.float32)
     low, sides = points.min(axis=1), np.ptp(points, axis=1)
@@ -52,16 +55,16 @@ def distorted(points, rng):
     return np.ascontiguousarray(points)
 
 
-def rotations(count, rng):
+def rotations(count: int, rng: Generator) -> Floats:
     """Return rotations (count, 6, 3, 3): one right, one nearly right, and four that are likely mistakes."""
 
-    def about(axis, angles):
+    def about(axis: int, angles: Floats) -> Floats:
         return Rotation.from_rotvec(np.outer(angles, np.eye(3)[axis])).as_matrix()
 
-    def jitter(*degrees):
+    def jitter(*degrees: float) -> Floats:
         return Rotation.from_rotvec(rng.normal(0, degrees, (count, 3)), degrees=True).as_matrix()
 
-    def anywhere():
+    def anywhere() -> Floats:
         return rng.uniform(0, 2 * np.pi, count)
 
     backward, either_way = about(1, np.full(count, np.pi)), about(1, np.pi * rng.integers(2, size=count))
@@ -78,8 +81,8 @@ def rotations(count, rng):
     return np.stack([jitter(5, 4, 3), *(jitter(5, 4, 3) @ each for each in mistakes)], axis=1)
 
 
-class Network(nn.Module):
-    def __init__(self):
+class Network(nn.Module):  # type: ignore[misc]
+    def __init__(self) -> None:
         super().__init__()
         self.towers = nn.ModuleList()
         for view, widths in zip(VIEWS, WIDTHS, strict=True):
@@ -90,12 +93,12 @@ class Network(nn.Module):
         self.hidden = nn.Linear(16 * sum(widths[-1] for widths in WIDTHS), HIDDEN)
         self.output = nn.Linear(HIDDEN, 5)
 
-    def forward(self, maps):
+    def forward(self, maps: torch.Tensor) -> torch.Tensor:
         views = [maps[..., view].contiguous().permute(0, 3, 1, 2) for view in VIEWS]
         features = [tower(view).permute(0, 2, 3, 1).flatten(1) for tower, view in zip(self.towers, views, strict=True)]
         return self.output(self.hidden(functional.dropout(torch.cat(features, 1), 0.1, self.training)).relu())
 
-    def arrays(self):
+    def arrays(self) -> Iterator[tuple[str, torch.Tensor]]:
         """Yield each layer as a matrix whose last row is its bias, with batch normalisation folded in."""
         for view, tower in enumerate(self.towers):
             for layer, (convolution, norm) in enumerate(zip(tower[::3], tower[1::3], strict=True)):
@@ -106,10 +109,10 @@ class Network(nn.Module):
             yield name, torch.vstack([linear.weight.T, linear.bias])
 
 
-def losses(network, clouds, stands, rng):
+def losses(network: Network, shapes: Floats, stands: Floats, rng: Generator) -> tuple[torch.Tensor, ...]:
     """Return the losses of choosing the right rotation, of correcting a near one, and of telling what stands."""
-    turns = rotations(len(clouds), rng)
-    clouds = [distorted(cloud, rng) for cloud in clouds]
+    turns = rotations(len(shapes), rng)
+    clouds = [distorted(cloud, rng) for cloud in shapes]
     maps = np.array([depth_maps(cloud, turn) for cloud, group in zip(clouds, turns, strict=True) for turn in group])
     outputs = network(torch.from_numpy(maps)).unflatten(0, turns.shape[:2])
     errors = torch.from_numpy(Rotation.from_matrix(turns.reshape(-1, 3, 3)).as_rotvec()).float().view(-1, 6, 3)
@@ -122,7 +125,7 @@ def losses(network, clouds, stands, rng):
     )
 
 
-def main(path, steps=STEPS):
+def main(path: str, steps: int | str = STEPS) -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     with np.load(path) as shapes:
@@ -134,7 +137,7 @@ def main(path, steps=STEPS):
         chosen = rng.integers(len(points), size=SHAPES_A_STEP)
         parts = losses(network, points[chosen], stands[chosen], rng)
         optimiser.zero_grad()
-        sum(parts).backward()
+        torch.stack(parts).sum().backward()
         optimiser.step()
         schedule.step()
         recent.append([part.item() for part in parts])

@@ -1,7 +1,5 @@
 """Writes a creature as glTF 2.0, in one binary or one text file."""
 
-
-
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles
 from beastwright.rig.exporters.gltf_writer import GltfWriter
 from beastwright.rig.importers.embedded_creature import GENERATOR_WITHOUT_SOURCE

@@ -28,7 +28,7 @@ _OVER_RIDGES = (
 )
 
 
-class Feature(NamedTuple):
+class UnreachedPatch(NamedTuple):
     samples: Ints
     under: Ints
     """Each sample has this point of the skin nearest."""
@@ -38,7 +38,7 @@ class Feature(NamedTuple):
 
 def unreached(
     samples: Samples, skin: Floats, normals: Floats, excused: Mask, flaps: Mask, size: float
-) -> list[Feature]:
+) -> list[UnreachedPatch]:
     """`skin` has points of the wrapped skin. What is nearest to the `excused` ones is left out.
 
     The `flaps` are those of wings and ears.
@@ -55,7 +55,7 @@ def unreached(
         own = standing[labels == label]
         if tall[own].sum() > 2:
             low = heights[own].max() < min(np.ptp(samples.points[own], axis=0).max() / _RIDGE[0], _RIDGE[1] * size)
-            features.append(Feature(own, nearest[own], bool(low and flaps[nearest[own]].mean() > _ON_FLAP)))
+            features.append(UnreachedPatch(own, nearest[own], bool(low and flaps[nearest[own]].mean() > _ON_FLAP)))
     return features
 
 

@@ -201,7 +201,11 @@ def run(words):
 
 
 ACTIONS = [name for name in vars(Artist) if name.startswith("do_")]
-SLOW = {1: ["sheet", "film", "stage", "addon"], 2: ["serve", "pool ratings", "concept"], 3: ["lineup", "fit", "picture"]}
+SLOW = {
+    1: ["sheet", "film", "stage", "addon"],
+    2: ["serve", "pool ratings", "concept"],
+    3: ["lineup", "fit", "picture"],
+}
 
 
 def test_the_artist_knows_every_command_that_writes():

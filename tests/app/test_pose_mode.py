@@ -122,10 +122,15 @@ def test_a_drag_beside_the_handles_turns_the_view(stage):
 
 
 def test_dragging_a_foot_moves_the_skin_and_the_panel_live_and_is_one_undo(stage):
-    start, before = stage.mark("leg2_L").at, stage.picture()
     window = stage.artist.window
-    stage.qtbot.mouseMove(window.windowHandle(), stage.view.mapTo(window, point(start)))
-    assert stage.view.layer.hint == "Left front leg: foot"
+
+    def hovered():  # The handle moves until the new view has been laid out.
+        for pixel in (QPoint(4, 4), point(stage.mark("leg2_L").at)):
+            stage.qtbot.mouseMove(window.windowHandle(), stage.view.mapTo(window, pixel))
+        return stage.view.layer.hint == "Left front leg: foot"
+
+    stage.artist.until(hovered)
+    start, before = stage.mark("leg2_L").at, stage.picture()
     stage.qtbot.mousePress(stage.view, LEFT, pos=point(start))
     for step in (1, 2):
         stage.qtbot.mouseMove(stage.view, point(start) + QPoint(-15, -30) * step)
