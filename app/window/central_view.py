@@ -77,6 +77,11 @@ class CentralView(QStackedWidget):
         if not self.mode.cancel_drag():
             self.show_grid()
 
+    def select(self, creature_id: int) -> None:
+        """Make its cell the current one, if it is in this generation."""
+        if creature_id in (ids := [member.id for member in self.context.document.members]):
+            self._grid.select_member(ids.index(creature_id))
+
     def deselect_cell(self) -> None:
         self._grid.deselect()
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from operator import methodcaller
 
 from beastwright.app.window.actions import Command, show_help
+from beastwright.app.window.command_palette import run_from_palette
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.modes.registry import MODES
 from beastwright.app.window.pictures.commands import PICTURE_COMMANDS
@@ -188,6 +189,8 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     _view_option("shadow", "Shadow", "6", "Cast shadows"),
     *map(_lighting, LIGHTINGS, range(1, len(LIGHTINGS) + 1)),
 
+    Command("palette", "&Help", "Find a Command…", ("Ctrl+K", "Ctrl+Shift+P"), "Search the menus",
+            run_from_palette),
     Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut",
             lambda w: show_help(COMMANDS, w, MOUSE)),
     Command("desktop", "&Help", "Add to Applications Menu", (), "Start Beastwright from the desktop, on Linux",

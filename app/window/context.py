@@ -37,6 +37,7 @@ class AppContext(QObject):
     changed = Signal()
     failed = Signal(str)
     announced = Signal(str)
+    exported = Signal()
     reported = Signal(str, list)
     """It has a job's summary, with notes that the artist should read."""
 

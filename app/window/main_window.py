@@ -22,6 +22,7 @@ from beastwright.app.window.docks.pool import PoolPanel
 from beastwright.app.window.docks.ranges import RangesPanel
 from beastwright.app.window.docks.steering import SteeringPanel
 from beastwright.app.window.file_actions import FileActions
+from beastwright.app.window.last_view import save_view
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.modes.grid.reference_board import ReferenceBoard
 from beastwright.app.window.selection import Selection
@@ -56,7 +57,7 @@ class MainWindow(QMainWindow):
     def __init__(self, context: AppContext, settings: QSettings, commands: Sequence[Command["MainWindow"]]) -> None:
         """The context must already have a pool open."""
         super().__init__()
-        self.context, self._records = context, commands
+        self.context, self._settings, self._records = context, settings, commands
         for owned in (context, settings):
             owned.setParent(self)
         self.commands = build_actions(self._records, self, self._update_commands)
@@ -195,6 +196,8 @@ class MainWindow(QMainWindow):
         finish_typing()
         self.context.finish_edits()
         self.tool_windows.close()
+        if self.context.open:
+            save_view(self.central_view, self._settings)
         self.central_view.stop()
         self.view_settings.save()
         self._sculpts.release()

@@ -81,6 +81,7 @@ def export_creatures(
 
     def report(results: list[Exported | Path]) -> None:
         only = results[0]
+        context.exported.emit()
         for done in results:
             if isinstance(done, Exported):
                 notes.extend(f"{done.path.name}: {note}" for note in done.notes)

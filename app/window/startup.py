@@ -14,6 +14,7 @@ from beastwright.app.system.error_log import explain
 from beastwright.app.window.commands import COMMANDS
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.file_actions import recent_pools
+from beastwright.app.window.last_view import restore_view
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import message_box
@@ -59,6 +60,7 @@ def open_window(
             window = MainWindow(context, settings, COMMANDS)
             window.show()
             window.files.opened()
+            restore_view(window.central_view, settings)
             return window
     context.close()
     context.deleteLater()

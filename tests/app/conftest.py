@@ -1,12 +1,12 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QSettings, QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
 from beastwright.app.system import user_paths
-from beastwright.app.window import dock_layout
+from beastwright.app.window import dock_layout, last_view
 from beastwright.app.window.modes.design.controller import DesignController
 from beastwright.app.window.modes.grid.controller import GridController
 from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
@@ -28,7 +28,10 @@ class Artist:
     def __init__(self, qtbot, workers):
         self.qtbot, self.workers, self.window = qtbot, workers, None
 
-    def start(self, pool=None):
+    def start(self, pool=None, as_left=False):
+        """It starts on the grid, unless it is to be `as_left`."""
+        if not as_left:
+            QSettings(str(user_paths.settings_file()), QSettings.Format.IniFormat).remove(last_view.SETTING)
         self.window = open_window(pool, self.workers, 2, seed=1)
         self.document, self.central_view, self.grid = (
             self.window.document,

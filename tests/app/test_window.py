@@ -47,6 +47,7 @@ def drop(window, *paths):
 def test_roll_pick_breed_rename_restart_and_export(artist, tmp_path):
     first = names(artist.document.members)
     assert len(first) == 25 and "Click the creatures" in artist.window.status_bar.hint.text()
+    assert artist.central_view.modes["grid"].first_steps.isVisible()
     assert artist.document.history.undo_label is None  # the first grid cannot be undone
     artist.press("R")
     rolled = names(artist.document.members)

@@ -39,7 +39,7 @@ MODIFIERS = [
 SURFACES = QOpenGLWidget, QAbstractItemView, QGraphicsView, TreeCanvas, TimeSlider, Slider, QTabBar
 SATELLITES = "stage", "tree", "insight", "crowd"
 MODES = "view", "design", "pose", "bind", "physics", *SATELLITES, "grid", "blend"
-NEVER = {"quit", "desktop", "to_blender", "addon", "locate_blender"}
+NEVER = {"quit", "palette", "desktop", "to_blender", "addon", "locate_blender"}
 WORDS = "", "0", "3", "-7", "12.5", "winged", "#a", "<b>竜'"
 ACTIONS_IN_A_VIEW = 25
 

@@ -146,7 +146,7 @@ class PlayViewport(Viewport):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """It zooms about the creature, which stays in the middle."""
-        self.camera, self._framed = self.camera.zoomed(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)), False
+        self.camera, self.framed = self.camera.zoomed(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)), False
         self.moved()
 
     def keep_in_view(self) -> None:

@@ -32,7 +32,7 @@ class Viewport(GLWidget):
         self.render_options = RenderOptions(context=True, floor=True)
         self.fill = FILL
         """A framed creature takes this fraction of the view."""
-        self._framed = True  # New models and sizes are framed until the artist pans or zooms.
+        self.framed = True  # New models and sizes are framed until the artist pans or zooms.
         self._fitted: Floats = np.zeros((1, 3))  # This outline was framed last. It is in the current model's space.
         self._live = self._playing = False
         self._sweep: Floats | None = None
@@ -108,18 +108,21 @@ class Viewport(GLWidget):
 
     def frame(self, camera: Camera | None = None) -> None:
         """Show the whole creature, from the side that `camera` is on or from where the view is."""
-        self.camera, self._framed = camera or self.camera, True
+        self.set_camera(camera or self.camera, framed=True)
+
+    def set_camera(self, camera: Camera, framed: bool) -> None:
+        self.camera, self.framed = camera, framed
         self.refit()
 
     def close_in(self, points: Floats, radius: float) -> None:
         """Bring one part, with this centre line and thickness, to the middle of the view, and near."""
         corners = (points[:, None] + radius * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
         self.camera = self.camera.framing(corners, self.width() / self.height(), _PART_FILL, at_least=NEAREST)
-        self._framed = False
+        self.framed = False
         self.moved()
 
     def refit(self) -> None:
-        if self.model and self._framed:
+        if self.model and self.framed:
             self._fitted = self.outline_of(self.model)
             self.camera = self._framing(self._fitted)
         self.view_changed()
@@ -130,7 +133,7 @@ class Viewport(GLWidget):
 
     def keep_in_view(self) -> None:
         """Glide back from a creature that has outgrown the view, and in to one that has shrunk."""
-        if self.model and self._framed and not self._live and self._glide.state() != self._glide.State.Running:
+        if self.model and self.framed and not self._live and self._glide.state() != self._glide.State.Running:
             outline = self.outline_of(self.model)
             pixels = self.camera.pixels(outline, self.view_size)
             shrunk = self._framing(outline).distance < _SHRUNK * self._framing(self._fitted).distance
@@ -139,7 +142,7 @@ class Viewport(GLWidget):
                 self._glide.start()
 
     def _glided(self, share: float) -> None:
-        if self.model and self._framed and share > self._glide_fraction:
+        if self.model and self.framed and share > self._glide_fraction:
             step, self._glide_fraction = (share - self._glide_fraction) / (1 - self._glide_fraction), share
             self._fitted = self.outline_of(self.model)
             now, goal = (np.array([c.distance, *c.target]) for c in (self.camera, self._framing(self._fitted)))
@@ -175,7 +178,7 @@ class Viewport(GLWidget):
         if event.buttons() & Qt.MouseButton.LeftButton and not shifted:
             self.camera = self.camera.orbited(-by.x() * RADIANS_PER_PIXEL, by.y() * RADIANS_PER_PIXEL)
         else:
-            self.camera, self._framed = (
+            self.camera, self.framed = (
                 self.camera.panned(by.x() / self.height(), -by.y() / self.height()),
                 False,
             )
@@ -183,7 +186,7 @@ class Viewport(GLWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         away = (event.position() - QPointF(self.width(), self.height()) / 2) / self.height()
         self.camera = self.camera.zoomed(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), away.x(), -away.y())
-        self._framed = False
+        self.framed = False
         self.moved()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

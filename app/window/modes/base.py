@@ -49,6 +49,8 @@ class Mode(QObject):
     allows_breeding: ClassVar[bool] = False
     builds_grid: ClassVar[bool] = True
     """Whether the workers go on building the grid's models meanwhile."""
+    reopens_as: ClassVar[str] = ""
+    """If the window closes in this mode, it opens in the mode of that name instead."""
     reshapes: ClassVar[bool] = False
     """A mode that changes the creature's shape cannot show a bound mesh."""
     has_selection: ClassVar[bool] = False

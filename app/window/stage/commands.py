@@ -2,6 +2,7 @@
 
 from beastwright.app.state.stage_session import StageSession
 from beastwright.app.window.actions import Command, show_help
+from beastwright.app.window.command_palette import run_from_palette
 from beastwright.app.window.stage.panel import TABS
 from beastwright.app.window.stage.window import StageWindow
 from beastwright.core.stage.stage_file import EXAMPLE
@@ -77,6 +78,8 @@ COMMANDS: tuple[Command[StageWindow], ...] = (
     Command("roads_only", "&View", "Roads Only", ("O",), "Hide the props and creatures. Renders are not affected",
             lambda w: w.toggle("roads_only"), checked=lambda w: w.view.roads_only, short_title="Roads only"),
 
+    Command("palette", "&Help", "Find a Command…", ("Ctrl+K", "Ctrl+Shift+P"), "Search the menus",
+            run_from_palette),
     Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut",
             lambda w: show_help(COMMANDS, w, MOUSE)),
 )

@@ -11,6 +11,7 @@ from beastwright.app.window.context import PAGE
 from beastwright.app.window.modes.base import Mode, ModeHost
 from beastwright.app.window.modes.grid.brief_bar import BriefBar
 from beastwright.app.window.modes.grid.controller import GridController
+from beastwright.app.window.modes.grid.first_steps import FirstSteps
 from beastwright.app.window.modes.grid.toolbar import GridToolBar
 from beastwright.app.window.widgets.basic import stack
 from beastwright.core.pool.catalog import Entry
@@ -37,7 +38,9 @@ class GridMode(Mode):
         super().__init__(host)
         self.viewport = grid = Grid()
         self.page, self.brief_bar = QWidget(), BriefBar()
-        stack(self.page, self.brief_bar, grid, spacing=4, growing=grid).setContentsMargins(0, 0, 0, 0)
+        self.first_steps = FirstSteps(self._context, host.settings, host.commands)
+        column = stack(self.page, self.first_steps, self.brief_bar, grid, spacing=4, growing=grid)
+        column.setContentsMargins(0, 0, 0, 0)
         self.page.setFocusProxy(grid)
         self.brief_bar.edited.connect(self._store_brief)
         self.brief_bar.entered.connect(self._follow_brief)
@@ -64,6 +67,8 @@ class GridMode(Mode):
                     lambda m: m.turn_page(-1), lambda m: m.page_index > 0, icon="left", before="skin"),
             Command("next_page", "&View", "Next Page", ("PgDown",), "Show the next 25",
                     lambda m: m.turn_page(1), lambda m: m.page_index + 1 < m.page_count, icon="right", before="skin"),
+            Command("first_steps", "&Help", "Show First Steps", (), "Hints that lead to a first export",
+                    lambda m: m.show_first_steps(), before="desktop"),
         )  # fmt: skip
 
     @property
@@ -88,6 +93,10 @@ class GridMode(Mode):
         self._host.open(self.name)
         self.brief_bar.start_typing()
 
+    def show_first_steps(self) -> None:
+        self._host.open(self.name)
+        self.first_steps.start()
+
     def select_member(self, index: int) -> None:
         self.page_index, self.viewport.current = divmod(index, PAGE)
 
@@ -103,6 +112,7 @@ class GridMode(Mode):
         self.page_index = min(max(self.page_index, 0), self.page_count - 1)
         self._controller.order(self.entries, self.clip, current.builds_grid, current is self, self.paused)
         self.toolbar.show_position(self._context.document, self.page_index, self.page_count)
+        self.first_steps.refresh()
         self.brief_bar.show_stored(self._context.document.pool, self._context.document.settings.brief)
 
     def fill(self, new_generation: bool) -> None:

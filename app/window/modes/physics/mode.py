@@ -13,6 +13,7 @@ from beastwright.viewer.widgets.physics_viewport import PhysicsViewport
 
 class PhysicsMode(ControlledMode):
     name = "physics"
+    reopens_as = "view"
     can_pause = True
     controller: PhysicsController
 

@@ -1,0 +1,55 @@
+"""Keeps the view, its creature and its camera from one run to the next."""
+
+import msgspec
+from PySide6.QtCore import QSettings
+
+from beastwright.app.window.central_view import CentralView
+from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.widgets.viewport import Viewport
+
+SETTING = "view/last"
+
+
+class LastView(msgspec.Struct):
+    pool: str
+    mode: str
+    creature: int | None
+    """It is the one that the mode is open on, or else the grid's current one."""
+    camera: Camera
+    framed: bool
+    grid_camera: Camera
+
+
+def save_view(view: CentralView, settings: QSettings) -> None:
+    mode, subject = view.mode, view.mode.subject
+    framed = not isinstance(mode.viewport, Viewport) or mode.viewport.framed
+    name = mode.reopens_as or mode.name
+    last = LastView(
+        str(view.context.document.pool.path),
+        name,
+        subject.id if subject else None,
+        mode.camera,
+        framed,
+        view.grid.camera,
+    )
+    settings.setValue(SETTING, msgspec.json.encode(last, enc_hook=float).decode())
+
+
+def restore_view(view: CentralView, settings: QSettings) -> None:
+    """It is forgotten at once, so that a view which crashes the program is not opened again."""
+    stored, document = str(settings.value(SETTING)), view.context.document
+    settings.remove(SETTING)
+    settings.sync()
+    try:
+        last = msgspec.json.decode(stored, type=LastView)
+    except msgspec.DecodeError:
+        return
+    if last.pool != str(document.pool.path):
+        return
+    view.grid.camera = last.grid_camera
+    if last.creature is None or last.mode not in view.modes or not document.pool.entry(last.creature):
+        return
+    view.select(last.creature)
+    view.open(last.mode, last.creature)
+    if isinstance(viewport := view.mode.viewport, Viewport):
+        viewport.set_camera(last.camera, last.framed)

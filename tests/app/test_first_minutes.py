@@ -1,0 +1,69 @@
+"""The hints of a first start, the command palette, and opening as the window was left."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+
+from beastwright.app.window import pool_jobs
+from beastwright.app.window.command_palette import CommandPalette
+from beastwright.app.window.commands import COMMANDS
+from beastwright.rig import ExportOptions
+
+
+def test_the_palette_finds_every_command_and_runs_the_one_chosen(artist):
+    palette, keys = CommandPalette(artist.window), artist.qtbot
+    assert palette.list.topLevelItemCount() > len(COMMANDS)  # The panels' toggles are there too.
+    for text, wanted in {"roll": "roll", "dusk LIGHT": "light_dusk", "rigged programs": "export"}.items():
+        palette.field.setText(text)
+        assert palette.chosen is artist.window.commands[wanted]
+    for text in ("wireframe", "zzz"):  # The first needs a close-up.
+        palette.field.setText(text)
+        assert palette.chosen is None
+
+    def choose(dialog):
+        keys.keyClicks(dialog.field, "lighting")
+        keys.keyClick(dialog.field, Qt.Key.Key_Down)
+        keys.keyClick(dialog.field, Qt.Key.Key_Return)
+
+    artist.answering(choose, lambda: artist.press("Ctrl+K"))
+    assert artist.window.view_settings.lighting == "daylight"
+
+
+def test_the_window_opens_as_it_was_left_unless_that_creature_has_gone(artist):
+    artist.drag(artist.grid, artist.middle(1), (40, 0))
+    artist.grid.set_current(2)
+    artist.press("D")
+    view, creature, turned = artist.window.mode.viewport, artist.document.members[2], artist.grid.camera
+    artist.until(lambda: view.model)
+    view.set_camera(camera := replace(view.camera.zoomed(2).panned(0.1, 0), yaw=2.0), framed=False)
+    artist.quit()
+    artist.start(as_left=True)
+    mode = artist.window.mode
+    artist.until(lambda: mode.viewport.model)
+    assert (mode.name, mode.creature, artist.grid.current, artist.grid.camera) == ("design", creature, 2, turned)
+    assert mode.viewport.camera.yaw == 2 and mode.viewport.camera.distance == pytest.approx(camera.distance, rel=0.05)
+    artist.document.pool.delete([creature.id])
+    artist.quit()
+    artist.start(as_left=True)
+    assert artist.window.mode.name == "grid"
+
+
+def test_hints_lead_from_a_first_start_to_an_export_and_can_be_dismissed(artist):
+    steps = artist.central_view.modes["grid"].first_steps
+    assert not steps.isVisible()  # This pool has creatures already.
+    artist.window.commands["first_steps"].trigger()
+    assert steps.isVisible() and steps.text.text().startswith("Click")
+    artist.click(0, 1)
+    artist.qtbot.mouseClick(next(each for each in steps.buttons if each.isVisible()), Qt.MouseButton.LeftButton)
+    artist.settle()
+    artist.click(0)
+    assert len(artist.document.generations) == 2 and "export" in steps.text.text()
+    options = ExportOptions(geometry="proxy", texture=False, clips=[])
+    pool_jobs.export_creatures(artist.window.context, [artist.document.members[0].id], Path("out"), options, {})
+    artist.until(lambda: not steps.isVisible())
+    assert list(Path("out").glob("*.glb"))
+    artist.window.commands["first_steps"].trigger()
+    steps.dismiss.click()
+    assert not steps.isVisible()
