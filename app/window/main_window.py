@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from beastwright.app.state.document import Document
@@ -30,7 +30,7 @@ from beastwright.app.window.tool_windows import ToolWindows
 from beastwright.app.window.toolbar import MainToolBar
 from beastwright.app.window.view_settings import ViewSettings
 from beastwright.app.window.widgets import prompts
-from beastwright.app.window.widgets.basic import button, spread
+from beastwright.app.window.widgets.basic import button, press_focused_button, spread
 from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
 from beastwright.app.window.widgets.status_bar import StatusBar
 from beastwright.app.window.widgets.theme import icon
@@ -208,6 +208,10 @@ class MainWindow(QMainWindow):
             self.context.notice_other_programs()
             self._sculpts.window_activated()
         super().changeEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not press_focused_button(event):
+            super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         keys = {Qt.MouseButton.BackButton: "back", Qt.MouseButton.ForwardButton: "forward"}

@@ -68,6 +68,7 @@ class Grid(GLWidget):
         self.setUpdateBehavior(GLWidget.UpdateBehavior.PartialUpdate)
         self.setMouseTracking(True)
         self.setMinimumSize(480, 360)
+        self.setAccessibleName("Grid of creatures")
         self.camera = Camera()
         self.cells: Sequence[Cell] = ()
         self.current: int | None = None

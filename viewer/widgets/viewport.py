@@ -26,6 +26,7 @@ class Viewport(GLWidget):
 
     def __init__(self) -> None:
         super().__init__(resident_models=1)
+        self.setAccessibleName("View of the creature")
         self.model: RenderModel | None = None
         self.posed: RenderPose | None = None
         self.camera = Camera()

@@ -26,10 +26,13 @@ class MarksBox(QWidget):
         self.stars = [QToolButton() for _ in range(MOST_STARS)]
         for count, star in enumerate(self.stars, 1):
             star.setObjectName("star")
-            star.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            star.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             star.setToolTip(f"{count} of {MOST_STARS} stars (Ctrl+{count})")
+            star.setAccessibleName(f"{count} of {MOST_STARS} stars")
             star.clicked.connect(partial(self._rate, count))
         self.tags, self.note = QLineEdit(placeholderText="Tags, with commas"), QLineEdit(placeholderText="Note")
+        self.tags.setAccessibleName("Tags")
+        self.note.setAccessibleName("Note")
         self.tags.editingFinished.connect(self._tag)
         self.note.editingFinished.connect(self._annotate)
         for field in (self.tags, self.note):

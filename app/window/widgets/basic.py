@@ -8,6 +8,8 @@ from typing import Any
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
     QCheckBox,
     QComboBox,
     QDialog,
@@ -131,7 +133,7 @@ def menu_button(text: str, tip: str, fill: Callable[[QMenu], None]) -> QToolButt
     widget.setText(text)
     widget.setObjectName("menu")
     widget.setToolTip(tip)
-    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     menu = QMenu(widget)
     widget.setMenu(menu)
     menu.aboutToShow.connect(menu.clear)
@@ -164,6 +166,18 @@ def message_box(parent: QWidget | None, text: str) -> QMessageBox:
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return box
+
+
+def press_focused_button(event: QKeyEvent) -> bool:
+    """Enter presses the button that Tab has reached, because Space is a shortcut. Return whether it has."""
+    focused = QApplication.focusWidget()
+    if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or not isinstance(focused, QAbstractButton):
+        return False
+    if isinstance(focused, QToolButton) and focused.menu():
+        focused.showMenu()
+    else:
+        focused.click()
+    return True
 
 
 def is_undo_or_redo(event: QKeyEvent) -> bool:

@@ -75,7 +75,7 @@ class ChipRow(QWidget):
 def _flat_button(name: str) -> QToolButton:
     widget = QToolButton()
     widget.setAccessibleName(name)
-    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
     return widget
 

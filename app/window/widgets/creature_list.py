@@ -108,6 +108,7 @@ class CreatureList(QListView):
         super().__init__()
         self.unpicks, self.kind, self._context = unpicks, kind, context
         self.placeholder = ""
+        self.setAccessibleName("Parents" if unpicks else "Creatures")
         self._tile_width, self._model = tile_width, _CreatureListModel(context)
         self._model.setParent(self)
         self.setModel(self._model)

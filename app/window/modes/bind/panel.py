@@ -232,7 +232,7 @@ def _toggle(text: str, tip: str, clicked: Callable[[], None]) -> QToolButton:
     toggle.setText(text)
     toggle.setToolTip(tip)
     toggle.setCheckable(True)
-    toggle.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    toggle.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     toggle.clicked.connect(lambda: clicked())
     return toggle
 

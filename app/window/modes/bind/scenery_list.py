@@ -51,6 +51,7 @@ class SceneryList(QWidget):
         self._choices = SceneryChoices()
         self.more = QToolButton(autoRaise=True)
         self.more.setCheckable(True)
+        self.more.setAccessibleName("The animal's own pieces")
         self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.more.setToolTip("These were taken for part of the animal. Any of them can be left unbound too.")
         self.more.toggled.connect(self._refresh)

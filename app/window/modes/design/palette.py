@@ -116,7 +116,7 @@ class PartPalette(QWidget):
         self._groups = list(dict.fromkeys(preset.group for preset in self.list.presets))
         self.tabs = QTabBar()
         self.tabs.setObjectName("inner")
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for group in self._groups:
             self.tabs.addTab(group)
         tip = "How a new part is repeated. A mirrored part is single on the midline."

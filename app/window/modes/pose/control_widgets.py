@@ -46,7 +46,8 @@ class ControlRow(QWidget):
         self.reset.setIcon(icon("reset"))
         self.reset.setObjectName("flat")
         self.reset.setToolTip(f"Reset {self.control.label.lower()}")
-        self.reset.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.reset.setAccessibleName(self.reset.toolTip())
+        self.reset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.reset.clicked.connect(self._reset)
         self.heading: QLabel = self.rows[0].title
         if len(self.rows) == 1:
