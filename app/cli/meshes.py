@@ -24,7 +24,6 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError, quoted
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.additions import PackedCreature
-from beastwright.rig.binding.pose_choice import pose_to_try
 from beastwright.rig.export_options import FORMATS
 
 if TYPE_CHECKING:
@@ -38,6 +37,7 @@ def bind(options: Namespace) -> None:
     from beastwright.core.scenery.find import find_scenery
     from beastwright.rig.binding.binding import bind
     from beastwright.rig.binding.lost_paint import lost_touch_ups
+    from beastwright.rig.binding.pose_choice import pose_to_try
     from beastwright.rig.exporters.export import write_export
 
     ending = ending_of(options.out, "a rig", *FORMATS)

@@ -27,10 +27,6 @@ class SceneryChoices:
     def choosing(self, number: int, treatment: Treatment) -> "SceneryChoices":
         return SceneryChoices(self.recognised, tuple(sorted((dict(self.pieces) | {number: treatment}).items())))
 
-    def for_another_mesh(self) -> "SceneryChoices":
-        """Another file has other pieces, so no choice carries over."""
-        return SceneryChoices()
-
     def to_fields(self) -> dict[str, Any]:
         return {"recognised": self.recognised, "pieces": self.pieces}
 

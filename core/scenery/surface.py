@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.skin.mesh import points_in
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 
 Mask = NDArray[np.bool_]
 _BY_COUNT = 0.3  # This share of the points follows the faces' count, so that a vast floor does not take them all.
-_STEPS = (0.7548777, 0.5698403)  # of a low-discrepancy sequence
 
 
 class AreaSamples(NamedTuple):
@@ -77,8 +77,6 @@ class UnitSurface(NamedTuple):
         chances = (1 - _BY_COUNT) * areas / areas.sum() + _BY_COUNT / len(faces)
         totals = np.cumsum(chances)
         rows = totals.searchsorted(turns / count * totals[-1])
-        across, along = np.sqrt(turns * _STEPS[0] % 1)[:, None], (turns * _STEPS[1] % 1)[:, None]
-        a, b, c = self.positions.take(self.faces[faces[rows]].T, axis=0)
-        points = a + across * (b - a + along * (c - b))
+        points = points_in(*self.positions.take(self.faces[faces[rows]].T, axis=0))
         normals = unit(self.crosses[faces[rows]].astype(float))
         return AreaSamples(points, normals, areas[rows] / (chances[rows] * count), faces[rows])

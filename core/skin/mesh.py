@@ -59,10 +59,22 @@ def barycentric_matrix(corners: Ints, fractions: Floats, count: int) -> csr_arra
     return csr_array((*entries, np.arange(0, fractions.size + 1, fractions.shape[1])), shape=(len(fractions), count))
 
 
+def triangle_coordinates(count: int) -> tuple[Floats, Floats]:
+    """Return a low-discrepancy sequence in a triangle: how far from its first corner, and along the far side."""
+    turns = np.arange(count) + 0.5
+    return np.sqrt(turns * 0.7548777 % 1), turns * 0.5698403 % 1
+
+
+def points_in(a: Floats, b: Floats, c: Floats) -> Floats:
+    """Return one point in each triangle, given their corners (n, 3). Points in the same triangle cover it evenly."""
+    across, along = (each[:, None] for each in triangle_coordinates(len(a)))
+    return a + across * (b - a + along * (c - b))
+
+
 def sampling_matrix(positions: Floats, faces: Ints, count: int) -> csr_array:
     """Return a matrix of weights for points that cover a surface evenly, and are the same every time."""
     areas, turns = np.cumsum(face_areas(positions, faces)), np.arange(count) + 0.5
-    across, along = np.sqrt(turns * 0.7548777 % 1), turns * 0.5698403 % 1
+    across, along = triangle_coordinates(count)
     fractions = np.column_stack([1 - across, across * (1 - along), across * along])
     return barycentric_matrix(faces[np.searchsorted(areas, turns / count * areas[-1])], fractions, len(positions))
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from beastwright.core.skin.mesh import face_areas
+from beastwright.core.skin.mesh import face_areas, points_in
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, unit
 
 NORMAL_WEIGHT = 0.025
@@ -87,9 +87,7 @@ def _scattered(positions: Floats, faces: Ints, areas: Floats, count: int) -> tup
     """Return points that are spread evenly by area, and the normals of their triangles."""
     turns = np.arange(count) + 0.5
     first, second, third = positions[faces[np.searchsorted(np.cumsum(areas), turns / count * areas.sum())].T]
-    across, along = np.sqrt(turns * 0.7548777 % 1)[:, None], (turns * 0.5698403 % 1)[:, None]
-    points = first + across * (second - first + along * (third - second))
-    return points, unit(cross(second - first, third - first))
+    return points_in(first, second, third), unit(cross(second - first, third - first))
 
 
 def _solid(points: Floats, step: float) -> Solid:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.skin.mesh import face_areas
+from beastwright.core.skin.mesh import face_areas, triangle_coordinates
 from beastwright.core.vectors import Floats, Ints, cross, dot, unit
 from beastwright.rig.retopology.rays import Mask, RayScene
 from beastwright.rig.retopology.sculpt_materials import SculptMaterials, SurfacePoints
@@ -112,6 +112,6 @@ class Sculpt:
 
     def _spread_over(self, faces: Ints, count: int) -> SurfacePoints:
         totals, turns = np.cumsum(self._areas[faces]), np.arange(count) + 0.5
-        across, along = np.sqrt(turns * 0.7548777 % 1), turns * 0.5698403 % 1
+        across, along = triangle_coordinates(len(turns))
         fractions = np.column_stack([1 - across, across * (1 - along), across * along])
         return SurfacePoints(faces[totals.searchsorted(turns / count * totals[-1])], fractions)

@@ -22,6 +22,7 @@ from tests.support.creatures import stylised
 from tests.support.fits import brief_fits
 from tests.support.readers import Glb
 from tests.support.sculpts import Z_UP, png, resculpted, write_obj
+from tests.support.widgets import greenness
 
 WOLF = stylised("wolf")
 LEFT = Qt.MouseButton.LeftButton
@@ -47,12 +48,6 @@ def artist(qtbot, workers, lumpy):
     artist.start(Path("a.pool"))
     yield artist
     artist.quit()
-
-
-def greenness(widget):
-    image = widget.grabFramebuffer()
-    blue, green, red = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4).astype(int).T[:3]
-    return (green > np.maximum(red, blue) + 50).mean()
 
 
 def choose(box, data):

@@ -18,6 +18,7 @@ from tests.app.conftest import Artist
 from tests.support.bases import on_base
 from tests.support.creatures import stylised
 from tests.support.readers import Glb
+from tests.support.widgets import greenness
 
 WOLF = stylised("wolf")
 
@@ -43,12 +44,6 @@ def artist(qtbot, workers):
     artist.start(Path("a.pool"))
     yield artist
     artist.quit()
-
-
-def greenness(widget):
-    image = widget.grabFramebuffer()
-    blue, green, red = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4).astype(int).T[:3]
-    return (green > np.maximum(red, blue) + 50).mean()
 
 
 def test_the_bind_view_lists_the_plinth_and_keeps_paint_when_it_is_removed(artist, figure):

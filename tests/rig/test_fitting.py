@@ -17,7 +17,6 @@ from beastwright.rig.fitting.carriage import with_carriage
 from beastwright.rig.fitting.extremities import extremities_of
 from beastwright.rig.fitting.gene_slopes import open_genes
 from beastwright.rig.fitting.match import SCULPT_POSE, STEPS
-from beastwright.rig.fitting.pose_solver import refine_pose
 from beastwright.rig.fitting.pose_values import values_of
 from beastwright.rig.fitting.search import fit
 from beastwright.rig.fitting.starts import Start, candidate_of
@@ -28,6 +27,7 @@ from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import edited, rng
 from tests.support.fits import brief_fits
+from tests.support.pose_refinement import refine_pose
 from tests.support.readers import Glb
 from tests.support.sculpts import silhouette_overlap, stretched, write_obj
 from tests.support.strides import skinned_frames

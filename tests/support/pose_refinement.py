@@ -1,4 +1,4 @@
-"""Poses a creature so that it lies on a mesh, from a pose that is already near."""
+"""Runs the fit's Gauss-Newton steps on the pose alone, so that a test can check them against a known pose."""
 
 from typing import NamedTuple
 
