@@ -35,7 +35,11 @@ def faults(genome):
 
 
 def body_faults(body):
-    skin = separate_vertices(build_cage(body).subdivided(1).mesh)
+    return mesh_faults(body, build_cage(body).subdivided(1).mesh)
+
+
+def mesh_faults(body, mesh):
+    skin = separate_vertices(mesh)
     surface = trimesh.Trimesh(skin.positions.astype(np.float32), skin.faces)  # welded by position, as importers do
     found = (
         not (surface.is_watertight and surface.is_winding_consistent and surface.volume > 0),

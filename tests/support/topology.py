@@ -52,8 +52,8 @@ def measure(skinned_mesh):
     }
 
 
-def worst_stretch(skinned_mesh, every=1):
-    """The most that an edge lengthens in any frame of any clip.
+def worst_stretch(skinned_mesh, every=1, poses=None):
+    """The most that an edge lengthens in any frame of any clip, or of these `poses`.
 
     Edges under a thousandth of the creature's diagonal do not count, nor do those that a jaw pulls apart.
     """
@@ -70,10 +70,15 @@ def worst_stretch(skinned_mesh, every=1):
         (values.ravel(), columns.ravel(), np.arange(0, values.size + 1, 16)), (len(points), 4 * len(skeleton.names))
     )
     spans = csr_array((skin[edges[kept, 0]] - skin[edges[kept, 1]]) / lengths[kept, None]).astype(np.float32)
-    generator, worst = RiggedBody(skinned_mesh.body).clip_generator, 0.0
-    for clip in map(generator.clip, generator.clips):
-        times = np.linspace(0, clip.seconds, clip.frames // every + 1)
-        matrices = skeleton.skin_matrices(generator.rig.world_pose(clip.in_place(times))).astype(np.float32)
+    worst = 0.0
+    for pose in _clip_poses(skinned_mesh.body, every) if poses is None else poses:
+        matrices = skeleton.skin_matrices(pose).astype(np.float32)
         posed = (spans @ matrices.transpose(1, 3, 0, 2).reshape(spans.shape[1], -1)).reshape(kept.sum(), -1, 3)
         worst = max(worst, float(np.einsum("efi,efi->ef", posed, posed).max()) ** 0.5)
     return worst
+
+
+def _clip_poses(body, every):
+    generator = RiggedBody(body).clip_generator
+    for clip in map(generator.clip, generator.clips):
+        yield generator.rig.world_pose(clip.in_place(np.linspace(0, clip.seconds, clip.frames // every + 1)))
