@@ -77,7 +77,7 @@ def test_the_desktop_entry_starts_this_installation(artist, tmp_path, monkeypatc
     artist.window.commands["desktop"].trigger()
     entry = configparser.ConfigParser(interpolation=None)
     entry.read(tmp_path / "applications/beastwright.desktop")
-    line, icon = shlex.split(entry["Desktop Entry"]["Exec"].replace("%f", "--version")), entry["Desktop Entry"]["Icon"]
+    line, icon = shlex.split(entry["Desktop Entry"]["Exec"].replace("%F", "--version")), entry["Desktop Entry"]["Icon"]
     assert subprocess.check_output(line).startswith(b"beastwright ") and list(tmp_path.glob(f"icons/**/{icon}.svg"))
 
 
