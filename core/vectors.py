@@ -5,6 +5,8 @@ radians and xyzw quaternions. The floor is y = 0.
 """
 
 import math
+from bisect import bisect_right
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,7 +31,12 @@ def dot(a: Floats, b: Floats) -> Floats:
 
 def length(vectors: Floats) -> Floats:
     """Measure lengths along the last axis."""
-    return np.sqrt(dot(vectors, vectors))
+    return np.sqrt(vectors.dot(vectors) if vectors.ndim == 1 else dot(vectors, vectors))
+
+
+def average(values: Floats) -> float:
+    """Return the mean of a few values (n,). This is several times quicker than `numpy.mean`."""
+    return float(sum(values.tolist()) / len(values))
 
 
 def unit(vectors: Floats) -> Floats:
@@ -50,6 +57,8 @@ def cross(a: Floats, b: Floats) -> Floats:
 def perpendicular_to(hint: Floats, axis: Floats) -> Floats:
     """Return the unit vectors nearest to `hint` that are perpendicular to the unit vectors `axis`."""
     nudged = hint + _NUDGE
+    if nudged.ndim == axis.ndim == 1:
+        return unit(nudged - axis * nudged.dot(axis))
     return unit(nudged - axis * dot(nudged, axis)[..., None])
 
 
@@ -57,7 +66,10 @@ def heading(pitch: Floats | float) -> Floats:
     """Return unit vectors in the sagittal plane, `pitch` radians above forward."""
     if not isinstance(pitch, np.ndarray):
         return np.array([0, math.sin(pitch), math.cos(pitch)])
-    return np.stack([np.zeros_like(pitch), np.sin(pitch), np.cos(pitch)], axis=-1)
+    sines = np.sin(pitch)
+    directions = np.zeros((*pitch.shape, 3), sines.dtype)
+    directions[..., 1], directions[..., 2] = sines, np.cos(pitch)
+    return directions
 
 
 def places_of(points: Floats) -> Places:
@@ -75,8 +87,19 @@ def smoothstep(low: float, high: float, value: Floats | float) -> Floats:
     return eased
 
 
+def ease(low: float, high: float, value: float) -> float:
+    """Return the `smoothstep` of one number."""
+    fraction = min(max((value - low) / (high - low), 0.0), 1.0)
+    return fraction * fraction * (3 - 2 * fraction)
+
+
 def sample(at: Floats | float, fractions: Floats, values: Floats) -> Floats:
     """Interpolate the rows of `values` (n, k), which are known at the ascending `fractions` (n,)."""
+    if isinstance(at, float) and fractions[0] <= at < fractions[-1]:
+        after = bisect_right(fractions, at)
+        start, end = fractions[after - 1 : after + 1].tolist()
+        share = (at - start) / (end - start)
+        return np.array([a + (b - a) * share for a, b in zip(*values[after - 1 : after + 1].tolist(), strict=True)])
     rows = np.empty((*np.shape(at), values.shape[1]))
     for column in range(values.shape[1]):
         rows[..., column] = np.interp(at, fractions, values[:, column])
@@ -85,14 +108,29 @@ def sample(at: Floats | float, fractions: Floats, values: Floats) -> Floats:
 
 def fractions_along(points: Floats) -> Floats:
     """Return how far along a polyline (n, 3) each of its points is, from 0 to 1."""
-    return joint_fractions(length(np.diff(points, axis=0)))
+    return joint_fractions(length(points[1:] - points[:-1]))
 
 
 def joint_fractions(spans: Floats) -> Floats:
     """Return where the joints fall, from 0 to 1, between segments of the given lengths."""
-    run = np.concatenate([[0.0], np.cumsum(spans)])
+    run = np.zeros(len(spans) + 1)
+    np.add.accumulate(spans, out=run[1:])
     fractions: Floats = run / run[-1]
     return fractions
+
+
+@lru_cache(maxsize=256)
+def even_fractions(count: int) -> Floats:
+    """Return `count` evenly spaced fractions from 0 to 1. The array is shared, and read-only."""
+    fractions = np.linspace(0, 1, count)
+    fractions.flags.writeable = False
+    return fractions
+
+
+def tangents(points: Floats) -> Floats:
+    """Return `numpy.gradient` along the first axis, which is slow for a short line."""
+    steps = points[1:] - points[:-1]
+    return np.concatenate([steps[:1], (points[2:] - points[:-2]) / 2, steps[-1:]])
 
 
 _FEW = 600  # With fewer numbers than this, the cost of a call outweighs the arithmetic.

@@ -1,7 +1,8 @@
 """`Body` describes a creature's anatomy. Skins and rigs are derived from it alone."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -12,6 +13,7 @@ from beastwright.core.anatomy.face import Face
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Membrane, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.transform import MIRRORING, Transform
 from beastwright.core.genes.keys import tree_order
+from beastwright.core.records import replace
 from beastwright.core.vectors import Floats, length
 
 _EXPOSED = 0.25  # This fraction of a muscle's volume lies outside the chain's tube.
@@ -113,14 +115,14 @@ class Chain:
         own = self.profile.balls()
         if self.role is ChainType.SPINE:  # A disc that lies on the floor must not seem to be under it.
             own *= (1, 1, 1, self.profile.squash)
-        return np.concatenate([own, *(tube.balls() for tube in self.tubes), *edges])
+        return np.concatenate([own, *(tube.balls() for tube in self.tubes), *edges]) if self.ornaments else own
 
     @property
     def profile_length(self) -> float:
-        return float(length(np.diff(self.profile.points, axis=0)).sum())
+        return float(length(self.profile.points[1:] - self.profile.points[:-1]).sum())
 
     def with_ornaments(self, *ornaments: Ornament) -> Self:
-        return replace(self, ornaments=(*self.ornaments, *ornaments))
+        return replace(self, ornaments=(*self.ornaments, *ornaments)) if ornaments else self
 
     @property
     def side(self) -> str:
@@ -133,18 +135,15 @@ class Chain:
         return self.role is ChainType.TAIL or self.style == "rear"
 
     def moved(self, by: Transform) -> Self:
-        def turned(axes: Floats | None) -> Floats | None:
-            return None if axes is None else np.stack([by.direction(axes[:, 0]), by.hinge(axes[:, 1])], axis=1)
-
         return replace(
             self,
             joints=by.point(self.joints),
             profile=self.profile.moved(by),
             blend=self.blend * by.scale,
-            masses=tuple(mass.moved(by) for mass in self.masses),
-            ornaments=tuple(ornament.moved(by) for ornament in self.ornaments),
-            rest_axes=turned(self.rest_axes),
-            folded=turned(self.folded),
+            masses=tuple([mass.moved(by) for mass in self.masses]),
+            ornaments=tuple([ornament.moved(by) for ornament in self.ornaments]),
+            rest_axes=_turned(self.rest_axes, by),
+            folded=_turned(self.folded, by),
             face=self.face and replace(self.face, frame=self.face.frame.then(by)),
         )
 
@@ -160,13 +159,22 @@ class Chain:
     def weight(self) -> tuple[float, Floats]:
         """Return the volume of the tube, muscles and ornaments, and their centre of mass."""
         points, radii = self.profile.points, self.profile.radii
-        ends = np.pi * radii[[0, -1]].prod(axis=1) * radii[[0, -1]].min(axis=1) * 2 / 3
-        ends[0] *= self.role in (ChainType.SPINE, ChainType.HEAD)  # Any other root lies inside its parent.
-        muscles = [_EXPOSED * 4 / 3 * np.pi * mass.radii.prod() for mass in self.masses]
-        shafts = [self.profile.shafts(), *(tube.shafts() * (1, 1, 1, _exposed_fraction(tube)) for tube in self.tubes)]
-        volumes = np.concatenate([*(rows[:, 3] for rows in shafts), ends, muscles])
-        centres = np.vstack([*(rows[:, :3] for rows in shafts), points[[0, -1]], *(m.centre for m in self.masses)])
-        return float(volumes.sum()), volumes @ centres / volumes.sum()
+        ends = (0, -1) if self.role in (ChainType.SPINE, ChainType.HEAD) else (-1,)  # Other roots are in their parents.
+        caps = [2 / 3 * math.pi * math.prod(end) * min(end) for end in (radii[index].tolist() for index in ends)]
+        lumps = caps + [_EXPOSED * 4 / 3 * math.pi * math.prod(mass.radii.tolist()) for mass in self.masses]
+        centres = np.array([*(points[index] for index in ends), *(mass.centre for mass in self.masses)])
+        volume, moment = sum(lumps), np.dot(lumps, centres)
+        for tube, share in ((self.profile, 1.0), *((tube, _exposed_fraction(tube)) for tube in self.tubes)):
+            own_volume, own_moment = tube.volume_and_moment()
+            volume, moment = volume + share * own_volume, moment + share * own_moment
+        return volume, moment / volume
+
+
+def _turned(axes: Floats | None, by: Transform) -> Floats | None:
+    """Turn the direction and the hinge (segments, 2, 3) of each segment."""
+    if axes is None:
+        return None
+    return by.direction(axes) if by.handedness > 0 else by.direction(axes) * ((1,), (-1,))
 
 
 def _exposed_fraction(ornament: SweptTube) -> float:

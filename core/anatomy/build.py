@@ -69,22 +69,22 @@ def _is_symmetric(chain: Chain) -> bool:
     """Return whether a chain with no twin is its own mirror image."""
     if chain.role is ChainType.WING or abs(chain.profile.side_axis[0]) < 1 - _OFF_MIDLINE:
         return False
-    masses = np.array([mass.centre[0] for mass in chain.masses])
-    lopsided = np.abs(np.sort(masses) + np.sort(masses)[::-1]).max(initial=0)
-    return bool(max(np.abs(chain.profile.points[:, 0]).max(), lopsided) < _OFF_MIDLINE)
+    masses = sorted(float(mass.centre[0]) for mass in chain.masses)
+    lopsided = [left + right for left, right in zip(masses, reversed(masses), strict=True)]
+    return all(abs(x) < _OFF_MIDLINE for x in (*chain.profile.points[:, 0].tolist(), *lopsided))
 
 
 def _lowest(chain: Chain) -> float:
     if chain.role is ChainType.LOBE:  # It is much wider than the gaps between its points, so its spheres are too large.
-        return float(SdfShapes.of(chain.profile).boxes[0][:, 1].min())
+        return float(SdfShapes.of(chain.profile).bounds[0][1])
     return float(chain.bounds()[0][1])
 
 
 def _longest_side(chains: list[Chain]) -> float:
-    stout = [
-        corners for chain in chains if not chain.side for corners in SdfShapes.of(chain.profile, chain.masses).boxes
-    ]
-    corners = np.concatenate([*stout, *(chain.balls[:, :3] for chain in chains)])
+    boxes = [SdfShapes.of(chain.profile, chain.masses).bounds for chain in chains if not chain.side]
+    middle = [chain.balls[:, :3] for chain in chains if not chain.side]
     limbs = np.concatenate([np.zeros((0, 4)), *(chain.balls for chain in chains if chain.side)])
-    corners = np.concatenate([corners, limbs[:, :3] - 0.7 * limbs[:, 3:], limbs[:, :3] + 0.7 * limbs[:, 3:]])
-    return float(max(np.ptp(corners[:, 0]), corners[:, 1].max(), np.ptp(corners[:, 2])))
+    centres, reach = limbs[:, :3], 0.7 * limbs[:, 3:]
+    corners = np.concatenate([np.reshape(boxes, (-1, 3)), *middle, centres - reach, centres + reach])
+    (left, _, rear), (right, top, front) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+    return float(max(right - left, top, front - rear))

@@ -10,25 +10,27 @@ from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, polyline
 from beastwright.core.vectors import Floats, length
 
 
-def sinking_depth(chains: Sequence[Chain]) -> float:
+def sinking_depth(chains: Sequence[Chain], at_rest: Sequence[Floats] = ()) -> float:
+    """`at_rest` has the limb's `rest_lines`."""
     first = chains[0].profile
     allowed = min(FLOOR_GAP, first.points[0, 1] - 1.3 * first.radii.max())  # The limb's root may lie on the floor.
-    lowest = [(chain.balls[:, 1] - chain.balls[:, 3]).min() for chain in chains]
-    return float(
-        allowed - min(*lowest, *(points[:, 1].min() for pose in rest_lines(chains) for points in pose), np.inf)
-    )
+    heights = [line[:, 1] for line in at_rest]
+    for chain in chains:
+        heights += [tube.heights().ravel() for tube in (chain.profile, *chain.tubes)]
+        heights += [membrane.ribs[..., 1].ravel() for membrane in chain.membranes]
+    return float(allowed - np.concatenate(heights).min())
 
 
-def rest_lines(chains: Sequence[Chain]) -> list[list[Floats]]:
+def rest_lines(chains: Sequence[Chain]) -> list[Floats]:
     """Return a limb's centre lines at rest, or nothing if it rests in its bind pose."""
     lines: list[Floats] = []
     for chain in chains:
         if chain.rest_axes is None:
             return []
         start = lines[0][chain.parent_segment + 1] if lines else chain.joints[0]
-        joints = polyline(start, chain.rest_axes[:, 0] * length(np.diff(chain.joints, axis=0))[:, None])
-        lines.append(resampling(len(joints), len(chain.profile.points)) @ joints)
-    return [lines]
+        joints = polyline(start, chain.rest_axes[:, 0] * length(chain.joints[1:] - chain.joints[:-1])[:, None])
+        lines.append(resampling(len(joints), len(chain.profile.points)).dot(joints))
+    return lines
 
 
 @cache

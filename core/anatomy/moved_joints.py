@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, opposite
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Membrane, SweptTube
 from beastwright.core.anatomy.geometry.transform import Transform, rotation, translation
+from beastwright.core.records import replace
 from beastwright.core.vectors import MIRROR, Floats, cross, dot, length, smoothstep, unit
 
 _SHORTEST = 0.05  # A bone keeps at least this fraction of its length.

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,17 +27,21 @@ class Skull:
     length: float
     depth: float
 
+    @cached_property
+    def _axes(self) -> Floats:
+        return np.array([LEFT, self.up, self.forward])
+
     @property
     def radius(self) -> float:
         return math.cbrt(self.width * self.length * self.depth)
 
     def direction(self, out: float, up: float, forward: float) -> Floats:
-        return unit(LEFT * out + self.up * up + self.forward * forward)
+        return unit(np.dot((out, up, forward), self._axes))
 
     def at(self, out: float, up: float, forward: float) -> Floats:
         """Return a point whose coordinates are fractions of the three radii."""
-        offset: Floats = LEFT * (out * self.width) + self.up * (up * self.depth)
-        return self.centre + offset + self.forward * (forward * self.length)
+        point: Floats = self.centre + np.dot((out * self.width, up * self.depth, forward * self.length), self._axes)
+        return point
 
 
 @dataclass(frozen=True, eq=False)

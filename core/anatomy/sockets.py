@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -17,16 +17,19 @@ from beastwright.core.anatomy.geometry.transform import Transform, rotation, tra
 from beastwright.core.anatomy.skull import Head
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
+from beastwright.core.records import replace
 from beastwright.core.vectors import (
     FORWARD,
     UP,
     Floats,
     cross,
+    even_fractions,
     fractions_along,
     length,
     perpendicular_to,
     sample,
     smoothstep,
+    tangents,
     unit,
 )
 
@@ -156,7 +159,7 @@ class Host:
     def section(self, place: float) -> tuple[Floats, float, Floats]:
         """Return the centre and radius at a place, and rows for its left, its back and its way toward the head."""
         profile = self.chain.profile
-        table = np.hstack([profile.points, np.gradient(profile.points, axis=0), profile.radii])
+        table = np.hstack([profile.points, tangents(profile.points), profile.radii])
         row = sample(1 - place if self.chain.style == "rear" else place, fractions_along(profile.points), table)
         along = unit(row[3:6]) * (-1 if self.chain.runs_backward else 1)
         side = perpendicular_to(profile.side_axis * (-1 if profile.side_axis[0] < -0.99 else 1), along)
@@ -164,7 +167,7 @@ class Host:
 
     def attachment_at(self, point: Floats) -> tuple[float, float, float]:
         """Return the place, the angle round and the lean of the socket that is nearest to a point."""
-        places = np.linspace(0, 1, 101)
+        places = even_fractions(101)
         line = self.chain.profile.points
         nearest = float(places[length(sample(places, fractions_along(line), line) - point).argmin()])
         place = 1 - nearest if self.chain.style == "rear" else nearest
@@ -253,7 +256,7 @@ def drooping_curve(socket: Socket, span: float, radii: Floats, droop: float, ben
     """
     start = socket.buried(1.5 * float(radii[0]))
     frame, pitch = socket.floor_frame(start, socket.outward)
-    fractions = np.linspace(0, 1, len(radii))
+    fractions = even_fractions(len(radii))
     pitches = pitch + (-1.5 - pitch) * droop * smoothstep(-0.1, 0.5, fractions) + bends
     points = curve_above_floor(start * UP, pitches[1:], span / (len(radii) - 1), 0.96 * radii[1:])
     return points, frame

@@ -9,7 +9,7 @@ import numpy as np
 from beastwright.core.anatomy.geometry.primitives import Ornament
 from beastwright.core.anatomy.geometry.transform import MIRRORING
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import Floats, heading, sample
+from beastwright.core.vectors import Floats
 
 FLOOR_GAP = 0.02
 """Parts that should not touch the floor stay this far above it."""
@@ -31,14 +31,20 @@ def lengths(segments: Sequence[Part]) -> Floats:
     return np.array([segment["length"] for segment in segments])
 
 
+def mean_length(segments: Sequence[Part]) -> float:
+    return sum([segment["length"] for segment in segments]) / len(segments)
+
+
 def section_factors(segments: Sequence[Part], joints: Floats, at: Floats) -> Floats:
     """Interpolate the width and breadth genes (len(at), 2) between the middles of the segments."""
-    return sample(at, (joints[1:] + joints[:-1]) / 2, np.array([section(segment) for segment in segments]))
+    sections = [complex(segment["width"], segment["breadth"]) for segment in segments]  # One call then does both.
+    return np.interp(at, (joints[1:] + joints[:-1]) / 2, sections).view(float).reshape(-1, 2)
 
 
 def polyline(start: Floats, steps: Floats) -> Floats:
     """Return the points (..., n + 1, 3) that are reached by taking steps (..., n, 3) from `start` (..., 3)."""
-    run = np.concatenate([np.zeros_like(steps[..., :1, :]), steps.cumsum(axis=-2)], axis=-2)
+    run = np.zeros((*steps.shape[:-2], steps.shape[-2] + 1, steps.shape[-1]), steps.dtype)
+    np.add.accumulate(steps, -2, out=run[..., 1:, :])
     points: Floats = start[..., None, :] + run
     return points
 
@@ -57,22 +63,22 @@ def curve_above_floor(start: Floats, pitches: Floats, step: float, heights: Floa
 
     It runs forward when `direction` is 1 and backward when it is -1.
     """
-    y, taken = float(start[1]), []
+    x, y, z = start.tolist()
+    points = [(x, y, z)]
     for pitch, height in zip(pitches.tolist(), heights.tolist(), strict=True):
         landing = math.atan2(height - y, 1.6 * step)
-        taken.append(pitch if math.sin(pitch) > math.sin(landing) else landing)
-        y += step * math.sin(taken[-1])
-    return polyline(start, heading(np.array(taken)) * (step, step, step * direction))
+        taken = pitch if math.sin(pitch) > math.sin(landing) else landing
+        y, z = y + step * math.sin(taken), z + step * direction * math.cos(taken)
+        points.append((x, y, z))
+    return np.array(points)
 
 
 def spread(places: Floats, gap: float, low: float = 0.0, high: float = 1.0) -> Floats:
     """Push ascending positions on the spine apart, to at least `gap` where the interval allows it."""
-    count = len(places)
-    steps = np.arange(count) * min(gap, (high - low) / max(count - 1, 1))
-    slack = places - steps
-    settled = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
-    result: Floats = np.clip(settled, low, high - steps[-1]) + steps
-    return result
+    gap = min(gap, (high - low) / max(len(places) - 1, 1))
+    slack, highest = [place - i * gap for i, place in enumerate(places.tolist())], high - (len(places) - 1) * gap
+    settled = [(max(slack[: i + 1]) + min(slack[i:])) / 2 for i in range(len(slack))]
+    return np.array([min(max(each, low), highest) + i * gap for i, each in enumerate(settled)])
 
 
 def spaced(parts: Sequence[Part], gap: float, low: float = 0.0, start: float = 0.0) -> list[tuple[int, float]]:

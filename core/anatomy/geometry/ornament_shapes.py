@@ -1,12 +1,13 @@
 """The small shapes that ornaments are made of. Given several roots, a function builds a batch of them."""
 
-from dataclasses import replace
+import math
+from functools import cache
 
 import numpy as np
 
-from beastwright.core.anatomy.geometry.curves import polyline, rotate_toward
 from beastwright.core.anatomy.geometry.primitives import Fibre, Material, Membrane, SweptTube
-from beastwright.core.vectors import UP, Floats, cross, perpendicular_to, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import UP, Floats, cross, even_fractions, perpendicular_to, unit
 
 _TUFT_FRACTIONS = np.array([[-0.22], [0.25], [0.66], [1.0]])
 _TUFT_RISE = np.array([[0.0], [0.5], [0.78], [0.85]])
@@ -19,9 +20,14 @@ _FEATHER_OUTLINE = np.array([[0.5, 0.2], [0.95, 0.2], [0.9, 0.15], [0.22, 0.07]]
 
 def curve(root: Floats, toward: Floats, bend: Floats, size: Floats | float, curl: float, points: int) -> Floats:
     """Return a spiral that starts along `toward` and curls by `curl` radians toward `bend`, mostly near its tip."""
-    angles = curl * ((np.arange(points - 1) + 0.5) / (points - 1)) ** 1.3
-    directions = rotate_toward(toward[..., None, :], bend[..., None, :], angles)
-    return polyline(root, directions * (_each(size) / (points - 1)))
+    ahead, aside, steps = [0.0], [0.0], points - 1
+    for step in range(steps):
+        angle = curl * ((step + 0.5) / steps) ** 1.3
+        ahead.append(ahead[-1] + math.cos(angle) / steps)
+        aside.append(aside[-1] + math.sin(angle) / steps)
+    plane = np.array([ahead, aside])[..., None]
+    line: Floats = root[..., None, :] + (toward[..., None, :] * plane[0] + bend[..., None, :] * plane[1]) * _each(size)
+    return line
 
 
 def spike(
@@ -36,10 +42,14 @@ def spike(
     part: str = "",
 ) -> SweptTube:
     """Build a horn, claw or tooth that tapers along a `curve`. Its second radius lies in the curve's plane."""
-    taper = 0.07 + 0.93 * (1 - np.arange(points)[:, None] / (points - 1)) ** 0.8
     line, across = curve(root, toward, bend, size, curl, points), cross(toward, bend)
     across = across if across.ndim == 1 else across[:, None]
-    return SweptTube(line, radii[..., None, :] * taper, across, material, caps=0.6, part=part)
+    return SweptTube(line, radii[..., None, :] * _taper(points), across, material, caps=0.6, part=part)
+
+
+@cache
+def _taper(points: int) -> Floats:
+    return 0.07 + 0.93 * (1 - np.arange(points)[:, None] / (points - 1)) ** 0.8
 
 
 def fur_tufts(
@@ -63,7 +73,7 @@ def feathers(roots: Floats, toward: Floats, normal: Floats, size: Floats | float
 
 def tinted(tube: SweptTube, tint: Material, root: float, tip: float) -> SweptTube:
     """Blend a tube's colour toward `tint`, by one fraction at its root and another at its tip."""
-    fractions = (np.arange(tube.points.shape[-2]) / (tube.points.shape[-2] - 1)) ** 2
+    fractions = even_fractions(tube.points.shape[-2]) ** 2
     return replace(tube, tint=tint, tinting=root + (tip - root) * fractions)
 
 
@@ -81,6 +91,6 @@ def fin_membrane(
     return Membrane(ribs, scallop, thickness, rayed=True, part=part)
 
 
-def _each(values: Floats | float) -> Floats:
+def _each(values: Floats | float) -> Floats | float:
     """Reshape one number per tube so that it broadcasts against the points of a batch."""
-    return np.asarray(values)[..., None, None]
+    return values[..., None, None] if isinstance(values, np.ndarray) else values

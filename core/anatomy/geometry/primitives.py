@@ -1,12 +1,14 @@
 """The three primitives that all anatomy is made of: swept tubes, ellipsoids and membranes."""
 
-from dataclasses import dataclass, field, replace
+import math
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from beastwright.core.anatomy.geometry.transform import MIRRORING, Transform
+from beastwright.core.records import replace
 from beastwright.core.vectors import LEFT, Floats, length
 
 
@@ -113,23 +115,28 @@ class SweptTube:
         return replace(
             self,
             points=by.point(self.points),
-            radii=self.radii * by.scale,
+            radii=by.scaled(self.radii),
             side_axis=by.hinge(self.side_axis),
             underside=None if self.underside is None else by.direction(self.underside),
             skin_normal=None if self.skin_normal is None else by.direction(self.skin_normal),
             globe=None if self.globe is None else by.point(self.globe),
-            lids=self.lids and self.lids._replace(slant=self.lids.slant * by.handedness),
+            lids=self.lids._replace(slant=-self.lids.slant) if self.lids and by.handedness < 0 else self.lids,
         )
 
     def pair(self) -> tuple[Self, Self]:
         return self, self.moved(MIRRORING)
 
-    def shafts(self) -> Floats:
-        """Return the midpoint and the volume of each step along the tube, as (s, 4)."""
+    def volume_and_moment(self) -> tuple[float, Floats]:
+        """Return the volume between the ends, and its first moment (3,) about the origin."""
         starts, ends = self.points[..., :-1, :], self.points[..., 1:, :]
-        areas = np.broadcast_to(np.pi * self.radii.prod(axis=-1), self.points.shape[:-1])
-        volumes = length(ends - starts) * (areas[..., 1:] + areas[..., :-1]) / 2
-        return np.concatenate([(starts + ends) / 2, volumes[..., None]], axis=-1).reshape(-1, 4)
+        areas = self.radii[..., 0] * self.radii[..., 1]
+        means = areas if areas.shape[-1:] < (2,) else (areas[..., 1:] + areas[..., :-1]) / 2
+        volumes = (length(ends - starts) * means).ravel()
+        return math.pi * sum(volumes.tolist()), math.pi / 2 * volumes.dot((starts + ends).reshape(-1, 3))
+
+    def heights(self) -> Floats:
+        """Return the height of the bottom of each of the `balls`."""
+        return self.points[..., 1] - np.maximum(self.radii[..., 0], self.radii[..., 1])
 
     def balls(self) -> Floats:
         """Return each point with its larger radius, as (p, 4)."""
@@ -153,7 +160,7 @@ class Ellipsoid:
 
     def moved(self, by: Transform) -> "Ellipsoid":
         centre, axis, side_axis = by.point(self.centre), by.direction(self.axis), by.hinge(self.side_axis)
-        return Ellipsoid(centre, axis, self.radii * by.scale, self.blend * by.scale, self.part, side_axis)
+        return Ellipsoid(centre, axis, by.scaled(self.radii), self.blend * by.scale, self.part, side_axis)
 
     def lofted(self) -> SweptTube:
         """Return a tube of the same shape."""

@@ -1,140 +1,199 @@
 """The signed distance to a chain's tube and ellipsoids. It is negative inside, and accurate near the surface."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property
-from typing import Any, Self
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
-from beastwright.core.vectors import Floats, cross, length, perpendicular_to, unit
+from beastwright.core.vectors import Floats
 
 _RAY_STEPS = np.linspace(0, 1, 40) ** 2
+# These are the columns of a cone's row. The first take a point to the cone's axis, its side axis and their normal.
+_TO_LOCAL, _SPAN, _PER_SPAN = slice(0, 12), 12, 13
+_SLOPES, _RADII, _CHANGES, _LOW, _HIGH = slice(14, 16), slice(16, 19), slice(19, 22), slice(22, 25), slice(25, 28)
 
 
 @dataclass(frozen=True, eq=False)
 class SdfShapes:
     """Holds tapered elliptical cones with round ends. The tube's come first, and an ellipsoid is a cone of length 0."""
 
-    origins: Floats  # (n, 3)
-    frames: Floats
-    """The rows of each frame (n, 3, 3) are the cone's axis, its side axis, and the normal to both."""
-    shapes: Floats
-    """Each row (n, 7) has the length, the three radii at the start, and their changes by the end."""
-    blends: Floats
+    table: Floats
+    """Each cone has a row."""
+    blends: tuple[float, ...] = ()
+    """Each ellipsoid has the width of its fillet."""
 
-    @classmethod
-    def of(cls, profile: SweptTube, masses: Sequence[Ellipsoid] = ()) -> Self:
-        steps = profile.points[1:] - profile.points[:-1]
-        spans, cones = length(steps), len(steps)
-        run, (widths, depths) = np.concatenate([[0], spans.cumsum()]), profile.radii.T
-        # Away from the ends, a flat section is swept as a fuller ellipsoid, which leaves no notch on a bend.
-        fuller = np.minimum(widths, depths) + np.minimum(np.abs(widths - depths), np.minimum(run, run[-1] - run)) / 2
-        fuller *= profile.squash
-        origins, shapes = np.empty((cones + len(masses), 3), np.float32), np.zeros((cones + len(masses), 7), np.float32)
-        frames = np.empty((len(origins), 3, 3), np.float32)
-        origins[:cones], frames[:cones, 0], frames[:cones, 1] = profile.points[:-1], steps, profile.side_axis
-        shapes[:cones, 0], shapes[:cones, 1], shapes[:cones, 2:4] = spans, fuller[:-1], profile.radii[:-1]
-        shapes[:cones, 4], shapes[:cones, 5:] = fuller[1:] - fuller[:-1], profile.radii[1:] - profile.radii[:-1]
-        for row, mass in enumerate(masses, cones):
-            origins[row], frames[row, :2], shapes[row, 1:4] = mass.centre, (mass.axis, mass.side_axis), mass.radii
-        along = unit(frames[:, 0].astype(float))
-        across = perpendicular_to(frames[:, 1], along)
-        frames[:, 0], frames[:, 1], frames[:, 2] = along, across, cross(along, across)
-        return cls(origins, frames, shapes, np.array([mass.blend for mass in masses]))
+    @staticmethod
+    def of(profile: SweptTube, masses: Sequence[Ellipsoid] = ()) -> "SdfShapes":
+        return _with_masses(profile, tuple(masses)) if masses else _of_tube(profile)
 
-    def fattened(self, thinnest: float, offset: Floats) -> Self:
-        """Return a translated copy with no radius below `thinnest`."""
-        shapes = self.shapes.copy()
-        shapes[:, 1:4] = np.maximum(shapes[:, 1:4], thinnest)
-        shapes[:, 4:] = np.maximum(self.shapes[:, 1:4] + self.shapes[:, 4:], thinnest) - shapes[:, 1:4]
-        return type(self)(self.origins + offset.astype(np.float32), self.frames, shapes, self.blends)
-
-    @classmethod
-    def joined(cls, each: Sequence[Self]) -> Self:
+    @staticmethod
+    def joined(each: Sequence["SdfShapes"]) -> "SdfShapes":
         """Return the union of several sets of shapes, none of which may have ellipsoids."""
-        return cls(*(np.concatenate([getattr(solids, field.name) for solids in each]) for field in fields(cls)))
+        return each[0] if len(each) == 1 else SdfShapes(np.concatenate([solids.table for solids in each]))
 
     @property
     def cones(self) -> int:
-        return len(self.origins) - len(self.blends)
+        return len(self.table) - len(self.blends)
 
-    @cached_property
+    @property
     def boxes(self) -> tuple[Floats, Floats]:
         """Return the low and high corners (n, 3) of each shape's bounding box."""
-        tips = self.origins + self.frames[:, 0] * self.shapes[:, :1]
-        first = length((self.frames * self.shapes[:, 1:4, None]).swapaxes(1, 2))
-        last = length((self.frames * (self.shapes[:, 1:4] + self.shapes[:, 4:])[..., None]).swapaxes(1, 2))
-        return np.minimum(self.origins - first, tips - last), np.maximum(self.origins + first, tips + last)
+        return self.table[:, _LOW], self.table[:, _HIGH]
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """Return the low and high corners (3,) of the box round all of the shapes."""
+        return np.minimum.reduce(self.table[:, _LOW]), np.maximum.reduce(self.table[:, _HIGH])
 
     @cached_property
     def _steps(self) -> Floats:
         """Return the distances at which a ray is sampled. They span the bounding box, and are denser near the start."""
-        low, high = self.boxes
-        return float(length(high.max(axis=0) - low.min(axis=0))) * _RAY_STEPS
+        low, high = self.bounds
+        return math.dist(low.tolist(), high.tolist()) * _RAY_STEPS
 
-    def measure(self, points: Floats) -> tuple[Floats, Floats]:
-        """Return the distance of each point (p, 3), and its nearest position along the tube, counted in cones."""
-        frames = self.frames.swapaxes(0, 1)
-        local = (frames.reshape(-1, 3) @ points.T.astype(np.float32)).reshape(3, -1, len(points))
-        local -= np.einsum("aij,ij->ai", frames, self.origins)[..., None]
-        each, fractions = cone_distance(local[0], local[1], local[2], list(self.shapes.T[..., None]))
-        nearest = each[: self.cones].argmin(axis=0), np.arange(len(points))
-        distance = each[nearest]
-        for mass, blend in zip(each[self.cones :], self.blends.tolist(), strict=True):
-            distance = smooth_union(distance, mass, blend)
-        return distance, nearest[0] + fractions[nearest]
+    @cached_property
+    def _operands(self) -> tuple[Floats, ...]:
+        """Return the table's columns, shaped to broadcast against an array of cones by points."""
+        to_local = self.table[:, _TO_LOCAL].reshape(-1, 3, 4).swapaxes(0, 1).reshape(-1, 4)
+        columns = self.table.T.copy()[..., None]
+        return to_local, *(columns[each] for each in (_SPAN, _PER_SPAN, _SLOPES, _RADII, _CHANGES))
+
+    def distance(self, points: Floats) -> Floats:
+        """Return the distance of each point (p, 3)."""
+        each, cones = self._distance_to_each(points), self.cones
+        distance: Floats = np.minimum.reduce(each[:cones])
+        for row, blend in enumerate(self.blends, cones):
+            distance = smooth_union(distance, each[row], blend)
+        return distance
+
+    def measure(self, points: Floats) -> tuple[Floats]:
+        return (self.distance(points),)
+
+    def _distance_to_each(self, points: Floats) -> Floats:
+        """Each cone is taken as the ellipsoid at its nearest section. The result is (n, p)."""
+        to_local, span, per_span, slopes, radii, changes = self._operands
+        homogeneous = np.empty((4, len(points)), np.float32)
+        homogeneous[:3], homogeneous[3] = points.T, 1
+        local = to_local.dot(homogeneous).reshape(3, len(self.table), len(points))
+        along, sideways = local[0], local[1:]
+        sideways *= sideways
+        # The nearest section is not the one level with the point: it lies toward the thick end, by the
+        # slope of the wall. Without this, a chain of tapered cones ripples.
+        shifts, reach = sideways * slopes, sideways[0] + sideways[1]
+        fraction = shifts[0] + shifts[1]
+        reach += 1e-18
+        fraction /= np.sqrt(reach, out=reach)
+        fraction += along
+        fraction *= per_span
+        fraction.clip(0, 1, out=fraction)
+        here = fraction * changes
+        here += radii
+        here *= here
+        fraction *= span
+        along -= fraction
+        along *= along
+        local /= here
+        level: Floats = np.add.reduce(local, initial=1e-12)
+        local /= here
+        steepness = np.add.reduce(local, initial=1e-12)
+        level -= np.sqrt(level, out=reach)
+        level /= np.sqrt(steepness, out=steepness)
+        return level
 
     def surface(self, origins: Floats, directions: Floats) -> Floats:
         """Return where rays (r, 3) that start inside first leave the surface."""
         steps = self._steps
         points = origins[:, None] + directions[:, None] * steps[:, None]
-        distances = self.measure(points.reshape(-1, 3))[0].reshape(len(origins), -1)
+        distances = self.distance(points.reshape(-1, 3)).reshape(len(origins), -1)
         after, rays = np.maximum((distances > 0).argmax(axis=1), 1), np.arange(len(origins))
-        inside, outside = np.minimum(distances[rays, after - 1], 0), np.maximum(distances[rays, after], 1e-9)
-        travel = steps[after - 1] + (steps[after] - steps[after - 1]) * inside / (inside - outside)
+        before = after - 1
+        inside, outside = np.minimum(distances[rays, before], 0), np.maximum(distances[rays, after], 1e-9)
+        travel = steps[before] + (steps[after] - steps[before]) * inside / (inside - outside)
         hits: Floats = origins + directions * travel[:, None]
         return hits
 
     def anchor(self, inside: Floats, outward: Floats) -> Floats:
-        point: Floats = self.surface(inside[None], outward[None])[0]
+        """Return where one ray leaves the surface."""
+        distances = self.distance(inside + outward * self._steps[:, None])
+        after = max(int((distances > 0).argmax()), 1)
+        (start, end), (first, last) = (each[after - 1 : after + 1].tolist() for each in (self._steps, distances))
+        depth = min(first, 0)
+        point: Floats = inside + outward * (start + (end - start) * depth / (depth - max(last, 1e-9)))
         return point
 
 
-def cone_distance(along: Floats, across: Floats, other: Floats, shape: Sequence[Any]) -> tuple[Floats, Floats]:
-    """Return the distance to a cone from points in its frame, and the nearest fraction of its length.
+@lru_cache(maxsize=128)
+def _of_tube(tube: SweptTube) -> SdfShapes:
+    return SdfShapes(np.array(list(_cones_of(tube)), np.float32))
 
-    `shape` is a row of `SdfShapes.shapes`, as numbers or as arrays that broadcast with the points.
+
+@lru_cache(maxsize=32)
+def _with_masses(tube: SweptTube, masses: tuple[Ellipsoid, ...]) -> SdfShapes:
+    rows = [
+        _cone(mass.centre.tolist(), mass.axis.tolist(), mass.side_axis.tolist(), 0.0, radii, radii)
+        for mass in masses
+        for radii in [mass.radii.tolist()]
+    ]
+    table = np.concatenate([_of_tube(tube).table, np.array(rows, np.float32)])
+    return SdfShapes(table, tuple(float(mass.blend) for mass in masses))
+
+
+def _cones_of(tube: SweptTube) -> Iterator[tuple[float, ...]]:
+    points = tube.points.tolist()
+    spans = [math.dist(start, end) for start, end in pairwise(points)]
+    sides = [tube.side_axis.tolist()] * len(spans) if tube.side_axis.ndim == 1 else tube.side_axis.tolist()
+    runs = list(accumulate(spans, initial=0.0))
+    # Away from the ends, a flat section is swept as a fuller ellipsoid, which leaves no notch on a bend.
+    radii = [
+        ((min(width, depth) + min(abs(width - depth), run, runs[-1] - run) / 2) * tube.squash, width, depth)
+        for run, (width, depth) in zip(runs, tube.radii.tolist(), strict=True)
+    ]
+    for index, (start, end) in enumerate(pairwise(points)):
+        step = end[0] - start[0], end[1] - start[1], end[2] - start[2]
+        yield _cone(start, step, sides[index], spans[index], radii[index], radii[index + 1])
+
+
+def _cone(
+    origin: Sequence[float],
+    axis: Sequence[float],
+    side: Sequence[float],
+    span: float,
+    first: Sequence[float],
+    last: Sequence[float],
+) -> tuple[float, ...]:
+    """Return a cone's row. The radii at each end are along its axis, its side axis and their normal.
+
+    A tube has so few cones that plain numbers are quicker than arrays.
     """
-    span, *radii = shape[:4]
-    per_length = 1 / (span + 1e-9)
-    wide, broad = across * across, other * other
-    # The nearest section is not the one level with the point: it lies toward the thick end, by the
-    # slope of the wall. Without this, a chain of tapered cones ripples.
-    middle = [radius + change / 2 for radius, change in zip(radii, shape[4:], strict=True)]
-    slopes = [shape[4 + axis] * per_length * (middle[0] / middle[axis]) ** 2 for axis in (1, 2)]
-    fraction = wide * slopes[0] + broad * slopes[1]
-    fraction /= np.sqrt(wide + broad + 1e-18)
-    fraction += along
-    fraction *= per_length
-    fraction.clip(0, 1, out=fraction)
-    here = [fraction * change + radius for radius, change in zip(radii, shape[4:], strict=True)]
-    return ellipsoid_distance([np.square(along - fraction * span), wide, broad], here), fraction
-
-
-def ellipsoid_distance(squares: Sequence[Floats], radii: Sequence[Any]) -> Floats:
-    """Return the distance from the squares of three coordinates, which are overwritten."""
-    level, steepness = np.full_like(squares[0], 1e-12), np.full_like(squares[0], 1e-12)
-    for square, radius in zip(squares, radii, strict=True):
-        radius = radius * radius
-        square /= radius
-        level += square
-        square /= radius
-        steepness += square
-    level -= np.sqrt(level)
-    level /= np.sqrt(steepness, out=steepness)
-    return level
+    hypot, (x, y, z), (ax, ay, az), (sx, sy, sz) = math.hypot, origin, axis, side
+    size = hypot(ax, ay, az) + 1e-20
+    ax, ay, az = ax / size, ay / size, az / size
+    sx, sy, sz = sx + 1e-9, sy + 2e-9, sz + 3e-9  # This gives an answer when the side axis lies along the axis.
+    lean = sx * ax + sy * ay + sz * az
+    sx, sy, sz = sx - lean * ax, sy - lean * ay, sz - lean * az
+    size = hypot(sx, sy, sz) + 1e-20
+    sx, sy, sz = sx / size, sy / size, sz / size
+    nx, ny, nz = ay * sz - az * sy, az * sx - ax * sz, ax * sy - ay * sx
+    (a, s, n), (a2, s2, n2), per_span = first, last, 1 / (span + 1e-9)
+    x2, y2, z2 = x + ax * span, y + ay * span, z + az * span
+    rx, ry, rz = hypot(ax * a, sx * s, nx * n), hypot(ay * a, sy * s, ny * n), hypot(az * a, sz * s, nz * n)
+    rx2, ry2, rz2 = hypot(ax * a2, sx * s2, nx * n2), hypot(ay * a2, sy * s2, ny * n2), hypot(az * a2, sz * s2, nz * n2)
+    return (
+        ax, ay, az, -(ax * x + ay * y + az * z),
+        sx, sy, sz, -(sx * x + sy * y + sz * z),
+        nx, ny, nz, -(nx * x + ny * y + nz * z),
+        span, per_span,
+        (s2 - s) * per_span * ((a + a2) / (s + s2 + 1e-20)) ** 2,
+        (n2 - n) * per_span * ((a + a2) / (n + n2 + 1e-20)) ** 2,
+        a, s, n,
+        a2 - a, s2 - s, n2 - n,
+        min(x - rx, x2 - rx2), min(y - ry, y2 - ry2), min(z - rz, z2 - rz2),
+        max(x + rx, x2 + rx2), max(y + ry, y2 + ry2), max(z + rz, z2 + rz2),
+    )  # fmt: skip
 
 
 def smooth_union(one: Floats, other: Floats, width: float) -> Floats:

@@ -1,13 +1,14 @@
 """The cross-sections of a placed torso."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from beastwright.core.vectors import LEFT, Floats, heading, sample
+from beastwright.core.vectors import Floats, even_fractions, heading, sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +29,8 @@ class CrossSection:
 
     def at(self, out: float, dorsal: float) -> Floats:
         """Return a point whose coordinates are fractions of the section's two radii."""
-        point: Floats = self.centre + LEFT * (out * self.width) + self.dorsal * (dorsal * self.depth)
-        return point
+        (x, y, z), rise, pitch = self.centre.tolist(), dorsal * self.depth, self.pitch + math.pi / 2
+        return np.array([x + out * self.width, y + rise * math.sin(pitch), z + rise * math.cos(pitch)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,15 +65,23 @@ class TorsoFrame:
         table = np.column_stack([centres, np.tile([middle.width, middle.depth, middle.pitch], (2, 1))])
         return cls(table, np.array([0.0, 1.0]), girth, 0.5, span, 1.0, np.full(int(legged), -1.0), 0.0, realism=realism)
 
-    @cached_property
+    @property
     def fractions(self) -> Floats:
-        return np.linspace(0, 1, len(self.table))
+        return even_fractions(len(self.table))
+
+    @cached_property
+    def _rows(self) -> tuple[list[list[float]], list[float]]:
+        return self.table.tolist(), self.joint_fractions[1:-1].tolist()
 
     def station(self, fraction: float) -> CrossSection:
-        row = sample(fraction, self.fractions, self.table)
-        segment = int(np.searchsorted(self.joint_fractions[1:-1], fraction))
-        segment = len(self.joint_fractions) - 2 - segment if self.backward else segment
-        return CrossSection(row[:3], float(row[3]), float(row[4]), float(row[5]), segment)
+        rows, inner_joints = self._rows
+        place = float(min(max(fraction, 0), 1)) * (len(rows) - 1)
+        before = int(place)
+        share, after = place - before, min(before + 1, len(rows) - 1)
+        x, y, z, width, depth, pitch = [a + (b - a) * share for a, b in zip(rows[before], rows[after], strict=True)]
+        segment = bisect_left(inner_joints, fraction)
+        segment = len(inner_joints) - segment if self.backward else segment
+        return CrossSection(np.array([x, y, z]), width, depth, pitch, segment)
 
     def sections(self, fractions: Floats) -> Floats:
         return sample(fractions, self.fractions, self.table)

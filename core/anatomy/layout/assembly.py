@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import enlarged, on_side
@@ -17,6 +16,7 @@ from beastwright.core.anatomy.parts.wing import WING
 from beastwright.core.anatomy.registry import DEFINITIONS
 from beastwright.core.anatomy.sockets import Candidate, Growth, Host, Instance
 from beastwright.core.anatomy.symmetry import on_midline
+from beastwright.core.records import replace
 
 # To avoid intersections, a part at a socket leans, moves round and along its host, and shrinks.
 _SOCKET_ADJUSTMENTS = ((-1.1, 1.1), (-1.1, 1.1), (-0.3, 0.3), (0, 0.7))
@@ -42,7 +42,9 @@ class _Side:
 
     def obstacles(self, both_sides: bool) -> list[Chain]:
         chains = [chain for chain in self.chains.values() if chain.role not in (ChainType.TRAILING, ChainType.FINGER)]
-        lopsided = [c for c in chains if (c.side and both_sides) or (not c.side and c.joints[:, 0].min() < -1e-6)]
+        lopsided = [
+            c for c in chains if (c.side and both_sides) or (not c.side and min(c.joints[:, 0].tolist()) < -1e-6)
+        ]
         return [*chains, *(chain.moved(MIRRORING) for chain in lopsided if chain.side or not both_sides)]
 
     def candidates(self, instances: Sequence[Instance]) -> list[tuple[Instance, Candidate]]:
@@ -57,9 +59,8 @@ class _Side:
             else:
                 found.append((instance, self._at_socket(instance)))
         for (type_name, host), group in laid_out.items():
-            lay_out = DEFINITIONS[type_name].lay_out
-            assert lay_out
-            found += lay_out(group, self._standing() if type_name == "leg" and host == "spine" else self.hosts[host])
+            standing = type_name == "leg" and host == "spine"
+            found += self._torsos.lay_out(group, self._standing() if standing else self.hosts[host])
         order = list(DEFINITIONS)
         found.sort(key=lambda entry: order.index(entry[0].type_name))
         return [(instance, _named(instance, candidate)) for instance, candidate in found]

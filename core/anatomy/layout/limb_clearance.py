@@ -1,23 +1,28 @@
 """Repositions limbs so that they do not intersect the floor, the body or each other."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import lt
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.floor import resampling, rest_lines, sinking_depth
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.sockets import Candidate, Growth
-from beastwright.core.vectors import Floats, cross, dot, length
+from beastwright.core.vectors import MIRROR, Floats, cross, dot, length
 
 _CLEARANCE = 0.4  # This fraction of a limb's radius must stay clear of other limbs.
 _SPHERES, _STEM_POINTS = 42, 150
-_STRIDES = np.sqrt([2, 3, 5, 7, 11, 13]) % 1  # Irrational steps spread the attempts evenly.
+_STRIDES = [math.sqrt(prime) % 1 for prime in (2, 3, 5, 7, 11, 13)]  # Irrational steps spread the attempts evenly.
 _MIN_CLEARANCE = 0.015
 _MAY_LIE = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)  # These find the floor for themselves.
 _LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
+_NO_POINTS: Floats = np.zeros((0, 3))
 _PIERCING = 0.05  # Piercing a membrane costs as much as an overlap of this depth.
 
 
@@ -25,29 +30,79 @@ def _adjusted(candidate: Candidate, attempt: int) -> Growth:
     """Grow the part with adjustments that are larger on later attempts."""
     if not attempt:
         return candidate.natural
-    low, high = np.array(candidate.adjustments).T
-    draws = low + (high - low) * (attempt * _STRIDES[: len(low)] % 1)
-    return candidate.grow(*(draws * min(0.12 + 1.3 * attempt / candidate.attempts, 1)).tolist())
+    boldness = min(0.12 + 1.3 * attempt / candidate.attempts, 1)
+    spans = zip(candidate.adjustments, _STRIDES, strict=False)
+    return candidate.grow(*((low + (high - low) * (attempt * stride % 1)) * boldness for (low, high), stride in spans))
+
+
+_Box = tuple[list[float], list[float]]
+"""These are the low and high corners."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Occupancy:
-    solids: SdfShapes
+    chains: Sequence[Chain]
+    poses: Sequence[Sequence[Floats]]
+    """Each pose has a centre line for each chain."""
+    lines: Sequence[Floats]
+    """These are spheres (n, 4) along each of those lines."""
+    shown: NDArray[np.bool_]
+    """This says which of them lie outside the body."""
     spheres: Floats
-    """These are spheres (n, 4) on the parts of its centre lines that lie outside the body."""
-    links: Floats
-    """These are the line segments (m, 2, 3) between the spheres."""
-    sheet: Floats
-    """These are the triangles (t, 3, 3) between a wing's ribs."""
+    """These are the ones that do."""
     stem: Floats
     """A crowded limb's root may touch others, but these points (k, 3) of its centre line may not lie inside them."""
 
     @cached_property
-    def box(self) -> Floats:
-        """Return the low and high corners (2, 3) of all that it could touch."""
-        reach = self.spheres[:, 3:] + _MIN_CLEARANCE
-        points = np.vstack([*self.solids.boxes, self.spheres[:, :3] - reach, self.spheres[:, :3] + reach, *self.sheet])
-        return np.array([points.min(axis=0), points.max(axis=0)])
+    def solids(self) -> SdfShapes:
+        solid = self.chains if self.chains[0].role in (ChainType.ARM, ChainType.NECK) else self.chains[:1]
+        return SdfShapes.joined([SdfShapes.of(chain.profile) for chain in solid])
+
+    @cached_property
+    def links(self) -> Floats:
+        """Return the line segments (m, 2, 3) between the spheres."""
+        centres, linked = np.concatenate(self.lines)[:, :3], self.shown.copy()
+        linked[np.cumsum([len(line) for line in self.lines]) - 1] = False
+        links: Floats = np.stack([centres[:-1], centres[1:]], axis=1)[linked[:-1]]
+        return links
+
+    @cached_property
+    def sheet(self) -> Floats | None:
+        """Return the triangles (t, 3, 3) between a wing's ribs."""
+        if self.chains[0].role is not ChainType.WING:
+            return None
+        return np.concatenate([rib_sheet(np.array(pose[1:])) for pose in self.poses])
+
+    @cached_property
+    def reach(self) -> "_Reach":
+        return _Reach.of(self.spheres)
+
+    @cached_property
+    def box(self) -> _Box:
+        """Return the box round all that it could touch."""
+        corners = [*self.reach.box, *_box_of(self.solids)] if len(self.spheres) else [*_box_of(self.solids)]
+        if self.sheet is not None and len(self.sheet):
+            corners += [self.sheet.min(axis=(0, 1)).tolist(), self.sheet.max(axis=(0, 1)).tolist()]
+        return list(map(min, *corners)), list(map(max, *corners))
+
+    def pierces(self, other: "_Occupancy") -> bool:
+        return other.sheet is not None and pierces(self.links, other.sheet)
+
+
+class _Reach(NamedTuple):
+    """Holds spheres (n, 4), the corners (n, 3) of the box that each keeps clear, and the box round all of those."""
+
+    spheres: Floats
+    lows: Floats
+    highs: Floats
+    box: _Box
+
+    @staticmethod
+    def of(spheres: Floats) -> "_Reach":
+        centres, reach = spheres[:, :3], spheres[:, 3:] + _MIN_CLEARANCE
+        lows, highs = centres - reach, centres + reach
+        box = np.minimum.reduce(lows, initial=np.inf).tolist(), np.maximum.reduce(highs, initial=-np.inf).tolist()
+        return _Reach(spheres, lows, highs, box)
 
 
 class ClearanceSolver:
@@ -59,73 +114,77 @@ class ClearanceSolver:
         self._solids = list(zip(middle, solids, strict=True))
         tails = {chain.name: _spheres(chain.profile.points, chain) for chain in middle if chain.role is ChainType.TAIL}
         self._tails = {
-            name: rows[solids[0].measure(rows[:, :3])[0] > -0.25 * rows[:, 3]] for name, rows in tails.items()
+            name: _Reach.of(rows[solids[0].distance(rows[:, :3]) > -0.25 * rows[:, 3]]) for name, rows in tails.items()
         }
         self._occupied: list[_Occupancy] = []
 
-    def evaluate(self, chains: Sequence[Chain], crowded: float, lying: bool) -> tuple[_Occupancy, float]:
-        """Return the space that a limb would occupy, and the depth of its intersections."""
-        occupancy, depth = self._occupancy(chains, crowded)
-        sinking = 0 if chains[0].role is ChainType.LEG or lying else max(sinking_depth(chains), 0)
-        return occupancy, depth + self._intrusion(occupancy, chains[0].parent) + 3 * sinking
+    def evaluate(
+        self, chains: Sequence[Chain], crowded: float, lying: bool, limit: float
+    ) -> tuple[_Occupancy | None, float]:
+        """Return the space that a limb would occupy, and the depth of its intersections.
+
+        It stops with no space once the depth is known to reach `limit`.
+        """
+        at_rest = rest_lines(chains)
+        sinking = 0 if chains[0].role is ChainType.LEG or lying else 3 * max(sinking_depth(chains, at_rest), 0)
+        if sinking >= limit:
+            return None, sinking
+        occupancy, depth = self._occupancy(chains, at_rest, crowded)
+        intrusion, intrusions = 0.0, self._intrusions(occupancy)
+        while (total := depth + intrusion + sinking) < limit:
+            if (further := next(intrusions, None)) is None:
+                return occupancy, total
+            intrusion += further
+        return None, total
 
     def occupy(self, occupancy: _Occupancy) -> None:
         self._occupied.append(occupancy)
 
-    def _occupancy(self, chains: Sequence[Chain], crowded: float) -> tuple[_Occupancy, float]:
+    def _occupancy(self, chains: Sequence[Chain], at_rest: list[Floats], crowded: float) -> tuple[_Occupancy, float]:
         """Return the space that a limb occupies, and how deep it enters the body or crosses the sagittal plane."""
-        poses = [[chain.profile.points for chain in chains], *rest_lines(chains)]
+        poses = [[chain.profile.points for chain in chains], *([at_rest] if at_rest else [])]
         lines = [_spheres(points, chain) for pose in poses for points, chain in zip(pose, chains, strict=True)]
-        spheres, sizes = np.concatenate(lines), [len(line) for line in lines]
-        gaps, starts = self._body.measure(spheres[:, :3])[0], np.cumsum(sizes) - sizes
-        shown, depth = np.ones(len(spheres), bool), 0.0
-        for start in starts[:: len(chains)]:  # A limb's root is meant to be inside the body.
-            root = slice(start, start + sizes[0])
-            shown[root] = np.maximum.accumulate(gaps[root] > -0.1 * spheres[root, 3])
-            emergence = spheres[root, :3][shown[root].argmax()]
-            gaps[root] += np.maximum(2 * spheres[root, 3] - length(spheres[root, :3] - emergence), 0)
-            depth += 0 if shown[root].any() or crowded else _PIERCING
-            shown[start : start + round(crowded * sizes[0])] = False
-        across_midline = np.maximum(0.75 * spheres[:, 3], _MIN_CLEARANCE) - spheres[:, 0]
-        needs = np.maximum(0.08 * spheres[:, 3] - gaps, across_midline if chains[0].side else -np.inf)
-        linked = shown.copy()
-        linked[starts[1:] - 1] = False
-        links = np.stack([spheres[:-1, :3], spheres[1:, :3]], axis=1)[linked[:-1]]
-        sheets = [rib_sheet(np.array(pose[1:])) for pose in poses if chains[0].role is ChainType.WING]
-        solids = SdfShapes.of(chains[0].profile)
-        if chains[0].role in (ChainType.ARM, ChainType.NECK):
-            solids = SdfShapes.joined([solids, *(SdfShapes.of(chain.profile) for chain in chains[1:])])
-        stem: Floats = np.zeros((0, 3))
-        buried = 0.0
+        spheres, count = np.concatenate(lines), len(lines[0])
+        centres, radii = spheres[:, :3], spheres[:, 3]
+        gaps, shown, depth = self._body.distance(centres), np.ones(len(spheres), bool), 0.0
+        for start in range(0, len(spheres), len(spheres) // len(poses)):  # A limb's root is meant to be in the body.
+            root = slice(start, start + count)
+            outside = gaps[root] > -0.1 * radii[root]
+            first = int(outside.argmax())
+            gaps[root] += np.maximum(2 * radii[root] - length(centres[root] - centres[start + first]), 0)
+            depth += 0 if outside[first] or crowded else _PIERCING
+            shown[start : start + max(first if outside[first] else count, round(crowded * count))] = False
+        needs = 0.08 * radii - gaps
+        if chains[0].side:
+            needs = np.maximum(needs, np.maximum(0.75 * radii, _MIN_CLEARANCE) - centres[:, 0])
+        stem, buried = _NO_POINTS, 0.0
         if crowded and chains[0].role is not ChainType.NECK:  # Necks share their skin for some way.
             stem, buried = self._stem(chains[0])
-        occupancy = _Occupancy(solids, spheres[shown], links, np.concatenate([np.zeros((0, 3, 3)), *sheets]), stem)
-        return occupancy, depth + buried + float(needs[shown].max(initial=0))
+        occupancy = _Occupancy(chains, poses, lines, shown, spheres.compress(shown, 0), stem)
+        return occupancy, depth + buried + _greatest(needs[shown])
 
     def _stem(self, limb: Chain) -> tuple[Floats, float]:
         """Return a limb's centre line from where it leaves its carrier, and its depth in the body and its twin."""
-        line = resampling(len(limb.profile.points), _STEM_POINTS) @ limb.profile.points
+        line = resampling(len(limb.profile.points), _STEM_POINTS).dot(limb.profile.points)
         carriers = [solid for chain, solid in self._solids if chain.role not in _LIMBS or chain.name == limb.parent]
-        line = line[np.maximum.accumulate(SdfShapes.joined(carriers).measure(line)[0] > 0)]
-        if not len(line):
-            return line, 2 * _PIERCING
-        twin = _depth_in(line * (-1, 1, 1), SdfShapes.of(limb.profile)) if limb.side else 0.0
-        return line, _depth_in(line, self._body, 0) + twin
+        gaps = (self._body if len(carriers) == len(self._solids) else SdfShapes.joined(carriers)).distance(line)
+        first = int((gaps > 0).argmax())
+        if not gaps[first] > 0:
+            return _NO_POINTS, 2 * _PIERCING
+        line = line[first:]
+        buried = _greatest(-gaps[first:]) if len(carriers) == len(self._solids) else _depth_in(line, self._body, 0)
+        return line, buried + (_depth_in(line * MIRROR, SdfShapes.of(limb.profile)) if limb.side else 0.0)
 
-    def _intrusion(self, occupancy: _Occupancy, host: str | None) -> float:
-        """Return how deeply a limb and the earlier limbs intersect, or a tail that is not its host."""
-        low, high = occupancy.box
-        near = [other for other in self._occupied if (other.box[0] < high).all() and (other.box[1] > low).all()]
-        tails = [spheres for name, spheres in self._tails.items() if name != host]
-        depth = _overlap(
-            np.concatenate([np.zeros((0, 4)), *tails, *(other.spheres for other in near)]), occupancy.solids
-        )
+    def _intrusions(self, occupancy: _Occupancy) -> Iterator[float]:
+        """Yield the depths by which a limb and the earlier limbs intersect, or a tail that is not its host."""
+        near = [other for other in self._occupied if _meet(other.box, occupancy.box)]
+        tails = [reach for name, reach in self._tails.items() if name != occupancy.chains[0].parent]
+        yield _overlap([*tails, *(other.reach for other in near)], occupancy.solids)
         if near:
-            depth += _overlap(occupancy.spheres, SdfShapes.joined([other.solids for other in near]))
+            yield _overlap([occupancy.reach], SdfShapes.joined([other.solids for other in near]))
         for other in near:
-            depth += _depth_in(other.stem, occupancy.solids) + _depth_in(occupancy.stem, other.solids)
-            depth += _PIERCING * (pierces(occupancy.links, other.sheet) or pierces(other.links, occupancy.sheet))
-        return depth
+            yield _depth_in(other.stem, occupancy.solids) + _depth_in(occupancy.stem, other.solids)
+            yield _PIERCING * (occupancy.pierces(other) or other.pierces(occupancy))
 
 
 def place_limbs(placed: Sequence[Sequence[Chain]], sides: Sequence[Sequence[Candidate]]) -> list[list[Growth]]:
@@ -136,22 +195,33 @@ def place_limbs(placed: Sequence[Sequence[Chain]], sides: Sequence[Sequence[Cand
     """
     solvers, fitted = [ClearanceSolver(chains) for chains in placed], []
     for pair in zip(*sides, strict=True):
-        tried = []
+        least, best = math.inf, None
         for attempt in range(pair[0].attempts):
-            grown = [_adjusted(candidate, attempt) for candidate in pair]
-            lying = pair[0].crowded > 0 and grown[0].chains[0].role in _MAY_LIE
-            results = [
-                solver.evaluate(each.chains, pair[0].crowded, lying)
-                for solver, each in zip(solvers, grown, strict=True)
-            ]
-            tried.append((sum(depth for _, depth in results), grown, [occupancy for occupancy, _ in results]))
-            if tried[-1][0] <= 0:
+            if tried := _tried(pair, solvers, attempt, least):
+                least, best = tried
+            if least <= 0:
                 break
-        _, grown, occupancies = min(tried, key=lambda entry: entry[0])
-        for solver, occupancy in zip(solvers, occupancies, strict=True):
+        assert best
+        for solver, (_, occupancy) in zip(solvers, best, strict=True):
             solver.occupy(occupancy)
-        fitted.append(grown)
+        fitted.append([grown for grown, _ in best])
     return [[grown[side] for grown in fitted] for side in range(len(sides))]
+
+
+def _tried(
+    pair: Sequence[Candidate], solvers: Sequence[ClearanceSolver], attempt: int, limit: float
+) -> tuple[float, list[tuple[Growth, _Occupancy]]] | None:
+    """Return the depth of an attempt's intersections and what it grew on each side, if that is less than `limit`."""
+    total, sides = 0.0, []
+    for candidate, solver in zip(pair, solvers, strict=True):
+        grown = _adjusted(candidate, attempt)
+        lying = candidate.crowded > 0 and grown.chains[0].role in _MAY_LIE
+        occupancy, depth = solver.evaluate(grown.chains, candidate.crowded, lying, limit - total)
+        total += depth
+        if occupancy is None or total >= limit:
+            return None
+        sides.append((grown, occupancy))
+    return total, sides
 
 
 def rib_sheet(ribs: Floats) -> Floats:
@@ -177,23 +247,40 @@ def pierces(links: Floats, sheet: Floats) -> bool:
     return bool((dot(cross(corners, corners[:, [1, 2, 0]]), normals[face, None]) >= 0).all(axis=1).any())
 
 
+def _greatest(depths: Floats) -> float:
+    return float(np.maximum.reduce(depths, initial=0))
+
+
+def _box_of(solids: SdfShapes) -> _Box:
+    low, high = solids.bounds
+    return low.tolist(), high.tolist()
+
+
+def _meet(one: _Box, other: _Box) -> bool:
+    return all(map(lt, one[0], other[1])) and all(map(lt, other[0], one[1]))
+
+
 def _depth_in(points: Floats, solids: SdfShapes, margin: float = 0.2 * _MIN_CLEARANCE) -> float:
-    return float((margin - solids.measure(points)[0]).max(initial=0)) if len(points) else 0.0
+    return _greatest(margin - solids.distance(points)) if len(points) else 0.0
 
 
-def _overlap(spheres: Floats, solids: SdfShapes) -> float:
-    low, high = solids.boxes
-    reach = spheres[:, 3:] + _MIN_CLEARANCE
-    near = ((spheres[:, :3] + reach > low.min(axis=0)) & (spheres[:, :3] - reach < high.max(axis=0))).all(axis=1)
-    spheres = spheres[near]
-    if not len(spheres):
+def _overlap(reaches: Sequence[_Reach], solids: SdfShapes) -> float:
+    (low, high), box = solids.bounds, _box_of(solids)
+    near = [
+        each.spheres.compress(np.logical_and.reduce((each.highs > low) & (each.lows < high), 1), 0)
+        for each in reaches
+        if _meet(each.box, box)
+    ]
+    if not any(map(len, near)):
         return 0.0
-    needs = np.maximum(_CLEARANCE * spheres[:, 3], _MIN_CLEARANCE) - solids.measure(spheres[:, :3])[0]
-    return float(needs.max(initial=0))
+    spheres = np.concatenate(near)
+    return _greatest(np.maximum(_CLEARANCE * spheres[:, 3], _MIN_CLEARANCE) - solids.distance(spheres[:, :3]))
 
 
 def _spheres(points: Floats, chain: Chain) -> Floats:
     """Return closely spaced spheres (n, 4) along the chain's tube."""
     steps = 2 if chain.role is ChainType.TRAILING else max(_SPHERES // len(points), 2)
-    rows = np.column_stack([points, chain.profile.radii.min(axis=1)])
-    return resampling(len(rows), (len(rows) - 1) * steps + 1) @ rows
+    rows, radii = np.empty((len(points), 4)), chain.profile.radii
+    rows[:, :3], rows[:, 3] = points, np.minimum(radii[:, 0], radii[:, 1])
+    spheres: Floats = resampling(len(rows), (len(rows) - 1) * steps + 1).dot(rows)
+    return spheres

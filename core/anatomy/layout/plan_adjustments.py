@@ -10,7 +10,7 @@ from beastwright.core.anatomy.parts.leg import style_of
 from beastwright.core.anatomy.parts.torso import stands_on_end
 from beastwright.core.anatomy.sockets import usual_parts
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import smoothstep
+from beastwright.core.vectors import ease
 
 _SERPENT_GIRTH = 0.095
 _SERPENT_TAIL = 3.0
@@ -32,6 +32,8 @@ def adapted(root: Part) -> Part:
 
 
 def floats(root: Part) -> bool:
+    if root.many("leg"):
+        return False
     counts = census(root)
     return counts["bladder"] > 0 and not counts["leg"]
 
@@ -44,7 +46,7 @@ def is_fish(root: Part) -> bool:
 
 def fish_factor(root: Part) -> float:
     """Return 0 for anything but a fish. A fish's value rises from 0 to 1 with its girth."""
-    return float(smoothstep(0.1, 0.15, root.one("torso")["girth"])) if is_fish(root) else 0.0
+    return ease(0.1, 0.15, root.one("torso")["girth"]) if is_fish(root) else 0.0
 
 
 def _is_scorpion_like(root: Part) -> bool:

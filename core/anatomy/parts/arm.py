@@ -35,7 +35,17 @@ from beastwright.core.anatomy.sockets import (
 from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, chain, count, place, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, joint_fractions, sample, smoothstep
+from beastwright.core.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    Floats,
+    average,
+    ease,
+    even_fractions,
+    joint_fractions,
+    sample,
+)
 
 _ARM = PartType(
     "arm",
@@ -78,7 +88,7 @@ def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, 
 def _grow(instance: Instance, socket: Socket) -> Growth:
     """It stands out from the skin and bends toward the host's head, or along a limb toward its end."""
     arm, girth = instance.part, socket.host.girth
-    turns = np.linspace(0, 1, len(arm.many("segment")) + 1)
+    turns = even_fractions(len(arm.many("segment")) + 1)
     way = -1 if socket.host.chain.runs_backward else 1
     steps = rotate_toward(UP, way * FORWARD, 0.1 + (0.25 + 1.7 * arm["bend"]) * np.minimum(1.5 * turns, 1.1))
     frame = socket.surface_frame(0.25 * girth)
@@ -114,7 +124,7 @@ def _posed_arm(instance: Instance, number: int, pairs: int, trunk: TorsoFrame, p
     arm, place = arm.with_values(length=arm["length"] * (1 - shortening), **sizes), min(place + slide, 1)
     count, bend = len(arm.many("segment")), min(max(arm["bend"] + folding, 0), 1)
     raising *= abs(raising) / 2  # Raising is a last resort, because it looks the least relaxed.
-    turns = np.linspace(0, 1, count) if count > 1 else np.array([0.4])
+    turns = even_fractions(count) if count > 1 else np.array([0.4])
     if len(trunk.leg_places) > 1 and trunk.carried == 1 and not trunk.upright:
         yaws = np.append(0.95 + 0.5 * bend - (0.6 + 0.85 * bend) * turns, 0.1 - 0.45 * bend) + 0.5 * spreading
         rises = np.append(0.0 - 0.1 * turns, 0.1) + 0.4 * raising
@@ -122,7 +132,7 @@ def _posed_arm(instance: Instance, number: int, pairs: int, trunk: TorsoFrame, p
         station = trunk.station(lerp(0.9, 1, place))
         front = station.at(0.6, min(-0.3 + 2 * abs(slide) + raising, 0.6)) + station.forward * 0.55 * station.width
         return Growth(_arm(arm, stem, trunk.girth, trunk.muscle, station.segment, front, steps, UP))
-    crowded = float(smoothstep(0.45, 0.2, float(np.abs(trunk.leg_places - place).min(initial=1.0))))
+    crowded = ease(0.45, 0.2, float(np.abs(trunk.leg_places - place).min(initial=1.0)))
     above = (pairs - number) / max(pairs - 1, 1)
     out = min(0.5 + 0.25 * crowded + min(0.22 * pairs, 0.7) * above, 1.1) + spreading
     zigzag = 0.3 * (-1.0) ** np.arange(1, count + 1) * (2 < count < 7)
@@ -159,7 +169,7 @@ def _arm(
     swell = 1 + lerp(0.12, 0.5, muscle) * (nodes % 2 - 0.3) * min(3 / count, 1)
     outline = _SHOULDER * (1 - (0.08 + 0.7 * arm["taper"]) * at) * swell * girth
     radii = np.minimum(outline[:, None] * section(arm) * section_factors(segments, fractions, at), 0.19 * spans.sum())
-    palm, palm_length = palm_size(arm, min(float(radii[-1].mean()), 0.3 * girth))
+    palm, palm_length = palm_size(arm, min(average(radii[-1]), 0.3 * girth))
     shoulder = socket + LEFT * offset * radii[0, 0]
     headroom = shoulder[1] - 2 * FLOOR_GAP + min(steps[-1, 1], 0) * (palm_length + 2.6 * palm[0])
     spans *= min(max(headroom / max(-steps[:-1, 1] @ spans, 1e-3), _SHORTEST), 1)
@@ -175,13 +185,13 @@ def _arm(
         extremity=np.append(0.85 * at, 0.95) * (0.7 if has_pincer(arm) else 1),
         part=(arm.key,) * len(radii) + (hand.key,),
     )
-    size = float(radii[0].mean()) * lerp(0.9, 1.4, muscle)
+    size = average(radii[0]) * lerp(0.9, 1.4, muscle)
     masses = [Ellipsoid(shoulder + steps[0] * 0.35 * size, steps[0], size * np.array([1.3, 1, 1.05]), 0.3 * size)]
     if has_pincer(arm):
         bulb = np.array([0.62 * palm_length, *palm]) * 1.02
         masses.append(Ellipsoid(joints[-1] - steps[-1] * 0.25 * palm_length, steps[-1], bulb, 0.2 * palm[1], hand.key))
     bones = tuple(f"{stem}_{bone}" for bone in _bones(count))
-    blend = (0.3 if level else 0.4) * float(radii[0].mean())
+    blend = (0.3 if level else 0.4) * average(radii[0])
     chain = Chain(stem, ChainType.ARM, None, segment, bones, joints, profile, blend, tuple(masses))
     return with_fingers(arm, chain)
 

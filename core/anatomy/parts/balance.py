@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -83,11 +84,10 @@ def _places(trunk: TorsoFrame, weight: float) -> Floats:
         reach -= 2 * _MARGIN
     places[0] = min(places[0], trunk.fraction_above(weight + reach), _FURTHEST_HIP if len(places) == 1 else 1)
     places[-1] = max(places[-1], min(trunk.fraction_above(weight - reach), trunk.carried))
-    return spread(places, float(np.diff(trunk.leg_places).min(initial=1)), high=trunk.carried)
+    return spread(places, min([1, *(b - a for a, b in pairwise(trunk.leg_places.tolist()))]), high=trunk.carried)
 
 
 def _slots(places: Floats, trunk: TorsoFrame, behind_arms: bool) -> list[LegSlot]:
-    gaps = np.diff(places, prepend=-np.inf, append=np.inf) * trunk.span
-    clearances = np.minimum(gaps[1:], gaps[:-1])
-    count = len(places)
-    return [LegSlot(i + 1, count, float(places[i]), float(clearances[i]), behind_arms) for i in range(count)]
+    along = places.tolist()
+    gaps = [math.inf, *((b - a) * trunk.span for a, b in pairwise(along)), math.inf]
+    return [LegSlot(i + 1, len(along), place, min(gaps[i : i + 2]), behind_arms) for i, place in enumerate(along)]

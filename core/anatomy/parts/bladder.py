@@ -1,6 +1,5 @@
 """A gas bladder. A creature that has one and no legs hangs from it, and drifts."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +10,7 @@ from beastwright.core.anatomy.geometry.transform import Transform
 from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, one_bone
 from beastwright.core.genes.builders import attachment, count, optional_count, sizes
 from beastwright.core.genes.gene import PartType
+from beastwright.core.records import replace
 from beastwright.core.vectors import LEFT, UP, cross, perpendicular_to, smoothstep, unit
 
 _BLADDER = PartType(

@@ -1,7 +1,5 @@
 """Builds a torso that another carries: a centaur's upper body, an insect's abdomen, or a centipede's segments."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
@@ -12,7 +10,8 @@ from beastwright.core.anatomy.parts.torso import LYING_SQUASH, chest_masses
 from beastwright.core.genes.builders import amount, angle, choice, count, optional, optional_count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, Floats, cross, sample, smoothstep, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import LEFT, Floats, cross, even_fractions, sample, smoothstep, tangents, unit
 
 _TORSO = (
     choice("end", "End", "It grows from this end of the torso before it.", ("front", "rear")),
@@ -57,7 +56,7 @@ def grow_carried_torso(torso: Part, name: str, carrier: Chain, frame: TorsoFrame
     """Continue from one end of `carrier`, whose cross-sections are `frame`."""
     rear, somites = is_rear(torso), int(torso["somites"])
     way, start = -1 if rear else 1, frame.station(0.0 if rear else 1.0)
-    fractions = np.linspace(0, 1, 13 if somites == 1 else _SOMITE_ROWS * somites + 1)
+    fractions = even_fractions(13 if somites == 1 else _SOMITE_ROWS * somites + 1)
     span = torso["length"] * (_LENGTH if somites == 1 else _SOMITE_LENGTH * somites)
     figure = torso["figure"] * (somites == 1)
     outline = _outline(torso, fractions)[:, None]
@@ -75,9 +74,9 @@ def grow_carried_torso(torso: Part, name: str, carrier: Chain, frame: TorsoFrame
     origin = start.centre + way * start.forward * inset
     points = curve_above_floor(origin, pitches, span / len(middles), heights, way)
 
-    ahead = way * unit(np.gradient(points, axis=0))
+    ahead = way * unit(tangents(points))
     table = np.column_stack([points, radii, np.arctan2(ahead[:, 1], ahead[:, 2])])[::way]
-    joints = np.linspace(0, 1, bone_count(torso) + 1)
+    joints = even_fractions(bone_count(torso) + 1)
     places = np.sort(np.repeat([leg["place"] for leg in torso.many("leg")], somites))
     if standing and not len(places):
         places = np.array([-1.0])

@@ -1,7 +1,6 @@
 """Builds the spines, plates, scutes or sail along the neck, back and tail."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,8 @@ from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, S
 from beastwright.core.genes.builders import amount, angle, attachment, choice, ornament, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, smoothstep
+from beastwright.core.records import replace
+from beastwright.core.vectors import LEFT, ease
 
 _CREST = PartType(
     "crest",
@@ -40,7 +40,7 @@ _PLATE = np.array([[0, 0.13, 0.3], [0.42, 0.1, 0.5], [0.75, 0.06, 0.3], [1, 0.02
 def grow_crest(crest: Part, chain: Chain, girth: float, solids: SdfShapes | None) -> list[Ornament]:
     """`solids` is the shell that covers the chain, if there is one."""
     reach = crest["reach"]
-    onward = float(smoothstep(0.3, 1, reach))
+    onward = ease(0.3, 1, reach)
     inset = 0.25 * (1 - min(reach / 0.3, 1))
     covered = {
         ChainType.SPINE: (inset, 1 - inset),

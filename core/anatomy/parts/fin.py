@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -25,6 +24,7 @@ from beastwright.core.anatomy.sockets import (
 )
 from beastwright.core.genes.builders import ASYMMETRY, angle, attachment, choice, ornament, place, slender
 from beastwright.core.genes.gene import PartType
+from beastwright.core.records import replace
 from beastwright.core.vectors import LEFT, cross, perpendicular_to, unit
 
 _STYLES = ("rayed", "flipper", "manta")

@@ -11,7 +11,7 @@ from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Mate
 from beastwright.core.genes.builders import amount, count, factor, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, average, cross
 
 CLAWS_HELP = "From none (under 0.1) to talons."
 
@@ -53,7 +53,7 @@ class Foot:
 
 def shape_foot(foot: Part, ankle: Floats, relative_length: float, longest: float, realism: float) -> Foot:
     """A realistic foot spreads under its weight, and has knuckles and hooked claws, or a fetlock and a coronet."""
-    size, count = float(ankle.mean()), int(foot["toes"])
+    size, count = average(ankle), int(foot["toes"])
     slight = min(size, math.sqrt(size * 0.14 * longest))  # A very thick leg gets a proportionally smaller foot.
     size = lerp(slight, size, 0.55 * realism)
     width, depth = size * foot["width"] * (1.25 if count else 1.0), size * foot["breadth"] * 0.95

@@ -1,7 +1,6 @@
 """Builds manes and the tufts of a shaggy coat."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, S
 from beastwright.core.genes.builders import amount, attachment, ornament, slender
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
+from beastwright.core.records import replace
 from beastwright.core.vectors import LEFT, UP, Floats, cross, fractions_along, sample, unit
 
 _MANE = PartType(

@@ -1,7 +1,8 @@
 """Builds the fingers of a hand, the jaws of a pincer, or a scythe."""
 
 import math
-from dataclasses import replace
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from beastwright.core.anatomy.geometry.curves import (
     above_threshold,
     lengths,
     lerp,
-    polyline,
     rotate_toward,
     section,
     section_factors,
@@ -21,7 +21,19 @@ from beastwright.core.anatomy.parts.foot import CLAWLESS
 from beastwright.core.genes.builders import amount, chain, count, optional, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, joint_fractions, length, perpendicular_to, sample, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import (
+    LEFT,
+    UP,
+    Floats,
+    average,
+    cross,
+    joint_fractions,
+    length,
+    perpendicular_to,
+    sample,
+    unit,
+)
 
 HAND = PartType(
     "hand",
@@ -67,7 +79,7 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
     if arm.one("hand")["scythe"]:
         chain = replace(chain, style="scythe").with_ornaments(*_scythe(arm.one("hand"), chain))
     if not has_pincer(arm):
-        return [chain, *(_finger(finger, i, len(fingers), arm, chain) for i, finger in enumerate(fingers))]
+        return [chain, *_fingers(arm, chain)]
     ahead = unit(chain.joints[-1] - chain.joints[-2])
     sideways, count = perpendicular_to(UP + 0.3 * LEFT, ahead), max(len(fingers), 2)
     jaws = []
@@ -93,7 +105,7 @@ def with_fingers(arm: Part, chain: Chain) -> list[Chain]:
 def _scythe(hand: Part, chain: Chain) -> list[SweptTube]:
     """Build a blade that folds down from the end of the hand, and a row of spines that it would close against."""
     elbow, wrist, end = chain.joints[-3:]
-    ahead, forearm, thickness = unit(end - wrist), unit(wrist - elbow), float(chain.profile.radii[-1].mean())
+    ahead, forearm, thickness = unit(end - wrist), unit(wrist - elbow), average(chain.profile.radii[-1])
     side = perpendicular_to(chain.profile.side_axis, ahead)
     toward, bend = rotate_toward(ahead, cross(side, ahead), _SCYTHE_FOLD + np.array([0, math.pi / 2]))
     size = float(length(wrist - elbow)) * hand["scythe"] + thickness
@@ -115,34 +127,38 @@ def _scythe(hand: Part, chain: Chain) -> list[SweptTube]:
     return [tinted(replace(blade, detail=Detail.PROMINENT), Material.ACCENT, 0, 1), spines]
 
 
-def _finger(finger: Part, index: int, count: int, arm: Part, chain: Chain) -> Chain:
-    segments, palm = finger.many("segment"), chain.profile.radii[-1]
-    palm_step = chain.joints[-1] - chain.joints[-2]
-    ahead = unit(palm_step)
+def _fingers(arm: Part, chain: Chain) -> Iterator[Chain]:
+    """Each is laid out from the end of the palm, along it, across it and inward."""
+    fingers, (width, depth) = arm.many("finger"), chain.profile.radii[-1].tolist()
+    count, palm_end, palm_step = len(fingers), chain.joints[-1], chain.joints[-1] - chain.joints[-2]
+    ahead, palm_length = unit(palm_step), float(length(palm_step))
     sideways = perpendicular_to(chain.profile.side_axis, ahead)
-    inward = cross(sideways, ahead)
-    side = 2 * index / (count - 1) - 1 if count > 1 else 0.0
-    thumb = index == 0 and count >= 4
-    splay = side * lerp(0.12, 0.7, arm["fan"]) * min(0.4 + count / 7, 1.3) - 0.4 * thumb
-    toward = rotate_toward(ahead, sideways, splay)
-    root = chain.joints[-1] + sideways * side * 0.66 * palm[0] * (0.8 if thumb else 1) - palm_step * 0.35 * thumb
-    span = 2.1 * float(palm[0]) * finger["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.18 * side**2)
-    spans = lengths(segments) * span / len(segments)
-    fractions = joint_fractions(spans)
-    curls = _FINGER_CURL * (fractions[1:] + fractions[:-1]) / 2
-    joints = polyline(root, rotate_toward(toward, inward, curls) * spans[:, None])
-    radius = min(1.25 * float(palm[0]) / max(count, 3), 0.8 * float(palm[1]))
-    taper = 1.05 - 0.3 * fractions[:, None]
-    radii = radius * taper * section(finger) * section_factors(segments, fractions, fractions)
-    across = cross(toward, inward)
-    buried = chain.joints[-1] + 0.6 * (root - chain.joints[-1]) - 0.25 * palm_step  # The tube starts in the palm.
-    points = np.vstack([buried, joints])
-    profile = SweptTube(points, np.vstack([radii[:1], radii]), across, extremity=1.0, part=finger.key)
-    grown = _chain(chain, index, joints, profile)
-    if arm["claws"] < CLAWLESS:
-        return grown
-    end, size = unit(joints[-1] - joints[-2]), radius * lerp(1.5, 4.5, arm["claws"])
-    return grown.with_ornaments(spike(joints[-1], end, cross(across, end), size, radii[-1] * 0.75, 0.8))
+    axes = np.array([ahead, sideways, cross(sideways, ahead)])
+    radius = min(1.25 * width / max(count, 3), 0.8 * depth)
+    for index, finger in enumerate(fingers):
+        segments, thumb = finger.many("segment"), index == 0 and count >= 4
+        side = 2 * index / (count - 1) - 1 if count > 1 else 0.0
+        splay = side * lerp(0.12, 0.7, arm["fan"]) * min(0.4 + count / 7, 1.3) - 0.4 * thumb
+        cos, sin = math.cos(splay), math.sin(splay)
+        span = 2.1 * width * finger["length"] * math.sqrt(arm.one("hand")["length"]) * (1 - 0.18 * side**2)
+        spans = [segment["length"] * span / len(segments) for segment in segments]
+        fractions = [run / sum(spans) for run in accumulate(spans, initial=0.0)]
+        along, across, inward = -0.35 * palm_length * thumb, side * 0.66 * width * (0.8 if thumb else 1), 0.0
+        rows = [(0.6 * along - 0.25 * palm_length, 0.6 * across, 0.0), (along, across, 0.0)]  # It starts in the palm.
+        for step, (start, end) in zip(spans, pairwise(fractions), strict=True):
+            curl = _FINGER_CURL * (start + end) / 2
+            out, down = math.cos(curl), math.sin(curl)
+            along, across, inward = along + step * out * cos, across + step * out * sin, inward + step * down
+            rows.append((along, across, inward))
+        placed = np.dot([*rows, (-sin, cos, 0.0), (out * cos, out * sin, down), (-down * cos, -down * sin, out)], axes)
+        points, at = palm_end + placed[:-3], np.array([0.0, *fractions])
+        thickness = (radius * (1.05 - 0.3 * at))[:, None]
+        radii = thickness * section(finger) * section_factors(segments, at[1:], at)
+        profile = SweptTube(points, radii, placed[-3], extremity=1.0, part=finger.key)
+        claw = radius * lerp(1.5, 4.5, arm["claws"])
+        clawed = arm["claws"] >= CLAWLESS
+        claws = (spike(points[-1], placed[-2], placed[-1], claw, radii[-1] * 0.75, 0.8),) if clawed else ()
+        yield _chain(chain, index, points[1:], profile).with_ornaments(*claws)
 
 
 def _chain(arm: Chain, index: int, joints: Floats, profile: SweptTube) -> Chain:

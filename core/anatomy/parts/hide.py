@@ -1,13 +1,12 @@
 """The genes of the hide: how realistic a creature is, what covers it, and how lean it is."""
 
-from dataclasses import replace
-
 from beastwright.core.anatomy.body import Covering
 from beastwright.core.anatomy.parts.leg import style_of
 from beastwright.core.anatomy.parts.wing import WING
 from beastwright.core.genes.builders import amount, choice, factor, optional
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
+from beastwright.core.records import replace
 
 _COVERINGS = ("auto", *(covering.value for covering in Covering))
 _WET = 0.6  # A glossier animal with no tail has wet skin.

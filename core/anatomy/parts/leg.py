@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
-from beastwright.core.anatomy.geometry.curves import above_threshold, lengths, lerp, polyline, section
+from beastwright.core.anatomy.geometry.curves import above_threshold, lengths, lerp, mean_length, polyline, section
 from beastwright.core.anatomy.geometry.ornament_shapes import spike
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
@@ -17,7 +17,21 @@ from beastwright.core.anatomy.parts.torso import Support
 from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, choice, count, place, segments, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, fractions_along, length, sample, smoothstep, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    Floats,
+    average,
+    cross,
+    even_fractions,
+    fractions_along,
+    length,
+    sample,
+    smoothstep,
+    unit,
+)
 
 LEG_STYLES = ("biped", "digitigrade", "arachnid")
 
@@ -165,7 +179,7 @@ def supports(legs: Sequence[Part]) -> list[Support]:
 
 def hip_height(leg: Part) -> float:
     """Return the height at which this pair would hold the middle of the torso."""
-    span = leg["length"] * float(lengths(leg.many("segment")).mean())
+    span = leg["length"] * mean_length(leg.many("segment"))
     if style_of(leg) == "arachnid":
         return 0.45 * span
     return span * lerp(1.08, 0.84, leg["crouch"]) * lerp(1, 0.6, leg["sprawl"] ** 2)
@@ -191,7 +205,7 @@ def grow_leg(leg: Part, stem: str, slot: LegSlot, trunk: TorsoFrame, foothold: f
     grow = _arachnid if style == "arachnid" else _upright
     bones, joints, profile, masses, toes = grow(leg, slot, trunk, station, foothold)
     names = tuple(f"{stem}_{bone}" for bone in bones)
-    fillet = float(profile.radii[1].mean()) * lerp(0.55, 0.2, trunk.muscle)
+    fillet = average(profile.radii[1]) * lerp(0.55, 0.2, trunk.muscle)
     chain = Chain(stem, ChainType.LEG, None, station.segment, names, joints, profile, fillet, masses, toes)
     return replace(chain, style=style)
 
@@ -208,7 +222,7 @@ def _upright(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection,
     stature = max(height, hip_height(leg) * squat)
 
     own = np.array([section(segment) for segment in segments]).reshape(count, -1, 2).mean(axis=1)
-    down = np.linspace(0, 1, 2 * count + 1)[:, None]
+    down = even_fractions(2 * count + 1)[:, None]
     thickness = section(leg) ** (1 - 0.6 * down) * math.sqrt(section(leg).prod()) ** (0.6 * down)
     radii = np.array(plan.radii) * trunk.girth * thickness * _at_nodes(own)
     radii *= lerp(1.95, 0.62, leg["taper"]) ** smoothstep(0.15, 0.85, down)
@@ -270,7 +284,7 @@ def _leg_masses(plan: _LegProportions, joints: Floats, radii: Floats, muscle: fl
         centre = joints[2] + 0.26 * step + (0.12 * width, 0, 0.14 * depth)
         size = np.array([max(0.3 * float(length(step)), depth), width, depth])
         masses.append(Ellipsoid(centre, unit(step), size, 0.3 * width))
-        wrist = float(radii[6].mean())
+        wrist = average(radii[6])
         wrist_radii = wrist * np.array([1.5, 1.08, 1.1])
         masses.append(Ellipsoid(joints[3] + FORWARD * 0.12 * wrist, UP, wrist_radii, 0.4 * wrist))
     width, depth = radii[2 * plan.heel]
@@ -292,7 +306,7 @@ def _arachnid(leg: Part, slot: LegSlot, trunk: TorsoFrame, station: CrossSection
     stride = np.array([out, 0, ahead])
 
     own = np.array([section(part) for part in (*segments, foot)])
-    down = np.linspace(0, 1, len(_ARACHNID_RADII))[:, None]
+    down = even_fractions(len(_ARACHNID_RADII))[:, None]
     radii = lerp(_ARACHNID_RADII, _PLATED_RADII, trunk.realism)[:, None] * trunk.girth * section(leg) * _at_nodes(own)
     radii *= lerp(1.6, 0.6, leg["taper"]) ** down
     radii = np.minimum(radii, min(0.11 * reach, 0.4 * height, max(0.55 * slot.clearance, 0.03)))

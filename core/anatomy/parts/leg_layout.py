@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +15,7 @@ from beastwright.core.anatomy.parts.leg import LEG_TYPE, LegSlot, grow_leg, leg_
 from beastwright.core.anatomy.sockets import Candidate, ChainNames, Growth, Host, Instance, PartDefinition, Socket
 from beastwright.core.anatomy.symmetry import symmetry_of
 from beastwright.core.genes.part import Part
+from beastwright.core.records import replace
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, unit
 
 # To avoid intersections, a leg is thinned, straightened, and moved in or out.

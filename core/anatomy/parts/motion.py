@@ -1,11 +1,10 @@
 """The genes of how a creature moves."""
 
-from dataclasses import replace
-
 from beastwright.core.anatomy.body import MotionStyle
 from beastwright.core.genes.builders import amount, choice
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
+from beastwright.core.records import replace
 
 MOTION = PartType(
     "motion",

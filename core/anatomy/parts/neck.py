@@ -8,6 +8,7 @@ from beastwright.core.anatomy.geometry.curves import (
     curve_above_floor,
     lengths,
     lerp,
+    mean_length,
     section,
     section_factors,
 )
@@ -16,7 +17,18 @@ from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
 from beastwright.core.genes.builders import amount, angle, chain, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, Floats, cross, joint_fractions, sample, smoothstep, unit
+from beastwright.core.vectors import (
+    LEFT,
+    Floats,
+    cross,
+    ease,
+    even_fractions,
+    joint_fractions,
+    sample,
+    smoothstep,
+    tangents,
+    unit,
+)
 
 NECK = PartType(
     "neck",
@@ -41,9 +53,9 @@ def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats, name: str = "neck") 
     """`skull` has the two radii of the head's cross-section."""
     chest, segments = trunk.station(1.0), neck.many("segment")
     joints = joint_fractions(lengths(segments))
-    fractions = np.linspace(0, 1, max(9, len(segments) + 1))
+    fractions = even_fractions(max(9, len(segments) + 1))
     chest_radius = min(chest.width, chest.depth)
-    span = _LENGTH * neck["length"] * float(lengths(segments).mean()) + 0.55 * chest_radius
+    span = _LENGTH * neck["length"] * mean_length(segments) + 0.55 * chest_radius
     chest_section = np.sqrt(np.array([chest.width, chest.depth]) * chest_radius)
     root = np.minimum(chest_section * _ROOT_THICKNESS * section(neck), chest_section * 1.05)
     nape = np.minimum(skull * _NAPE_THICKNESS * np.sqrt(section(neck)), np.maximum(root, skull * 0.7))
@@ -51,10 +63,10 @@ def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats, name: str = "neck") 
     nape += trunk.fishness * np.maximum(1.02 * skull - nape, 0)
     radii = nape + (root - nape) * (1 - fractions[:, None] ** (1 + trunk.fishness)) ** lerp(1.5, 1, trunk.fishness)
     radii *= section_factors(segments, joints, fractions)
-    if hood := above_threshold(_HOODED, neck["hood"]) * float(smoothstep(2.5, 5, span / radii[4].mean())):
+    if hood := above_threshold(_HOODED, neck["hood"]) * ease(2.5, 5, span / radii[4].mean()):
         radii *= 1 + hood * np.array([2.1, -0.3]) * np.exp(-(((fractions[:, None] - 0.66) / 0.25) ** 2))
 
-    upright = float(smoothstep(0.4, 1.3, chest.pitch))
+    upright = ease(0.4, 1.3, chest.pitch)
     pitch = max(neck["pitch"], lerp(neck["pitch"], chest.pitch - 0.15, upright))
     middles = (fractions[1:] + fractions[:-1]) / 2
     swan = neck["curve"] * (1 + 0.5 * neck["curve"] ** 4) * (1.25 * np.sin(np.pi * middles**1.2) - 0.75)
@@ -63,7 +75,7 @@ def grow_neck(neck: Part, trunk: TorsoFrame, skull: Floats, name: str = "neck") 
     pitches -= trunk.fishness * 0.22 * skull[1] / span  # The skull sits above the nape.
     start = chest.at(0, lerp(0.25, 0.05, upright) * bool(len(trunk.leg_places)))
     points = curve_above_floor(start, pitches, span / len(middles), heights)
-    profile = SweptTube(points, radii, LEFT, underside=cross(LEFT, unit(np.gradient(points, axis=0))), part=neck.key)
+    profile = SweptTube(points, radii, LEFT, underside=cross(LEFT, unit(tangents(points))), part=neck.key)
     bones = numbered(name, len(segments))
     joint_points = sample(joints, fractions, points)
     fillet = 0.4 * float(root.min())

@@ -1,7 +1,5 @@
 """Builds armour over the back: a dome, a beetle's wing cases, or overlapping bands."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from beastwright.core.anatomy.geometry.curves import rotate_toward, section
@@ -13,7 +11,8 @@ from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, S
 from beastwright.core.genes.builders import attachment, choice, ornament, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, heading, length, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import LEFT, UP, Floats, average, cross, even_fractions, heading, length, unit
 
 _SHELL = PartType(
     "shell",
@@ -45,7 +44,7 @@ def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTu
         points = rows[..., :3] + dorsal * np.maximum(_RAISED * radii[..., 1:], 1.12 * rows[..., 4:5] - radii[..., 1:])
         return SweptTube(points, radii, LEFT, Material.SHELL, -0.55 * dorsal, detail=Detail.BROAD, part=shell.key)
 
-    fractions = np.linspace(0, 1, 5)
+    fractions = even_fractions(5)
     hull = cover(end * fractions, 1 + 0.1 * np.sin(np.pi * fractions)[:, None])
     if style == "dome":
         hull = cover(end * fractions, 1.05 + np.sin(np.pi * (0.1 + 0.8 * fractions))[:, None] * (0.15, 0.3))
@@ -65,7 +64,7 @@ def grow_shell(shell: Part, trunk: TorsoFrame) -> tuple[list[SweptTube], SweptTu
 def _bosses(hull: SweptTube, realism: float) -> list[SweptTube]:
     """Build raised plates on a dome: a row along the top, one on each flank, and small ones around the rim."""
     first, last = hull.points[[0, -1]]
-    ahead, radius = unit(last - first), float(hull.radii[2].mean())
+    ahead, radius = unit(last - first), average(hull.radii[2])
     dorsal, span = cross(ahead, LEFT), float(length(last - first))
     solids = SdfShapes.of(hull)
     plates: list[SweptTube] = []

@@ -8,7 +8,7 @@ from beastwright.core.anatomy.body import Chain
 from beastwright.core.anatomy.geometry.curves import rotate_toward
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.sockets import Socket
-from beastwright.core.vectors import LEFT, Floats, cross, fractions_along, sample, unit
+from beastwright.core.vectors import LEFT, Floats, cross, fractions_along, sample, tangents, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Anchors:
 def anchors_on(chain: Chain, at: Floats, angles: Floats | float = 0.0, solids: SdfShapes | None = None) -> Anchors:
     """Find anchors at fractions of the tube's length, and at angles around it from the back toward the left."""
     profile = chain.profile
-    table = np.hstack([profile.points, np.gradient(profile.points, axis=0), profile.radii])
+    table = np.hstack([profile.points, tangents(profile.points), profile.radii])
     rows = sample(at, fractions_along(profile.points), table)
     headward = unit(rows[:, 3:6]) * (-1 if chain.runs_backward else 1)
     outward = rotate_toward(cross(headward, LEFT), LEFT, angles)

@@ -13,6 +13,7 @@ from beastwright.core.anatomy.geometry.curves import (
     curve_above_floor,
     lengths,
     lerp,
+    mean_length,
     section,
     section_factors,
 )
@@ -36,7 +37,20 @@ from beastwright.core.anatomy.sockets import (
 from beastwright.core.genes.builders import MAX_COPIES, amount, angle, attachment, chain, count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import FORWARD, LEFT, UP, cross, joint_fractions, length, sample, smoothstep, unit
+from beastwright.core.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    cross,
+    ease,
+    even_fractions,
+    joint_fractions,
+    length,
+    sample,
+    smoothstep,
+    tangents,
+    unit,
+)
 
 _TAIL = PartType(
     "tail",
@@ -68,14 +82,14 @@ def grow_tail(tail: Part, trunk: TorsoFrame, name: str = "tail") -> Chain:
     joints = joint_fractions(lengths(segments))
     beads = above_threshold(_BEADED, tail["beads"])
     bulbs = min(len(segments), _MOST_BULBS)
-    fractions = np.linspace(0, 1, max(15, len(segments) + 1, 3 * bulbs + 1 if beads else 0))
+    fractions = even_fractions(max(15, len(segments) + 1, 3 * bulbs + 1 if beads else 0))
     hip_section = np.array([hips.width, hips.depth])
     root = np.minimum(hip_section, 1.1 * trunk.girth) * np.minimum(_ROOT_THICKNESS * section(tail), 1.02)
     legless = not len(trunk.leg_places)
     if legless:  # The body continues into the tail without a step.
         root = np.maximum(root, hip_section)
     slender = 1 - float(np.mean(root / hip_section))
-    span = _LENGTH * tail["length"] * float(lengths(segments).mean()) + float(hip_section.min()) * 0.6
+    span = _LENGTH * tail["length"] * mean_length(segments) + float(hip_section.min()) * 0.6
 
     end = lerp(_TIP_THICKNESS, 0.72 * lerp(0.45, 1, slender), tail["blunt"])
     taper = end + (1 - end) * (1 - fractions ** lerp(lerp(1.5, 0.7, slender), 0.85, trunk.fishness))
@@ -100,9 +114,9 @@ def grow_tail(tail: Part, trunk: TorsoFrame, name: str = "tail") -> Chain:
         curled = np.maximum(pitches + fraction * curls, -1.35)
         points = curve_above_floor(start, curled, span / len(middles), heights, direction=-1)
         depths = (trunk.table[:, 4] - length(points[:, None] - trunk.table[:, :3])).max(axis=1) + radii[:, 1]
-        if not (depths > 0)[np.maximum.accumulate(depths < radii[:, 1]) & (np.gradient(depths) > 0)].any():
+        if not (depths > 0)[np.maximum.accumulate(depths < radii[:, 1]) & (tangents(depths) > 0)].any():
             break
-    underside = -cross(LEFT, unit(np.gradient(points, axis=0))) * lerp(1, 0.4, max(tail["brush"], beads))
+    underside = -cross(LEFT, unit(tangents(points))) * lerp(1, 0.4, max(tail["brush"], beads))
     extremity = fractions**1.5 * min(span / 0.6, 1)
     profile = SweptTube(points, radii, LEFT, underside=underside, extremity=extremity, part=tail.key)
     bones = numbered(name, len(segments))
@@ -123,8 +137,10 @@ def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, 
         pitch = tail["pitch"] + raising + min(0.3 * others, 0.85) * (math.cos(instance.around) - 0.3)
         tail = tail.with_values(width=tail["width"] * thinning, breadth=tail["breadth"] * thinning, pitch=pitch)
         chain = covered(grow_tail(tail, host.torso, instance.stem), host.creature, host.girth)
+        if not across:
+            return Growth([chain])
         # Tails that curl over the back would cross if they were swung out, so they lean out instead.
-        spread, arched = min(0.5 + 0.07 * others, 0.9) + swinging, float(smoothstep(1.5, 2.5, pitch + tail["curl"]))
+        spread, arched = min(0.5 + 0.07 * others, 0.9) + swinging, ease(1.5, 2.5, pitch + tail["curl"])
         swing = rotation(UP, -across * spread * (1 - 0.8 * arched), hips.centre)
         swing = swing.then(rotation(FORWARD, -across * 0.6 * spread * arched, hips.centre))
         return Growth([chain]).moved(swing.then(translation(LEFT * 0.3 * across * hips.width)))

@@ -1,7 +1,6 @@
 """Builds the ornament at the end of a tail."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, S
 from beastwright.core.genes.builders import attachment, choice, ornament, slender
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, fractions_along, sample, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import LEFT, UP, Floats, average, cross, fractions_along, sample, tangents, unit
 
 _TIP = PartType(
     "tip",
@@ -48,7 +48,7 @@ def grow_tip(tip: Part, tail: SweptTube, girth: float, floor: float = FLOOR_GAP)
     style, end = _TIP.chosen(tip), tail.points[-1]
     along = unit(end - tail.points[-2])
     dorsal = cross(LEFT, along)
-    stub = float(tail.radii[-1].mean())
+    stub = average(tail.radii[-1])
     span, width = (girth + stub) * tip["length"], (girth + stub) * tip["width"]
 
     def solid(rings: Floats, material: Material) -> SweptTube:
@@ -98,7 +98,7 @@ def _hair(tail: SweptTube, width: float, span: float, floor: float) -> SweptTube
     along = unit(line[-1] - line[-2])
     line = np.vstack([line[:-1], polyline(line[-1], unit(along - UP * np.array([[0.35], [0.9], [1.8]])) * 0.55 * span)])
     angles = (np.arange(5) * 0.4 + 0.5)[:, None] * np.pi
-    around = rotate_toward(LEFT, cross(LEFT, unit(np.gradient(line, axis=0)))[None], angles)
+    around = rotate_toward(LEFT, cross(LEFT, unit(tangents(line)))[None], angles)
     points = line + around * width * np.array([[0.1], [0.5], [0.8], [0.95], [1.0], [0.95], [0.7]])
     points[:, -1] += (line[-1] - line[-2]) * np.array([[0.3], [-0.3], [0.1], [0.1], [-0.3]])
     radii = width * np.array([[0.4], [0.7], [0.85], [0.9], [0.8], [0.55], [0.06]]) * np.ones(2)

@@ -2,13 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import lengths, lerp, polyline, rotate_toward, section_factors
+from beastwright.core.anatomy.geometry.curves import (
+    lengths,
+    lerp,
+    mean_length,
+    polyline,
+    rotate_toward,
+    section_factors,
+)
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.sockets import (
     Candidate,
@@ -35,15 +41,18 @@ from beastwright.core.genes.builders import (
 )
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
+from beastwright.core.records import replace
 from beastwright.core.vectors import (
     LEFT,
     Floats,
     cross,
+    even_fractions,
     fractions_along,
     joint_fractions,
     length,
     perpendicular_to,
     sample,
+    tangents,
     unit,
 )
 
@@ -102,10 +111,10 @@ def _tentacle(instance: Instance, host: Host, place: float, *adjust: float) -> G
         toward = unit(rotate_toward(station.dorsal, LEFT, root_angle) + station.forward * (0.9 * place - 0.75 + lean))
         bend, sway = perpendicular_to(station.forward + 0.5 * LEFT, toward), 0.7
     segments = part.many("segment")
-    fractions = np.linspace(0, 1, max(13, len(segments) + 1))
+    fractions = even_fractions(max(13, len(segments) + 1))
     middles = (fractions[1:] + fractions[:-1]) / 2
     angles = part["curl"] * middles**3 - sway * np.sin(np.pi * np.minimum(middles / 0.75, 1))
-    step = span * part["length"] * drawn * float(lengths(segments).mean()) / len(middles)
+    step = span * part["length"] * drawn * mean_length(segments) / len(middles)
     points = polyline(root, rotate_toward(toward, bend, angles) * step)
     thickness = radius * part["width"] * math.sqrt(drawn) * (1.05 - 0.92 * _taper(part) * fractions[:, None] ** 0.85)
     chain = _chain(instance, points, thickness, cross(toward, bend))
@@ -115,8 +124,8 @@ def _tentacle(instance: Instance, host: Host, place: float, *adjust: float) -> G
 def _grow(instance: Instance, socket: Socket) -> Growth:
     part, girth = instance.part, socket.host.girth * socket.scale
     segments = part.many("segment")
-    fractions = np.linspace(0, 1, max(25, len(segments) + 1))
-    span = (0.55 * socket.scale + 2.2 * girth) * part["length"] * float(lengths(segments).mean())
+    fractions = even_fractions(max(25, len(segments) + 1))
+    span = (0.55 * socket.scale + 2.2 * girth) * part["length"] * mean_length(segments)
     thickness = 0.26 * girth * part["width"] * (1.05 - 0.95 * _taper(part) * fractions[:, None] ** 0.9)
     wave = 0.25 * part["curl"] * np.sin(2 * np.pi * fractions) * (1 - 0.4 * part["droop"])
     bends = part["curl"] * 1.35 * fractions**4 + 0.5 * wave
@@ -132,8 +141,8 @@ def _taper(tentacle: Part) -> float:
 
 def _chain(instance: Instance, points: Floats, thickness: Floats, across: Floats) -> Chain:
     part, segments = instance.part, instance.part.many("segment")
-    joints, fractions = joint_fractions(lengths(segments)), np.linspace(0, 1, len(points))
-    under = cross(across, unit(np.gradient(points, axis=0)))
+    joints, fractions = joint_fractions(lengths(segments)), even_fractions(len(points))
+    under = cross(across, unit(tangents(points)))
     radii = thickness * section_factors(segments, joints, fractions)
     underside = under * np.minimum(1.5 * fractions[:, None], 0.75)
     profile = SweptTube(points, radii, across, underside=underside, extremity=fractions, detail=Detail.PROMINENT)

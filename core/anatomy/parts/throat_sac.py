@@ -1,7 +1,6 @@
 """A throat sac, which bulges like a frigate bird's. It has one bone, so that it swings."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +10,7 @@ from beastwright.core.anatomy.geometry.primitives import Detail, Material, Swept
 from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, one_bone
 from beastwright.core.genes.builders import attachment, optional_count, sizes
 from beastwright.core.genes.gene import PartType
+from beastwright.core.records import replace
 from beastwright.core.vectors import LEFT, UP
 
 _SAC = PartType(

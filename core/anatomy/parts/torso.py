@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,7 +15,20 @@ from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, S
 from beastwright.core.genes.builders import amount, angle, attachment, choice, optional, ornament, place, sizes
 from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, heading, joint_fractions, sample, smoothstep
+from beastwright.core.records import replace
+from beastwright.core.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    Floats,
+    average,
+    cross,
+    ease,
+    heading,
+    joint_fractions,
+    sample,
+    smoothstep,
+)
 
 _THIRDS = tuple(
     PartType(key, label, (*sizes("the girth", (0.45, 1.7), (0.45, 1.6), (0.45, 1.7)),))
@@ -77,8 +90,8 @@ def place_torso(torso: Part, supports: Sequence[Support], tailed: bool, fishness
     radii *= 1 + _RIBS_AND_WAIST * (0.5 + torso["muscle"]) * (bool(pairs) and not stands_on_end(torso))
     if stands_on_end(torso):
         return _on_end(torso, radii, joints, supports)
-    rearing = 0.0 if pairs == 1 else float(smoothstep(0.3, 0.9, torso["posture"]))
-    carried, span = 1 - 0.5 * rearing, float(spans.mean()) * (1 + 0.65 * rearing)
+    rearing = 0.0 if pairs == 1 else ease(0.3, 0.9, torso["posture"])
+    carried, span = 1 - 0.5 * rearing, average(spans) * (1 + 0.65 * rearing)
     places, heights = np.array([s.place * carried for s in supports]), np.array([s.height for s in supports])
     slope = torso["posture"] if pairs == 1 else 0.0
     if pairs > 1:
@@ -147,7 +160,7 @@ def chest_masses(trunk: TorsoFrame) -> tuple[Ellipsoid, ...]:
     """Build the withers over the shoulders, and a pair of chest muscles under them."""
     chest = trunk.station(0.88)
     width, depth, out = chest.width, chest.depth, lerp(-0.04, 0.24, trunk.muscle)
-    upright = float(smoothstep(0.5, 1.1, chest.pitch))
+    upright = ease(0.5, 1.1, chest.pitch)
     radii = np.array([width * 1.05, width * 0.55, depth * 0.42])
     withers = Ellipsoid(chest.at(0, 0.55 - 0.15 * upright + out), chest.forward, radii, width * 0.3)
     centre = chest.at(0.36, -0.25 - 0.25 * upright - out) + chest.forward * width * lerp(0.62, 0.15, upright)

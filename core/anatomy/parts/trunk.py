@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, lengths, lerp, section_factors
+from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, lengths, lerp, mean_length, section_factors
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
 from beastwright.core.anatomy.sockets import (
     ChainNames,
@@ -17,7 +17,7 @@ from beastwright.core.anatomy.sockets import (
 from beastwright.core.genes.builders import amount, angle, attachment, chain, optional_count, slender
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, cross, joint_fractions, sample, unit
+from beastwright.core.vectors import LEFT, cross, joint_fractions, sample, tangents, unit
 
 _TRUNK = PartType(
     "trunk",
@@ -42,9 +42,9 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
     flare = lerp(0.12, -0.05, socket.host.realism)
     outline = (1 - 0.55 * _FRACTIONS**0.8 + flare * _FRACTIONS**14) * (1 + 0.04 * (-1) ** np.arange(len(_FRACTIONS)))
     radii = root * outline[:, None] * section_factors(segments, joints, _FRACTIONS)
-    span = lerp(3.1, 2.2, socket.host.realism) * girth * trunk["length"] * float(lengths(segments).mean())
+    span = lerp(3.1, 2.2, socket.host.realism) * girth * trunk["length"] * mean_length(segments)
     points, frame = drooping_curve(socket, span, radii[:, 1] + FLOOR_GAP, trunk["droop"], trunk["curl"] * _FRACTIONS**4)
-    along = unit(np.gradient(points, axis=0))
+    along = unit(tangents(points))
     profile = SweptTube(
         points, radii, LEFT, underside=0.6 * cross(LEFT, along), extremity=0.6 * _FRACTIONS, part=trunk.key
     )

@@ -2,13 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
-from beastwright.core.anatomy.geometry.curves import lengths, lerp, polyline, rotate_toward, section, section_factors
+from beastwright.core.anatomy.geometry.curves import (
+    lengths,
+    lerp,
+    mean_length,
+    polyline,
+    rotate_toward,
+    section,
+    section_factors,
+)
 from beastwright.core.anatomy.geometry.ornament_shapes import feathers, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, Membrane, SweptTube
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
@@ -38,17 +46,19 @@ from beastwright.core.genes.builders import (
 )
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
+from beastwright.core.records import replace
 from beastwright.core.vectors import (
     LEFT,
     Floats,
     Ints,
+    average,
     cross,
+    ease,
     fractions_along,
     joint_fractions,
     length,
     perpendicular_to,
     sample,
-    smoothstep,
     unit,
 )
 
@@ -231,7 +241,7 @@ def _wing(
     for index, segment in enumerate(segments):
         trailing = segment.one("trailing")
         links = trailing.many("segment")
-        rib_span = span * reaches[index] * wing["chord"] * trailing["length"] * float(lengths(links).mean())
+        rib_span = span * reaches[index] * wing["chord"] * trailing["length"] * mean_length(links)
         link_fractions = joint_fractions(lengths(links))
         bow, link_bow = (style.rib_curve * (0.3 - (at[1:] + at[:-1]) / 2) for at in (_RIB_POINTS, link_fractions))
         line = polyline(joints[index + 1], plane.toward(angles[index] + bow) * rib_span / len(bow))
@@ -246,7 +256,7 @@ def _wing(
         held = folded_axes if style is _SHUT else plane.axes_at(eased[index] + link_bow)
         ribs.append(replace(rib, rest_axes=held, folded=folded_axes))
 
-    size, profile = float(radii[0].mean()), SweptTube(joints, radii, plane.normal, part=wing.key)
+    size, profile = average(radii[0]), SweptTube(joints, radii, plane.normal, part=wing.key)
     main = Chain(stem, ChainType.WING, None, station.segment, numbered(f"{stem}_main", count), joints, profile)
     main = replace(main, rest_axes=rest_axes, folded=folded)
     if kind == "insect":
@@ -262,14 +272,14 @@ def _wing(
     attached = min(place, longest_join, 0.6 * span * wing["chord"] / trunk.span)
     behind = [trunk.station(place - attached / 2).at(0.55, 0.55), trunk.station(place - attached).at(0.55, 0.45)]
     flank = np.array([joints[0], behind[0], behind[1] - station.forward * 0.01])
-    wrist, lead = float(radii[-1].mean()), plane.toward(np.array([1.5, -0.07]))
+    wrist, lead = average(radii[-1]), plane.toward(np.array([1.5, -0.07]))
     thumb = spike(joints[-1], lead[0], lead[1], 5 * wrist, np.full(2, 0.7 * wrist), 0.8)
     skin = _skin(sample(_RIB_POINTS, fractions_along(flank), flank), ribs, wing["scallop"], span, Material.MEMBRANE)
     return [main.with_ornaments(thumb, skin), *ribs]
 
 
 def _spread_plane(lift: float, number: int, station: CrossSection, adjust: Sequence[float]) -> _Plane:
-    upright = float(smoothstep(0.3, 0.95, station.pitch))
+    upright = ease(0.3, 0.95, station.pitch)
     lift *= 0.55 ** (number - 1)
     dihedral = min(lerp(lift + 0.05, 0.02 + 0.35 * (number - 1), upright) + adjust[0], 1.3)
     outward = rotate_toward(LEFT, station.dorsal, dihedral)

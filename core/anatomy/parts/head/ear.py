@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,7 +26,8 @@ from beastwright.core.anatomy.sockets import (
 from beastwright.core.genes.builders import ASYMMETRY, amount, angle, attachment, choice, count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, Floats, cross, perpendicular_to, sample, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import LEFT, Floats, cross, even_fractions, perpendicular_to, sample, tangents, unit
 
 _EAR = PartType(
     "ear",
@@ -116,7 +116,7 @@ def _ear(ear: Part, name: str, head: Head, pricked: float) -> Chain:
         chain = chain.with_ornaments(tuft)
     elif shape == "finned":
         down: Floats = perpendicular_to(skull.direction(0.5, -1, -0.4), toward)
-        rays = np.linspace(0, 1, 4)
+        rays = even_fractions(4)
         fan = rotate_toward(toward, down, rays * min(1.05 * ear["width"], 1.5))
         sizes = span * (1.2 - 0.4 * ear["point"] * rays**0.6)
         roots = root + down * 0.2 * width * rays[:, None]
@@ -133,9 +133,9 @@ def _gills(root: Floats, toward: Floats, opening: Floats, span: float, width: fl
     for turn, size in zip(_GILL_TURNS.tolist(), (span * _GILL_SIZES).tolist(), strict=True):
         out, bend = rotate_toward(toward, down, np.array([turn, turn - math.pi / 2]))
         stalk = spike(root, out, bend, size, np.full(2, 0.3 * width), _GILL_CURL * min(turn, 0.7), Material.MAIN, 6)
-        fractions = np.linspace(0, 1, len(stalk.points))
+        fractions = even_fractions(len(stalk.points))
         roots = sample(_FILAMENTS, fractions, stalk.points)
-        along = unit(sample(_FILAMENTS, fractions, np.gradient(stalk.points, axis=0)))
+        along = unit(sample(_FILAMENTS, fractions, tangents(stalk.points)))
         sizes = width * (0.55 + 0.4 * np.sin(np.pi * (_FILAMENTS - 0.2) / 0.9))
         tubes.append(tinted(stalk, Material.ACCENT, 0.1, 1))
         for side in (-1, 1):

@@ -1,7 +1,6 @@
 """Builds eyes with their sockets, lids and brows."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +13,20 @@ from beastwright.core.anatomy.sockets import ChainNames, Growth, Instance, PartD
 from beastwright.core.genes.builders import amount, angle, attachment, choice, factor, optional, optional_count
 from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, cross, heading, perpendicular_to, smoothstep, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    Floats,
+    cross,
+    ease,
+    even_fractions,
+    heading,
+    perpendicular_to,
+    smoothstep,
+    unit,
+)
 
 _EYE = PartType(
     "eye",
@@ -90,7 +102,7 @@ def grow_eyes(eye: Part, brow: float, skull: Skull, solids: SdfShapes) -> tuple[
         else:
             mound = centre - outward * 0.55 * radius - gaze * 0.3 * radius
             masses += Ellipsoid(mound, temple, np.full(3, radius), radius).pair()
-        heavy = lerp(0.5, 1.25, brow) * skull.radius * (1 - 0.5 * float(smoothstep(0.4, 0.9, bulge)))
+        heavy = lerp(0.5, 1.25, brow) * skull.radius * (1 - 0.5 * ease(0.4, 0.9, bulge))
         over = centre + up * (0.62 * radius + 0.1 * heavy) - gaze * 0.05 * skull.radius
         brow_radii = np.array([0.42, 0.24, 0.17]) * heavy
         masses += Ellipsoid(over, unit(temple + up * slant), brow_radii, 0.15 * skull.radius).pair()
@@ -154,7 +166,7 @@ def _grow(instance: Instance, socket: Socket) -> Growth:
         return Growth(ornaments=_lone_eye(eye, centre, gaze, radius), masses=[mound])
     start = socket.buried(radius)
     frame, pitch = socket.floor_frame(start, socket.outward)
-    fractions = np.linspace(0, 1, 9)
+    fractions = even_fractions(9)
     pitches = pitch + (1.2 - pitch) * smoothstep(0.05, 0.9, fractions[1:]) - 0.9 * fractions[1:] ** 4
     points = polyline(start * UP, heading(pitches) * (2 * radius + 4.2 * girth * eye["stalk"]) / len(pitches))
     radii = radius * np.array([0.95, 0.7, 0.55, 0.48, 0.45, 0.45, 0.5, 0.68, 0.95])[:, None] * np.ones(2)

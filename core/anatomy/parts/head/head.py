@@ -1,6 +1,5 @@
 """Builds one head on the midline, with the features that are at their usual places on it."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -43,6 +42,7 @@ from beastwright.core.genes.builders import (
 )
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
+from beastwright.core.records import replace
 from beastwright.core.vectors import LEFT
 
 HEAD_TYPE = PartType(

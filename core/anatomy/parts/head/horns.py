@@ -1,7 +1,6 @@
 """Builds horns, antlers, antennae and head crests, each anchored to the surface of the skull."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,7 +26,19 @@ from beastwright.core.genes.builders import (
 )
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import LEFT, UP, Floats, cross, length, perpendicular_to, sample, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import (
+    LEFT,
+    UP,
+    Floats,
+    cross,
+    even_fractions,
+    length,
+    perpendicular_to,
+    sample,
+    tangents,
+    unit,
+)
 
 _HORN = PartType(
     "horn",
@@ -102,7 +113,7 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
         return [replace(tube, tint=Material.DARK_HORN, tinting=np.array([0, 0, 0.1, 0.7, 1]))]
 
     count = 6 + int(abs(curl) * 1.6)
-    fractions = np.linspace(0, 1, count)
+    fractions = even_fractions(count)
     beam = replace(spike(root, toward, bend, size, radii, curl, points=count, part=horn.key), weapon=True)
     drift = (-0.28 * splay if tines else 0.065 * abs(curl)) * paired  # Antlers curve in, and a coil misses its root.
     beam = replace(beam, points=beam.points + LEFT * fractions[:, None] ** 2 * size * drift, detail=Detail.PROMINENT)
@@ -111,7 +122,7 @@ def _horn(horn: Part, skull: Skull, solids: SdfShapes, nose: Floats) -> list[Swe
         return [tinted(beam, Material.DARK_HORN, 0.12 + 0.75 * dark, min(1.1 * dark, 1))]
     beam = replace(beam, radii=radii * (0.1 + 0.9 * (1 - fractions[:, None] ** 2.2) * (1 - 0.25 * fractions[:, None])))
     at = 0.16 + 0.68 * (np.arange(tines) + 0.4) / tines
-    along = unit(sample(at, fractions, np.gradient(beam.points, axis=0)))
+    along = unit(sample(at, fractions, tangents(beam.points)))
     sideways = LEFT * np.resize([-0.1, 0.35], tines)[:, None] * paired
     away = perpendicular_to(skull.direction(0, 0.7, 1) + sideways, along)
     away[2::2] = perpendicular_to(skull.direction(0.3 * paired, 0.6, -1), along[2::2])

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -18,7 +17,8 @@ from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, S
 from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, curling_pair, optional, optional_count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, length, perpendicular_to, unit
+from beastwright.core.records import replace
+from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, even_fractions, length, perpendicular_to, unit
 
 MUZZLE = PartType(
     "muzzle",
@@ -241,7 +241,7 @@ def _grow_mouth(instance: Instance, socket: Socket) -> Growth:
 
 def _clear_of_floor(jaw: Chain, frame: Transform) -> Transform:
     """Tip a mouth up and shrink it until its open jaw is off the floor, unless its socket is on the floor itself."""
-    for step in np.linspace(0, 1, 9).tolist():
+    for step in even_fractions(9).tolist():
         adjusted = rotation(LEFT, -_GAPE * step).then(Transform(scale=1 - 0.4 * step)).then(frame)
         if jaw.moved(adjusted).bounds()[0][1] > 0:
             break

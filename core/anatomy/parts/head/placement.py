@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from beastwright.core.anatomy.body import Chain, ChainType
@@ -24,6 +23,7 @@ from beastwright.core.anatomy.sockets import (
 )
 from beastwright.core.anatomy.symmetry import fan_angle
 from beastwright.core.genes.part import Part
+from beastwright.core.records import replace
 from beastwright.core.vectors import LEFT, UP, cross, length, unit
 
 _CONE = 0.55  # Several necks leave the chest this many radians from the line of a single one.
