@@ -21,21 +21,21 @@ from beastwright.app.system import user_paths
 from beastwright.app.window.startup import report_unexpected_errors
 from beastwright.core import Pool, load_archetype
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from tests.support.creatures import rng
-from tests.support.monkey import MODES, Monkey
+from tests.support.monkey import VIEWS, Monkey
 
 MEMORY_CAP = 1500 * 2**20  # of address space, most of which the libraries take
 
 
 @pytest.mark.usefixtures("idle_work")
-def test_random_actions_in_every_view_raise_nothing(artist, tmp_path, monkeypatch):
+def test_random_actions_in_every_view_raise_nothing_and_can_be_undone(artist, tmp_path, monkeypatch):
     """pytest-qt fails a test for any exception in a slot, and that includes GL errors."""
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr("tests.support.monkey.ACTIONS_IN_A_VIEW", 8)
     artist.window.resize(1280, 680)
-    monkey = Monkey(artist.window, rng(), tmp_path)
-    monkey.play(8 * len(MODES))
+    monkey = Monkey(artist.window, 0, tmp_path, quick=True)
+    monkey.play(8 * len(VIEWS))
     assert len(monkey.visited) >= 7 and len(monkey.done) > 30
+    assert monkey.undone["Undo"] and not monkey.faults
 
 
 def test_an_unexpected_error_is_shown_and_logged_and_the_work_goes_on(artist, monkeypatch):
