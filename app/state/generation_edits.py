@@ -69,14 +69,18 @@ class GenerationEdits:
 
     def add(
         self,
-        creatures: Sequence[Creature],
+        creatures: Sequence[Creature | PackedCreature],
         origin: Origin = "added",
         parents: Sequence[int] = (),
         surprises: Container[str] = (),
         as_picks: bool = False,
     ) -> ChangeLog:
-        """Stores a new generation and shows it. Its parents are unpicked, and with `as_picks` it is picked itself."""
-        packed, log, settings = list(map(PackedCreature.of, creatures)), ChangeLog(), self._state.settings
+        """Stores a new generation and shows it. Its parents are unpicked, and with `as_picks` it is picked itself.
+
+        Packing takes a few milliseconds a creature, so a job that makes many packs them as it goes.
+        """
+        packed = [each if isinstance(each, PackedCreature) else PackedCreature.of(each) for each in creatures]
+        log, settings = ChangeLog(), self._state.settings
         donors = list(settings.locks.values()) if origin == "bred" else []
 
         def begin() -> dict[str, Any]:
