@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from beastwright.core.vectors import UP, Floats, Ints, cross, length, unit
+from beastwright.core import soa
+from beastwright.core.vectors import UP, Floats, Ints
 
 
 def gather(indices: Ints, values: Floats, count: int) -> Floats:
@@ -12,14 +13,22 @@ def gather(indices: Ints, values: Floats, count: int) -> Floats:
 
 def vertex_normals(positions: Floats, faces: Ints) -> Floats:
     """Return unit normals, weighted by the areas of the faces around each vertex."""
-    a, b, c = positions.take(faces.T, axis=0)
-    columns, corners = np.tile(cross(b - a, c - a).T, 3), faces.T.ravel()
-    return unit(gather(corners, columns.T, len(positions)))
+    corners = np.ascontiguousarray(faces.T)
+    a, b, c = soa.corners(positions, corners.T)
+    sums = np.zeros((3, len(positions)))
+    for total, axis in zip(sums, soa.cross(b - a, c - a), strict=True):
+        for corner in corners:
+            total += np.bincount(corner, axis, len(positions))
+    return np.ascontiguousarray(soa.unit(sums).T)
 
 
 def safe_normals(normals: Floats) -> Floats:
     """Normalise the vectors. Those of zero length point up."""
-    return np.where(length(normals)[:, None] > 1e-12, unit(normals), UP)
+    columns = np.ascontiguousarray(normals.T)
+    sizes = soa.length(columns)
+    scaled = (columns / (sizes + 1e-20)).T.astype(float, order="C")
+    scaled[~(sizes > 1e-12)] = UP
+    return scaled
 
 
 def quads_of(faces: Ints) -> Ints:
@@ -29,5 +38,33 @@ def quads_of(faces: Ints) -> Ints:
 
 def shared_edges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """Return the distinct undirected edges (e, 2), and the index among them of each given edge."""
-    keys, which = np.unique(np.minimum(starts, ends).astype(int) << 32 | np.maximum(starts, ends), return_inverse=True)
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]), which
+    keys = np.minimum(starts, ends).astype(int) * (count := int(max(starts.max(initial=0), ends.max(initial=0))) + 1)
+    keys += np.maximum(starts, ends)
+    firsts, which = distinct(keys)
+    return np.column_stack(np.divmod(keys[firsts], count)), which
+
+
+def sorting_order(keys: Ints) -> Ints:
+    """Sort whole numbers from 0 up, stably. Sorting each with its index in its low bits is quicker than `argsort`."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    packed: Ints = keys.astype(np.int64, copy=False) << bits | np.arange(len(keys))
+    packed.sort()
+    return packed & (2**bits - 1)
+
+
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """Return the first place of each distinct key, in ascending order of keys, and the rank of every key."""
+    order, starts, ranks = sorting_order(keys), np.ones(len(keys), bool), np.empty(len(keys), int)
+    ordered = keys[order]
+    starts[1:] = ordered[1:] != ordered[:-1]
+    ranks[order] = starts.cumsum() - 1
+    return order[starts], ranks
+
+
+def compacted(faces: Ints, count: int) -> tuple[Ints, Ints]:
+    """Return those of `count` vertices that are used, and the faces with those renumbered."""
+    used = np.zeros(count, bool)
+    used[faces] = True
+    return np.flatnonzero(used), (used.cumsum() - 1).take(faces)

@@ -1,15 +1,19 @@
-"""A coloured triangle mesh, and the operations that the skin needs on one."""
+"""A coloured triangle mesh, and the operations that the skin needs on one.
+
+A draft needs no scipy, which is slow to load, so the functions that use it import it.
+"""
 
 from dataclasses import dataclass, fields, replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
+from beastwright.core import soa
 from beastwright.core.triangles import gather
-from beastwright.core.vectors import Floats, Ints, cross, length, unit
+from beastwright.core.vectors import Floats, Ints, unit
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Corners = TypeVar("Corners", Ints, Floats)
 
@@ -37,7 +41,7 @@ class Mesh:
 
     def taking(self, vertices: Ints, faces: Ints) -> "Mesh":
         """Return a mesh with new faces over copies of some of the vertices."""
-        return replace(self, faces=faces, **{name: getattr(self, name)[vertices] for name in _PER_VERTEX})
+        return replace(self, faces=faces, **{name: getattr(self, name).take(vertices, axis=0) for name in _PER_VERTEX})
 
 
 _PER_VERTEX = [field.name for field in fields(Mesh) if field.name != "faces"]
@@ -45,16 +49,18 @@ _PER_VERTEX = [field.name for field in fields(Mesh) if field.name != "faces"]
 
 def triangulated(quads: Corners) -> Corners:
     """Split quads (f, 4, ...) into two triangles each, which stay in order."""
-    return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, *quads.shape[2:])
+    return quads.take([0, 1, 2, 0, 2, 3], axis=1).reshape(-1, 3, *quads.shape[2:])
 
 
 def face_areas(positions: Floats, faces: Ints) -> Floats:
-    a, b, c = positions.take(faces.T, axis=0)
-    return length(cross(b - a, c - a)) / 2
+    a, b, c = soa.corners(positions, faces)
+    return soa.length(soa.cross(b - a, c - a)) / 2
 
 
-def barycentric_matrix(corners: Ints, fractions: Floats, count: int) -> csr_array:
+def barycentric_matrix(corners: Ints, fractions: Floats, count: int) -> "csr_array":
     """Return the matrix that makes each new point a weighted mean of some `corners` (n, k) among `count` vertices."""
+    from scipy.sparse import csr_array
+
     entries = (fractions / fractions.sum(axis=1, keepdims=True)).ravel(), corners.ravel()
     return csr_array((*entries, np.arange(0, fractions.size + 1, fractions.shape[1])), shape=(len(fractions), count))
 
@@ -71,7 +77,7 @@ def points_in(a: Floats, b: Floats, c: Floats) -> Floats:
     return a + across * (b - a + along * (c - b))
 
 
-def sampling_matrix(positions: Floats, faces: Ints, count: int) -> csr_array:
+def sampling_matrix(positions: Floats, faces: Ints, count: int) -> "csr_array":
     """Return a matrix of weights for points that cover a surface evenly, and are the same every time."""
     areas, turns = np.cumsum(face_areas(positions, faces)), np.arange(count) + 0.5
     across, along = triangle_coordinates(count)
@@ -86,8 +92,8 @@ def sample_surface(positions: Floats, faces: Ints, count: int) -> Floats:
 
 def neighbour_mean(values: Floats, faces: Ints) -> Floats:
     """Average `values` (v, k) over each vertex's neighbours."""
-    corners = faces.ravel()
-    around = gather(corners, np.repeat(values.take(faces.T, axis=0).sum(axis=0), 3, axis=0), len(values))
+    corners = faces.T.ravel()
+    around = gather(corners, np.tile(soa.corners(values, faces).sum(axis=0), 3).T, len(values))
     uses = np.maximum(np.bincount(corners, minlength=len(values)), 1)[:, None]
     mean: Floats = (around / uses - values) / 2
     return mean
@@ -95,7 +101,9 @@ def neighbour_mean(values: Floats, faces: Ints) -> Floats:
 
 def separate_vertices(mesh: Mesh) -> Mesh:
     """Separate coincident vertices. Importers would weld them, and then report the mesh as not manifold."""
-    size = float(np.ptp(mesh.positions, axis=0).max())
+    from scipy.spatial import KDTree
+
+    size = soa.extent(mesh.positions)
     close = np.unique(KDTree(mesh.positions, balanced_tree=False).query_pairs(_TOUCHING * size, output_type="ndarray"))
     positions = mesh.positions.copy()
     if len(close):
@@ -106,6 +114,9 @@ def separate_vertices(mesh: Mesh) -> Mesh:
 
 def component_labels(faces: Ints, count: int) -> Ints:
     """Label each of `count` vertices with its connected component."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     ends = faces[:, :2].ravel(), faces[:, 1:].ravel()
     graph = coo_array((np.ones(len(ends[0])), ends), shape=(count, count))
     return connected_components(graph, directed=False)[1]

@@ -26,7 +26,7 @@ def build_proxy(body: Body, draft: bool = False) -> Cage:
         ribs = [body.index[rib.name] for rib in body.on(chain, ChainType.TRAILING)]
         for membrane in chain.membranes:
             add_membrane(builder, membrane, owner, [body.index[chain.parent or ""], *ribs] if ribs else None)
-    return Cage(body, collected(builder, skin_vertices=0))
+    return Cage(body, collected(builder))
 
 
 def _primitives(chain: Chain) -> list[SweptTube]:

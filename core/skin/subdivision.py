@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, eye_array, vstack
+from scipy.sparse import csr_array
 
-from beastwright.core.triangles import shared_edges
+from beastwright.core.triangles import shared_edges, sorting_order
 from beastwright.core.vectors import Floats, Ints
 
 
@@ -23,31 +23,45 @@ class Subdivision(NamedTuple):
 
 
 def subdivide(quads: Ints, count: int) -> Subdivision:
-    edges, edge_of = shared_edges(quads.ravel(), np.roll(quads, -1, axis=1).ravel())
-    faces, middles = _mean_of(quads, count), _mean_of(edges, count)
-    beside = csr_array(
-        (np.full(quads.size, 0.25), (edge_of, np.arange(quads.size) // 4)), shape=(len(edges), len(quads))
+    own, ahead, opposite, behind = (quads.take(np.arange(shift, shift + 4) % 4, axis=1).ravel() for shift in range(4))
+    edges, edge_of = shared_edges(own, ahead)
+    valences, old = np.bincount(own, minlength=count), np.arange(count)
+    # A vertex's row has a first entry for itself, and two for each face round it. An edge's has three for each side.
+    around, firsts = sorting_order(own), 2 * (valences.cumsum() - valences) + old
+    columns, weights = np.empty(count + 2 * own.size, int), np.empty(count + 2 * own.size)
+    columns[firsts], weights[firsts] = old, 1 - 1.75 / valences
+    entries, shares = own[around] + 2 * np.arange(own.size) + 1, (1 / valences**2).repeat(valences)
+    columns[entries], weights[entries] = ahead[around], 1.5 * shares
+    columns[entries + 1], weights[entries + 1] = opposite[around], 0.25 * shares
+    sides = np.column_stack([own, opposite, behind]).take(sorting_order(edge_of), axis=0)
+    centres = np.full(len(quads), 4), own, np.full(own.size, 0.25)
+    smooth = _stacked(
+        (2 * valences + 1, columns, weights),
+        (3 * np.bincount(edge_of), sides.ravel(), np.tile([3 / 8, 1 / 16, 1 / 16], own.size)),
+        centres,
     )
-    valences = np.bincount(quads.ravel(), minlength=count).astype(float)
-    around = 4 * (faces.T @ faces + middles.T @ middles)
-    corners = diags_array(valences**-2) @ around + diags_array(1 - 3 / valences)
-    on_edges, centres = count + edge_of.reshape(-1, 4), count + len(edges) + np.arange(quads.size).reshape(-1, 4) // 4
-    return Subdivision(
-        np.stack([quads, on_edges, centres, np.roll(on_edges, 1, axis=1)], axis=-1).reshape(-1, 4),
-        csr_array(vstack([corners, middles / 2 + beside @ faces, faces])),
-        csr_array(vstack([eye_array(count), middles, faces])),
-        np.concatenate([np.arange(count), edges[:, 0], quads[:, 0]]),
-    )
+    middles = np.full(len(edges), 2), edges.ravel(), np.full(edges.size, 0.5)
+    linear = _stacked((np.ones(count, int), old, np.ones(count)), middles, centres)
+    on_edges, finer = count + edge_of.reshape(-1, 4), np.empty((len(quads), 4, 4), int)
+    finer[..., 0], finer[..., 1], finer[..., 3] = quads, on_edges, on_edges.take([3, 0, 1, 2], axis=1)
+    finer[..., 2] = count + len(edges) + np.arange(len(quads))[:, None]
+    return Subdivision(finer.reshape(-1, 4), smooth, linear, np.concatenate([old, edges[:, 0], quads[:, 0]]))
 
 
 def subdivide_corners(values: Floats) -> Floats:
     """Interpolate values (f, 4, k) that belong to faces' corners, such as UVs, to the faces that `subdivide` makes."""
-    on_edges = (values + np.roll(values, -1, axis=1)) / 2
-    centres = np.broadcast_to(values.mean(axis=1, keepdims=True), values.shape)
-    return np.stack([values, on_edges, centres, np.roll(on_edges, 1, axis=1)], axis=2).reshape(-1, *values.shape[1:])
+    finer = np.empty((len(values), 4, *values.shape[1:]))
+    on_edges = (values + values.take([1, 2, 3, 0], axis=1)) / 2
+    finer[:, :, 0], finer[:, :, 1], finer[:, :, 3] = values, on_edges, on_edges.take([3, 0, 1, 2], axis=1)
+    finer[:, :, 2] = (on_edges[:, :1] + on_edges[:, 2:3]) / 2
+    return finer.reshape(-1, *values.shape[1:])
 
 
-def _mean_of(groups: Ints, count: int) -> csr_array:
-    size = groups.shape[1]
-    entries = np.full(groups.size, 1 / size), groups.ravel(), np.arange(0, groups.size + 1, size)
-    return csr_array(entries, shape=(len(groups), count))
+def _stacked(*blocks: tuple[Ints, Ints, Floats]) -> csr_array:
+    """Each block has the number of entries in each of its rows, their columns and their values.
+
+    The first has a row for each column.
+    """
+    sizes, columns, values = (np.concatenate(each) for each in zip(*blocks, strict=True))
+    starts = np.append(0, sizes.cumsum()).astype(np.int32)
+    return csr_array((values, columns.astype(np.int32), starts), shape=(len(sizes), len(blocks[0][0])))

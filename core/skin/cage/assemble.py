@@ -10,6 +10,7 @@ from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import MIRRORING
 from beastwright.core.skin.cage import shells
 from beastwright.core.skin.cage.builder import (
+    COLUMNS,
     LEEWAY,
     OTHER,
     OWNER,
@@ -24,13 +25,16 @@ from beastwright.core.skin.cage.head import open_jaws, template_jaws
 from beastwright.core.skin.cage.operators import QuadOperators
 from beastwright.core.skin.cage.tubes import SkinGrower
 from beastwright.core.skin.cage.unfolding import leeways, unfolded
+from beastwright.core.triangles import compacted
 from beastwright.core.vectors import Floats, Ints
 
-_REVERSED = [0, 3, 2, 1]  # This keeps a quad's diagonal, so its triangles are mirrored too.
+REVERSED = [0, 3, 2, 1]
+"""This order of a mirrored quad's corners keeps its diagonal, so its triangles are mirrored too."""
 
 
 class Quads(NamedTuple):
     table: Floats
+    """It is column-major."""
     quads: Ints
     uvs: Floats
     islands: Ints
@@ -49,11 +53,11 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
         if patch.on_midline:
             patch.kept &= builder.positions[patch.quads, 0].sum(axis=1) > 0
     half = _joined(builder.patches)
-    used, quads = _compacted(half.quads, builder.count)
+    used, quads = compacted(half.quads, builder.count)
     numbers = np.full(builder.count, -1)
     numbers[used] = np.arange(len(used))
     terms = [term._replace(vertices=kept[kept >= 0]) for term in grower.terms for kept in [numbers[term.vertices]]]
-    table, operators = builder.table[used], QuadOperators(quads, len(used))
+    table, operators = np.asfortranarray(builder.table.take(used, axis=0)), QuadOperators(quads, len(used))
     humped = any(_humps(chain) for chain in body.chains)  # One round moves a vertex only a little way up a hump.
     points = fit(table, operators, [term for term in terms if len(term.vertices)], 1 if draft and not humped else 4)
     table[:, POSITION] = inflated(points, operators, table)
@@ -63,18 +67,15 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
         leeway, table[:, LEEWAY] = leeways(body, table, operators)
         table[:, POSITION] = unfolded(table[:, POSITION], operators, leeway)
 
-    half.quads, whole = quads, CageBuilder(body)
-    whole.add_vertices(table)
-    whole.densities, whole.patches = builder.densities, [half]
-    placed = builder.shells
+    skin = Quads(table, quads, half.uvs, half.islands, half.surfaces, np.array(builder.densities), len(table))
+    pieces, placed = [skin], builder.shells
     if builder.halved:
-        own_islands = np.concatenate(
-            [patch.islands for patch in builder.patches if not patch.on_midline] + [np.zeros(0, int)]
-        )
-        shared = np.concatenate([patch.islands for patch in builder.patches if patch.on_midline])
-        whole.patches.append(_mirrored(whole, half, operators.on_midline, twins, np.setdiff1d(own_islands, shared)))
+        paired = np.zeros(len(builder.densities), bool)
+        for patch in sorted(builder.patches, key=lambda patch: patch.on_midline):
+            paired[patch.islands] = not patch.on_midline
+        pieces.append(_mirrored(skin, operators.on_midline, twins, np.flatnonzero(paired)))
         placed += [(tube.moved(MIRRORING), int(twins[owner])) for tube, owner in placed if body.chains[owner].side]
-    skin_vertices, jaws = whole.count, {jaw.name for jaw in template_jaws(body)}
+    builder, jaws = CageBuilder(body), {jaw.name for jaw in template_jaws(body)}
     for owner, chain in enumerate(body.chains):
         webbed = chain.role is ChainType.WING and chain.membranes
         if chain.role is ChainType.TRAILING and not body.chains[body.index[chain.parent or ""]].membranes:
@@ -84,9 +85,19 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
         if chain.face:
             placed += [(mass.lofted(), owner) for mass in chain.masses if mass.part]
         for membrane in chain.membranes[1 if webbed else 0 :]:
-            shells.add_membrane(whole, membrane, owner)
-    shells.add_tubes(whole, placed, shells.CAGE_SIDES)
-    return collected(whole, skin_vertices)._replace(eyes=tuple(each for each in placed if each[0].globe is not None))
+            shells.add_membrane(builder, membrane, owner)
+    shells.add_tubes(builder, placed, shells.CAGE_SIDES)
+    skin_vertices, islands = sum(len(each.table) for each in pieces), sum(len(each.densities) for each in pieces)
+    if builder.patches:
+        rest = collected(builder)
+        pieces.append(rest._replace(quads=rest.quads + skin_vertices, islands=rest.islands + islands))
+    table = np.empty((sum(len(each.table) for each in pieces), COLUMNS), order="F")
+    np.concatenate([each.table for each in pieces], out=table)
+    quads, uvs, islands, surfaces, densities = (
+        np.concatenate(column) for column in list(zip(*pieces, strict=True))[1:6]
+    )
+    eyes = tuple(each for each in placed if each[0].globe is not None)
+    return Quads(table, quads, uvs, islands, surfaces, densities, skin_vertices, eyes)
 
 
 def _humps(chain: Chain) -> list[Ellipsoid]:
@@ -95,18 +106,19 @@ def _humps(chain: Chain) -> list[Ellipsoid]:
 
 def _mark_humps(body: Body, table: Floats, points: Floats) -> None:
     """Give the skin over a mass that is a part of its own to that part, so that it can be picked and coloured."""
-    for owner in np.unique(table[:, OWNER]).astype(int).tolist():
-        chain = body.chains[owner]
+    for owner, chain in enumerate(body.chains):
         for mass in _humps(chain):
-            mine = np.flatnonzero(table[:, OWNER] == owner)
+            if not len(mine := np.flatnonzero(table[:, OWNER] == owner)):
+                continue
             to_mass, to_tube = (SdfShapes.of(tube).measure(points[mine])[0] for tube in (mass.lofted(), chain.profile))
             table[mine[to_mass < np.minimum(to_tube, mass.blend)], PART] = body.parts[mass.part]
 
 
-def collected(builder: CageBuilder, skin_vertices: int) -> Quads:
+def collected(builder: CageBuilder) -> Quads:
+    """Return the faces of a builder that has only shells."""
     faces = _joined(builder.patches)
-    table, densities = builder.table[: builder.count], np.array(builder.densities)
-    return Quads(table, faces.quads, faces.uvs, faces.islands, faces.surfaces, densities, skin_vertices)
+    table, densities = np.asfortranarray(builder.table[: builder.count]), np.array(builder.densities)
+    return Quads(table, faces.quads, faces.uvs, faces.islands, faces.surfaces, densities, 0)
 
 
 def _joined(patches: list[Patch]) -> Patch:
@@ -120,21 +132,17 @@ def _joined(patches: list[Patch]) -> Patch:
     return whole
 
 
-def _compacted(quads: Ints, count: int) -> tuple[Ints, Ints]:
-    """Return the vertices that are used, and the faces with those renumbered."""
-    used = np.zeros(count, bool)
-    used[quads] = True
-    return np.flatnonzero(used), (used.cumsum() - 1)[quads]
+def _mirrored(half: Quads, on_midline: Ints, twins: Ints, paired: Ints) -> Quads:
+    """Return the right half, numbered to follow the left.
 
-
-def _mirrored(builder: CageBuilder, half: Patch, on_midline: Ints, twins: Ints, paired: Ints) -> Patch:
-    """Add the right half. The `paired` islands are copied, and the others are continued across the midline."""
-    rows = builder.table[: builder.count][~on_midline]
-    rows[:, VECTOR_XS] *= -1
-    rows[:, OWNER : OTHER + 1] = twins[rows[:, OWNER : OTHER + 1].astype(int)]
-    numbers, islands = np.arange(len(on_midline)), np.arange(len(builder.densities))
-    numbers[~on_midline] = builder.add_vertices(rows)
-    islands[paired] = [builder.add_island(builder.densities[island]) for island in paired.tolist()]
-    right = Patch(numbers[half.quads[:, _REVERSED]], half.uvs[:, _REVERSED] * (-1, 1), islands[half.islands], False)
-    right.surfaces = half.surfaces
-    return right
+    The `paired` islands are copied, and the others are continued across the midline.
+    """
+    columns = half.table.T.compress(~on_midline, axis=1)
+    columns[VECTOR_XS] *= -1
+    columns[OWNER : OTHER + 1] = twins[columns[OWNER : OTHER + 1].astype(int)]
+    numbers, islands = np.arange(len(on_midline)), np.arange(len(half.densities))
+    numbers[~on_midline] = len(numbers) + np.arange(columns.shape[1])
+    islands[paired] = len(islands) + np.arange(len(paired))
+    quads, uvs = numbers.take(half.quads.take(REVERSED, axis=1)), half.uvs.take(REVERSED, axis=1)
+    uvs.reshape(-1)[::2] *= -1
+    return Quads(columns.T, quads, uvs, islands[half.islands], half.surfaces, half.densities[paired], columns.shape[1])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.vectors import Floats, Ints, cross, dot, fractions_along, length, sample, smoothstep, unit
 
@@ -33,6 +34,7 @@ _LIMBS = (ChainType.LEG, ChainType.ARM)
 _DEPTH = 0.8  # A muscle's middle is this fraction of the way from the bone to the skin.
 _RELIEF = 0.25  # At full definition, a muscle stands this many of its chain's radii over the furrows beside it.
 _BONY = 0.26
+_FAINTEST = 30  # Falloffs stop at e to the minus this, because arithmetic on far smaller numbers is slow.
 
 
 class Relief(NamedTuple):
@@ -56,29 +58,42 @@ def relief_of(body: Body, points: Floats, owners: Ints, definition: float, leann
     heights, furrows = np.zeros((2, len(points)))
     groups = [group for owner, chain in enumerate(body.chains) for group in _muscles_of(owner, chain)]
     parents = [body.index.get(chain.parent or "", -1) for chain in body.chains]
-    for owner in {group.owner for group in groups}:
+    columns = np.ascontiguousarray(points.T)
+    vertices = {owner: np.flatnonzero(owners == owner) for owner in np.flatnonzero(np.bincount(owners)).tolist()}
+    for owner in vertices.keys() & {group.owner for group in groups}:
         near = [
             group for group in groups if owner in (group.owner, parents[group.owner]) or group.owner == parents[owner]
         ]
-        origins, insertions, radii, bulks = (np.concatenate(column) for column in list(zip(*near, strict=True))[1:])
-        mine, spans = np.flatnonzero(owners == owner), insertions - origins
-        offsets = (points[mine] @ spans.T - dot(origins, spans)) / dot(spans, spans)
-        along = offsets.clip(0, 1)
-        squared = dot(points[mine], points[mine])[:, None] - 2 * points[mine] @ origins.T + dot(origins, origins)
-        squared -= (2 * offsets - along) * along * dot(spans, spans)
-        bellies = 4 * along * (1 - along)
-        gaps = np.sqrt(np.maximum(squared, 0) + (0.12 * radii) ** 2) - 0.14 * radii * bulks * bellies
-        shares = np.exp(-(gaps - gaps.min(axis=1, keepdims=True)) / (0.08 * radii))
-        shares /= shares.sum(axis=1, keepdims=True)
-        radius = shares @ radii
-        alone, reach = smoothstep(0.42, 1.0, (shares**2).sum(axis=1)), smoothstep(1.3, 0.6, gaps.min(axis=1) / radius)
-        fullness = (shares * bulks * (0.45 + 0.55 * bellies)).sum(axis=1)
-        heights[mine] = _RELIEF * definition * radius * reach * (alone * fullness - 0.45)
-        furrows[mine] = definition * reach * (1 - alone) ** 2
+        muscles = _Muscles(owner, *(np.concatenate(column) for column in list(zip(*near, strict=True))[1:]))
+        mine = vertices[owner]
+        heights[mine], furrows[mine] = _muscle_relief(muscles, columns.take(mine, axis=1))
+    heights, furrows = definition * heights, definition * furrows
     for owner, centre, radius in _landmarks(body):
-        mine = np.flatnonzero((owners == owner) | (owners == parents[owner]))
-        heights[mine] += _BONY * leanness * radius * np.exp(-((length(points[mine] - centre) / (0.6 * radius)) ** 2))
+        for mine in (vertices[each] for each in (owner, parents[owner]) if each in vertices):
+            offsets = (columns.take(mine, axis=1) - centre[:, None]) / (0.6 * radius)
+            heights[mine] += _BONY * leanness * radius * np.exp(-np.minimum(soa.dot(offsets, offsets), _FAINTEST))
     return Relief(heights, furrows)
+
+
+def _muscle_relief(muscles: _Muscles, points: Floats) -> Relief:
+    """Return the relief at full definition of points (3, p). The tables are (muscles, p), in single precision."""
+    middle, scale = muscles.origins.mean(axis=0), float(muscles.radii.max())
+    origins, spans = (muscles.origins - middle) / scale, (muscles.insertions - muscles.origins) / scale
+    points, radii = (points - middle[:, None]) / scale, muscles.radii / scale
+    powers, squares = np.vstack([points, np.ones(points.shape[1]), soa.dot(points, points)]), dot(spans, spans)
+    offsets = ((np.column_stack([spans, -dot(origins, spans)]) / squares[:, None]) @ powers[:4]).astype(np.float32)
+    terms = np.column_stack([-2 * origins, dot(origins, origins) + (0.12 * radii) ** 2, np.ones(len(radii))])
+    squared, along = (terms @ powers).astype(np.float32), offsets.clip(0, 1)
+    radii, bulks, squares = np.array([radii, muscles.bulks, squares], np.float32)
+    squared -= (2 * offsets - along) * along * squares[:, None]
+    bellies = along * (1 - along)
+    gaps = np.sqrt(np.maximum(squared, 0)) - (0.56 * radii * bulks)[:, None] * bellies
+    least = gaps.min(axis=0)
+    shares = np.exp(np.maximum((least - gaps) / (0.08 * radii[:, None]), -_FAINTEST))
+    shares /= shares.sum(axis=0)
+    radius, fullness = radii @ shares, bulks @ (shares * (0.45 + 2.2 * bellies))
+    alone, reach = smoothstep(0.42, 1.0, soa.dot(shares, shares)), smoothstep(1.3, 0.6, least / radius)
+    return Relief(_RELIEF * scale * radius * reach * (alone * fullness - 0.45), reach * (1 - alone) ** 2)
 
 
 def _muscles_of(owner: int, chain: Chain) -> Iterator[_Muscles]:

@@ -1,7 +1,6 @@
 """Gives the head template a dark nose or a bare one, with two nostrils."""
 
 import numpy as np
-from scipy.ndimage import map_coordinates
 
 from beastwright.core.anatomy.face import Face
 from beastwright.core.anatomy.geometry.curves import lerp
@@ -52,8 +51,7 @@ def add_nose(builder: CageBuilder, patch: Patch, face: Face, cap: Floats) -> Non
 
     def skin(scale: float, lift: Floats | float) -> Floats:
         rows = NOSE_ROW + 2 + 2 * scale * _UP * (1 - 0.12 * _ACROSS**2) + 1.2 * max(0.95 - size, 0)
-        places = [rows, CAP[0] / 2 + 2 * scale * outline]
-        points = np.stack([map_coordinates(cap[..., axis], places, order=1, mode="nearest") for axis in range(3)], -1)
+        points = _bilinear(cap, rows, CAP[0] / 2 + 2 * scale * outline)
         return face.frame.point(points + np.multiply.outer(lift, _RAISED))
 
     edge, lift = (1.05 * size, 0.75) if nose > 0 else (0.82, 0.3)
@@ -71,6 +69,15 @@ def add_nose(builder: CageBuilder, patch: Patch, face: Face, cap: Floats) -> Non
     for columns in (range(2, 4), range(2))[:sides]:
         slant = face.frame.direction(_SLANT * (1 if columns.start else -1, 1, 1))
         _add_nostril(builder, cut(pad, pad.grids[-1], rows, columns), opening, inside, unit(slant))
+
+
+def _bilinear(grid: Floats, rows: Floats, columns: Floats) -> Floats:
+    """Interpolate a grid of points. Beyond its border, the border is continued."""
+    up, across = (
+        np.maximum(1 - np.abs(np.minimum(np.maximum(places, 0), count - 1)[..., None] - np.arange(count)), 0)
+        for places, count in ((rows, grid.shape[0]), (columns, grid.shape[1]))
+    )
+    return (up[..., None] * across[..., None, :]).reshape(*rows.shape, -1) @ grid.reshape(-1, 3)
 
 
 def _add_nostril(builder: CageBuilder, hole: Hole, opening: float, inside: Material, slant: Floats) -> None:

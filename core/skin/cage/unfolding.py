@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.skin.cage.builder import CENTRE, FITTED, INFLATED, OWNER, POSITION, RELAXED
 from beastwright.core.skin.cage.operators import QuadOperators
@@ -21,28 +22,28 @@ def leeways(body: Body, table: Floats, operators: QuadOperators) -> tuple[Floats
 
     Lips, lids, ears and membranes have sharp edges on purpose. In the cage, so has every thin tube.
     """
-    roles = np.array([chain.role for chain in body.chains])[table[:, OWNER].astype(int)]
+    kinds = np.array([(chain.role in _DIGITED, chain.role is ChainType.EAR) for chain in body.chains])
+    digited, on_ear = kinds.T[:, table[:, OWNER].astype(int)]
     radii, junction = operators.spread(length(table[:, POSITION] - table[:, CENTRE])), table[:, RELAXED]
-    sharp = ((table[:, INFLATED] == 0) & ~np.isin(roles, _DIGITED)) | ((roles == ChainType.EAR) & (junction == 0))
+    sharp = ((table[:, INFLATED] == 0) & ~digited) | (on_ear & (junction == 0))
     thick = (table[:, FITTED] + operators.spread(operators.spread(junction)) > 0) & (table[:, INFLATED] > 0)
     return _LEEWAY * radii * thick * ~sharp, _FINER_LEEWAY * radii * ~sharp
 
 
 def unfolded(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats:
     """Smooth the skin round every folded or twisted face, more widely each time, until none is left."""
-    quads, points, movable, beside = operators.quads, start.copy(), leeway > 0, operators.neighbours()
-    normals, changed = np.zeros((len(quads), 3)), np.arange(len(quads))
+    points, movable, beside = start.copy(order="F"), leeway > 0, operators.neighbours().T
+    normals, changed = np.zeros((3, len(operators.quads))), np.arange(len(operators.quads))
     for attempt in range(_ATTEMPTS):
-        corners = points[quads[changed]]
-        corners[..., 1] = np.maximum(corners[..., 1], 0)
-        normals[changed] = unit(cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]))
-        own, others, ends = normals[changed, None], normals[beside[changed]], movable[quads[changed]]
-        others[..., 0] *= np.where(beside[changed] == changed[:, None], -1, 1)
-        sides = unit(corners[:, _NEXT] - corners)
-        twisted = (dot(cross(sides[:, _BEFORE], sides), own) < _TWISTED) & ends.all(axis=1, keepdims=True)
-        folded = (dot(others, own) < _FOLDED) & (ends | ends[:, _NEXT])
+        quads = operators.corners.take(changed, axis=1)
+        corners, ends = points.T.take(quads, axis=1), movable[quads]
+        np.maximum(corners[1], 0, out=corners[1])
+        normals[:, changed] = own = soa.unit(soa.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]))
+        sides = soa.unit(corners.take(_NEXT, axis=1) - corners)
+        twisted = (soa.dot(soa.cross(sides.take(_BEFORE, axis=1), sides), own[:, None]) < _TWISTED) & ends.all(axis=0)
+        folded = (_cosines(normals, changed, beside) < _FOLDED) & (ends | ends[_NEXT])
         weights = np.zeros(len(points))
-        weights[quads[changed][folded | folded[:, _BEFORE] | twisted]] = 1
+        weights[quads[folded | folded[_BEFORE] | twisted]] = 1
         if not weights.any():
             break
         for _ in range(1 + attempt // 3):
@@ -53,8 +54,16 @@ def unfolded(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats:
             points[near] += rates * (mean(points) - points[near])
         moves = points[near] - start[near]
         points[near] = start[near] + moves * np.minimum(leeway[near] / (length(moves) + 1e-30), 1)[:, None]
-        changed = np.flatnonzero((weights > 0)[quads].any(axis=1))
+        changed = np.flatnonzero((weights > 0)[operators.corners].any(axis=0))
     return points
+
+
+def _cosines(normals: Floats, faces: Ints, beside: Ints) -> Floats:
+    """Return the cosines (4, f) between faces and their neighbours. Across the midline, that is a mirror image."""
+    across = beside.take(faces, axis=1)
+    others = normals.take(across, axis=1)
+    others[0][across == faces] *= -1
+    return soa.dot(others, normals.take(faces, axis=1)[:, None])
 
 
 def untangled(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats:
@@ -63,7 +72,7 @@ def untangled(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats
     normals = unit(operators.face_normals(points))
     suspects = np.arange(len(quads))
     for _ in range(_SEARCHES):
-        faces, sides = np.nonzero(dot(normals[beside[suspects]], normals[suspects, None]) < _CREASED)
+        sides, faces = np.nonzero(_cosines(normals.T, suspects, beside.T) < _CREASED)
         faces = suspects[faces]
         faces = faces[(leeway[quads[faces, sides]] > 0) | (leeway[quads[faces, (sides + 1) % 4]] > 0)]
         vertices = np.unique(quads[faces])
@@ -108,6 +117,7 @@ def _fold_costs(
     in_fan = beside[..., None] == fans[:, None, None]
     others = tried[np.arange(len(fans))[:, None, None], :, in_fan.argmax(axis=-1)].transpose(0, 3, 1, 2, 4)
     others = np.where(in_fan.any(axis=-1)[:, None, ..., None], others, normals[beside][:, None])
+    others[..., 0] *= np.where(beside == fans[..., None], -1, 1)[:, None]
     counted = np.ones(fans.shape)
     counted[:, 1:] = fans[:, 1:] != fans[:, :-1]
     sharpness = np.maximum(0.3 - dot(others, tried[..., None, :]), 0) ** 3
