@@ -40,4 +40,4 @@ def build_face_skin(cage: Cage) -> FaceSkin:
             bones[vertices] = first + (len(chain.bones) - 1) * smoothstep(0.4, 0.9, along)
         chains.append(replace(chain, joints=joints))
         first += len(chain.bones)
-    return FaceSkin(tuple(morphs), tuple(chains), bones).with_normals(cage.mesh.positions, cage.mesh.faces)
+    return FaceSkin(tuple(morphs), tuple(chains), bones)

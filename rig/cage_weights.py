@@ -10,8 +10,9 @@ from beastwright.core.skin.cage.builder import CENTRE, FITTED, OTHER, OWNER, POS
 from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.mesh import barycentric_matrix, component_labels
 from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
+from beastwright.rig.heat_diffusion import heat_solver, laplacian
 from beastwright.rig.skeleton import Skeleton
-from beastwright.rig.skin_weights import INFLUENCES, Weights, heat_solver, laplacian, normalise, strongest
+from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise, strongest
 
 _HEAT = 3.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
 _JUNCTION_HEAT = 0.12  # of that, so that an armpit or a groin shares the stretch among its loops

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.mesh_asset.morph import Morph
-from beastwright.core.triangles import vertex_normals
 from beastwright.core.vectors import Floats, Ints, length, unit
 from beastwright.rig.quaternions import from_rotvec, matrices
 
@@ -57,17 +57,12 @@ class FaceSkin:
 
     def with_normals(self, positions: Floats, faces: Ints) -> Self:
         """Give each morph target the change that it makes to the normals of this mesh."""
-        morphs, size, corners = [], np.abs(positions).max(), np.ascontiguousarray(faces.T)
+        size, moved = np.abs(positions).max(), np.zeros(len(positions), bool)
         for morph in self.morphs:
-            touched = np.zeros(len(positions), bool)
-            touched[morph.vertices] = True
-            used, near = np.unique(faces[touched[corners].any(axis=0)], return_inverse=True)
-            before, rows = positions[used] / size, used.searchsorted(morph.vertices)
-            after, near = before.copy(), near.reshape(-1, 3)
-            after[rows] += morph.offsets / size
-            change = vertex_normals(after, near) - vertex_normals(before, near) if len(used) else after
-            change[length(change) < _LEAST_TILT] = 0
-            morphs.append(morph._replace(normal_offsets=change[rows]))
+            moved[morph.vertices] = True
+        points, corners = (positions.T / size).astype(np.float32, order="C"), _touching(faces.T, moved)
+        changes = (_normal_changes(points, corners, each.vertices, each.offsets / size) for each in self.morphs)
+        morphs = (morph._replace(normal_offsets=change) for morph, change in zip(self.morphs, changes, strict=True))
         return replace(self, morphs=tuple(morphs))
 
     def deformed(
@@ -98,3 +93,25 @@ class FaceSkin:
         for bone in np.flatnonzero([segment for chain in self.chains for segment in range(len(chain.bones))]).tolist():
             moves[bone] = moves[bone - 1] @ moves[bone]
         return moves[:, :3]
+
+
+def _touching(corners: Ints, chosen: NDArray[np.bool_]) -> Ints:
+    """Return the triangles (3, f) that have a chosen vertex."""
+    first, second, third = (chosen.take(corner) for corner in corners)
+    return corners.take(np.flatnonzero(first | second | third), axis=1)
+
+
+def _normal_changes(points: Floats, corners: Ints, vertices: Ints, offsets: Floats) -> Floats:
+    """Return how the normals of some vertices change as they move. `points` are (3, v) and `corners` (3, f)."""
+    count = len(vertices)
+    rows, shifts = np.full(points.shape[1], count), np.zeros((3, count + 1), np.float32)
+    rows[vertices], shifts[:, :count] = np.arange(count), offsets.T
+    corners = _touching(corners, rows < count)
+    rows, before, normals = rows.take(corners), points.take(corners, axis=1), []
+    for places in (before, before + shifts.take(rows, axis=1)):
+        (x, y, z), (u, v, w) = places[:, 1] - places[:, 0], places[:, 2] - places[:, 0]
+        areas = np.array([[y * w - z * v], [z * u - x * w], [x * v - y * u]], float).repeat(3, axis=1)
+        sums = np.array([np.bincount(rows.ravel(), axis.ravel(), count + 1)[:count] for axis in areas])
+        normals.append(sums / (np.sqrt((sums * sums).sum(axis=0)) + 1e-20))
+    changes = normals[1] - normals[0]
+    return np.ascontiguousarray(np.where((changes * changes).sum(axis=0) < _LEAST_TILT**2, 0, changes).T)

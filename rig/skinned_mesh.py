@@ -1,31 +1,32 @@
-"""A creature's surface together with its skeleton and skin weights, in the bind pose."""
+"""A creature's surface together with its skeleton and skin weights, in the bind pose.
+
+A draft needs no scipy, so what only a finished skin uses is imported where it is called.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.hide.build import detail_of
-from beastwright.core.hide.cards import Cards, plant_cards
-from beastwright.core.hide.surface import HideDetail, embossed
 from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.cage.cage import Cage, Level
 from beastwright.core.skin.markings import Markings, mark
 from beastwright.core.skin.mesh import Mesh
-from beastwright.core.skin.proxy import build_proxy
 from beastwright.core.triangles import quads_of
 from beastwright.core.vectors import unit
-from beastwright.rig.cage_face import build_face_skin
-from beastwright.rig.cage_weights import heat_weights, rigid_weights, ring_weights
+from beastwright.rig.cage_weights import ring_weights
 from beastwright.rig.export_options import MOST_SUBDIVISIONS, SUBDIVISIONS, Geometry
-from beastwright.rig.extreme_poses import extreme_poses
 from beastwright.rig.face_skin import FaceSkin
-from beastwright.rig.rigged_body import build_rigged_body
+from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.skin_weights import Weights
-from beastwright.rig.stretch_limit import limit_stretch
+
+if TYPE_CHECKING:
+    from beastwright.core.hide.cards import Cards
+    from beastwright.core.hide.surface import HideDetail
 
 _CAGE_STRETCH, _SUBDIVIDED_STRETCH = 2.3, 2.45  # An edge may grow to this many times its length.
 
@@ -52,7 +53,7 @@ class SkinnedMesh:
         """
         assert self.cage
         if not times:
-            return self
+            return self._with_face_normals()
         level = self.cage.subdivided(times, draft)
         markings = self.markings and replace(self.markings, table=level.origins @ self.markings.table)
         weights = self.weights.mixed(level.origins)
@@ -60,24 +61,35 @@ class SkinnedMesh:
             weights = _limited(self.body, self.skeleton, _SUBDIVIDED_STRETCH, level.mesh, weights)
         finer = replace(self, mesh=level.mesh, weights=weights, markings=markings, level=times, subdivision=level)
         if self.face:
-            finer = replace(
-                finer, face=self.face.mixed(level.origins).with_normals(level.mesh.positions, level.mesh.faces)
-            )
+            finer = replace(finer, face=self.face.mixed(level.origins))._with_face_normals()
         if times == MOST_SUBDIVISIONS and finer.hide:
+            from beastwright.core.hide.surface import embossed
+
             return replace(finer, mesh=embossed(level.mesh, finer.hide))
         return finer
 
-    @cached_property
-    def hide(self) -> HideDetail | None:
+    def _with_face_normals(self) -> "SkinnedMesh":
+        return replace(self, face=self.face.with_normals(self.mesh.positions, self.mesh.faces)) if self.face else self
+
+    @property
+    def has_hide(self) -> bool:
         """Only a realistic creature's generated skin has one."""
-        if not (self.cage and self.cage.quads.skin_vertices):
+        return bool(self.cage and self.cage.quads.skin_vertices and self.cage.body.hide)
+
+    @cached_property
+    def hide(self) -> "HideDetail | None":
+        if not (self.cage and self.has_hide):
             return None
+        from beastwright.core.hide.build import detail_of
+
         return detail_of(self.cage, self.subdivision or self.cage.subdivided(0))
 
-    def cards(self, most: int) -> Cards | None:
+    def cards(self, most: int) -> "Cards | None":
         """Return up to so many cards of fur and feathers."""
         if not (self.body.hide and self.hide):
             return None
+        from beastwright.core.hide.cards import plant_cards
+
         return plant_cards(self.mesh, self.markings, self.hide, self.body.hide, most)
 
     def with_face_of(self, pose: WorldPose) -> "SkinnedMesh":
@@ -97,20 +109,34 @@ def build_skinned_mesh(
     genome: Genome, geometry: Geometry = "skin", *, draft: bool = False, level: int = SUBDIVISIONS
 ) -> SkinnedMesh:
     """Grow, skin, rig and weight a genome. A `draft` is for thumbnails: it is level 0, with simpler weights."""
-    rigged = build_rigged_body(genome)
+    cage = skinned_cage(build_rigged_body(genome), geometry, draft)
+    return cage if draft or geometry == "proxy" else cage.subdivided(level)
+
+
+def skinned_cage(rigged: RiggedBody, geometry: Geometry = "skin", draft: bool = False) -> SkinnedMesh:
+    """Return the cage from which any level is subdivided. Its morph targets have no normals until then."""
     body, skeleton = rigged.body, rigged.skeleton
     if geometry == "proxy":
+        from beastwright.core.skin.proxy import build_proxy
+        from beastwright.rig.cage_weights import rigid_weights
+
         cage = build_proxy(body, draft)
         return SkinnedMesh(body, cage.mesh, skeleton, rigid_weights(skeleton, cage), cage=cage)
     cage = build_cage(body, draft)
     markings = mark(body, cage.mesh)
     if draft:
         return SkinnedMesh(body, cage.mesh, skeleton, ring_weights(skeleton, cage), markings, cage)
+    from beastwright.rig.cage_face import build_face_skin
+    from beastwright.rig.cage_weights import heat_weights
+
     weights = _limited(body, skeleton, _CAGE_STRETCH, cage.mesh, heat_weights(skeleton, cage))
-    return SkinnedMesh(body, cage.mesh, skeleton, weights, markings, cage, face=build_face_skin(cage)).subdivided(level)
+    return SkinnedMesh(body, cage.mesh, skeleton, weights, markings, cage, face=build_face_skin(cage))
 
 
 def _limited(body: Body, skeleton: Skeleton, limit: float, mesh: Mesh, weights: Weights) -> Weights:
+    from beastwright.rig.extreme_poses import extreme_poses
+    from beastwright.rig.stretch_limit import limit_stretch
+
     quads = quads_of(mesh.faces)
     edges = np.stack([quads, np.roll(quads, -1, axis=1)], axis=-1).reshape(-1, 2)
     blended = weights.values[:, 0] < 1

@@ -205,11 +205,12 @@ def split_at_seams(count: int, vertices: Ints, variants: Ints) -> tuple[Ints, In
     The first `count` keep their numbers. Returns each corner's vertex, `MeshAsset.copies`, and for every vertex a
     corner that has its values.
     """
-    _, firsts, pairs = np.unique(vertices.astype(np.int64) * (int(variants.max()) + 1) + variants, True, True)
-    numbers = vertices[firsts]
-    repeats = np.append(False, numbers[1:] == numbers[:-1])
-    copies = numbers[repeats]
-    numbers[repeats] = count + np.arange(len(copies))
-    corners = np.zeros(count + len(copies), int)
-    corners[numbers] = firsts
-    return numbers[pairs], copies, corners
+    lowest = np.full(count, variants.max())
+    np.minimum.at(lowest, vertices, variants)
+    others = np.flatnonzero(variants != lowest[vertices])
+    kinds = np.unique(variants[others], return_inverse=True)[1]
+    _, firsts, pairs = np.unique(vertices[others].astype(np.int64) * len(others) + kinds, True, True)
+    numbers, corners = vertices.copy(), np.zeros(count + len(firsts), int)
+    numbers[others] = count + pairs
+    corners[numbers[::-1]] = np.arange(len(numbers))[::-1]
+    return numbers, vertices[others[firsts]], corners

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from beastwright.core.creature import Creature
 from beastwright.core.hide.cards import MOST_CARDS
 from beastwright.core.hide.tiles import CUTOFF
 from beastwright.core.mesh_asset.materials import PBR, SLOTS, Materials, TextureImage, in_order, matt
@@ -20,8 +19,9 @@ from beastwright.rig.baking.texture_bake import bake
 from beastwright.rig.baking.triangle_budget import BudgetedMesh, levels_of_detail
 from beastwright.rig.baking.vertex_coloured import inked
 from beastwright.rig.export_options import ExportOptions
+from beastwright.rig.rigged_body import RiggedBody
 from beastwright.rig.skeleton import WorldPose
-from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
+from beastwright.rig.skinned_mesh import SkinnedMesh, skinned_cage
 
 _SPECULAR = 0.4
 _CARD_SHARE, _SKIN_FIRST = 0.375, 4000  # Cards take this fraction of what a budget has over so many triangles.
@@ -30,24 +30,26 @@ _ROUGHNESS = {Surface.EYES: 0.22, Surface.MOUTH: 0.46, Surface.HORN: 0.58}
 
 
 def build_export_meshes(
-    creature: Creature, options: ExportOptions, pose: WorldPose | None = None
+    name: str, rigged: RiggedBody, options: ExportOptions, pose: WorldPose | None = None
 ) -> list[tuple[SkinnedMesh, MeshAsset]]:
     """Return the levels of detail, which share their materials. Each skinned mesh has the vertices of its asset.
 
     A solid's lids and lips are fused to what they touch, so it has no morph targets. It has the face of `pose`.
     """
     geometry = options.generated_geometry
-    cage = build_skinned_mesh(creature.genome, geometry, level=0)
+    cage = skinned_cage(rigged, geometry)
     textured, budget = options.texture and geometry != "solid", options.max_triangles
-    host = cage.subdivided(1, draft=True) if textured and cage.hide else None
+    host = cage.subdivided(1, draft=True) if textured and cage.has_hide else None
     most = min(max(int(_CARD_SHARE * (budget - _SKIN_FIRST) / 4), 0), MOST_CARDS) if budget else MOST_CARDS
     cards = host.cards(most) if host else None
     levels = list(levels_of_detail(cage, options, 4 * len(cards.positions) if cards else 0, pose))
-    pictures = bake(creature.name, host or cage, options.texture_size) if textured else {}
+    pictures = bake(name, host or cage, options.texture_size) if textured else {}
     surfaces = _surfaces(levels)
     atlas = CardAtlas(cards) if cards else None
-    materials = _materials(creature.name, cage, surfaces, pictures, atlas)
-    meshes = [_export_mesh(creature.name, level, materials, surfaces, geometry == "skin") for level in levels]
+    materials = _materials(name, cage, surfaces, pictures, atlas)
+    meshes = [_export_mesh(name, level, materials, surfaces, geometry == "skin") for level in levels]
+    if "normal" in pictures or options.format == "fbx":  # A reader of glTF wants tangents only for a normal map.
+        meshes = [(skin, _with_tangents(asset)) for skin, asset in meshes]
     if host and cards and atlas:
         for lod, (skin, asset) in enumerate(meshes):
             if own := host.cards(len(cards.positions) >> lod) if lod else cards:
@@ -71,6 +73,7 @@ def baked_export_meshes(
     surfaces = _surfaces(levels)
     plain = _materials(name, cage, surfaces, {}, None)
     meshes = [_export_mesh(name, level, plain, surfaces, geometry == "skin") for level in levels]
+    meshes = [(skin, _with_tangents(asset)) for skin, asset in meshes]
     if not options.texture or geometry == "solid":
         return meshes
     materials = _materials(name, cage, surfaces, maps_for(*meshes[0]), None, metal)
@@ -78,7 +81,7 @@ def baked_export_meshes(
 
 
 def _surfaces(levels: list[BudgetedMesh]) -> Ints:
-    return np.unique(np.concatenate([level.polygons.materials for level in levels]))
+    return np.flatnonzero(np.bincount(np.concatenate([level.polygons.materials for level in levels])))
 
 
 def _export_mesh(
@@ -89,19 +92,21 @@ def _export_mesh(
         budgeted.source,
         budgeted.polygons.keeping(np.argsort(budgeted.polygons.materials, kind="stable")),
     )
-    used, renumbered = np.unique(polygons.faces.ravel(), return_inverse=True)
-    faces: Ints = renumbered.reshape(polygons.faces.shape)
-    mesh = replace(inked(source), positions=polygons.positions).taking(used, replace(polygons, faces=faces).triangles)
+    mesh, faces = replace(inked(source), positions=polygons.positions), polygons.faces
+    in_use = np.bincount(faces.ravel(), minlength=len(mesh.positions)) > 0
+    if len(used := np.flatnonzero(in_use)) < len(in_use):
+        mesh, faces = mesh.taking(used, mesh.faces), (in_use.cumsum() - 1)[faces]
+    mesh = replace(mesh, faces=replace(polygons, faces=faces).triangles)
     simplified = len(mesh.faces) < len(source.mesh.faces)
-    uvs, normals = polygons.uvs.reshape(-1, 2), mesh.normals[faces.ravel()]
-    keys = (uvs * 2**20).round().astype(np.int64) @ (2, 2**22)
+    uvs, normals = polygons.uvs.reshape(-1, 2), None
+    keys = (np.rint(uvs * 2**20) @ (2.0, 2.0**22)).astype(np.int64)
     if simplified and not polygons.all_quads:
         normals, sides = _collapsed_normals(mesh, may_split=source.cage is not None)
         keys += sides
-    numbers, copies, corners = split_at_seams(len(used), faces.ravel(), np.unique(keys, return_inverse=True)[1])
-    rows, faces, uvs = np.r_[: len(used), copies], numbers.reshape(len(faces), -1), uvs[corners]
+    numbers, copies, corners = split_at_seams(len(used), faces.ravel(), keys)
+    rows, faces, uvs = np.r_[: len(used), copies], numbers.reshape(len(faces), -1), uvs.take(corners, axis=0)
     mesh = separate_vertices(mesh).taking(rows, triangulated(faces) if polygons.all_quads else faces)
-    mesh = replace(mesh, normals=normals[corners])
+    mesh = mesh if normals is None else replace(mesh, normals=normals[corners])
     starts = np.append(polygons.materials.searchsorted(surfaces), len(faces)) * (faces.shape[1] - 2)
     face = source.face and source.face.taking(used[rows])
     asset = MeshAsset(
@@ -111,7 +116,7 @@ def _export_mesh(
         tuple(Submesh(*span, index) for index, span in enumerate(pairwise(starts.tolist())) if span[0] < span[1]),
         copies,
         mesh.normals,
-        _tangents(mesh, uvs) if source.cage else None,
+        None,
         (uvs,) if source.cage else (),
         None if materials.pictures else mesh.colours,  # glTF would multiply them into the texture.
         materials,
@@ -155,7 +160,7 @@ def _materials(
             material[PBR]["metallicFactor"] = 1
         if "emission" in maps:
             material["emissiveFactor"] = [1, 1, 1]
-        if surface is Surface.SKIN and not skinned_mesh.hide:
+        if surface is Surface.SKIN and not skinned_mesh.has_hide:
             material["extensions"] = _faint_highlights()
         each.append(material)
     if atlas:
@@ -170,9 +175,12 @@ def _faint_highlights() -> dict[str, dict[str, float]]:
     return {"KHR_materials_specular": {"specularFactor": _SPECULAR}}
 
 
-def _tangents(mesh: Mesh, uvs: Floats) -> Floats:
-    """Return glTF's tangents (v, 4) as MikkTSpace does: the mean of each corner's way to higher u, by its angle."""
-    corners, (p, q, r), normals = mesh.positions[mesh.faces], uvs[mesh.faces.T], mesh.normals[mesh.faces]
+def _with_tangents(asset: MeshAsset) -> MeshAsset:
+    """Add glTF's tangents (v, 4) as MikkTSpace does: the mean of each corner's way to higher u, by its angle."""
+    if not asset.uvs or asset.normals is None:
+        return asset
+    faces, (uvs,) = asset.faces, asset.uvs
+    corners, (p, q, r), normals = asset.positions[faces], uvs[faces.T], asset.normals[faces]
     corners /= np.abs(corners).max()
     first, second, ahead, behind = q - p, r - p, np.roll(corners, -1, 1) - corners, np.roll(corners, 1, 1) - corners
     ways = np.sign(first[:, :1] * second[:, 1:] - first[:, 1:] * second[:, :1])[:, None]
@@ -180,5 +188,6 @@ def _tangents(mesh: Mesh, uvs: Floats) -> Floats:
     across /= np.abs(across).max(axis=2, keepdims=True) + 1e-30
     angles = np.arccos(dot(perpendicular_to(ahead, normals), perpendicular_to(behind, normals)).clip(-1, 1))[..., None]
     weighted = np.dstack([perpendicular_to(across, normals) * angles, ways * angles])
-    sums = gather(mesh.faces.ravel(), weighted.reshape(-1, 4), len(uvs))
-    return np.column_stack([perpendicular_to(sums[:, :3], mesh.normals), np.where(sums[:, 3] > 0, -1, 1)])
+    sums = gather(faces.ravel(), weighted.reshape(-1, 4), len(uvs))
+    tangents = np.column_stack([perpendicular_to(sums[:, :3], asset.normals), np.where(sums[:, 3] > 0, -1, 1)])
+    return replace(asset, tangents=tangents)

@@ -20,7 +20,8 @@ from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
 from beastwright.rig.binding.hole_filling import filled, refined, rims
 from beastwright.rig.binding.skin_matching import FACING, REACH, SCATTERED
 from beastwright.rig.binding.skin_samples import SkinSamples
-from beastwright.rig.skin_weights import Weights, heat_solver, strongest
+from beastwright.rig.heat_diffusion import heat_solver
+from beastwright.rig.skin_weights import Weights, strongest
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 # Lengths are against the creature's size.

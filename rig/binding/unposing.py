@@ -19,10 +19,11 @@ from beastwright.rig.binding.limb_contacts import spreading
 from beastwright.rig.binding.patches import Patches, patch, stacked
 from beastwright.rig.binding.webs import find_webs, patched, patched_order, patched_sources
 from beastwright.rig.binding.weight_transfer import SolvedCopy, weights_in_pose
+from beastwright.rig.heat_diffusion import heat_solver, laplacian
 from beastwright.rig.planting import sole_drops
 from beastwright.rig.quaternions import from_rotvec, inverse, matrices, multiply, rotate, swing
 from beastwright.rig.skeleton import WorldPose
-from beastwright.rig.skin_weights import Weights, heat_solver, laplacian
+from beastwright.rig.skin_weights import Weights
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _RELAXING = 0.03  # The solve smooths over this fraction of the creature's size.
@@ -62,7 +63,7 @@ class Unposed(NamedTuple):
 
 def unpose(guide: SkinnedMesh, pose: WorldPose, sculpted: MeshAsset) -> tuple[Weights, Unposed]:
     """`sculpted` lies where `guide` does in this pose. The weights are those of the patched mesh."""
-    weights, copy = weights_in_pose(guide, pose, sculpted)
+    weights, copy = weights_in_pose(guide, pose, sculpted, sculpted.welded())
     frames = (copy.to_mesh @ _frames(guide, pose, copy).reshape(-1, 12)).reshape(-1, 3, 4)
     positions = np.einsum("vij,vj->vi", frames[..., :3], sculpted.positions) + frames[..., 3]
     table = weights.table(len(guide.skeleton.names))

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.mesh_asset.mesh_asset import MeshAsset
+from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Welded
 from beastwright.core.skin.decimate import decimate
 from beastwright.core.skin.mesh import barycentric_matrix, component_labels, face_areas, sampling_matrix
 from beastwright.core.triangles import vertex_normals
@@ -21,8 +21,9 @@ from beastwright.rig.binding.limb_contacts import APART, without_contacts
 from beastwright.rig.binding.own_pieces import shared_pieces
 from beastwright.rig.binding.patches import stacked
 from beastwright.rig.binding.skin_matching import FACING, ON_IT, REACH, SCATTERED, after_themselves, match_skin
+from beastwright.rig.heat_diffusion import diffused, laplacian
 from beastwright.rig.skeleton import WorldPose
-from beastwright.rig.skin_weights import Weights, diffused, laplacian
+from beastwright.rig.skin_weights import Weights
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
 _HEAT = 1.0
@@ -52,13 +53,14 @@ def transfer_weights(guide: SkinnedMesh, asset: MeshAsset) -> Weights:
     own = asset.groups and on_rig(asset.groups, guide.body, guide.skeleton)
     if own and own.given.all():
         return own.weights
-    weights = _with_own_pieces(guide, asset, weights_in_pose(guide, None, asset)[0])
+    welded = asset.welded()
+    weights = _with_own_pieces(guide, asset, welded, weights_in_pose(guide, None, asset, welded)[0])
     return own.over(weights) if own else weights
 
 
-def _with_own_pieces(guide: SkinnedMesh, asset: MeshAsset, solved: Weights) -> Weights:
+def _with_own_pieces(guide: SkinnedMesh, asset: MeshAsset, welded: Welded, solved: Weights) -> Weights:
     """A piece that is one of the skin's takes its weights from that piece alone, wherever it still lies on it."""
-    size, welded = float(np.ptp(guide.mesh.positions, axis=0).max()), asset.welded()
+    size = float(np.ptp(guide.mesh.positions, axis=0).max())
     skin, points = guide.mesh.positions / size, asset.positions[welded.firsts] / size
     theirs, ours, on_shell = shared_pieces(skin, guide.mesh.faces, points, welded.faces)
     if not (on_shell & (ours >= 0)).any():  # It has been fused or remeshed, so its pieces no longer overlap.
@@ -85,9 +87,11 @@ def _with_own_pieces(guide: SkinnedMesh, asset: MeshAsset, solved: Weights) -> W
     return stacked(guide.weights, solved).mixed(sparse.csr_array(blend))
 
 
-def weights_in_pose(guide: SkinnedMesh, pose: WorldPose | None, asset: MeshAsset) -> tuple[Weights, SolvedCopy]:
+def weights_in_pose(
+    guide: SkinnedMesh, pose: WorldPose | None, asset: MeshAsset, welded: Welded
+) -> tuple[Weights, SolvedCopy]:
     """`asset` lies where `guide` does in this pose. Vertices at one position get the same weights."""
-    size, welded = float(np.ptp(guide.mesh.positions, axis=0).max()), asset.welded()
+    size = float(np.ptp(guide.mesh.positions, axis=0).max())
     fine = asset.positions[welded.firsts] / size
     large = len(welded.faces) > _MOST_SOLVED
     points, whole = decimate(fine, welded.faces, _MOST_SOLVED // 2) if large else (fine, welded.faces)

@@ -81,7 +81,8 @@ class Control:
 
 def both_ways(*sizes: float) -> Floats:
     """Return limits as wide on each side. One size serves for all three axes."""
-    return np.outer((-1, 1), np.broadcast_to(sizes, 3))
+    x, y, z = sizes * (3 // len(sizes))
+    return np.array([(-x, -y, -z), (x, y, z)], float)
 
 
 def between(low: float, high: float) -> Floats:
@@ -96,7 +97,7 @@ def table(rows: Sequence[Sequence[int]]) -> Ints:
 
 def padded(rows: Sequence[Floats]) -> Floats:
     """Return arrays of different sizes as one, filled out with zeros."""
-    whole = np.zeros((len(rows), *np.max([row.shape for row in rows], axis=0)))
+    whole = np.zeros((len(rows), *map(max, zip(*(row.shape for row in rows), strict=True))))
     for slot, row in zip(whole, rows, strict=True):
         slot[tuple(map(slice, row.shape))] = row
     return whole

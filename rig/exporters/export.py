@@ -28,6 +28,7 @@ from beastwright.rig.exporters.rig_description import describe_rig
 from beastwright.rig.exporters.shared_materials import with_shared_materials
 from beastwright.rig.helper_joints import HelperJoints
 from beastwright.rig.joint_reduction import fit_pose, lost_limbs, with_fewer_joints
+from beastwright.rig.rigged_body import RiggedBody
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.skin_weights import Weights
 from beastwright.rig.skinned_mesh import SkinnedMesh
@@ -55,7 +56,7 @@ def write_export(
     body = binding.body if binding else build_body(creature.genome)
     export_clips, part = ExportClips(creature, options, body), exported_part(creature, options, body)
     held = export_clips.current() if options.static else None
-    levels, scenery = _meshes(replace(creature, name=name), binding, options, held)
+    levels, scenery = _meshes(name, export_clips.rigged, binding, options, held)
     as_imported = binding is not None and binding.retopology is None
     clips = () if options.static or not FORMATS[options.format].holds_clips else export_clips.names
     written = godot_clip_names(export_clips.names) if for_godot else {clip: clip for clip in export_clips.names}
@@ -74,7 +75,9 @@ def write_export(
         skin_data, joints = SkinData(skeleton, levels[0][0].weights, sampled_clips), len(skeleton.names)
     record, source = record_of(part, options), part.to_document() if options.source else None
     asset, lower_lods = levels[0][1], tuple(LowerLod(asset, each.weights) for each, asset in levels[1:])
-    rig = describe_rig(body, skin_data.skeleton) if skin_data and options.format in GLTF_FORMATS else None
+    rig = (
+        describe_rig(export_clips.rigged, skin_data.skeleton) if skin_data and options.format in GLTF_FORMATS else None
+    )
     export_data = ExportData(name, asset, skin_data, source, record, options, lower_lods, scenery, rig)
     module, function = FORMATS[options.format].writer.rsplit(".", 1)
     files: ExportFiles = resolve_name(f"beastwright.rig.exporters.{module}:{function}")(export_data, path.stem)
@@ -99,13 +102,13 @@ def _reshapes(options: ExportOptions, triangles: int) -> bool:
 
 
 def _meshes(
-    creature: Creature, binding: Binding | None, options: ExportOptions, held: WorldPose | None
+    name: str, rigged: RiggedBody, binding: Binding | None, options: ExportOptions, held: WorldPose | None
 ) -> tuple[Levels, tuple[MeshAsset, ...]]:
     """Return the levels of detail and the unbound scenery, which all have the same materials."""
     if binding is None:
-        return build_export_meshes(creature, options, held), ()
+        return build_export_meshes(name, rigged, options, held), ()
     if binding.retopology:
-        levels = binding.retopology.export_meshes(creature.name, options, held)
+        levels = binding.retopology.export_meshes(name, options, held)
     else:
         skin, placed = binding.skinned_mesh(), binding.placed
         played = {morph.name: morph for morph in skin.face.morphs} if skin.face else {}

@@ -22,7 +22,7 @@ class ExportClips:
     """The clips that one export holds. An unknown name in the options raises at once."""
 
     def __init__(self, creature: Creature, options: ExportOptions, body: Body) -> None:
-        self._rigged, self._creature, self._options = RiggedBody(body), creature, options
+        self.rigged, self._creature, self._options = RiggedBody(body), creature, options
         asked: Sequence[str] = self._clip_library.names if options.clips is None else options.clips
         try:
             wanted = [name for name in asked if name != CURRENT or not options.controls]
@@ -36,11 +36,11 @@ class ExportClips:
 
     @property
     def _rig(self) -> ControlRig:
-        return self._rigged.control_rig
+        return self.rigged.control_rig
 
     @cached_property
     def _clip_library(self) -> ClipLibrary:
-        return ClipLibrary(self._rigged.clip_generator, self._creature.animation)
+        return ClipLibrary(self.rigged.clip_generator, self._creature.animation)
 
     @property
     def names(self) -> tuple[str, ...]:

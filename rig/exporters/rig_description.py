@@ -17,7 +17,8 @@ from beastwright.rig.face_joints import face_chains
 from beastwright.rig.helper_joints import TWIST, helper_chains
 from beastwright.rig.quaternions import inverse, multiply, to_vectors
 from beastwright.rig.rest_pose import folded_wings
-from beastwright.rig.skeleton import Skeleton, build_skeleton
+from beastwright.rig.rigged_body import RiggedBody
+from beastwright.rig.skeleton import Skeleton
 
 VERSION = 1
 _LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
@@ -27,9 +28,9 @@ _Fields = Iterator[tuple[str, dict[str, Any]]]
 """These are further fields, each with the name of its chain."""
 
 
-def describe_rig(body: Body, skeleton: Skeleton) -> dict[str, Any]:
-    """`body` is the whole body. `skeleton` may have gained helper and face joints, or lost joints to a cap."""
-    rig, faces = ControlRig(body, build_skeleton(body)), faces_of(body)
+def describe_rig(rigged: RiggedBody, skeleton: Skeleton) -> dict[str, Any]:
+    """`rigged` is the whole body. `skeleton` may have gained helper and face joints, or lost joints to a cap."""
+    body, rig, faces = rigged.body, rigged.control_rig, faces_of(rigged.body)
     of_faces = face_chains(body, faces)
     typed = [
         *((chain, chain.role.value) for chain in body.chains),
@@ -103,6 +104,8 @@ def _jaws(body: Body, rig: ControlRig) -> _Fields:
 
 def _folds(body: Body, rig: ControlRig, skeleton: Skeleton) -> _Fields:
     """A wing folds by a quaternion for each bone, in the bone's own axes."""
+    if not body.having(ChainType.WING):
+        return
     values, whole = rig.bind_values(), rig.skeleton
     of_wings = rig.of_chains(wing.name for wing in body.having(ChainType.WING))
     values[[each for each in of_wings if rig.controls[each].kind is ControlType.AMOUNT], 0] = 1

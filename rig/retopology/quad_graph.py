@@ -10,8 +10,8 @@ from beastwright.core.skin.mesh import triangulated
 from beastwright.core.skin.simplify.polygon_mesh import linked
 from beastwright.core.triangles import shared_edges
 from beastwright.core.vectors import Floats, Ints, dot, length, unit
+from beastwright.rig.heat_diffusion import heat_solver
 from beastwright.rig.retopology.rays import Mask, RayScene
-from beastwright.rig.skin_weights import heat_solver
 
 _FOLDED = -0.5  # An edge is folded if the normals of its faces have a lower cosine.
 _EXPOSED = 0.2

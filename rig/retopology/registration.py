@@ -13,10 +13,10 @@ from beastwright.core.skin.mesh import triangulated
 from beastwright.core.skin.subdivision import subdivide
 from beastwright.core.triangles import gather
 from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length, smoothstep, unit
+from beastwright.rig.heat_diffusion import heat_solver
 from beastwright.rig.retopology.quad_graph import QuadGraph, differences_of, turned
 from beastwright.rig.retopology.rays import Mask, RayScene
 from beastwright.rig.retopology.sculpt import Samples
-from beastwright.rig.skin_weights import heat_solver
 
 _LINK, _PIN = 4.0, 30.0  # A link and a landmark are this many times as stiff as an edge.
 _MOST_PULL = 3.0  # The samples that pull a vertex count for at most this many times its own area.

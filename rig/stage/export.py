@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core.animation import FRAME_RATE
-from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.materials import Materials, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Submesh
 from beastwright.core.stage.ground_mesh import HORIZON, build_ground
@@ -22,6 +21,7 @@ from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export_data import SkinData
 from beastwright.rig.exporters.gltf_writer import GltfWriter
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate
+from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.stage.animate_agents import animate_agent
 from beastwright.rig.stage.herd_members import Genes, genome_of
@@ -33,7 +33,7 @@ _MOST_TRIANGLES = 20_000  # in each creature
 
 def exported_body(name: str, genes: Genes) -> tuple[MeshAsset, SkinData]:
     options = ExportOptions(texture=False, max_triangles=_MOST_TRIANGLES)
-    [(skinned_mesh, asset)] = build_export_meshes(Creature(name[-200:], genome_of(genes)), options)
+    [(skinned_mesh, asset)] = build_export_meshes(name[-200:], build_rigged_body(genome_of(genes)), options)
     return replace(asset, morphs=()), SkinData(skinned_mesh.skeleton, skinned_mesh.weights, ())
 
 

@@ -26,6 +26,7 @@ from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export import write_export
 from beastwright.rig.exporters.gltf_writer import GltfWriter
 from beastwright.rig.importers.read_mesh import read_mesh
+from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.viewer.scene.build_model import build_bound_model
 from tests.support import build_cache
 from tests.support.creatures import edited
@@ -101,7 +102,9 @@ def played_by_numpy(path, clip, frame):
 @pytest.mark.slow
 class TestInBlender:
     def test_the_skin_comes_back_as_our_quads_under_a_subdivision(self, wolf, seen):
-        _, asset = build_export_meshes(wolf, replace(OPTIONS, lods=1, texture=False))[0]
+        _, asset = build_export_meshes(
+            wolf.name, build_rigged_body(wolf.genome), replace(OPTIONS, lods=1, texture=False)
+        )[0]
         skin = seen["objects"]["Wolf_LOD0"]
         assert skin["polygons"] == polygons_of(asset) and {len(each) for each in skin["polygons"]} == {4}
         np.testing.assert_allclose(skin["points"], asset.positions[: asset.own_count], atol=1e-6)

@@ -20,6 +20,7 @@ from beastwright.core.skin.simplify.loop_removal import remove_loops
 from beastwright.core.skin.simplify.polygon_mesh import PolygonMesh
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.baking.export_mesh import build_export_meshes
+from beastwright.rig.rigged_body import build_rigged_body
 from tests.support.coats import coat_at, sampled
 from tests.support.creatures import stylised
 from tests.support.pools import bound_to
@@ -73,7 +74,9 @@ def test_simplification_stops_before_a_surface_is_pinched():
 
 @cache
 def panther(**options):
-    [(skinned_mesh, asset)] = build_export_meshes(PANTHER, ExportOptions(texture=False, **options))
+    [(skinned_mesh, asset)] = build_export_meshes(
+        PANTHER.name, build_rigged_body(PANTHER.genome), ExportOptions(texture=False, **options)
+    )
     return skinned_mesh, asset
 
 
