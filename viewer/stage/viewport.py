@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QResizeEvent
 
 from beastwright.core.stage.stage import ASPECT, LIMITS, View
 from beastwright.core.vectors import Floats, Places, length, places_of, points_of, unit
@@ -59,7 +59,8 @@ class StageViewport(GLWidget):
         self._ticker = QTimer(self, interval=_FRAME_MS)
         self._ticker.timeout.connect(self._tick)
         self.setMouseTracking(True)
-        self.setMinimumSize(480, 270)
+        self.setAccessibleName("View of the stage")
+        self.setMinimumSize(320, 180)
 
     @property
     def playing(self) -> bool:
@@ -164,16 +165,22 @@ class StageViewport(GLWidget):
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.RightButton or event.modifiers() & _MODIFIER.ShiftModifier:
-            camera = self.camera.panned(by.x() / self.height(), -by.y() / self.height())
-            self._aim(np.array(camera.target), camera.distance)
+            self.pan(by)
         else:
-            rate = 0.6 * RADIANS_PER_PIXEL
-            yaw = math.remainder(self.view.yaw - by.x() * rate, math.tau)
-            self._look(yaw=yaw, pitch=self.view.pitch + by.y() * rate)
+            self.orbit(by)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        camera, pixel = self.camera, np.array([event.position().x(), event.position().y()])
-        zoom = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
+    def pan(self, by: QPointF) -> None:
+        camera = self.camera.panned(by.x() / self.height(), -by.y() / self.height())
+        self._aim(np.array(camera.target), camera.distance)
+
+    def orbit(self, by: QPointF) -> None:
+        rate = 0.6 * RADIANS_PER_PIXEL
+        yaw = math.remainder(self.view.yaw - by.x() * rate, math.tau)
+        self._look(yaw=yaw, pitch=self.view.pitch + by.y() * rate)
+
+    def zoom(self, notches: float, toward: QPointF) -> None:
+        camera, pixel = self.camera, np.array([toward.x(), toward.y()])
+        zoom = _ZOOM_PER_NOTCH**notches
         distance = float(np.clip(camera.distance / zoom, *self._distances()))
         if (about := self._hit(pixel)) is None:
             about = camera.point_at(pixel, (self.width(), self.height()), np.array(camera.target))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 
 from beastwright.core.vectors import Floats, length
 from beastwright.viewer.scene.model import Landmark
@@ -222,9 +222,9 @@ class DesignViewport(Viewport):
             if self._track or self._dragged.drag_kind is DragKind.THICKNESS:
                 self._finish(self._dragged)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
+    def zoom(self, notches: float, toward: QPointF) -> None:
         if not self.dragging:
-            super().wheelEvent(event)
+            super().zoom(notches, toward)
 
     def leaveEvent(self, event: QEvent) -> None:
         if not self._dragged:

@@ -1,8 +1,8 @@
 """The base of the widgets that show creatures."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSize, Qt, QTimer
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication
 
@@ -10,6 +10,14 @@ from beastwright.core.vectors import Floats
 from beastwright.viewer.render.renderer import Renderer
 
 RADIANS_PER_PIXEL = 0.008
+ARROWS: dict[int, QPointF] = {
+    Qt.Key.Key_Left: QPointF(-1, 0),
+    Qt.Key.Key_Right: QPointF(1, 0),
+    Qt.Key.Key_Up: QPointF(0, -1),
+    Qt.Key.Key_Down: QPointF(0, 1),
+}
+_NOTCHES: dict[int, int] = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
+_KEY_PIXELS = 24  # An arrow key moves the camera as a drag of this length does.
 _SETTLE_MS = 140
 
 
@@ -49,11 +57,37 @@ class GLWidget(QOpenGLWidget):
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
         """The mouse has moved with a button down."""
 
+    def orbit(self, by: QPointF) -> None:
+        """Turn the view as a drag of so many pixels does."""
+
+    def pan(self, by: QPointF) -> None:
+        """Slide the view by so many pixels."""
+
+    def zoom(self, notches: float, toward: QPointF) -> None:
+        """Close in on a pixel by so many notches of the wheel."""
+
     def clicked(self, event: QMouseEvent) -> None:
         """A button has been let go without a drag."""
 
     def initializeGL(self) -> None:
         self.renderer = Renderer(self._resident_models)
+
+    def event(self, event: QEvent) -> bool:
+        """Ctrl and an arrow orbit, or with Shift pan. Plus and minus zoom."""
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
+            return super().event(event)
+        if event.key() in ARROWS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            move = self.pan if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else self.orbit
+            move(ARROWS[event.key()] * _KEY_PIXELS)
+        elif event.key() in _NOTCHES:
+            self.zoom(_NOTCHES[event.key()], QPointF(self.width(), self.height()) / 2)
+        else:
+            return super().event(event)
+        self.moved()
+        return True
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(event.angleDelta().y() / 120, event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._anchor, self._dragging = event.position(), False

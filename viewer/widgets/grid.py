@@ -67,7 +67,7 @@ class Grid(GLWidget):
         super().__init__(resident_models=SIDE * SIDE)
         self.setUpdateBehavior(GLWidget.UpdateBehavior.PartialUpdate)
         self.setMouseTracking(True)
-        self.setMinimumSize(480, 360)
+        self.setMinimumSize(320, 200)
         self.setAccessibleName("Grid of creatures")
         self.camera = Camera()
         self.cells: Sequence[Cell] = ()
@@ -152,6 +152,8 @@ class Grid(GLWidget):
 
     def set_current(self, index: int | None) -> None:
         self.current = index
+        card = self.cells[index].card if index is not None and index < len(self.cells) else None
+        self.setAccessibleDescription(card.name + ", a parent" * bool(card.pick) if card else "")
         self.update()
         self.current_changed.emit()
 
@@ -255,6 +257,9 @@ class Grid(GLWidget):
         return QRect(gap + column * width, gap + row * height, width - gap, height - gap)
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
+        self.orbit(by)
+
+    def orbit(self, by: QPointF) -> None:
         self.camera = self.camera.orbited(-by.x() * RADIANS_PER_PIXEL, by.y() * RADIANS_PER_PIXEL)
 
     def clicked(self, event: QMouseEvent) -> None:

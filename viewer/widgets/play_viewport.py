@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 
 from beastwright.core.vectors import Floats, Places, places_of, points_of
 from beastwright.rig.play.character import Character
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.clip_playback import pose_travelling
-from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, pixel_of
+from beastwright.viewer.widgets.gl_widget import pixel_of
 from beastwright.viewer.widgets.overlays.base import HALO, INK, Overlay, polyline
 from beastwright.viewer.widgets.viewport import Viewport
 
@@ -141,12 +141,15 @@ class PlayViewport(Viewport):
             super().mouseReleaseEvent(event)
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
-        self.camera = self.camera.orbited(-by.x() * RADIANS_PER_PIXEL, by.y() * RADIANS_PER_PIXEL)
+        self.orbit(by)
+
+    def orbit(self, by: QPointF) -> None:
+        super().orbit(by)
         self.camera = replace(self.camera, pitch=max(self.camera.pitch, 0.02))
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
+    def zoom(self, notches: float, toward: QPointF) -> None:
         """It zooms about the creature, which stays in the middle."""
-        self.camera, self.framed = self.camera.zoomed(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)), False
+        self.camera, self.framed = self.camera.zoomed(_ZOOM_PER_NOTCH**notches), False
         self.moved()
 
     def keep_in_view(self) -> None:

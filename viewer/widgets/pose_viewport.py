@@ -1,8 +1,8 @@
 """The pose viewport, with a posed skin, handles to select, and a gizmo to drag."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 
 from beastwright.core.anatomy.body import side_of
 from beastwright.core.vectors import Floats, length
@@ -235,9 +235,9 @@ class PoseViewport(Viewport):
         else:
             super().mouseDoubleClickEvent(event)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
+    def zoom(self, notches: float, toward: QPointF) -> None:
         if not self._drag:
-            super().wheelEvent(event)
+            super().zoom(notches, toward)
 
     def leaveEvent(self, event: QEvent) -> None:
         if not self._drag:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from beastwright.core.vectors import Floats
 from beastwright.viewer.render.options import DrawItem, RenderOptions, ViewRect
@@ -177,16 +177,19 @@ class Viewport(GLWidget):
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if event.buttons() & Qt.MouseButton.LeftButton and not shifted:
-            self.camera = self.camera.orbited(-by.x() * RADIANS_PER_PIXEL, by.y() * RADIANS_PER_PIXEL)
+            self.orbit(by)
         else:
-            self.camera, self.framed = (
-                self.camera.panned(by.x() / self.height(), -by.y() / self.height()),
-                False,
-            )
+            self.pan(by)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        away = (event.position() - QPointF(self.width(), self.height()) / 2) / self.height()
-        self.camera = self.camera.zoomed(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), away.x(), -away.y())
+    def orbit(self, by: QPointF) -> None:
+        self.camera = self.camera.orbited(-by.x() * RADIANS_PER_PIXEL, by.y() * RADIANS_PER_PIXEL)
+
+    def pan(self, by: QPointF) -> None:
+        self.camera, self.framed = self.camera.panned(by.x() / self.height(), -by.y() / self.height()), False
+
+    def zoom(self, notches: float, toward: QPointF) -> None:
+        away = (toward - QPointF(self.width(), self.height()) / 2) / self.height()
+        self.camera = self.camera.zoomed(_ZOOM_PER_NOTCH**notches, away.x(), -away.y())
         self.framed = False
         self.moved()
 
