@@ -54,6 +54,7 @@ def test_more_jobs_than_windows_allows_are_capped(monkeypatch):
         return SimpleNamespace(submit=lambda task: None, count=count)
 
     monkeypatch.setattr(process_pool, "ProcessPoolExecutor", executor)
+    monkeypatch.setattr(process_pool, "_widen_result_pipe", lambda workers: None)
     assert process_pool.start_workers(128).count == 61
 
 

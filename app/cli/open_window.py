@@ -1,37 +1,21 @@
 """What runs when no command is given: the window, or a contact sheet and rigs if there is no display."""
 
 from argparse import Namespace
-from pathlib import Path
 
-import numpy as np
-
-from beastwright.app.cli.export import export_all
-from beastwright.app.cli.images import write_sheet
-from beastwright.app.cli.inputs import optional_pool
-from beastwright.app.cli.output import NO_DISPLAY_FOLDER, say
 from beastwright.app.system import display_check
-from beastwright.core.creature import Creature
-from beastwright.core.genetics.breeding import population
-from beastwright.rig.export_options import ExportOptions
-from beastwright.rig.exporters.output_paths import Destination
+from beastwright.core.errors import BeastwrightError
 
 
 def open_window(options: Namespace) -> None:
     if display_check.has_display():
         from beastwright.app.window.launch import launch
 
-        launch(options.pool)
-        return
-    creatures = _latest_generation(options.pool) or list(population.generate(np.random.default_rng()))
-    say(f"There is no display to open the window on. Writing a contact sheet and rigs to {NO_DISPLAY_FOLDER} instead.")
-    destination = Destination(NO_DISPLAY_FOLDER, say)
-    export_all(creatures, destination, ExportOptions(), None)
-    write_sheet(creatures, destination.path("sheet", "png"), "skin", None)
+        launch(options.pool, options.files)
+    elif options.files:
+        raise BeastwrightError(
+            f"There is no display to open {options.files[0]} on. Use a command, such as export or info."
+        )
+    else:
+        from beastwright.app.cli.no_display import write_sheet_and_rigs
 
-
-def _latest_generation(path: Path | None) -> list[Creature]:
-    with optional_pool(path if path and path.exists() else None) as pool:
-        if pool is None or not pool.generation_ids():
-            return []
-        members = pool.generation(pool.generation_ids()[-1]).members[: population.DEFAULT_COUNT]
-        return [pool.creature(member.id) for member in members]
+        write_sheet_and_rigs(options.pool)

@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from beastwright.app.tasks import batch_export
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
@@ -35,6 +34,8 @@ def progress(items: Iterable[T], total: int, doing: str, unit: str = "creatures"
 
 
 def save_all(creatures: Iterable[Creature], count: int, folder: Path) -> None:
+    from beastwright.app.tasks import batch_export
+
     for path in progress(batch_export.save_all(creatures, Destination(folder, say)), count, "Writing"):
         tqdm.write(str(path))
 

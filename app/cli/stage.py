@@ -20,7 +20,7 @@ def stage(options: Namespace) -> None:
     if out is None and display_check.has_display():
         from beastwright.app.window.launch import launch
 
-        launch(None, path)
+        launch(None, [path])
         return
     from beastwright.app.tasks.stage_export import ENDINGS, STEPS, StageExporter
 

@@ -4,8 +4,6 @@ import logging
 import platform
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, suppress
-from importlib.metadata import version
-from logging.handlers import RotatingFileHandler
 
 from beastwright.app.system import user_paths
 from beastwright.core.errors import BeastwrightError
@@ -50,6 +48,9 @@ _HANDLER = _ErrorLogHandler(logging.ERROR)
 
 def _write(record: logging.LogRecord) -> None:
     """The file is open only for one entry, because several processes share it and Windows cannot rotate an open one."""
+    from importlib.metadata import version
+    from logging.handlers import RotatingFileHandler
+
     path = user_paths.error_log()
     path.parent.mkdir(parents=True, exist_ok=True)
     heading = f"Beastwright {version('beastwright')}, Python {platform.python_version()}, {platform.platform()}"

@@ -5,13 +5,15 @@ import platform
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+DRAFT_BYTES = 4 * 2**20
+"""The arrays that build a draft are smaller than this."""
 
 
-def keep_heap_small() -> None:
-    """Large arrays get pages of their own, and threads share one heap."""
+def keep_heap_small(reused: int = 2**20) -> None:
+    """Arrays of over `reused` bytes get pages of their own, which is slower, and threads share one heap."""
     if _GLIBC:
-        _GLIBC.mallopt(_M_MMAP_THRESHOLD, 2**20)
-        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 8 * 2**20)
+        _GLIBC.mallopt(_M_MMAP_THRESHOLD, reused)
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 8 * reused)
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
 

@@ -8,22 +8,23 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping, MutableSequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from multiprocessing.context import BaseContext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from beastwright.app.system import malloc
 from beastwright.app.system.error_log import WORKER_ENDED, capture_logging
+from beastwright.app.tasks import interruption
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.genes.part import Part
-from beastwright.core.genetics.genome import Genome
-from beastwright.core.mesh_asset.packed_binding import PackedBinding
-from beastwright.rig.export_options import Geometry
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The workers are started before anything else is loaded.
+    from beastwright.core.genes.part import Part
+    from beastwright.core.genetics.genome import Genome
+    from beastwright.core.mesh_asset.packed_binding import PackedBinding
+    from beastwright.rig.export_options import Geometry
     from beastwright.viewer.scene.clip_playback import BakedClip
     from beastwright.viewer.scene.model import RenderModel
     from beastwright.viewer.tools.design_handles import HandlePath, PartRef
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _POLL_SECONDS = 0.05
 _LIBRARIES = "beastwright.viewer.scene.build_model"
+_PIPE_BYTES = 2**20
 _MOST_PROCESSES = 61  # Windows waits on no more
 _MOST_WORKERS = 6  # each takes up to 130 MB
 
@@ -46,14 +48,16 @@ def warm_up() -> BaseContext:
         return multiprocessing.get_context("spawn")
     from multiprocessing import forkserver
 
-    forkserver.set_forkserver_preload([_LIBRARIES])
+    forkserver.set_forkserver_preload([_LIBRARIES, __name__])
     forkserver.ensure_running()
     return multiprocessing.get_context("forkserver")
 
 
 def start_workers(count: int) -> ProcessPoolExecutor:
     count = min(count, _MOST_PROCESSES)
-    workers = ProcessPoolExecutor(count, warm_up(), initializer=_initialise_worker, initargs=(dict(os.environ),))
+    shared = dict(os.environ), interruption.interrupted_tickets()
+    workers = ProcessPoolExecutor(count, warm_up(), initializer=_initialise_worker, initargs=shared)
+    _widen_result_pipe(workers)
     for _ in range(count):
         workers.submit(int)
     return workers
@@ -110,45 +114,55 @@ def run_isolated(function: Callable[..., T], *arguments: Any) -> Generator[T | N
 
 
 def build_model_task(
-    genome: Genome,
-    geometry: Geometry,
+    genome: "Genome",
+    geometry: "Geometry",
     draft: bool,
     rigged: bool = False,
-    bound: PackedBinding | None = None,
+    bound: "PackedBinding | None" = None,
     refined: bool = False,
 ) -> "RenderModel":
     """This and the tasks below import in the worker, so that the caller need not load the meshing libraries."""
     from beastwright.viewer.scene.build_model import build_model
 
     model = build_model(genome, geometry, draft, rigged, bound, refined)
-    if not draft:
+    if refined or not draft:
         malloc.release()
     return model
 
 
-def bake_clip_task(genome: Genome, clip: str) -> "BakedClip":
+def bake_clip_task(genome: "Genome", clip: str) -> "BakedClip":
     from beastwright.viewer.scene.build_model import bake_clip
 
     return bake_clip(genome, clip)
 
 
-def trace_handle_path(genomes: Mapping[float, Genome], start: float, part: "PartRef", along: float) -> "HandlePath":
+def trace_handle_path(genomes: Mapping[float, "Genome"], start: float, part: "PartRef", along: float) -> "HandlePath":
     from beastwright.viewer.tools.handle_paths import trace
 
     return trace(genomes, start, part, along)
 
 
-def find_inactive_genes(root: Part, key: str) -> frozenset[str]:
+def find_inactive_genes(root: "Part", key: str) -> frozenset[str]:
     from beastwright.app.tasks.inactive_genes import inactive_genes
 
     return inactive_genes(root, key)
 
 
-def _initialise_worker(environment: Mapping[str, str]) -> None:
+def _widen_result_pipe(workers: Any) -> None:
+    """The reader needs the global lock again after each pipeful, and the worker waits. A draft now fits in one."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(PermissionError):  # the system has a lower limit
+            fcntl.fcntl(workers._result_queue._reader, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+
+
+def _initialise_worker(environment: Mapping[str, str], tickets: MutableSequence[int]) -> None:
+    interruption.obey(tickets)
     os.environ.clear()
     os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    malloc.keep_heap_small()
+    malloc.keep_heap_small(reused=malloc.DRAFT_BYTES)
     capture_logging()
     if hasattr(os, "nice"):
         os.nice(5)  # the window comes first

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator as Random
-from PIL import Image
 
 from beastwright.app.tasks.process_pool import build_model_task, poll_map
 from beastwright.core.creature import Creature
@@ -19,7 +18,6 @@ from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.references.pictures import reference_picture
 from beastwright.core.vectors import Floats, unit
-from beastwright.viewer.render.options import RenderOptions
 
 EXTRA_CANDIDATES = 25
 """This many more are rolled or bred than are shown."""
@@ -99,8 +97,11 @@ def _embed_targets(folder: Path, words: str, references: Sequence[str]) -> Float
 
 
 def _embed_creatures(folder: Path, genomes: Sequence[Genome]) -> Floats:
+    from PIL import Image
+
     from beastwright.core.references.siglip import Siglip
     from beastwright.viewer.render.headless_context import headless_renderer
+    from beastwright.viewer.render.options import RenderOptions
     from beastwright.viewer.scene.camera import Camera
 
     pictures = []

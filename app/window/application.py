@@ -5,6 +5,8 @@ import sys
 from PySide6.QtWidgets import QApplication
 
 from beastwright.app.system import malloc
+from beastwright.app.window.open_requests import Application
+from beastwright.app.window.widgets.keyboard_navigation import KeyboardNavigation
 from beastwright.app.window.widgets.theme import apply_theme
 from beastwright.viewer.render.qt_context import ask_for_opengl, use_qts_driver
 
@@ -13,9 +15,10 @@ def create_application() -> QApplication:
     malloc.keep_heap_small()
     sys.setswitchinterval(0.002)  # A background job holds up the window for no longer than this.
     ask_for_opengl()
-    application = QApplication(["beastwright"])
+    application = Application(["beastwright", *sys.orig_argv[1:]])  # Otherwise macOS sends it those files again.
     application.setApplicationName("Beastwright")
     application.setDesktopFileName("beastwright")
     apply_theme(application)
+    KeyboardNavigation(application)
     use_qts_driver()
     return application

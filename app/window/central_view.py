@@ -1,6 +1,8 @@
 """The centre of the window, which holds every mode and shows the current one."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QSettings, QSignalBlocker, Signal
 from PySide6.QtGui import QAction
@@ -9,17 +11,19 @@ from PySide6.QtWidgets import QStackedWidget
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.modes.grid.mode import GridMode
-from beastwright.app.window.modes.playback.page import PlaybackPage
-from beastwright.app.window.modes.registry import MODES
+from beastwright.app.window.modes.registry import Modes
 from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.core.pool.catalog import Entry
-from beastwright.viewer.widgets.grid import Grid
 from beastwright.viewer.widgets.viewport import Viewport
+
+if TYPE_CHECKING:
+    from beastwright.app.window.modes.playback.page import PlaybackPage
 
 
 class CentralView(QStackedWidget):
     changed = Signal()
     """Another mode is current, or the current one has changed."""
+    mode_built = Signal(object)
     cell_changed = Signal()
     menu_wanted = Signal(QPoint)
 
@@ -32,25 +36,31 @@ class CentralView(QStackedWidget):
     ) -> None:
         super().__init__()
         self.context, self.settings, self.commands, self.subjects = context, settings, commands, subjects
-        self.playback_page = PlaybackPage(context, commands)
-        self.modes: dict[str, Mode] = {kind.name: kind(self) for kind in MODES}
-        [self._grid] = (mode for mode in self.modes.values() if isinstance(mode, GridMode))
+        self.viewports: set[Viewport] = set()
+        """It has the large viewports of the modes that have been built."""
+        self.modes = Modes(self._build)
+        [self._grid] = (mode for mode in [self.modes[GridMode.name]] if isinstance(mode, GridMode))
         self.mode: Mode = self._grid
-        self.brief_bar = self._grid.brief_bar
-        (self.grid,) = (mode.viewport for mode in self.modes.values() if isinstance(mode.viewport, Grid))
-        self.viewports = {mode.viewport for mode in self.modes.values() if isinstance(mode.viewport, Viewport)}
+        self.brief_bar, self.grid = self._grid.brief_bar, self._grid.viewport
         self._generation: object = None
-        for mode in self.modes.values():
-            mode.setParent(self)
-            mode.changed.connect(self._follow_mode)
-            if self.indexOf(mode.page) < 0:
-                self.addWidget(mode.page)
-        for viewport in self.viewports:
-            viewport.stepped.connect(self._step)
         self._grid.filled.connect(self._show_models)
         self._grid.cell_changed.connect(self.cell_changed)
         self._grid.menu_wanted.connect(self.menu_wanted)
         context.changed.connect(self._refresh)
+
+    @cached_property
+    def playback_page(self) -> "PlaybackPage":
+        from beastwright.app.window.modes.playback.page import PlaybackPage
+
+        return PlaybackPage(self.context, self.commands)
+
+    @property
+    def grid_page(self) -> int:
+        return self._grid.page_index
+
+    @grid_page.setter
+    def grid_page(self, index: int) -> None:
+        self._grid.turn_page(index - self._grid.page_index)
 
     @property
     def grid_clip(self) -> str | None:
@@ -89,6 +99,18 @@ class CentralView(QStackedWidget):
         """Stop everything that plays, before the window closes."""
         self._switch(self._grid)
         self._grid.stop()
+
+    def _build(self, kind: type[Mode]) -> Mode:
+        mode = kind(self)
+        mode.setParent(self)
+        mode.changed.connect(self._follow_mode)
+        if self.indexOf(mode.page) < 0:
+            self.addWidget(mode.page)
+        if isinstance(mode.viewport, Viewport) and mode.viewport not in self.viewports:
+            self.viewports.add(mode.viewport)
+            mode.viewport.stepped.connect(self._step)
+        self.mode_built.emit(mode)
+        return mode
 
     def _switch(self, mode: Mode, creature_ids: tuple[int, ...] = (), clip: str | None = None) -> None:
         previous = self.mode

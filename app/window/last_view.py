@@ -4,6 +4,7 @@ import msgspec
 from PySide6.QtCore import QSettings
 
 from beastwright.app.window.central_view import CentralView
+from beastwright.app.window.modes.design.mode import DesignMode
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.widgets.viewport import Viewport
 
@@ -18,6 +19,9 @@ class LastView(msgspec.Struct):
     camera: Camera
     framed: bool
     grid_camera: Camera
+    page: int = 0
+    part: str | None = None
+    """It is the part that is selected in the design mode."""
 
 
 def save_view(view: CentralView, settings: QSettings) -> None:
@@ -31,6 +35,8 @@ def save_view(view: CentralView, settings: QSettings) -> None:
         mode.camera,
         framed,
         view.grid.camera,
+        view.grid_page,
+        design.selected if isinstance(mode, DesignMode) and (design := mode.controller.design) else None,
     )
     settings.setValue(SETTING, msgspec.json.encode(last, enc_hook=float).decode())
 
@@ -47,9 +53,13 @@ def restore_view(view: CentralView, settings: QSettings) -> None:
     if last.pool != str(document.pool.path):
         return
     view.grid.camera = last.grid_camera
+    if last.page:
+        view.grid_page = last.page
     if last.creature is None or last.mode not in view.modes or not document.pool.entry(last.creature):
         return
     view.select(last.creature)
     view.open(last.mode, last.creature)
+    if isinstance(view.mode, DesignMode) and last.part:
+        view.mode.controller.select(last.part)
     if isinstance(viewport := view.mode.viewport, Viewport):
         viewport.set_camera(last.camera, last.framed)

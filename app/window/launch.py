@@ -2,26 +2,38 @@
 
 import gc
 import signal
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from beastwright.app.system import display_check
 from beastwright.app.tasks.process_pool import start_workers, usual_workers, warm_up
 
 
-def launch(pool: Path | None, stage: Path | None = None) -> None:
+def launch(pool: Path | None, files: Sequence[Path] = ()) -> None:
+    """If a pool or files are named, and that pool or else the last one is open already, its window takes them."""
     warm_up()
+    gc.disable()  # Starting makes little garbage, and looking for it would take a tenth of the time.
     display_check.check_libraries()
     # Qt is imported only now, so that it and the workers load their libraries side by side.
     from beastwright.app.window.application import create_application
+    from beastwright.app.window.open_requests import OpenRequests, hand_over, one_start_at_a_time
+    from beastwright.app.window.saved_settings import last_pool, saved_settings
 
     application = create_application()
-    from beastwright.app.window import startup
+    with ExitStack() as starting:
+        if pool or files:
+            starting.enter_context(one_start_at_a_time())
+            if hand_over(pool or last_pool(saved_settings()), files):
+                return
+        from beastwright.app.window import startup
 
-    gc.freeze()  # Otherwise each full collection stops the window for 50 ms to look through its libraries.
-    startup.report_unexpected_errors()
-    with start_workers(usual_workers()) as workers:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Everything is already saved.
-        if window := startup.open_window(pool, workers, usual_workers()):
-            if stage:
-                window.show_stage(stage)
-            application.exec()
+        startup.report_unexpected_errors()
+        with start_workers(usual_workers()) as workers:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # Everything is already saved.
+            gc.freeze()  # Otherwise each full collection stops the window for 50 ms to look through its libraries.
+            gc.enable()
+            if window := startup.open_window(pool, workers, usual_workers()):
+                OpenRequests(window, files)
+                starting.close()
+                application.exec()

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from beastwright.app.state.document import Document
 from beastwright.app.window.actions import Command, build_actions, build_menus, finish_typing, update_actions
@@ -25,12 +25,16 @@ from beastwright.app.window.file_actions import FileActions
 from beastwright.app.window.last_view import save_view
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.modes.grid.reference_board import ReferenceBoard
+from beastwright.app.window.modes.registry import MODES
 from beastwright.app.window.selection import Selection
+from beastwright.app.window.services.idle_steps import IdleSteps
+from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.app.window.tool_windows import ToolWindows
 from beastwright.app.window.toolbar import MainToolBar
 from beastwright.app.window.view_settings import ViewSettings
 from beastwright.app.window.widgets import prompts
-from beastwright.app.window.widgets.basic import button, press_focused_button, spread
+from beastwright.app.window.widgets.basic import button, spread
+from beastwright.app.window.widgets.creature_list import CreatureList
 from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
 from beastwright.app.window.widgets.status_bar import StatusBar
 from beastwright.app.window.widgets.theme import icon
@@ -64,6 +68,8 @@ class MainWindow(QMainWindow):
         self._transport = icon("pause"), icon("play")
         self.central_view = CentralView(context, settings, self.commands, self.subjects)
         self.view_settings = ViewSettings(context, settings, self.central_view.viewports, self.central_view.grid)
+        self.central_view.mode_built.connect(self.view_settings.update_viewports)
+        self.idle = IdleSteps(self, self._busy)
         self.parents = ParentsPanel(context, self.commands["clear"], self.commands["locks"])
         self.marks, self.steering = MarksBox(context), SteeringPanel(context)
         self._buttons = {
@@ -91,7 +97,7 @@ class MainWindow(QMainWindow):
         self._build_menus()
         for view in (self.parents.list, self.pool.list):
             view.opened.connect(self._open)
-            view.customContextMenuRequested.connect(self._list_menu)
+            view.customContextMenuRequested.connect(partial(self._list_menu, view))
         self.tool_windows.opened.connect(self._open)
         self.tool_windows.grid_wanted.connect(self.central_view.show_grid)
         self.central_view.changed.connect(self._show_status)
@@ -162,8 +168,12 @@ class MainWindow(QMainWindow):
         menus["&View"].addAction("Reset Layout", self._layout.reset)
 
     def _update_commands(self) -> None:
-        update_actions(self._records, self, self.commands)
-        self.marks.show_creatures([entry.id for entry in self.subjects()])
+        subjects = self.subjects()
+        unbuilt = self.central_view.modes.unbuilt_commands(bool(subjects))
+        update_actions([command for command in self._records if command.key not in unbuilt], self, self.commands)
+        for key, enabled in unbuilt.items():
+            self.commands[key].setEnabled(enabled)
+        self.marks.show_creatures([entry.id for entry in subjects])
         for key, widget in self._buttons.items():
             widget.setVisible((key in ("restore", "purge")) == self.pool.in_trash)
         keys = ["Del"] if self.mode.has_selection else ["Del", "Backspace"]  # A Mac laptop has only Backspace.
@@ -175,23 +185,29 @@ class MainWindow(QMainWindow):
             "Breed again" if self.document.parents and not self.document.picks else "Breed"
         )
 
+    def _busy(self) -> bool:
+        context = self.context
+        filling = any(map(context.models.waiting, (Priority.GRID, Priority.VIEWPORT)))
+        return filling or context.generations.running or bool(QApplication.mouseButtons())
+
     def _show_status(self) -> None:
         self.status_bar.advise(self.mode.hint())
         self.status_bar.facts.setText(self.mode.facts())
 
-    def _list_menu(self) -> None:
+    def _list_menu(self, view: CreatureList, at: QPoint) -> None:
         if self.selection.listed:
-            self._creature_menu(QCursor.pos())
+            self._creature_menu(view.viewport().mapToGlobal(at))
 
     def _creature_menu(self, where: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        modes = [name for name, mode in self.central_view.modes.items() if mode.in_creature_menu]
+        modes = [kind.name for kind in MODES if kind.in_creature_menu]
         keys = ["restore"] if self.selection.trashed() else [*modes, *_AFTER_MODES_IN_MENU]
         menu.addActions([self.commands[key] for key in keys])
         menu.popup(where)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.idle.stop()
         self._layout.save()
         finish_typing()
         self.context.finish_edits()
@@ -208,10 +224,6 @@ class MainWindow(QMainWindow):
             self.context.notice_other_programs()
             self._sculpts.window_activated()
         super().changeEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not press_focused_button(event):
-            super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         keys = {Qt.MouseButton.BackButton: "back", Qt.MouseButton.ForwardButton: "forward"}

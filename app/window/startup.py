@@ -1,4 +1,4 @@
-"""Creates the application, and opens the window on a pool."""
+"""Opens the window on a pool."""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -6,16 +6,17 @@ from pathlib import Path
 from types import TracebackType
 
 import numpy as np
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app.system import user_paths
 from beastwright.app.system.error_log import explain
 from beastwright.app.window.commands import COMMANDS
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.file_actions import recent_pools
+from beastwright.app.window.deferred_steps import deferred_steps
 from beastwright.app.window.last_view import restore_view
 from beastwright.app.window.main_window import MainWindow
+from beastwright.app.window.saved_settings import last_pool, recent_pools, saved_settings
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import message_box
 from beastwright.core.errors import BeastwrightError
@@ -39,14 +40,14 @@ def open_window(
     pool: Path | None, workers: ProcessPoolExecutor, worker_count: int, seed: int | None = None
 ) -> MainWindow | None:
     """Open `pool`, the last pool or the default one. Return None if that fails and the artist chooses no other."""
-    settings = QSettings(str(user_paths.settings_file()), QSettings.Format.IniFormat)
+    settings = saved_settings()
     try:
         context = AppContext(workers, worker_count, np.random.default_rng(seed))
     except BeastwrightError as error:  # Someone who started it from the desktop has no console.
         print(f"beastwright: {error}", file=sys.stderr)
         message_box(None, str(error)).exec()
         raise SystemExit(1) from error
-    path = pool or next(iter(recent_pools(settings)), user_paths.default_pool())
+    path = pool or last_pool(settings)
     create = pool is not None or path == user_paths.default_pool().resolve() or not recent_pools(settings)
     choice: tuple[Path, bool] | None = path, create
     while choice:
@@ -61,6 +62,7 @@ def open_window(
             window.show()
             window.files.opened()
             restore_view(window.central_view, settings)
+            window.idle.add(*deferred_steps(window))
             return window
     context.close()
     context.deleteLater()

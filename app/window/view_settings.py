@@ -12,13 +12,16 @@ from beastwright.viewer.widgets.grid import Grid
 from beastwright.viewer.widgets.viewport import Viewport
 
 SAVED_OPTIONS = ("wireframe", "skeleton", "floor", "shadow")
+_ON_AT_FIRST = ("floor", "shadow")
 
 
 class ViewSettings:
     def __init__(self, context: AppContext, settings: QSettings, viewports: Collection[Viewport], grid: Grid) -> None:
         self._context, self._settings, self._viewports, self._grid = context, settings, viewports, grid
         context.geometry = "proxy" if settings.value("view/geometry") == "proxy" else "mesh"
-        self._apply(**{name: bool(settings.value(f"view/{name}", self.shows(name), bool)) for name in SAVED_OPTIONS})
+        self._options: dict[str, Any] = {
+            name: bool(settings.value(f"view/{name}", name in _ON_AT_FIRST, bool)) for name in SAVED_OPTIONS
+        }
         self._before_silhouettes = DEFAULT_LIGHTING
         for lighting in (str(settings.value(f"view/{name}")) for name in ("before_silhouettes", "lighting")):
             self.set_lighting(lighting if lighting in LIGHTINGS else DEFAULT_LIGHTING)
@@ -38,7 +41,7 @@ class ViewSettings:
         self._apply(lighting=lighting)
 
     def shows(self, option: str) -> bool:
-        return bool(getattr(next(iter(self._viewports)).render_options, option))
+        return bool(self._options[option])
 
     def toggle(self, option: str) -> None:
         self._apply(**{option: not self.shows(option)})
@@ -51,6 +54,12 @@ class ViewSettings:
             self._settings.setValue(f"view/{name}", self.shows(name))
         self._settings.sync()
 
-    def _apply(self, **changes: Any) -> None:
+    def update_viewports(self) -> None:
+        """Call it when there is a new one."""
         for viewport in self._viewports:
-            viewport.set_render_options(replace(viewport.render_options, **changes))
+            if (options := replace(viewport.render_options, **self._options)) != viewport.render_options:
+                viewport.set_render_options(options)
+
+    def _apply(self, **changes: Any) -> None:
+        self._options |= changes
+        self.update_viewports()

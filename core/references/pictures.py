@@ -4,14 +4,17 @@ import base64
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
 
 from beastwright.core.colour import from_srgb, to_oklab
 from beastwright.core.errors import FileError
 from beastwright.core.files import explained
 from beastwright.core.vectors import length
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".avif")
 MOST_PICTURES = 12
@@ -30,6 +33,8 @@ def is_picture(path: Path) -> bool:
 
 def read_reference(path: Path) -> str:
     """Return a small copy of a picture, as base64 of a WebP file."""
+    from PIL import Image, ImageOps, UnidentifiedImageError
+
     with explained(path, "read"), path.open("rb") as file:
         try:
             with Image.open(file) as opened:
@@ -47,11 +52,13 @@ def read_reference(path: Path) -> str:
     return base64.b64encode(small.getvalue()).decode()
 
 
-def reference_picture(reference: str) -> Image.Image:
+def reference_picture(reference: str) -> "Image.Image":
+    from PIL import Image
+
     return Image.open(io.BytesIO(base64.b64decode(reference))).convert("RGBA")
 
 
-def palette_of(pictures: Sequence[Image.Image]) -> list[str]:
+def palette_of(pictures: "Sequence[Image.Image]") -> list[str]:
     """Return their chief colours as `#rrggbb`, the strongest first. Each picture counts alike, less its backdrop."""
     found = [_colours(picture) for picture in pictures]
     colours, shares = np.concatenate([each for each, _ in found]), np.concatenate([each for _, each in found])
@@ -67,8 +74,10 @@ def palette_of(pictures: Sequence[Image.Image]) -> list[str]:
     return ["#" + bytes(colour).hex() for colour in colours[chosen].tolist()]
 
 
-def _colours(picture: Image.Image) -> tuple[np.typing.NDArray[np.uint8], np.typing.NDArray[np.float64]]:
+def _colours(picture: "Image.Image") -> tuple[np.typing.NDArray[np.uint8], np.typing.NDArray[np.float64]]:
     """Return sRGB colours (n, 3), and the share of the subject that each covers."""
+    from PIL import Image
+
     rgb, subject = np.asarray(picture)[..., :3], np.asarray(picture)[..., 3] >= 128
     border, places = np.ones_like(subject), _places(rgb)
     border[2:-2, 2:-2] = False

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from concurrent.futures import BrokenExecutor, Executor, Future
 from pathlib import Path
 
+from beastwright.app.tasks.interruption import run_interruptibly
 from beastwright.app.tasks.process_pool import (
     bake_clip_task,
     build_model_task,
@@ -32,7 +33,8 @@ class SharedWorkers(Executor):
         self.real, self._results, self._futures = start_workers(2), OrderedDict(), []
 
     def submit(self, function, *arguments):
-        key = build_cache.digest(function, arguments) if function in PURE_TASKS else None
+        task = arguments[1:] if function is run_interruptibly else (function, *arguments)
+        key = build_cache.digest(*task) if task[0] in PURE_TASKS else None
         if key in self._results:
             self._results.move_to_end(key)
             (future := Future()).set_result(pickle.loads(self._results[key]))

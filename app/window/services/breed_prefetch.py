@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from beastwright.app.state.document import Document
 from beastwright.app.state.generation_edits import PendingGeneration
 from beastwright.app.window.services.background_job import Job
-from beastwright.core.creature import Creature
+from beastwright.app.window.services.new_creatures import NewCreature, new_creatures
 from beastwright.core.errors import BeastwrightError
 
 _PAUSE_MS = 150
@@ -19,6 +18,7 @@ class BreedPrefetcher(QObject):
     """It uses a copy of the random generator, so a prediction changes no result, and a wrong one costs only time."""
 
     predicted = Signal(list)
+    """It has the genomes of the first page, as far as they are known."""
 
     def __init__(self, parent: QObject, current: Callable[[], Document]) -> None:
         super().__init__(parent)
@@ -32,15 +32,15 @@ class BreedPrefetcher(QObject):
         if not self._pause.isActive():  # Refined models arrive faster than the pause, and would put it off.
             self._pause.start()
 
-    def prefetched_or(self, pending: PendingGeneration) -> PendingGeneration:
-        """Returns the same generation, which is already made or under way if it was prefetched."""
+    def take(self, pending: PendingGeneration) -> tuple[PendingGeneration, Iterator[NewCreature]] | None:
+        """Returns the same generation and its creatures, if it is already made or under way."""
         prediction, job, self._prediction = self._prediction, self._job, None
         self._pause.stop()
         if prediction and job and prediction[0] == self._state() and prediction[1].origin == pending.origin:
-            return replace(prediction[1], creatures=_results_of(job))
+            return prediction[1], _results_of(job)
         if job:
             job.cancel()
-        return pending
+        return None
 
     def stop(self) -> None:
         self._pause.stop()
@@ -71,16 +71,12 @@ class BreedPrefetcher(QObject):
             )
         except BeastwrightError:
             return  # the artist is told if they ask for it
-        self._prediction, self._job = (self._state(), pending), Job(self, pending.creatures)
-        self._job.finished.connect(self._finish)
+        self._prediction = self._state(), pending
+        self._job = Job(self, new_creatures(pending.creatures, self.predicted.emit))
         self._job.start()
 
-    def _finish(self) -> None:
-        if self._job and self._prediction:
-            self.predicted.emit([creature.genome for creature in self._job.results])
 
-
-def _results_of(job: Job) -> Iterator[Creature]:
+def _results_of(job: Job) -> Iterator[NewCreature]:
     job.wait()
     yield from job.results
     if job.error:

@@ -11,22 +11,23 @@ from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.state.document import Document
 from beastwright.app.state.generation_edits import PendingGeneration
-from beastwright.app.tasks.reference_ranking import EXTRA_CANDIDATES, VARIATIONS, Ranking, best
+from beastwright.app.tasks.reference_ranking import EXTRA_CANDIDATES, VARIATIONS, Ranking, Scored, best
 from beastwright.app.window.services.background_job import Job, JobRunner
 from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
+from beastwright.app.window.services.new_creatures import FIRST_PAGE, NewCreature, new_creatures
 from beastwright.app.window.services.task_scheduler import TaskScheduler
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.brief.brief import Brief
-from beastwright.core.genetics.genome import Genome
 
-_ANNOUNCED = 6
 _RANKING = "Ranking"
 
 
 class GenerationRunner(QObject):
     expected = Signal(list)
     """It has the genomes that are about to be shown, so that their models can be built ahead."""
+    stored = Signal(object)
+    """It has a new generation's genomes by their ids, just before it is shown."""
 
     def __init__(
         self, jobs: JobRunner, workers: TaskScheduler, document: Callable[[], Document], run_edit: Callable[..., bool]
@@ -80,12 +81,14 @@ class GenerationRunner(QObject):
         if self.running:
             return
         try:
-            pending = self.prefetcher.prefetched_or(planned := plan())
+            pending = plan()
         except BeastwrightError as error:
             self._jobs.failed.emit(str(error))
             return
-
-        creatures = self._announced(pending.creatures) if pending is planned else pending.creatures
+        pending, creatures = self.prefetcher.take(pending) or (
+            pending,
+            new_creatures(pending.creatures, self.expected.emit),
+        )
         self._job = self._jobs.run(title, creatures, pending.count, partial(self._store, pending, undoable))
         self._jobs.changed.emit()  # `running` has only now become true.
 
@@ -111,26 +114,24 @@ class GenerationRunner(QObject):
         if pending.origin == "rolled":
             rng, names, total = document.rng.spawn(1)[0], document.pool.catalog.names(), total + VARIATIONS
             steps = ranking.scored_and_varied(pending.creatures, rng, document.settings.ranges, names)
-        self._job = self._jobs.run(
-            _RANKING, steps, total, lambda scored: self._store(pending, True, [*staying, *best(scored, wanted)])
-        )
+
+        def store(scored: list[Scored]) -> None:
+            chosen = new_creatures(iter([*staying, *best(scored, wanted)]), self.expected.emit)
+            self._job = self._jobs.run(_RANKING, chosen, 0, partial(self._store, pending, True))
+
+        self._job = self._jobs.run(_RANKING, steps, total, store)
         self._jobs.changed.emit()
 
-    def _store(self, pending: PendingGeneration, undoable: bool, creatures: list[Creature]) -> None:
+    def _store(self, pending: PendingGeneration, undoable: bool, creatures: list[NewCreature]) -> None:
         def add() -> None:
             document = self._document()
-            document.adding.add(creatures, pending.origin, pending.parents, pending.surprises)
+            document.adding.add(
+                [each.creature for each in creatures], pending.origin, pending.parents, pending.surprises
+            )
             if not undoable:
                 document.history.done.clear()
+            if len(document.members) == len(creatures):  # Twins are stored as one.
+                pairs = islice(zip(document.members, creatures, strict=True), FIRST_PAGE)
+                self.stored.emit({entry.id: new.creature.genome for entry, new in pairs})
 
-        self.expected.emit([creature.genome for creature in creatures])  # storing them takes a moment
         self._run_edit(add)
-
-    def _announced(self, creatures: Iterator[Creature]) -> Iterator[Creature]:
-        """Names the first few as they are made, so that no worker waits for the last. This runs on the job's thread."""
-        genomes: list[Genome] = []
-        for creature in creatures:
-            if len(genomes) < _ANNOUNCED:
-                genomes.append(creature.genome)
-                self.expected.emit(list(genomes))
-            yield creature

@@ -1,9 +1,10 @@
 """Builds the models and baked clips that the views want, and keeps the recent ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, overload
 
 from cachetools import LRUCache
@@ -16,6 +17,7 @@ from beastwright.app.window.services.task_scheduler import Priority, Task, TaskG
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.rig.export_options import Geometry
 from beastwright.viewer.scene.clip_playback import BakedClip
 from beastwright.viewer.scene.model import RenderModel
@@ -63,6 +65,7 @@ class ModelCache(QObject):
         """Wanted models are kept here too, because together they may be larger than the cache."""
         self._wanted: dict[Priority, Sequence[_Key]] = {}
         self._prefetches: list[_Prefetch] = []
+        self._genomes: dict[int, Genome] = {}
 
     @overload
     def get(self, key: ModelKey) -> RenderModel | None: ...
@@ -81,18 +84,23 @@ class ModelCache(QObject):
         self._prefetches = [self._prefetch_of(genome, geometry) or _Prefetch(genome, geometry) for genome in genomes]
         self._schedule()
 
+    def note_genomes(self, genomes: Mapping[int, Genome]) -> None:
+        """Takes those of the newest generation by id, because reading them back from the pool is slow."""
+        self._genomes = dict(genomes)
+
     def waiting(self, priority: Priority) -> bool:
         return any(map(self._is_missing, self._wanted.get(priority, ())))
 
     def forget(self) -> None:
         """Call this on a change of pool, whose ids mean other creatures."""
         self._tasks.cancel()
-        for collection in (self._recent, self._in_use, self.failed, self._wanted, self._prefetches):
+        for collection in (self._recent, self._in_use, self.failed, self._wanted, self._prefetches, self._genomes):
             collection.clear()
 
     def outdate(self, creature: int) -> None:
         """Drops the models of a creature whose genome has changed."""
         self._tasks.cancel(lambda key: isinstance(key, _Key) and key.creature == creature)
+        self._genomes.pop(creature, None)
         for models in (self._recent, self._in_use):
             for key in [key for key in models if key.creature == creature]:
                 del models[key]
@@ -102,7 +110,9 @@ class ModelCache(QObject):
         return key not in self._in_use and key not in self.failed
 
     def _prefetch_of(self, genome: Genome, geometry: Geometry) -> _Prefetch | None:
-        return next((each for each in self._prefetches if (each.genome, each.geometry) == (genome, geometry)), None)
+        same = (each for each in self._prefetches if each.genome is genome)  # Comparing genes is slow.
+        equal = (each for each in self._prefetches if each.genome == genome)
+        return next((each for each in chain(same, equal) if each.geometry == geometry), None)
 
     def _schedule(self) -> None:
         wanted = [(key, priority) for priority, keys in self._wanted.items() for key in keys]
@@ -121,21 +131,26 @@ class ModelCache(QObject):
 
     def _start(self, key: _Key) -> Future[Any] | None:
         try:
-            creature = self._creature_of(key.creature, isinstance(key, ModelKey) and key.geometry == "mesh")
+            genome, bound = self._source_of(key)
         except BeastwrightError as error:
             self._fail(key, str(error))
             return None
         if isinstance(key, ClipKey):
-            return self._scheduler.submit(bake_clip_task, creature.genome, key.clip)
-        if key == ModelKey(key.creature, key.geometry) and (
-            prefetch := self._prefetch_of(creature.genome, key.geometry)
-        ):
+            return self._scheduler.submit_interruptible(bake_clip_task, genome, key.clip)
+        if key == ModelKey(key.creature, key.geometry) and (prefetch := self._prefetch_of(genome, key.geometry)):
             self._prefetches = [each for each in self._prefetches if each is not prefetch]
             if prefetch.future:
                 return prefetch.future
-        return self._scheduler.submit(
-            build_model_task, creature.genome, key.geometry, key.draft, key.rigged, creature.bound, key.refined
-        )
+        quick = key.draft and not key.refined
+        submit = self._scheduler.submit if quick or bound else self._scheduler.submit_interruptible
+        return submit(build_model_task, genome, key.geometry, key.draft, key.rigged, bound, key.refined)
+
+    def _source_of(self, key: _Key) -> tuple[Genome, PackedBinding | None]:
+        with_mesh = isinstance(key, ModelKey) and key.geometry == "mesh"
+        if not with_mesh and key.creature in self._genomes:
+            return self._genomes[key.creature], None
+        creature = self._creature_of(key.creature, with_mesh)
+        return creature.genome, creature.bound
 
     def _fail(self, key: _Key, message: str) -> None:
         """Only the first failure is reported, because its cause usually stops every other model too."""

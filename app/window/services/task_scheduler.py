@@ -7,16 +7,20 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from enum import IntEnum, auto
 from functools import partial
+from itertools import count
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
 
+from beastwright.app.tasks.interruption import interrupt, run_interruptibly
 from beastwright.app.tasks.process_pool import start_workers
 from beastwright.app.window.services.future_callbacks import when_done
 
 T = TypeVar("T")
 _MOST_TRIES = 3
+_TICKETS = count(1)
 
 
 class Priority(IntEnum):
@@ -38,9 +42,11 @@ class Priority(IntEnum):
         match self:
             case Priority.INTERACTIVE:
                 return math.inf
-            case Priority.VIEWPORT | Priority.GRID | Priority.MOTION:
+            case Priority.VIEWPORT | Priority.GRID | Priority.PREFETCH:  # A draft takes no longer than a frame.
+                return 3 * workers
+            case Priority.MOTION:
                 return 2 * workers
-            case Priority.STAGE | Priority.PREFETCH:
+            case Priority.STAGE:
                 return workers + 1
         return workers
 
@@ -75,6 +81,7 @@ class TaskScheduler(QObject, Executor):
         self._submitting = threading.Lock()
         self._waiting: list[tuple[TaskGroup, Task]] = []
         self._running: dict[Future[Any], _RunningTask] = {}
+        self._tickets = WeakKeyDictionary[Future[Any], int]()
 
     def submit(self, function: Callable[..., T], /, *arguments: Any, **options: Any) -> Future[T]:
         """Hands work straight to the workers. If one has died, which stops them all, they are restarted first."""
@@ -85,24 +92,43 @@ class TaskScheduler(QObject, Executor):
                 self._workers = start_workers(self.worker_count)
                 return self._workers.submit(function, *arguments, **options)
 
+    def submit_interruptible(self, function: Callable[..., T], /, *arguments: Any) -> Future[T]:
+        """It is for a task's long and pure computation, which is interrupted when its group no longer wants it."""
+        future = self.submit(run_interruptibly, ticket := next(_TICKETS), function, *arguments)
+        self._tickets[future] = ticket
+        return future
+
     def task(self, key: Any, priority: Priority, function: Callable[..., Any], *arguments: Any) -> Task:
         """Returns a task for `TaskGroup.want`. Nothing starts yet."""
         return Task(key, priority, partial(self.submit, function, *arguments))
 
     def close(self) -> None:
-        self._waiting, self._running = [], {}
+        self._waiting = []
+        for future in list(self._running):
+            self._drop(future)
         self._workers.shutdown(cancel_futures=True)
 
     def _replace(self, group: "TaskGroup", tasks: Iterable[Task]) -> None:
         others = [entry for entry in self._waiting if entry[0] is not group]
-        self._waiting = sorted(others + [(group, task) for task in tasks], key=lambda entry: entry[1].priority)
+        own = [(group, task) for task in tasks]
+        self._waiting = sorted(others + own, key=lambda entry: entry[1].priority)
+        for future, running in list(self._running.items()):
+            if running.group is group and future in self._tickets and all(t.key != running.task.key for _, t in own):
+                self._drop(future)
         self._dispatch()
+
+    def _drop(self, future: Future[Any]) -> None:
+        del self._running[future]
+        if not future.cancel() and future in self._tickets:
+            interrupt(self._tickets[future])
 
     def _dispatch(self) -> None:
         while entry := self._take_next():
             self._start(*entry, tries=1)
 
     def _take_next(self) -> tuple["TaskGroup", Task] | None:
+        if not self._waiting:
+            return None
         running = [each.task.priority for each in self._running.values()]
         full = {level for level in Priority if sum(p <= level for p in running) >= level.limit(self.worker_count)}
         for index, (group, task) in enumerate(self._waiting):
@@ -145,7 +171,10 @@ class TaskGroup(QObject):
         return self.running + [task.key for group, task in self._scheduler._waiting if group is self]
 
     def want(self, tasks: Iterable[Task]) -> None:
-        """Replaces the group's waiting tasks. Running tasks go on, and a task with the key of one is not started."""
+        """Replaces the group's waiting tasks. A task with the key of a running one is not started.
+
+        Running tasks go on, except for interruptible ones that are not among these.
+        """
         self._scheduler._replace(self, tasks)
 
     def cancel(self, matches: Callable[[Any], bool] = lambda _key: True) -> None:
@@ -154,5 +183,4 @@ class TaskGroup(QObject):
         scheduler._waiting = [each for each in scheduler._waiting if each[0] is not self or not matches(each[1].key)]
         for future, running in list(scheduler._running.items()):
             if running.group is self and matches(running.task.key):
-                del scheduler._running[future]
-                future.cancel()
+                scheduler._drop(future)

@@ -29,6 +29,7 @@ class GridController(QObject):
         self._throttle.timeout.connect(self._catch_up)
         context.jobs.changed.connect(self._want_detail)
         context.jobs.changed.connect(self._follow_work)
+        context.generations.stored.connect(context.models.note_genomes)
         context.models.ready.connect(self._model_arrived)
 
     def order(self, entries: Sequence[Entry], clip: str | None, building: bool, in_view: bool, paused: bool) -> None:

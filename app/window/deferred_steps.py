@@ -1,0 +1,33 @@
+"""What the window starts without, and loads once its first creatures are on show."""
+
+import pkgutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib import import_module
+
+from beastwright.app.window import dialogs, modes, pictures
+from beastwright.app.window.main_window import MainWindow
+
+_LIBRARIES = (
+    "PIL.Image",
+    "beastwright.rig.controls.control_rig",
+    "beastwright.rig.motion.procedural_clip",
+    "beastwright.rig.motion.clip_generator",
+    "beastwright.rig.animation.clip_library",
+    "beastwright.app.window.pool_jobs",
+)
+"""These would make the step that first imports them too long."""
+
+
+def deferred_steps(window: MainWindow) -> Iterator[Callable[[], object]]:
+    for name in _LIBRARIES:
+        yield partial(import_module, name)
+    yield partial(_load_modules, window)
+
+
+def _load_modules(window: MainWindow) -> None:
+    for package in (modes, dialogs, pictures):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            window.idle.add(partial(import_module, module.name))
+    window.idle.add(lambda: window.central_view.playback_page)
+    window.idle.add(*(partial(window.mode_named, name) for name in window.central_view.modes))
