@@ -7,6 +7,7 @@ from beastwright.core.genes.part import Part
 
 _NEAREST_TO_MIDLINE = 0.2  # A pair is at least this many radians from the back and from the belly.
 _ON_MIDLINE = 1e-3
+_COPIES = {"single": 1, "mirror": 2}
 
 
 def symmetry_of(part: Part) -> str:
@@ -14,7 +15,7 @@ def symmetry_of(part: Part) -> str:
 
 
 def copy_count(part: Part) -> int:
-    return {"single": 1, "mirror": 2}.get(symmetry_of(part)) or int(part["repeat"])
+    return _COPIES.get(symmetry_of(part)) or int(part["repeat"])
 
 
 def on_midline(around: float) -> bool:

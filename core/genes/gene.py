@@ -15,6 +15,11 @@ ATTACHMENT = ("symmetry", "repeat", "place", "around", "lean", "twist", "stalk")
 """These genes say where a part sits on the part that carries it, and how many copies of it there are."""
 
 
+def to_thousandths(value: float) -> float:
+    """Round a bred value. This is several times quicker than `round` with a number of digits."""
+    return round(value * 1000) / 1000
+
+
 @dataclass(frozen=True)
 class Gene:
     key: str
@@ -53,22 +58,23 @@ class Gene:
     def whole(self) -> bool:
         return self.step == 1
 
-    @property
+    @cached_property
     def by_ratio(self) -> bool:
         """Return whether the gene is on a logarithmic scale."""
         return self.unit in ("×", "m")
 
     def normalise(self, value: float) -> float:
         """Map the default range onto 0 to 1. Sizes are mapped logarithmically."""
-        low, high = self._span
+        low, high = self.span
         return math.log(value / low, high / low) if self.by_ratio else (value - low) / (high - low)
 
     def denormalise(self, fraction: float) -> float:
-        low, high = self._span
+        low, high = self.span
         return low * math.pow(high / low, fraction) if self.by_ratio else low + (high - low) * fraction
 
-    @property
-    def _span(self) -> tuple[float, float]:
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """Return the default range, or the limits if that is a single value."""
         return self.usual if self.usual[0] < self.usual[1] else self.limits
 
     def shown(self, value: float) -> Value:
@@ -87,7 +93,7 @@ class Gene:
             if choice not in self.choices:
                 raise GeneError(f"{key} is {quoted(value)}; use one of {', '.join(self.choices)}.")
             return self.choices.index(choice)
-        if isinstance(value, bool) or not isinstance(value, int | float):
+        if isinstance(value, bool) or not isinstance(value, (int, float)):
             raise GeneError(f"{key} is {quoted(value)}; use a number.")
         low, high = self.limits
         if not low <= value <= high:
@@ -141,15 +147,22 @@ class PartType:
 
     def is_usual(self, part: Part) -> bool:
         """Return whether the part is attached as this type is on an ordinary animal."""
-        return all(part[g.name] == g.default for g in self.attachment if g.optional and g.name != "repeat")
+        return self._usual_attachment.items() <= part.values.items()
+
+    @cached_property
+    def _usual_attachment(self) -> dict[str, float]:
+        return {gene.name: gene.default for gene in self.attachment if gene.optional and gene.name != "repeat"}
 
     def chosen(self, part: Part, gene: str = "style") -> str:
         return self.by_name[gene].chosen(part)
 
     def key_step(self, index: int) -> str:
         """Return the step of a flat key that names one of these parts, such as `leg.0` or `head`."""
-        most = self.count if isinstance(self.count, int) else self.count.limits[1]
-        return f"{self.name}.{index}" if most > 1 and (index or not self.bare_first) else self.name
+        return f"{self.name}.{index}" if self._several and (index or not self.bare_first) else self.name
+
+    @cached_property
+    def _several(self) -> bool:
+        return (self.count if isinstance(self.count, int) else self.count.limits[1]) > 1
 
     @cached_property
     def child_types(self) -> dict[str, "PartType"]:
@@ -158,6 +171,8 @@ class PartType:
 
     def types_on(self, *parts: Part) -> tuple["PartType", ...]:
         """Return the types that belong here, followed by the guests that any of these parts carries."""
+        if not self.guests:
+            return self.parts
         names = {name for part in parts for name in part.parts if name in self.guests}
         return (*self.parts, *(kind for name, kind in self.guests.items() if name in names)) if names else self.parts
 

@@ -14,7 +14,7 @@ _DECIMALS = 5
 
 
 def is_offset(key: object) -> bool:
-    return isinstance(key, str) and bool(_KEY.fullmatch(key))
+    return isinstance(key, str) and key.startswith("joint.") and bool(_KEY.fullmatch(key))
 
 
 def joint_offsets(by_name: Mapping[str, Sequence[float]]) -> JointOffsets:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 
 class Shift(NamedTuple):
@@ -30,20 +30,38 @@ class Tracking:
 _UNTRACKED = Tracking()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, init=False)
 class Part:
-    """A part holds its gene values and its lists of child parts, both by short name."""
+    """A part holds its gene values and its lists of child parts, both by short name.
 
-    values: Mapping[str, float]
-    parts: Mapping[str, tuple["Part", ...]]
+    It never changes. Its fields are final rather than frozen, because breeding makes thousands for one grid.
+    """
+
+    values: Final[Mapping[str, float]]
+    parts: Final[Mapping[str, tuple["Part", ...]]]
     """Empty lists are left out."""
-    key: str = field(default="", compare=False)
+    key: Final[str] = field(compare=False)
     """This is the prefix of its flat genes, such as `leg.0.foot`. Only `labelled` sets it."""
-    tracking: Tracking = field(default=_UNTRACKED, compare=False, repr=False)
+    tracking: Final[Tracking] = field(compare=False, repr=False)
 
-    def __post_init__(self) -> None:
-        if not all(self.parts.values()):
-            object.__setattr__(self, "parts", {name: items for name, items in self.parts.items() if items})
+    def __init__(
+        self,
+        values: Mapping[str, float],
+        parts: Mapping[str, tuple["Part", ...]],
+        key: str = "",
+        tracking: Tracking = _UNTRACKED,
+    ) -> None:
+        if parts and not all(parts.values()):
+            parts = {name: items for name, items in parts.items() if items}
+        self.values = values
+        self.parts = parts
+        self.key = key
+        self.tracking = tracking
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the arguments, which is several times quicker than pickling the slots."""
+        tracking = () if self.tracking is _UNTRACKED else (self.tracking,)
+        return Part, (self.values, self.parts, self.key, *tracking)
 
     @property
     def identity(self) -> str:

@@ -39,7 +39,8 @@ def branches(part: Part, kind: PartType = CREATURE, path: TreePath = ()) -> Iter
         if inner.attachment or inner.fleshy or name == "torso":
             for index, item in enumerate(items):
                 yield Branch(here := (*path, (name, index)), inner, item, kind)
-                yield from branches(item, inner, here)
+                if item.parts:
+                    yield from branches(item, inner, here)
 
 
 def parts_by_type(root: Part) -> dict[str, list[Part]]:
@@ -49,7 +50,9 @@ def parts_by_type(root: Part) -> dict[str, list[Part]]:
     while waiting:
         kind, parts = waiting.pop()
         found[kind.key] += parts
-        waiting += [(kind.child_types[name], items) for part in parts for name, items in part.parts.items()]
+        for part in parts:
+            for name, items in part.parts.items():
+                waiting.append((kind.child_types[name], items))
     return found
 
 

@@ -19,7 +19,7 @@ from beastwright.core.vectors import Floats, dot
 _SLOPE, _CURVATURE, _MEAN_CURVATURE = 0.35, 0.12, 0.12  # The prior has these two deviations and a mean curvature.
 _FORGETTING = 0.93  # A round's weight is multiplied by this for each later round.
 _A_STAR = 1.0  # One star is worth this much appeal.
-_NEWTON_STEPS = 8
+_NEWTON_STEPS, _CONVERGED = 8, 1e-6
 _NO_LEANING = 1e-4
 _LEAST_Z_SCORE = 0.6  # A preference is described once it is this many standard deviations from 0.
 
@@ -99,30 +99,42 @@ def learn(evidence: Evidence) -> PreferenceModel:
         rated = _basis(evidence.rated, centre) - _basis(evidence.usual, centre).mean(axis=0)
         precision, pull = precision + rated.T @ rated, pull + rated.T @ (_A_STAR * (evidence.stars - 2.5))
         leanings = leanings + (evidence.stars - 2.5) @ (evidence.rated - usual)
-    weighed = [(_basis(rows, centre), picked, _FORGETTING**age) for age, (rows, picked) in enumerate(rounds[::-1])]
+    weights, curvature = np.linalg.solve(precision, pull), precision
+    if rounds:
+        weights, curvature = _with_picks(rounds, centre, weights, precision, pull)
+    return PreferenceModel(centre, usual, weights, np.linalg.inv(curvature), leanings)
+
+
+def _with_picks(
+    rounds: Sequence[ChoiceRound], centre: Floats, weights: Floats, precision: Floats, pull: Floats
+) -> tuple[Floats, Floats]:
+    """Return the most probable weights, starting from these, and the curvature of the cost there."""
+    terms = _basis(np.concatenate([each.features for each in rounds]), centre)
+    sizes, picked = [len(each.picked) for each in rounds], np.concatenate([each.picked for each in rounds])
+    starts, round_of = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(rounds)), sizes)
+    credits = picked * _FORGETTING ** (len(rounds) - 1 - round_of)
+    draws = np.add.reduceat(credits, starts)[round_of]
+
+    def chances_for(weights: Floats) -> Floats:
+        appeals = terms @ weights
+        odds = np.exp(appeals - np.maximum.reduceat(appeals, starts)[round_of])
+        return np.asarray(odds / np.add.reduceat(odds, starts)[round_of])
 
     def cost(weights: Floats) -> float:
-        surprise = sum(w * -np.log(_chances(terms @ weights)[picked] + 1e-300).sum() for terms, picked, w in weighed)
-        return float(weights @ (precision @ weights / 2 - pull) + surprise)
+        return float(weights @ (precision @ weights / 2 - pull) - credits @ np.log(chances_for(weights) + 1e-300))
 
-    weights, curvature = np.linalg.solve(precision, pull), precision
     for _ in range(_NEWTON_STEPS):
-        descent, curvature = pull - precision @ weights, precision.copy()
-        for terms, picked, weight in weighed:
-            chances = _chances(terms @ weights)
-            spread = terms - chances @ terms
-            descent += weight * spread[picked].sum(axis=0)
-            curvature += weight * picked.sum() * (spread.T * chances) @ spread
-        step = np.linalg.solve(curvature, descent)
+        chances = chances_for(weights)
+        spread = terms - np.add.reduceat(terms * chances[:, None], starts)[round_of]
+        weighted = spread * np.sqrt(draws * chances)[:, None]
+        curvature = precision + weighted.T @ weighted
+        step = np.linalg.solve(curvature, pull - precision @ weights + credits @ spread)
         weights = min((weights + fraction * step for fraction in (1, 0.4, 0.1)), key=cost)
-    return PreferenceModel(centre, usual, weights, np.linalg.inv(curvature), leanings)
+        if np.abs(step).max() < _CONVERGED:
+            break
+    return weights, curvature
 
 
 def _basis(features: Floats, centre: Floats) -> Floats:
     away = (features - centre) * WEIGHTS.astype(float)
     return np.hstack([away, -(away**2)])
-
-
-def _chances(appeals: Floats) -> Floats:
-    odds = np.exp(appeals - appeals.max())
-    return np.asarray(odds / odds.sum())

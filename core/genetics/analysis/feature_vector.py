@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from beastwright.core.anatomy.dials.expression import expressed
 from beastwright.core.anatomy.parts.torso import stands_on_end
 from beastwright.core.anatomy.symmetry import symmetry_of
 from beastwright.core.genes.part import Part
+from beastwright.core.genes.part_cache import cached_by_part
 from beastwright.core.genetics.analysis.oddities import oddities
 from beastwright.core.genetics.branches import parts_by_type, unit_of
 from beastwright.core.genetics.ranges import ODDITIES, RANGED
@@ -66,7 +68,10 @@ def _gene(key: str, label: str, less: str, more: str, weight: float) -> Descript
     gene, (owner, _, name) = GENES[key], key.rpartition(".")
 
     def read(anatomy: Anatomy) -> float:
-        values = [part.values[name] for part in anatomy.parts[owner]] or [gene.default]
+        parts = anatomy.parts[owner]
+        if len(parts) == 1:
+            return gene.normalise(parts[0].values[name])
+        values = [part.values[name] for part in parts] or [gene.default]
         return gene.normalise(sum(values) / len(values))
 
     return Descriptor(key, label, less, more, weight, read)
@@ -79,13 +84,15 @@ def _size(key: str, label: str, what: str, weight: float, words: str = "shorter 
 
 def _count(key: str, what: str, weight: float, several: bool = False) -> Descriptor:
     less, more = f"fewer {what}" if several else f"no {what}", f"more {what}" if several else what
+    name = key.rpartition(".")[2]
 
     def read(anatomy: Anatomy) -> float:
-        return count_feature(key, anatomy.counts[key.rpartition(".")[2]])
+        return count_feature(key, anatomy.counts.get(name, 0))
 
     return Descriptor(f"{key}.count", what.capitalize(), less, more, weight, read)
 
 
+@lru_cache(maxsize=1024)
 def count_feature(key: str, number: int) -> float:
     """Return the feature for a number of parts of one type, such as `head.horn`.
 
@@ -218,10 +225,13 @@ COUNTED = np.array([(GENES | RANGED)[descriptor.gene].whole for descriptor in DE
 """These features are counts or styles."""
 
 
+@cached_by_part(128)
 def feature_vector(root: Part) -> Floats:
-    """Describe a creature as it is built, with its dials applied."""
+    """Describe a creature as it is built, with its dials applied. The array is shared, and read-only."""
     anatomy = _anatomy_of(expressed(root))
-    return np.array([descriptor.read(anatomy) for descriptor in DESCRIPTORS], np.float32)
+    features = np.array([descriptor.read(anatomy) for descriptor in DESCRIPTORS], np.float32)
+    features.flags.writeable = False
+    return features
 
 
 def coat_colours(features: Floats) -> Floats:

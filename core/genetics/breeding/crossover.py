@@ -6,13 +6,14 @@ frames, the result takes one of those, and the other genome is fitted to it firs
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
 from numpy.random import Generator
 
 from beastwright.core.anatomy.symmetry import copy_count, symmetry_of
-from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.gene import Gene, PartType, to_thousandths
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.branches import with_copies
 from beastwright.core.genetics.breeding.frames import frame_of, on_one_frame
@@ -28,14 +29,13 @@ _COPIES_BETWEEN = 0.7  # This is the chance that a child's number of copies is d
 _SWITCH_POINTS = {"head": 0.38, "tail": 0.56, "coat": 0.62}
 _SMALLEST = 0.55  # A part shrinks to this fraction of its size before it disappears.
 _ALIKE_HUES, _ALIKE_LIGHTNESS = 0.7, 0.25
-_DECIMALS = 3
 _BLENDED = {key for key, gene in GENES.items() if not gene.whole and (not gene.optional or gene.needs)}
 _BLENDED |= {"coat.realism", *CREATURE.by_name}
 
 
 @dataclass(frozen=True)
 class _Rule:
-    values: Callable[[PartType, Part, Part], dict[str, float]]
+    values: Callable[[PartType, Part, Part], Mapping[str, float]]
     presence: Callable[[PartType, bool], float]
     """Given whether an unpaired part is the second genome's, this returns how much of it stays, from 0 to 1."""
 
@@ -143,16 +143,16 @@ def _blending(fraction: float, switch_points: Mapping[str, float] | None = None)
     """`switch_points` has the fractions at which some body parts change style. The others change at 0.5."""
 
     def values(kind: PartType, one: Part, other: Part) -> dict[str, float]:
-        fractions = dict.fromkeys(one.values, fraction)
+        fractions, ones, others = dict.fromkeys(one.values, fraction), one.values, other.values
         if "hue" in fractions:  # A grey's hue is arbitrary, so hues are weighted by chroma.
             vivid = fraction * (other["chroma"] + 1e-6)
             fractions["hue"] = vivid / (vivid + (1 - fraction) * (one["chroma"] + 1e-6))
         switched = fraction > (switch_points or {}).get(kind.key.partition(".")[0], 0.5)
         mixed = {
-            gene.name: (other if switched else one)[gene.name]
-            if gene.whole and gene.name != "somites"
-            else _between(gene, one[gene.name], other[gene.name], fractions[gene.name])
-            for gene in kind.genes
+            name: (others if switched else ones)[name]
+            if gene.whole and name != "somites"
+            else _between(gene, ones[name], others[name], fractions[name])
+            for name, gene in kind.by_name.items()
         }
         if kind.is_usual(one) and kind.is_usual(other):
             return mixed
@@ -167,24 +167,21 @@ def _blending(fraction: float, switch_points: Mapping[str, float] | None = None)
 def _crossing(chance_of_second: float, rng: Generator, fraction: float | None) -> _Rule:
     """With a `fraction`, sizes and amounts are interpolated, and only the other genes are drawn."""
 
-    def draws() -> Iterator[bool]:
-        while True:
-            yield from (rng.random(64) < chance_of_second).tolist()  # Drawing in batches is much faster.
+    batches = ((rng.random(64) < chance_of_second).tolist() for _ in repeat(None))  # This is much faster than singly.
+    draw = chain.from_iterable(batches).__next__
 
-    draw = draws().__next__
-
-    def values(kind: PartType, one: Part, other: Part) -> dict[str, float]:
+    def values(kind: PartType, one: Part, other: Part) -> Mapping[str, float]:
         if kind.linked or (fraction is not None and kind.name == "segment"):
-            return dict((other if draw() else one).values)
-        mixed = dict(one.values)
-        for gene in kind.genes:
-            if (this := mixed[gene.name]) == (that := other.values[gene.name]):
+            return (other if draw() else one).values
+        mixed, others = dict(one.values), other.values
+        for name, gene in kind.by_name.items():
+            if (this := mixed[name]) == (that := others[name]):
                 continue
             if fraction is not None and gene.key in _BLENDED:
-                mixed[gene.name] = _rounded_between(gene, this, that, fraction)
+                mixed[name] = _rounded_between(gene, this, that, fraction)
             elif draw():
-                mixed[gene.name] = that
-        if LEG_STYLE in kind.genes:  # All leg styles come from one parent, so that they suit each other.
+                mixed[name] = that
+        if kind.by_name.get("style") is LEG_STYLE:  # All leg styles come from one parent, so that they suit each other.
             mixed["style"] = (other if chance_of_second > 0.5 else one)["style"]
         if kind.is_usual(one) and kind.is_usual(other):
             return mixed
@@ -209,16 +206,20 @@ def _between(gene: Gene, one: float, other: float, fraction: float) -> float:
         turn = gene.limits[1]
         return (one + math.remainder(other - one, turn) * fraction) % turn
     value = one * math.pow(other / one, fraction) if gene.by_ratio else one + (other - one) * fraction
-    return min(max(value, gene.limits[0]), gene.limits[1])
+    low, high = gene.limits
+    return low if value < low else high if value > high else value
 
 
 def _rounded_between(gene: Gene, one: float, other: float, fraction: float) -> float:
-    value = round(_between(gene, one, other, fraction), _DECIMALS)
+    value = to_thousandths(_between(gene, one, other, fraction))
     return value if gene.wraps or one <= value <= other or other <= value <= one else one
 
 
 def _gene_count(part: Part) -> int:
-    return len(part.values) + sum(_gene_count(item) for items in part.parts.values() for item in items)
+    count = len(part.values)
+    for items in part.parts.values():
+        count += sum(map(_gene_count, items))
+    return count
 
 
 def _mix_list(kind: PartType, ones: Sequence[Part], others: Sequence[Part], rule: _Rule) -> tuple[Part, ...]:
@@ -227,10 +228,11 @@ def _mix_list(kind: PartType, ones: Sequence[Part], others: Sequence[Part], rule
         if one and other and not (one.parts or other.parts):
             mixed.append(Part(rule.values(kind, one, other), {}))
         elif one and other:
+            these, those = one.parts, other.parts
             parts = {
-                k.name: _mix_list(k, one.many(k.name), other.many(k.name), rule)
-                for k in kind.types_on(one, other)
-                if k.name in one.parts or k.name in other.parts
+                name: _mix_list(inner, these.get(name, ()), those.get(name, ()), rule)
+                for inner in kind.types_on(one, other)
+                if (name := inner.name) in these or name in those
             }
             mixed.append(Part(rule.values(kind, one, other), parts))
         elif (kept := one or other) and (presence := rule.presence(kind, one is None)):
@@ -252,6 +254,8 @@ def _pair_off(kind: PartType, ones: Sequence[Part], others: Sequence[Part]) -> l
         return list(zip(ones, others, strict=True))
     if len(ones) < len(others):
         return [(one, other) for other, one in _pair_off(kind, others, ones)]
+    if not others:
+        return [(one, None) for one in ones]
     longer, shorter = _positions(kind, ones), _positions(kind, others)
     partners: dict[int, Part] = {}
     start = 0

@@ -84,8 +84,10 @@ class _WeightedMutation(_Mutation):
 
     def part(self, kind: PartType, part: Part) -> Part:
         values, lists = self._values(kind, part), {}
-        for inner in kind.types_on(part) if kind.parts or part.parts else ():
-            counted, items = kind.count_of(inner), part.many(inner.name)
+        if not (kind.parts or part.parts):
+            return part if values is part.values else Part(values, part.parts)
+        for inner in kind.types_on(part):
+            counted, items = kind.count_of(inner), part.parts.get(inner.name, ())
             if isinstance(counted, Gene) and (counted.key in self.ranges.bounds or self._is_drawn(counted)):
                 lists[inner.name] = self._list(inner, counted, items)
             elif items:
@@ -93,12 +95,12 @@ class _WeightedMutation(_Mutation):
         return Part(values, lists) if lists or part.parts or values is not part.values else part
 
     def _values(self, kind: PartType, part: Part) -> Mapping[str, float]:
-        changed = {
-            gene.name: self._varied(gene, part.values[gene.name], bool(gene.needs and part[gene.needs]))
-            for gene, draw in zip(kind.genes, self._draws, strict=False)
-            if (self._is_drawn(gene) if gene.whole else draw < self.chance * self.odds.get(gene.key, 1))
-        }
-        return {**part.values, **changed} if changed else part.values
+        values, chance, odds = part.values, self.chance, self.odds
+        for gene, draw in zip(kind.genes, self._draws, strict=False):
+            if self._is_drawn(gene) if gene.whole else draw < chance * odds.get(gene.key, 1.0):
+                varied = self._varied(gene, part[gene.name], bool(gene.needs and part[gene.needs]))
+                values = {**values, gene.name: varied}
+        return values
 
     def _is_drawn(self, gene: Gene) -> bool:
         return next(self._draws) < self._chance_of(gene)

@@ -4,9 +4,9 @@ This is the step of an estimation-of-distribution algorithm: what the picks shar
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from statistics import fmean
 from typing import Self
@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from beastwright.core.genes.gene import ATTACHMENT, Gene, PartType
+from beastwright.core.genes.gene import ATTACHMENT, Gene, PartType, to_thousandths
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.feature_vector import WEIGHTS, feature_vector
 from beastwright.core.genetics.branches import parts_by_type
@@ -29,7 +29,6 @@ _LARGEST_IN_COLOURS = {"lightness": 0.05, "chroma": 0.06, "hue": 0.025}  # More 
 _FREEDOM, _LONGEST = 4, 3.0  # Steps have a t distribution, which is cut off at this many deviations.
 _IN_BUILD = 0.58  # A step in the build shows far more than one in a detail, so it is this much shorter.
 _SAME = 1e-4
-_DECIMALS = 3
 
 
 def _is_proportion(gene: Gene) -> bool:
@@ -90,28 +89,36 @@ def _deviation(gene: Gene, owners: Sequence[Sequence[Part]]) -> float:
 
 def moved(root: Part, moves: Mapping[str, float], ranges: Ranges) -> Part:
     """Move each gene by a fraction of its default range, in every part that has it. None goes further out of range."""
-    by_type = defaultdict[str, list[tuple[str, float]]](list)
-    for key, step in moves.items():
-        owner, _, name = key.rpartition(".")
-        by_type[owner].append((name, step))
-
-    carriers = {key[:end] for key in moves for end, letter in enumerate(key) if letter == "."}
+    by_type, bounds = _genes_by_type(tuple(moves)), ranges.bounds
 
     def visit(kind: PartType, part: Part) -> Part:
-        steps = by_type.get(kind.key, ())
-        values = {name: _stepped(kind.by_name[name], part.values[name], step, ranges) for name, step in steps}
-        lists = {
-            name: tuple([visit(inner, item) for item in items])
-            for name, items in part.parts.items()
-            if (inner := kind.child_types[name]).key in carriers or inner.fleshy
-        }
-        return Part({**part.values, **values}, {**part.parts, **lists})
+        values, lists = part.values, dict(part.parts)
+        if genes := by_type.get(kind.key):
+            values = dict(values)
+            for key, name, gene in genes:
+                values[name] = _stepped(gene, values[name], moves[key], bounds.get(key, gene.usual))
+        for name, items in part.parts.items():
+            if (inner := kind.child_types[name]).key in by_type or inner.fleshy:
+                lists[name] = tuple([visit(inner, item) for item in items])
+        return Part(values, lists)
 
     return visit(CREATURE, root) if moves else root
 
 
-def _stepped(gene: Gene, value: float, step: float, ranges: Ranges) -> float:
-    (low, high), (start, end) = ranges.bounds.get(gene.key, gene.usual), gene.usual
+@lru_cache(maxsize=8)
+def _genes_by_type(keys: tuple[str, ...]) -> dict[str, list[tuple[str, str, Gene]]]:
+    """Group genes, each with its key and name, by their type's key. A type that only carries those has no genes."""
+    by_type: dict[str, list[tuple[str, str, Gene]]] = {
+        key[:end]: [] for key in keys for end, letter in enumerate(key) if letter == "."
+    }
+    for key in keys:
+        owner, _, name = key.rpartition(".")
+        by_type.setdefault(owner, []).append((key, name, GENES[key]))
+    return by_type
+
+
+def _stepped(gene: Gene, value: float, step: float, bounds: Sequence[float]) -> float:
+    (low, high), (start, end) = bounds, gene.usual
     new = value * math.pow(end / start, step) if gene.by_ratio else value + step * (end - start)
-    new = round(new % end if gene.wraps else new, _DECIMALS)
+    new = to_thousandths(new % end if gene.wraps else new)
     return new if low <= new <= high else min(max(new, min(low, value)), max(high, value))

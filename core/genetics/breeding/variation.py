@@ -9,7 +9,7 @@ from itertools import pairwise
 from numpy.random import Generator
 
 from beastwright.core.anatomy.symmetry import copy_count
-from beastwright.core.genes.gene import Gene, PartType
+from beastwright.core.genes.gene import Gene, PartType, to_thousandths
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.oddities import has_odd_frame, is_ordinary, oddities
 from beastwright.core.genetics.branches import Branch, branches, unit_of, with_copies
@@ -50,15 +50,18 @@ class Variation(ABC):
 
     def part(self, kind: PartType, part: Part) -> Part:
         values = self._values(kind, part)
+        if not (kind.parts or part.parts):
+            return Part(values, part.parts)
         lists = {
             inner.name: self._list(inner, kind.count_of(inner), part.many(inner.name)) for inner in kind.types_on(part)
         }
         return Part(values, lists)
 
     def _values(self, kind: PartType, part: Part) -> Mapping[str, float]:
+        values = part.values
         return {
-            gene.name: self._varied(gene, part.values[gene.name], bool(gene.needs and part[gene.needs]))
-            for gene in kind.genes
+            name: self._varied(gene, values[name], bool(values[gene.needs]) if gene.needs else False)
+            for name, gene in kind.by_name.items()
         }
 
     def _varied(self, gene: Gene, value: float, expressed: bool = False) -> float:
@@ -101,7 +104,7 @@ class Variation(ABC):
         index = int(self.rng.integers(len(items))) if items else 0
         if not items:
             new = Resampling(self.ranges, self.rng, wildness=self._novelty()).part(kind, default_part(kind))
-            if LEG_STYLE in kind.genes:
+            if kind.by_name.get("style") is LEG_STYLE:
                 new = new.with_values(style=self._any(LEG_STYLE))
         elif kind.placed:
             low, high = self.ranges.of(GENES[f"{kind.key}.place"])
@@ -123,7 +126,7 @@ class Variation(ABC):
         if gene is LEG_STYLE:
             return value if self.ranges.chances()[int(value)] else self._any(gene)
         low, high = self._span(gene, value)
-        return min(max(value, low), high)
+        return low if value < low else high if value > high else value
 
     def _any(self, gene: Gene) -> float:
         if gene is LEG_STYLE:
@@ -136,17 +139,18 @@ class Variation(ABC):
     def _nudged(self, gene: Gene, value: float, step: float) -> float:
         """Move `value` by a step that reflects off the ends of the range. Sizes move by a ratio."""
         low, high = self._span(gene, value)
-        start, end = gene.usual if gene.usual[0] < gene.usual[1] else gene.limits
+        start, end = gene.span
         if gene.wraps:
             value = (value + step * gene.limits[1] * _HUE_SPREAD) % gene.limits[1]
         else:
-            value = self._inside(gene, value)
+            value = value if low <= value <= high else self._inside(gene, value)
             if gene.by_ratio:
                 value *= math.pow(end / start, step)
             else:
                 value += step * (end - start)
             value = 2 * low - value if value < low else 2 * high - value if value > high else value
-        return min(max(round(value, _DECIMALS), low), high)
+        value = to_thousandths(value)
+        return low if value < low else high if value > high else value
 
 
 @dataclass(frozen=True)
@@ -180,12 +184,12 @@ class Resampling(Variation):
         # Colours keep to their palette, and a strange body plan has already spent the wildness.
         wildness = min(self.wildness, TAME) if not bounded and (colour or self.strange) else self.wildness
         asked_for = gene.whole and bounded  # The artist has set this count's range.
-        if self.rng.random() < (2 * wildness if asked_for else boldness(wildness)):
+        if self.rng.random() < (2 * wildness if asked_for else wildness > TAME and boldness(wildness)):
             resisted = not asked_for and self.rng.random() >= 2 * gene.novelty  # This keeps ornaments rare.
             return self._inside(gene, value if gene.needs else gene.usual[0]) if resisted else self._any(gene)
         if gene.whole:
             return self._inside(gene, value)
-        step = self.rng.normal(0, 0.015 + 0.2 * wildness)
+        step = self.rng.standard_normal() * (0.015 + 0.2 * wildness)
         return self._nudged(gene, value, step / 2 if colour or gene.group == "Coat" else step)  # Coats vary less.
 
     def _novelty(self) -> float:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, deque
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -102,8 +103,7 @@ class ArchetypeSampler:
         return self._recent_features[-1]
 
     def _shuffled_roots(self, *styles: int) -> Iterator[Part]:
-        roots = [load_archetype(name).genome.root for name in archetype_names()]
-        roots = [root for root in roots if not oddities(root)]  # The strange ones are drawn as bold ideas.
+        roots = _ordinary_archetypes()
         yield from shuffle_bag([root for root in roots if not styles or _usual_style(root) in styles], self._rng)
 
     def _archetypes(self) -> Iterator[Part]:
@@ -125,6 +125,13 @@ class ArchetypeSampler:
                 break
         self._shown.append(root)
         return root
+
+
+@cache
+def _ordinary_archetypes() -> tuple[Part, ...]:
+    """The strange ones are drawn as bold ideas."""
+    roots = (load_archetype(name).genome.root for name in archetype_names())
+    return tuple(root for root in roots if not oddities(root))
 
 
 def _suits(partner: Part, main: Part, compatible: set[str]) -> bool:

@@ -6,7 +6,8 @@ from beastwright.core.creature import Creature, load_creature
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.files import read_json
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.genome import part_from_genes
+from beastwright.core.genetics.schema import CREATURE
 from beastwright.core.resources import asset_names, asset_path
 
 
@@ -27,9 +28,9 @@ def palettes(alien: bool = False) -> tuple[Part, ...]:
     coats = []
     for palette in read_json(asset_path("palettes.json"))["alien" if alien else "natural"].values():
         genes = {
-            f"coat.{colour}.{gene}": value
+            f"{colour}.{gene}": value
             for colour, values in palette.items()
             for gene, value in zip(("lightness", "chroma", "hue"), values, strict=True)
         }
-        coats.append(Genome.from_genes(genes).root.one("coat"))
+        coats.append(part_from_genes(CREATURE.child_types["coat"], genes))
     return tuple(coats)

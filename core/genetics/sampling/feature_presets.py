@@ -14,6 +14,7 @@ from beastwright.core.anatomy.parts.torso import stands_on_end
 from beastwright.core.files import read_json
 from beastwright.core.genes.gene import PartType, Value
 from beastwright.core.genes.part import Part
+from beastwright.core.genes.part_cache import cached_by_part
 from beastwright.core.genetics.genome import default_part
 from beastwright.core.genetics.sampling.archetypes import load_archetype
 from beastwright.core.genetics.schema import CREATURE, LEG_STYLE
@@ -134,6 +135,7 @@ def is_small(root: Part) -> bool:
     return root["size"] < _SMALL
 
 
+@cached_by_part(64)
 def body_type(root: Part) -> str:
     """Return fish, serpent, bug or spider; upright or strider on two legs; or squat, low, hulk or beast on more.
 
