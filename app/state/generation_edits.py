@@ -41,22 +41,25 @@ class GenerationEdits:
 
     def plan_roll(self, source: Generator | None = None, extra: int = 0) -> PendingGeneration:
         """It has `extra` creatures more than the count, to choose among."""
-        settings, rng, taken = self._with_extra(extra), self._spawn(source), self._pool.catalog.names()
-        creatures = generate(
-            rng,
-            settings.count,
-            ranges=settings.ranges,
-            archetype=settings.archetype,
-            wildness=settings.wildness,
-            taken=taken,
-            brief=Brief.parse(settings.brief),
-        )
-        return PendingGeneration(creatures, settings.count, "rolled")
+        settings, rng = self._with_extra(extra), self._spawn(source)
+
+        def creatures() -> Iterator[Creature]:
+            yield from generate(
+                rng,
+                settings.count,
+                ranges=settings.ranges,
+                archetype=settings.archetype,
+                wildness=settings.wildness,
+                taken=self._names(),
+                brief=Brief.parse(settings.brief),
+            )
+
+        return PendingGeneration(creatures(), settings.count, "rolled")
 
     def plan_breeding(self, source: Generator | None = None, extra: int = 0) -> PendingGeneration:
         settings, ids = self._with_extra(extra), tuple(parent.id for parent in self._state.parents)
-        run = settings.breeding_run(self._pool, ids, self._spawn(source), self._pool.catalog.names())
-        creatures = chain(map(self._pool.creature, settings.staying(ids)), iter(run))
+        run = settings.breeding_run(self._pool, ids, self._spawn(source), self._names())
+        creatures = chain(map(self._pool.creature, settings.staying(ids)), run)
         return PendingGeneration(creatures, settings.count, "bred", ids, run.surprises, settings.count - run.count)
 
     def plan_blending(self) -> PendingGeneration:
@@ -104,6 +107,10 @@ class GenerationEdits:
         """Makes what a merge has already done one step of undo."""
         settings = {"generation": log.generations[-1]} if log.generations else {}
         self._history.perform_logged("Merge Pool", log, lambda: settings)
+
+    def _names(self) -> Iterator[str]:
+        """They are read only when the first creature is drawn, because a large pool has many."""
+        yield from self._pool.catalog.names()
 
     def _with_extra(self, extra: int) -> BreedingSettings:
         return replace(self._state.settings, count=self._state.settings.count + extra)

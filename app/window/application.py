@@ -13,7 +13,7 @@ from beastwright.viewer.render.qt_context import ask_for_opengl, use_qts_driver
 
 def create_application() -> QApplication:
     malloc.keep_heap_small()
-    sys.setswitchinterval(0.002)  # A background job holds up the window for no longer than this.
+    sys.setswitchinterval(0.0002)  # While a job runs, one repaint waits this long for Python's lock hundreds of times.
     ask_for_opengl()
     application = Application(["beastwright", *sys.orig_argv[1:]])  # Otherwise macOS sends it those files again.
     application.setApplicationName("Beastwright")

@@ -2,20 +2,18 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
-from beastwright.app.window import pool_jobs
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.dialogs.export import ExportDialog
-from beastwright.app.window.dialogs.sets import LineupDialog, SetDialog
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.selection import Selection
 from beastwright.app.window.widgets import prompts
-from beastwright.core.genetics.sets import SetOptions, make_set
-from beastwright.rig.animation.clip_library import clip_names
-from beastwright.viewer.images.options import MOST_IN_LINEUP, LineupOptions
+
+if TYPE_CHECKING:
+    from beastwright.core.genetics.sets import SetOptions
 
 _MOST_DELETED_UNASKED = 5
 
@@ -52,11 +50,16 @@ class CreatureActions:
         self._context.run_edit(copy, self._ids())
 
     def make_set(self) -> None:
+        from beastwright.app.window import pool_jobs
+        from beastwright.app.window.dialogs.sets import SetDialog
+        from beastwright.core.genetics.sets import make_set
+        from beastwright.viewer.images.options import LineupOptions
+
         context, entry = self._context, self._selection.subjects()[0]
         original = context.document.pool.creature(entry.id)
         dialog = SetDialog(self._window, original, self._settings)
 
-        def add(options: SetOptions) -> None:
+        def add(options: "SetOptions") -> None:
             members = make_set(original, options)
             context.document.editing.add_set(entry.id, list(members.values()))
             context.announced.emit(f"Made a set of {len(members)} from {original.name}.")
@@ -69,6 +72,10 @@ class CreatureActions:
         dialog.deleteLater()
 
     def save_lineup(self) -> None:
+        from beastwright.app.window import pool_jobs
+        from beastwright.app.window.dialogs.sets import LineupDialog
+        from beastwright.viewer.images.options import MOST_IN_LINEUP, LineupOptions
+
         context, document = self._context, self._context.document
         scopes = {
             text: ids for text, ids in self._selection.export_scopes(document).items() if len(ids) <= MOST_IN_LINEUP
@@ -108,6 +115,8 @@ class CreatureActions:
         )
 
     def empty_trash(self) -> None:
+        from beastwright.app.window import pool_jobs
+
         ids = [entry.id for entry in self._context.document.pool.catalog.trash()]
         question = (
             f"Erase the {len(ids):,} in the trash with their notes, poses and meshes, and every creature that Undo "
@@ -118,6 +127,10 @@ class CreatureActions:
 
     def export(self, mode: Mode, kind: str | None = None) -> None:
         """The dialog opens on the format `kind`, or else on the last one used."""
+        from beastwright.app.window import pool_jobs
+        from beastwright.app.window.dialogs.export import ExportDialog
+        from beastwright.rig.animation.clip_library import clip_names
+
         context, document = self._context, self._context.document
         context.finish_edits()
         if not (scopes := self._selection.export_scopes(document)):

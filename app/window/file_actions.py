@@ -8,28 +8,19 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
-from beastwright.app.system import desktop_entry
-from beastwright.app.window import pool_jobs
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.docks.ranges import RangesPanel
-from beastwright.app.window.modes.bind.fit_dialog import FitDialog
 from beastwright.app.window.modes.grid.reference_board import ReferenceBoard
+from beastwright.app.window.saved_settings import recent_pools
 from beastwright.app.window.widgets import prompts
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.references.pictures import is_picture
-from beastwright.rig.importers.embedded_creature import holds_creature
 from beastwright.rig.importers.mesh_formats import MESH_SUFFIXES
 
 _MOST_RECENT = 8
 _CREATURE_FILES = "Creatures (*.creature *.glb *.gltf *.fbx *.usd *.usdz *.weights.json);;All files (*)"
-
-
-def recent_pools(settings: QSettings) -> list[Path]:
-    """The newest pool comes first."""
-    names = settings.value("pools/recent", [], list)
-    return [Path(name) for name in names] if isinstance(names, list) else []
 
 
 class FileActions:
@@ -74,17 +65,23 @@ class FileActions:
         self.take(prompts.files_to_open(self._window, "Add Creatures", folder, _CREATURE_FILES, many=True))
 
     def merge_pool(self) -> None:
+        from beastwright.app.window import pool_jobs
+
         for path in prompts.files_to_open(
             self._window, "Merge a Pool into This One", self._folder(), prompts.POOL_FILES
         ):
             pool_jobs.merge_pool(self._context, path)
 
     def back_up(self) -> None:
+        from beastwright.app.window import pool_jobs
+
         suggestion = self._folder() / f"{self._context.document.pool.path.stem} {date.today()}.pool"
         if path := prompts.file_to_save(self._window, "Back Up Pool", suggestion, "Pools"):
             pool_jobs.back_up_pool(self._context, path)
 
     def add_to_menu(self) -> None:
+        from beastwright.app.system import desktop_entry
+
         if self._context.run_edit(desktop_entry.add_to_menu):
             self._context.announced.emit("Beastwright is now in the applications menu, under Graphics.")
 
@@ -94,6 +91,8 @@ class FileActions:
 
     def drop(self, paths: Sequence[Path]) -> None:
         """A mesh goes to the current mode if that takes meshes. Otherwise a creature is fitted to it."""
+        from beastwright.rig.importers.embedded_creature import holds_creature
+
         mesh = len(paths) == 1 and paths[0].suffix.lower() in MESH_SUFFIXES
         if mesh and self._central_view.mode.take_mesh(paths[0], ImportOptions()):
             return
@@ -104,6 +103,8 @@ class FileActions:
 
     def take(self, paths: Sequence[Path]) -> None:
         """Open a pool or a stage, use ranges, and add pictures and creatures, as each file asks."""
+        from beastwright.app.window import pool_jobs
+
         creatures, pictures = list[Path](), list[Path]()
         for path in paths:
             if path.suffix.lower() == ".pool":
@@ -125,6 +126,8 @@ class FileActions:
             pool_jobs.add_creature_files(self._context, creatures)
 
     def _fit(self, path: Path) -> None:
+        from beastwright.app.window.modes.bind.fit_dialog import FitDialog
+
         def keep(creature: Creature, options: ImportOptions | None) -> None:
             document = self._context.document
             if self._context.run_edit(document.adding.add, [creature]):

@@ -31,9 +31,9 @@ def launch(pool: Path | None, files: Sequence[Path] = ()) -> None:
         startup.report_unexpected_errors()
         with start_workers(usual_workers()) as workers:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # Everything is already saved.
-            gc.freeze()  # Otherwise each full collection stops the window for 50 ms to look through its libraries.
-            gc.enable()
             if window := startup.open_window(pool, workers, usual_workers()):
                 OpenRequests(window, files)
                 starting.close()
+                gc.freeze()  # Otherwise each full collection stops the window to look through its libraries.
+                gc.enable()
                 application.exec()

@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.history.family_tree_window import TreeWindow
 from beastwright.core.extras import need_extra
 
 if TYPE_CHECKING:
+    from beastwright.app.window.history.family_tree_window import TreeWindow
     from beastwright.app.window.history.stats_window import StatsWindow
     from beastwright.app.window.rating.window import RatingWindow
     from beastwright.app.window.stage.window import StageWindow
@@ -32,6 +32,8 @@ class ToolWindows(QObject):
         self.stage: StageWindow | None = None
 
     def show_tree(self, creature: int | None) -> None:
+        from beastwright.app.window.history.family_tree_window import TreeWindow
+
         if self.tree is None:
             self.tree = TreeWindow(self._window, self._context)
             self.tree.opened.connect(self._open)

@@ -1,13 +1,16 @@
 """The main window's toolbar, which shows what the current mode gives it."""
 
 from collections.abc import Mapping
+from typing import cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QLayout, QSizePolicy, QToolBar, QToolButton
+from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.modes.base import Mode
+from beastwright.app.window.modes.registry import MODES
 from beastwright.app.window.widgets.basic import button, row
 
 _NARROWEST = 860  # pixels, without the text that it can drop
@@ -20,27 +23,35 @@ class MainToolBar(QToolBar):
         self.setObjectName("toolbar")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._context, self._central_view = context, central_view
-        modes = central_view.modes.values()
-        self._sections = [mode.toolbar for mode in modes]
-        for section in self._sections:
-            section.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        names = dict.fromkeys(name for mode in modes for name in mode.mode_buttons)
+        self._sections: list[QWidget] = []
+        self._labelled_longer: list[QToolButton] = []
+        names = dict.fromkeys(name for kind in MODES for name in kind.mode_buttons)
         self._mode_buttons = {name: button(actions[name]) for name in names}
         self._mode_row, self._mesh = row(*self._mode_buttons.values(), spacing=2), button(actions["mesh"])
         self._geometries = row(button(actions["skin"]), button(actions["proxy"]), self._mesh, spacing=2)
         export = button(actions["export"])
-        self._line = row(*self._sections, self._geometries, self._mode_row, export, spacing=8)
+        self._line = row(self._geometries, self._mode_row, export, spacing=8)
         self._line.setMinimumWidth(_NARROWEST)
         self.addWidget(self._line)
         self._labelled = [*self._mode_buttons.values(), export]
-        self._labelled_longer = [
+        self._fitted: object = None
+        for mode in central_view.modes.built:
+            self._add_section(mode)
+        central_view.mode_built.connect(self._add_section)
+        central_view.changed.connect(self._refresh)
+
+    def _add_section(self, mode: Mode) -> None:
+        section = mode.toolbar
+        section.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        section.hide()
+        cast(QBoxLayout, self._line.layout()).insertWidget(0, section)
+        self._sections.append(section)
+        self._labelled_longer += [
             widget
-            for section in self._sections
             for widget in section.findChildren(QToolButton)
             if widget.toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonTextBesideIcon and not widget.objectName()
         ]
-        self._fitted: object = None
-        central_view.changed.connect(self._refresh)
+        self._fitted = None
 
     def _refresh(self) -> None:
         mode = self._central_view.mode

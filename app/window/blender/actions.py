@@ -7,9 +7,6 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.system import user_paths
-from beastwright.app.system.blender_program import find_blender, is_program, program_at, start_blender
-from beastwright.app.tasks.addon_zip import HOW_TO_INSTALL, MODULE, save_addon
-from beastwright.app.tasks.blender_export import export_for_blender
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.widgets import prompts
 from beastwright.core.pool.catalog import Entry
@@ -24,6 +21,9 @@ class BlenderActions:
 
     def send(self, entry: Entry) -> None:
         """The creature goes as it is shown: with its bound mesh, its skin or its proxy."""
+        from beastwright.app.system.blender_program import find_blender, start_blender
+        from beastwright.app.tasks.blender_export import export_for_blender
+
         program = self._remembered() or find_blender() or self.locate("Blender Was Not Found: Choose Its Program")
         if program is None:
             return
@@ -42,6 +42,8 @@ class BlenderActions:
 
     def locate(self, title: str = "Locate Blender") -> Path | None:
         """Ask for the program, and remember it."""
+        from beastwright.app.system.blender_program import find_blender, is_program, program_at
+
         known = self._remembered() or find_blender()
         for path in prompts.files_to_open(self._window, title, known.parent if known else Path.home(), "All files (*)"):
             if is_program(program := program_at(path)):
@@ -52,11 +54,15 @@ class BlenderActions:
         return None
 
     def save_addon(self) -> None:
+        from beastwright.app.tasks.addon_zip import HOW_TO_INSTALL, MODULE, save_addon
+
         suggestion = Path(str(self._settings.value("export/folder", str(Path.home())))) / f"{MODULE}.zip"
         path = prompts.file_to_save(self._window, "Save Blender Add-on", suggestion, "Add-ons")
         if path and self._context.run_edit(save_addon, path):
             self._context.report(f"Saved {path}", [HOW_TO_INSTALL])
 
     def _remembered(self) -> Path | None:
+        from beastwright.app.system.blender_program import is_program
+
         program = Path(str(self._settings.value(_PROGRAM, "")))
         return program if is_program(program) else None

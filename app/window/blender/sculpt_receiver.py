@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -29,7 +30,6 @@ class SculptReceiver(QObject):
 
     def __init__(self, central_view: CentralView) -> None:
         super().__init__(central_view)
-        [self._bind_mode] = (mode for mode in central_view.modes.values() if isinstance(mode, BindMode))
         self._view, self._context, self._inbox = central_view, central_view.context, user_paths.sculpt_inbox()
         self._pool: Pool | None = None
         self._lock: FileLock | None = None
@@ -145,8 +145,10 @@ class SculptReceiver(QObject):
             self._timer.start(_RETRY_MILLISECONDS)
             return
         self._lock = lock
-        self._view.open(self._bind_mode.name, owner.id)
-        self._bind_mode.controller.bind(sculpt, _AS_SENT, partial(self._finish, sculpt, owner, lock))
+        self._view.open(BindMode.name, owner.id)
+        cast(BindMode, self._view.modes[BindMode.name]).controller.bind(
+            sculpt, _AS_SENT, partial(self._finish, sculpt, owner, lock)
+        )
 
     def _finish(self, sculpt: Path, owner: Entry, lock: FileLock, bound: bool) -> None:
         if lock is not self._lock:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtGui import QAction
@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.actions import Command
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.modes.playback.page import PlaybackPage
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.core.animation import Pose
 from beastwright.core.mesh_asset.import_options import ImportOptions
@@ -19,6 +18,9 @@ from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.widgets.grid import Grid
 from beastwright.viewer.widgets.viewport import Viewport
 
+if TYPE_CHECKING:
+    from beastwright.app.window.modes.playback.page import PlaybackPage
+
 
 class ModeHost(Protocol):
     """What a mode may use of the window."""
@@ -26,7 +28,7 @@ class ModeHost(Protocol):
     context: AppContext
     settings: QSettings
     commands: Mapping[str, QAction]
-    playback_page: PlaybackPage
+    playback_page: "PlaybackPage"
 
     @property
     def grid_clip(self) -> str | None: ...

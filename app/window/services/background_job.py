@@ -11,7 +11,7 @@ from beastwright.core.errors import BeastwrightError
 
 T = TypeVar("T")
 _REPORT_SECONDS = 0.1
-_UNSEEN_MILLISECONDS = 100
+_UNSEEN_MILLISECONDS = 40
 
 
 class Job(QThread):

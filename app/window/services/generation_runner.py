@@ -125,13 +125,11 @@ class GenerationRunner(QObject):
     def _store(self, pending: PendingGeneration, undoable: bool, creatures: list[NewCreature]) -> None:
         def add() -> None:
             document = self._document()
-            document.adding.add(
-                [each.creature for each in creatures], pending.origin, pending.parents, pending.surprises
-            )
+            document.adding.add([each.packed for each in creatures], pending.origin, pending.parents, pending.surprises)
             if not undoable:
                 document.history.done.clear()
             if len(document.members) == len(creatures):  # Twins are stored as one.
                 pairs = islice(zip(document.members, creatures, strict=True), FIRST_PAGE)
-                self.stored.emit({entry.id: new.creature.genome for entry, new in pairs})
+                self.stored.emit({entry.id: new.genome for entry, new in pairs})
 
         self._run_edit(add)

@@ -12,7 +12,7 @@ FIRST_PAGE = 25
 
 
 class NewCreature(NamedTuple):
-    creature: Creature
+    genome: Genome
     packed: PackedCreature
 
 
@@ -26,4 +26,4 @@ def new_creatures(
         yield None
         announce([each.genome for each in first])
     for creature in chain(first, creatures):
-        yield NewCreature(creature, PackedCreature.of(creature))
+        yield NewCreature(creature.genome, PackedCreature.of(creature))

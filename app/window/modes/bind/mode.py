@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
-from beastwright.app.window.modes.bind.controller import BindController
-from beastwright.app.window.modes.bind.joint_queue import label_of
-from beastwright.app.window.modes.bind.panel import BindPanel
 from beastwright.app.window.modes.controlled import ControlledMode
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
 from beastwright.core.animation import Pose
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.viewer.widgets.joint_viewport import VIEWS, JointViewport
+
+if TYPE_CHECKING:
+    from beastwright.app.window.modes.bind.controller import BindController
 
 
 def _view_command(view: str, number: int) -> Command["BindMode"]:
@@ -36,9 +37,12 @@ class BindMode(ControlledMode):
     name = "bind"
     builds_grid = False
     viewport: JointViewport
-    controller: BindController
+    controller: "BindController"
 
     def __init__(self, host: ModeHost) -> None:
+        from beastwright.app.window.modes.bind.controller import BindController
+        from beastwright.app.window.modes.bind.panel import BindPanel
+
         super().__init__(host)
         self.page, self.viewport = QWidget(), JointViewport()
         self.controller = BindController(self._context, self.viewport)
@@ -83,6 +87,8 @@ class BindMode(ControlledMode):
 
     @property
     def pending_edit(self) -> str | None:
+        from beastwright.app.window.modes.bind.joint_queue import label_of
+
         moves = self.controller.waiting_moves
         return label_of(moves[-1:]) if moves else None
 

@@ -1,14 +1,16 @@
 """The blend mode and its command."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from beastwright.app.state.design_session import BlendSession
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
-from beastwright.app.window.modes.blend.panel import BlendBar
 from beastwright.app.window.modes.playback.mode import PlaybackPageMode
 from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.scene.model import RenderModel
+
+if TYPE_CHECKING:
+    from beastwright.app.state.design_session import BlendSession
 
 
 class BlendMode(PlaybackPageMode):
@@ -18,6 +20,8 @@ class BlendMode(PlaybackPageMode):
     allows_breeding = reshapes = True
 
     def __init__(self, host: ModeHost) -> None:
+        from beastwright.app.window.modes.blend.panel import BlendBar
+
         super().__init__(host)
         self._preview = self._context.preview
         self._preview.built.connect(self._show_preview)
@@ -43,6 +47,8 @@ class BlendMode(PlaybackPageMode):
             self._context.announced.emit("Pick two creatures to morph between, or four for the corners of a grid.")
 
     def enter(self, creature_ids: Sequence[int], clip: str | None) -> None:
+        from beastwright.app.state.design_session import BlendSession
+
         first, second = creature_ids
         self._preview.stop()
         self._blend = self.bar.blend = BlendSession(self._context.document, (first, second))

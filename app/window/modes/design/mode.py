@@ -1,30 +1,33 @@
 """The design mode and its commands."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from beastwright.app.state.design_session import DesignSession
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
-from beastwright.app.window.modes.design.controller import DesignController
-from beastwright.app.window.modes.design.copy_part_dialog import CopyPartDialog
-from beastwright.app.window.modes.design.palette import PartPalette
-from beastwright.app.window.modes.design.panel import DesignPanel
 from beastwright.app.window.modes.playback.mode import PlaybackPageMode
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
 from beastwright.core.genetics.attaching import can_split
-from beastwright.core.genetics.editing import PartCursor
 from beastwright.rig.motion.clip_catalogue import WALK
 from beastwright.viewer.scene.model import RenderModel
-from beastwright.viewer.widgets.design_viewport import DesignViewport
+
+if TYPE_CHECKING:
+    from beastwright.core.genetics.editing import PartCursor
+    from beastwright.viewer.widgets.design_viewport import DesignViewport
 
 
 class DesignMode(PlaybackPageMode):
     name = "design"
     reshapes = has_selection = True
-    viewport: DesignViewport
+    viewport: "DesignViewport"
 
     def __init__(self, host: ModeHost) -> None:
+        from beastwright.app.window.modes.design.controller import DesignController
+        from beastwright.app.window.modes.design.palette import PartPalette
+        from beastwright.app.window.modes.design.panel import DesignPanel
+
         super().__init__(host)
         self._preview = self._context.preview
         self._preview.built.connect(self._show_preview)
@@ -70,7 +73,7 @@ class DesignMode(PlaybackPageMode):
         )  # fmt: skip
 
     @property
-    def part(self) -> PartCursor | None:
+    def part(self) -> "PartCursor | None":
         return self.controller.part
 
     @property
@@ -144,6 +147,8 @@ class DesignMode(PlaybackPageMode):
             super().toggle_clip(name)
 
     def take_part(self) -> None:
+        from beastwright.app.window.modes.design.copy_part_dialog import CopyPartDialog
+
         if self.part:
             CopyPartDialog(self.page.window(), self._context, self.controller, self.part).open()
 

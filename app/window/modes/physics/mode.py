@@ -1,23 +1,28 @@
 """The physics mode and its commands."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.controlled import ControlledMode
-from beastwright.app.window.modes.physics.controller import PhysicsController
-from beastwright.app.window.modes.physics.page import PhysicsPage
 from beastwright.core.extras import need_extra
-from beastwright.viewer.widgets.physics_viewport import PhysicsViewport
+
+if TYPE_CHECKING:
+    from beastwright.app.window.modes.physics.controller import PhysicsController
 
 
 class PhysicsMode(ControlledMode):
     name = "physics"
     reopens_as = "view"
     can_pause = True
-    controller: PhysicsController
+    controller: "PhysicsController"
 
     def __init__(self, host: ModeHost) -> None:
+        from beastwright.app.window.modes.physics.controller import PhysicsController
+        from beastwright.app.window.modes.physics.page import PhysicsPage
+        from beastwright.viewer.widgets.physics_viewport import PhysicsViewport
+
         super().__init__(host)
         self.viewport = viewport = PhysicsViewport()
         self.controller = PhysicsController(self._context, viewport)

@@ -2,27 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.controlled import ControlledMode
-from beastwright.app.window.modes.play.controller import PlayController
-from beastwright.app.window.modes.play.keys import LEGEND, PLAY_KEYS
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets.basic import ElidedLabel, button, label, row, stack, style_as_panel
 from beastwright.core.animation import Pose
-from beastwright.rig.animation.poses import to_pose
-from beastwright.viewer.widgets.play_viewport import PlayViewport
+
+if TYPE_CHECKING:
+    from beastwright.app.window.modes.play.controller import PlayController
+    from beastwright.viewer.widgets.play_viewport import PlayViewport
 
 
 class PlayMode(ControlledMode):
     name = "play"
-    viewport: PlayViewport
-    controller: PlayController
+    viewport: "PlayViewport"
+    controller: "PlayController"
 
     def __init__(self, host: ModeHost) -> None:
+        from beastwright.app.window.modes.play.controller import PlayController
+        from beastwright.app.window.modes.play.keys import LEGEND, PLAY_KEYS
+        from beastwright.viewer.widgets.play_viewport import PlayViewport
+
         super().__init__(host)
         self.page, self.viewport, bar = QWidget(), PlayViewport(PLAY_KEYS), QWidget()
         self.controller = PlayController(self._context, self.viewport)
@@ -52,6 +57,8 @@ class PlayMode(ControlledMode):
         return "Steer with the keys or arrows, or click the ground. Right-drag orbits, and N leaves."
 
     def poses(self) -> dict[int, Pose]:
+        from beastwright.rig.animation.poses import to_pose
+
         if not (self.creature and (character := self.controller.character)):
             return {}
         return {self.creature.id: to_pose(character.rig, character.on_level_floor())}

@@ -1,18 +1,20 @@
 """The playback mode, and the base of the other modes on its page."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.close_up import CloseUpMode
-from beastwright.app.window.modes.playback.page import PlaybackPage
 from beastwright.core.animation import Pose
-from beastwright.rig.animation.poses import to_pose
 from beastwright.viewer.scene.camera import Camera
+
+if TYPE_CHECKING:
+    from beastwright.app.window.modes.playback.page import PlaybackPage
 
 
 class PlaybackPageMode(CloseUpMode):
-    page: PlaybackPage
+    page: "PlaybackPage"
 
     def __init__(self, host: ModeHost) -> None:
         super().__init__(host)
@@ -29,6 +31,8 @@ class PlaybackPageMode(CloseUpMode):
         self.page.animate(None)
 
     def poses(self) -> dict[int, Pose]:
+        from beastwright.rig.animation.poses import to_pose
+
         if self.playback.creature is None or not (playback := self.playback.playback):
             return {}
         values = playback.values().copy()

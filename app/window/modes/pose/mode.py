@@ -1,6 +1,7 @@
 """The pose mode and its commands."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
@@ -8,28 +9,31 @@ from beastwright.app.state.pose_session import PoseSession, free_name
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.controlled import ControlledMode
-from beastwright.app.window.modes.pose.clip_preview import ClipPreview
-from beastwright.app.window.modes.pose.controller import PoseController
-from beastwright.app.window.modes.pose.copy_animation_dialog import CopyAnimationDialog
-from beastwright.app.window.modes.pose.panel import PosePanel
-from beastwright.app.window.modes.pose.preview_bar import PreviewBar
-from beastwright.app.window.modes.pose.timeline import Timeline
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.theme import icon
 from beastwright.core.animation import Pose
-from beastwright.rig.animation.poses import to_pose
 from beastwright.viewer.scene.model import RenderModel
-from beastwright.viewer.widgets.pose_viewport import PoseViewport
+
+if TYPE_CHECKING:
+    from beastwright.app.window.modes.pose.controller import PoseController
+    from beastwright.viewer.widgets.pose_viewport import PoseViewport
 
 
 class PoseMode(ControlledMode):
     name = "pose"
     has_selection = True
-    viewport: PoseViewport
-    controller: PoseController
+    viewport: "PoseViewport"
+    controller: "PoseController"
 
     def __init__(self, host: ModeHost) -> None:
+        from beastwright.app.window.modes.pose.clip_preview import ClipPreview
+        from beastwright.app.window.modes.pose.controller import PoseController
+        from beastwright.app.window.modes.pose.panel import PosePanel
+        from beastwright.app.window.modes.pose.preview_bar import PreviewBar
+        from beastwright.app.window.modes.pose.timeline import Timeline
+        from beastwright.viewer.widgets.pose_viewport import PoseViewport
+
         super().__init__(host)
         self.page, self.viewport = QWidget(), PoseViewport()
         self.controller = PoseController(self._context, self.viewport)
@@ -143,6 +147,8 @@ class PoseMode(ControlledMode):
             self.controller.do(PoseSession.delete_key)
 
     def poses(self) -> dict[int, Pose]:
+        from beastwright.rig.animation.poses import to_pose
+
         session = self.controller.pose_session
         return {session.creature: to_pose(session.rig, session.values)} if session else {}
 
@@ -166,4 +172,6 @@ class PoseMode(ControlledMode):
         self.controller.do(ask)
 
     def take_poses(self) -> None:
+        from beastwright.app.window.modes.pose.copy_animation_dialog import CopyAnimationDialog
+
         CopyAnimationDialog(self.page.window(), self._context, self.controller).open()
