@@ -85,12 +85,12 @@ class Skeleton:
     def forward_kinematics(self, local_rotations: Floats) -> WorldPose:
         """Pose the joints by quaternions (..., j, 4) in their parents' spaces. The root does not move."""
         rotations = local_rotations.copy()
-        positions = np.tile(self.translations, (*rotations.shape[:-2], 1, 1))
-        for level in self._levels:
-            parents = self.parents[level]
-            above = rotations[..., parents, :]
-            rotations[..., level, :] = multiply(above, rotations[..., level, :])
-            positions[..., level, :] = positions[..., parents, :] + rotate(above, self.translations[level])
+        for joints, above in self._ancestors:
+            rotations[..., joints, :] = multiply(rotations.take(above, axis=-2), rotations.take(joints, axis=-2))
+        positions = rotate(rotations.take(self.parents, axis=-2), self.translations)
+        positions[..., 0, :] = self.translations[0]
+        for joints, above in self._ancestors:
+            positions[..., joints, :] += positions.take(above, axis=-2)
         return WorldPose(multiply(rotations, inverse(self._bind_rotations)), positions)
 
     @cached_property
@@ -102,12 +102,16 @@ class Skeleton:
         return np.concatenate([self.bind[:1], self.inverse_bind[self.parents[1:]] @ self.bind[1:]])
 
     @cached_property
-    def _levels(self) -> Sequence[Ints]:
-        """The joints at each depth below the root, which can all be solved at once."""
-        depths = [0]
-        for parent in self.parents[1:].tolist():
-            depths.append(depths[parent] + 1)
-        return np.split(np.argsort(depths, kind="stable"), np.cumsum(np.bincount(depths))[:-1])[1:]
+    def _ancestors(self) -> Sequence[tuple[Ints, Ints]]:
+        """Return the joints that have an ancestor 1, 2, 4 and so on steps up, each with that ancestor.
+
+        Each round of forward kinematics then doubles the length of chain that a joint has taken in.
+        """
+        rounds, above = [], self.parents
+        while len(joints := np.flatnonzero(above >= 0)):
+            rounds.append((joints, above[joints]))
+            above = np.where(above >= 0, above[above], -1)
+        return rounds
 
 
 def build_skeleton(body: Body) -> Skeleton:
@@ -118,7 +122,7 @@ def build_skeleton(body: Body) -> Skeleton:
         joints = chains[chain.name] = range(len(names), len(names) + len(chain.joints))
         names += chain.joint_names
         parents += [chains[chain.parent][chain.parent_segment] if chain.parent else 0, *joints[:-1]]
-        along = np.diff(chain.joints, axis=0)
+        along = chain.joints[1:] - chain.joints[:-1]
         steps += [along, along[-1:]]
         hinges += [chain.profile.side_axis] * len(joints)
     y = unit(np.concatenate(steps))

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.hide.cards import MOST_CARDS
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.skin.markings import UNMARKED
 from beastwright.core.skin.mesh import GLOSS, LIGHT
-from beastwright.core.triangles import gather
+from beastwright.core.triangles import distinct, gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
 from beastwright.rig.export_options import SUBDIVISIONS, Geometry
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
@@ -92,9 +93,9 @@ def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, cage: SkinnedMe
     resting = skinned_mesh.weights.deform(skinned_mesh.mesh.positions, skin_matrices)
     if not skinned_mesh.cage:  # An artist's mesh may have vertices that no face uses.
         resting = resting[np.bincount(skinned_mesh.mesh.faces.ravel(), minlength=len(resting)) > 0]
-    low, high = resting.min(axis=0), resting.max(axis=0)
+    low, high = soa.bounds(resting)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
-    points = ((resting - middle) / metres).astype(np.float32)
+    points = ((np.asfortranarray(resting) - middle) / metres).astype(np.float32)
     plain = _triangles(skinned_mesh, middle, metres)
     coarse = _triangles(cage, middle, metres) if cage else plain
     return RenderModel(
@@ -135,7 +136,7 @@ def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexDa
     """Return the surface, a coarse version of it and the colour of the markings, for a scene with many creatures."""
     skinned_mesh = replace(build_skinned_mesh(genome, draft=draft), face=None)
     surface = _triangles(skinned_mesh, np.zeros(3), 1.0)
-    across = float(np.ptp(skinned_mesh.mesh.positions, axis=0).max())
+    across = soa.extent(skinned_mesh.mesh.positions)
     dummy = _clustered(surface, skinned_mesh.mesh.owners, _DUMMY_CLUSTERS / across)
     if not draft:
         surface = with_hide(surface, skinned_mesh, np.zeros(3), 1.0, _DRAFT_CARDS)
@@ -144,20 +145,23 @@ def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexDa
 
 def _clustered(surface: VertexData, owners: Ints, density: float = _CLUSTERS) -> VertexData:
     """Merge vertices that are near, on one chain, and face the same way, which keeps thin limbs from vanishing."""
-    points, normals = surface.vertices[:, :3], surface.vertices[:, 3:6]
-    axis = np.abs(normals).argmax(axis=1)
-    facing = 2 * axis + (normals[np.arange(len(axis)), axis] > 0)
-    cells = np.floor(points * density).astype(int)
+    columns = np.ascontiguousarray(surface.vertices[:, :PART].T)
+    cells, (x, y, z) = np.floor(columns[:3] * density).astype(int), np.abs(columns[3:6])
+    axis = np.where(z > np.maximum(x, y), 2, y > x)
+    facing = 2 * axis + (columns[3 + axis, np.arange(len(axis))] > 0)
     cells -= cells.min()
-    keys = (cells @ (cells.max() + 1) ** np.arange(3) * 6 + facing) * (owners.max() + 1) + owners
-    _, first, cluster, sizes = np.unique(keys, True, True, True)
-    faces = cluster[surface.faces]
-    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
-    faces = np.take_along_axis(faces, (faces.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1)
-    faces = faces[np.unique(faces @ len(sizes) ** np.arange(2, -1, -1), return_index=True)[1]]
-    vertices = surface.vertices[first]
-    vertices[:, :PART] = gather(cluster, surface.vertices[:, :PART], len(sizes)) / sizes[:, None]
-    return VertexData(vertices, faces.astype(np.uint32), surface.pattern)
+    side = int(cells.max()) + 1
+    first, cluster = distinct(
+        (((cells[2] * side + cells[1]) * side + cells[0]) * 6 + facing) * (owners.max() + 1) + owners
+    )
+    corners = cluster.take(surface.faces.T)
+    a, b, c = corners = corners.compress((corners != corners[[1, 2, 0]]).all(axis=0), axis=1)
+    count, lowest = len(first), corners.min(axis=0)
+    following = np.where(a == lowest, b * count + c, np.where(b == lowest, c * count + a, a * count + b))
+    faces = corners.T[distinct(lowest * count**2 + following)[0]]
+    vertices = surface.vertices.take(first, axis=0)
+    vertices[:, :PART] = gather(cluster, columns.T, count) / np.bincount(cluster)[:, None]
+    return VertexData(vertices, faces.astype(np.uint32, order="C"), surface.pattern)
 
 
 def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> VertexData:

@@ -1,6 +1,6 @@
 """Finds each part of the genome on a posed body, for the design handles."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ def posed_landmarks(body: Body, skeleton: Skeleton, pose: WorldPose) -> tuple[La
     first_chains: dict[tuple[str, str], str] = {}
     for chain in body.chains:
         joints, part, side = skeleton.chains[chain.name], chain.part, chain.side
-        posed, radius = pose.positions[joints], float(chain.profile.radii.mean())
+        posed, radius = pose.positions[joints], _mean(chain.profile.radii)
         first_chains.setdefault((part, side), chain.name)
         if chain.role is ChainType.TRAILING:
             wing = found[f"{part}.segment", side]
@@ -50,17 +50,21 @@ def posed_landmarks(body: Body, skeleton: Skeleton, pose: WorldPose) -> tuple[La
             segments = posed if chain.role is ChainType.WING else posed[:-1]
             found.setdefault((f"{part}.segment", side), Landmark(f"{part}.segment", side, segments, radius))
         found.setdefault((part, side), Landmark(part, side, posed, radius))
-        for part, points, thickness, leftward in _lines(chain):
+        middles = (chain.joints[1:] + chain.joints[:-1]) / 2
+        for part, points, thickness, leftward in _lines(chain, found):
             side = chain.side or ("" if abs(leftward) < 0.1 * thickness else "_L" if leftward > 0 else "_R")
             if (part, side) not in found and (part, "") not in found:
-                bone = length(chain.joints[1:] + chain.joints[:-1] - 2 * points.mean(axis=0)).argmin()
+                bone = length(middles - points.sum(axis=0) / len(points)).argmin()
                 move = skin_matrices[joints.start + bone]
                 found[part, side] = Landmark(part, side, points @ move[:3, :3].T + move[:3, 3], thickness)
     return tuple(found.values())
 
 
-def _lines(chain: Chain) -> Iterator[_Line]:
-    """Yields the parts that a chain carries. Of several lines for one part, the first is the best."""
+def _lines(chain: Chain, found: Container[tuple[str, str]]) -> Iterator[_Line]:
+    """Yields the parts that a chain carries. Of several lines for one part, the first is the best.
+
+    It passes over the tubes of a part that is already `found` on every side that they could be on.
+    """
     flesh, tubes = chain.profile, [tube for tube in chain.tubes if tube.part]
     if isinstance(flesh.part, tuple):
         for part in dict.fromkeys(flesh.part):
@@ -68,12 +72,12 @@ def _lines(chain: Chain) -> Iterator[_Line]:
             if part != chain.part:
                 line = flesh.points[max(rows[0] - 1, 0) : rows[-1] + 1]
                 ends = [_middle(tube)[-1] for tube in tubes if tube.part == part]
-                yield _Line(part, _extended(line, ends), float(flesh.radii[rows].mean()))
+                yield _Line(part, _extended(line, ends), _mean(flesh.radii[rows]))
     if chain.role is ChainType.NECK:  # A ruff's length is that of its tufts, not of the collar under them.
         tubes = [tube for tube in tubes if tube.points.ndim > 2]
     for tube in tubes:
-        if isinstance(tube.part, str):
-            yield _Line(tube.part, _middle(tube), float(tube.radii.mean()), float(tube.points[..., 0].mean()))
+        if isinstance(tube.part, str) and (tube.part, chain.side) not in found:
+            yield _Line(tube.part, _middle(tube), _mean(tube.radii), _mean(tube.points[..., 0]))
     for membrane in chain.membranes:
         if membrane.part:
             rib = membrane.ribs[len(membrane.ribs) // 2]
@@ -83,6 +87,10 @@ def _lines(chain: Chain) -> Iterator[_Line]:
             reach = mass.axis * mass.radii[0]
             top = mass.centre + 0.5 * cross(mass.axis, flesh.side_axis) * mass.radii[2]
             yield _Line(mass.part, np.array([top - reach, top + reach]), 0.5 * float(mass.radii[2]))
+
+
+def _mean(values: Floats) -> float:
+    return float(values.sum()) / values.size
 
 
 def _middle(tube: SweptTube) -> Floats:

@@ -45,6 +45,11 @@ class Quads(NamedTuple):
     eyes: tuple[tuple[SweptTube, int], ...] = ()
     """These are the eyeballs as they were seated, each with its chain's index. Those of a chain keep their order."""
 
+    @property
+    def skin_faces(self) -> int:
+        """The faces of shells come after this many."""
+        return int(np.count_nonzero(self.quads[:, 0] < self.skin_vertices))
+
 
 def build_quads(body: Body, draft: bool = False) -> Quads:
     grower = SkinGrower(body)

@@ -45,7 +45,7 @@ class Cage:
         table, faces = self.quads.table, triangulated(self.quads.quads)
         positions, (owners, parts) = table[:, POSITION], table.T[[OWNER, PART]].astype(int)
         normals = _normals(positions, faces, table[:, SKIN_NORMAL])
-        colours, finish = painted(self.body, self.quads, faces, normals)
+        colours, finish = painted(self.body, self.quads, normals)
         return Mesh(floored(positions), faces, normals, colours, owners, parts, finish)
 
     def subdivided(self, level: int, draft: bool = False) -> Level:

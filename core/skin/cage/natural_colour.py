@@ -4,18 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import Body, ChainType, Coat, Covering
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import EXTREMITY, MATERIAL, OWNER, POSITION, TINTING, UNDERSIDE
-from beastwright.core.vectors import Floats, dot, length, smoothstep, unit
+from beastwright.core.vectors import Floats, smoothstep
 
 _MUTED_POINTS, _MUTED_MEMBRANES, _TOWARD_MAIN = np.array([0.8, 0.6, 0.6]), np.array([0.84, 1, 1]), 0.22
 _PAD, _INNER_EAR, _BARE_FACE = np.array([[0.27, 0.016, 0.012], [0.33, 0.05, 0.025], [0.3, 0.012, 0.012]])
 _BEAK = np.array([0.74, 0.02, 0.085])
 # The back and the feet have these fractions of the coat's lightness and chroma. The flanks are warmed by this much.
 _SHADED, _WARMTH = np.array([0.7, 0.62, 0.62]), np.array([0.03, 0.009, 0.015])
-_SOCKET = np.array([0.5, 0.5, 0.5])
+_SOCKET = 0.5
 _UNSHADED_LID = 1.0, 0.82  # A round eye, whose lower lid is open by the first of these radians, has no dark socket.
 
 
@@ -29,32 +30,35 @@ def muted(coat: Coat, realism: float) -> Coat:
 
 
 def shaded(body: Body, quads: Quads, normals: Floats, colours: Floats) -> Floats:
-    """Darken the back, the feet and the eye sockets, warm the flanks, and colour the bare parts."""
+    """Darken the back, the feet and the eye sockets, warm the flanks, and colour the bare parts.
+
+    The normals and colours are (3, v).
+    """
     assert body.hide
     table, owners = quads.table, quads.table[:, OWNER].astype(int)
-    coated = (table[:, MATERIAL] <= Material.SHELL) * (1 - table[:, TINTING])
-    under, extremity = dot(normals, unit(table[:, UNDERSIDE])), table[:, EXTREMITY]
+    coated = (table[:, MATERIAL] <= float(Material.SHELL)) * (1 - table[:, TINTING])
+    under, extremity = soa.dot(normals, soa.unit(table[:, UNDERSIDE].T)), table[:, EXTREMITY]
 
     def on(*roles: ChainType) -> Floats:
-        return np.asarray(np.array([1.0 * (chain.role in roles) for chain in body.chains])[owners])
+        return np.array([1.0 * (chain.role in roles) for chain in body.chains]).take(owners)
 
     face, limbs = on(ChainType.HEAD, ChainType.JAW), on(ChainType.LEG, ChainType.ARM, ChainType.FINGER)
     axial = on(ChainType.SPINE, ChainType.NECK, ChainType.TAIL, ChainType.TORSO, ChainType.HEAD)
     dark = axial * smoothstep(-0.45, -0.95, under) * (0.3 + 0.7 * body.coat.saddle) * (1 - 0.3 * face)
     dark += 0.7 * limbs * smoothstep(0.25, 0.95, extremity) * (not body.own_colours)
     masked = body.hide.body is Covering.FUR and body.hide.face is Covering.SKIN
-    horny = face * (table[:, MATERIAL] == Material.ACCENT) * (1 - table[:, TINTING])
-    natural = colours
+    horny = face * (table[:, MATERIAL] == float(Material.ACCENT)) * (1 - table[:, TINTING])
+    natural = colours.copy()
     for target, fraction in (
-        (colours + _WARMTH, coated * (1 - 0.6 * limbs) * smoothstep(-0.7, 0.3, under)),
-        (colours * _SHADED, coated * dark),
+        (colours + _WARMTH[:, None], coated * (1 - 0.6 * limbs) * smoothstep(-0.7, 0.3, under)),
+        (colours * _SHADED[:, None], coated * dark),
         (_BARE_FACE, 0.75 * masked * coated * face * smoothstep(0.08, 0.2, extremity)),
-        (colours * _SOCKET, coated * _near_eyes(body, table[:, POSITION])),
+        (colours * _SOCKET, coated * _near_eyes(body, table[:, POSITION].T)),
         (_BEAK, 0.7 * horny * smoothstep(0.75, 0.4, extremity) * (not body.own_colours)),
         ((_INNER_EAR + 0.6 * body.coat.main) / 1.6, 0.85 * coated * on(ChainType.EAR) * smoothstep(0.1, 0.9, under)),
-        (_PAD, 0.9 * pads_of(body, quads, normals)),
+        (_PAD, 0.9 * pads_of(body, quads, normals.T)),
     ):
-        natural = natural + (target - natural) * (body.hide.realism * fraction)[:, None]
+        natural += (target.reshape(3, -1) - natural) * (body.hide.realism * fraction)
     return natural
 
 
@@ -68,9 +72,9 @@ def pads_of(body: Body, quads: Quads, normals: Floats) -> Floats:
 
 
 def _near_eyes(body: Body, positions: Floats) -> Floats:
-    nearness = np.zeros(len(positions))
+    nearness = np.zeros(positions.shape[1])
     for eye in (eye for chain in body.chains for eye in chain.eyes if eye.lids):
-        radii = length(positions - np.asarray(eye.globe)) / eye.radii.max()
+        radii = soa.length(positions - np.asarray(eye.globe)[:, None]) / eye.radii.max()
         assert eye.lids
         nearness = np.maximum(nearness, smoothstep(2.1, 1.3, radii) * smoothstep(*_UNSHADED_LID, eye.lids.lower))
     return nearness

@@ -58,8 +58,8 @@ def refined(body: Body, cage: Quads, step: "Subdivision", draft: bool) -> tuple[
 
 
 def _skin_of(body: Body, cage: Quads, step: "Subdivision") -> _Skin:
-    """The skin's faces come first. Those of a symmetric one's right half follow the left's, in the same order."""
-    faces = step.quads.reshape(-1, 4, 4)[: np.count_nonzero(cage.quads[:, 0] < cage.skin_vertices)]
+    """The faces of a symmetric skin's right half follow the left's, in the same order."""
+    faces = step.quads.reshape(-1, 4, 4)[: cage.skin_faces]
     left, right = np.split(faces, 2) if body.symmetric else (faces, None)
     vertices, quads = compacted(left.reshape(-1, 4), len(step.sources))
     if right is None:
