@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Corners = TypeVar("Corners", Ints, Floats)
 
 _TOUCHING, _PARTING = 3e-7, 1e-5  # As fractions of its size, these are float32 precision and a gap that survives it.
+_OBLIQUE = unit(np.array([0.57, 0.64, 0.51]))  # Few vertices that are apart are level along this.
 
 PATTERN_STRENGTH, EXTREMITY, GLOSS, LIGHT = range(4)
 """The columns are the pattern's strength (below 0 for no markings at all), extremity, gloss and ambient light."""
@@ -104,10 +105,16 @@ def separate_vertices(mesh: Mesh) -> Mesh:
     from scipy.spatial import KDTree
 
     size = soa.extent(mesh.positions)
-    close = np.unique(KDTree(mesh.positions, balanced_tree=False).query_pairs(_TOUCHING * size, output_type="ndarray"))
-    positions = mesh.positions.copy()
+    heights, positions = mesh.positions @ _OBLIQUE, mesh.positions.copy()
+    order = heights.argsort()
+    level = np.flatnonzero(np.diff(heights[order]) <= _TOUCHING * size)
+    suspects = order[np.union1d(level, level + 1)]
+    close = np.unique(suspects[KDTree(positions[suspects]).query_pairs(_TOUCHING * size, output_type="ndarray")])
     if len(close):
-        toward = unit(neighbour_mean(positions, mesh.faces)[close] - positions[close])
+        moved = np.zeros(len(positions), bool)
+        moved[close] = True
+        around = mesh.faces[moved.take(mesh.faces.T).any(axis=0)]
+        toward = unit(neighbour_mean(positions, around)[close] - positions[close])
         positions[close] += toward * (_PARTING * size * (1 + close * 0.618 % 1))[:, None]
     return replace(mesh, positions=positions)
 

@@ -115,7 +115,7 @@ def _mark_humps(body: Body, table: Floats, points: Floats) -> None:
         for mass in _humps(chain):
             if not len(mine := np.flatnonzero(table[:, OWNER] == owner)):
                 continue
-            to_mass, to_tube = (SdfShapes.of(tube).measure(points[mine])[0] for tube in (mass.lofted(), chain.profile))
+            to_mass, to_tube = (SdfShapes.of(tube).distance(points[mine]) for tube in (mass.lofted(), chain.profile))
             table[mine[to_mass < np.minimum(to_tube, mass.blend)], PART] = body.parts[mass.part]
 
 

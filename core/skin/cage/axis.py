@@ -17,9 +17,9 @@ _CONTINUING = (ChainType.TORSO, ChainType.NECK, ChainType.TAIL)
 _SHARPEST = -0.2  # A chain that leaves a torso's end at a lower cosine grows from a hole, as limbs do.
 
 
-def wanted_sides(body: Body, radii: Floats) -> Floats:
+def wanted_sides(girth: float, radii: Floats) -> Floats:
     """A thinner tube has fewer sides, and smaller faces."""
-    return np.asarray(TORSO_SIDES * np.sqrt(radii / girth_of(body)))
+    return np.asarray(TORSO_SIDES * np.sqrt(radii / girth))
 
 
 def girth_of(body: Body) -> float:
@@ -43,7 +43,7 @@ def axis_of(body: Body, children: Mapping[int, Sequence[int]]) -> tuple[list[int
             crowds[owner, limb.parent_segment] += copies * (2 if limb.role is ChainType.NECK else 1)
     most = _CROWDED_SIDES if max(crowds.values(), default=0) > _CROWD else TORSO_SIDES
     torsos = np.flatnonzero(np.array([chain.role in _TORSOS for chain in body.chains])[sweep.owners])
-    wanted = wanted_sides(body, sweep.radii) * most / TORSO_SIDES
+    wanted = wanted_sides(girth_of(body), sweep.radii) * most / TORSO_SIDES
     wanted[torsos[0] : torsos[-1] + 1] = most
     wanted = np.minimum(np.maximum.accumulate(wanted), np.maximum.accumulate(wanted[::-1])[::-1])
     carrying = np.zeros(len(body.chains), bool)

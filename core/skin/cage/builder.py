@@ -1,5 +1,6 @@
 """Collects the vertices and faces of a cage while it is being built."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -7,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import Body
 from beastwright.core.anatomy.geometry.primitives import SweptTube
-from beastwright.core.skin.cage.topology import CapSize, QuadGrid, TubeTopology, cap_filling, tube_topology
+from beastwright.core.skin.cage.topology import KITE_LEAN, CapSize, QuadGrid, cap_filling, tube_topology
 from beastwright.core.vectors import Floats, Ints
 
 # These are the columns of a table of vertices. Those from OWNER on are whole numbers, and are never interpolated.
@@ -93,14 +95,14 @@ class Patch:
 
     def __post_init__(self) -> None:
         self.kept, self.cost = np.ones(len(self.quads), bool), np.zeros(len(self.quads))
-        self.surfaces = np.full(len(self.quads), Surface.SKIN)
+        self.surfaces = np.full(len(self.quads), Surface.SKIN.value)
 
 
 class CageBuilder:
     def __init__(self, body: Body) -> None:
         self.body, self.halved = body, body.symmetric
         """Only the left half of a symmetric body is built."""
-        self.table, self.count = np.zeros((4096, COLUMNS)), 0
+        self.table, self.count = np.empty((4096, COLUMNS)), 0
         self.patches: list[Patch] = []
         self.densities: list[float] = []
         """Each UV island has a texel density, against that of the torso."""
@@ -109,21 +111,21 @@ class CageBuilder:
 
     @property
     def positions(self) -> Floats:
-        return self.table[:, POSITION]
+        return self.table[: self.count, POSITION]
 
     def add_vertices(self, rows: Floats) -> Ints:
         start, self.count = self.count, self.count + len(rows)
         if self.count > len(self.table):
-            self.table = np.concatenate([self.table, np.zeros((self.count, COLUMNS))])
+            self.table = np.concatenate([self.table, np.empty((self.count, COLUMNS))])
         self.table[start : self.count] = rows
         return np.arange(start, self.count)
 
     def centres_of(self, patch: Patch) -> Floats:
         """Return the centres of a patch's faces, as they were when first asked for."""
         if patch.centres is None:
-            corners = self.positions[: self.count].take(patch.quads.T, axis=0)
-            patch.centres = corners.sum(axis=0) / 4
-            patch.beside_midline = np.abs(corners[..., 0]).min(axis=0) < 1e-6 * np.abs(patch.centres[:, 0])
+            corners = soa.corners(self.positions, patch.quads)
+            patch.centres = corners.sum(axis=0).T / 4
+            patch.beside_midline = np.abs(corners[:, 0]).min(axis=0) < 1e-6 * np.abs(patch.centres[:, 0])
         return patch.centres
 
     def add_island(self, density: float = 1.0) -> int:
@@ -148,20 +150,14 @@ class CageBuilder:
         topology = tube_topology(tuple(counts), *caps)
         vertices = self.add_vertices(rows)
         vertices = vertices if loop is None else np.concatenate([loop, vertices])
-        self._lean_kites(topology, vertices, counts)
-        later_ring = np.ceil(topology.uvs[..., 1].mean(axis=1)).astype(int).clip(0, len(counts) - 1)
-        grids = [grid._replace(vertices=vertices[grid.vertices]) for grid in topology.grids]
-        patch = Patch(vertices[topology.quads], topology.uvs, np.take(islands, later_ring), on_midline, grids)
+        if topology.kite_tips.size:
+            tips, ahead = vertices[topology.kite_tips]
+            self.table[tips, POSITION] += KITE_LEAN * (self.table[ahead, POSITION] - self.table[tips, POSITION])
+        grids = [QuadGrid(vertices.take(own), faces, uvs, wraps) for own, faces, uvs, wraps in topology.grids]
+        quads = vertices.take(topology.quads)
+        patch = Patch(quads, topology.uvs, np.array(islands).take(topology.later_rings), on_midline, grids)
         self.patches.append(patch)
         return patch, vertices
-
-    def _lean_kites(self, topology: TubeTopology, vertices: Ints, counts: Sequence[int]) -> None:
-        """Move each kite's tip toward the next ring, or it would lie on the line between its neighbours."""
-        if len(topology.kite_tips):
-            tips, rings = topology.kite_tips.T
-            sizes = np.take(counts, rings)
-            ahead = np.cumsum(counts)[rings] - sizes + (topology.turns[tips] * sizes).round().astype(int) % sizes
-            self.table[vertices[tips], :3] += 0.35 * (self.positions[vertices[ahead]] - self.positions[vertices[tips]])
 
 
 def filled_cap(ring: Floats, size: CapSize, bulge: Floats | None = None, latitude: float = 0.0) -> Floats:
@@ -170,19 +166,26 @@ def filled_cap(ring: Floats, size: CapSize, bulge: Floats | None = None, latitud
     rows: Floats = matrix @ ring
     rows[:, OWNER:] = ring[0, OWNER:]
     if bulge is not None:
-        rows[:, POSITION] += np.outer(np.sqrt(1 - squared * np.cos(latitude) ** 2) - np.sin(latitude), bulge)
+        rows[:, POSITION] += (np.sqrt(1 - squared * math.cos(latitude) ** 2) - math.sin(latitude))[:, None] * bulge
     return rows
 
 
-def tube_rows(body: Body, tube: SweptTube, owner: int) -> Floats:
-    """Return a row for each point of a tube, or of a batch of them."""
-    rows = np.zeros((*tube.points.shape[:-1], COLUMNS))
+def tube_rows(body: Body, tube: SweptTube, owner: int, columns: int = COLUMNS) -> Floats:
+    """Return a row for each point of a tube, or of a batch of them. Any further `columns` are left at 0."""
+    rows = np.zeros((*tube.points.shape[:-1], columns))
     rows[..., POSITION] = rows[..., CENTRE] = tube.points
     if tube.underside is not None:
         rows[..., UNDERSIDE] = tube.underside
     if tube.skin_normal is not None:
         rows[..., SKIN_NORMAL] = tube.skin_normal
-    rows[..., EXTREMITY], rows[..., TINTING], rows[..., MATERIAL] = tube.extremity, tube.tinting, tube.material
-    rows[..., PART], rows[..., FIBRE] = body.part_numbers(tube.part, body.chains[owner]), tube.fibre
-    rows[..., INFLATED], rows[..., OWNER : OTHER + 1], rows[..., TINT] = 1, owner, tube.tint
+    rows[..., EXTREMITY], rows[..., TINTING] = tube.extremity, tube.tinting
+    rows[..., MATERIAL] = tube.material if isinstance(tube.material, tuple) else int(tube.material)
+    rows[..., PART], rows[..., FIBRE] = body.part_numbers(tube.part, body.chains[owner]), int(tube.fibre)
+    rows[..., INFLATED], rows[..., OWNER : OTHER + 1], rows[..., TINT] = 1, owner, int(tube.tint)
     return rows
+
+
+def middle_of(points: Floats) -> Floats:
+    """This is several times quicker than `mean` on a ring."""
+    middle: Floats = np.add.reduce(points) / len(points)
+    return middle

@@ -1,18 +1,29 @@
 """Grows a row of toes or fingers from the cap at the end of a limb."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import Meshing
-from beastwright.core.skin.cage.builder import CENTRE, FITTED, INFLATED, POSITION, CageBuilder, Patch, filled_cap
+from beastwright.core.skin.cage.builder import (
+    CENTRE,
+    FITTED,
+    INFLATED,
+    POSITION,
+    CageBuilder,
+    Patch,
+    filled_cap,
+    middle_of,
+)
 from beastwright.core.skin.cage.holes import aligned, cut
 from beastwright.core.skin.cage.sweeps import DOME_LATITUDE, Stations, joined, nodes_of, stations_at
 from beastwright.core.skin.cage.topology import CapSize, square_cap
-from beastwright.core.vectors import UP, Floats, Ints, cross, dot, length, unit
+from beastwright.core.vectors import UP, Floats, Ints, cross, dot, even_fractions, length, unit
 
 _DENSITY = 1.3
+_ACROSS = np.array([[-1.0], [0], [1]])
 _BESIDE_KNUCKLE = 0.27  # Rings lie this fraction of a bone from each side of a finger's joint.
 
 
@@ -32,7 +43,7 @@ class Digits:
             for nodes in nodes_of(body, owner, tube) if tube.meshing is Meshing.BRANCH else ():
                 span = float(length(nodes[1, POSITION] - nodes[0, POSITION]))
                 base = min(0.75 * float(limb.profile.radii[-1].min()) / span, 0.9)
-                self._rows.append(stations_at(nodes, np.linspace(base, 2, 3 if base > 0.5 else 5)))
+                self._rows.append(stations_at(nodes, base + (2 - base) * even_fractions(3 if base > 0.5 else 5)))
         for finger in (child for child in children if is_digit(body, body.chains[child])):
             knuckles = np.arange(2.0, len(body.chains[finger].joints))[:, None] + _BESIDE_KNUCKLE * np.arange(-1, 2)
             at = np.concatenate([[1.05, 1.45], knuckles.ravel(), [len(body.chains[finger].joints)]])
@@ -44,11 +55,11 @@ class Digits:
     def __len__(self) -> int:
         return len(self._rows)
 
-    @property
+    @cached_property
     def heading(self) -> Floats:
-        return unit(np.sum([row.tangents[0] for row in self._rows], axis=0))
+        return unit(np.add.reduce([row.tangents[0] for row in self._rows]))
 
-    @property
+    @cached_property
     def seam(self) -> Floats:
         """Return the direction from the last digit to the first."""
         return unit(self._rows[0].centres[0] - self._rows[-1].centres[0]) if len(self) > 1 else -self._side_axis
@@ -72,21 +83,21 @@ class Digits:
             rows = np.concatenate([rows, filled_cap(rows[-counts[0] :], size, height, DOME_LATITUDE)])
             loop = aligned(builder, hole.loop, rows[: counts[0], POSITION], midline)
             rows, counts = (
-                np.concatenate([self._collar(builder.table[loop], rows[: counts[0]]), rows]),
+                np.concatenate([self._collar(builder.table[loop, POSITION], rows[: counts[0]]), rows]),
                 [len(loop), *counts],
             )
             builder.add_tube(loop, rows, counts, (None, size), [builder.add_island(_DENSITY)] * len(counts), midline)
 
     def _collar(self, loop: Floats, first: Floats) -> Floats:
         """Return a narrower ring just past the cap, so that the web between two digits is round and not a crease."""
-        collar, middle = first.copy(), loop[:, POSITION].mean(axis=0)
-        aside, ahead = dot(loop[:, POSITION] - middle, self.seam), first[:, POSITION] - loop[:, POSITION]
-        fraction = min(0.5 * float(np.abs(aside).max() / length(ahead.mean(axis=0))), 0.5)
-        collar[:, POSITION] = loop[:, POSITION] + fraction * ahead.mean(axis=0) - 0.36 * np.outer(aside, self.seam)
+        collar, middle = first.copy(), middle_of(loop)
+        aside, ahead = (loop - middle) @ self.seam, middle_of(first[:, POSITION]) - middle
+        fraction = min(0.5 * float(np.abs(aside).max() / length(ahead)), 0.5)
+        collar[:, POSITION] = loop + fraction * ahead - aside[:, None] * (0.36 * self.seam)
         collar[:, INFLATED] = 0
         return collar
 
-    @property
+    @cached_property
     def _under(self) -> Floats:
         return cross(self.heading, self.seam) + 0.5 * self.seam
 
@@ -94,13 +105,13 @@ class Digits:
         """Put the cap's rows between the digits' bases, and beside the outer two. The web is set back."""
         seam, heading, count = self.seam, self.heading, len(self)
         bases, radius = np.array([row.centres[0] for row in self._rows]), float(self._rows[0].radii[0])
-        line = np.vstack([bases[0] + 2.2 * radius * seam, bases, bases[-1] - 2.2 * radius * seam])
-        at = np.linspace(0.5, count + 0.5, len(vertices))
-        middles = np.column_stack([np.interp(at, np.arange(count + 2), axis) for axis in line.T])
-        thickness = np.full((len(vertices), 1, 1), 1.2 * radius)
-        thickness[[0, -1]] *= 0.7
-        points = middles[:, None] + thickness * np.outer((-1, 0, 1), unit(cross(heading, seam)))
+        line = np.array([bases[0] + 2.2 * radius * seam, *bases, bases[-1] - 2.2 * radius * seam])
+        at = 0.5 + count * even_fractions(len(vertices))[:, None]
+        middles = np.maximum(1 - np.abs(at - np.arange(count + 2)), 0) @ line
+        across = 1.2 * radius * _ACROSS * unit(cross(heading, seam))
+        points = middles[:, None] + across
         points[1:-1, 1] += 0.12 * radius * heading
-        points[[0, -1], ::2] += 0.3 * radius * np.outer((-1, 1), seam)[:, None]
-        builder.table[vertices, CENTRE] += 0.5 * (points - builder.positions[vertices]).mean(axis=(0, 1))
+        points[0] -= 0.3 * (across + radius * _ACROSS**2 * seam)
+        points[-1] -= 0.3 * (across - radius * _ACROSS**2 * seam)
+        builder.table[vertices, CENTRE] += 0.5 * middle_of((points - builder.positions[vertices]).reshape(-1, 3))
         builder.table[vertices, POSITION], builder.table[vertices, FITTED : INFLATED + 1] = points, 0

@@ -27,7 +27,7 @@ def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm], rou
 
     A vertex that faces into another part, as in an armpit, has no surface ahead of it, and is only smoothed.
     """
-    points = table[:, POSITION].copy()
+    points = table[:, POSITION].copy(order="F")
     points[operators.on_midline, 0] = 0
     loose = table[:, RELAXED]
     reach = np.minimum(table[:, FITTED] + loose, 1) * table[:, INFLATED]
@@ -42,7 +42,7 @@ def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm], rou
         for _ in range(2):
             slide = operators.mean(points) - points
             points += loose * (slide - 0.85 * normals * dot(slide, normals)[:, None])
-        here, ahead = _distances(np.stack([points, points + 0.2 * sizes[:, None] * normals]), terms)
+        here, ahead = _distances(np.array([points.T, points.T + 0.2 * sizes * normals.T], np.float32), terms)
         slopes = (ahead - here) / (0.2 * sizes + 1e-12)
         trust = np.clip(4 * slopes - 0.6, 0, 1) * table[:, FITTED]
         steps = np.clip(-here / np.maximum(slopes, 0.8), -sizes, np.maximum(sizes, longest)) * trust
@@ -56,10 +56,12 @@ def fit(table: Floats, operators: QuadOperators, terms: Sequence[FieldTerm], rou
 
 
 def _distances(points: Floats, terms: Sequence[FieldTerm]) -> Floats:
-    distances = np.full(points.shape[:2], _FAR)
+    """The points are (probes, 3, v)."""
+    distances, columns = np.full(points.shape[::2], _FAR), np.ascontiguousarray(points.swapaxes(0, 1))
     for solids, blend, vertices in terms:
-        own = solids.measure(points.take(vertices, axis=1).reshape(-1, 3))[0].reshape(len(points), -1)
-        distances[:, vertices] = smooth_union(distances[:, vertices], own, blend)
+        own = solids.distance(columns.take(vertices, axis=2).reshape(3, -1).T).reshape(len(points), -1)
+        for probe, melted in zip(distances, smooth_union(distances.take(vertices, axis=1), own, blend), strict=True):
+            probe[vertices] = melted
     return distances
 
 

@@ -1,7 +1,7 @@
 """Puts the head template on the end of a neck, and gives it a mouth, a nose and eyes."""
 
 import math
-from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from beastwright.core.anatomy.facial_features import own_jaw
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import MIRRORING, rotation
+from beastwright.core.records import replace
 from beastwright.core.skin.cage.builder import (
     CENTRE,
     EXTREMITY,
@@ -43,7 +44,7 @@ from beastwright.core.skin.cage.mouth import add_mouth
 from beastwright.core.skin.cage.nose import add_nose
 from beastwright.core.skin.cage.sweeps import Stations
 from beastwright.core.skin.cage.topology import resampling
-from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, unit
+from beastwright.core.vectors import Floats, cross, dot, even_fractions, length, smoothstep, unit
 
 _LONE_DEPTH = 0.6  # The centre of an eye on the midline is this many of its radii under the skin.
 _LARGEST_LONE = 0.42  # Its radius is at most this fraction of the skull's.
@@ -60,11 +61,14 @@ class HeadTemplate:
         frame = head.face.frame
         self._face = replace(head.face, frame=frame if frame.handedness > 0 else MIRRORING.then(frame))
         self._head, self._jaw = replace(head, face=self._face), own_jaw(body, head)
-        eyes = [eye.moved(self._face.frame.inverse()) for eye in head.eyes]
+        self._back = self._face.frame.inverse()
+        eyes = [eye.moved(self._back) for eye in head.eyes]
         main = next((eye for eye in eyes[:2] if centre_of(eye)[0] > 0.01), None)
         self._shape = shape_head(head, self._jaw, self._face, main)
+        self._normals = half_normals(self._shape.half)
         for solids in around:
             self._clear_of(solids)
+        self._seats: dict[tuple[float, ...], tuple[Floats, Floats]] = {}
         for _ in range(2 if len(eyes) > 2 else 1):
             eyes = separated([self._seated(eye) for eye in (separated(eyes) if len(eyes) > 2 else eyes)])
         self.eyes = [eye.moved(self._face.frame) for eye in eyes]
@@ -79,7 +83,7 @@ class HeadTemplate:
 
     def behind(self, stations: Stations) -> int:
         """Return how many of a neck's rings end behind the skull, or well below one that is bent down."""
-        back = self._face.frame.inverse()
+        back = self._back
         centres, tangents, radii = (
             back.point(stations.centres),
             back.direction(stations.tangents),
@@ -96,7 +100,7 @@ class HeadTemplate:
         """Return the rings from a neck's last ring to the nose."""
         shape, face, body = self._shape, self._face, self._body
         local = np.concatenate([shape.rings.reshape(-1, 3), shape.cap[1:-1, 1:-1].reshape(-1, 3)])
-        rows = np.tile(tube_rows(body, self._head.profile, self._owner)[0], (len(local), 1))
+        rows = tube_rows(body, self._head.profile, self._owner)[:1].repeat(len(local), axis=0)
         rows[:, POSITION], rows[:, CENTRE] = face.frame.point(local), face.frame.point(local * (0, 0, 1))
         muzzle = 0.5 * face.radii[2] + 0.6
         rows[:, EXTREMITY] = np.interp(local[:, 2], (0, 0.5, muzzle, max(local[:, 2].max(), 2)), (0, 0.1, 0.35, 0.72))
@@ -126,9 +130,9 @@ class HeadTemplate:
         nape, counts, _ = between(last, first, min(max(round(0.5 * (gaps.max() + gaps.mean()) / 0.33), 2), 6))
         nape[:, OTHER], nape[:, SHARE] = (
             last[0, OWNER],
-            np.repeat(np.linspace(1, 0, len(counts) + 2)[1:-1] ** 0.7, counts),
+            (even_fractions(len(counts) + 2)[-2:0:-1] ** 0.7).repeat(counts),
         )
-        back = face.frame.inverse().point(nape[:, POSITION])
+        back = self._back.point(nape[:, POSITION])
         cranium = length(back / (face.radii[0], 0.95 * face.radii[1], face.radii[:2].min()))
         nape[:, POSITION] = face.frame.point(back / np.clip(cranium, 0.3, 1)[:, None])
         return Rings(np.concatenate([nape, rows]), [*counts, *[SIDES] * RINGS], CAP)
@@ -138,24 +142,22 @@ class HeadTemplate:
         if self._jaw:
             add_mouth(builder, patch, self._shape, self._head, self._jaw)
         tip, reach = self._shape.cap[NOSE_ROW, CAP[0] // 2], 2.2 * float(self._shape.cap[..., 0].max())
-        roots = self._face.frame.inverse().point(np.reshape([chain.joints[0] for chain in carried], (-1, 3)))
+        roots = self._back.point(np.reshape([chain.joints[0] for chain in carried], (-1, 3)))
         covered = ((length(roots - tip) < reach) & (np.abs(roots[:, 0]) < 0.1 * reach)).any()
         if self._face.nose is not None and not self._face.beaked and not covered:
             add_nose(builder, patch, self._face, self._shape.cap)
 
     def _clear_of(self, solids: SdfShapes) -> None:
         """Move the skull's skin out to the surface of a shape that covers it. The lips stay where they are."""
-        half, frame = self._shape.half, self._face.frame
-        normals, rails = half_normals(half), np.abs(np.arange(half.shape[1]) - LOWER_LIP - 0.5)
-        free = smoothstep(0.5, 3.5, np.maximum(rails, self._shape.corner - np.arange(RINGS)[:, None]))
-        free *= smoothstep(RINGS - 1, RINGS - 4, np.arange(RINGS) * 1.0)[:, None]
+        half, frame, normals = self._shape.half, self._face.frame, self._normals
         for _ in range(2):
-            probes = frame.point(np.array([half, half + 0.1 * normals]).reshape(-1, 3))
-            here, ahead = solids.measure(probes)[0].reshape(2, RINGS, -1) / frame.scale
+            here = solids.distance(frame.point(half.reshape(-1, 3))).reshape(RINGS, -1) / frame.scale
             if here[2:].min() > 0:
                 return
+            ahead = solids.distance(frame.point((half + 0.1 * normals).reshape(-1, 3))).reshape(RINGS, -1) / frame.scale
             depths = 0.06 * np.logaddexp(0, -here / 0.06) * smoothstep(0.02, 0.06, ahead - here)
-            half += normals * (free * depths)[..., None]
+            half += normals * (_free_of_lips(self._shape.corner) * depths)[..., None]
+            self._normals = half_normals(half)
 
     def _seated(self, eye: SweptTube) -> SweptTube:
         """Move an eye to its depth under this skin, and away from its twin. It turns if it would look into the skin."""
@@ -164,26 +166,42 @@ class HeadTemplate:
             return eye
         side = np.array([np.sign(centre[0]) or 1, 1, 1])
         left, paired = centre * side, abs(centre[0]) > 0.01
-        normals = half_normals(half)
         if not paired and left[1] > half[-1, UPPER_LIP, 1]:  # It has to fit on the forehead, above the nose.
             scale = min(_LARGEST_LONE * self._face.radii[:2].min() / radius, 1)
             eye, radius = placed(eye, centre, scale), scale * radius
             left[1] = max(left[1], half[-1, -1, 1] + LID_RADIUS * radius)
             left[2] = min(left[2], half[-1, -1, 2] - LID_RADIUS * radius)
-        for _ in range(2):
-            left[0] = max(left[0], min(LID_RADIUS * radius, 0.6 * self._face.radii[0])) if paired else 0
-            nearness = ((length(half - left) ** 2 + (0.5 * radius) ** 2) ** -4)[..., None]
-            normal = unit((nearness * normals).sum(axis=(0, 1)) * (paired, 1, 1))
-            depth = dot((nearness * half).sum(axis=(0, 1)) / nearness.sum() - left, normal)
-            sunk = (lids.sunk + 0.2) * min(radius, 0.12 + 0.5 * radius) if paired else _LONE_DEPTH * radius
-            left = left + normal * (depth - sunk)
-        left[0] = max(left[0], 0.6 * radius) * paired
+        sunk = (lids.sunk + 0.2) * min(radius, 0.12 + 0.5 * radius) if paired else _LONE_DEPTH * radius
+        if (
+            key := tuple(round(each, 9) for each in (*left.tolist(), radius, sunk))
+        ) not in self._seats:  # Twins share one.
+            self._seats[key] = self._seat(left, radius, sunk, paired)
+        left, normal = self._seats[key]
         gaze = unit(eye.points[-1] - centre)
         if (
             excess := math.acos(min(float(dot(gaze, normal * side)), 1)) - _FURTHEST_GAZE - max(0.5 - lids.sunk, 0)
         ) > 0:
             eye = eye.moved(rotation(unit(cross(gaze, normal * side)), excess, centre))
         return placed(eye, left * side)
+
+    def _seat(self, left: Floats, radius: float, sunk: float, paired: bool) -> tuple[Floats, Floats]:
+        """Return the centre of an eye that is `sunk` under the left half of the skin, and the normal there."""
+        points, normals = self._shape.half.reshape(-1, 3), self._normals.reshape(-1, 3)
+        for _ in range(2):
+            left[0] = max(left[0], min(LID_RADIUS * radius, 0.6 * self._face.radii[0])) if paired else 0
+            offsets = points - left
+            nearness = np.square(1 / (dot(offsets, offsets) + (0.5 * radius) ** 2)) ** 2
+            normal = unit(nearness @ normals * (paired, 1, 1))
+            left = left + normal * (nearness @ offsets @ normal / nearness.sum() - sunk)
+        left[0] = max(left[0], 0.6 * radius) * paired
+        return left, normal
+
+
+@cache
+def _free_of_lips(corner: int) -> Floats:
+    """Return how freely each vertex of the half head moves, from 0 at the lips and the nose to 1 on the skull."""
+    rings, rails = np.arange(RINGS, dtype=float)[:, None], np.abs(np.arange(SIDES // 2 + 1) - LOWER_LIP - 0.5)
+    return smoothstep(0.5, 3.5, np.maximum(rails, corner - rings)) * smoothstep(RINGS - 1, RINGS - 4, rings)
 
 
 def template_jaws(body: Body) -> list[Chain]:

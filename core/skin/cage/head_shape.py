@@ -5,16 +5,18 @@ Rails run from back to front. Rail 0 is under the jaw, and the last is on top. O
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.anatomy.face import Face
 from beastwright.core.anatomy.geometry.curves import lerp
 from beastwright.core.anatomy.geometry.primitives import Material, Meshing, SweptTube
-from beastwright.core.skin.cage.topology import cap_filling
-from beastwright.core.vectors import MIRROR, Floats, Ints, cross, dot, length, smoothstep, unit
+from beastwright.core.skin.cage.topology import cap_filling, differences
+from beastwright.core.vectors import MIRROR, Floats, Ints, cross, dot, even_fractions, length, smoothstep, unit
 
 RINGS, SIDES, CAP = 14, 36, (6, 12)
 LOWER_LIP, UPPER_LIP = 6, 7
@@ -37,6 +39,9 @@ _BEAK_ROOT = 1.15  # A beak starts this many of the skull's radii from the centr
 _CURL, _MOST_CURL = 0.42, 0.5  # Curled lips part by this fraction of the muzzle's depth, and by no more than this.
 _LOWER_CURL, _CHIN_DROP = 0.7, 0.55  # The lower lip and the chin drop by these fractions of that gap.
 _BOW = 0.2  # A smile lowers the middle of the lips by this fraction of the muzzle's half width.
+_ACROSS = np.linspace(-1, 1, CAP[0] + 1)
+_BOWED = np.interp(np.arange(CAP[1] + 1), (0, LIP_ROW, LIP_ROW + 1, CAP[1]), (0, 1, 1, 0))
+_SECTIONS = np.linspace(0, 1, 48)
 _STEPS = np.linspace(0, 1, 5)[:-1, None, None]
 
 
@@ -93,64 +98,63 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     corner_z = lerp(0.35 * span, float(upper.z[-1]), shape.corner)
     ring_z, corner = _ring_places(upper.z, top, wide, corner_z)
     corner_z = float(ring_z[corner])
-    ahead = np.clip((ring_z - corner_z) / (ring_z[-1] - corner_z), 0, 1)[:, None]
+    ahead = ((ring_z - corner_z) / (ring_z[-1] - corner_z)).clip(0, 1)[:, None]
     overbite = upper.end - lower.end
     overbite = min(overbite if face.beaked else 0.45 * (overbite - 0.12), 0.4 * (float(ring_z[-1]) - corner_z))
     overbite = max(overbite, -0.2)
     z = ring_z[:, None] + span * _RAKE * smoothstep(0.75 * max(corner_z, brow_z), -0.3, ring_z)[:, None] * 1.25
     z = z - overbite * ahead * _LOWER
 
-    def at(values: Floats) -> Floats:
-        return np.asarray(np.interp(z, upper.z, values))
-
-    beyond = np.clip((z - corner_z) / (ring_z[-1] - corner_z), 0, 1)
+    tops = np.interp(z, upper.z, top)
+    beyond = ((z - corner_z) / (ring_z[-1] - corner_z)).clip(0, 1)
     lip = _lip_line(z, muzzle, hinge, face.beaked) + shape.wave * min(ring_z[-1] - corner_z, 1) * np.sin(
         2.6 * np.pi * beyond
     ) * (1 - beyond**3)
     lip += shape.smile * np.exp(-(((z - corner_z) / max(0.45 * (ring_z[-1] - corner_z), 0.4)) ** 2))
     under = _jaw_line(upper, lower, ring_z, span)[:, None] - shape.jowl * np.exp(-(((z - 0.5 * span) / 0.45) ** 2))
-    lip = np.minimum(np.maximum(lip, under + 0.2 * (at(top) - under)) if not face.beaked else lip, at(top) - 0.02)
-    curl = face.lip_curl * smoothstep(0, 0.45, beyond) * np.minimum(_CURL * (at(top) - under), _MOST_CURL)
+    lip = np.minimum(np.maximum(lip, under + 0.2 * (tops - under)) if not face.beaked else lip, tops - 0.02)
+    curl = face.lip_curl * smoothstep(0, 0.45, beyond) * np.minimum(_CURL * (tops - under), _MOST_CURL)
     lip, under = lip + curl * np.where(_LOWER, -_LOWER_CURL, 1 - _LOWER_CURL), under - _CHIN_DROP * curl
-    under = np.minimum(under, lip - 0.12 * (at(top) - lip) - 0.01)
-    rim = np.minimum(lerp(0.03, 0.075, shape.lips), 0.2 * np.minimum(lip - under, at(top) - lip))
+    under = np.minimum(under, lip - 0.12 * (tops - lip) - 0.01)
+    rim = np.minimum(lerp(0.03, 0.075, shape.lips), 0.2 * np.minimum(lip - under, tops - lip))
     rim = lerp(rim, 0.085 * (lip - under + 0.5), smoothstep(0, 2.5, corner - np.arange(RINGS) * 1.0)[:, None])
 
     snout = smoothstep(0.2 * span, brow_z + 0.5, z)
     power, ridge = 2.15 + 1.5 * shape.box * snout, lerp(0.1, shape.ridge, snout)
-    x, y, jaws = np.zeros_like(z), np.zeros_like(z), slice(0, UPPER_LIP)
+    half, jaws = np.empty((*z.shape, 3)), slice(0, UPPER_LIP)
+    x, y, half[..., 2] = half[..., 0], half[..., 1], z
     cheeks, crown = slice(UPPER_LIP, UPPER_LIP + len(_CHEEK)), slice(UPPER_LIP + len(_CHEEK), None)
-    widest, broad = lip + _WIDEST * (at(top) - lip), np.interp(ring_z[:, None] * _LOWER + z * ~_LOWER, upper.z, wide)
+    widest, broad = lip + _WIDEST * (tops - lip), np.interp(ring_z[:, None] * _LOWER + z * ~_LOWER, upper.z, wide)
     tucked = lerp(0.1, 0.06, snout)
     out, up = _superellipse(_CROWN_ANGLES, power[:, crown])
     x[:, crown] = broad[:, crown] * out * (1 - ridge[:, crown] * up**1.5)
-    y[:, crown] = widest[:, crown] + (at(top) - widest)[:, crown] * up
+    y[:, crown] = widest[:, crown] + (tops - widest)[:, crown] * up
     x[:, cheeks] = broad[:, cheeks] * (1 - tucked[:, cheeks] * (1 - _CHEEK) ** 2)
     y[:, cheeks] = lerp((lip + rim)[:, cheeks], widest[:, cheeks], _CHEEK)
-    narrowing = float(np.clip(lower.width[-8] / upper.width[-8], 0.8, 1.08)) - 0.1 * face.snarl if jaw else 1.0
+    narrowing = min(max(float(lower.width[-8] / upper.width[-8]), 0.8), 1.08) - 0.1 * face.snarl if jaw else 1.0
     out, down = _superellipse(_JAW_ANGLES, 2.3 + 0.6 * shape.box * snout[:, jaws])
     fit = (1 - tucked[:, jaws] * 1.25) * (1 + (narrowing - 0.97) * smoothstep(0, 0.5, ahead))
     x[:, jaws] = broad[:, jaws] * fit * out * (1 - 0.16 * down)
     y[:, jaws] = (lip - rim)[:, jaws] - (lip - rim - under)[:, jaws] * down
     x[:, [0, -1]] = 0
 
-    half = np.stack([x, y, z], axis=-1)
+    jaw_width, lip_width = x[-1, LOWER_LIP : UPPER_LIP + 1].tolist()
     half += half_normals(half) * _relief(half, face, brow_z, eye)[..., None]
-    half[1:-1, :LOWER_LIP] += 0.3 * np.diff(half[:, :LOWER_LIP], 2, axis=0)
-    bulges = upper.end - float(ring_z[-1]), min(upper.end - float(ring_z[-1]), 0.75 * float(x[-1, LOWER_LIP]))
+    half[1:-1, :LOWER_LIP] += 0.3 * (half[2:] + half[:-2] - 2 * half[1:-1])[:, :LOWER_LIP]
+    bulges = upper.end - float(ring_z[-1]), min(upper.end - float(ring_z[-1]), 0.75 * jaw_width)
     beak = _part_beak(half, face, corner) if face.beaked else np.full(len(_RAILS), RINGS)
     shares = _jaw_shares(corner) if jaw else np.zeros_like(z)
     cap = _front(half, bulges, face)
-    bow = -_BOW * face.smile * float(x[-1, UPPER_LIP]) * (1 - np.linspace(-1, 1, CAP[0] + 1) ** 2)
-    cap[..., 1] += np.outer(np.interp(np.arange(CAP[1] + 1), (0, LIP_ROW, LIP_ROW + 1, CAP[1]), (0, 1, 1, 0)), bow)
+    bow = -_BOW * face.smile * lip_width * (1 - _ACROSS**2)
+    cap[..., 1] += _BOWED[:, None] * bow
     lips = lip[:, LOWER_LIP : UPPER_LIP + 1]
     lips = np.concatenate([lips[-1] + bow[CAP[0] // 2 : -1, None], lips[: corner - 1 : -1]]).T
     base, bridge = float(cap[NOSE_ROW, CAP[0] // 2, 1]), float(np.interp(brow_z + 0.35, upper.z, top))
-    for points in (half, cap):
+    for points in (half, cap) if shape.nose > HIGHEST_PAD else ():
         spread = lerp(0.27, 0.13, smoothstep(base, bridge, points[..., 1]))
         rise = smoothstep(base - 0.08, base + 0.07, points[..., 1]) * smoothstep(bridge, base, points[..., 1])
         ridge = rise * np.exp(-((points[..., 0] / spread) ** 2)) * smoothstep(brow_z, brow_z + 0.3, points[..., 2])
-        points[..., 2] += max(shape.nose - HIGHEST_PAD, 0) * ridge
+        points[..., 2] += (shape.nose - HIGHEST_PAD) * ridge
     return HeadShape(half, cap, shares, lips, corner, hinge, beak)
 
 
@@ -173,7 +177,7 @@ def _part_beak(half: Floats, face: Face, corner: int) -> Ints:
 def _local_nodes(tube: SweptTube, face: Face) -> Floats:
     """Return each point's z, y, half width and half depth."""
     points = face.frame.inverse().point(tube.points)
-    return np.column_stack([points[:, 2], points[:, 1], tube.radii / face.frame.scale])
+    return np.concatenate([points[:, :0:-1], tube.radii / face.frame.scale], axis=1)
 
 
 def _muzzle_nodes(head: Chain, face: Face) -> Floats:
@@ -196,25 +200,28 @@ def _shut_jaw_nodes(jaw: Chain, face: Face) -> Floats:
     nodes = _local_nodes(jaw.profile, face)
     places = nodes[:, 0] + 1j * nodes[:, 1]
     shut = places[0] + (places - places[0]) * np.exp(1j * jaw.gape)
-    return np.column_stack([shut.real, shut.imag, nodes[:, 2:]])
+    nodes[:, 0], nodes[:, 1] = shut.real, shut.imag
+    return nodes
 
 
 def _outline(nodes: Floats, masses: Floats) -> _Outline:
     """Measure a tube and further ellipsoids, each a row of z, y and three radii. A wide end is rounded from above."""
-    along = np.concatenate([(nodes[:-1] + np.diff(nodes, axis=0) * _STEPS).reshape(-1, 4), nodes[-1:]])
-    balls = np.concatenate([np.column_stack([along, along[:, 2:].min(axis=1)]), masses])
+    along = np.concatenate([(nodes[:-1] + (nodes[1:] - nodes[:-1]) * _STEPS).reshape(-1, 4), nodes[-1:]])
+    balls = np.concatenate([np.concatenate([along, np.minimum(along[:, 2:3], along[:, 3:])], axis=1), masses])
     end, rounding = (
         float((balls[:, 0] + balls[:, 4]).max()),
         max(float(nodes[-1, 2:].min()), 0.85 * float(nodes[-1, 2])),
     )
-    z = np.linspace(-0.3, end - _CAPPED * rounding, 48)
-    sections = np.sqrt(np.maximum(1 - ((z[:, None] - balls[:, 0]) / balls[:, 4]) ** 2, 0))
-    sections[np.arange(len(z)), np.abs(z[:, None] - balls[:, 0]).argmin(axis=1)] += 1e-3
-    inside = sections > 0
-    top = np.where(inside, balls[:, 1] + balls[:, 3] * sections, -np.inf).max(axis=1)
-    bottom = np.where(inside, balls[:, 1] - balls[:, 3] * sections, np.inf).min(axis=1)
-    width = (balls[:, 2] * sections).max(axis=1)
-    tip = nodes[-1, 2] * np.sqrt(1 - np.clip(1 - (end - z) / rounding, 0, 1) ** 2)
+    z, (places, heights, widths, depths, lengths) = lerp(-0.3, end - _CAPPED * rounding, _SECTIONS), balls.T[..., None]
+    sections = np.sqrt(np.maximum(1 - ((z - places) / lengths) ** 2, 0))
+    sections[np.abs(z - places).argmin(axis=0), np.arange(len(z))] += 1e-3
+    reaches = np.where(sections > 0, depths * sections, -np.inf)
+    top, bottom, width = (
+        (heights + reaches).max(axis=0),
+        (heights - reaches).min(axis=0),
+        (widths * sections).max(axis=0),
+    )
+    tip = nodes[-1, 2] * np.sqrt(1 - (1 - (end - z) / rounding).clip(0, 1) ** 2)
     return _Outline(
         z, top, bottom, lerp(width, np.minimum(width, 1.12 * tip), smoothstep(end - rounding, z[-1], z)), end
     )
@@ -238,7 +245,7 @@ def _smoothed(values: Floats) -> Floats:
 
 def _ring_places(z: Floats, top: Floats, width: Floats, corner_z: float) -> tuple[Floats, int]:
     """Space the rings along the skin, more closely round the eyes. One of them is at the corner of the mouth."""
-    steps = np.sqrt(np.diff(z) ** 2 + 0.8 * np.diff(top) ** 2 + 0.6 * np.diff(width) ** 2)
+    steps = np.sqrt((z[1:] - z[:-1]) ** 2 + 0.8 * (top[1:] - top[:-1]) ** 2 + 0.6 * (width[1:] - width[:-1]) ** 2)
     run = np.concatenate([[0], (steps * (1 + 0.9 * np.exp(-(((z[1:] - 0.95) / 0.5) ** 2)))).cumsum()])
     first, middle, last = np.interp([0, corner_z, z[-1]], z, run)
     corner = min(max(round((RINGS - 1) * (middle - first) / (last - first)), 3), RINGS - 3)
@@ -270,8 +277,9 @@ def _superellipse(angles: Floats, power: Floats) -> tuple[Floats, Floats]:
 
 
 def half_normals(half: Floats) -> Floats:
-    normals = unit(cross(np.gradient(half, axis=1), np.gradient(half, axis=0)))
-    normals[:, [0, -1], 0] = 0
+    columns = np.ascontiguousarray(half.transpose(2, 0, 1))
+    normals = soa.unit(soa.cross(columns @ differences(len(_RAILS)).T, differences(RINGS) @ columns)).transpose(1, 2, 0)
+    normals[:, :: len(_RAILS) - 1, 0] = 0
     return normals
 
 
@@ -311,12 +319,11 @@ def _front(half: Floats, bulges: tuple[float, float], face: Face) -> Floats:
     cap[:, 0] = cap[:, -1] * MIRROR
     cap[0], cap[-1] = ring[np.arange(-columns // 2, columns // 2 + 1)], ring[SIDES // 2 + np.arange(3, -4, -1)]
     cap[1:-1, 1:-1] = (cap_filling(CAP)[0] @ ring).reshape(rows - 1, columns - 1, 3)
-    across = np.linspace(-1, 1, columns + 1)
-    plan = np.sqrt(1 - 0.8 * across**2)
+    plan = np.sqrt(1 - 0.8 * _ACROSS**2)
     plan = (plan - plan[0]) / (1 - plan[0])
     for lip, end, bulge in ((LIP_ROW + 1, rows, bulges[0]), (LIP_ROW, 0, bulges[1])):
         way = 1 if end > lip else -1
-        part, away = cap[lip::way][: abs(end - lip) + 1], np.linspace(0, 1, abs(end - lip) + 1)[:, None]
+        part, away = cap[lip::way][: abs(end - lip) + 1], even_fractions(abs(end - lip) + 1)[:, None]
         part[..., 1:] = part[:, :1, 1:] + (part[-1, :, 1:] - part[-1, 0, 1:]) * away[..., None]
         profile = (1 - away**2.6) ** 0.7 * (1 - 0.2 * (1 - away) ** 3)
         part[..., 2] += bulge * plan * profile
@@ -325,6 +332,7 @@ def _front(half: Floats, bulges: tuple[float, float], face: Face) -> Floats:
     return cap
 
 
+@cache
 def _jaw_shares(corner: int) -> Floats:
     """The lips part at the corner. Behind it, the change is spread over more and more of the cheek."""
     behind = corner - np.arange(RINGS)[:, None]

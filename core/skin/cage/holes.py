@@ -1,7 +1,9 @@
 """Cuts a rectangle of faces out of a tube, and bridges its border to another tube."""
 
+import math
 from collections.abc import Callable
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +19,11 @@ from beastwright.core.skin.cage.builder import (
     Patch,
     Rings,
     filled_cap,
+    middle_of,
 )
 from beastwright.core.skin.cage.head_shape import RINGS
 from beastwright.core.skin.cage.sweeps import DOME_LATITUDE
-from beastwright.core.skin.cage.topology import QuadGrid, border, resampling, square_cap, stepped_counts
+from beastwright.core.skin.cage.topology import QuadGrid, border_places, resampling, rolls, square_cap, stepped_counts
 from beastwright.core.vectors import Floats, Ints, length
 
 FORBIDDEN = 1e3
@@ -42,18 +45,20 @@ class Hole(NamedTuple):
 
 def cut(patch: Patch, grid: QuadGrid, rows: range, columns: range) -> Hole:
     """The columns may go beyond either end of a grid that wraps."""
-    width = grid.faces.shape[1]
-    faces = grid.faces[rows.start : rows.stop, np.arange(columns.start, columns.stop) % width]
-    around = np.arange(columns.start - 1, columns.stop + 1)
-    around = around % width if grid.wraps else around.clip(0, width - 1)
-    patch.cost[grid.faces[max(rows.start - 1, 0) : rows.stop + 1, around]] += _NEIGHBOURING
+    width, first, stop = grid.faces.shape[1], columns.start, columns.stop
+    around = np.arange(first - 1, stop + 1)
+    faces = grid.faces[rows.start : rows.stop].take(around[1:-1], axis=1, mode="wrap")
+    beside = grid.faces[max(rows.start - 1, 0) : rows.stop + 1]
+    patch.cost[beside.take(around, axis=1, mode="wrap" if grid.wraps else "clip")] += _NEIGHBOURING
     patch.kept[faces], patch.cost[faces] = False, FORBIDDEN
-    corners, lines = np.arange(columns.start, columns.stop + 1), slice(rows.start, rows.stop + 1)
-    laps = np.floor_divide(corners, width) if corners[0] < 0 or corners[-1] > width else 0 * corners
-    uvs = grid.uvs[lines, corners - laps * width] + np.outer(laps, (1, 0))
-    island = None if np.ptp(laps) else int(patch.islands[faces[0, 0]])
-    loop = border(grid.vertices[lines, corners - laps * width])
-    return Hole(loop, border(uvs - (laps[0], 0)), island)
+    lines, corners = border_places(len(rows), len(columns))
+    lines, corners, island = lines + rows.start, corners + first, int(patch.islands[faces[0, 0]])
+    if first >= 0 and stop <= width:
+        return Hole(grid.vertices[lines, corners], grid.uvs[lines, corners], island)
+    laps, corners = np.divmod(corners, width)
+    uvs = grid.uvs[lines, corners]
+    uvs[:, 0] += laps - laps[0]
+    return Hole(grid.vertices[lines, corners], uvs, island if first // width == stop // width else None)
 
 
 def best_hole(
@@ -71,12 +76,16 @@ def best_hole(
     if patch.on_midline and not on_midline:
         cost = cost + FORBIDDEN * (centres[:, 0] < 0) + _MIDLINE * patch.beside_midline
     distances[cost >= FORBIDDEN] = np.inf
-    nearest = sorted((float(distances[grid.faces].min()), index) for index, grid in enumerate(patch.grids))
-    corners = builder.positions[patch.quads[distances.argmin()]]
-    size = float(length(corners[2] - corners[0]))
+    nearest = sorted((float(distances.take(grid.faces).min()), index) for index, grid in enumerate(patch.grids))
+    size = math.dist(*builder.positions[patch.quads[distances.argmin(), ::2]].tolist())
     choices = [
         _best_rectangle(
-            patch.grids[index], distances, centres, lambda faces: worth(centres[faces]) - cost[faces], on_midline, least
+            patch.grids[index],
+            distances,
+            centres,
+            lambda faces: worth(centres.T.take(faces, axis=1).T) - cost[faces],
+            on_midline,
+            least,
         )
         for distance, index in nearest[:3]
         if distance < min(nearest[0][0] + radius + 0.5 * size, _FURTHEST * radius + size)
@@ -91,44 +100,45 @@ def _best_rectangle(
     grid: QuadGrid, distances: Floats, centres: Floats, worth: Callable[[Ints], Floats], centred: bool, least: int
 ) -> tuple[float, QuadGrid | None, range, range]:
     """A `centred` rectangle is symmetric about the midline."""
-    height, width = grid.faces.shape
+    width = grid.faces.shape[1]
     row, column = divmod(int(distances[grid.faces].argmin()), width)
-    rows = np.arange(max(row - _WINDOW, 0), min(row + _WINDOW + 1, height))
-    columns = np.arange(column - _WINDOW, column + _WINDOW + 1)
-    columns = columns if grid.wraps else columns[(columns >= 0) & (columns < width)]
-    tall, row_spans = _intervals(len(rows), least, _LONGEST_SIDE, centred)
+    top, left, right = max(row - _WINDOW, 0), column - _WINDOW, column + _WINDOW + 1
+    left, right = (left, right) if grid.wraps else (max(left, 0), min(right, width))
+    faces = grid.faces[top : row + _WINDOW + 1].take(np.arange(left, right), axis=1, mode="wrap")
+    tall, row_spans = _intervals(len(faces), least, _LONGEST_SIDE, centred)
     wide, column_spans = _intervals(
-        len(columns), least, min(_LONGEST_SIDE, width // 2 if grid.wraps else width), centred
+        right - left, least, min(_LONGEST_SIDE, width // 2 if grid.wraps else width), centred
     )
     if not (len(tall) and len(wide)):
         return -FORBIDDEN, None, range(0), range(0)
-    faces = grid.faces[rows[:, None], columns % width]
     scores = tall @ worth(faces.ravel()).reshape(faces.shape) @ wide.T
-    scores -= 0.02 * np.abs(np.diff(row_spans) - np.diff(column_spans).T)
+    scores -= 0.02 * np.abs(row_spans[:, 2:] - column_spans[:, 2])
     if centred:
         xs = centres[faces, 0]
         scores -= FORBIDDEN * (np.abs(tall @ xs @ wide.T) > 1e-4 * (tall @ np.abs(xs) @ wide.T))
     i, j = divmod(int(scores.argmax()), len(wide))
-    return float(scores[i, j]), grid, range(*row_spans[i] + rows[0]), range(*column_spans[j] + columns[0])
+    return float(scores[i, j]), grid, range(*row_spans[i, :2] + top), range(*column_spans[j, :2] + left)
 
 
 @cache
 def _intervals(count: int, least: int, most: int, even: bool) -> tuple[Floats, Ints]:
-    """Return every run of places as a row of ones and zeros, and as its start and stop."""
+    """Return every run of places as a row of ones and zeros, and as its start, stop and size."""
     sizes = [size for size in range(least, most + 1) if not (even and size % 2)]
-    spans = np.array([(start, start + size) for size in sizes for start in range(count - size + 1)], int).reshape(-1, 2)
+    spans = np.array([(start, start + size, size) for size in sizes for start in range(count - size + 1)], int).reshape(
+        -1, 3
+    )
     places = np.arange(count)
-    return ((places >= spans[:, :1]) & (places < spans[:, 1:])).astype(float), spans
+    return ((places >= spans[:, :1]) & (places < spans[:, 1:2])).astype(float), spans
 
 
 def aligned(builder: CageBuilder, loop: Ints, ring: Floats, on_midline: bool) -> Ints:
     """Start a loop at the vertex that joins it to a ring of points with the least twist."""
     own, other = builder.positions[loop], resampling(len(ring), len(loop)) @ ring
-    rolls = (np.arange(len(loop))[:, None] + np.arange(len(loop))) % len(loop)
-    agreement = np.einsum("rpi,pi->r", own[rolls], other - other.mean(axis=0))
+    turned = rolls(len(loop))
+    agreement = own.take(turned, axis=0).reshape(len(loop), -1) @ (other - middle_of(other)).ravel()
     if on_midline:
-        agreement[np.argsort(np.abs(own[:, 0]))[2:]] = -np.inf
-    chosen: Ints = loop[rolls[agreement.argmax()]]
+        agreement[np.abs(own[:, 0]).argsort()[2:]] = -np.inf
+    chosen: Ints = loop[turned[agreement.argmax()]]
     return chosen
 
 
@@ -137,9 +147,9 @@ def between(start: Floats, end: Floats, least: int) -> Rings:
     counts = stepped_counts(len(start), len(end), least)
     rings = [np.zeros((0, end.shape[1]))]
     for number, count in enumerate(counts, 1):
-        first, last = (resampling(len(each), count) @ each for each in (start, end))
-        ring = first + (last - first) * number / (len(counts) + 1)
-        ring[:, OWNER:] = end[np.arange(count) * len(end) // count, OWNER:]
+        first, last = resampling(len(start), count) @ start, resampling(len(end), count) @ end
+        ring = first + (last - first) * (number / (len(counts) + 1))
+        ring[:, OWNER:] = end[:, OWNER:].take(np.arange(0, count * len(end), len(end)) // count, axis=0)
         ring[:, RELAXED], ring[:, FITTED] = 1, last[:, FITTED]
         rings.append(ring)
     return Rings(np.concatenate(rings), counts)
@@ -152,22 +162,21 @@ def add_branch(
     loop, cap = None, None
     if hole:
         loop = aligned(builder, hole.loop, rings.first[:, POSITION], on_midline)
-        start = builder.table[loop]
-        gaps = length(resampling(rings.counts[0], len(loop)) @ rings.first[:, POSITION] - start[:, POSITION])
-        side = length(start[1:, POSITION] - start[:-1, POSITION]).mean()
+        start, first = builder.table.take(loop, axis=0), rings.first
+        gaps = length(resampling(len(first), len(loop)) @ first[:, POSITION] - start[:, POSITION]).tolist()
+        side = sum(length(start[1:, POSITION] - start[:-1, POSITION]).tolist()) / (len(loop) - 1)
         builder.table[loop, RELAXED] = np.maximum(start[:, RELAXED], 0.7 * start[:, INFLATED])
-        rings = between(start, rings.first, min(max(round((gaps.mean() + gaps.max()) / side / 2) - 1, 1), most)).then(
-            rings
-        )
+        wanted = round((sum(gaps) / len(gaps) + max(gaps)) / side / 2) - 1
+        rings = between(start, first, min(max(wanted, 1), most)).then(rings)
     else:
         cap = square_cap(rings.counts[0])
-        inside = filled_cap(np.roll(rings.first[::-1], 1, axis=0), cap, base, DOME_LATITUDE)
+        inside = filled_cap(rings.first[-np.arange(rings.counts[0])], cap, base, DOME_LATITUDE)
         rings = rings._replace(rows=np.concatenate([rings.rows, inside]))
-    owners = rings.rows[np.cumsum([0, *rings.counts[:-1]]), OWNER].astype(int).tolist()
+    owners = rings.rows[:, OWNER].take([0, *accumulate(rings.counts[:-1])]).astype(int).tolist()
     if (tip := builder.body.chains[owners[-1]]).face:  # The rings before a head's template are in its neck's island.
         neck = builder.body.index[tip.parent or ""]
         owners[:-RINGS] = [neck if owner == owners[-1] else owner for owner in owners[:-RINGS]]
-    roles = {owner: builder.body.chains[owner].role for owner in owners}
+    roles = {owner: builder.body.chains[owner].role for owner in set(owners)}
     owners = [owners[0] if roles[owner] is ChainType.TRAILING else owner for owner in owners]
     islands = {owner: builder.add_island(_DENSITIES.get(roles[owner], 1.0)) for owner in dict.fromkeys(owners)}
     return builder.add_tube(

@@ -4,18 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from beastwright.core.skin.cage.builder import CageBuilder, Patch
+from beastwright.core.skin.cage.builder import CageBuilder, Patch, middle_of
 from beastwright.core.skin.cage.holes import Hole
-from beastwright.core.skin.cage.topology import CapSize, cap_filling, tube_topology
+from beastwright.core.skin.cage.topology import CapSize, cap_filling, rolls, tube_topology
 from beastwright.core.vectors import Floats
 
 
 def rolled(hole: Hole, start: int) -> Hole:
-    return hole._replace(loop=np.roll(hole.loop, -start), uvs=np.roll(hole.uvs, -start, axis=0))
+    order = rolls(len(hole.loop))[start]
+    return Hole(hole.loop[order], hole.uvs.take(order, axis=0), hole.island)
 
 
 def inset(
-    builder: CageBuilder, hole: Hole, rings: Sequence[Floats], cap: Floats, size: CapSize, scales: Floats, midline: bool
+    builder: CageBuilder,
+    hole: Hole,
+    rings: Sequence[Floats],
+    cap: Floats,
+    size: CapSize,
+    scales: Sequence[float],
+    midline: bool,
 ) -> Patch:
     """Each ring's UVs are the hole's, shrunk by its entry in `scales`."""
     island = builder.add_island(1.5) if hole.island is None else hole.island
@@ -23,10 +30,12 @@ def inset(
     patch, _ = builder.add_tube(
         hole.loop, np.concatenate([*rings, cap]), counts, (None, size), [island] * len(rings), midline
     )
-    middle = hole.uvs.mean(axis=0)
-    uvs = (middle + (hole.uvs - middle) * np.append(1, scales)[:, None, None]).reshape(-1, 2)
+    middle = middle_of(hole.uvs)
+    uvs = (middle + (hole.uvs - middle) * np.array([1, *scales])[:, None, None]).reshape(-1, 2)
     uvs = np.concatenate([uvs, cap_filling(size)[0] @ uvs[-len(hole.loop) :]])
     topology = tube_topology((len(hole.loop), *counts), None, size)
-    patch.uvs = uvs[topology.quads]
-    patch.grids = [own._replace(uvs=uvs[grid.vertices]) for own, grid in zip(patch.grids, topology.grids, strict=True)]
+    patch.uvs = uvs.take(topology.quads, axis=0)
+    patch.grids = [
+        own._replace(uvs=uvs.take(grid.vertices, axis=0)) for own, grid in zip(patch.grids, topology.grids, strict=True)
+    ]
     return patch

@@ -1,7 +1,5 @@
 """Opens the head template's mouth, and gives it lips, a cavity, teeth and a tongue."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from beastwright.core.anatomy.body import Chain
@@ -10,6 +8,7 @@ from beastwright.core.anatomy.geometry.curves import lerp
 from beastwright.core.anatomy.geometry.ornament_shapes import spike
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.geometry.transform import rotation
+from beastwright.core.records import replace
 from beastwright.core.skin.cage.builder import (
     INFLATED,
     MATERIAL,
@@ -27,7 +26,18 @@ from beastwright.core.skin.cage.builder import (
 )
 from beastwright.core.skin.cage.head_shape import CAP, LIP_ROW, LOWER_LIP, RINGS, SIDES, UPPER_LIP, HeadShape
 from beastwright.core.skin.cage.holes import FORBIDDEN
-from beastwright.core.vectors import FORWARD, LEFT, MIRROR, UP, Floats, fractions_along, length, sample, unit
+from beastwright.core.vectors import (
+    FORWARD,
+    LEFT,
+    MIRROR,
+    UP,
+    Floats,
+    even_fractions,
+    fractions_along,
+    length,
+    sample,
+    unit,
+)
 
 _ON_JAW = 0.5  # Skin that follows the jaw by more than this carries no limb.
 _MOST_TEETH = 13  # A row on one side has at most this many.
@@ -42,7 +52,7 @@ def add_mouth(builder: CageBuilder, patch: Patch, shape: HeadShape, head: Chain,
     slit = np.concatenate([sides.faces[rows, [LOWER_LIP, SIDES - UPPER_LIP]].ravel(), cap.faces[LIP_ROW]])
     lips = sides.faces[shape.corner - RINGS :, [LOWER_LIP, UPPER_LIP, SIDES - UPPER_LIP - 1, SIDES - UPPER_LIP]]
     patch.kept[slit] = False
-    patch.cost[builder.table[patch.quads, SHARE].min(axis=1) > _ON_JAW] = FORBIDDEN
+    patch.cost[builder.table[: builder.count, SHARE].take(patch.quads.T).min(axis=0) > _ON_JAW] = FORBIDDEN
     patch.cost[np.concatenate([slit, lips.ravel(), cap.faces[LIP_ROW + 1]])] = FORBIDDEN
 
     def lip(row: int, rail: int, way: int) -> Floats:
@@ -58,7 +68,7 @@ def add_mouth(builder: CageBuilder, patch: Patch, shape: HeadShape, head: Chain,
     line = face.frame.inverse().point(builder.positions[np.array([lower[0], upper[0]], int)])
     loops = _loops(line, shape, face)
     left = np.concatenate([loops[:, 0], loops[:, 1, ::-1]], axis=1)
-    rings = np.tile(builder.table[loop], (len(loops), 1, 1))
+    rings = builder.table[None, loop].repeat(len(loops), axis=0)
     rings[..., POSITION] = face.frame.point(np.concatenate([left, left[:, -2:0:-1] * MIRROR], axis=1))
     rings[..., TINT], rings[0, :, TINTING], rings[1, :, TINTING] = Material.DARK, 0.35 if face.beaked else 0.6, 0.9
     rings[2:, :, MATERIAL], rings[2:, :, TINTING] = Material.TONGUE, np.array([[0.25], [0.55]])
@@ -67,7 +77,7 @@ def add_mouth(builder: CageBuilder, patch: Patch, shape: HeadShape, head: Chain,
     size = 2, len(loop) // 2 - 2
     roof = filled_cap(rings[-1], size)
     roof[:, POSITION] = face.frame.point(left[-1, 1:-1][1:-1] * (0, 1, 1))
-    roof[:, TINTING] = np.interp(np.abs(np.linspace(-1, 1, len(roof))), (0, 0.7), (1, 0.5))
+    roof[:, TINTING] = np.interp(np.abs(2 * even_fractions(len(roof)) - 1), (0, 0.7), (1, 0.5))
     roof[:, SHARE] = rings[-1, 2 : len(roof) + 2, SHARE]
     island, inside = builder.add_island(1.2), builder.add_island(0.6)
     cavity, _ = builder.add_tube(
@@ -117,7 +127,7 @@ def _jaw_depth(shape: HeadShape, z: Floats) -> Floats:
 
 
 def _tongue(gums: Floats, shape: HeadShape) -> SweptTube:
-    z = lerp(gums[-1, 2] - 0.25, gums[0, 2] - 0.9 * gums[3, 0], np.linspace(0, 1, 5))
+    z = lerp(gums[-1, 2] - 0.25, gums[0, 2] - 0.9 * gums[3, 0], even_fractions(5))
     level, width = (np.interp(-z, -gums[:, 2], gums[:, axis]) for axis in (1, 0))
     depth = _jaw_depth(shape, z)
     radii = np.column_stack([np.maximum(width, 0.3 * gums[3, 0]) * (0.4, 0.55, 0.66, 0.66, 0.5), 0.24 * depth])
@@ -133,7 +143,7 @@ def _teeth(loops: Floats, row: int, shape: HeadShape, face: Face) -> SweptTube:
     gums[:, 0] = np.minimum(gums[:, 0], loops[2, 1 - row, :, 0])
     if bared and row:
         gums = lerp(loops[1, row], loops[0, row], 0.3)
-    fractions, span = fractions_along(gums), float(length(np.diff(gums, axis=0)).sum())
+    fractions, span = fractions_along(gums), float(length(gums[1:] - gums[:-1]).sum())
     size = lerp(0.13, 0.36, face.fangs)
     count = min(max(round(span / (0.6 * size)), 3), _MOST_TEETH)
     places = 0.8 * (np.arange(count) + 0.5 + 0.5 * (1 - row)) / count

@@ -16,11 +16,12 @@ from beastwright.core.skin.cage.builder import (
     FaceRegion,
     Patch,
     filled_cap,
+    middle_of,
 )
 from beastwright.core.skin.cage.head_shape import CAP, HIGHEST_PAD, NOSE_ROW, SIDES
 from beastwright.core.skin.cage.holes import Hole, cut
 from beastwright.core.skin.cage.insets import inset, rolled
-from beastwright.core.skin.cage.topology import border
+from beastwright.core.skin.cage.topology import border_places, rolls
 from beastwright.core.vectors import FORWARD, Floats, cross, length, smoothstep, unit
 
 _SIZE = 4, 4  # The nose takes this many faces of the front cap.
@@ -29,6 +30,7 @@ _SIDE_RAIL = 12
 _SLANT = np.array([0.8, 0.6, 0])
 _RAISED = np.array([0, 0.35, 0.94])
 _ACROSS, _UP = np.meshgrid(np.linspace(-1, 1, _SIZE[0] + 1), np.linspace(-1, 1, _SIZE[1] + 1))
+_RIM = np.roll(border_places(*_SIZE), -_SIZE[0] // 2, axis=1)
 
 
 def add_nose(builder: CageBuilder, patch: Patch, face: Face, cap: Floats) -> None:
@@ -55,14 +57,14 @@ def add_nose(builder: CageBuilder, patch: Patch, face: Face, cap: Floats) -> Non
         return face.frame.point(points + np.multiply.outer(lift, _RAISED))
 
     edge, lift = (1.05 * size, 0.75) if nose > 0 else (0.82, 0.3)
-    rings = np.tile(builder.table[hole.loop], (2, 1, 1))
+    rings = builder.table[None, hole.loop].repeat(2, axis=0)
     for ring, points in zip(rings, (skin(min(0.93 * size, 0.88), 0.0), skin(edge, lift * height)), strict=True):
-        ring[:, POSITION], ring[:, INFLATED] = np.roll(border(points), -_SIZE[0] // 2, axis=0), 0
+        ring[:, POSITION], ring[:, INFLATED] = points[*_RIM], 0
     if nose > 0:
         rings[0, :, TINT], rings[0, :, TINTING], rings[1, :, MATERIAL] = Material.DARK, 0.45, Material.DARK
     top = filled_cap(rings[1], _SIZE)
     top[:, POSITION] = skin(edge, height * (lift + 0.5 - 0.3 * np.abs(_ACROSS)))[1:-1, 1:-1].reshape(-1, 3)
-    pad = inset(builder, hole, list(rings), top, _SIZE, np.array([0.9, 0.8]), patch.on_midline)
+    pad = inset(builder, hole, list(rings), top, _SIZE, (0.9, 0.8), patch.on_midline)
     rows, opening, inside = (
         (range(1, 3), 0.62, Material.PUPIL) if nose > 0 else (range(2), lerp(0.75, 0.5, -nose), Material.DARK)
     )
@@ -83,16 +85,16 @@ def _bilinear(grid: Floats, rows: Floats, columns: Floats) -> Floats:
 def _add_nostril(builder: CageBuilder, hole: Hole, opening: float, inside: Material, slant: Floats) -> None:
     """The hole has eight sides. The nostril is a slit along `slant`."""
     rim = builder.table[hole.loop]
-    middle = rim[:, POSITION].mean(axis=0)
+    middle = middle_of(rim[:, POSITION])
     spokes = rim[:, POSITION] - middle
-    normal = unit(cross(spokes, np.roll(spokes, -1, axis=0)).sum(axis=0))
-    reach = float(length(spokes).mean())
+    normal = unit(cross(spokes, spokes[rolls(len(rim))[1]]).sum(axis=0))
+    reach = float(middle_of(length(spokes)))
     spokes = lerp(spokes, unit(spokes) * reach, 0.3) * opening
     across = unit(cross(normal, slant))
-    spokes -= 0.45 * np.outer(spokes @ across, across)
-    loops = np.tile(rim, (2, 1, 1))
+    spokes -= 0.45 * (spokes @ across)[:, None] * across
+    loops = np.array([rim, rim])
     loops[0, :, POSITION] = middle + 1.1 * spokes + 0.4 * reach * opening * normal
     loops[1, :, POSITION] = middle + 0.75 * spokes - 0.1 * reach * opening * normal
     loops[1, :, MATERIAL], loops[..., INFLATED], loops[..., REGION] = inside, 0, FaceRegion.NOSTRIL
     floor = filled_cap(loops[1], (2, 2), -0.7 * reach * opening * normal)
-    inset(builder, hole, list(loops), floor, (2, 2), np.array([0.7, 0.45]), midline=False)
+    inset(builder, hole, list(loops), floor, (2, 2), (0.7, 0.45), midline=False)

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
+from beastwright.core import soa
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Membrane, SweptTube
 from beastwright.core.skin.cage.builder import (
     CENTRE,
@@ -21,8 +23,9 @@ from beastwright.core.skin.cage.builder import (
     Surface,
     tube_rows,
 )
+from beastwright.core.skin.cage.eye_sockets import radius_of
 from beastwright.core.skin.cage.topology import border, cap_filling, grid_quads, square_cap, tube_topology
-from beastwright.core.vectors import Floats, cross, length, perpendicular_to, unit
+from beastwright.core.vectors import Floats, cross, length, unit
 
 CAGE_SIDES = {Detail.PLAIN: 4, Detail.PROMINENT: 8, Detail.BROAD: 12, Detail.KEEN: 12}
 # A table of nodes has the columns of a table of vertices, and then these.
@@ -37,6 +40,8 @@ _SURFACES = {
     Material.DARK_HORN: Surface.HORN,
 }
 _DENSITIES = {Surface.SKIN: 0.4, Surface.EYES: 1.8, Surface.MOUTH: 0.5, Surface.HORN: 0.6}
+_WAYS = np.array([[-1.0], [1.0]])
+_NUDGE = np.array([1e-9, 2e-9, 3e-9])[:, None, None]  # This gives a side where the side axis lies along the tube.
 _ALONG_RAYS = np.array([0, 0.3, 0.62, 0.92, 1])
 
 
@@ -52,8 +57,7 @@ def add_tubes(builder: CageBuilder, tubes: Sequence[tuple[SweptTube, int]], side
 
 
 def _nodes(builder: CageBuilder, tube: SweptTube, owner: int) -> Floats:
-    nodes = np.zeros((*tube.points.shape[:-1], _GLOBE.stop))
-    nodes[..., :COLUMNS] = tube_rows(builder.body, tube, owner)
+    nodes = tube_rows(builder.body, tube, owner, _GLOBE.stop)
     nodes[..., _RADII], nodes[..., _SIDE], nodes[..., _CAPS], nodes[..., _CUP] = (
         tube.radii,
         tube.side_axis,
@@ -61,52 +65,64 @@ def _nodes(builder: CageBuilder, tube: SweptTube, owner: int) -> Floats:
         tube.cup,
     )
     if tube.globe is not None:
-        nodes[..., _GLOBE] = *tube.globe, np.hypot(length(tube.points[0] - tube.globe), tube.radii[0, 0])
+        nodes[..., _GLOBE] = *tube.globe, radius_of(tube)
     return nodes.reshape(-1, *nodes.shape[-2:])
 
 
 def _add_batch(builder: CageBuilder, nodes: Floats, sides: int, surface: Surface) -> None:
-    """`nodes` is (tubes, points, columns). Rings are enlarged by as much as subdivision shrinks them."""
-    steps = unit(np.diff(nodes[..., POSITION], axis=1))
-    tangents = unit(np.concatenate([steps[:, :1], steps[:, 1:] + steps[:, :-1], steps[:, -1:]], axis=1))
-    heights = (nodes[..., _RADII].min(axis=-1) * nodes[..., _CAPS])[..., None] * tangents
-    ends, ways = [0, -1], np.array([[-1], [1]])
-    heights = heights[:, ends] * ways
-    if sides > 4 and surface is not Surface.EYES:
-        order = np.r_[0, : nodes.shape[1], -1]
-        nodes, tangents = nodes[:, order], tangents[:, order]
-        nodes[:, ends, POSITION] += heights * np.sin(_LATITUDE)
-        nodes[:, ends, _RADII] *= np.cos(_LATITUDE)
-    else:
-        spans = length(nodes[:, ends, POSITION] - nodes[:, [1, -2], POSITION])[..., None]
-        nodes[:, ends, POSITION] += (0.6 * heights + 0.08 * spans * tangents[:, ends] * ways) * (sides == 4)
-    side = perpendicular_to(nodes[..., _SIDE], tangents)
-    angles = 2 * np.pi * (np.arange(sides) + 0.5 * (sides == 4)) / sides - np.pi / 2
-    swell, radii = (3 / (2 + np.cos(2 * np.pi / sides))) ** 0.85, nodes[..., None, _RADII]
-    wide = swell * radii[..., 0] * np.cos(angles)
-    deep = swell * radii[..., 1] * np.sin(angles) + nodes[..., _CUP, None] * radii[..., 0] * (np.cos(angles) ** 2 - 0.5)
-    rings = np.repeat(nodes[:, :, None, :COLUMNS], sides, axis=2)
-    rings[..., POSITION] += side[:, :, None] * wide[..., None] + cross(tangents, side)[:, :, None] * deep[..., None]
+    """`nodes` is (tubes, points, columns)."""
+    columns, ends = nodes[..., :3].T.copy(), slice(None, None, nodes.shape[1] - 1)
+    steps, radii = soa.unit(columns[:, 1:] - columns[:, :-1]), nodes[..., _RADII].T.copy()
+    tangents = soa.unit(np.concatenate([steps[:, :1], steps[:, 1:] + steps[:, :-1], steps[:, -1:]], axis=1))
+    outward = tangents[:, ends] * _WAYS
+    heights = outward * (np.minimum(*radii[:, ends]) * nodes[:, 0, _CAPS])
+    hints = nodes[..., _SIDE].T + _NUDGE
+    side = soa.unit(hints - tangents * soa.dot(hints, tangents))
+    other, domed = soa.cross(tangents, side), sides > 4 and surface is not Surface.EYES
+    if sides == 4:
+        columns[:, ends] += 0.6 * heights + 0.08 * soa.length(columns[:, ends] - columns[:, [1, -2]]) * outward
+    frames = np.array([columns, side * radii[0], other * radii[1], other * (radii[0] * nodes[:, 0, _CUP])]).T
+    if domed:
+        frames = np.concatenate([frames[:, :1], frames, frames[:, -1:]], axis=1)
+        frames[:, [0, -1]] *= (1, *3 * [np.cos(_LATITUDE)])
+        frames[:, :: frames.shape[1] - 1, :, 0] += heights.T * np.sin(_LATITUDE)
+    section, cap, rise = _section(sides)
+    rings = section @ frames.swapaxes(2, 3)
+    caps = cap @ rings[:, [-1, 0]] + rise * heights.T[:, ::-1, None]
+    points = np.concatenate([rings.reshape(len(nodes), -1, 3), caps.reshape(len(nodes), -1, 3)], axis=1)
 
-    size = square_cap(sides)
-    matrix, squared = cap_filling(size)
-    rise = (np.sqrt(1 - squared * np.cos(_LATITUDE) ** 2) - np.sin(_LATITUDE))[:, None]
-    caps = []
-    for end, ring in ((-1, rings[:, -1]), (0, np.roll(rings[:, 0, ::-1], 1, axis=1))):
-        caps.append(np.repeat(ring[:, :1], len(matrix), axis=1))
-        caps[-1][..., POSITION] = matrix @ ring[..., POSITION] + rise * heights[:, end, None]
-    rows = np.concatenate([rings.reshape(len(nodes), -1, COLUMNS), *caps], axis=1)
+    last = nodes.shape[1] - 1
+    order = [*[0] * domed, *range(last + 1), *[last] * domed, last, 0]
+    rows = nodes[:, order, :COLUMNS]
     if surface is Surface.EYES:
         centres, sizes = nodes[:, :1, _GLOBE][..., :3], nodes[:, :1, _GLOBE][..., 3:]
-        rows[..., POSITION], rows[..., CENTRE] = centres + unit(rows[..., POSITION] - centres) * sizes * 1.02, centres
-    elif nodes.shape[1] <= _SHORT + 2 * (sides > 4):
+        points, rows[..., CENTRE] = centres + unit(points - centres) * (sizes * 1.02), centres
+    elif last < _SHORT:
         rows[..., CENTRE] = nodes[:, :1, CENTRE]
-    topology = tube_topology((sides,) * nodes.shape[1], size, size)
+    rows = rows.repeat([*[sides] * rings.shape[1], len(rise), len(rise)], axis=1)
+    rows[..., POSITION] = points
+    topology = tube_topology((sides,) * rings.shape[1], square_cap(sides), square_cap(sides))
     vertices = builder.add_vertices(rows.reshape(-1, COLUMNS)).reshape(len(nodes), -1)
-    islands = np.repeat([builder.add_island(_DENSITIES[surface]) for _ in nodes], len(topology.quads))
-    patch = Patch(vertices[:, topology.quads].reshape(-1, 4), np.tile(topology.uvs, (len(nodes), 1, 1)), islands, False)
+    islands = np.arange(len(builder.densities), len(builder.densities) + len(nodes)).repeat(len(topology.quads))
+    builder.densities += [_DENSITIES[surface]] * len(nodes)
+    uvs = topology.uvs[None].repeat(len(nodes), axis=0).reshape(-1, 4, 2)
+    patch = Patch(vertices.take(topology.quads, axis=1).reshape(-1, 4), uvs, islands, False)
     patch.surfaces[:] = surface
     builder.patches.append(patch)
+
+
+@cache
+def _section(sides: int) -> tuple[Floats, Floats, Floats]:
+    """Return the matrices that make a ring from its frame and the last and first caps from theirs, and a cap's rise.
+
+    A frame has a centre, two half axes and a depth of cupping. Rings are enlarged to allow for subdivision.
+    """
+    angles = 2 * np.pi * (np.arange(sides) + 0.5 * (sides == 4)) / sides - np.pi / 2
+    swell = (3 / (2 + np.cos(2 * np.pi / sides))) ** 0.85
+    ring = np.column_stack([np.ones(sides), swell * np.cos(angles), swell * np.sin(angles), np.cos(angles) ** 2 - 0.5])
+    cap, squared = cap_filling(square_cap(sides))
+    rise = np.sqrt(1 - squared * np.cos(_LATITUDE) ** 2) - np.sin(_LATITUDE)
+    return ring, np.array([cap, cap[:, -np.arange(sides)]]), rise[:, None]
 
 
 def add_membrane(builder: CageBuilder, membrane: Membrane, owner: int, carriers: Sequence[int] | None = None) -> None:

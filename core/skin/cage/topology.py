@@ -13,6 +13,8 @@ import numpy as np
 from beastwright.core.skin.mesh import Corners
 from beastwright.core.vectors import Floats, Ints
 
+KITE_LEAN = 0.35
+"""A kite's tip moves this far toward the next ring, or it would lie on the line between its neighbours."""
 CapSize = tuple[int, int]
 """This is a cap's number of columns and of rows. The seam meets the middle of its first row."""
 
@@ -34,12 +36,18 @@ class TubeTopology(NamedTuple):
     """Each corner (f, 4, 2) has a fraction of a turn from -0.5 to 0.5, and a ring number. Caps continue as flaps."""
     grids: tuple[QuadGrid, ...]
     """They are in order along the tube, caps included."""
-    rings: Ints
-    """Each vertex of a ring has that ring's number."""
-    turns: Floats
-    """It is this fraction of the way round."""
+    later_rings: Ints
+    """Each face is just before this ring, or closes it."""
     kite_tips: Ints
-    """Each row (k, 2) has the vertex of a kite that has three edges, and the ring that it should lean toward."""
+    """The rows (2, k) have the vertex of each kite that has three edges, and the one that it should lean toward."""
+
+
+class _Piece(NamedTuple):
+    """This is a run of rings or a cap, with its vertices, faces and rings numbered from its own first."""
+
+    grid: QuadGrid
+    quads: Ints
+    uvs: Floats
 
 
 def grid_quads(vertices: Corners) -> Corners:
@@ -51,63 +59,103 @@ def border(grid: Corners) -> Corners:
     return np.concatenate([grid[0, :-1], grid[:-1, -1], grid[-1, :0:-1], grid[:0:-1, 0]])
 
 
+@cache
+def border_places(rows: int, columns: int) -> Ints:
+    """Return the rows and the columns (2, n) of the vertices round so many faces."""
+    return border(np.indices((rows + 1, columns + 1)).transpose(1, 2, 0)).T.copy()
+
+
+@cache
+def rolls(count: int) -> Ints:
+    """Row i has the places round a ring, starting from place i."""
+    return np.add.outer(np.arange(count), np.arange(count)) % count
+
+
+@cache
+def circle(count: int) -> Floats:
+    """Return evenly spaced complex numbers of size 1."""
+    return np.exp(2j * np.pi * np.arange(count) / count)
+
+
 def square_cap(sides: int) -> CapSize:
     """Return the squarest cap that has an edge on the midline."""
     columns = 2 * ((sides + 2) // 8) or 1
     return columns, sides // 2 - columns
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def tube_topology(counts: tuple[int, ...], first: CapSize | None, last: CapSize | None) -> TubeTopology:
     """Join rings with these even numbers of vertices. A ring may have up to twice as many as its neighbour."""
-    starts = np.cumsum([0, *counts])
-    quads, uvs, grids, tips = [], [], [], [np.zeros((0, 2), int)]
+    starts = [0, *accumulate(counts)]
+    quads, uvs, grids, tips, leanings = [], [], [], [], []
     faces = ring = 0
 
-    def add_grid(vertices: Ints, places: Floats, wraps: bool) -> None:
+    def add_piece(piece: _Piece, numbers: Ints, first_ring: int) -> None:
         nonlocal faces
-        shape = len(vertices) - 1, vertices.shape[1] - 1
-        grids.append(QuadGrid(vertices, faces + np.arange(shape[0] * shape[1]).reshape(shape), places, wraps))
-        quads.append(grid_quads(vertices).reshape(-1, 4))
-        uvs.append(grid_quads(places).reshape(-1, 4, 2))
-        faces += len(quads[-1])
+        vertices, own_faces, places, wraps = piece.grid
+        grids.append(QuadGrid(numbers.take(vertices), faces + own_faces, _along(places, first_ring), wraps))
+        quads.append(numbers.take(piece.quads))
+        uvs.append(_along(piece.uvs, first_ring))
+        faces += own_faces.size
 
     for count, run in groupby(counts):
         if ring:
-            later, columns, tip = _kite_band(counts[ring - 1], count)
-            sides = np.where(later, count, counts[ring - 1])
-            quads.append(starts[ring - 1 + later] + columns % sides)
-            uvs.append(np.stack([columns / sides - 0.5, ring - 1.0 + later], axis=-1))
-            widening = count > counts[ring - 1]
-            tips.append(np.column_stack([starts[ring - 1 + widening] + tip, 0 * tip + ring - 2 + 3 * widening]))
-            faces += len(columns)
-        rows, columns = np.arange(ring, ring + len(list(run)))[:, None], np.arange(count + 1)
-        if len(rows) > 1:
-            add_grid(starts[rows] + columns % count, _pairs(columns / count - 0.5, rows), wraps=True)
-        ring += len(rows)
+            band, places, kites = _kite_band(counts[ring - 1], count)
+            quads.append(starts[ring - 1] + band)
+            uvs.append(_along(places, ring - 1))
+            faces += len(band)
+            own, toward = (ring, ring + 1) if count > counts[ring - 1] else (ring - 1, ring - 2)
+            for kite in kites if 0 <= toward < len(counts) else ():
+                ahead = round(kite / counts[own] * counts[toward]) % counts[toward]
+                tips.append((starts[own] + kite, starts[toward] + ahead))
+                leanings.append(KITE_LEAN * (toward - own))
+        if (rings := len(list(run))) > 1:
+            add_piece(_sleeve(count, rings), np.arange(starts[ring], starts[ring + rings]), ring)
+        ring += rings
 
-    total = int(starts[-1])
-    for end, size, way in ((-1, last, 1), (0, first, -1)):
+    total = starts[-1]
+    for end, size, way in ((len(counts) - 1, last, 1), (0, first, -1)):
         if size:
-            (width, height), count = size, counts[end]
-            cap = np.zeros((height + 1, width + 1), int)
-            places = border(np.arange(cap.size).reshape(cap.shape))
-            cap.flat[places] = starts[:-1][end] + way * (np.arange(count) - width // 2) % count
-            cap[1:-1, 1:-1] = total + np.arange((width - 1) * (height - 1)).reshape(height - 1, width - 1)
-            total += (width - 1) * (height - 1)
-            across = way * ((2 * width + height - width // 2 - np.arange(width + 1)) / count - 0.5)
-            along = (len(counts) - 1) * (way > 0) + way * np.arange(height, -1, -1)[:, None]
-            add_grid(cap, _pairs(across, along), wraps=False)
-            grids.insert(len(grids) if end else 0, grids.pop())
+            inside = range(total, total := total + (size[0] - 1) * (size[1] - 1))
+            add_piece(_cap(size, way), np.array([*range(starts[end], starts[end + 1]), *inside]), end)
+            grids.insert(len(grids) if way > 0 else 0, grids.pop())
 
-    rings = np.repeat(np.arange(len(counts)), counts)
-    turns = (np.arange(len(rings)) - starts[rings]) / np.array(counts)[rings]
-    all_quads, all_uvs, kite_tips = np.concatenate(quads), np.concatenate(uvs), np.concatenate(tips)
-    kite_tips = kite_tips[(kite_tips[:, 1] >= 0) & (kite_tips[:, 1] < len(counts))]
-    leaning = np.zeros(total)
-    leaning[kite_tips[:, 0]] = 0.35 * (kite_tips[:, 1] - rings[kite_tips[:, 0]])
-    all_uvs[..., 1] += leaning[all_quads]
-    return TubeTopology(all_quads, all_uvs, tuple(grids), rings, turns, kite_tips)
+    all_quads, all_uvs, kite_tips = np.concatenate(quads), np.concatenate(uvs), np.array(tips, int).reshape(-1, 2).T
+    if tips:
+        leaning = np.zeros(total)
+        leaning[kite_tips[0]] = leanings
+        all_uvs[..., 1] += leaning.take(all_quads)
+    later_rings = np.ceil(all_uvs[..., 1] @ np.full(4, 0.25)).astype(int).clip(0, len(counts) - 1)
+    return TubeTopology(all_quads, all_uvs, tuple(grids), later_rings, kite_tips)
+
+
+def _along(uvs: Floats, rings: int) -> Floats:
+    moved = uvs.copy()
+    moved.reshape(-1)[1::2] += rings
+    return moved
+
+
+@lru_cache(maxsize=512)
+def _sleeve(count: int, rings: int) -> _Piece:
+    rows, columns = np.arange(rings)[:, None], np.arange(count + 1)
+    return _piece(count * rows + columns % count, _pairs(columns / count - 0.5, rows), wraps=True)
+
+
+@cache
+def _cap(size: CapSize, way: int) -> _Piece:
+    """It closes a last (1) or a first (-1) ring, whose vertices come before those inside."""
+    (width, height), count = size, 2 * sum(size)
+    cap = np.zeros((height + 1, width + 1), int)
+    cap[*border_places(height, width)] = way * (np.arange(count) - width // 2) % count
+    cap[1:-1, 1:-1] = count + np.arange((width - 1) * (height - 1)).reshape(height - 1, width - 1)
+    across = way * ((2 * width + height - width // 2 - np.arange(width + 1)) / count - 0.5)
+    return _piece(cap, _pairs(across, way * np.arange(height, -1, -1)[:, None]), wraps=False)
+
+
+def _piece(vertices: Ints, places: Floats, wraps: bool) -> _Piece:
+    quads = grid_quads(vertices)
+    grid = QuadGrid(vertices, np.arange(quads.size // 4).reshape(quads.shape[:2]), places, wraps)
+    return _Piece(grid, quads.reshape(-1, 4), grid_quads(places).reshape(-1, 4, 2))
 
 
 def _pairs(across: Floats, along: Ints) -> Floats:
@@ -115,10 +163,10 @@ def _pairs(across: Floats, along: Ints) -> Floats:
 
 
 @cache
-def _kite_band(before: int, after: int) -> tuple[Ints, Ints, Ints]:
+def _kite_band(before: int, after: int) -> tuple[Ints, Floats, list[int]]:
     """Join two unequal rings. Each kite has one corner on the smaller ring and three on the larger.
 
-    Returns whether each corner is on the later ring, its place in its ring, and the place of each kite's tip.
+    Returns the faces, their UVs, and the place of each kite's tip in its ring.
     """
     fewer, kites = min(before, after), abs(after - before) // 2
     half = [round(fewer * (index + 0.5) / kites) for index in range(kites // 2)]
@@ -132,9 +180,15 @@ def _kite_band(before: int, after: int) -> tuple[Ints, Ints, Ints]:
         corners.append([(0, coarse), (0, coarse + 1), (1, fine + 1), (1, fine)])
         fine += 1
     table = np.array(corners)
-    if before > after:
-        return 1 - table[:, ::-1, 0], table[:, ::-1, 1], np.array(tips)
-    return table[..., 0], table[..., 1], np.array(tips)
+    later, columns = (1 - table[:, ::-1, 0], table[:, ::-1, 1]) if before > after else (table[..., 0], table[..., 1])
+    sides = np.where(later, after, before)
+    return before * later + columns % sides, np.stack([columns / sides - 0.5, 1.0 * later], axis=-1), tips
+
+
+@lru_cache(maxsize=128)
+def differences(count: int) -> Floats:
+    """Return the matrix that does as `numpy.gradient` along a line of so many points."""
+    return np.asarray(np.gradient(np.eye(count), axis=0))
 
 
 @cache
@@ -169,6 +223,6 @@ def stepped_counts(before: int, after: int, least: int) -> list[int]:
 
 def gradual(counts: list[int]) -> list[int]:
     """Enlarge rings until none has less than half as many sides as a neighbour."""
-    for _ in range(2):
+    for _ in range(2 if max(counts) > 2 * min(counts) else 0):
         counts = list(accumulate(counts[::-1], lambda last, own: own if last <= 2 * own else 4 * -(-last // 8)))
     return counts

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
@@ -37,6 +38,7 @@ class _Tube(NamedTuple):
 class SkinGrower:
     def __init__(self, body: Body) -> None:
         self.builder, self._body, self._chains = CageBuilder(body), body, body.chains
+        self._girth = girth_of(body)
         self._children = defaultdict[int, list[int]](list)
         jaws = {jaw.name for jaw in template_jaws(body)}
         for index, chain in enumerate(body.chains[1:], 1):
@@ -68,7 +70,7 @@ class SkinGrower:
         return SdfShapes.of(chain.profile, chain.masses[: 2 if chain.face else None])
 
     def _distances(self, owners: Sequence[int], points: Floats) -> Floats:
-        distances: Floats = np.min([self._solids(owner).measure(points)[0] for owner in owners], axis=0)
+        distances: Floats = reduce(np.minimum, [self._solids(owner).distance(points) for owner in owners])
         return distances
 
     def _on_midline(self, owner: int) -> bool:
@@ -76,7 +78,7 @@ class SkinGrower:
 
     def _stations(self, sweep: Sweep, start: int, sides: Ints) -> tuple[Stations, list[int]]:
         """Faces are about square on a torso, and longer on a thin tube."""
-        aspects = np.clip(2.6 - 1.5 * sweep.radii / girth_of(self._body), 1.25, 2.3)
+        aspects = (2.6 - 1.5 / self._girth * sweep.radii).clip(1.25, 2.3)
         stations, samples = sweep.stations(
             start, 2 * np.pi * np.maximum(sweep.radii / sides * aspects, sweep.span / 300)
         )
@@ -92,34 +94,34 @@ class SkinGrower:
         sweep = Sweep(nodes_of(self._body, owner), hinges_of(chain), digits.heading if digits else None)
         clear = self._distances(around, sweep.centres) / sweep.radii
         gaps = 0, 0.05 if chain.role is ChainType.LOBE else _CLEAR
-        leaving, start = (
-            min(int(np.argmax(clear > min(gap, clear.max() - 0.1))), int(0.85 * len(clear))) for gap in gaps
-        )
+        most = float(clear.max()) - 0.1
+        leaving, start = (min(int((clear > min(gap, most)).argmax()), int(0.85 * len(clear))) for gap in gaps)
         middle, radius = sweep.centres[leaving], float(sweep.radii[leaving])
 
         def worth(faces: Floats) -> Floats:
-            away, inside = (
-                length(faces - middle),
-                np.clip(0.2 - self._solids(owner).measure(faces)[0] / radius, -0.5, 0.3),
-            )
-            claimed = (length(faces[:, None] - rivals) < away[:, None]).any(axis=1)
-            return np.asarray(
-                np.where(claimed, np.minimum(inside, 0) - 0.2, inside) - 0.12 * np.clip(away / radius - 1.3, 0, 4)
-            )
+            away = length(faces - middle)
+            inside = (0.2 - self._solids(owner).distance(faces) / radius).clip(-0.5, 0.3)
+            if len(rivals):
+                claimed = soa.length(faces.T[:, None] - rivals.T[..., None]).min(axis=0) < away
+                inside = np.where(claimed, np.minimum(inside, 0) - 0.2, inside)
+            return np.asarray(inside - 0.12 * (away / radius - 1.3).clip(0, 4))
 
         hole = best_hole(self.builder, host, middle, radius, worth, midline)
         start = start if hole else 0
         sides = self._limb_sides(owner, sweep, start, hole, digits)
         vertices = self._add_tube(_Tube([owner], *self._stations(sweep, start, sides), hole), digits)
         if hole and chain.blend:
-            near = length(self.builder.positions[: self.builder.count] - middle) < 2.6 * radius + chain.blend
-            self._fitted[owner].append(host.quads[near[host.quads]])
+            near = (
+                soa.length(np.subtract(self.builder.positions.T, middle[:, None], order="C"))
+                < 2.6 * radius + chain.blend
+            )
+            self._fitted[owner].append(host.quads[near.take(host.quads)])
             for each in around:
                 self._fitted[each].append(vertices[near[vertices]])
 
     def _limb_sides(self, owner: int, sweep: Sweep, start: int, hole: Hole | None, digits: Digits) -> Ints:
         """A limb starts with its hole's sides if they are about enough. It changes once, to fewer or for its digits."""
-        wanted = wanted_sides(self._body, np.maximum.accumulate(sweep.radii[::-1])[::-1])
+        wanted = wanted_sides(self._girth, np.maximum.accumulate(sweep.radii[::-1])[::-1])
         carries = any(self._chains[child].role is not ChainType.FINGER for child in self._children[owner])
         fewest = _CARRYING_SIDES if carries or self._chains[owner].profile.cup else FEWEST_SIDES
         first = max(min(4 * round(wanted[start] / 4), TORSO_SIDES), fewest)
@@ -142,10 +144,12 @@ class SkinGrower:
             patch, vertices = self._add_stalk(tube, eye := tip.eyes[0])
         else:
             patch, vertices = self._add_closed(tube, digits)
-        table = self.builder.table[vertices]
+        fitted = vertices[self.builder.table[vertices, FITTED] > 1e-3]
+        owners = self.builder.table[fitted, OWNER].astype(int)
         for index, owner in enumerate(tube.line):
-            nearby = (table[:, OWNER, None] == tube.line[max(index - 1, 0) : index + 2]).any(axis=1)
-            self._fitted[owner].append(vertices[nearby & (table[:, FITTED] > 1e-3)])
+            nearby = np.zeros(len(self._chains), bool)
+            nearby[tube.line[max(index - 1, 0) : index + 2]] = True
+            self._fitted[owner].append(fitted[nearby[owners]])
         if head:
             self._fitted[self._parent(self._parent(head))].append(self._fitted[head][-1])
         for owner in tube.line:
@@ -208,16 +212,17 @@ class SkinGrower:
             stations, counts = joined(dome, stations), counts[:1] * len(dome) + counts
         if seam is None:
             underside = self._chains[tube.line[-1]].profile.underside
-            seam = -UP if underside is None else np.reshape(underside, (-1, 3))[-1]
+            seam = -UP if underside is None else underside.reshape(-1, 3)[-1]
             seam = seam - 0.05 * np.sign(stations.centres[-1, 0]) * LEFT - 0.02 * FORWARD
         counts = gradual(counts)
         return Rings(stations.rings(counts, None if self._on_midline(tube.line[0]) else seam), counts), depth
 
     def _bulge(self, tube: _Tube, end: int) -> float:
         """Return the height of a round end, against its least radius. A wide torso's reaches further than that."""
-        chain, station = self._chains[tube.line[end]], tube.stations[[end]]
+        chain = self._chains[tube.line[end]]
         if chain.role not in (ChainType.SPINE, ChainType.TORSO):
             return chain.profile.squash if chain.blend else chain.profile.caps
+        station = tube.stations[[end]]
         tip = self._solids(tube.line[end]).surface(station.centres, station.tangents * (1 if end else -1))
         return float(
             length(tip - station.centres)[0]
@@ -232,6 +237,8 @@ class SkinGrower:
             for child in self._children[owner]
             if child not in line and not is_digit(self._body, self._chains[child])
         ]
+        if not limbs:
+            return
         limbs.sort(key=lambda limb: self._chains[limb[0]].role is ChainType.WING)
         exits = np.array([self._exit(child) for child, _ in limbs[1:]]).reshape(-1, 3)
         for index, (child, around) in enumerate(limbs):
@@ -240,5 +247,5 @@ class SkinGrower:
     def _exit(self, owner: int) -> Floats:
         """Return about where a limb leaves its parent."""
         points = self._chains[owner].profile.points
-        distances = np.maximum.accumulate(self._solids(self._parent(owner)).measure(points)[0])
+        distances = np.maximum.accumulate(self._solids(self._parent(owner)).distance(points))
         return np.array([np.interp(0, distances, axis) for axis in points.T])
