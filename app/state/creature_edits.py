@@ -27,55 +27,46 @@ class CreatureEdits:
         if entry is None:
             raise BeastwrightError("That creature has been deleted. Undo brings it back.")
         if name != entry.name:
-            forward = partial(self._pool.rename, creature_id, name)
-            backward = partial(
-                self._pool.catalog.set_names, creature_id, entry.name, self._pool.catalog.former_names(creature_id)
-            )
-            self._history.perform("Rename", forward, backward, [creature_id], partial(self._pool.entry, creature_id))
+            catalog = self._pool.catalog
+            backward = partial(catalog.set_names, name=entry.name, former=catalog.former_names(creature_id))
+            self._edit("Rename", [creature_id], partial(catalog.rename, name=name), backward, self._pool.entry)
 
     def delete(self, creature_ids: Sequence[int]) -> None:
         picks = tuple(pick for pick in self._state.settings.picks if pick not in creature_ids)
-        forward, backward = partial(self._pool.delete, creature_ids), partial(self._pool.restore, creature_ids)
-        self._history.perform("Delete", forward, backward, creature_ids, picks=picks)
+        forward, backward = (partial(self._pool.catalog.set_state, state=state) for state in ("deleted", "kept"))
+        self._edit("Delete", creature_ids, forward, backward, picks=picks)
 
     def restore(self, creature_ids: Sequence[int]) -> None:
-        forward, backward = partial(self._pool.restore, creature_ids), partial(self._pool.delete, creature_ids)
-        self._history.perform("Restore", forward, backward, creature_ids)
+        self._history.edit("Restore", creature_ids, self._pool.additions.take_from_trash)
 
     def mark(self, creature_ids: Sequence[int], label: str, change: Callable[[Mark], Mark]) -> None:
-        def marks() -> dict[int, Mark]:
-            return {each: self._pool.marks.of(each) for each in creature_ids}
-
-        before = marks()
-        if (after := {creature: change(mark) for creature, mark in before.items()}) != before:
-            forward, backward = (partial(self._pool.marks.set, each) for each in (after, before))
-            self._history.perform(label, forward, backward, creature_ids, marks)
+        before = {each: self._pool.marks.of(each) for each in creature_ids}
+        if (after := {each: change(mark) for each, mark in before.items()}) != before:
+            set_mark = self._pool.additions.set_mark
+            self._history.edit(label, after, lambda each, log: set_mark(each, after[each], log), self._pool.marks.of)
 
     def set_animation(self, creature_id: int, label: str, animation: Animation) -> None:
-        def current() -> Animation:
-            return self._pool.creature(creature_id).animation
+        def current(each: int) -> Animation:
+            return self._pool.creature(each).animation
 
-        if animation != (before := current()):
+        if animation != (before := current(creature_id)):
             forward, backward = (
-                partial(self._pool.documents.set_animation, creature_id, each) for each in (animation, before)
+                partial(self._pool.documents.set_animation, animation=each) for each in (animation, before)
             )
-            self._history.perform(label, forward, backward, [creature_id], current)
+            self._edit(label, [creature_id], forward, backward, current)
 
     def set_mesh(self, creature_id: int, label: str, bound: PackedBinding | None) -> None:
         if bound != (before := self._state.mesh_of(creature_id)):
-            forward, backward = (partial(self._store_mesh, creature_id, each) for each in (bound, before))
-            footprint = partial(self._pool.meshes.digests, creature_id)
-            self._history.perform(label, forward, backward, [creature_id], footprint)
+            forward, backward = (partial(self._store_mesh, bound=each) for each in (bound, before))
+            self._edit(label, [creature_id], forward, backward, self._pool.meshes.digests)
             self._state.cache_mesh(creature_id, bound)
 
     def reshape(self, creature_id: int, label: str, edited: Creature) -> None:
         """Stores the genome, animation and bound mesh of `edited` as one step of undo."""
         before = self._state.creature_with_mesh(creature_id)
         if (edited, edited.bound) != (before, before.bound):
-            forward, backward = (partial(self._store, creature_id, each) for each in (edited, before))
-            self._history.perform(
-                label, forward, backward, [creature_id], partial(self._pool.documents.version, creature_id)
-            )
+            forward, backward = (partial(self._store, creature=each) for each in (edited, before))
+            self._edit(label, [creature_id], forward, backward, self._pool.documents.version)
 
     def keep_as_copy(self, creature_id: int, reverted: Creature) -> Entry:
         """An edited creature becomes `reverted`, and stands beside a copy that has the edits.
@@ -94,25 +85,39 @@ class CreatureEdits:
             )
             return {"generation": generation, "picks": picks, "favourites": favourites}
 
-        self._history.perform_logged("Keep as Copy", log, begin)
+        self._history.add("Keep as Copy", log, begin)
         return self._state.members[-1]
 
     def duplicate(self, creature_ids: Sequence[int]) -> list[Entry]:
         """Starts a generation in which each creature stands beside its copy, and returns the copies."""
         sources, log = {each: self._pool.with_mesh(each) for each in creature_ids}, ChangeLog()
-        self._history.perform_logged("Duplicate", log, lambda: {"generation": self._add_copies(sources, log)[0]})
+        self._history.add("Duplicate", log, lambda: {"generation": self._add_copies(sources, log)[0]})
         return list(self._state.members[1::2])
 
-    def add_set(self, creature_id: int, members: Sequence[Creature]) -> None:
+    def add_set(self, creature_id: int, members: Sequence[Creature | PackedCreature]) -> None:
         """Starts a generation of a creature's variants. It is their parent, and is unpicked as after breeding."""
-        packed, log = list(map(PackedCreature.of, members)), ChangeLog()
+        log = ChangeLog()
 
         def begin() -> dict[str, Any]:
-            generation = self._pool.add_generation(packed, "designed", [creature_id], log=log)
+            generation = self._pool.add_generation(members, "designed", [creature_id], log=log)
             picks = tuple(pick for pick in self._state.settings.picks if pick != creature_id)
             return {"generation": generation, "picks": picks}
 
-        self._history.perform_logged("Make a Set", log, begin)
+        self._history.add("Make a Set", log, begin)
+
+    def _edit(
+        self,
+        label: str,
+        creature_ids: Sequence[int],
+        forward: Callable[[int], object],
+        backward: Callable[[int], object],
+        footprint: Callable[[int], object] = lambda _: None,
+        **settings: Any,
+    ) -> None:
+        def change(each: int, log: ChangeLog) -> None:
+            log.apply(each, partial(forward, each), partial(backward, each))
+
+        self._history.edit(label, creature_ids, change, footprint, **settings)
 
     def _add_copies(self, sources: Mapping[int, Creature], log: ChangeLog) -> tuple[int, list[int]]:
         """Returns a new generation that has each stored creature and a copy of its source, and the copies' ids.

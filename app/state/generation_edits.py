@@ -93,7 +93,7 @@ class GenerationEdits:
             picks = tuple(pick for pick in settings.picks if pick not in parents)
             return {"generation": new, "picks": picks} | ({"push": {}} if origin == "bred" else {})
 
-        self._history.perform_logged(_LABELS[origin], log, begin)
+        self._history.add(_LABELS[origin], log, begin)
         return log
 
     def keep_blend(self, ends: tuple[int, int], fraction: float) -> Entry:
@@ -106,7 +106,7 @@ class GenerationEdits:
     def merged(self, log: ChangeLog) -> None:
         """Makes what a merge has already done one step of undo."""
         settings = {"generation": log.generations[-1]} if log.generations else {}
-        self._history.perform_logged("Merge Pool", log, lambda: settings)
+        self._history.add("Merge Pool", log, lambda: settings)
 
     def _names(self) -> Iterator[str]:
         """They are read only when the first creature is drawn, because a large pool has many."""

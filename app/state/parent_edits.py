@@ -6,6 +6,7 @@ from functools import partial
 
 from beastwright.app.state.pool_history import PoolHistory
 from beastwright.app.state.pool_state import PoolState
+from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.history import PREFERENCES_RESET
 
 
@@ -35,5 +36,6 @@ class ParentEdits:
 
     def reset_preferences(self) -> None:
         keep = partial(self._pool.store.set_setting, PREFERENCES_RESET)
-        before = self._pool.store.setting(PREFERENCES_RESET)
-        self._history.perform("Reset Taste", partial(keep, time.time()), partial(keep, before))
+        log = ChangeLog()
+        log.record(partial(keep, time.time()), partial(keep, self._pool.store.setting(PREFERENCES_RESET)))
+        self._history.perform("Reset Taste", log, log.redo)

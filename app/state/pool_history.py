@@ -1,20 +1,17 @@
 """The undo history of a pool, which other programs may be changing too."""
 
-from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Mapping, Set
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from beastwright.app.state.pool_state import PoolState
 from beastwright.app.state.undo import StaleCommandError, UndoStack
-from beastwright.core.pool.change_digest import change_digest
-from beastwright.core.pool.change_log import ChangeLog
+from beastwright.core.pool.change_digest import change_digests
+from beastwright.core.pool.change_log import ChangeLog, Step
 
-Change = Callable[[], object]
-
-
-def _nothing() -> None:
-    pass
+Footprint = Mapping[Any, object]
+"""What undoing or redoing a command would overwrite or hide. What belongs to a creature is under its id."""
 
 
 @dataclass(eq=False)
@@ -25,38 +22,53 @@ class PoolCommand:
     label: str
     before: dict[str, Any]
     after: dict[str, Any]
-    forward: Change
-    backward: Change
-    creatures: Collection[int]
-    footprint: Change
-    """It reads what undoing or redoing the command would overwrite or hide."""
+    log: ChangeLog = field(default_factory=ChangeLog)
+    footprint: Callable[[], Footprint] = dict
     merges: Hashable = None
-    expected: object = None
+    reshapes: bool = False
+    """The creatures that it changes may then have other shapes."""
+    expected: Footprint = field(default_factory=dict)
     """It is the footprint as the command last left it."""
 
     def undo(self) -> None:
-        self.apply(self.backward, self.before, "undo")
+        self.apply(self.log.undo, self.before, "undo")
 
     def redo(self) -> None:
-        self.apply(self.forward, self.after, "redo")
+        self.apply(self.log.redo, self.after, "redo")
 
-    def apply(self, change: Change, settings: dict[str, Any], verb: str | None = None) -> None:
+    def apply(self, change: Step, settings: dict[str, Any], verb: str | None = None) -> None:
         """With the `verb` undo or redo, it first checks that what the command affects is as the command left it."""
         footprints = []
 
         def checked() -> dict[str, Any]:
-            if verb and (self.state.pool.catalog.any_purged(self.creatures) or self.footprint() != self.expected):
+            if verb and (self.purged() or self.footprint() != self.expected):
                 self.state.notice_other_programs()
                 raise StaleCommandError(
                     f"Cannot {verb} {self.label}: what it affects has since been changed by another program, or purged "
                     "from the trash. Nothing was changed, and that step has been dropped from the history."
                 )
             change()
+            if self.reshapes:
+                self.state.note_reshaped(self.log.creatures.difference(self.log.added))
             footprints.append(self.footprint())
             return settings
 
         self.state.commit(checked)
         [self.expected] = footprints
+
+    def purged(self) -> set[int]:
+        catalog, needed = self.state.pool.catalog, self.log.needed
+        return {each for each in needed if catalog.state(each) == "purged"} if catalog.any_purged(needed) else set()
+
+    def forget(self, purged: Set[int]) -> bool:
+        """Goes on without these creatures. Returns whether anything is left of it."""
+        self.log.forget(purged)
+        self.expected = {key: value for key, value in self.expected.items() if key not in purged}
+        for settings in (self.before, self.after):
+            for name in settings.keys() & {"picks", "favourites"}:
+                settings[name] = tuple(each for each in settings[name] if each not in purged)
+        changed = {name for name in self.after if self.before[name] != self.after[name]}
+        return bool(self.log.needed or self.log.briefs or changed - {"generation"})
 
 
 class PoolHistory(UndoStack[PoolCommand]):
@@ -67,8 +79,8 @@ class PoolHistory(UndoStack[PoolCommand]):
     def set(self, label: str, merges: Hashable = None, **after: Any) -> None:
         """Changes some breeding settings. Changes in a row that share `merges` are undone as one."""
         if (before := self._settings(after)) != after:
-            command = PoolCommand(self._state, label, before, after, _nothing, _nothing, (), _nothing, merges)
-            command.apply(_nothing, after)
+            command = PoolCommand(self._state, label, before, after, merges=merges)
+            command.apply(command.log.redo, after)
             if merges is not None and self.done and self.done[-1].merges == merges:
                 command.before = self.done.pop().before
             self.push(command)
@@ -76,40 +88,49 @@ class PoolHistory(UndoStack[PoolCommand]):
                 self.done.pop()
 
     def perform(
-        self,
-        label: str,
-        forward: Change,
-        backward: Change,
-        creatures: Collection[int] = (),
-        footprint: Change = _nothing,
-        **after: Any,
+        self, label: str, log: ChangeLog, begin: Step, footprint: Callable[[], Footprint] = dict, **after: Any
     ) -> None:
-        command = PoolCommand(self._state, label, self._settings(after), after, forward, backward, creatures, footprint)
-        command.apply(forward, after)
+        """`begin` makes the change and fills `log`. Undo and redo then replay the log."""
+        command = PoolCommand(self._state, label, self._settings(after), after, log, footprint)
+        command.apply(begin, after)
         self.push(command)
 
-    def perform_logged(self, label: str, log: ChangeLog, begin: Callable[[], dict[str, Any]]) -> None:
-        """`begin` makes the change, fills `log`, and returns new settings. Undo and redo then replay the log."""
+    def edit(
+        self,
+        label: str,
+        creature_ids: Collection[int],
+        change: Callable[[int, ChangeLog], object],
+        footprint: Callable[[int], object] = lambda _: None,
+        **after: Any,
+    ) -> None:
+        """Makes a change to each of some creatures. `footprint` reads what that overwrites of one."""
+        log = ChangeLog()
 
-        def refreshing(change: Change) -> None:
-            change()
-            self._state.note_reshaped(log.creatures.difference(log.added))
+        def begin() -> None:
+            for creature_id in creature_ids:
+                change(creature_id, log)
+
+        self.perform(label, log, begin, lambda: {each: footprint(each) for each in log.creatures}, **after)
+
+    def add(self, label: str, log: ChangeLog, begin: Callable[[], dict[str, Any]]) -> None:
+        """Adds creatures. `begin` does so, fills `log`, and returns new settings."""
 
         def first() -> None:
             command.after.update(begin())
-            command.before, command.creatures = self._settings(command.after), log.creatures
+            command.before = self._settings(command.after)
 
-        forward, backward = partial(refreshing, log.redo), partial(refreshing, log.undo)
-        footprint = partial(change_digest, self._state.pool, log)
-        command = PoolCommand(self._state, label, {}, {}, forward, backward, (), footprint)
-        command.apply(partial(refreshing, first), command.after)
+        footprint = partial(change_digests, self._state.pool, log)
+        command = PoolCommand(self._state, label, {}, {}, log, footprint, reshapes=True)
+        command.apply(first, command.after)
         self.push(command)
 
     def drop_purged(self) -> None:
-        """Drops the steps that affect creatures which have been purged."""
-        for commands in (self.done, self.undone):
-            for command in [each for each in commands if self._state.pool.catalog.any_purged(each.creatures)]:
-                commands.remove(command)
+        """A step can still be undone for the creatures that are left, but is not redone in part."""
+        for command in list(self.done):
+            if (purged := command.purged()) and not command.forget(purged):
+                self.done.remove(command)
+        for command in [each for each in self.undone if each.purged()]:
+            self.undone.remove(command)
         self._state.notice_other_programs()
 
     def _settings(self, names: Collection[str]) -> dict[str, Any]:

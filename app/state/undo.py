@@ -28,6 +28,10 @@ class UndoStack(Generic[C]):
         self.done, self.undone = deque[C](maxlen=limit), deque[C]()
 
     @property
+    def done_last(self) -> C | None:
+        return self.done[-1] if self.done else None
+
+    @property
     def undo_label(self) -> str | None:
         return self.done[-1].label if self.done else None
 

@@ -1,10 +1,11 @@
 """Adds creatures to a pool, and recognises those that it has already."""
 
 import time
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.genome import Genome
@@ -90,10 +91,12 @@ class Additions:
                 else:
                     self._reuse(member, creature, changes)
                 members[member] = creature.name in surprises
-                self.parentage.await_parents(member, creature.parents, creature.parent_genomes)
+                with self.relinking(member, changes):
+                    self.parentage.await_parents(member, creature.parents, creature.parent_genomes)
             for position, (member, surprise) in enumerate(members.items()):
                 self.store.run("INSERT INTO members VALUES (?, ?, ?, ?)", generation, position, member, surprise)
-                self.parentage.find_parents(member, members)
+                with self.relinking(member, changes):
+                    self.parentage.find_parents(member, members)
                 self.parentage.link_children(member)
         if log is not None:
             log.extend(changes)
@@ -105,7 +108,8 @@ class Additions:
         [(generation,)] = self.store.run(query, origin, created)
         for position, parent in enumerate(parents):
             self.store.run("INSERT INTO picks VALUES (?, ?, ?)", generation, position, parent)
-        hide = partial(self.store.run, "UPDATE generations SET undone = ? WHERE id = ?")
+        emptied = "NOT EXISTS (SELECT 1 FROM members WHERE generation = ?2)"  # by a purge
+        hide = partial(self.store.run, f"UPDATE generations SET undone = ?1 OR {emptied} WHERE id = ?2")
         log.record(partial(hide, False, generation), partial(hide, True, generation))
         log.generations.append(generation)
         return int(generation)
@@ -125,7 +129,7 @@ class Additions:
             self.marks.set({new: creature.mark})
         if creature.bound:
             self.meshes.set(new, creature.bound)
-        log.record(partial(self.catalog.set_state, new, state), partial(self.catalog.set_state, new, "undone"))
+        log.record(partial(self.catalog.set_state, new, state), partial(self.catalog.set_state, new, "undone"), new)
         log.creatures.add(new)
         log.added.append(new)
         return int(new)
@@ -145,10 +149,45 @@ class Additions:
         before = self.marks.of(creature_id)
         mark, conflicts = combined(before, other)
         log.notes += [f"{self.catalog.name(creature_id)}: {conflict}" for conflict in conflicts]
+        self.set_mark(creature_id, mark, log)
+
+    def set_mark(self, creature_id: int, mark: Mark, log: ChangeLog) -> None:
+        """Undo and redo keep the time that the stars were given, which merging and learning go by."""
+        before, rated = self.marks.of(creature_id), self.marks.rated(creature_id)
         if mark != before:
-            rated = self.marks.rated(creature_id)
-            undo = partial(self.marks.restore, creature_id, before, rated)
-            log.apply(creature_id, partial(self.marks.set, {creature_id: mark}), undo)
+            store, now = partial(self.marks.restore, creature_id), rated if mark.stars == before.stars else time.time()
+            log.apply(creature_id, partial(store, mark, now), partial(store, before, rated))
+
+    def take_from_trash(self, creature_id: int, log: ChangeLog) -> None:
+        """It is numbered if its name has been taken, and Undo gives it that name back."""
+        names = self.catalog.name(creature_id), self.catalog.former_names(creature_id)
+
+        def put_back() -> None:
+            self.catalog.set_state(creature_id, "deleted")
+            self.catalog.set_names(creature_id, *names)
+
+        log.apply(creature_id, partial(self.catalog.set_state, creature_id, "kept"), put_back)
+
+    @contextmanager
+    def relinking(self, child: int, log: ChangeLog) -> Iterator[None]:
+        """Records the changes that are made within it to a creature's linked and awaited parents."""
+        run = self.store.run
+
+        def read() -> list[list[Any]]:
+            return [run(f"SELECT * FROM {table} WHERE child = ?", child) for table in ("parentage", "absent_parents")]
+
+        def write(linked: list[Any], awaited: list[Any]) -> None:
+            for table in ("parentage", "absent_parents"):
+                run(f"DELETE FROM {table} WHERE child = ?", child)
+            for row in linked:
+                run("INSERT INTO parentage SELECT ?, ?, id FROM creatures WHERE id = ?", *row)  # It may be purged.
+            for row in awaited:
+                run("INSERT INTO absent_parents VALUES (?, ?, ?, ?)", *row)
+
+        before = read()
+        yield
+        if (after := read()) != before:
+            log.record(partial(write, *after), partial(write, *before), child)
 
     def adopt(self, creatures: Sequence[Creature]) -> list[int]:
         """Returns the creatures' ids. Those that the pool lacks are first added, as a generation."""
@@ -180,8 +219,7 @@ class Additions:
 
     def _reuse(self, creature_id: int, twin: PackedCreature, log: ChangeLog) -> None:
         if self.catalog.state(creature_id) == "deleted":
-            set_state = partial(self.catalog.set_state, creature_id)
-            log.apply(creature_id, partial(set_state, "kept"), partial(set_state, "deleted"))
+            self.take_from_trash(creature_id, log)
             log.notes.append(f"{twin.name}: Taken out of the trash.")
         if (name := self.catalog.name(creature_id)) != twin.name:
             log.notes.append(f"{twin.name}: The pool has it already, as {name}.")

@@ -8,13 +8,13 @@ from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.marks import Mark
 from beastwright.core.pool import database
 from beastwright.core.pool.additions import PackedCreature
-from beastwright.core.pool.briefs import brief_key, insert_brief
+from beastwright.core.pool.briefs import brief_key, insert_brief, read_brief, write_brief
 from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.pool import Pool
 
@@ -39,9 +39,9 @@ def merge(pool: Pool, path: Path, log: ChangeLog) -> Generator[None, None, None]
                     merger.add_creature(arrival, changes)
             yield None
         for start in range(0, len(ids), _AT_ONCE):
-            with pool.store.changing():
+            with _logged(pool, log) as changes:
                 for theirs in ids[start : start + _AT_ONCE]:
-                    merger.link_parents(theirs)
+                    merger.link_parents(theirs, changes)
             yield None
         for row in read("SELECT id, origin, created FROM generations WHERE NOT undone ORDER BY id"):
             with _logged(pool, log) as changes:
@@ -134,12 +134,15 @@ class _Merger:
         self._ids[arrival.id] = ours
         self._matched.add(ours)
 
-    def link_parents(self, theirs: int) -> None:
+    def link_parents(self, theirs: int, log: ChangeLog) -> None:
         parentage, ours = self._pool.parentage, self._ids[theirs]
         linked, creature = parentage.of(ours), self._other.creature(theirs)
         parents = {place: self._ids[parent.id] for place, parent in self._other.parentage.of(theirs).items()}
-        parentage.link(ours, {place: each for place, each in parents.items() if place not in linked and each != ours})
-        parentage.await_parents(ours, creature.parents, creature.parent_genomes)
+        with self._pool.additions.relinking(ours, log):
+            parentage.link(
+                ours, {place: each for place, each in parents.items() if place not in linked and each != ours}
+            )
+            parentage.await_parents(ours, creature.parents, creature.parent_genomes)
 
     def add_generation(self, log: ChangeLog, theirs: int, origin: str, created: float) -> None:
         """A generation that both pools have gains the members that ours lacks."""
@@ -158,7 +161,11 @@ class _Merger:
         surprises = {self._ids.get(each) for (each,) in surprising}
         [(first,)] = run("SELECT coalesce(max(position) + 1, 0) FROM members WHERE generation = ?", ours)
         for position, member in enumerate(fresh, first):
-            run("INSERT INTO members VALUES (?, ?, ?, ?)", ours, position, member, member in surprises)
+            join = partial(run, "INSERT INTO members VALUES (?, ?, ?, ?)", ours, position, member, member in surprises)
+            join()
+            if same:
+                leave = partial(run, "DELETE FROM members WHERE generation = ? AND position = ?", ours, position)
+                log.record(join, leave, member)
 
     def _insert(self, arrival: _Arrival, log: ChangeLog) -> int:
         pool, other, state = self._pool, self._other, arrival.state
@@ -212,9 +219,7 @@ class _Merger:
             pool.additions.absorb(ours, creature._replace(mark=mark, bound=bound), gains)
         wanted = bool(gains) or (rated_later and mark.stars not in (0, stars))
         if wanted and arrival.state == "kept" and pool.catalog.state(ours) == "deleted":
-            gains.apply(
-                ours, partial(pool.catalog.set_state, ours, "kept"), partial(pool.catalog.set_state, ours, "deleted")
-            )
+            pool.additions.take_from_trash(ours, gains)
             gains.notes.append(f"{self._name(ours)}: Taken out of the trash, because the other pool has work on it.")
         log.extend(gains)
 
@@ -254,26 +259,12 @@ def _add_brief(pool: Pool, other: Pool, theirs: int, log: ChangeLog) -> None:
         times = {(name, ticket): time for name, ticket, time in run(listing, copy)}
         if all(times.get((name, ticket), -1) >= time for name, ticket, time in ratings):  # a score may be changed
             return
-    rounds = read("SELECT number, started, hurried FROM heats WHERE brief = ?", theirs)
-    candidates: list[tuple[Any, ...]] = []
-    for old, *row in read("SELECT id, name, document FROM candidates WHERE brief = ? ORDER BY id", theirs):
-        tables = ("entrants", "pictures", "ratings")
-        candidates.append((row, {table: read(f"SELECT * FROM {table} WHERE candidate = ?", old) for table in tables}))
     texts = chain([text], (f"{text} ({number})" for number in count(2)))
     free = next(each for each in texts if not run("SELECT 1 FROM briefs WHERE text_key = ?", brief_key(each)))
     ours = insert_brief(pool.store, free, terms, created)
-    [brief] = run("SELECT * FROM briefs WHERE id = ?", ours)
-
-    def add() -> None:
-        run(f"INSERT INTO briefs VALUES (?{', ?' * (len(brief) - 1)}) ON CONFLICT (id) DO NOTHING", *brief)
-        for row in rounds:
-            run("INSERT INTO heats VALUES (?, ?, ?, ?)", ours, *row)
-        for candidate, rows_by_table in candidates:
-            [(new,)] = run("INSERT INTO candidates VALUES (NULL, ?, ?, ?) RETURNING id", ours, *candidate)
-            for table, rows in rows_by_table.items():
-                for _, *row in rows:
-                    run(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", new, *row)
-
+    add = partial(
+        write_brief, pool.store, read_brief(other.store, theirs)._replace(brief=pool.store.row("briefs", "*", ours))
+    )
     add()
     log.record(add, partial(run, "DELETE FROM briefs WHERE id = ?", ours))
     log.briefs.append(ours)

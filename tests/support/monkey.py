@@ -31,7 +31,7 @@ class Monkey(QObject):
     def __init__(self, window, seed, folder, quick=False, note=lambda doing: None):
         """It reads and writes only in `folder`, starts no other program or server, and downloads nothing.
 
-        `note` is told each thing that it is about to do. A `quick` monkey's stalls mean nothing, because it barely rests.
+        `note` is told each thing that it is about to do. A `quick` one rests too little to measure stalls.
         """
         super().__init__(window)
         self.window, self._seed, self._quick, self._note = window, seed, quick, note

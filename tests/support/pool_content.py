@@ -9,7 +9,7 @@ Every table and column is read, including any that is added later, except for th
 - `purged` and the setting `highest_purged`, which record the emptied trash.
 - Which generation is on show, and the newest that has been seen. Looking through generations is not an edit.
 
-Documents and settings are compared as JSON. A mark or a setting that says nothing is the same as none.
+Documents and settings are compared as JSON. A mark or a setting that was never stored is the same as its default.
 """
 
 import hashlib
@@ -19,6 +19,9 @@ import zlib
 from contextlib import closing
 from functools import lru_cache
 
+from beastwright.app.state.breeding_settings import BreedingSettings
+
+UNSET_DESK = json.dumps(BreedingSettings().to_document())
 LEFT_OUT = {"portraits", "sqlite_sequence", "former_versions", "purged"}
 UNEDITED_SETTINGS = {"newest", "highest_purged"}
 MOST_DIFFERENCES = 8
@@ -35,6 +38,7 @@ class PoolContent:
                 if table not in LEFT_OUT:
                     self._read(file, table)
             self._purged = {uid for (uid,) in file.execute("SELECT uid FROM purged")}
+        self.rows.setdefault(("settings", "desk"), _fields("settings", {"key": "desk", "value": UNSET_DESK}))
         self._drop("creatures", {row["id"] for row in self._table("creatures") if row["state"] == "undone"})
         self._drop("generations", {row["id"] for row in self._table("generations") if row["undone"]})
 

@@ -53,7 +53,7 @@ def name_of(widget):
 
 class RandomInput:
     def __init__(self, rng, folder, moved, note):
-        """Files are read and written only in `folder`. It calls `moved` at each step of a drag, and `note` with each answer."""
+        """Files are read and written only in `folder`. It calls `moved` during a drag, and `note` with answers."""
         self.rng, self.folder, self._moved, self._note = rng, folder, moved, note
         self.messages, self.dialogs = Counter(), Counter()
 

@@ -8,7 +8,7 @@ class UndoCheck:
         """The first run begins now. `undo` and `redo` each take one step. `counts` counts runs and steps."""
         self.document, self._undo, self._redo = document, undo, redo
         self._history, self.counts, self._erased = document.history, counts, set()
-        self._starts = {self._latest: PoolContent(document.pool.path)}
+        self._starts = {self._history.done_last: PoolContent(document.pool.path)}
         """It has the content at the start of each run, by the step of the history that was then the latest."""
 
     def end_run(self, runs=1):
@@ -16,7 +16,7 @@ class UndoCheck:
 
         A run may have undone the steps before its own start. It is then taken together with the run before it.
         """
-        end, last = PoolContent(self.document.pool.path), self._latest
+        end, last = PoolContent(self.document.pool.path), self._history.done_last
         starts = [step for step in (None, *self._history.done) if step in self._starts]
         goal = starts[-runs:][0] if starts else None
         faults = self._go(self._undo, "Undo", goal, self._starts.get(goal))
@@ -24,17 +24,13 @@ class UndoCheck:
         if faults:  # One fault would otherwise fail every later run too.
             self._starts.clear()
             end = PoolContent(self.document.pool.path)
-        self._starts[self._latest] = end
+        self._starts[self._history.done_last] = end
         self.counts["runs"] += 1
         return faults
 
-    @property
-    def _latest(self):
-        return self._history.done[-1] if self._history.done else None
-
     def _go(self, take_step, verb, goal, wanted):
         labels = []
-        while self._latest is not goal:
+        while self._history.done_last is not goal:
             undone, label = len(self._history.undone), getattr(self._history, f"{verb.lower()}_label")
             take_step()
             if len(self._history.undone) != undone + (1 if verb == "Undo" else -1) or not label:

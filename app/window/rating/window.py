@@ -1,20 +1,16 @@
 """The Crowd Rating window, which manages briefs, shows the live ranking and adds the winners to the pool."""
 
-import math
-import time
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPixmap, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
 
-from beastwright.app.rating_server.process import serving
 from beastwright.app.rating_server.summary import ALL, LATEST, RatingSummary, report
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.rating.brief_dialog import BriefDialog
+from beastwright.app.window.rating.brief_actions import BriefActions
 from beastwright.app.window.rating.candidate_sidebar import CandidateSidebar
+from beastwright.app.window.rating.progress_text import progress_text
 from beastwright.app.window.rating.ranking_list import VERDICT_COLOURS, RankingList
 from beastwright.app.window.rating.server_controls import ServerControls
 from beastwright.app.window.services.background_job import Job
@@ -29,12 +25,10 @@ from beastwright.app.window.widgets.basic import (
     row,
     stack,
 )
-from beastwright.core.errors import PoolError, quoted
+from beastwright.core.errors import PoolError
 from beastwright.core.files import safe_stem, write_atomically
 from beastwright.core.rating.campaign import Campaign
-from beastwright.core.rating.evolution import check_seeds
 from beastwright.core.rating.results import VERDICTS, CandidateResult, ratings_csv
-from beastwright.core.rating.settings import CampaignSettings
 
 _POLL_MS = 700
 _MOST_STILLS = 600
@@ -52,25 +46,28 @@ class RatingWindow(QWidget):
         self.report: RatingSummary | None = None
         self._job: Job | None = None
         self._read: object = None
-        self._draft: tuple[str, CampaignSettings] | None = None
-        """The last new brief is kept until it is served, so that a failed start costs no typing."""
         self.briefs, self.which = ComboBox("Brief"), ComboBox("Generation")
         self.sharing, self.ranking = ServerControls(context), RankingList()
+        self._brief_actions = BriefActions(self, context, self.sharing)
+        self.ask_for_brief = self._brief_actions.ask_for_brief
         self.sidebar, self.state = CandidateSidebar(), ElidedLabel("quiet")
         self.new = push_button("New Brief…", "Have the team breed toward something else.", self.ask_for_brief)
         self.more = menu_button("More", "Terms, the link, and deleting this brief.", self._list_more)
         self.hurry = push_button("Breed Now", "End this generation with the ratings that it has.", self._hurry)
         self.count = NumberField(1, 25, 1, 0)
         self.count.show_value(3)
+        self.count.setAccessibleName("Winners")
         self.count.setToolTip("How many winners to find. They are the best that look unlike each other.")
-        self.keep = push_button("", "Add them to the pool, as a generation.", partial(self._keep, False))
+        self.keep = push_button("Keep Winners", "Add them to the pool, as a generation.", partial(self._keep, False))
         self.parent_them = push_button("Use as Parents", "Keep them, and pick them.", partial(self._keep, True))
         self.table = push_button("Export CSV…", "Write every rating, for a spreadsheet.", self._export)
         self._lay_out()
         for signal in (self.briefs.activated, self.which.activated, self.count.edited, context.changed):
             signal.connect(self._poll)
         self.ranking.itemSelectionChanged.connect(self._show_choice)
-        self.sharing.begun.connect(self._forget_draft)
+        self._brief_actions.changed.connect(self._changed)
+        self._brief_actions.started.connect(self._select)
+        self._brief_actions.deleted.connect(self._forget_report)
         self.sharing.withdrawn.connect(self._forget_report)
         self._polling = QTimer(self, interval=_POLL_MS)
         self._polling.timeout.connect(self._poll)
@@ -103,40 +100,10 @@ class RatingWindow(QWidget):
         self.sharing.stop_all()
         self.close()
 
-    def ask_for_brief(self) -> None:
-        document = self._context.document
-        settings = replace(CampaignSettings(), ranges=document.settings.ranges, wildness=document.settings.wildness)
-        text, settings = self._draft or ("", settings)
-        dialog = BriefDialog(self, self._begin, settings, text, document.picks, self._pool)
-        dialog.exec()
-        if dialog.resumed:
-            self.sharing.resume(dialog.resumed)
-            self._select(dialog.resumed)
-        dialog.deleteLater()
-
-    def _begin(self, text: str, settings: CampaignSettings, parents: list[int]) -> None:
-        def take_back() -> None:
-            if job.cancelled and job.results:
-                self._do(job.results[0].delete_if_unrated)
-
-        seeds = list(map(self._pool.creature, parents))
-        check_seeds(settings, seeds)
-        self._draft = text, settings
-        steps = map(Campaign.begin, [self._pool], [text], [settings], [seeds], self._context.document.rng.spawn(1))
-        job = self._context.jobs.run("Rolling", steps, 0, self._begun)
-        job.ended.connect(take_back)
-
-    def _begun(self, campaigns: list[Campaign]) -> None:
-        self.sharing.begin(campaigns[0])
-        self._select(campaigns[0])
-
     def _select(self, campaign: Campaign) -> None:
         self._context.run_edit(self._list_briefs)
         self.briefs.select(campaign.id)
         self._changed()
-
-    def _forget_draft(self) -> None:
-        self._draft = None
 
     def _forget_report(self) -> None:
         """A report that is being read may be of a brief that has just been deleted."""
@@ -155,14 +122,15 @@ class RatingWindow(QWidget):
             return
         if self._pool is not self._context.document.pool:
             self.sharing.stop_all()
-            self._pool, self._read, self._draft = self._context.document.pool, None, None
+            self._pool, self._read = self._context.document.pool, None
+            self._brief_actions.forget_draft()
             self.briefs.clear()
             self._show([])
         self.sharing.refresh()
         if not self.isVisible() or self._job in self._context.jobs.running:
             return
         try:
-            revision = self._pool.store.revision()
+            revision = self._pool.store.revision(), self._context.document.history.done_last
             if self._read != (revision, *self._wanted()):
                 self._list_briefs()
                 self._read = revision, *self._wanted()
@@ -177,9 +145,8 @@ class RatingWindow(QWidget):
 
     def _list_briefs(self) -> None:
         campaigns, before = Campaign.all_in(self._pool), self.briefs.currentData()
-        if [campaign.id for campaign in campaigns] != [self.briefs.itemData(i) for i in range(self.briefs.count())]:
-            self.briefs.set_items({campaign.id: _title(campaign.brief().text) for campaign in campaigns})
-            self.briefs.select(before)
+        self.briefs.set_items({campaign.id: _title(campaign.brief().text) for campaign in campaigns})
+        self.briefs.select(before)
 
     def _read_report(self) -> None:
         brief, number, count = self._wanted()
@@ -221,16 +188,7 @@ class RatingWindow(QWidget):
         found, served = self.report, self.sharing.served
         rated = bool(found and any(result.count for result in found.results.ranking(found.rating_round.number)))
         self.hurry.setEnabled(served and rated and not (found and found.rating_round.end_requested))
-        if found is None:
-            self.state.setText(_WELCOME)
-            return
-        facts = [f"Generation {found.rating_round.number}"]
-        if found.drawn < len(found.rating_round.candidates):
-            facts.append(f"{found.drawn} of {len(found.rating_round.candidates)} drawn")
-        if served and (needs := _needs(found)):
-            facts.append(f"ends after {' and '.join(needs)}")
-        facts.append(f"{found.results.ratings:,} ratings in all")
-        self.state.setText("  ·  ".join(facts))
+        self.state.setText(progress_text(found, served) if found else _WELCOME)
 
     def _chosen(self) -> list[CandidateResult]:
         return self.ranking.selected() or (self.report.winners if self.report else [])
@@ -246,13 +204,9 @@ class RatingWindow(QWidget):
             picture = read(moving=True) or read(moving=False) or b""
         self.sidebar.show_creature(shown.name if shown else "", picture)
 
-    def _do(self, action: Callable[[], object]) -> None:
-        self._context.run_edit(action)
-        self._changed()
-
     def _hurry(self) -> None:
         if found := self.report:
-            self._do(partial(found.campaign.end_round, found.rating_round.number))
+            self._brief_actions.do(partial(found.campaign.end_round, found.rating_round.number))
 
     def _keep(self, as_parents: bool) -> None:
         if found := self.report:
@@ -276,50 +230,7 @@ class RatingWindow(QWidget):
 
     def _list_more(self, menu: QMenu) -> None:
         if found := self.report:
-            idle = not self.sharing.served
-            menu.addAction("Change the Brief or Its Terms…", partial(self.change_terms, found))
-            for title, action in (("Make a New Link", self._renew), ("Delete This Brief…", self._delete)):
-                menu.addAction(title if idle else f"{title} (stop first)", partial(self._do, action)).setEnabled(idle)
-
-    def change_terms(self, found: RatingSummary) -> None:
-        def change(text: str, settings: CampaignSettings, _: object) -> None:
-            with found.campaign.pool.transaction():
-                found.campaign.reword(text)
-                found.campaign.set_settings(settings)
-            self.briefs.setItemText(self.briefs.currentIndex(), _title(text))
-
-        dialog = BriefDialog(self, change, found.brief.settings, found.brief.text)
-        dialog.exec()
-        dialog.deleteLater()
-        self._changed()
-
-    def _renew(self) -> None:
-        if self.report and prompts.confirm_loss(self, "New Link", "Make the link that the raters have stop working?"):
-            self.report.campaign.renew_token()
-
-    def _delete(self) -> None:
-        if found := self.report:
-            what = f"{quoted(found.brief.text)}, its candidates and its {found.campaign.rating_count():,} ratings"
-            question = f"Delete {what} for good? Kept creatures stay."
-            if prompts.confirm_loss(self, "Delete Brief", question):
-                with serving(found.campaign):  # a command may have begun to serve it while the question was open
-                    found.campaign.delete()
-                self._forget_report()
-
-
-def _needs(found: RatingSummary) -> list[str]:
-    """Lists what the latest generation is waiting for."""
-    needs, ratings, people = [], sum(found.lacking), max(found.lacking)
-    if ratings == 1:
-        needs.append("1 more rating")
-    elif people == 1:
-        needs.append(f"{ratings:,} more ratings")
-    elif ratings:
-        needs.append(f"{ratings:,} more ratings from at least {people:,} people")
-    left = found.rating_round.started + found.brief.settings.least_seconds - time.time()
-    if left > 0:
-        needs.append(f"{math.ceil(left)} s" if left < 90 else f"{round(left / 60):,} min")
-    return needs
+            self._brief_actions.fill_menu(menu, found)
 
 
 def _title(text: str) -> str:
