@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import load_ranges, save_creature
+from beastwright.core.anatomy.body import Locomotion
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.motion.clip_catalogue import WALK
 from tests.support.briefs import BRIEFS
@@ -43,6 +44,8 @@ def faults_of(creature, all_clips):
     topology, stretch = measure(skin), worst_stretch(skin, poses=map(checks.pose, played))
     with tempfile.TemporaryDirectory() as folder:
         rules = broken_rules(export_creature(creature, folder, ExportOptions(texture=False, clips=[])).path)
+    if skin.body.locomotion is Locomotion.DRIFT:  # It hovers, at a height that `mesh_faults` checks.
+        rules = [rule for rule in rules if rule != "on the floor"]
     found = mesh_faults(skin.body, skin.mesh) | {
         "not manifold": not topology["manifold"] or topology["handles"],
         "limb not joined": topology["pieces"] > 1,
