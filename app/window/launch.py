@@ -1,21 +1,23 @@
 """Starts the workers and the window."""
 
+import builtins
 import gc
 import signal
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from beastwright.app.system import display_check
 from beastwright.app.tasks.process_pool import start_workers, usual_workers, warm_up
+from beastwright.core.errors import BeastwrightError
 
 
 def launch(pool: Path | None, files: Sequence[Path] = ()) -> None:
     """If a pool or files are named, and that pool or else the last one is open already, its window takes them."""
-    warm_up()
+    warm_up()  # The workers and the window load their libraries side by side.
     gc.disable()  # Starting makes little garbage, and looking for it would take a tenth of the time.
     display_check.check_libraries()
-    # Qt is imported only now, so that it and the workers load their libraries side by side.
+    _import_qt()
     from beastwright.app.window.application import create_application
     from beastwright.app.window.open_requests import OpenRequests, hand_over, one_start_at_a_time
     from beastwright.app.window.saved_settings import last_pool, saved_settings
@@ -26,6 +28,10 @@ def launch(pool: Path | None, files: Sequence[Path] = ()) -> None:
             starting.enter_context(one_start_at_a_time())
             if hand_over(pool or last_pool(saved_settings()), files):
                 return
+        from beastwright.viewer.render.render_thread import render_thread
+
+        with suppress(BeastwrightError):  # Opening the window reports it.
+            render_thread()  # It gets ready to draw while the rest is imported.
         from beastwright.app.window import startup
 
         startup.report_unexpected_errors()
@@ -37,3 +43,11 @@ def launch(pool: Path | None, files: Sequence[Path] = ()) -> None:
                 gc.freeze()  # Otherwise each full collection stops the window to look through its libraries.
                 gc.enable()
                 application.exec()
+
+
+def _import_qt() -> None:
+    """PySide would read the source of every later module, to look for a `__feature__` that we never use."""
+    plain_import = builtins.__import__
+    import PySide6.QtWidgets  # noqa: F401
+
+    builtins.__import__ = plain_import

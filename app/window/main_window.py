@@ -75,7 +75,8 @@ class MainWindow(QMainWindow):
         self._buttons = {
             key: button(self.commands[key]) for key in ("view", "like", "pick", "rename", "delete", "restore", "purge")
         }
-        self._buttons["purge"].hide()  # Otherwise the panel is laid out wide enough for every button at once.
+        for key in ("restore", "purge"):  # Otherwise the panel is laid out wide enough for every button at once.
+            self._buttons[key].hide()
         self.pool = PoolPanel(context, self.marks, spread(*self._buttons.values()))
         self.tool_windows = ToolWindows(self, context, settings)
         self.ranges = RangesPanel(context)
@@ -93,7 +94,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
         panels = {"Parents": self.parents, "Pool": self.pool, "Steer": self.steering, "Ranges": self.ranges}
-        self._layout = DockLayout(self, panels, settings)
+        self.dock_layout = DockLayout(self, panels, settings)
         self._build_menus()
         for view in (self.parents.list, self.pool.list):
             view.opened.connect(self._open)
@@ -101,6 +102,7 @@ class MainWindow(QMainWindow):
         self.tool_windows.opened.connect(self._open)
         self.tool_windows.grid_wanted.connect(self.central_view.show_grid)
         self.central_view.changed.connect(self._show_status)
+        self.central_view.changed.connect(self._make_room)
         self.central_view.menu_wanted.connect(self._creature_menu)
         self.selection.changed.connect(self._update_commands)
         self.pool.order.currentIndexChanged.connect(self._update_commands)
@@ -140,18 +142,18 @@ class MainWindow(QMainWindow):
 
     def show_like(self) -> None:
         entry = self.subjects()[0]
-        self._layout.reveal("Pool")
+        self.dock_layout.reveal("Pool")
         self.pool.show_like(entry)
 
     def show_locks(self) -> None:
-        self._layout.reveal("Steer")
+        self.dock_layout.reveal("Steer")
 
     def _open(self, creature_id: int) -> None:
         if self.document.pool.entry(creature_id):
             self.central_view.open("view", creature_id)
 
     def search(self) -> None:
-        self._layout.reveal("Pool")
+        self.dock_layout.reveal("Pool")
         self.pool.search.setFocus()
         self.pool.search.selectAll()
 
@@ -164,8 +166,8 @@ class MainWindow(QMainWindow):
         menus = build_menus(self._records, self, self.commands)
         menus["&File"].insertMenu(self.commands["merge"], self.files.recent_menu)
         menus["&View"].addSeparator()
-        menus["&View"].addActions([dock.toggleViewAction() for dock in self._layout.docks.values()])
-        menus["&View"].addAction("Reset Layout", self._layout.reset)
+        menus["&View"].addActions([dock.toggleViewAction() for dock in self.dock_layout.docks.values()])
+        menus["&View"].addAction("Reset Layout", self.dock_layout.reset)
 
     def _update_commands(self) -> None:
         subjects = self.subjects()
@@ -190,6 +192,9 @@ class MainWindow(QMainWindow):
         filling = any(map(context.models.waiting, (Priority.GRID, Priority.VIEWPORT)))
         return filling or context.generations.running or bool(QApplication.mouseButtons())
 
+    def _make_room(self) -> None:
+        self.dock_layout.make_room(self.mode.name)
+
     def _show_status(self) -> None:
         self.status_bar.advise(self.mode.hint())
         self.status_bar.facts.setText(self.mode.facts())
@@ -208,7 +213,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.idle.stop()
-        self._layout.save()
+        self.dock_layout.save()
         finish_typing()
         self.context.finish_edits()
         self.tool_windows.close()

@@ -1,6 +1,7 @@
 """Draws small pictures of creatures for the lists when they are first asked for, and keeps the recent ones."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from cachetools import LRUCache
 from PySide6.QtCore import QObject, QSize, QTimer, Signal
@@ -8,15 +9,17 @@ from PySide6.QtGui import QImage, QPixmap
 
 from beastwright.app.window.services.model_cache import ModelCache, ModelKey
 from beastwright.app.window.services.task_scheduler import Priority
-from beastwright.viewer.render.options import RenderOptions
-from beastwright.viewer.render.qt_context import OffscreenContext
-from beastwright.viewer.render.renderer import Renderer
+from beastwright.viewer.render.options import DrawItem, RenderOptions, ViewRect
+from beastwright.viewer.render.render_thread import RenderClient, image_of
 from beastwright.viewer.scene.camera import NEAREST, Camera
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.scene.picking import points_of
 
+if TYPE_CHECKING:
+    from beastwright.viewer.render.renderer import Renderer
+
 SIZE = QSize(96, 72)
-_CACHE_SIZE = 300
+_CACHE_BYTES = 16_000_000
 _LONGEST_QUEUE = 90  # The lists show fewer than this, so older requests have scrolled out of sight.
 
 
@@ -35,11 +38,9 @@ class ThumbnailCache(QObject):
 
     def __init__(self, models: ModelCache) -> None:
         super().__init__(models)
-        self._models, self._offscreen = models, OffscreenContext(self)
-        with self._offscreen.current():
-            self._renderer = Renderer(resident_models=1)
-        self.software = self._renderer.software
-        self._pictures = LRUCache[_ThumbnailKey, QPixmap](_CACHE_SIZE)
+        self._models, self._client = models, RenderClient(self)
+        self.software = self._client.software
+        self._pictures = LRUCache[_ThumbnailKey, QPixmap](_CACHE_BYTES, lambda each: 4 * each.width() * each.height())
         self._outdated: set[_ThumbnailKey] = set()
         self._asked: list[_ThumbnailKey] = []
         self._timer = QTimer(self, singleShot=True, interval=0)
@@ -58,8 +59,11 @@ class ThumbnailCache(QObject):
     def outdate(self, creature: int) -> None:
         """The old pictures are shown until new ones are drawn, so that the lists do not blink."""
         self._outdated |= {subject for subject in self._pictures if subject.key.creature == creature}
+        self._client.cancel()  # It may be drawing the old model.
+        self._resume()
 
     def forget(self) -> None:
+        self._client.cancel()
         self._pictures.clear()
         self._outdated.clear()
         self._asked.clear()
@@ -68,22 +72,25 @@ class ThumbnailCache(QObject):
         self._timer.start()
 
     def _draw_one(self) -> None:
-        """Pictures are drawn one at a time, between other events, and only once the grid is full."""
+        """Pictures are drawn one at a time, and only once the grid is full."""
         self._models.want(Priority.THUMBNAIL, list(dict.fromkeys(subject.key for subject in self._asked)))
-        if self._models.waiting(Priority.GRID):
+        if self._client.busy or self._models.waiting(Priority.GRID):
             return
         for subject in self._asked:
-            key, ratio, kind = subject
-            if model := self._models.get(key):
-                width, height = round(SIZE.width() * ratio), round(SIZE.height() * ratio)
-                camera = thumbnail_camera(model, kind)
-                with self._offscreen.current():
-                    pixels = self._renderer.picture(width, height, model, camera, RenderOptions())
-                picture = QPixmap.fromImage(QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
-                picture.setDevicePixelRatio(ratio)
-                self._pictures[subject] = picture
-                self._outdated.discard(subject)
-                self._asked.remove(subject)
-                self.drawn.emit()
-                self._resume()
+            if model := self._models.get(subject.key):
+                self._client.start(partial(_draw, subject, model), partial(self._store, subject))
                 return
+
+    def _store(self, subject: _ThumbnailKey, image: QImage) -> None:
+        image.setDevicePixelRatio(subject.ratio)
+        self._pictures[subject] = QPixmap.fromImage(image)
+        self._outdated.discard(subject)
+        self._asked = [other for other in self._asked if other != subject]
+        self.drawn.emit()
+        self._resume()
+
+
+def _draw(subject: _ThumbnailKey, model: RenderModel, renderer: "Renderer") -> QImage:
+    size = round(SIZE.width() * subject.ratio), round(SIZE.height() * subject.ratio)
+    item = DrawItem(ViewRect(0, 0, *size), model, thumbnail_camera(model, subject.kind))
+    return image_of(renderer.draw(size, [item], RenderOptions()))

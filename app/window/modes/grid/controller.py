@@ -11,7 +11,7 @@ from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.widgets.cell_label import CellLabel
 from beastwright.viewer.widgets.grid import Cell, Grid
 
-_FILL_INTERVAL_MS = 110
+_FILL_INTERVAL_MS = 45
 
 
 class GridController(QObject):
