@@ -9,10 +9,11 @@ from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.skin.cage.builder import CENTRE, FITTED, OTHER, OWNER, POSITION, RELAXED, SHARE
 from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.mesh import barycentric_matrix, component_labels
-from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep
+from beastwright.core.vectors import Floats, Ints, length, smoothstep
 from beastwright.rig.heat_diffusion import heat_solver, laplacian
+from beastwright.rig.ring_weights import nearest_bones, other_bones, ring_weights
 from beastwright.rig.skeleton import Skeleton
-from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise, strongest
+from beastwright.rig.skin_weights import INFLUENCES, Weights, strongest
 
 _HEAT = 3.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
 _JUNCTION_HEAT = 0.12  # of that, so that an armpit or a groin shares the stretch among its loops
@@ -31,22 +32,6 @@ _SWINGS = {
 _STRETCH = 1.8  # An edge may lengthen by this many times its length, before it is stiffened.
 
 
-def ring_weights(skeleton: Skeleton, cage: Cage) -> Weights:
-    """Weight each ring to its nearest bone, eased into the neighbouring bones. This is enough to pose a thumbnail."""
-    body, table = cage.body, cage.quads.table
-    bones, fractions = _nearest_bones(body, skeleton, table[:, OWNER].astype(int), table[:, CENTRE])
-    parents, tips = skeleton.parents[bones], np.zeros(len(skeleton.names), bool)
-    tips[[joints[-1] for joints in skeleton.chains.values()]] = True
-    eased = np.array([chain.role not in _RIGID for chain in body.chains])[cage.mesh.owners]
-    before = 0.5 * smoothstep(0.4, 0, fractions) * (parents > 0) * eased
-    after = 0.5 * smoothstep(0.6, 1, fractions) * ~tips[bones + 1] * eased
-    values = np.column_stack([1 - before - after, before, after]) * (1 - table[:, SHARE, None])
-    joints = np.column_stack([bones, parents, bones + 1, _other_bones(body, skeleton, table, bones)])
-    repeated = joints[:, :3] == joints[:, 3:]
-    values += repeated * table[:, SHARE, None]
-    return normalise(joints, np.column_stack([values, table[:, SHARE] * ~repeated.any(axis=1)]))
-
-
 def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     """Diffuse over the skin, as in bone heat (Baran and Popović), each chain's share and the place along that chain.
 
@@ -55,9 +40,9 @@ def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     body, count, owners = cage.body, cage.quads.skin_vertices, cage.mesh.owners[: cage.quads.skin_vertices]
     table, points = cage.quads.table[:count], cage.mesh.positions[:count]
     firsts = np.array([skeleton.chains[chain.name].start for chain in body.chains])
-    bones = _nearest_bones(body, skeleton, owners, table[:, CENTRE])[0]
+    bones = nearest_bones(body, skeleton, owners, table[:, CENTRE])[0]
     chains = np.column_stack([owners, table[:, OTHER].astype(int)])
-    places = np.column_stack([bones, _other_bones(body, skeleton, table, bones)]) - firsts[chains]
+    places = np.column_stack([bones, other_bones(body, skeleton, table, bones)]) - firsts[chains]
     shares = np.column_stack([1 - table[:, SHARE], table[:, SHARE]])
     stiffness, areas = laplacian(points, cage.mesh.faces[cage.mesh.faces[:, 0] < count])
     heat, seeds = _heat(body, table, stiffness, areas), np.zeros((2, count, len(firsts)))
@@ -171,7 +156,7 @@ def _spans_a_coil(skeleton: Skeleton, bones: Ints, owners: Ints, body: Body) -> 
 def rigid_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     """Each of a proxy's primitives follows one bone. A wing's membrane stretches between its ribs."""
     body, mesh = cage.body, cage.mesh
-    bones = _nearest_bones(body, skeleton, mesh.owners, mesh.positions)[0]
+    bones = nearest_bones(body, skeleton, mesh.owners, mesh.positions)[0]
     pieces = component_labels(mesh.faces, len(mesh.positions))
     votes = sparse.csr_array((np.ones(len(bones)), (pieces, bones))).toarray()
     several_chains = np.zeros(len(votes), bool)
@@ -179,31 +164,3 @@ def rigid_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     joints = np.zeros((len(bones), INFLUENCES), int)
     joints[:, 0] = np.where(several_chains[pieces], bones, votes.argmax(axis=1)[pieces])
     return Weights(joints, np.tile([1.0, 0, 0, 0], (len(bones), 1)))
-
-
-def _other_bones(body: Body, skeleton: Skeleton, table: Floats, bones: Ints) -> Ints:
-    """Return the bone of each vertex's second chain: a head's jaw, or the rib before a membrane."""
-    others = bones.copy()
-    shared = np.flatnonzero(table[:, OTHER] != table[:, OWNER])
-    others[shared] = _nearest_bones(body, skeleton, table[shared, OTHER].astype(int), table[shared, CENTRE])[0]
-    return others
-
-
-def _nearest_bones(body: Body, skeleton: Skeleton, owners: Ints, points: Floats) -> tuple[Ints, Floats]:
-    """Return for each point the nearest bone of its own chain, and the fraction along it."""
-    ranges = np.array(
-        [(joints.start, len(joints) - 1) for chain in body.chains for joints in [skeleton.chains[chain.name]]]
-    )
-    firsts = np.ones(len(owners), bool)  # The vertices of a ring are in a row, and share a centre.
-    firsts[1:] = (points[1:] != points[:-1]).any(axis=1) | (owners[1:] != owners[:-1])
-    rings, owners, points = firsts.cumsum() - 1, owners[firsts], points[firsts]
-    bones, fractions = ranges[owners, 0], np.zeros(len(points))
-    sizes, steps = ranges[owners, 1], np.diff(skeleton.positions, axis=0)
-    for size in np.unique(sizes).tolist():
-        mine = np.flatnonzero(sizes == size)
-        choices = bones[mine, None] + np.arange(size)
-        offsets, spans = points[mine, None] - skeleton.positions[choices], steps[choices]
-        along = np.clip(dot(offsets, spans) / dot(spans, spans), 0, 1)
-        nearest = np.arange(len(mine)), length(offsets - along[..., None] * spans).argmin(axis=1)
-        bones[mine], fractions[mine] = choices[nearest], along[nearest]
-    return bones[rings], fractions[rings]

@@ -24,6 +24,9 @@ def _tables() -> tuple[Floats, Floats]:
 
 _PRODUCT, _MATRIX = _tables()
 _BY_ROW, _BY_COLUMN = np.repeat(np.eye(4), 4, axis=1), np.tile(np.eye(4), 4)  # spread four numbers over sixteen
+_FIRSTS, _SECONDS = (np.eye(4).take(each, axis=1) for each in np.triu_indices(4))  # pick the ten distinct pairs
+_PAIR_MATRIX = np.array([_MATRIX[list({4 * a + b, 4 * b + a})].sum(axis=0) for a in range(4) for b in range(a, 4)])
+_ONES, _THRICE, _ROW_SUMS = np.ones(3), np.tile(np.eye(3), 3), np.eye(3).repeat(3, axis=0)
 
 
 def multiply(outer: Floats, inner: Floats) -> Floats:
@@ -40,7 +43,7 @@ def inverse(turns: Floats) -> Floats:
 
 def matrices(turns: Floats) -> Floats:
     rows = turns.reshape(-1, 4)
-    frames: Floats = (rows.dot(_BY_ROW) * rows.dot(_BY_COLUMN)).dot(_MATRIX)
+    frames: Floats = (rows.dot(_FIRSTS) * rows.dot(_SECONDS)).dot(_PAIR_MATRIX)
     return frames.reshape(*turns.shape[:-1], 3, 3)
 
 
@@ -54,15 +57,21 @@ def from_matrices(frames: Floats) -> Floats:
 
 
 def rotate(turns: Floats, vectors: Floats) -> Floats:
-    turned: Floats = np.vecdot(matrices(turns), vectors[..., None, :])
+    rows = turns.reshape(-1, 4)
+    frames = (rows.dot(_FIRSTS) * rows.dot(_SECONDS)).dot(_PAIR_MATRIX).reshape(*turns.shape[:-1], 9)
+    terms = frames * vectors.reshape(-1, 3).dot(_THRICE).reshape(*vectors.shape[:-1], 9)
+    turned: Floats = terms.reshape(-1, 9).dot(_ROW_SUMS).reshape(*terms.shape[:-1], 3)
     return turned
 
 
 def from_rotvec(vectors: Floats) -> Floats:
     """Convert rotation vectors (..., 3), which are axes scaled by their angles."""
-    angles = np.sqrt(dot(vectors, vectors) + _TINY)[..., None]
-    halves = angles / 2
-    return np.concatenate([vectors * (np.sin(halves) / angles), np.cos(halves)], axis=-1)
+    rows = vectors.reshape(-1, 3)
+    angles = np.sqrt((rows * rows).dot(_ONES) + _TINY)
+    halves, turns = angles / 2, np.empty((len(rows), 4))
+    np.multiply(rows.T, np.sin(halves) / angles, out=turns.T[:3])
+    np.cos(halves, out=turns[:, 3])
+    return turns.reshape(*vectors.shape[:-1], 4)
 
 
 def to_vectors(turns: Floats) -> Floats:
@@ -77,6 +86,21 @@ def from_euler(angles: Floats, axes: Floats) -> Floats:
     """Convert Euler angles (..., 3) about the rows of `axes` (..., 3, 3), outermost first."""
     each = from_rotvec(angles[..., None] * axes)
     return multiply(multiply(each[..., 0, :], each[..., 1, :]), each[..., 2, :])
+
+
+def euler_terms(axes: Floats) -> Floats:
+    """Return the quaternions (n, 8, 4) that `from_euler_terms` mixes, for Euler angles about `axes` (n, 3, 3)."""
+    either = np.zeros((3, len(axes), 2, 4))
+    either[:, :, 0], either[:, :, 1, :3] = IDENTITY, axes.swapaxes(0, 1)
+    inner = multiply(either[1, :, :, None], either[2, :, None]).reshape(-1, 1, 4, 4)
+    return multiply(either[0, :, :, None], inner).reshape(-1, 8, 4)
+
+
+def from_euler_terms(angles: Floats, terms: Floats) -> Floats:
+    """Convert angles (3, n, poses) to quaternions (n, poses, 4), as `from_euler` does but in a third of the time."""
+    first, second, third = np.array([np.cos(angles / 2), np.sin(angles / 2)]).swapaxes(0, 1)
+    shares = (first[:, None, None] * (second[:, None] * third)).reshape(8, *angles.shape[1:])
+    return np.ascontiguousarray(shares.transpose(1, 2, 0)) @ terms
 
 
 def to_angles(turns: Floats, axes: Floats) -> Floats:

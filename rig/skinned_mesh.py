@@ -17,10 +17,10 @@ from beastwright.core.skin.markings import Markings, mark
 from beastwright.core.skin.mesh import Mesh
 from beastwright.core.triangles import quads_of
 from beastwright.core.vectors import unit
-from beastwright.rig.cage_weights import ring_weights
 from beastwright.rig.export_options import MOST_SUBDIVISIONS, SUBDIVISIONS, Geometry
 from beastwright.rig.face_skin import FaceSkin
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
+from beastwright.rig.ring_weights import ring_weights
 from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.skin_weights import Weights
 

@@ -72,10 +72,11 @@ class FingerRig:
     def solve(self, state: SolveState) -> None:
         limbs, flex = self.limbs, self.flex(state)
         carried, knuckles = state.seat(limbs.run.first)
-        tips = rotate(accumulate(flex), limbs.run.steps).sum(axis=-2)
-        goals = knuckles + rotate(carried, tips + state.values[:, limbs.whole.goals])
-        state.place(limbs.whole.goals, goals)
-        solved = limbs.whole.solve(state, knuckles, limbs.preferred(state, carried, flex), goals)
+        solved, offsets = limbs.preferred(state, carried, flex), state.values[:, limbs.whole.goals]
+        if state.handled or offsets.any() or limbs.shaped(state) or state.values[:, limbs.whole.poles].any():
+            goals = knuckles + rotate(carried, rotate(accumulate(flex), limbs.run.steps).sum(axis=-2) + offsets)
+            state.place(limbs.whole.goals, goals)
+            solved = limbs.whole.solve(state, knuckles, solved, goals)
         limbs.write(state, carried, knuckles, solved, flex)
 
 

@@ -16,7 +16,7 @@ from beastwright.rig.controls.legs import LegRig
 from beastwright.rig.controls.solve_state import SolveState
 from beastwright.rig.controls.spline_ik import CURVED, SplineChains
 from beastwright.rig.controls.torso import TorsoRig
-from beastwright.rig.quaternions import IDENTITY, from_euler, rotate
+from beastwright.rig.quaternions import IDENTITY, euler_terms, from_euler_terms, rotate
 from beastwright.rig.rest_pose import folded_wings
 from beastwright.rig.skeleton import Skeleton, WorldPose
 
@@ -83,14 +83,14 @@ class ControlRig:
         self.limits = np.array([control.limits for control in self.controls]).swapaxes(0, 1)
         self.offsets = np.array([control.kind.unit == "m" for control in self.controls])
         """This mask marks the controls that are translations."""
-        self.stops = np.array([_stops(control) for control in self.controls]).swapaxes(0, 1)
+        self.stops = np.array([_stops(control) for control in self.controls]).swapaxes(0, 1).copy()
         self._turning = np.array(
             [i for i, c in enumerate(self.controls) if c.kind in (ControlType.ROTATE, ControlType.SHAPE)]
         )
-        self._orders = np.array([self.controls[i].order for i in self._turning])
-        self._turn_axes = np.array(
-            [self.controls[i].axes[order] for i, order in zip(self._turning, self._orders, strict=True)]
-        )
+        turning = [self.controls[i] for i in self._turning.tolist()]
+        orders, axes = np.array([each.order for each in turning]), np.array([each.axes for each in turning])
+        self._angle_columns = (3 * self._turning[:, None] + orders).T
+        self._euler_terms = euler_terms(np.take_along_axis(axes, orders[..., None], 1))
         self._joints, self._spaces = np.array([(control.joint, control.space) for control in self.controls]).T
         self._stand_offs = np.array([control.stand_off for control in self.controls])
         self.rest_values = self.bind_values()
@@ -133,10 +133,10 @@ class ControlRig:
     def _start(self, values: Floats, handled: bool = False) -> SolveState:
         poses = values.reshape(-1, len(self.controls), 3)
         poses = np.concatenate([poses, np.zeros((len(poses), 1, 3))], axis=1)
-        turns = np.tile(IDENTITY, (*poses.shape[:2], 1))
-        used = poses[:, self._turning].any(axis=(0, 2))
-        angles = poses[:, self._turning[used, None], self._orders[used]]
-        turns[:, self._turning[used]] = from_euler(angles, self._turn_axes[used])
+        turns, columns = np.zeros((*poses.shape[:2], 4)), poses.reshape(len(poses), 3 * poses.shape[1]).T
+        turns[..., 3], used = 1, np.flatnonzero(columns.any(axis=1)[self._angle_columns].any(axis=0))
+        angles = columns[self._angle_columns[:, used]]
+        turns[:, self._turning[used]] = from_euler_terms(angles, self._euler_terms[used]).swapaxes(0, 1)
         return SolveState(self.skeleton, poses, turns, handled)
 
     def _solved(self, values: Floats, handled: bool = False) -> SolveState:

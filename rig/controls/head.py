@@ -58,6 +58,8 @@ class HeadRig:
         level = from_rotvec(-_LEVELLING * state.drawn[:, self._necks.last])
         carried = multiply(carried, level)
         root, hold = state.rotations[:, :1], state.values[:, self._holds, :1]
+        if not (state.handled or hold.any() or state.values[:, self._looks].any()):
+            return level
         free, fixed = head + rotate(carried, self._gazes), state.positions[:, :1] + rotate(root, self._sights)
         frame = slerp(carried, root, hold[..., 0])
         point = free + (fixed - free) * hold + rotate(frame, state.values[:, self._looks])

@@ -109,15 +109,20 @@ class IkFkLimbs:
 
     def preferred(self, state: SolveState, carried: Floats, flex: Floats | None = None) -> Floats:
         """Return the shape that IK starts from. `flex` (p, chains, bones, 4) bends each joint further."""
-        turns = state.turns[:, self._shapes]
-        return multiply(carried[..., None, :], accumulate(turns if flex is None else multiply(flex, turns)))
+        if flex is None or self.shaped(state):
+            turns = state.turns.take(self._shapes, axis=1)
+            flex = turns if flex is None else multiply(flex, turns)
+        return multiply(carried[..., None, :], accumulate(flex))
+
+    def shaped(self, state: SolveState) -> bool:
+        return bool(state.values.take(self._shapes, axis=1).any())
 
     def write(
         self, state: SolveState, carried: Floats, root: Floats, solved: Floats, flex: Floats | None = None
     ) -> None:
         """Blend the rotations that IK has found with those of FK, joint by joint."""
-        blends = np.clip(state.values[:, self.blends, :1], 0, 1)
-        if blends.any():
+        if (blends := state.values[:, self.blends, :1]).any():
+            blends = blends.clip(0, 1)
             parents = np.concatenate([carried[..., None, :], solved[..., :-1, :]], axis=-2)
             turns = state.turns[:, self._fk]
             mixed = slerp(multiply(inverse(parents), solved), turns if flex is None else multiply(flex, turns), blends)

@@ -19,7 +19,7 @@ from beastwright.rig.controls.control import (
 )
 from beastwright.rig.controls.ik_fk import IkChains, IkFkLimbs
 from beastwright.rig.controls.solve_state import SolveState
-from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp
+from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp, to_vectors
 from beastwright.rig.solvers.ik import JointLimits
 
 _LIMITS, _LOWER_LIMITS = JointLimits(cone=2.2, sharpest=2.75), JointLimits(cone=2.2, sharpest=1.0)
@@ -88,7 +88,7 @@ class LegRig:
         self._section_controls = [n for section in self._sections for n in (*section.goals, *section.poles)]
         curls = [np.array([0, *style.curl]) for style in styles]
         self._flexes = self.limbs.hinges * padded([curl[:-1, None] for curl in curls])
-        self._foot_flexes = self.soles.axis * np.array([curl[-1:] for curl in curls])
+        self._foot_flexes = from_rotvec(self.soles.axis * np.array([curl[-1:] for curl in curls]))
         self._lengths = length(self.limbs.run.steps).sum(axis=1)
         heights = np.array([chain.joints[0, 1] for chain in chains])
         self._clearances = np.maximum(1.9 * length(self.soles.toe * (1, 0, 1)), 0.2 * heights)
@@ -98,12 +98,16 @@ class LegRig:
         return smoothstep(0, 1, heights / self._clearances)
 
     def flex(self, state: SolveState) -> Floats:
-        return from_rotvec(self._flexes * self._curled(state)[..., None, None])
+        return self._flex(self._curled(state))
+
+    def _flex(self, curled: Floats) -> Floats:
+        return from_rotvec(self._flexes * curled[..., None, None])
 
     def solve(self, state: SolveState) -> None:
         limbs, root, origin = self.limbs, state.rotations[:, :1], state.positions[:, :1]
         carried, hips = state.seat(limbs.run.first)
-        shape, curled = limbs.preferred(state, carried, self.flex(state)), self._curled(state)
+        curled = self._curled(state)
+        shape = limbs.preferred(state, carried, self._flex(curled))
         goals = origin + rotate(root, self._ankles + state.values[:, limbs.whole.goals])
         state.place(limbs.whole.goals, goals)
         turned = multiply(root, state.turns[:, self.turns])
@@ -115,10 +119,13 @@ class LegRig:
         shins = solved[:, np.arange(len(self._feet)), limbs.run.last - limbs.run.first]
         limbs.write(state, carried, hips, solved)
 
-        hanging = multiply(multiply(inverse(root), shins), from_rotvec(self._foot_flexes))
-        feet = multiply(turned, slerp(rolls, multiply(hanging, rolls), curled))
-        blends = np.clip(state.values[:, limbs.blends, 0], 0, 1)
-        state.hinge(self._feet, slerp(multiply(inverse(shins), feet), state.turns[:, self.fk_feet], blends))
+        if curled.any():
+            hanging = multiply(multiply(inverse(root), shins), self._foot_flexes)
+            rolls = multiply(from_rotvec(to_vectors(hanging) * curled[..., None]), rolls)
+        ankles = multiply(inverse(shins), multiply(turned, rolls))
+        if (blends := state.values[:, limbs.blends, 0]).any():
+            ankles = slerp(ankles, state.turns[:, self.fk_feet], blends.clip(0, 1))
+        state.hinge(self._feet, ankles)
 
     def _curled(self, state: SolveState) -> Floats:
         heights = state.values[:, self.limbs.whole.goals, 1]

@@ -6,7 +6,7 @@ import numpy as np
 
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.controls.control import NONE, padded, table
-from beastwright.rig.quaternions import IDENTITY, multiply, rotate
+from beastwright.rig.quaternions import multiply, rotate
 from beastwright.rig.skeleton import Skeleton
 
 _FRAMES = 3  # after the joints: the torso's, the world's and the padding
@@ -24,7 +24,8 @@ class SolveState:
         """Handle positions are only computed if `handled` is set."""
         self.values, self.turns = values, turns
         """`values` is (p, controls + 1, 3), and `turns` holds the Euler angles among them as quaternions."""
-        self.rotations = np.tile(IDENTITY, (len(values), len(skeleton.names) + _FRAMES, 1))
+        self.rotations = np.zeros((len(values), len(skeleton.names) + _FRAMES, 4))
+        self.rotations[..., 3] = 1
         self.positions = np.zeros((len(values), len(skeleton.names) + _FRAMES, 3))
         self.drawn = np.zeros_like(self.positions)
         """For the last bone of a spline: the rotation vector by which its end control has drawn it."""
@@ -33,6 +34,8 @@ class SolveState:
 
     def place(self, controls: Ints, positions: Floats, frames: Floats | None = None) -> None:
         """Record the positions of controls that are not on their joints, and their axes if no joint carries them."""
+        if not self.handled:
+            return
         self.places[controls] = positions[0]
         if frames is not None:
             self.frames[controls] = frames[0]
@@ -40,8 +43,8 @@ class SolveState:
     def seat(self, joints: Ints) -> tuple[Floats, Floats]:
         """Return the rotations of the joints' parents, and the positions that these give the joints."""
         parents = self.skeleton.parents[joints]
-        carried = self.rotations[:, parents]
-        return carried, self.positions[:, parents] + rotate(carried, self.skeleton.offsets[joints])
+        carried = self.rotations.take(parents, axis=1)
+        return carried, self.positions.take(parents, axis=1) + rotate(carried, self.skeleton.offsets[joints])
 
     def hinge(self, joints: Ints, turns: Floats) -> None:
         """Rotate bones that end their chains, relative to their parents."""

@@ -101,17 +101,23 @@ class SplineChains:
 
     def shaped(self, state: SolveState) -> Floats:
         """Solve the first layer, giving rotations (p, chains, bones, 4) relative to the chains' parents."""
-        bends = (state.values[:, self._bends, None, None] @ self._bend_axes)[..., 0, :]
-        folds = state.values[:, self._folds, None, :1] * self._folded
-        turns = state.turns[:, self._turns]
+        bends, folds = state.values[:, self._bends, None, None], state.values[:, self._folds, None, :1]
+        turns = state.turns.take(self._turns, axis=1)
         if (self._turn_weights < 1).any():
             turns = from_rotvec(to_vectors(turns) * self._turn_weights)
-        return accumulate(multiply(turns, from_rotvec(bends + folds)))
+        if bends.any() or folds.any():
+            turns = multiply(turns, from_rotvec((bends @ self._bend_axes)[..., 0, :] + folds * self._folded))
+        return accumulate(turns)
 
     def lay(self, state: SolveState, carried: Floats, root: Floats, shape: Floats, held: Floats | None = None) -> None:
         """Solve the other layers. The end control starts from `held`, or else from where the shape ends."""
+        offsets, points = state.values.take(self._ends, axis=1), state.values.take(self._points, axis=1)
+        curved = state.handled or points.any()
+        if not (curved or held is not None or offsets.any()):
+            self.run.write(state, root, multiply(carried[..., None, :], shape))
+            return
         steps = rotate(shape, self.run.steps)
-        offsets, end = state.values[:, self._ends], steps.sum(axis=-2)
+        end = steps.sum(axis=-2)
         goal = offsets + (end if held is None else held)
         if held is not None or offsets.any():
             clarity = smoothstep(0, 0.5, length(goal) / (length(end) + 1e-12))
@@ -119,17 +125,16 @@ class SplineChains:
             arcs = toward[..., None, :] * (1 + self._arching)[..., None]
             state.drawn[:, self.run.bones], arc = arcs, from_rotvec(arcs)
             shape = multiply(multiply(solve_ik(rotate(arc, steps), goal, _PULL).turns, arc), shape)
+        if curved:
             steps = rotate(shape, self.run.steps)
-        points = state.values[:, self._points]
-        curve = np.concatenate([np.zeros_like(steps[..., :1, :]), np.cumsum(steps, axis=-2)], axis=-2)
-        start = root
-        if points.any():
-            curve += self._bases @ points
-            shape = multiply(follow(steps, steps + self._slopes @ points, self._limits), shape)
-            start = root + rotate(carried, curve[..., 0, :])
-        self.run.write(state, start, multiply(carried[..., None, :], shape))
-        state.place(self._ends, root + rotate(carried, goal))
-        state.place(self._points, root[..., None, :] + rotate(carried[..., None, :], curve[:, *self._point_joints]))
+            curve = np.concatenate([np.zeros_like(steps[..., :1, :]), np.cumsum(steps, axis=-2)], axis=-2)
+            curve = root[..., None, :] + rotate(carried[..., None, :], curve + self._bases @ points)
+            state.place(self._ends, root + rotate(carried, goal))
+            state.place(self._points, curve[:, *self._point_joints])
+            if points.any():
+                shape = multiply(follow(steps, steps + self._slopes @ points, self._limits), shape)
+                root = curve[..., 0, :]
+        self.run.write(state, root, multiply(carried[..., None, :], shape))
 
 
 def _declare(registry: ControlRegistry, chain: Chain) -> _Controls:

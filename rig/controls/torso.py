@@ -56,7 +56,8 @@ class TorsoRig:
         state.positions[:, 0] = values[:, self._root]
         torso = state.rotations[:, TORSO] = multiply(root, turns[:, self._body_turn])
         pivot = state.positions[:, 0] + rotate(root, self.pivot + values[:, self._body])
-        state.place(np.array([self._body]), (pivot + rotate(torso, self._body_handle - self.pivot))[:, None])
+        if state.handled:
+            state.place(np.array([self._body]), (pivot + rotate(torso, self._body_handle - self.pivot))[:, None])
 
         shape, shift, held = self._spine.shaped(state), values[:, self._hips], None
         if shift.any() or values[:, self._hips_turn].any():  # the chest stays where it was

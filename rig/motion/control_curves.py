@@ -41,7 +41,9 @@ class ControlCurves:
         return self._span[0] + fraction * (self._span[1] - self._span[0])
 
     def vectors(self, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> Floats:
-        return np.stack(np.broadcast_arrays(x, y, z, self.fractions)[:3], axis=-1)
+        vectors = np.empty((*np.broadcast(x, y, z, self.fractions).shape, 3))
+        vectors[..., 0], vectors[..., 1], vectors[..., 2] = x, y, z
+        return vectors
 
     def add(self, control: str | int, x: Signal = 0.0, y: Signal = 0.0, z: Signal = 0.0) -> None:
         """Nothing happens if the creature has no control of that name."""
@@ -123,6 +125,6 @@ class ControlCurves:
 
     def solve(self, between: Floats | None = None) -> WorldPose:
         """Return the pose at each sample, followed by those at the fractions `between`."""
-        np.clip(self.values, *self.rig.stops, out=self.values)
+        np.minimum(np.maximum(self.values, self.rig.stops[0], out=self.values), self.rig.stops[1], out=self.values)
         self.metrics.brace(self.values)
         return self.rig.world_pose(self.values if between is None else np.vstack([self.values, self.at(between)]))

@@ -202,11 +202,16 @@ class LimbOverlaps:
 def _within(points: Floats, others: Floats, squared_ranges: Floats) -> tuple[Ints, Ints, Ints]:
     """Return the indices of the pairs of `points` (poses, n, 3) and `others` (poses, m, 3) that are in range (n, m)."""
     points, others = points - others[:, :1], others - others[:, :1]
-    rows = np.dstack([points, dot(points, points), np.ones_like(points[..., 0])])
-    columns = np.dstack([-2 * others, np.ones_like(others[..., 0]), dot(others, others)])
-    near = rows @ np.ascontiguousarray(columns.swapaxes(1, 2)) < squared_ranges
-    poses, firsts, seconds = np.unravel_index(np.flatnonzero(near), near.shape)
-    return poses, firsts, seconds
+    rows, columns = (
+        np.ones((*points.shape[:2], 5), points.dtype),
+        np.ones((len(others), 5, others.shape[1]), points.dtype),
+    )
+    rows[..., :3], rows[..., 3] = -2 * points, dot(points, points)
+    columns[:, :3], columns[:, 4] = others.swapaxes(1, 2), dot(others, others)
+    pairs = np.flatnonzero(rows @ columns < squared_ranges)
+    lines = pairs // others.shape[1]
+    poses = lines // points.shape[1]
+    return poses, lines - poses * points.shape[1], pairs - lines * others.shape[1]
 
 
 def _nearest_fractions(apart: Floats, runs: Floats, other_runs: Floats) -> tuple[Floats, Floats]:

@@ -80,8 +80,9 @@ class SkinHull:
     def heights(self, world_pose: WorldPose, rows: Ints | slice = slice(None)) -> Floats:
         """Return how far (samples, ellipsoids) the lowest point of each is above the floor."""
         ups = matrices(world_pose.rotations)[..., 1, :].transpose(1, 2, 0)
-        seen = self._frames @ ups[self.joints]
-        heights = world_pose.positions[:, self.joints, 1] + (seen[:, 0] - np.sqrt((seen[:, 1:] ** 2).sum(axis=1))).T
+        offset, *axes = (self._frames @ np.ascontiguousarray(ups)[self.joints]).swapaxes(0, 1)
+        lowest = offset - np.sqrt(axes[0] ** 2 + axes[1] ** 2 + axes[2] ** 2)
+        heights = world_pose.positions[..., 1].take(self.joints, axis=1) + lowest.T
         seconds = (
             world_pose.positions[:, self._seconds, 1] + (self._second_offsets[:, None] @ ups[self._seconds])[:, 0].T
         )
