@@ -18,7 +18,7 @@ class Hand:
         self.viewport.frameSwapped.connect(self._count)
 
     def _count(self):
-        shown = self.viewport.model, self.viewport.posed
+        shown = self.viewport.shown.model, self.viewport.shown.posed
         self.shapes += shown != self._last
         self._last = shown
 

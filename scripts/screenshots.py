@@ -31,6 +31,7 @@ from beastwright.core.vectors import cross, dot
 from beastwright.rig.rigged_body import RiggedBody
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from beastwright.viewer.scene.camera import Camera
+from beastwright.viewer.widgets.gl_widget import finish_drawing
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 SIZE, SEED, PICKS, FAVOURITE = (1440, 810), 1, (2, 11, 19), 13
@@ -52,6 +53,7 @@ def wait_for(done: Callable[[], object]) -> None:
 
 def take(window: QWidget, name: str) -> None:
     pause(SETTLING_MS)
+    finish_drawing(window)
     (DOCS / name).parent.mkdir(exist_ok=True)
     ImageQt.fromqpixmap(window.grab()).convert("RGB").save(DOCS / f"{name}.webp", quality=82)
 

@@ -134,9 +134,9 @@ def test_the_example_is_valid_and_plays_in_blender_with_its_feet_on_the_ground(m
 @pytest.mark.usefixtures("qapp")
 def test_a_stage_renders_a_picture_and_a_clip_with_no_display(command, monkeypatch):
     """The clip is drawn in this process, so that its shadows and grass can be as coarse as it is."""
-    from beastwright.viewer.stage import renderer
+    from beastwright.viewer.stage import offscreen
 
-    monkeypatch.setattr(renderer, "FILMED", replace(renderer.FILMED, shadow_side=256))
+    monkeypatch.setattr(offscreen, "FILMED", replace(offscreen.FILMED, shadow_side=256))
     monkeypatch.setattr("beastwright.core.stage.grass._TUFTS", 2000)
     herd, bare = Herd(stylised("wolf"), 0, 0, 30, turn=2, count=1), Stage(roads=(BEND,), seconds=2)
     save_stage(bare, Path("bare.stage"))

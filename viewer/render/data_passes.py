@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from OpenGL import GL
 
-from beastwright.viewer.render.gl_objects import Framebuffer
+from beastwright.viewer.render.creature_pass import coat_of
+from beastwright.viewer.render.gl import GL
+from beastwright.viewer.render.gl_objects import Framebuffer, plain_state
 from beastwright.viewer.render.gpu_model import MOVES
 from beastwright.viewer.render.options import DrawItem
-from beastwright.viewer.render.renderer import Renderer, coat_of, plain_state
-from beastwright.viewer.render.shaders import (
-    HEADER,
+from beastwright.viewer.render.renderer import Renderer
+from beastwright.viewer.render.shaders.common import HEADER, header
+from beastwright.viewer.render.shaders.surface import (
     HIDE_VERTEX,
     SURFACE_FRAGMENT_START,
     SURFACE_VERTEX,
-    header,
     surface_inputs,
 )
 
@@ -72,7 +72,7 @@ class DataPasses:
     """It draws one sample a pixel, with the top row first. Where nothing is drawn, every channel is 0."""
 
     def __init__(self, renderer: Renderer) -> None:
-        self._renderer, self._bytes, self._floats = renderer, Framebuffer(), Framebuffer(floats=True)
+        self._resources, self._bytes, self._floats = renderer.resources, Framebuffer(), Framebuffer(floats=True)
 
     def normals(self, item: DrawItem) -> NDArray[np.uint8]:
         """Returns RGBA. Red points right, green up and blue toward the viewer. It has the hide's bumps and fur."""
@@ -93,7 +93,7 @@ class DataPasses:
     def _draw(self, framebuffer: Framebuffer, item: DrawItem, kind: str) -> None:
         assert item.model
         model, posed, camera = item.model, item.posed or item.model.rest, item.camera
-        gpu_model, view = self._renderer.on_gpu(model), np.eye(4)
+        gpu_model, view = self._resources.on_gpu(model), np.eye(4)
         view[:3] = np.column_stack([camera.axes, -camera.axes @ camera.eye])
         depths = (camera.eye - posed.outline) @ camera.axes[2]
         uniforms: dict[str, Any] = {"matrix": item.matrix, "view": view, "moves": MOVES, "opacity": 1.0}
@@ -102,19 +102,18 @@ class DataPasses:
         plain_state()
         framebuffer.bind(item.area.width, item.area.height)
         GL.glViewport(*item.area)
-        GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
         if posed.props:
-            self._renderer.use(_sources(kind, "PLAIN"), firstPart=len(model.parts) + 1.0, **uniforms)
+            self._resources.use(_sources(kind, "PLAIN"), firstPart=len(model.parts) + 1.0, **uniforms)
             gpu_model.draw_props(posed)
         meshes = {coat_of(model.surface, detailed=kind == "NORMALS"): model.surface}
         if model.surface.cards and kind != "FORM":
             meshes["CARDS"] = model.surface.cards
         for coat, triangles in meshes.items():
-            program = self._renderer.use(_sources(kind, coat), firstPart=1.0, **uniforms)
-            self._renderer.set_coat(program, triangles, model.ink)
+            program = self._resources.use(_sources(kind, coat), firstPart=1.0, **uniforms)
+            self._resources.set_coat(program, triangles, model.ink)
             if coat == "CARDS":
                 GL.glDisable(GL.GL_CULL_FACE)
             gpu_model.draw(triangles, posed, program, blending=False)

@@ -5,18 +5,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from OpenGL import GL
-from OpenGL.GL.shaders import compileProgram, compileShader
 
 from beastwright.core.hide.columns import COLUMNS
+from beastwright.viewer.render.gl import GL, delete, generate, integers, link_program
+from beastwright.viewer.render.options import ViewRect
 from beastwright.viewer.scene.model import LAYOUT, NORMAL, RenderPose, VertexData
 
 
 class Program:
     def __init__(self, sources: tuple[str, ...]) -> None:
-        """The sources are of a vertex shader, a fragment shader and an optional geometry shader."""
-        stages = map(compileShader, sources, (GL.GL_VERTEX_SHADER, GL.GL_FRAGMENT_SHADER, GL.GL_GEOMETRY_SHADER))
-        self._id = int(compileProgram(*stages, validate=False))
+        self._id = link_program(sources)
         self._locations: dict[str, int] = {}
         self._values: dict[str, Any] = {}
 
@@ -27,7 +25,7 @@ class Program:
         """The program must be in use. An int is a texture unit, and a matrix is row-major."""
         for name, value in uniforms.items():
             if name not in self._locations:
-                self._locations[name] = GL.glGetUniformLocation(self._id, name)
+                self._locations[name] = GL.glGetUniformLocation(self._id, name.encode())
             location = self._locations[name]
             before, self._values[name] = self._values.get(name), None if isinstance(value, np.ndarray) else value
             if before is not None and before == self._values[name]:
@@ -37,7 +35,7 @@ class Program:
             elif isinstance(value, float):
                 GL.glUniform1f(location, value)
             elif np.ndim(value) == 2:
-                GL.glUniformMatrix4fv(location, 1, True, value.astype(np.float32))
+                GL.glUniformMatrix4fv(location, 1, True, np.ascontiguousarray(value, np.float32))
             else:
                 (GL.glUniform3f if len(value) == 3 else GL.glUniform4f)(location, *map(float, value))
 
@@ -46,14 +44,14 @@ class Buffers:
     def __init__(self, triangles: VertexData, edges: NDArray[np.uint32] | None = None) -> None:
         """Given `edges` (e, 2), it draws those in place of the faces."""
         elements = triangles.faces if edges is None else edges
-        self._array, self._buffers = int(GL.glGenVertexArrays(1)), GL.glGenBuffers(4)
+        self._array, self._buffers = generate(GL.glGenVertexArrays), [generate(GL.glGenBuffers) for _ in range(4)]
         self._count, self._mode = elements.size, GL.GL_TRIANGLES if edges is None else GL.GL_LINES
         GL.glBindVertexArray(self._array)
-        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, int(self._buffers[0]))
-        GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, elements.nbytes, elements, GL.GL_STATIC_DRAW)
-        _attributes(int(self._buffers[1]), triangles.vertices, LAYOUT, 0)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._buffers[0])
+        GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, elements.nbytes, np.ascontiguousarray(elements), GL.GL_STATIC_DRAW)
+        _attributes(self._buffers[1], triangles.vertices, LAYOUT, 0)
         if triangles.hide and edges is None:
-            _attributes(int(self._buffers[2]), triangles.hide.table, (4,) * (COLUMNS // 4), len(LAYOUT))
+            _attributes(self._buffers[2], triangles.hide.table, (4,) * (COLUMNS // 4), len(LAYOUT))
 
         self._triangles, self._face_shown = triangles, b""
 
@@ -66,7 +64,7 @@ class Buffers:
             self._face_shown, rows = wanted, self._triangles.vertices
             moved = face.deformed(rows[:, :3], rows[:, NORMAL], posed.morphs, posed.face_turns)
             GL.glBindVertexArray(self._array)
-            _attributes(int(self._buffers[3]), np.hstack(moved), LAYOUT[:2], 0)
+            _attributes(self._buffers[3], np.hstack(moved), LAYOUT[:2], 0)
 
     def draw(self, start: int = 0, stop: int | None = None) -> None:
         GL.glBindVertexArray(self._array)
@@ -78,13 +76,13 @@ class Buffers:
         GL.glDrawElementsInstanced(self._mode, self._count, GL.GL_UNSIGNED_INT, None, count)
 
     def release(self) -> None:
-        GL.glDeleteVertexArrays(1, [self._array])
-        GL.glDeleteBuffers(4, self._buffers)
+        delete(GL.glDeleteVertexArrays, self._array)
+        delete(GL.glDeleteBuffers, *self._buffers)
 
 
 def _attributes(buffer: int, rows: NDArray[np.float32], sizes: tuple[int, ...], first_slot: int) -> None:
     GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
-    GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows, GL.GL_STATIC_DRAW)
+    GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, np.ascontiguousarray(rows), GL.GL_STATIC_DRAW)
     for index, size in enumerate(sizes):
         GL.glEnableVertexAttribArray(first_slot + index)
         offset = ctypes.c_void_p(4 * sum(sizes[:index]))
@@ -109,7 +107,7 @@ class GlTexture:
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
     def release(self) -> None:
-        GL.glDeleteTextures(1, [self._id])
+        delete(GL.glDeleteTextures, self._id)
 
 
 def picture_texture(texels: NDArray[np.uint8]) -> int:
@@ -144,7 +142,7 @@ def float_texture(kind: int, unit: int, texels: NDArray[np.float32]) -> int:
 
 class DepthMap:
     def __init__(self, side: int) -> None:
-        self.side, self.texture, self.id = side, _texture(), int(GL.glGenFramebuffers(1))
+        self.side, self.texture, self.id = side, _texture(), generate(GL.glGenFramebuffers)
         depth = GL.GL_DEPTH_COMPONENT
         GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_DEPTH_COMPONENT24, side, side, 0, depth, GL.GL_FLOAT, None)
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
@@ -153,12 +151,17 @@ class DepthMap:
         GL.glDrawBuffer(GL.GL_NONE)
         GL.glReadBuffer(GL.GL_NONE)
 
+    def release(self) -> None:
+        delete(GL.glDeleteFramebuffers, self.id)
+        delete(GL.glDeleteTextures, self.texture)
+
 
 class Framebuffer:
     def __init__(self, samples: int = 0, floats: bool = False) -> None:
-        self.id, self._layout = int(GL.glGenFramebuffers(1)), GL.GL_RGBA32F if floats else GL.GL_RGBA8
-        self._samples = samples if samples <= GL.glGetIntegerv(GL.GL_MAX_SAMPLES) else 0  # Qt's driver has none.
-        self._buffers, self._size = GL.glGenRenderbuffers(2), (0, 0)
+        self.id, self._layout = generate(GL.glGenFramebuffers), GL.GL_RGBA32F if floats else GL.GL_RGBA8
+        [most] = integers(GL.glGetIntegerv, GL.GL_MAX_SAMPLES)  # Qt's software driver has none.
+        self._samples = samples if samples <= most else 0
+        self._buffers, self._size = [generate(GL.glGenRenderbuffers) for _ in range(2)], (0, 0)
 
     def bind(self, width: int, height: int) -> None:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
@@ -167,28 +170,25 @@ class Framebuffer:
         self._size = max(width, self._size[0]), max(height, self._size[1])
         slots = (self._layout, GL.GL_COLOR_ATTACHMENT0), (GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT)
         for buffer, (layout, slot) in zip(self._buffers, slots, strict=True):
-            GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, int(buffer))
+            GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, buffer)
             GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, layout, *self._size)
-            GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, slot, GL.GL_RENDERBUFFER, int(buffer))
+            GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, slot, GL.GL_RENDERBUFFER, buffer)
 
-    def copy_to(self, target: int, x: int, y: int, width: int, height: int, scale: int = 1) -> None:
-        """Resolves a picture `scale` times as large into a rectangle of the framebuffer `target`, which stays bound."""
-        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
+    def copy_to(self, target: "Framebuffer", area: ViewRect, scale: int = 1) -> None:
+        """Resolves a picture `scale` times as large, at this one's corner, into an area of `target`, and binds that."""
+        x, y, width, height = area
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target.id)
         source, smoothing = (0, 0, scale * width, scale * height), GL.GL_LINEAR if scale > 1 else GL.GL_NEAREST
         GL.glBlitFramebuffer(*source, x, y, x + width, y + height, GL.GL_COLOR_BUFFER_BIT, smoothing)
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
-
-    def copy_area(self, target: int, x: int, y: int, width: int, height: int) -> None:
-        """Copies a rectangle to the same place in the framebuffer `target`."""
-        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
-        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
-        GL.glBlitFramebuffer(*2 * (x, y, x + width, y + height), GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target.id)
 
     def read(self, width: int, height: int) -> NDArray[np.uint8]:
         """Returns RGBA pixels (height, width, 4), top row first."""
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
-        raw = GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
-        return np.frombuffer(raw, np.uint8).reshape(height, width, 4)[::-1]
+        pixels = np.empty((height, width, 4), np.uint8)
+        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, ctypes.c_void_p(pixels.ctypes.data))
+        return pixels[::-1]
 
     def read_floats(self, width: int, height: int) -> NDArray[np.float32]:
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.id)
@@ -196,10 +196,24 @@ class Framebuffer:
         GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_FLOAT, ctypes.c_void_p(values.ctypes.data))
         return values[::-1]
 
+    def release(self) -> None:
+        delete(GL.glDeleteFramebuffers, self.id)
+        delete(GL.glDeleteRenderbuffers, *self._buffers)
+
+
+def plain_state() -> None:
+    """Sets the state that every pass starts from."""
+    switches = GL.GL_BLEND, GL.GL_CULL_FACE, GL.GL_DEPTH_TEST, GL.GL_POLYGON_OFFSET_FILL, GL.GL_SAMPLE_ALPHA_TO_COVERAGE
+    for switch in switches:
+        GL.glDisable(switch)
+    GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+    GL.glDepthFunc(GL.GL_LEQUAL)
+
 
 def largest_framebuffer() -> int:
     """Returns the most pixels that the driver can draw across or down."""
-    return int(min(GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE), *GL.glGetIntegerv(GL.GL_MAX_VIEWPORT_DIMS)))
+    viewport = integers(GL.glGetIntegerv, GL.GL_MAX_VIEWPORT_DIMS, count=2)
+    return min(*integers(GL.glGetIntegerv, GL.GL_MAX_RENDERBUFFER_SIZE), *viewport)
 
 
 def bind_texture(unit: int, texture: int, kind: int = GL.GL_TEXTURE_2D) -> None:
@@ -209,7 +223,7 @@ def bind_texture(unit: int, texture: int, kind: int = GL.GL_TEXTURE_2D) -> None:
 
 
 def _texture(kind: int = GL.GL_TEXTURE_2D, wrap: int = GL.GL_CLAMP_TO_EDGE) -> int:
-    texture = int(GL.glGenTextures(1))
+    texture = generate(GL.glGenTextures)
     GL.glBindTexture(kind, texture)
     for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
         GL.glTexParameteri(kind, name, GL.GL_LINEAR)

@@ -1,16 +1,19 @@
 """Holds a model's buffers and textures on the GPU, and draws them."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from OpenGL import GL
 
+from beastwright.viewer.render.gl import GL, delete
 from beastwright.viewer.render.gl_objects import Buffers, GlTexture, Program, picture_texture
 from beastwright.viewer.scene.model import RenderPose, RenderSubmesh, VertexData
 from beastwright.viewer.scene.wireframe import wireframe_edges
 
 CONTACT, SHADOWS, PATTERN, MOVES, PICTURE, ENVIRONMENT, TILES, NOISE = range(8)  # texture units
 _OPAQUE, _ANY_ALPHA = 0.98, 1e6
+_SLICE, _MOST_SLICES = 10_000, 32  # A slice has at least this many triangles.
 _UNMOVED = np.eye(3, 4, dtype=np.float32)[None]
 
 
@@ -21,22 +24,37 @@ class GpuModel:
         self._wireframes: dict[VertexData, Buffers] = {}
         self._pictures: dict[int, int] = {}
         self._props: VertexData | None = None
+        self._revision = 0
+
+    def revise(self, revision: int) -> None:
+        """The revision is another number whenever the model's vertices have been changed in place."""
+        if revision != self._revision:
+            self._revision = revision
+            self._drop_vertices()
 
     def draw(
-        self, triangles: VertexData, posed: RenderPose, material_program: Program | None = None, blending: bool = True
+        self,
+        triangles: VertexData,
+        posed: RenderPose,
+        material_program: Program | None = None,
+        blending: bool = True,
+        checkpoint: Callable[[], None] = lambda: None,
     ) -> None:
-        """A `material_program` is given each submesh's material. With no `blending`, what is half clear is cut away."""
+        """A `material_program` is given each submesh's material. With no `blending`, what is half clear is cut away.
+
+        `checkpoint` is called before each slice of the triangles.
+        """
         if triangles not in self._buffers:
             self._buffers[triangles] = Buffers(triangles)
         self._buffers[triangles].show_face(posed)
         self._moves.bind(MOVES, posed.skin_matrices)
         if not triangles.submeshes:
-            self._buffers[triangles].draw()
+            self._draw_slices(triangles, 0, len(triangles.faces), checkpoint)
             return
         culling = GL.glIsEnabled(GL.GL_CULL_FACE)
         GL.glDisable(GL.GL_CULL_FACE)
         if material_program:
-            self._draw_submeshes(triangles, material_program, blending)
+            self._draw_submeshes(triangles, material_program, blending, checkpoint)
         else:
             self._buffers[triangles].draw()
         if culling:
@@ -49,18 +67,24 @@ class GpuModel:
         self._moves.bind(MOVES, posed.skin_matrices)
         self._wireframes[triangles].draw()
 
-    def _draw_submeshes(self, triangles: VertexData, program: Program, blending: bool) -> None:
+    def _draw_slices(self, triangles: VertexData, start: int, stop: int, checkpoint: Callable[[], None]) -> None:
+        step = max(math.ceil(len(triangles.faces) / _MOST_SLICES), _SLICE)
+        for first in range(start, stop, step):
+            checkpoint()
+            self._buffers[triangles].draw(first, min(first + step, stop))
+
+    def _draw_submeshes(
+        self, triangles: VertexData, program: Program, blending: bool, checkpoint: Callable[[], None]
+    ) -> None:
         """Opaque fragments are drawn first. The rest are blended over them, and write no depth."""
-        GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
         for submesh in triangles.submeshes:
             self._set_material(submesh, program)
             least = (_OPAQUE if blending else 0.5) if submesh.blended else submesh.cutoff
             program.set(leastAlpha=least, mostAlpha=_ANY_ALPHA, blending=0.0)
-            self._buffers[triangles].draw(submesh.start, submesh.stop)
+            self._draw_slices(triangles, submesh.start, submesh.stop, checkpoint)
         if blended := [submesh for submesh in triangles.submeshes if submesh.blended and blending]:
             was_blending = GL.glIsEnabled(GL.GL_BLEND)
             GL.glEnable(GL.GL_BLEND)
-            GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
             GL.glDepthMask(False)
             program.set(leastAlpha=0.0, mostAlpha=_OPAQUE, blending=1.0)
             for submesh in blended:
@@ -69,9 +93,9 @@ class GpuModel:
             GL.glDepthMask(True)
             if not was_blending:
                 GL.glDisable(GL.GL_BLEND)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
 
     def _set_material(self, submesh: RenderSubmesh, program: Program) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE)
         if id(submesh.texels) not in self._pictures:
             self._pictures[id(submesh.texels)] = picture_texture(submesh.texels)
         flat, (_, mapping, wrap, pixelated) = GL.GL_TEXTURE_2D, submesh.texture
@@ -79,6 +103,7 @@ class GpuModel:
         GL.glTexParameteri(flat, GL.GL_TEXTURE_WRAP_S, wrap[0])
         GL.glTexParameteri(flat, GL.GL_TEXTURE_WRAP_T, wrap[1])
         GL.glTexParameteri(flat, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST if pixelated else GL.GL_LINEAR)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
         across, down = ((*row, shift) for row, shift in zip(mapping.matrix.tolist(), mapping.offset, strict=True))
         program.set(tint=submesh.tint, picture=PICTURE, uvSet=float(mapping.uv_set), across=across, down=down)
 
@@ -93,14 +118,14 @@ class GpuModel:
             self._props = triangles
             self.draw(triangles, replace(posed, skin_matrices=skin_matrices))
 
-    def drop_vertices(self) -> None:
+    def _drop_vertices(self) -> None:
         for buffers in (self._buffers, self._wireframes):
             while buffers:
                 buffers.popitem()[1].release()
 
     def release(self) -> None:
-        self.drop_vertices()
+        self._drop_vertices()
         for picture in self._pictures.values():
-            GL.glDeleteTextures(1, [picture])
+            delete(GL.glDeleteTextures, picture)
         self.contact.release()
         self._moves.release()

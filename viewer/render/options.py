@@ -1,5 +1,6 @@
 """What to draw, and how. This module does not import OpenGL, so a process can use it before it has a context."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from beastwright.core.vectors import Floats
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING
 from beastwright.viewer.scene.model import RenderModel, RenderPose
+
+ALL_JOINTS = -1
+_SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
 class ViewRect(NamedTuple):
@@ -37,6 +41,8 @@ class DrawItem(NamedTuple):
     camera: Camera
     posed: RenderPose | None = None
     crop: Crop | None = None
+    shadowed: bool = True
+    """Without it there is no shadow map, whatever the options say."""
 
     @property
     def matrix(self) -> Floats:
@@ -75,3 +81,14 @@ class RenderOptions:
     creature: bool = True  # Without it only the floor is drawn, with the creature's shadow.
     relief: bool = True  # An uneven floor is shaded by its slopes.
     line_width: float = 1.0  # The wireframe and the floor's lines are this many pixels wide.
+
+
+def floor_spacing(model: RenderModel) -> float:
+    """Returns the metres between the floor's lines: a round number near a fifth of the creature's size."""
+    decade = 10.0 ** math.floor(math.log10(model.metres / 4))
+    return max(step * decade for step in (1, 2, 5) if step * decade <= model.metres / 4 * 1.001)
+
+
+def is_software(driver: str) -> bool:
+    """`driver` is OpenGL's renderer string."""
+    return any(name in driver.lower() for name in _SOFTWARE_DRIVERS)

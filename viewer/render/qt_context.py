@@ -6,10 +6,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QCoreApplication, QObject, Qt
+from PySide6.QtCore import QThread
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 from beastwright.core.errors import BeastwrightError
+
+_GL_RENDERER = 0x1F01
 
 
 def _core_format() -> QSurfaceFormat:
@@ -17,18 +19,16 @@ def _core_format() -> QSurfaceFormat:
     wanted.setVersion(3, 3)
     wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
     wanted.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
-    wanted.setDepthBufferSize(24)
     return wanted
 
 
 def ask_for_opengl() -> None:
     """Call before the `QApplication` exists."""
     QSurfaceFormat.setDefaultFormat(_core_format())
-    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
 
 
 def use_qts_driver() -> None:
-    """Has PyOpenGL call the driver that Qt has chosen. Call it once Qt is running, and before `OpenGL.GL` is imported.
+    """Has PyOpenGL call the driver that Qt has chosen. Call it once Qt is running, and before anything is drawn.
 
     On Windows with no usable driver, Qt draws with its own `opengl32sw.dll`, while PyOpenGL would load `opengl32.dll`.
     """
@@ -48,8 +48,10 @@ def use_qts_driver() -> None:
 
 
 class OffscreenContext:
-    def __init__(self, owner: QObject | None = None) -> None:
-        self._context, self._surface = QOpenGLContext(owner), QOffscreenSurface(None, owner)
+    def __init__(
+        self,
+    ) -> None:
+        self._context, self._surface = QOpenGLContext(), QOffscreenSurface()
         self._context.setFormat(_core_format())
         self._surface.setFormat(_core_format())
         self._surface.create()
@@ -59,6 +61,24 @@ class OffscreenContext:
                 "Beastwright needs OpenGL 3.3 to draw, which this machine lacks. Update its graphics driver. "
                 "Rolling, breeding and exporting on the command line work without it."
             )
+
+    def driver(self) -> str:
+        """Returns OpenGL's renderer string, without importing PyOpenGL."""
+        with self.current():
+            return str(self._context.functions().glGetString(_GL_RENDERER))
+
+    def move_to(self, thread: QThread) -> None:
+        """Gives the context to a thread that has not started. The surface stays on the UI thread."""
+        self._surface.setParent(thread)
+        self._context.moveToThread(thread)
+
+    def end_with_thread(self) -> None:
+        """Call it on that thread. PySide would delete a context with no parent on the UI thread, while it is in use."""
+        self._context.setParent(QThread.currentThread().eventDispatcher())
+
+    def destroy_surface(self) -> None:
+        """Call it once the thread has ended, while the application still exists."""
+        self._surface.destroy()
 
     @contextmanager
     def current(self) -> Iterator[None]:

@@ -36,6 +36,10 @@ class Lighting(NamedTuple):
     clay: Colour | None = None
     """This colour replaces all of the creature's."""
 
+    def backdrop_at(self, toward_rim: float) -> Colour:
+        red, green, blue = (middle + toward_rim * (rim - middle) for middle, rim in zip(*self.backdrop, strict=True))
+        return red, green, blue
+
     @property
     def dark(self) -> bool:
         """Text over the backdrop must be light."""

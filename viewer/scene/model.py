@@ -1,22 +1,24 @@
 """A creature as plain arrays, ready to draw. Workers make these; only the renderer touches OpenGL."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.hide.layers import Settings
-from beastwright.core.mesh_asset.mesh_asset import Polygons
 from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.export_options import Geometry
-from beastwright.rig.face_skin import FaceSkin
-from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.skinning import skin_points
+
+if TYPE_CHECKING:
+    from beastwright.core.hide.layers import Settings
+    from beastwright.core.mesh_asset.mesh_asset import Polygons
+    from beastwright.rig.controls.control_rig import ControlRig
+    from beastwright.rig.face_skin import FaceSkin
+    from beastwright.rig.motion.clip_generator import ClipGenerator
 
 FLOOR_REACH = 0.66
 """Half the side of the square of floor that the contact shadow covers."""
@@ -45,7 +47,7 @@ class RenderSubmesh(NamedTuple):
 class RenderHide(NamedTuple):
     table: NDArray[np.float32]
     """Each vertex has the values that `hide.columns` names."""
-    settings: Settings
+    settings: "Settings"
     size: float
     """Its heights are fractions of this length."""
 
@@ -65,12 +67,12 @@ class VertexData:
     """In a low level of detail, this is the source vertex of each vertex's weights."""
     subdivisions: int | None = None
     """If the faces are pairs that make quads, this is how many times their cage was subdivided."""
-    polygons: Polygons | None = None
+    polygons: "Polygons | None" = None
     """An artist's own mesh has them, unless it is all triangles."""
     hide: RenderHide | None = None
     cards: "VertexData | None" = None
     """Its fur and feathers have their place in a `Tile`, and that tile's number, in place of a pattern."""
-    face: FaceSkin | None = None
+    face: "FaceSkin | None" = None
 
     @property
     def parts(self) -> Ints:
@@ -138,7 +140,7 @@ class RenderModel:
     ink: Floats
     carriers: tuple[Chain, ...]
     """These are the chains that parts may be dropped on, in the bind pose and in metres, with only their tubes."""
-    clip_generator: ClipGenerator | None = None
+    clip_generator: "ClipGenerator | None" = None
     genome: Genome | None = None
     geometry: Geometry = "skin"
     """With the genome, this is enough to build a draft's finished model."""
@@ -146,7 +148,7 @@ class RenderModel:
     """Each unbound piece of an artist's mesh has its surface and its low level of detail. No pose moves them."""
 
     @property
-    def rig(self) -> ControlRig | None:
+    def rig(self) -> "ControlRig | None":
         return self.clip_generator.rig if self.clip_generator else None
 
     @property

@@ -8,6 +8,7 @@ from beastwright.core.stage.stage import ASPECT, Stage
 from beastwright.core.vectors import Floats
 from beastwright.rig.stage.trajectories import Agent
 from beastwright.viewer.render.headless_context import headless_renderer
+from beastwright.viewer.stage.quality import FILMED, FINAL
 from beastwright.viewer.stage.scene import (
     CreatureMesh,
     Scene,
@@ -33,10 +34,11 @@ def draw_stage(
     scale = 2 if still and 2 * width <= _MOST_DRAWN else 1
     size = scale * width, scale * round(width / ASPECT)
     with headless_renderer() as plain:
-        from beastwright.viewer.stage.renderer import FILMED, FINAL, StageRenderer  # OpenGL binds on import
+        from beastwright.viewer.stage.renderer import StageRenderer  # OpenGL binds on import
 
         renderer, quality = StageRenderer(plain), FINAL if still else FILMED
-        return [Image.fromarray(renderer.picture(size, scene, view, time, quality)).reduce(scale) for time in times]
+        frames = (renderer.draw(size, scene, view, time, quality) for time in times)
+        return [Image.fromarray(pixels[..., :3]).reduce(scale) for pixels in frames]
 
 
 def looped(frames: list[Image.Image], overlap: int) -> list[Image.Image]:

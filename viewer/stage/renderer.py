@@ -1,50 +1,37 @@
 """Draws a scene with OpenGL 3.3, into whatever context is current."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from OpenGL import GL
 
 from beastwright.core.stage.stage import View
 from beastwright.core.vectors import Floats, length
+from beastwright.viewer.render.creature_pass import coat_of
+from beastwright.viewer.render.gl import GL, delete
 from beastwright.viewer.render.gl_objects import (
     Buffers,
     DepthMap,
-    Framebuffer,
     GlTexture,
     Program,
     bind_texture,
     picture_texture,
+    plain_state,
 )
 from beastwright.viewer.render.gpu_model import MOVES, NOISE, PICTURE
-from beastwright.viewer.render.renderer import Renderer, coat_of, plain_state
-from beastwright.viewer.render.shaders import COATS
+from beastwright.viewer.render.options import ViewRect
+from beastwright.viewer.render.renderer import Renderer
+from beastwright.viewer.render.shaders.surface import COATS
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import VertexData
 from beastwright.viewer.stage import environment, shaders
+from beastwright.viewer.stage.quality import RenderQuality
 from beastwright.viewer.stage.scene import Moves, Scene
 
 _CLEAR_AIR = 0.8  # of the way to what the camera looks at, so that a view from afar is not washed out
 _SHADOW_UNITS = {"near": NOISE + 1, "far": NOISE + 2}
 _GRAIN = {False: (0.09, 1.0), True: (0.05, 0.5)}  # relative size and strength, off and on a road
-
-
-@dataclass(frozen=True)
-class RenderQuality:
-    taps: int = 12  # Each pixel samples the shadow maps so many times. At 0 there are no shadows, markings or clouds.
-    shadow_side: int = 4096
-    smooth: bool = True
-    dummies_under: float = 0.0  # Things under this fraction of the view's height are drawn as dummies.
-
-
-FINAL = RenderQuality()
-FILMED = RenderQuality(4, 2048, dummies_under=0.02)
-STILL = RenderQuality(4, 2048, dummies_under=0.03)
-SLOW_STILL = RenderQuality(1, 1536, False, 0.05)
-INTERACTIVE = RenderQuality(0, smooth=False, dummies_under=0.3)
 
 
 class _Draw(NamedTuple):
@@ -55,25 +42,18 @@ class _Draw(NamedTuple):
 
 class StageRenderer:
     def __init__(self, renderer: Renderer) -> None:
-        self._renderer, self._no_vertices = renderer, int(GL.glGenVertexArrays(1))
+        self._renderer, self._resources = renderer, renderer.resources
         self._buffers: dict[VertexData, Buffers] = {}
         self._moves: list[GlTexture] = []
         self._moves_used = 0
         self._grain = picture_texture(environment.grain())
         self._shadows: dict[tuple[str, int], DepthMap] = {}
-        self._multisampled, self._picture = Framebuffer(samples=4), Framebuffer()
-
-    def picture(
-        self, size: tuple[int, int], scene: Scene, view: View, seconds: float, quality: RenderQuality
-    ) -> NDArray[np.uint8]:
-        """Returns RGB pixels (height, width, 3)."""
-        self._picture.bind(*size)
-        self.draw(self._picture.id, size, scene, view, seconds, quality)
-        return self._picture.read(*size)[..., :3].copy()
 
     def draw(
-        self, target: int, size: tuple[int, int], scene: Scene, view: View, seconds: float, quality: RenderQuality
-    ) -> None:
+        self, size: tuple[int, int], scene: Scene, view: View, seconds: float, quality: RenderQuality
+    ) -> NDArray[np.uint8]:
+        """Returns pixels (height, width, 4), top row first."""
+        self._release_unused(scene)
         plain_state()
         GL.glEnable(GL.GL_DEPTH_TEST)
         across, aspect, self._moves_used = scene.scenery.land.size, size[0] / size[1], 0
@@ -83,10 +63,8 @@ class StageRenderer:
         uniforms["hazeFrom"] = _CLEAR_AIR * view.distance
         if quality.taps:
             uniforms |= self._cast_shadows(scene, poses, camera, quality)
-        if quality.smooth:
-            self._multisampled.bind(*size)
-        else:
-            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+        picture = self._renderer.framebuffer("picture", *size)
+        multisampled = self._renderer.framebuffer("multisampled", *size, samples=4) if quality.smooth else None
         GL.glViewport(0, 0, *size)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_CULL_FACE)
@@ -94,20 +72,24 @@ class StageRenderer:
         matrix = camera.matrix(aspect)
 
         def program(kind: str, coat: str = "PLAIN") -> Program:
-            return self._renderer.use(shaders.surface(kind, quality.taps, coat), matrix=matrix, **uniforms)
+            return self._resources.use(shaders.surface(kind, quality.taps, coat), matrix=matrix, **uniforms)
 
         self._draw_objects(program, *_in_view(scene, poses, matrix, camera, quality.dummies_under), quality.taps > 0)
+        self._renderer.checkpoint()
         self._draw_ground(program("GROUND"), scene, not quality.taps)
+        self._renderer.checkpoint()
         right, up, back = camera.axes * np.array([[camera.spread * aspect], [camera.spread], [1]])
-        self._renderer.use(shaders.sky(quality.taps > 0), right=right, up=up, back=back, **uniforms)
-        GL.glBindVertexArray(self._no_vertices)
+        self._resources.use(shaders.sky(quality.taps > 0), right=right, up=up, back=back, **uniforms)
+        GL.glBindVertexArray(self._resources.no_vertices)
         GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
-        if quality.smooth:
-            self._multisampled.copy_to(target, 0, 0, *size)
-        self._release_unused(scene)
-        GL.glBindVertexArray(0)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
-        plain_state()
+        if multisampled:
+            multisampled.copy_to(picture, ViewRect(0, 0, *size))
+        return picture.read(*size)
+
+    def release(self) -> None:
+        for each in (*self._buffers.values(), *self._moves, *self._shadows.values()):
+            each.release()
+        delete(GL.glDeleteTextures, self._grain)
 
     def _draw_ground(self, program: Program, scene: Scene, low_lod: bool) -> None:
         """Roads are drawn a little nearer than they are, or the land would show through them from afar.
@@ -140,7 +122,7 @@ class StageRenderer:
                 if coat == "CARDS":
                     GL.glDisable(GL.GL_CULL_FACE)
                 for first, (triangles, _, ink) in chosen:
-                    self._renderer.set_coat(program, triangles, ink)
+                    self._resources.set_coat(program, triangles, ink)
                     program.set(firstMove=first)
                     self._on_gpu(triangles).draw()
                 if coat == "CARDS":
@@ -169,11 +151,12 @@ class StageRenderer:
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
 
             def program(kind: str, _: str = "", matrix: Floats = matrix) -> Program:
-                return self._renderer.use(shaders.depth(kind), matrix=matrix, moves=MOVES)
+                return self._resources.use(shaders.depth(kind), matrix=matrix, moves=MOVES)
 
             self._draw_objects(program, *_in_view(scene, poses, matrix, camera, quality.dummies_under))
             program("GROUND")
             self._on_gpu(scene.scenery.ground).draw()
+            self._renderer.checkpoint()
             bind_texture(_SHADOW_UNITS[name], shadows.texture)
             texel = 2 * radius / shadows.side * (1.2 + 0.5 * quality.taps**0.5)
             uniforms |= {f"{name}Light": matrix, f"{name}Shadows": _SHADOW_UNITS[name], f"{name}Texel": texel}

@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from beastwright.viewer.render.shaders import HEADER, HIDE_VERTEX, QUAD, header, surface_inputs
+from beastwright.viewer.render.shaders.common import HEADER, QUAD, header
+from beastwright.viewer.render.shaders.surface import HIDE_VERTEX, surface_inputs
 
 MOVES_ACROSS = 256  # in each row of their texture
 

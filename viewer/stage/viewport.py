@@ -13,9 +13,11 @@ from beastwright.core.stage.stage import ASPECT, LIMITS, View
 from beastwright.core.vectors import Floats, Places, length, places_of, points_of, unit
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.stage.environment import camera_of
-from beastwright.viewer.stage.renderer import INTERACTIVE, SLOW_STILL, STILL, StageRenderer
+from beastwright.viewer.stage.quality import INTERACTIVE, SLOW_STILL, STILL
 from beastwright.viewer.stage.scene import Scene
-from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, GLWidget, pixel_of
+from beastwright.viewer.stage.stage_request import LazyStageRenderer, StageRequest
+from beastwright.viewer.widgets.frame_widget import FrameWidget
+from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, pixel_of
 from beastwright.viewer.widgets.overlays.base import Overlay
 
 _ZOOM_PER_NOTCH, _FRAME_MS = 1.18, 16
@@ -42,12 +44,14 @@ class MouseTool:
     def paint(self, painter: QPainter, hovered: Floats | None) -> None: ...
 
 
-class StageViewport(GLWidget):
+class StageViewport(FrameWidget[StageRequest]):
     looked = Signal(object)  # The artist has moved the camera to this `View`.
     advanced = Signal()
 
     def __init__(self) -> None:
-        super().__init__(resident_models=1)
+        stage_renderer = LazyStageRenderer()
+        super().__init__(stage_renderer.release)
+        self._stage_renderer = stage_renderer
         self.scene: Scene | None = None
         self.view, self.tool = View(), MouseTool()
         self.seconds, self.length = 0.0, 1.0
@@ -67,6 +71,10 @@ class StageViewport(GLWidget):
         return self._ticker.isActive()
 
     @property
+    def draft_quality(self) -> bool:
+        return super().draft_quality or (self.playing and self.software)
+
+    @property
     def camera(self) -> Camera:
         return camera_of(self.view, self.scene.scenery.land.size if self.scene else 1, self.width() / self.height())
 
@@ -75,12 +83,12 @@ class StageViewport(GLWidget):
         if scene and self._depth_below_limit() > _HEADROOM * self.view.distance:
             self._look()
         self.layer.update()
-        self.moved() if hurrying else self.update()
+        self.moved() if hurrying else self.redraw()
 
     def play(self, playing: bool) -> None:
         self._started = time.monotonic() - self.seconds
         self._ticker.start() if playing else self._ticker.stop()
-        self.update()
+        self.redraw()
 
     def scrub(self, seconds: float) -> None:
         self.seconds = seconds
@@ -111,18 +119,13 @@ class StageViewport(GLWidget):
                 if not self.scene.encloses(np.linspace(self.camera.eye, self.camera.target, 24)[:-3]):
                     break
 
-    def initializeGL(self) -> None:
-        super().initializeGL()
-        self._stage_renderer = StageRenderer(self.renderer)
-
-    def paintGL(self) -> None:
-        if scene := self.scene:
-            slow = self.renderer.software
-            quality = INTERACTIVE if self.draft_quality or (slow and self.playing) else SLOW_STILL if slow else STILL
-            quality = replace(quality, dummies_under=math.inf) if self.dummies else quality
-            scene = replace(scene, batches=(), actors=()) if self.roads_only else scene
-            size = self.pixels.width(), self.pixels.height()
-            self._stage_renderer.draw(self.defaultFramebufferObject(), size, scene, self.view, self.seconds, quality)
+    def frame_request(self, rough: bool) -> StageRequest | None:
+        if not self.scene:
+            return None
+        quality = INTERACTIVE if rough else SLOW_STILL if self.software else STILL
+        quality = replace(quality, dummies_under=math.inf) if self.dummies else quality
+        size, seconds = (self.pixels.width(), self.pixels.height()), self.seconds if self.scene.actors else 0.0
+        return StageRequest(self._stage_renderer, size, self.scene, self.roads_only, self.view, seconds, quality)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.layer.resize(event.size())
@@ -221,7 +224,7 @@ class StageViewport(GLWidget):
     def _tick(self) -> None:
         self.seconds = (time.monotonic() - self._started) % self.length
         if self.scene and self.scene.actors:
-            self.update()
+            self.redraw()
         self.advanced.emit()
 
 
@@ -231,6 +234,11 @@ class _StageOverlay(Overlay):
     def __init__(self, view: StageViewport) -> None:
         super().__init__(view)
         self._view = view
+
+    @property
+    def marked(self) -> bool:
+        """Its marks lie on the ground, so they move only with the camera."""
+        return self._view.shown is not None and self._view.shown.view != self._view.view
 
     def paintEvent(self, event: QPaintEvent) -> None:
         whole, outside = QRectF(self.rect()), QPainterPath()

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPalette, QPen, QPixmap
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPalette, QPen
 
 from beastwright.viewer.scene.lighting import Lighting
 
-Overlay = list[tuple[QPointF, QPixmap]]
+LabelPieces = list[tuple[QPointF, QImage]]
 """The pieces leave out the cell's empty middle, because blending costs by the pixel."""
 
 CAPTION = 20
@@ -33,15 +33,14 @@ class CellLabel:
 
 def paint_card(
     card: CellLabel, size: QSize, ratio: float, palette: QPalette, font: QFont, lighting: Lighting
-) -> Overlay:
-    """`size` is in device pixels. It is painted apart from OpenGL, whose lines and text Qt does not smooth."""
-    pixmap = QPixmap(size)
-    pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
+) -> LabelPieces:
+    """`size` is in device pixels."""
+    image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
     whole, accent = QRectF(0, 0, size.width() / ratio, size.height() / ratio), palette.accent().color()
     name_ink, note_ink, mark_ink, frame_ink = _ON_DARK if lighting.dark else _ON_LIGHT
-    red, green, blue = (a + _PLATE_TOWARD_RIM * (b - a) for a, b in zip(*lighting.backdrop, strict=True))
-    with QPainter(pixmap) as painter:
+    with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         corners = QPainterPath()
         corners.addRect(whole)
@@ -67,7 +66,7 @@ def paint_card(
         for left, width in ((line.left(), name_width), (line.right() - note_width, note_width)):
             if width:
                 plates.addRoundedRect(QRectF(left - 4, line.y() + 2, width + 8, CAPTION - 3), 4, 4)
-        painter.fillPath(plates, QColor.fromRgbF(red, green, blue, _PLATE_OPACITY))
+        painter.fillPath(plates, QColor.fromRgbF(*lighting.backdrop_at(_PLATE_TOWARD_RIM), _PLATE_OPACITY))
         painter.setPen(mark_ink if card.note.endswith(("♥", "★")) else note_ink)
         painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, card.note)
         painter.setPen(name_ink)
@@ -82,11 +81,11 @@ def paint_card(
             painter.setPen(_INK)
             painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(card.pick))
     if card.pick or card.hovered or card.current:
-        return [(QPointF(), pixmap)]
+        return [(QPointF(), image)]
     top, bottom = math.ceil(_RADIUS * ratio), size.height() - math.ceil((CAPTION + 4) * ratio)
     return [
-        (QPointF(), pixmap.copy(0, 0, size.width(), top)),
-        (QPointF(0, bottom / ratio), pixmap.copy(0, bottom, size.width(), size.height() - bottom)),
+        (QPointF(), image.copy(0, 0, size.width(), top)),
+        (QPointF(0, bottom / ratio), image.copy(0, bottom, size.width(), size.height() - bottom)),
     ]
 
 

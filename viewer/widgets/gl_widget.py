@@ -1,13 +1,24 @@
 """The base of the widgets that show creatures."""
 
+from collections.abc import Callable
+
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QPointF, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QHideEvent,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QWidget
 
 from beastwright.core.vectors import Floats
-from beastwright.viewer.render.renderer import Renderer
+from beastwright.viewer.render.render_thread import RenderClient
 
 RADIANS_PER_PIXEL = 0.008
 ARROWS: dict[int, QPointF] = {
@@ -25,24 +36,38 @@ def pixel_of(event: QMouseEvent) -> Floats:
     return np.array([event.position().x(), event.position().y()])
 
 
-class GLWidget(QOpenGLWidget):
-    """It owns a renderer, tells a drag from a click, and knows when to draw in low quality."""
+def finish_drawing(window: QWidget) -> None:
+    """Waits until each view in a window has its finished picture, so that the window can be grabbed."""
+    for view in window.findChildren(GLWidget):
+        if view.isVisible():
+            view.finish()
 
-    renderer: Renderer
 
-    def __init__(self, resident_models: int) -> None:
+class GLWidget(QWidget):
+    """It paints pictures that the render thread draws, tells a drag from a click, and knows when to draw roughly."""
+
+    frameSwapped = Signal()
+    """A new picture has been painted."""
+    _redraw_wanted = Signal()
+
+    def __init__(self, release: Callable[[], None] = lambda: None) -> None:
+        """`release` is the render client's."""
         super().__init__()
-        self._resident_models = resident_models
+        self._client = RenderClient(self, release)
+        self.software = self._client.software
+        self._redraw_pending = self._unpainted = False
+        self._redraw_wanted.connect(self._redraw, Qt.ConnectionType.QueuedConnection)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settling.timeout.connect(self.update)
+        self._settling.timeout.connect(self.redraw)
         self._anchor: QPointF | None = None
         self._dragging = False
 
     @property
     def draft_quality(self) -> bool:
         """The view is moving, on a driver too slow to draw it well at speed."""
-        return self._settling.isActive() and self.renderer.software
+        return self._settling.isActive() and self.software
 
     @property
     def pixels(self) -> QSize:
@@ -52,7 +77,42 @@ class GLWidget(QOpenGLWidget):
     def moved(self) -> None:
         """Redraw now, and again in full quality once the movement stops."""
         self._settling.start()
-        self.update()
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Have whatever has changed drawn again. It is asked for once the current event has been handled."""
+        if not self._redraw_pending:
+            self._redraw_pending = True
+            self._redraw_wanted.emit()
+
+    def _redraw(self) -> None:
+        self._redraw_pending = False
+        if self.isVisible() and not self.size().isEmpty():
+            self.request_pictures()
+
+    def request_pictures(self) -> None:
+        """Start the render job that is needed next, if any is."""
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Wait until the picture is up to date and of full quality, even if the view is moving."""
+        raise NotImplementedError
+
+    def paint(self, painter: QPainter, area: QRect) -> None:
+        """Paint at least this area, from the pictures that there are."""
+        raise NotImplementedError
+
+    def resized(self) -> None:
+        """The widget has a new size."""
+
+    def grabFramebuffer(self) -> QImage:
+        """Return the finished picture, without overlays."""
+        self.finish()
+        image = QImage(self.pixels, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(self.devicePixelRatioF())
+        with QPainter(image) as painter:
+            self.paint(painter, self.rect())
+        return image
 
     def dragged(self, by: QPointF, event: QMouseEvent) -> None:
         """The mouse has moved with a button down."""
@@ -69,8 +129,23 @@ class GLWidget(QOpenGLWidget):
     def clicked(self, event: QMouseEvent) -> None:
         """A button has been let go without a drag."""
 
-    def initializeGL(self) -> None:
-        self.renderer = Renderer(self._resident_models)
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.paint(painter, event.rect())
+        self.redraw()
+        if self._unpainted:
+            self._unpainted = False
+            self.frameSwapped.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not event.size().isEmpty():
+            self.resized()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.redraw()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._client.release()
 
     def event(self, event: QEvent) -> bool:
         """Ctrl and an arrow orbit, or with Shift pan. Plus and minus zoom."""

@@ -158,6 +158,10 @@ class _PhysicsOverlay(Overlay):
         super().__init__(view)
         self._view = view
 
+    @property
+    def marked(self) -> bool:
+        return bool(self._view.aids - {"Shapes"} or self._view.held)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         view, moment = self._view, self._view.moment
         if not (moment and view.posed and (view.aids or view.held)):

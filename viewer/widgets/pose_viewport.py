@@ -70,7 +70,7 @@ class PoseViewport(Viewport):
             self._values, self._solution, self._bare = values, self.model.rig.solve(values), bare
             self.posed = pose_model(self.model, self._solution.world_pose)
             self.view_changed()
-            self.update()
+            self.redraw()
 
     def show_groups(self, hidden: set[str], every: bool) -> None:
         self.hidden, self.every = hidden, every

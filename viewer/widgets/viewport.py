@@ -1,17 +1,24 @@
 """The large viewport, which shows one creature with a camera to orbit, pan and zoom."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
 
 from beastwright.core.vectors import Floats
 from beastwright.viewer.render.options import DrawItem, RenderOptions, ViewRect
 from beastwright.viewer.scene.camera import NEAREST, Camera
+from beastwright.viewer.scene.lighting import LIGHTINGS
 from beastwright.viewer.scene.model import RenderModel, RenderPose
 from beastwright.viewer.tools.align_models import alignment
-from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, GLWidget
+from beastwright.viewer.widgets.frame_widget import FrameWidget
+from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL
+
+if TYPE_CHECKING:
+    from beastwright.viewer.render.renderer import Renderer
 
 FILL = 0.82
 _ZOOM_PER_NOTCH = 1.18
@@ -20,12 +27,27 @@ _SHRUNK = 0.88  # The camera comes in once a creature is smaller than this fract
 _PART_FILL = 0.35  # A part takes this fraction of the view, which leaves it space to grow.
 
 
-class Viewport(GLWidget):
+class ViewRequest(NamedTuple):
+    size: tuple[int, int]
+    model: RenderModel | None
+    camera: Camera
+    posed: RenderPose | None
+    render_options: RenderOptions
+    revision: int
+
+    def draw(self, renderer: "Renderer") -> NDArray[np.uint8]:
+        if self.model:
+            renderer.resources.on_gpu(self.model).revise(self.revision)
+        item = DrawItem(ViewRect(0, 0, *self.size), self.model, self.camera, self.posed)
+        return renderer.draw(self.size, [item], self.render_options)
+
+
+class Viewport(FrameWidget[ViewRequest]):
     stepped = Signal(int)
     """An arrow key asks for the previous (-1) or next (1) creature."""
 
     def __init__(self) -> None:
-        super().__init__(resident_models=1)
+        super().__init__()
         self.setAccessibleName("View of the creature")
         self.model: RenderModel | None = None
         self.posed: RenderPose | None = None
@@ -36,6 +58,7 @@ class Viewport(GLWidget):
         self.framed = True  # New models and sizes are framed until the artist pans or zooms.
         self._fitted: Floats = np.zeros((1, 3))  # This outline was framed last. It is in the current model's space.
         self._live = self._playing = False
+        self._revision = 0  # It counts the changes that have been made to a model's vertices in place.
         self._sweep: Floats | None = None
         self._glide = QVariantAnimation(self, duration=_GLIDE_MS, easingCurve=QEasingCurve(QEasingCurve.Type.OutQuad))
         self._glide.setStartValue(0.0)
@@ -45,7 +68,7 @@ class Viewport(GLWidget):
 
     @property
     def draft_quality(self) -> bool:
-        return super().draft_quality or ((self._live or self._playing) and self.renderer.software)
+        return super().draft_quality or ((self._live or self._playing) and self.software)
 
     @property
     def view_size(self) -> tuple[int, int]:
@@ -66,7 +89,7 @@ class Viewport(GLWidget):
         self._fitted = self._fitted * scale + offset
         self.keep_in_view()
         self.view_changed()
-        self.update()
+        self.redraw()
 
     def set_live(self, live: bool) -> None:
         """While a drag sends a stream of shapes, the camera holds still and the picture may be rough."""
@@ -91,7 +114,7 @@ class Viewport(GLWidget):
         if (posed, playing) != (self.posed, self._playing):
             self.posed, self._playing = posed, playing
             self.view_changed()
-            self.update()
+            self.redraw()
 
     def hold_still(self) -> None:
         self._glide.stop()
@@ -105,7 +128,7 @@ class Viewport(GLWidget):
 
     def set_render_options(self, render_options: RenderOptions) -> None:
         self.render_options = render_options
-        self.update()
+        self.redraw()
 
     def frame(self, camera: Camera | None = None) -> None:
         """Show the whole creature, from the side that `camera` is on or from where the view is."""
@@ -127,7 +150,7 @@ class Viewport(GLWidget):
             self._fitted = self.outline_of(self.model)
             self.camera = self._framing(self._fitted)
         self.view_changed()
-        self.update()
+        self.redraw()
 
     def _framing(self, outline: Floats) -> Camera:
         return self.camera.framing(outline, self.width() / self.height(), fill=self.fill)
@@ -151,24 +174,28 @@ class Viewport(GLWidget):
             self.camera = replace(self.camera, distance=distance, target=(x, y, z))
             self.moved()
 
-    def resizeGL(self, width: int, height: int) -> None:
+    def resized(self) -> None:
         self.refit()
 
-    def paintGL(self) -> None:
-        area = ViewRect(0, 0, self.pixels.width(), self.pixels.height())
-        cheap = (self._live or self._playing) and self.draft_quality
-        low_lod = self.draft_quality and bool(self.model and self.model.bones) and not self.render_options.wireframe
+    def background(self) -> QColor:
+        return QColor.fromRgbF(*LIGHTINGS[self.render_options.lighting].backdrop_at(0.3))
+
+    def is_blank(self, request: ViewRequest) -> bool:
+        return request.model is None
+
+    def frame_request(self, rough: bool) -> ViewRequest:
+        """A rough picture keeps its shadows while only the camera moves."""
+        turning = self.draft_quality and not (self._live or self._playing)
         render_options = replace(
             self.render_options,
-            smooth=not self.draft_quality,
-            low_lod=low_lod,
-            supersampled=not self.renderer.software,
-            context=self.render_options.context and not cheap,
+            smooth=not rough,
+            low_lod=rough and bool(self.model and self.model.bones) and not self.render_options.wireframe,
+            supersampled=not self.software,
+            context=self.render_options.context and (turning or not rough),
         )
         model, render_options = self.to_draw(render_options)
-        self.renderer.draw(
-            self.defaultFramebufferObject(), [DrawItem(area, model, self.camera, self.posed)], render_options
-        )
+        size = self.pixels.width(), self.pixels.height()
+        return ViewRequest(size, model, self.camera, self.posed, render_options, self._revision)
 
     def to_draw(self, render_options: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
         """Return the model and the options to draw with. A subclass can substitute either."""

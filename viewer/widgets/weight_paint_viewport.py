@@ -52,11 +52,10 @@ class WeightPaintViewport(Viewport):
         self.ring = _BrushOverlay(self)
         self._last: Floats = np.zeros(2)
         self._seen: tuple[Floats, Floats] | None = None
-        self._rewritten = False
 
     @property
     def draft_quality(self) -> bool:
-        return super().draft_quality or (self.stroking and self.renderer.software)
+        return super().draft_quality or (self.stroking and self.software)
 
     def swap(self, model: RenderModel | None) -> None:
         """Show another surface of the same creature, which stays where it is in the view."""
@@ -72,8 +71,8 @@ class WeightPaintViewport(Viewport):
         fine.vertices[vertices, WEIGHTS] = weights.values[vertices]
         if low_lod.sources is not None:
             low_lod.vertices[:, JOINTS.start :] = fine.vertices[low_lod.sources, JOINTS.start :]
-        self._rewritten, self._seen = True, self._seen if self.stroking else None
-        self.update()
+        self._revision, self._seen = self._revision + 1, self._seen if self.stroking else None
+        self.redraw()
 
     def view_changed(self) -> None:
         self._seen = None
@@ -81,12 +80,6 @@ class WeightPaintViewport(Viewport):
     def set_radius(self, radius: float | None) -> None:
         self.radius = radius
         self._circle(np.array([self.ring.box.center().x(), self.ring.box.center().y()]) if self.underMouse() else None)
-
-    def paintGL(self) -> None:
-        if self._rewritten and self.model:
-            self._rewritten = False
-            self.renderer.upload_again(self.model)
-        super().paintGL()
 
     def _vertex_at(self, pixel: Floats) -> int | None:
         if self.model is None:
@@ -148,7 +141,7 @@ class WeightPaintViewport(Viewport):
         elif event.button() == Qt.MouseButton.LeftButton:
             self.stroking, self._seen = False, None
             self.lifted.emit()
-            self.update()
+            self.redraw()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._circle(None)

@@ -8,7 +8,7 @@ from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.view_settings import SAVED_OPTIONS
 from beastwright.app.window.widgets.basic import ElidedLabel, button, row
 from beastwright.core.pool.catalog import Entry
-from beastwright.viewer.render.renderer import floor_spacing
+from beastwright.viewer.render.options import floor_spacing
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.viewport import Viewport

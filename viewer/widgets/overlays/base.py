@@ -18,6 +18,11 @@ class Overlay(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._painted = QRegion()
 
+    @property
+    def marked(self) -> bool:
+        """It paints something that belongs on a place in the picture."""
+        return not self._painted.isEmpty()
+
     def repaint_around(self, boxes: Iterable[QRectF]) -> None:
         """Repaint these areas and the ones that were painted last time."""
         before, self._painted = self._painted, QRegion()

@@ -4,7 +4,7 @@ from functools import cache
 
 from beastwright.core.hide.columns import COLUMNS
 from beastwright.core.hide.layers import Point, Settings, surface_at
-from beastwright.viewer.render.glsl_trace import Symbol, Trace, text_of, vector_of
+from beastwright.viewer.render.shaders.glsl_trace import Symbol, Trace, text_of, vector_of
 
 VECTORS = COLUMNS // 4
 """The hide's columns reach the shader as this many vectors."""
