@@ -15,6 +15,14 @@ from beastwright.app.window.widgets.theme import icon
 T = TypeVar("T", contravariant=True)
 U = TypeVar("U")
 W = TypeVar("W", bound=QMainWindow)
+KEYBOARD = (
+    ("Tab, Shift+Tab", "Next or previous control"),
+    ("Ctrl+Tab", "Next panel or view"),
+    ("Enter, Space", "Press the button"),
+    ("Ctrl+arrows", "Orbit the view"),
+    ("Ctrl+Shift+arrows", "Pan the view"),
+    ("+, -", "Zoom the view"),
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class Command(Generic[T]):
     starts_group: bool = False
     before: str = ""
     """The key of the command that this one precedes in its menu, if it does not go at the end."""
+    submenu: str = ""
 
     def via(self, owner: Callable[[U], T]) -> "Command[U]":
         """Return the command for a window, given the function that finds its owner in that window."""
@@ -75,13 +84,15 @@ def build_actions(commands: Sequence[Command[W]], window: W, after_each: Callabl
 
 
 def build_menus(commands: Sequence[Command[W]], window: W, actions: Mapping[str, QAction]) -> dict[str, QMenu]:
-    menus: dict[str, QMenu] = {}
+    menus, submenus = dict[str, QMenu](), dict[str, QMenu]()
     for command in commands:
         if command.menu not in menus:
             menus[command.menu] = window.menuBar().addMenu(command.menu)
         if command.starts_group:
             menus[command.menu].addSeparator()
-        menus[command.menu].addAction(actions[command.key])
+        if command.submenu and command.submenu not in submenus:
+            submenus[command.submenu] = menus[command.menu].addMenu(command.submenu)
+        (submenus[command.submenu] if command.submenu else menus[command.menu]).addAction(actions[command.key])
     return menus
 
 
@@ -93,7 +104,7 @@ def update_actions(commands: Sequence[Command[W]], window: W, actions: Mapping[s
 
 
 def show_help(commands: Sequence[Command[W]], window: W, mouse: Sequence[tuple[str, str]]) -> None:
-    groups = {"In the views": list(mouse)}
+    groups = {"In the views": list(mouse), "Without a mouse": list(KEYBOARD)}
     for command in commands:
         if command.shortcuts:
             groups.setdefault(command.menu.replace("&", ""), []).append(

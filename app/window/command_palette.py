@@ -29,7 +29,7 @@ class MenuItem(NamedTuple):
 
 
 def menu_items(window: QMainWindow) -> Iterator[MenuItem]:
-    for menu in window.menuBar().findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+    for menu in window.menuBar().findChildren(QMenu):
         for action in menu.actions():
             if action.text() and not action.menu():
                 yield MenuItem(action, action.text(), menu.title().replace("&", ""))

@@ -4,11 +4,13 @@ import sys
 from collections.abc import Sequence
 from operator import methodcaller
 
+from beastwright.app.system import notices
 from beastwright.app.window.actions import Command, show_help
 from beastwright.app.window.command_palette import run_from_palette
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.modes.registry import MODES
 from beastwright.app.window.pictures.commands import PICTURE_COMMANDS
+from beastwright.app.window.widgets.keyboard_pointer import POINTER_KEYS, start_pointer
 from beastwright.core.marks import MOST_STARS
 from beastwright.core.stage.stage_file import EXAMPLE
 from beastwright.rig.motion.clip_catalogue import IDLE, RUN, WALK
@@ -27,6 +29,7 @@ def _lighting(key: str, number: int) -> Command[MainWindow]:
         lambda w: w.view_settings.set_lighting(key),
         checked=lambda w: w.view_settings.lighting == key,
         starts_group=number == 1,
+        submenu="Lighting",
     )
 
 
@@ -55,6 +58,7 @@ def _stars(count: int) -> Command[MainWindow]:
         lambda w: w.creatures.rate(count),
         lambda w: w.subjects(),
         starts_group=not count,
+        submenu="Stars",
     )
 
 
@@ -176,6 +180,8 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
             lambda w: w.central_view.back_out(), short_title="Grid", icon="left"),
     Command("frame", "&View", "Frame", ("F",), "Show the whole creature, or turn the grid back",
             lambda w: w.mode.frame()),
+    Command("pointer", "&View", "Keyboard Pointer", (POINTER_KEYS,), "Click and drag in the view with the arrow keys",
+            lambda w: start_pointer(w.mode.viewport, w.context.announced.emit)),
     Command("skin", "&View", "Skin", ("1",), "One continuous surface", lambda w: w.context.set_geometry("skin"),
             checked=lambda w: w.geometry_shown == "skin", starts_group=True),
     Command("proxy", "&View", "Proxy", ("2",), "A primitive for each segment",
@@ -195,6 +201,8 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
             lambda w: show_help(COMMANDS, w, MOUSE)),
     Command("desktop", "&Help", "Add to Applications Menu", (), "Start Beastwright from the desktop, on Linux",
             lambda w: w.files.add_to_menu(), lambda w: sys.platform == "linux"),
+    Command("licences", "&Help", "Third-Party Licences", (), "Read the licences of the libraries in the installed app",
+            lambda w: notices.show(), lambda w: notices.PATH.exists()),
 )
 # fmt: on
 _MODE_COMMANDS = [command.via(methodcaller("mode_named", mode.name)) for mode in MODES for command in mode.commands()]
@@ -216,6 +224,7 @@ MOUSE: tuple[tuple[str, str], ...] = (
     ("W, A, S, D", "Steer, in Play"),
     ("Ctrl+click a mesh", "Pick the bone to paint"),
     ("Drag a key", "Move it, or with Ctrl copy it"),
+    ("Shift+Left, Shift+Right", "Move the timeline's key"),
     ("Arrow keys", "Move through the grid"),
     ("Left, Right", "Another creature, or frame"),
     ("Del, in Design or Pose", "Remove the part or key"),

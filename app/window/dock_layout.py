@@ -3,20 +3,26 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, QTimer
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from beastwright.app.window.widgets.basic import style_as_panel
+from beastwright.app.window.widgets.scrolling_body import room_on_screen
 
 _FIRST_SIZE = QSize(1560, 940)
-_PANEL_WIDTH = 340
+_PANEL_WIDTH = 330
+_SHORT, _NARROW = 560, 1100  # pixels of the screen's height, and of the window's width
+_MODES_WITH_PANELS = "design", "pose", "bind", "physics"
 _SHOWN_MS = 300
 
 
 class DockLayout(QObject):
     def __init__(self, window: QMainWindow, panels: Mapping[str, QWidget], settings: QSettings) -> None:
-        """The first panel stands above the others, which share tabs."""
+        """The first panel stands above the others, which share tabs. On a short screen it has a tab too."""
         super().__init__(window)
         self._window, self._settings = window, settings
+        self._stowed: QByteArray | None = None
+        """This is the layout to go back to, while the docks are out of the way."""
+        self._crowded = False
         self.docks = {title: self._docked(title, panel) for title, panel in panels.items()}
         self._saving = QTimer(self, singleShot=True, interval=1000)
         self._saving.timeout.connect(self.save)
@@ -27,7 +33,9 @@ class DockLayout(QObject):
         QTimer.singleShot(_SHOWN_MS, self, self._raise_floating)
 
     def reset(self) -> None:
-        top, front, *behind = self.docks.values()
+        self._stowed, (top, front, *behind) = None, self.docks.values()
+        if room_on_screen(self._window).height() < _SHORT:
+            behind.append(top)
         for dock in self.docks.values():
             dock.setFloating(False)
             self._window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
@@ -38,14 +46,36 @@ class DockLayout(QObject):
         self._window.resizeDocks([top], [_PANEL_WIDTH], Qt.Orientation.Horizontal)
         self._window.resizeDocks([top, front], [100, 900], Qt.Orientation.Vertical)
 
+    @property
+    def stowed(self) -> bool:
+        return self._stowed is not None
+
+    def stow(self, stowed: bool) -> None:
+        """Hide every dock that is not floating, or bring them back as they were."""
+        if stowed and self._stowed is None:
+            self._stowed = self._window.saveState()
+            for dock in self.docks.values():
+                if dock.window() is self._window:
+                    dock.hide()
+        elif self._stowed is not None and not stowed:
+            layout, self._stowed = self._stowed, None
+            self._window.restoreState(layout)
+
+    def make_room(self, mode: str) -> None:
+        """In a narrow window the docks give way to a mode that has a panel of its own."""
+        if (crowded := mode in _MODES_WITH_PANELS and self._window.width() < _NARROW) != self._crowded:
+            self._crowded = crowded
+            self.stow(crowded)
+
     def reveal(self, title: str) -> None:
+        self.stow(False)
         self.docks[title].show()
         self.docks[title].raise_()
 
     def save(self) -> None:
         if self._window.isVisible():
             self._settings.setValue("window/geometry", self._window.saveGeometry())
-            self._settings.setValue("window/layout", self._window.saveState())
+            self._settings.setValue("window/layout", self._stowed or self._window.saveState())
             self._settings.sync()
 
     def _docked(self, title: str, panel: QWidget) -> QDockWidget:
@@ -53,13 +83,14 @@ class DockLayout(QObject):
         dock.setObjectName(title)
         style_as_panel(panel)
         dock.setWidget(panel)
+        dock.toggleViewAction().triggered.connect(lambda shown: self.reveal(title) if shown else None)
         for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
             signal.connect(self._moved, Qt.ConnectionType.QueuedConnection)
         return dock
 
     def _restore(self) -> None:
         window = self._window
-        window.resize(_FIRST_SIZE.boundedTo(window.screen().availableGeometry().size() * 0.92))
+        window.resize(_FIRST_SIZE.boundedTo(room_on_screen(window) * 0.92))
         if window.size() != _FIRST_SIZE and not self._settings.contains("window/geometry"):
             window.setWindowState(Qt.WindowState.WindowMaximized)
         for key, restore in (("window/geometry", window.restoreGeometry), ("window/layout", window.restoreState)):
@@ -76,6 +107,9 @@ class DockLayout(QObject):
             elif blank and not tabbed:
                 dock.setTitleBarWidget(None)  # type: ignore[arg-type]
                 blank.deleteLater()
+        for tabs in self._window.findChildren(QTabBar):
+            if tabs.inherits("QMainWindowTabBar"):
+                tabs.setAccessibleName("Panels")
         self._saving.start()
 
     def _raise_floating(self) -> None:

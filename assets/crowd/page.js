@@ -194,6 +194,10 @@ function buildCard(which, side) {
     activeSide = side;
     render();
   };
+  group.addEventListener("focusin", () => {
+    activeSide = side; // the digits score the card that Tab has reached
+    render();
+  });
   $("pair").append(card);
   return card;
 }
@@ -301,6 +305,7 @@ addEventListener("keydown", (event) => {
     activeSide = side;
     render();
   } else if (event.key.toLowerCase() === "b") back();
+  else if (event.key.toLowerCase() === "z") cards[activeSide].querySelector(".frame").classList.toggle("near");
   else if ((event.key === "Enter" || event.key === " ") && !onButton) next();
   else return;
   event.preventDefault();

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QSettings, QSize, Qt, QTimer
@@ -10,6 +11,7 @@ from beastwright.app.window import dock_layout, last_view
 from beastwright.app.window.modes.design.controller import DesignController
 from beastwright.app.window.modes.grid.controller import GridController
 from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
+from beastwright.app.window.services.idle_steps import IdleSteps
 from beastwright.app.window.startup import open_window
 from beastwright.core import Pool
 from beastwright.viewer.render import renderer
@@ -164,19 +166,28 @@ def no_idle_work(request, monkeypatch):
     """A window does not refine its grid, breed ahead or look for genes to grey out, unless its test is about that."""
     if "workers" in request.fixturenames and not {"idle_work", "full_quality"} & set(request.fixturenames):
         monkeypatch.setattr(GridController, "_want_detail", lambda _: None)
+        monkeypatch.setattr(IdleSteps, "add", lambda *_: None)
         monkeypatch.setattr(BreedPrefetcher, "schedule", lambda _: None)
         monkeypatch.setattr(DesignController, "_probe", lambda _: None)
 
 
 @pytest.fixture
-def artist(qtbot, workers, request):
+def own_creatures():
+    """A test file overrides this to have the window open on `a.pool`, with these creatures as its one generation."""
+
+
+@pytest.fixture
+def artist(qtbot, workers, request, own_creatures):
     """The pool has four stored creatures and breeds four at a time, unless the test is marked `full_grid`."""
-    if not request.node.get_closest_marker("full_grid"):
+    if own_creatures:
+        with Pool("a.pool", create=True) as pool:
+            pool.add_generation(own_creatures)
+    elif not request.node.get_closest_marker("full_grid"):
         with Pool(user_paths.default_pool(), create=True) as pool:
             pool.add_generation(stored("usual"), "rolled")
             pool.store.set_setting(SETTING, BreedingSettings(count=4).to_document())
     artist = Artist(qtbot, workers)
-    artist.start()
+    artist.start(Path("a.pool") if own_creatures else None)
     yield artist
     if artist.window:
         artist.quit()

@@ -9,7 +9,6 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from beastwright.app.window import context
-from beastwright.core import Pool
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.serialisation import unpack_mesh
 from beastwright.core.skin.decimate import decimate
@@ -17,7 +16,6 @@ from beastwright.rig.binding.brush_settings import BrushTool
 from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
 from beastwright.viewer.scene.model import JOINTS
-from tests.app.conftest import Artist
 from tests.support.creatures import stylised
 from tests.support.fits import brief_fits
 from tests.support.readers import Glb
@@ -36,18 +34,13 @@ def lumpy(request):
 
 
 @pytest.fixture
-def artist(qtbot, workers, lumpy):
+def own_creatures(lumpy):
     """With a wolf and a horse, and a sculpt of the wolf that has a green texture."""
-    with Pool("a.pool", create=True) as pool:
-        pool.add_generation([WOLF, stylised("horse")])
     path = write_obj(Path("sculpt.obj"), 100 * lumpy[0] @ Z_UP.T, lumpy[1])
     path.write_text("mtllib sculpt.mtl\nusemtl moss\n" + path.read_text())
     Path("sculpt.mtl").write_text("newmtl moss\nmap_Kd moss.png\n")
     Path("moss.png").write_bytes(png((20, 200, 20)))
-    artist = Artist(qtbot, workers)
-    artist.start(Path("a.pool"))
-    yield artist
-    artist.quit()
+    return [WOLF, stylised("horse")]
 
 
 def choose(box, data):
@@ -219,10 +212,14 @@ def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
     def for_unreal(dialog):
         dialog.folder.setText("out")
         choose(dialog.preset, "unreal")
-        assert (dialog.texture.isChecked(), dialog.joints.value, dialog.preset.currentText()) == (True, 256, "Unreal")
-        dialog.texture.click()
+        assert (dialog.model.texture.isChecked(), dialog.model.joints.value, dialog.preset.currentText()) == (
+            True,
+            256,
+            "Unreal",
+        )
+        dialog.model.texture.click()
         assert dialog.preset.currentText() == "Custom"
-        dialog.triangles.show_value(3000)
+        dialog.model.triangles.show_value(3000)
         for name, box in dialog.clip_chooser.clips.items():
             box.setChecked(name == "run_loop")
 
@@ -232,9 +229,9 @@ def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
     assert len(glb.faces) <= 3000 and "images" not in glb.json
 
     def frozen(dialog):
-        assert dialog.triangles.value == 3000
+        assert dialog.model.triangles.value == 3000
         choose(dialog.format, "obj")
-        dialog.motion.setCurrentText("Current pose, with no rig")
+        dialog.model.motion.setCurrentText("Current pose, with no rig")
 
     artist.double_click(1)
     artist.until(lambda: artist.central_view.playback_page.controller.clip_library)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication
 from beastwright.app.window import pool_jobs
 from beastwright.core import Pool, load_archetype
 from beastwright.core.marks import Mark
-from tests.app.conftest import Artist
 from tests.support.creatures import rolled
 
 LEFT = Qt.MouseButton.LeftButton
@@ -24,13 +23,8 @@ NAMES = [
 
 
 @pytest.fixture
-def artist(qtbot, workers):
-    with Pool("a.pool", create=True) as pool:
-        pool.add_generation(map(load_archetype, NAMES))
-    artist = Artist(qtbot, workers)
-    artist.start(Path("a.pool"))
-    yield artist
-    artist.quit()
+def own_creatures():
+    return list(map(load_archetype, NAMES))
 
 
 def roots(artist):

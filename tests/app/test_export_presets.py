@@ -37,8 +37,11 @@ def test_stl_is_static_and_leaves_the_other_formats_options_alone(opened):
     choose(dialog.format, "stl")
     options = dialog.choices()[2]
     assert (options.format, options.static, options.texture, options.clips) == ("stl", True, False, ())
-    assert all(field.isHidden() for field in (dialog.motion, dialog.texture, dialog.joints, dialog.source))
-    assert not dialog.triangles.isHidden() and not dialog.replace.isHidden()
+    assert all(
+        field.isHidden()
+        for field in (dialog.model.motion, dialog.model.texture, dialog.model.joints, dialog.model.source)
+    )
+    assert not dialog.model.triangles.isHidden() and not dialog.replace.isHidden()
     dialog.accept()
     dialog = opened()
     assert dialog.format.currentData() == "stl"
@@ -50,9 +53,9 @@ def test_an_earlier_release_s_setting_does_not_keep_textures_off(opened):
     opened.settings.setValue("export/options", json.dumps({"format": "glb", "texture": False, "max_joints": 64}))
     dialog = opened()
     assert (dialog.choices()[2].texture, dialog.choices()[2].max_joints) == (True, 64)
-    dialog.texture.click()
-    choose(dialog.subdivide, 2)
-    choose(dialog.lods, 3)
+    dialog.model.texture.click()
+    choose(dialog.model.subdivide, 2)
+    choose(dialog.model.lods, 3)
     dialog.accept()
     options = opened().choices()[2]
     assert (options.texture, options.subdivide, options.lods) == (False, 2, 3)
@@ -60,18 +63,18 @@ def test_an_earlier_release_s_setting_does_not_keep_textures_off(opened):
 
 def test_controls_that_do_not_apply_to_the_geometry_are_disabled(opened):
     dialog = opened(meshed={1: False})
-    fields = dialog.texture, dialog.subdivide, dialog.triangles, dialog.lods
+    fields = dialog.model.texture, dialog.model.subdivide, dialog.model.triangles, dialog.model.lods
     for geometry, enabled in {"mesh": "0000", "skin": "1111", "solid": "0111", "proxy": "1011"}.items():
         choose(dialog.surface, geometry)
         assert "".join(str(int(field.isEnabled())) for field in fields) == enabled
     retopologised = opened(meshed={1: True})
     choose(retopologised.surface, "mesh")
-    assert retopologised.texture.isEnabled() and retopologised.lods.isEnabled()
+    assert retopologised.model.texture.isEnabled() and retopologised.model.lods.isEnabled()
 
 
 def test_stl_starts_from_the_solid_and_a_picture_never_has_it(opened):
     dialog = opened()
-    choose(dialog.lods, 3)
+    choose(dialog.model.lods, 3)
     choose(dialog.format, "stl")
     assert (dialog.choices()[2].geometry, dialog.choices()[2].lods) == ("solid", 1)
     choose(dialog.surface, "skin")

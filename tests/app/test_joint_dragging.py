@@ -7,11 +7,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from beastwright.app.window.modes.bind.pages import BindPage
-from beastwright.core import Pool
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.viewer.scene.camera import Camera
-from tests.app.conftest import Artist
 from tests.support.creatures import stylised
 from tests.support.posed_sculpts import posed_sculpt, world_pose_of
 from tests.support.sculpts import write_obj
@@ -20,15 +18,10 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 @pytest.fixture
-def artist(qtbot, workers):
+def own_creatures():
     creature, positions, faces = posed_sculpt(stylised("wolf"), "resting")
     write_obj(Path("sculpt.obj"), positions, faces)
-    with Pool("a.pool", create=True) as pool:
-        pool.add_generation([creature])
-    artist = Artist(qtbot, workers)
-    artist.start(Path("a.pool"))
-    yield artist
-    artist.quit()
+    return [creature]
 
 
 def test_joints_are_dragged_cancelled_queued_undone_and_kept_on_quitting(artist):

@@ -58,6 +58,7 @@ def test_the_pose_view_has_stock_poses_and_previews_that_change_nothing(artist, 
     session, history, clips = mode.session, artist.document.history, mode.viewport.model.clip_generator
     untouched = history.undo_label
     trigger(mode.timeline.library, "Roaring")
+    artist.settle()
     assert session.values == pytest.approx(np.clip(stock_pose(clips, "roaring"), *session.rig.stops), abs=1e-5)
     own, shown = session.animation, mode.viewport.posed.skin_matrices
 
@@ -73,6 +74,7 @@ def test_the_pose_view_has_stock_poses_and_previews_that_change_nothing(artist, 
     artist.press("K")
     mode.controller.scrub(10)
     trigger(mode.timeline.library, "Preview Travel Clips", "Jump")
+    artist.settle()
     slider = mode.preview_bar.time_slider
     qtbot.mouseClick(slider, Qt.MouseButton.LeftButton, pos=slider.key_point(15).toPoint())
     previewed = mode.viewport.posed.skin_matrices
@@ -106,7 +108,7 @@ def test_the_toolbar_and_the_export_dialog_fit_a_small_screen(artist, qtbot):
     assert set(dialog.choices()[2].clips) == {*CLIP_SETS["life"], "wave", "run_loop"} - {"shake"}
     assert not chooser.sets["life"].isChecked() and chooser.sets["yours"].isChecked()
     choose(dialog.format, "png")
-    choose(dialog.pose, "rearing")
+    choose(dialog.picture.pose, "rearing")
     assert dialog.choices()[2].pose == "rearing"
 
 

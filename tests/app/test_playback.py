@@ -99,7 +99,7 @@ def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_tra
 
     def fill(dialog):
         dialog.folder.setText(str(tmp_path))
-        dialog.motion.setCurrentText("Rig, with root motion")
+        dialog.model.motion.setCurrentText("Rig, with root motion")
 
     viewing.answering(fill, lambda: viewing.press("Ctrl+E"))
     glb = Glb(tmp_path / "Horse.glb")

@@ -28,12 +28,12 @@ def test_the_export_dialog_carries_each_fbx_preset(artist):
         dialog.folder.setText("out")
         for preset in ("maya-fbx", "unity-fbx", "unreal-fbx"):
             choose(dialog.preset, preset)
-            assert dialog.preset.currentText() == PRESETS[preset].title and dialog.unreal.isVisible()
-            assert (dialog.maya.isChecked(), dialog.unreal.isChecked()) == (
+            assert dialog.preset.currentText() == PRESETS[preset].title and dialog.model.unreal.isVisible()
+            assert (dialog.model.maya.isChecked(), dialog.model.unreal.isChecked()) == (
                 preset == "maya-fbx",
                 preset == "unreal-fbx",
             )
-        dialog.texture.click()
+        dialog.model.texture.click()
         choose(dialog.surface, "proxy")
         for box in dialog.clip_chooser.clips.values():
             box.setChecked(box is dialog.clip_chooser.clips["run_loop"])

@@ -9,12 +9,10 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from beastwright.app.cli import main
 from beastwright.app.window.modes.bind.pages import BindPage
-from beastwright.core import Pool
 from beastwright.core.creature import save_creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from beastwright.viewer.scene.model import JOINTS, WEIGHTS
-from tests.app.conftest import Artist
 from tests.support.bases import on_base
 from tests.support.creatures import stylised
 from tests.support.readers import Glb
@@ -37,13 +35,8 @@ def figure():
 
 
 @pytest.fixture
-def artist(qtbot, workers):
-    with Pool("a.pool", create=True) as pool:
-        pool.add_generation([WOLF])
-    artist = Artist(qtbot, workers)
-    artist.start(Path("a.pool"))
-    yield artist
-    artist.quit()
+def own_creatures():
+    return [WOLF]
 
 
 def test_the_bind_view_lists_the_plinth_and_keeps_paint_when_it_is_removed(artist, figure):

@@ -69,7 +69,7 @@ def test_a_bound_export_is_added_with_its_mesh_and_leaves_with_only_what_is_tick
     def export(kind, **ticks):
         def fill(dialog):
             dialog.format.setCurrentIndex(dialog.format.findData(kind))
-            dialog.motion.setCurrentIndex(2)
+            dialog.model.motion.setCurrentIndex(2)
             dialog.folder.setText("out")
             for name, ticked in ticks.items():
                 assert getattr(dialog, name).isVisible()

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.docks.pool import PoolPanel
-from beastwright.app.window.widgets.basic import ElidedLabel, dialog_buttons, stack
+from beastwright.app.window.widgets.basic import ElidedLabel, dialog_buttons, stack, style_as_panel
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.pool.catalog import Entry
 
@@ -14,6 +14,7 @@ _TILE_WIDTH = 160
 class CreatureChooser(QDialog):
     def __init__(self, parent: QWidget, context: AppContext, title: str, note: str, kind: str = "") -> None:
         super().__init__(parent)
+        style_as_panel(self)
         self.setWindowTitle(title)
         self.pool, self.note = PoolPanel(context, tile_width=_TILE_WIDTH, kind=kind), ElidedLabel("quiet")
         self.note.setText(note)
@@ -23,6 +24,7 @@ class CreatureChooser(QDialog):
         self.pool.list.setSelectionMode(self.pool.list.SelectionMode.SingleSelection)
         self.pool.list.selection_changed.connect(self._follow_selection)
         self.pool.list.opened.connect(self.take.click)
+        self.pool.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
         self.pool.refresh()
         self.finished.connect(self._finish)
         self.resize(370, min(800, parent.height() - 100))

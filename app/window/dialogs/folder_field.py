@@ -18,6 +18,7 @@ class FolderField(QLineEdit):
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         super().__init__(str(settings.value(_SETTING, str(Path(documents) / "Beastwright"))))
         self.setMinimumWidth(300)
+        self.setAccessibleName("Folder")
         self._settings = settings
 
     @property

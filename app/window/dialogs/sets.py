@@ -73,7 +73,7 @@ class SetDialog(_LineupForm):
         self.colourways.setIconSize(QSize(MOST_COLOURWAYS * _CHIP, _CHIP))
         for count in range(1, MOST_COLOURWAYS + 1):
             text = "Its own colours" if count == 1 else f"{count}: its own, and {count - 1} more"
-            self.colourways.addItem(_chips(mains[:count]), text, count)
+            self.colourways.addItem(_chips(mains[:count], self.devicePixelRatioF()), text, count)
         self.colourways.select(_USUAL_COLOURWAYS)
         self.roles, self.saves = QCheckBox("A runt, an elite and a boss"), QCheckBox("Save a lineup at true scale")
         self.saves.setChecked(bool(settings.value(_SAVES, True, bool)))
@@ -116,6 +116,7 @@ class LineupDialog(_LineupForm):
         self.scope = ComboBox("Creatures", {text: text for text in scopes})
         self.scope.select(next((text for text, ids in scopes.items() if len(ids) > 1), None))
         self.title = QLineEdit(title, maxLength=MAX_NAME)
+        self.title.setAccessibleName("Title")
         self._lay_out(("Creatures", self.scope), ("Title", self.title))
 
     @property
@@ -123,9 +124,10 @@ class LineupDialog(_LineupForm):
         return self._scopes[self.scope.currentData()]
 
 
-def _chips(colours: Sequence[Floats]) -> QIcon:
+def _chips(colours: Sequence[Floats], ratio: float) -> QIcon:
     """Return a row of squares in these OKLab colours."""
-    pixmap = QPixmap(MOST_COLOURWAYS * _CHIP, _CHIP)
+    pixmap = QPixmap(QSize(MOST_COLOURWAYS * _CHIP, _CHIP) * ratio)
+    pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(QColor(0, 0, 0, 0))
     with QPainter(pixmap) as painter:
         for index, colour in enumerate(colours):

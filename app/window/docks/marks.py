@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from textwrap import fill
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.widgets.basic import row, stack
+from beastwright.app.window.widgets.basic import plain_tip, row, stack
 from beastwright.core.marks import MOST_STARS, Mark, distinct, tags_in
 
 _MOST_COMPARED = 200
@@ -30,14 +31,15 @@ class MarksBox(QWidget):
             star.setToolTip(f"{count} of {MOST_STARS} stars (Ctrl+{count})")
             star.setAccessibleName(f"{count} of {MOST_STARS} stars")
             star.clicked.connect(partial(self._rate, count))
-        self.tags, self.note = QLineEdit(placeholderText="Tags, with commas"), QLineEdit(placeholderText="Note")
+        self.tags, self.note = QLineEdit(placeholderText="Tags"), QLineEdit(placeholderText="Note")
         self.tags.setAccessibleName("Tags")
+        self.tags.setToolTip("Put commas between tags.")
         self.note.setAccessibleName("Note")
         self.tags.editingFinished.connect(self._tag)
         self.note.editingFinished.connect(self._annotate)
         for field in (self.tags, self.note):
             field.returnPressed.connect(field.clearFocus)
-        stack(self, row(row(*self.stars, spacing=0), self.tags), self.note, spacing=4).setContentsMargins(0, 0, 0, 0)
+        stack(self, row(row(*self.stars, spacing=0), self.tags, self.note), spacing=0).setContentsMargins(0, 0, 0, 0)
 
     def show_creatures(self, creature_ids: Sequence[int]) -> None:
         if creature_ids != self._ids:  # what is being typed belongs to the ones before
@@ -52,14 +54,16 @@ class MarksBox(QWidget):
         if self.note.isModified():  # the field still has the note that the typing began with
             note = self._shown.note
         self._ids, self._shown = creature_ids, Mark(min(mark.stars for mark in marks), tags, note)
-        self.note.setPlaceholderText("Add to their notes" if self._adding else "Note")
+        self.note.setPlaceholderText("Add a note" if self._adding else "Note")
         self.setEnabled(bool(creature_ids))
         for count, star in enumerate(self.stars, 1):
             star.setText("★" if count <= self._shown.stars else "☆")
+            star.setAccessibleDescription("Chosen" if count == self._shown.stars else "")
         for field, text in ((self.tags, ", ".join(tags)), (self.note, note.replace("\n", _LINE_BREAK))):
             if not field.isModified() and field.text() != text:
                 field.setText(text)
                 field.setCursorPosition(0)
+        self.note.setToolTip(plain_tip(fill(note, replace_whitespace=False)) if note else "")
 
     def _change(self, label: str, change: Callable[[Mark], Mark]) -> None:
         if self._context.open:

@@ -1,11 +1,12 @@
 """The Parents panel, which lists the picked creatures and has the breeding settings."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.docks.push_menu import PushMenu
-from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, button, push_button, row, stack
+from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, button, label, push_button, row, stack
 from beastwright.app.window.widgets.creature_list import CreatureList
 from beastwright.app.window.widgets.sliders import SliderRow
 from beastwright.core.genetics.breeding.mutation import STEPS
@@ -24,7 +25,8 @@ class ParentsPanel(QWidget):
         self.list.setMinimumHeight(self.list.tile_height(_TILE + 2))
         self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.push = PushMenu(context)
-        self._summary = ElidedLabel("quiet")
+        self._summary, self._clear = label(name="quiet", wrap=True), button(clear, "flat")
+        self._summary.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.mutation = SliderRow("Mutation", "The chance that each gene of a child changes.", (0, 100), 1, suffix=" %")
         self.count = SliderRow("Count", "Creatures in each new generation; 25 fill a page.", (1, MOST_CHILDREN), 1)
         self.mutation.edited.connect(self._set_mutation)
@@ -38,8 +40,15 @@ class ParentsPanel(QWidget):
         self.steps.activated.connect(self._set_steps)
 
         self.steps.setFixedWidth(self.fontMetrics().horizontalAdvance("Subtle steps") + 40)
-        heading = row(self._summary, button(clear, "flat"), self.steps)
-        stack(self, self.list, heading, self.push, self._locks, self.mutation, self.count, spacing=4, growing=self.list)
+        self._locks.hide()
+        self._beside = QWidget()
+        self._beside.setFixedWidth(self.fontMetrics().horizontalAdvance("00 picked"))
+        beside = stack(self._beside, self._summary, self._clear, spacing=2)
+        beside.setContentsMargins(0, 4, 0, 0)
+        beside.addStretch()
+        picks, turning = row(self.list, self._beside, spacing=0), row(self.push, self.steps)
+        column = stack(self, picks, turning, self._locks, self.mutation, self.count, spacing=4, growing=picks)
+        column.setContentsMargins(9, 6, 9, 6)
         context.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -48,7 +57,9 @@ class ParentsPanel(QWidget):
         if document.picks:
             self._summary.setText(f"{len(document.picks)} picked")
         else:
-            self._summary.setText("This grid's parents" if document.parents else "None picked")
+            self._summary.setText("This grid's parents")
+        self._beside.setVisible(bool(document.parents))
+        self._clear.setVisible(bool(document.picks))
         self._locks.setVisible(bool(document.settings.locks))
         self.locked.setText(described(document.settings.locks, document.pool.catalog.name))
         self.steps.select(document.settings.steps)

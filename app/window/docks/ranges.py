@@ -68,6 +68,7 @@ class RangesPanel(QWidget):
         self.wildness.edited.connect(self._set_wildness)
         self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
         self.tabs.tabBar().setDrawBase(False)
+        self.tabs.tabBar().setAccessibleName("Groups of genes")
         self.tabs.tabBar().setObjectName("inner")
         self._pages: list[tuple[QBoxLayout, Iterator[tuple[str, list[SliderRow]]]]] = []
         for title in _TABS:

@@ -2,22 +2,26 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from beastwright.app.tasks import view_export
 from beastwright.app.window.main_window import MainWindow
-from beastwright.app.window.pictures.dialog import SaveViewDialog
 from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.app.window.widgets import prompts
 from beastwright.core.files import free_path, safe_stem
-from beastwright.viewer.images.captured_view import CapturedCreature, CapturedView, ViewFormat
 from beastwright.viewer.widgets.grid import Grid
 from beastwright.viewer.widgets.viewport import Viewport
 
-_KINDS: dict[ViewFormat, str] = {"png": "PNG pictures", "psd": "Photoshop files"}
+if TYPE_CHECKING:
+    from beastwright.viewer.images.captured_view import CapturedView, ViewFormat
+
+_KINDS: "dict[ViewFormat, str]" = {"png": "PNG pictures", "psd": "Photoshop files"}
 
 
 def save_view(window: MainWindow) -> None:
     """The view is captured first, because a clip goes on playing behind the dialogs."""
+    from beastwright.app.tasks import view_export
+    from beastwright.app.window.pictures.dialog import SaveViewDialog
+
     context, settings, viewport = window.context, window.central_view.settings, window.mode.viewport
     view = _captured_grid(window, viewport) if isinstance(viewport, Grid) else _captured_close_up(window, viewport)
     if view is None:
@@ -43,7 +47,9 @@ def save_view(window: MainWindow) -> None:
     context.jobs.run("Saving the view", steps, view_export.STEPS, lambda _: context.announced.emit(news))
 
 
-def _captured_grid(window: MainWindow, grid: Grid) -> CapturedView | None:
+def _captured_grid(window: MainWindow, grid: Grid) -> "CapturedView | None":
+    from beastwright.viewer.images.captured_view import CapturedCreature, CapturedView
+
     if window.context.models.waiting(Priority.GRID) or not any(cell.model for cell in grid.cells):
         return None
     creatures = tuple(
@@ -53,7 +59,9 @@ def _captured_grid(window: MainWindow, grid: Grid) -> CapturedView | None:
     return CapturedView(creatures, grid.camera, grid.render_options, _size_of(grid), grid.side)
 
 
-def _captured_close_up(window: MainWindow, viewport: Viewport) -> CapturedView | None:
+def _captured_close_up(window: MainWindow, viewport: Viewport) -> "CapturedView | None":
+    from beastwright.viewer.images.captured_view import CapturedCreature, CapturedView
+
     model, entry = viewport.model, window.mode.creature
     if model is None:
         return None

@@ -86,6 +86,7 @@ class BriefDialog(QDialog):
             ("Mutation", self.mutation, settings.mutation, "of the genes; more if few are bred"),
         ):
             number.show_value(value)
+            number.setAccessibleName(f"{title} so many {unit}" if number is not self.mutation else title)
             form.addRow(title, row(number, label(unit, "quiet"), spacing=8))
         form.addRow(self.problem)
         form.addRow(self._choice)
@@ -95,6 +96,8 @@ class BriefDialog(QDialog):
         self.varied.activated.connect(lambda: self.genes.setFocus() if self.genes.isVisible() else None)
         self.text.textChanged.connect(self._clear_problem)
         self.genes.setToolTip("Parts as in the Steer panel, or genes' keys as in the manual, with commas between.")
+        self.genes.setAccessibleName("Parts and genes")
+        self.text.setAccessibleName("Brief")
         self._show_genes()
         self._clear_problem()
         self.setMinimumWidth(500)

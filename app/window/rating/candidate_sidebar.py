@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QSize, Qt
-from PySide6.QtGui import QHideEvent, QMovie, QShowEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import QBuffer, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QHideEvent, QMovie, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.widgets.basic import ElidedLabel, stack
 from beastwright.app.window.widgets.plots import new_plot
@@ -15,15 +15,32 @@ from beastwright.core.rating.settings import BEST_SCORE
 _PICTURE = QSize(352, 264)
 
 
+class _Film(QWidget):
+    """It scales each frame to the screen's pixels, and gives up height to the chart in a short window."""
+
+    def __init__(self, movie: QMovie) -> None:
+        super().__init__()
+        self._movie = movie
+        self.setMaximumSize(_PICTURE)
+        movie.frameChanged.connect(self._show_frame)
+
+    def _show_frame(self) -> None:
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.isEnabled() and not (frame := self._movie.currentPixmap()).isNull():
+            box = QRect(QPoint(), frame.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            box.moveCenter(self.rect().center())
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawPixmap(box, frame)
+
+
 class CandidateSidebar(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.caption, self._picture, self._data = ElidedLabel("title"), QLabel(), b""
-        self._picture.setFixedSize(_PICTURE)
-        self._picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._buffer, self.movie = QBuffer(self), QMovie(self)
-        self.movie.setScaledSize(_PICTURE)
-        self._picture.setMovie(self.movie)
+        self.caption, self._picture, self._data = ElidedLabel("title"), _Film(self.movie), b""
         colours = {"best": COLOURS["accent"], "mean": COLOURS["text"]}
         key = " and ".join(f"<span style='color:{colour}'>{name}</span>" for name, colour in colours.items())
         self.plot = new_plot(self, f"Fitness by generation: {key}")
@@ -35,6 +52,7 @@ class CandidateSidebar(QWidget):
             for colour in colours.values()
         )
         column = stack(self, self.caption, self._picture, self.plot, spacing=8, growing=self.plot)
+        column.setStretchFactor(self._picture, 1)
         column.setContentsMargins(0, 0, 0, 0)
         self.setFixedWidth(_PICTURE.width())
 
@@ -46,10 +64,8 @@ class CandidateSidebar(QWidget):
             self._buffer.close()
             self._buffer.setData(webp)
             self.movie.setDevice(self._buffer)
-            self._picture.clear()
             self._data = webp
             if webp:
-                self._picture.setMovie(self.movie)
                 self.movie.start()
 
     def show_fitness(self, rows: Sequence[tuple[int, float, float]]) -> None:

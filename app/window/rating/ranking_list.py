@@ -101,7 +101,9 @@ class RankingList(QListWidget):
         for row, result in enumerate(results):
             if row == self.count():
                 self.addItem(QListWidgetItem())
+            score = "not rated" if result.mean is None else f"{result.mean:.1f} from {result.count:,} ratings"
             self.item(row).setText(result.name)
+            self.item(row).setData(Qt.ItemDataRole.AccessibleTextRole, f"{result.name}, {score}")
             flag = QItemSelectionModel.SelectionFlag
             rows.select(self.model().index(row, 0), flag.Select if result.candidate in selected else flag.Deselect)
         self.blockSignals(False)

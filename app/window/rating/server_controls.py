@@ -43,6 +43,7 @@ class ServerControls(QWidget):
         self.network = check_box("Share on the network", "Let in other computers and phones that have this link.")
         self.network.clicked.connect(self._share)
         self._picture = QLabel(self, Qt.WindowType.Popup)
+        self._picture.setAccessibleName("QR code of the link")
         line = row(self.switch, self.link, self.copy, self.browse, self.code, self.network, spacing=6)
         stack(self, line, spacing=0).setContentsMargins(0, 0, 0, 0)
 

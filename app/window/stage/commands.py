@@ -5,6 +5,7 @@ from beastwright.app.window.actions import Command, show_help
 from beastwright.app.window.command_palette import run_from_palette
 from beastwright.app.window.stage.panel import TABS
 from beastwright.app.window.stage.window import StageWindow
+from beastwright.app.window.widgets.keyboard_pointer import POINTER_KEYS, start_pointer
 from beastwright.core.stage.stage_file import EXAMPLE
 
 _TAB_TIPS = "Shape the terrain and the light", "Draw roads and trails", "Paint props and creatures", "Place herds"
@@ -73,6 +74,8 @@ COMMANDS: tuple[Command[StageWindow], ...] = (
             lambda w: w.frame()),
     Command("back", "&View", "Back to the Shot", ("B",), "Put the camera where it was before Frame",
             lambda w: w.go_back(), lambda w: w.stage_session.shot, short_title="Back"),
+    Command("pointer", "&View", "Keyboard Pointer", (POINTER_KEYS,), "Click and drag in the view with the arrow keys",
+            lambda w: start_pointer(w.view, w.status_bar.announce)),
     Command("dummies", "&View", "Dummy Geometry", ("D",), "Draw quick stand-ins. Renders are not affected",
             lambda w: w.toggle("dummies"), checked=lambda w: w.view.dummies, short_title="Dummies", starts_group=True),
     Command("roads_only", "&View", "Roads Only", ("O",), "Hide the props and creatures. Renders are not affected",

@@ -17,8 +17,8 @@ from beastwright.app.window.widgets.basic import (
     NumberField,
     button,
     label,
+    mark_current,
     push_button,
-    restyle,
     row,
     spread,
     stack,
@@ -72,7 +72,7 @@ class StagePanel(QWidget):
         style_as_panel(self)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 41))
         self.tabs = QTabBar(expanding=True, drawBase=False)
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.setAccessibleName("Tools")
         for number, title in enumerate(TABS):
             self.tabs.setTabToolTip(self.tabs.addTab(title), actions[TABS[number].lower()].toolTip())
         self.chips: dict[tuple[str, object], QPushButton] = {}
@@ -85,7 +85,8 @@ class StagePanel(QWidget):
         self.pool = PoolPanel(stage_controller.context, tile_width=90)
         self.note, self._heading = label(name="problem", wrap=True), ElidedLabel("title")
         self.pool.list.setSelectionMode(self.pool.list.SelectionMode.SingleSelection)
-        self.pool.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.pool.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.pool.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
         self.pool.list.selection_changed.connect(self._choose_creature)
         self.pool.list.clicked.connect(self._choose_creature)
         self.pool.refresh()
@@ -197,7 +198,7 @@ class StagePanel(QWidget):
             if not slider.slider.held:
                 slider.show_values([self._value(key) / _SLIDERS[key].unit])
         for (key, value), chip in self.chips.items():
-            restyle(chip, "current", self._value(key) == value)
+            mark_current(chip, self._value(key) == value)
         self.seed.show_value(stage_session.stage.terrain.seed)
         self.show_note()
         if any(entry.name != herd.creature.name for entry in self.pool.list.selected()):

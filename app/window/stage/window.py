@@ -146,10 +146,10 @@ class StageWindow(QMainWindow):
         self.time.setAccessibleName("Time")
         centre, commands = QWidget(), self.commands
         views, outputs = (
-            row(*(button(commands[key]) for key in keys), spacing=2)
+            row(*(button(commands[key], "snug") for key in keys), spacing=2)
             for keys in (("frame", "back", "dummies", "roads_only"), ("png", "webp", "glb"))
         )
-        line = row(button(commands["play"], icon_only=True), self.time, self.length, views, outputs, spacing=10)
+        line = row(button(commands["play"], icon_only=True), self.time, self.length, views, outputs, spacing=8)
         lay_out_page(centre, self.panel, self.view, line)
         self.setCentralWidget(centre)
         self.setStatusBar(self.status_bar)

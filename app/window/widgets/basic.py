@@ -8,8 +8,6 @@ from typing import Any
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
-    QAbstractButton,
-    QApplication,
     QCheckBox,
     QComboBox,
     QDialog,
@@ -120,7 +118,7 @@ def button(action: QAction, name: str = "", icon_only: bool = False) -> QToolBut
     widget = QToolButton()
     widget.setDefaultAction(action)
     widget.setObjectName(name)
-    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     style = Qt.ToolButtonStyle
     beside = style.ToolButtonTextOnly if action.icon().isNull() else style.ToolButtonTextBesideIcon
     widget.setToolButtonStyle(style.ToolButtonIconOnly if icon_only else beside)
@@ -145,6 +143,8 @@ def spread(*buttons: QWidget) -> QWidget:
     """Lays buttons out side by side, over the whole width."""
     for widget in buttons:
         widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        if isinstance(widget, QToolButton) and widget.icon().isNull() and not widget.menu():
+            widget.setObjectName("snug")
     return row(*buttons, spacing=3)
 
 
@@ -161,23 +161,17 @@ def restyle(widget: QWidget, name: str, value: bool) -> None:
         widget.update()
 
 
+def mark_current(chip: QWidget, current: bool) -> None:
+    """Shows, and tells a screen reader, which of a group of chips is chosen."""
+    restyle(chip, "current", current)
+    chip.setAccessibleDescription("Chosen" if current else "")
+
+
 def message_box(parent: QWidget | None, text: str) -> QMessageBox:
     box = QMessageBox(QMessageBox.Icon.Warning, "Beastwright", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return box
-
-
-def press_focused_button(event: QKeyEvent) -> bool:
-    """Enter presses the button that Tab has reached, because Space is a shortcut. Return whether it has."""
-    focused = QApplication.focusWidget()
-    if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or not isinstance(focused, QAbstractButton):
-        return False
-    if isinstance(focused, QToolButton) and focused.menu():
-        focused.showMenu()
-    else:
-        focused.click()
-    return True
 
 
 def is_undo_or_redo(event: QKeyEvent) -> bool:

@@ -88,7 +88,8 @@ class ColourControl(QWidget):
 
         dialog.finished.connect(finish)
         corner = self.window().geometry().bottomLeft()
-        dialog.move(corner.x(), corner.y() - dialog.sizeHint().height() - 40)  # mostly clear of the creature
+        top = max(corner.y() - dialog.sizeHint().height() - 40, self.screen().availableGeometry().top())
+        dialog.move(corner.x(), top)  # mostly clear of the creature
         dialog.open()
 
     def _try(self, colour: QColor) -> None:

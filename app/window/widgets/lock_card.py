@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -157,8 +156,6 @@ class LockCard(QWidget):
         for key, width in zip(below, widths, strict=True):
             self.padlocks[key].setGeometry(x, (rows - 1) * self._row_height, width - _GAP, self._row_height - _GAP)
             x += width
-        for one, following in pairwise(left + below + right):
-            QWidget.setTabOrder(self.padlocks[one], self.padlocks[following])
 
 
 def _anchors(model: RenderModel) -> dict[str, QPointF]:

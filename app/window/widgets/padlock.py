@@ -1,15 +1,12 @@
 """A small toggle with a padlock and the name of a part."""
 
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QEnterEvent, QFocusEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from beastwright.app.window.widgets.theme import COLOURS
-from beastwright.core.resources import asset_path
+from beastwright.app.window.widgets.theme import COLOURS, icon
 
 _ICON = 13
-_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
-_ATTENTION = (QEvent.Type.Enter, QEvent.Type.Leave, QEvent.Type.FocusIn, QEvent.Type.FocusOut)
 
 
 class Padlock(QAbstractButton):
@@ -24,30 +21,35 @@ class Padlock(QAbstractButton):
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._icons = [QIcon(str(asset_path("icons", f"{name}.svg"))) for name in ("unlocked", "locked")]
 
     @property
     def has_attention(self) -> bool:
         return self.underMouse() or self.hasFocus()
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.key() in _KEYS and event.type() != QEvent.Type.KeyRelease:
-            if event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
-                self.click()
-            event.accept()  # Otherwise Space would breed.
-            return True
-        if event.type() in _ATTENTION:
-            self.noticed.emit()
-        return super().event(event)
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._notice()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._notice()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._notice()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._notice()
+
+    def _notice(self) -> None:
+        self.update()
+        self.noticed.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         locked, box = self.isChecked(), self.rect()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setBrush(QColor(COLOURS["accent" if locked else "hover" if self.underMouse() else "raised"]))
-            painter.setPen(QPen(QColor(COLOURS["text"])) if self.hasFocus() else QPen(Qt.PenStyle.NoPen))
+            painter.setPen(Qt.PenStyle.NoPen)
             painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
-            self._icons[locked].paint(painter, QRect(3, (box.height() - _ICON) // 2, _ICON, _ICON))
+            icon("locked" if locked else "unlocked").paint(painter, QRect(3, (box.height() - _ICON) // 2, _ICON, _ICON))
             painter.setPen(QColor(COLOURS["window" if locked else "text"]))
             box.setLeft(_ICON + 6)
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, box.width())

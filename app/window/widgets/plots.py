@@ -3,6 +3,7 @@
 from typing import Any
 
 import pyqtgraph as pg
+from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from beastwright.app.window.widgets.theme import COLOURS
@@ -24,3 +25,4 @@ def new_plot(parent: QWidget, title: str = "") -> Any:
 
 def set_title(plot: Any, html: str) -> None:
     plot.setTitle(html, color=COLOURS["text"], size="10pt")
+    plot.setAccessibleName(QTextDocumentFragment.fromHtml(html).toPlainText() or "Chart")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -14,18 +14,18 @@ from PySide6.QtWidgets import (
     QInputDialog,
     QMainWindow,
     QMessageBox,
-    QScrollArea,
     QWidget,
 )
 
 from beastwright.app.window.widgets.basic import label, message_box, stack
+from beastwright.app.window.widgets.scrolling_body import ScrollingBody, room_on_screen
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.importers.mesh_formats import MESH_SUFFIXES
 
 _MESH_FILES = f"Meshes ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in MESH_SUFFIXES)});;All files (*)"
 POOL_FILES = "Pools (*.pool);;All files (*)"
 _LINES_OF_REPORT = 6
-_LINES_OF_HELP = 36  # A column of the help has this many lines.
+_LINES_OF_HELP, _HELP_WIDTH = 24, 50  # A column of the help has at least this many lines, and about this many letters.
 
 
 def files_to_open(parent: QWidget | None, title: str, folder: Path, kinds: str, many: bool = False) -> list[Path]:
@@ -73,6 +73,13 @@ def confirm_loss(parent: QWidget, title: str, question: str) -> bool:
     return QMessageBox.question(parent, title, question, yes | no, no) == yes
 
 
+def confirm_emptying_trash(parent: QWidget, count: int) -> bool:
+    trashed = "the creature in the trash with its" if count == 1 else f"the {count:,} creatures in the trash with their"
+    lost = f"{trashed} notes, poses and meshes, and " if count else ""
+    question = f"Erase {lost}every creature that Undo has taken back? This cannot be undone."
+    return confirm_loss(parent, "Empty Trash", question)
+
+
 def show_report(parent: QWidget, summary: str, notes: Sequence[str]) -> None:
     """Show a finished job's notes. A long list goes behind the details button."""
     lines = [summary, *notes[:_LINES_OF_REPORT]]
@@ -87,24 +94,29 @@ def show_report(parent: QWidget, summary: str, notes: Sequence[str]) -> None:
 
 
 def show_shortcuts(parent: QWidget, groups: Mapping[str, Sequence[tuple[str, str]]]) -> None:
-    dialog = QDialog(parent)
+    """The groups share as many columns as the screen has room for."""
+    dialog, page = QDialog(parent), QWidget()
     dialog.setWindowTitle("Keys and Mouse")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    area, page = QScrollArea(widgetResizable=True), QWidget()
     columns = QHBoxLayout(page)
     columns.setSpacing(28)
     columns.setContentsMargins(20, 6, 20, 16)
+    most = max(room_on_screen(parent).width() // parent.fontMetrics().horizontalAdvance("n" * _HELP_WIDTH), 1)
+    height = max(sum(len(rows) + 1 for rows in groups.values()) / most, _LINES_OF_HELP)
     tables: list[QFormLayout] = []
+    lines = 0
     for heading, rows in groups.items():
-        if not tables or tables[-1].rowCount() + len(rows) > _LINES_OF_HELP:
+        if not tables or (len(tables) < most and lines + len(rows) / 2 > height * len(tables)):
             tables.append(QFormLayout(horizontalSpacing=14, verticalSpacing=5))
             columns.addLayout(tables[-1])
+        lines += len(rows) + 1
         tables[-1].addRow(label(heading, "section"))
         for keys, does in rows:
             tables[-1].addRow(label(keys, "title"), label(does, "quiet"))
-    area.setWidget(page)
-    stack(dialog, area, spacing=0).setContentsMargins(0, 0, 0, 0)
-    dialog.resize((page.sizeHint() + QSize(24, 8)).boundedTo(parent.screen().availableSize() * 0.94))
+    body = ScrollingBody(page)
+    body.setAccessibleName("Keys and mouse")
+    stack(dialog, body, spacing=0).setContentsMargins(0, 0, 0, 0)
+    dialog.resize(body.sizeHint())
     dialog.open()
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QBrush,
     QColor,
@@ -27,7 +27,10 @@ _KEYS = {Qt.Key[f"Key_{name}"] for name in ("Left", "Right", "Up", "Down", "Page
 
 
 class Slider(QAbstractSlider):
-    """Tab goes from handle to handle, and Qt's slider keys move the focused one. Its `value` counts steps."""
+    """Tab goes from handle to handle, and Qt's slider keys move the focused one.
+
+    Its `value` is that handle's, in steps, and is what a screen reader reads and sets.
+    """
 
     moved = Signal()
     released = Signal()
@@ -39,6 +42,7 @@ class Slider(QAbstractSlider):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._focused = 0
         self._low, self._high, self._step = low, high, step
+        self._held: list[int] = []
         self.values = [low] * handles
         self.curve = 1.0
         """Below 1, the low end gets more of the track."""
@@ -49,13 +53,29 @@ class Slider(QAbstractSlider):
         self.origin = low
         """With one handle, the lit part of the track starts here."""
         self.tint = QColor(COLOURS["accent"])
-        self._held: list[int] = []
+        self.valueChanged.connect(self._follow_value)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     @property
     def held(self) -> bool:
         return bool(self._held)
+
+    @property
+    def values(self) -> list[float]:
+        return self._values
+
+    @values.setter
+    def values(self, values: list[float]) -> None:
+        self._values = values
+        self._publish_value()
+
+    def next_handle(self, forward: bool) -> bool:
+        """Give the keyboard to the next handle, and return whether there is one."""
+        if not 0 <= (handle := self._focused + (1 if forward else -1)) < len(self.values):
+            return False
+        self._focus_handle(handle)
+        return True
 
     def minimumSizeHint(self) -> QSize:
         return QSize(60, 22)
@@ -118,6 +138,7 @@ class Slider(QAbstractSlider):
             value = min(value, self.values[1]) if self._held == [0] else max(value, self.values[0])
         if value != self.values[self._held[0]]:
             self.values[self._held[0]] = value
+            self._publish_value()
             self.moved.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -136,10 +157,8 @@ class Slider(QAbstractSlider):
         if not _is_slider_key(event):
             event.ignore()
             return
-        self.setValue(round(self.values[self._focused] / self._step))
-        super().keyPressEvent(event)
         self._held = [self._focused]
-        self._move_to(self.value())
+        super().keyPressEvent(event)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() in _KEYS and not event.isAutoRepeat():  # Holding a key down makes one edit, as a drag does.
@@ -148,19 +167,31 @@ class Slider(QAbstractSlider):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
-            self._focused = len(self.values) - 1 if event.reason() == Qt.FocusReason.BacktabFocusReason else 0
+            self._focus_handle(len(self.values) - 1 if event.reason() == Qt.FocusReason.BacktabFocusReason else 0)
         super().focusInEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._release()
         super().focusOutEvent(event)
 
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        if 0 <= (handle := self._focused + (1 if forward else -1)) < len(self.values):
-            self._focused = handle
-            self.update()
-            return True
-        return super().focusNextPrevChild(forward)
+    def _focus_handle(self, handle: int) -> None:
+        self._focused = handle
+        if len(self.values) == 2:
+            self.setAccessibleDescription(("Minimum", "Maximum")[handle])
+        self._publish_value()
+        self.update()
+
+    def _publish_value(self) -> None:
+        with QSignalBlocker(self):
+            self.setValue(round(min(max(self.values[self._focused], self._low), self._high) / self._step))
+
+    def _follow_value(self, steps: int) -> None:
+        """A key has changed the value, or a screen reader has. The second holds no key, so its edit ends at once."""
+        by_key, self._held = self.held, [self._focused]
+        self._move_to(steps)
+        self._publish_value()
+        if not by_key:
+            self._release()
 
     def _release(self) -> None:
         if self._held:

@@ -1,6 +1,7 @@
 """The status bar of the main window and the Stage window."""
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from beastwright.app.window.context import AppContext
@@ -19,6 +20,7 @@ class StatusBar(QStatusBar):
         self.hint, self.facts = ElidedLabel("hint"), label(name="quiet")
         self._progress, self.cancel = QProgressBar(), push_button("Cancel", "Stop this job.", self._cancel)
         self._progress.setFixedWidth(220)
+        self._progress.setAccessibleName("Progress")
         self._working = row(self._progress, self.cancel)
         line = row(self.hint, self.facts, self._working, spacing=12)
         line.setContentsMargins(0, 0, 8, 0)
@@ -40,6 +42,7 @@ class StatusBar(QStatusBar):
     def announce(self, news: str) -> None:
         self._say(news, news=True)
         self._news.start()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, news))
 
     def _show_next_step(self) -> None:
         self._news.stop()

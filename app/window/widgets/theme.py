@@ -1,5 +1,7 @@
 """The dark theme."""
 
+from functools import cache
+
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -15,6 +17,7 @@ COLOURS = {
     "quiet": "#9aa1ad",
     "faint": "#626874",
     "accent": "#f5a93c",
+    "focus": "#6cb4ff",
 }
 _ROLES = {
     "window": ("Window", "HighlightedText"),
@@ -43,6 +46,7 @@ def apply_theme(application: QApplication) -> None:
     application.setWindowIcon(icon("beastwright"))
 
 
+@cache
 def icon(name: str) -> QIcon:
     dimmed = QIcon(str(asset_path("icons", f"{name}.svg"))).pixmap(128)
     picture = QIcon(dimmed.copy())

@@ -25,6 +25,7 @@ from beastwright.app.window.widgets.basic import (
     scrolling_stack,
     stack,
 )
+from beastwright.app.window.widgets.scrolling_body import ScrollingBody
 from beastwright.app.window.widgets.sliders import row_title
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.genetics.sampling.archetypes import archetype_names
@@ -56,6 +57,8 @@ class FitDialog(QDialog):
         self._metres: float | None = None  # The artist has given this size.
         self._picture, self.status, self._progress = QLabel(), ElidedLabel("title"), QProgressBar(textVisible=False)
         self._picture.setFixedSize(3 * _SIDE, _SIDE)
+        self._picture.setAccessibleName("The mesh and the creature")
+        self._progress.setAccessibleName("Progress")
         self._progress.setStyleSheet("max-height: 6px")
         self.import_form = ImportOptionsForm(self._correct)
         self.scenery = SceneryList(self)
@@ -82,7 +85,9 @@ class FitDialog(QDialog):
         choices.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)  # The form sets the height.
         columns, foot = row(self.import_form, choices, spacing=_GUTTER), row(self.binding, buttons)
         shown = self.status, self._picture, self._progress, label(_KEY, "quiet")
-        stack(self, *shown, columns, foot, spacing=8).setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        choices.setObjectName("body")
+        stack(body := QWidget(), *shown, columns, spacing=8).setContentsMargins(0, 0, 0, 0)
+        stack(self, ScrollingBody(body), foot, spacing=8).setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         context.jobs.changed.connect(self._refresh)
         self._start()
 
@@ -157,19 +162,25 @@ class FitDialog(QDialog):
             self.scenery.show_pieces(subject.pieces, self._import_options.scenery)
         if match:
             self.status.setText(f"{match}{'…' if running else ''}")
-            self._picture.setPixmap(_picture_of(match.reference + 2 * match.body, match.bones))
+            self._picture.setPixmap(
+                _picture_of(match.reference + 2 * match.body, match.bones, self.devicePixelRatioF())
+            )
         elif subject:
             self.status.setText("Trying bodies and poses…")
-            self._picture.setPixmap(_picture_of(subject.target.silhouettes.masks.astype(int), ()))
+            self._picture.setPixmap(
+                _picture_of(subject.target.silhouettes.masks.astype(int), (), self.devicePixelRatioF())
+            )
         else:
             self.status.setText("Reading the mesh…")
 
 
-def _picture_of(cover: Ints, all_bones: Iterable[Floats]) -> QPixmap:
+def _picture_of(cover: Ints, all_bones: Iterable[Floats], ratio: float) -> QPixmap:
     """Draw the silhouettes side by side, with the bones over them. In `cover` the mesh counts 1, and the creature 2."""
     colours = [QColor(name).rgb() for name in (COLOURS["field"], _REFERENCE, COLOURS["accent"], _BOTH)]
     pixels = np.array(colours, np.uint32)[np.hstack(list(cover))[::-1]].copy()
-    picture = QPixmap.fromImage(QImage(pixels.data, 3 * _SIDE, _SIDE, QImage.Format.Format_RGB32).copy())
+    image = QImage(pixels.data, 3 * _SIDE, _SIDE, QImage.Format.Format_RGB32).copy()
+    picture = QPixmap.fromImage(image.scaledToHeight(round(ratio * _SIDE), Qt.TransformationMode.SmoothTransformation))
+    picture.setDevicePixelRatio(ratio)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(_BONES), 1.3))

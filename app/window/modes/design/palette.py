@@ -116,6 +116,7 @@ class PartPalette(QWidget):
         self._groups = list(dict.fromkeys(preset.group for preset in self.list.presets))
         self.tabs = QTabBar()
         self.tabs.setObjectName("inner")
+        self.tabs.setAccessibleName("Groups of parts")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for group in self._groups:
             self.tabs.addTab(group)
@@ -131,7 +132,8 @@ class PartPalette(QWidget):
         self._set_symmetry()
         self.symmetry.currentIndexChanged.connect(self._set_symmetry)
         self.copies.edited.connect(self._set_symmetry)
-        self.tabs.tabBarClicked.connect(self._show_group)
+        for signal in (self.tabs.tabBarClicked, self.tabs.currentChanged):
+            signal.connect(self._show_group)
         self.list.horizontalScrollBar().valueChanged.connect(self._follow_scrolling)
         self.list.chosen.connect(controller.attach)
         self.list.drag_started.connect(controller.drag_preset)
@@ -151,7 +153,10 @@ class PartPalette(QWidget):
         if index >= 0:
             first = [preset.group for preset in self.list.presets].index(self._groups[index])
             bar = self.list.horizontalScrollBar()
+            self.list.setCurrentRow(first)
             bar.setValue(bar.value() + self.list.visualItemRect(self.list.item(first)).left())
+            with QSignalBlocker(self.tabs):  # The last groups may be too short to scroll to.
+                self.tabs.setCurrentIndex(index)
 
     def _follow_scrolling(self) -> None:
         if (index := self.list.indexAt(QPoint(2 * PICTURE.width(), PICTURE.height() // 2))).isValid():

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSizePolicy, 
 
 from beastwright.app.state.design_session import DesignSession
 from beastwright.app.window.modes.design.controller import DesignController
-from beastwright.app.window.widgets.basic import check_box, label, push_button, spread, stack
+from beastwright.app.window.widgets.basic import check_box, label, mark_current, push_button, spread, stack
 from beastwright.app.window.widgets.colour_control import ColourControl
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, GeneControl, colour_of
 from beastwright.core.anatomy.dials.expression import size_factor, true_size
@@ -183,7 +183,8 @@ class PartPanel(QWidget):
                 text, cursor.title, partial(self._controller.select, cursor.key)
             )
             chip.setObjectName("chip")
-            chip.setProperty("current", cursor.key == selected.key)
+            chip.setAccessibleName(cursor.title)
+            mark_current(chip, cursor.key == selected.key)
             chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(chip, *divmod(index, columns))
         return group

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QTo
 
 from beastwright.app.state.control_groups import ControlGroup
 from beastwright.app.window.modes.pose.controller import PoseController
-from beastwright.app.window.widgets.basic import ElidedLabel, label, push_button, restyle, row, stack
+from beastwright.app.window.widgets.basic import ElidedLabel, label, mark_current, push_button, restyle, row, stack
 from beastwright.app.window.widgets.sliders import SliderRow
 from beastwright.app.window.widgets.theme import icon
 from beastwright.core.vectors import Floats
@@ -85,7 +85,8 @@ class ControlRow(QWidget):
         line.slider.origin, line.paced = 0, self._controller.paced
         line.title.setFixedWidth(line.fontMetrics().horizontalAdvance(self._widest) + 14)
         line.fields[0].setFixedWidth(line.fontMetrics().horizontalAdvance("-0.0000") + 8)
-        line.fields[0].setAccessibleName(f"{_heading(control)} {title}")
+        for widget in (line.slider, line.fields[0]):
+            widget.setAccessibleName(title if control.kind.size == 1 else f"{_heading(control)} {title}")
         if control.kind.size > 1:
             line.slider.tint = QColor(AXIS_COLOURS[axis])
         if control.kind.unit == "m":
@@ -128,6 +129,7 @@ class ControlGroupView(QWidget):
         for index, (inner, cell) in enumerate(zip(sheet.inner, _chip_cells(sheet.inner), strict=True)):
             chip = push_button(inner.title, inner.tip, partial(self._pick, index))
             chip.setObjectName("chip")
+            chip.setAccessibleName(inner.tip or inner.title)
             chip.setProperty("side", inner.side)
             chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(chip, *cell)
@@ -153,7 +155,7 @@ class ControlGroupView(QWidget):
         self._chooser.setVisible(any(offered))
         for index, chip in enumerate(self.chips):
             chip.setVisible(offered[index])
-            restyle(chip, "current", index == self.sheet.chosen)
+            mark_current(chip, index == self.sheet.chosen)
         if self.sheet.inner and (not self.inner or self.inner.sheet is not self.sheet.inner[self.sheet.chosen]):
             if self.inner:
                 self.inner.hide()

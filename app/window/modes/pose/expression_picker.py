@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 from beastwright.app.state.control_groups import ControlGroup
 from beastwright.app.state.pose_session import PoseSession
 from beastwright.app.window.modes.pose.controller import PoseController
-from beastwright.app.window.widgets.basic import check_box, push_button, restyle
+from beastwright.app.window.widgets.basic import check_box, mark_current, push_button
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.controls.expressions import EXPRESSIONS, with_expression
@@ -40,7 +40,7 @@ class ExpressionPicker(QWidget):
     def show_values(self, values: Floats) -> None:
         """The expression that the values have is marked."""
         for name, button in self.buttons.items():
-            restyle(button, "current", np.allclose(self._with(values, name), values, atol=1e-4))
+            mark_current(button, np.allclose(self._with(values, name), values, atol=1e-4))
 
     def _with(self, values: Floats, name: str) -> Floats:
         head = self._rig.face.faces[self._tab.chosen].head if self.one_head.isChecked() else None

@@ -27,6 +27,7 @@ class PosePanel(QWidget):
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 44))
         self.tabs = QTabBar(expanding=True, usesScrollButtons=False)
         self.tabs.setObjectName("inner")
+        self.tabs.setAccessibleName("Groups of controls")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.currentChanged.connect(self._show_values)
         self.tabs.tabBarClicked.connect(self._close_in_on_face)

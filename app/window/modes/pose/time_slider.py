@@ -1,8 +1,18 @@
 """The timeline's strip of frames: a playhead to scrub, and keys to drag."""
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QAbstractSlider, QApplication
 
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.animation import Clip
@@ -11,7 +21,9 @@ _MARGIN, _KEY = 14, 7  # These are in pixels.
 _LABEL_GAP = 42
 
 
-class TimeSlider(QWidget):
+class TimeSlider(QAbstractSlider):
+    """Its `value` is the playhead's frame, which a screen reader reads and sets."""
+
     scrubbed = Signal(int)
     released = Signal()
     key_dragged = Signal(int, int, bool)
@@ -21,7 +33,9 @@ class TimeSlider(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setOrientation(Qt.Orientation.Horizontal)
+        self.valueChanged.connect(self._go)
         self.setAccessibleName("Timeline")
         self.clip: Clip | None = None
         self.frame, self.placeholder = 0, ""
@@ -40,6 +54,9 @@ class TimeSlider(QWidget):
     def show_clip(self, clip: Clip | None, frame: int) -> None:
         if clip is not self.clip or frame != self.frame:
             self.clip, self.frame = clip, frame
+            with QSignalBlocker(self):
+                self.setRange(0, clip.frames if clip else 0)
+                self.setValue(frame)
             self.update()
 
     def key_point(self, frame: int) -> QPointF:
@@ -106,16 +123,30 @@ class TimeSlider(QWidget):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.clip and self._pressed is None:
-            key = self._key_at(QPointF(event.pos()))
-            self._go(self._frame_at(QPointF(event.pos())) if key is None else key)
+            if event.reason() != QContextMenuEvent.Reason.Keyboard:
+                key = self._key_at(QPointF(event.pos()))
+                self._go(self._frame_at(QPointF(event.pos())) if key is None else key)
             self.menu_wanted.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         steps = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Home: -self.frames, Qt.Key.Key_End: self.frames}
-        if self.clip and event.key() in steps:
-            self._go(self.frame + steps[Qt.Key(event.key())])
-        else:
+        if not self.clip or event.key() not in steps:
             event.ignore()
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self.frame in self.clip.keys:
+            copying = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            self._nudge_key(self.clip, 1 if steps[Qt.Key(event.key())] > 0 else -1, copying)
+        else:
+            self._go(self.frame + steps[Qt.Key(event.key())])
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _nudge_key(self, clip: Clip, way: int, copying: bool) -> None:
+        """The key goes to the next frame that has none, so that it replaces no other."""
+        frames = range(self.frame, self.frames + 1 if way > 0 else -1, way)
+        if (free := next((frame for frame in frames if frame not in clip.keys), None)) is not None:
+            self.key_dragged.emit(self.frame, free, copying)
+            self._go(free)
 
     def _go(self, frame: int) -> None:
         self.scrubbed.emit(frame)
