@@ -1,8 +1,13 @@
 """Times the real window: breeding a generation, turning the grid, and the memory that it all takes."""
 
+import argparse
 import multiprocessing
 import os
+import re
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -11,12 +16,20 @@ from pathlib import Path
 import psutil
 
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
-from beastwright.app.window import pool_jobs
-from beastwright.rig.export_options import ExportOptions
-from benchmarks.screen import measured
+from benchmarks.checkouts import add_release_flag, prepared
+from tests.support.screen import virtual_screen
 
 GENERATIONS, PAUSE = 16, 3  # every other one is bred this many seconds after the last pick, and the rest at once
 FRAMES = 80
+COMPARED = {
+    "25 cells, bred at once, s": r"all 25: +median ([\d.]+)",
+    "Blender's remesh of 25, s": r"as the ([\d.]+) s of Blender",
+    "times as fast as Blender": r"([\d.]+) times as fast",
+    f"25 cells, bred after {PAUSE} s, s": r"after \d+ s: +median ([\d.]+)",
+    "frames a second, turning": r"turning: +median ([\d.]+)",
+    "peak memory, MB": r"at most (\d+) MB",
+}
+"""Each figure's pattern finds it in a release's report."""
 
 
 class Watch:
@@ -41,7 +54,7 @@ class Watch:
         before, times = {cell.card.name for cell in self.grid.cells if cell.model}, []
 
         def full():
-            shown = sum(cell.model is not None and cell.card.name not in before for cell in self.grid.cells)
+            shown = sum(cell.model is not None and cell.card.name not in before for cell in self.grid.shown_cells)
             if shown:
                 times.append(time.perf_counter() - start)
             return shown == 25
@@ -62,6 +75,14 @@ class Watch:
         self.grid.update()
         self.frames_until(lambda: self.grid.settled and not any(cell.provisional for cell in self.grid.cells))
 
+    def view_first(self):
+        """Opens the first creature in the large viewport, and waits for its finished model."""
+        view = self.window.central_view
+        view.open("view", view.modes["grid"].entries[0].id)
+        while not (view.mode.viewport.model and view.mode.viewport.model.bones):
+            self.rest(0.05)
+        self.rest(0.3)
+
     def turn(self):
         """Frames a second while the grid is dragged."""
         start = time.perf_counter()
@@ -78,21 +99,51 @@ class Watch:
         self.loop.exec()
 
 
-def watch_memory(window_id, stop, peak):
-    """Runs in a process of its own, so that it sees brief peaks and does not slow the window."""
+def memory_of(window_id, besides):
+    """The bytes of a process and its workers. A page that several share counts once."""
     window = psutil.Process(window_id)
-    while not stop.wait(0.1):
-        ours = [
-            window,
-            *(
-                child
-                for child in window.children(recursive=True)
-                if child.name() != "Xvfb" and child.pid != os.getpid()
-            ),
-        ]
+    total = 0
+    for process in (window, *window.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
-            sizes = [process.memory_full_info() for process in ours]
-            peak.value = max(peak.value, sum(getattr(size, "pss", size.rss) for size in sizes))
+            if process.pid != besides and process.name() != "Xvfb":
+                size = process.memory_full_info()
+                total += getattr(size, "pss", size.rss)
+    return total
+
+
+def watch_memory(window_id, stop, peak):
+    while not stop.wait(0.1):
+        peak.value = max(peak.value, memory_of(window_id, os.getpid()))
+
+
+class PeakMemory:
+    """It watches from a process of its own, so that it sees brief peaks and does not slow the window."""
+
+    def __enter__(self):
+        context = multiprocessing.get_context("spawn")
+        self._stop, self._peak = context.Event(), context.Value("d", 0)
+        self.watcher = context.Process(target=watch_memory, args=(os.getpid(), self._stop, self._peak))
+        self.watcher.start()
+        return self
+
+    def __exit__(self, *_):
+        self._stop.set()
+        self.watcher.join()
+        self.bytes = self._peak.value
+
+
+def heaviest_work(watch):
+    """Rolls, exports eight creatures with their textures and clips, and views one meanwhile."""
+    from beastwright.app.window import pool_jobs
+    from beastwright.rig.export_options import ExportOptions
+
+    window, central_view = watch.window, watch.window.central_view
+    watch.fill(window.commands["roll"].trigger)
+    ids = [entry.id for entry in central_view.modes["grid"].entries[:8]]
+    pool_jobs.export_creatures(window.context, ids, Path(os.environ["BEASTWRIGHT_HOME"]), ExportOptions(), {})
+    central_view.open("view", ids[0])
+    watch.rest(4)
+    central_view.show_grid()
 
 
 def measure(width, height):
@@ -123,26 +174,11 @@ def measure(width, height):
             watch.rest(2)
             central_view.show_grid()
     refining = [watch.refine(window.commands["roll"].trigger) for _ in range(5)]
-    context = multiprocessing.get_context("spawn")
-    stop, peak = context.Event(), context.Value("d", 0)
-    watcher = context.Process(target=watch_memory, args=(os.getpid(), stop, peak))
-    watcher.start()
-    for _ in range(3):  # the heaviest things that it does, with its caches already full
-        watch.fill(window.commands["roll"].trigger)
-        pool_jobs.export_creatures(
-            window.context,
-            [entry.id for entry in central_view.modes["grid"].entries[:8]],
-            Path(os.environ["BEASTWRIGHT_HOME"]),
-            ExportOptions(),
-            {},
-        )
-        central_view.open("view", central_view.modes["grid"].entries[0].id)
-        watch.rest(4)
-        central_view.show_grid()
-    stop.set()
-    watcher.join()
-    while window.context.jobs.running:
-        watch.rest(1)
+    with PeakMemory() as peak:  # Its caches are already full.
+        for _ in range(3):
+            heaviest_work(watch)
+        while window.context.jobs.running:
+            watch.rest(0.2)
     watch.refine(window.commands["roll"].trigger)
     central_view.modes["grid"].viewport.show_cells(
         [replace(cell, model=None) for cell in central_view.modes["grid"].viewport.cells], 25
@@ -151,11 +187,24 @@ def measure(width, height):
     genomes = [window.document.pool.creature(entry.id).genome for entry in central_view.modes["grid"].entries]
     window.close()
     application.shutdown()
-    return fills, refining, early, rates, empty, peak.value, genomes
+    return fills, refining, early, rates, empty, peak.bytes, genomes
+
+
+def figures_of_release(checkout, size):
+    """Its own benchmark takes the same steps, and has Blender remesh its own creatures."""
+    command = [sys.executable, "-m", "benchmarks.window", "--size", size]
+    report = subprocess.check_output(command, cwd=checkout, env=prepared(checkout), text=True)
+    return [float(re.search(pattern, report)[1]) for pattern in COMPARED.values()]
 
 
 def main():
-    fills, refining, early, rates, empty, peak, genomes = measured(measure, __doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", default="1280x720")
+    add_release_flag(parser)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home, virtual_screen():
+        os.environ["BEASTWRIGHT_HOME"] = home
+        fills, refining, early, rates, empty, peak, genomes = measure(*map(int, options.size.split("x")))
     from beastwright.viewer.scene.build_model import build_model
     from benchmarks.export import in_blender
 
@@ -184,6 +233,12 @@ def main():
     print(f"            {rate / empty:.2f} of the empty grid's {empty:.0f}")
     print(f"            {statistics.median(early):.1f} while the grid is being refined")
     print(f"memory:     at most {peak / 1e6:.0f} MB for the window and its workers, shared pages counted once")
+    if options.release:
+        at_once = statistics.median(lasts)
+        ours = at_once, theirs, theirs / at_once, later, rate, peak / 1e6
+        print(f"\n{'':<36}{'this version':>14}{'the release':>14}")
+        for title, *pair in zip(COMPARED, ours, figures_of_release(options.release, options.size), strict=True):
+            print(f"{title:<36}" + "".join(f"{figure:>14.2f}" for figure in pair))
 
 
 if __name__ == "__main__":

@@ -11,8 +11,6 @@ from beastwright.app.state.breeding_settings import BreedingSettings
 from beastwright.app.state.pool_history import PoolHistory
 from beastwright.app.state.pool_state import PoolState
 from beastwright.core.creature import Creature
-from beastwright.core.genetics.breeding import interpolation
-from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.pool.additions import Origin, PackedCreature
 from beastwright.core.pool.catalog import Entry
@@ -41,6 +39,8 @@ class GenerationEdits:
 
     def plan_roll(self, source: Generator | None = None, extra: int = 0) -> PendingGeneration:
         """It has `extra` creatures more than the count, to choose among."""
+        from beastwright.core.genetics.breeding.population import generate
+
         settings, rng = self._with_extra(extra), self._spawn(source)
 
         def creatures() -> Iterator[Creature]:
@@ -64,6 +64,8 @@ class GenerationEdits:
 
     def plan_blending(self) -> PendingGeneration:
         """The grid has the four parents at its corners."""
+        from beastwright.core.genetics.breeding import interpolation
+
         ids = tuple(parent.id for parent in self._state.parents)
         creatures = interpolation.bilinear_grid(
             list(map(self._pool.creature, ids)), self._spawn(), self._pool.catalog.names()
@@ -98,6 +100,8 @@ class GenerationEdits:
 
     def keep_blend(self, ends: tuple[int, int], fraction: float) -> Entry:
         """Stores a creature from between two others, in a generation with one of them on each side."""
+        from beastwright.core.genetics.breeding import interpolation
+
         first, second = map(self._pool.creature, ends)
         blend = interpolation.interpolate(first, second, fraction, self._state.rng, self._pool.catalog.names())
         self.add([first, blend, second], "blended", ends)

@@ -12,7 +12,6 @@ from numpy.random import Generator as Random
 
 from beastwright.app.tasks.process_pool import build_model_task, poll_map
 from beastwright.core.creature import Creature
-from beastwright.core.genetics.breeding.population import breed
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges
@@ -51,6 +50,8 @@ class Ranking:
         self, candidates: Iterable[Creature], rng: Random, ranges: Ranges, taken: Iterable[str]
     ) -> Generator[Scored | None, None, None]:
         """Score the candidates, and then variations of the best. Few of a roll are near any one thing."""
+        from beastwright.core.genetics.breeding.population import breed
+
         targets, so_far = (yield from self._targets()), list[Scored]()
         for result in self._against(targets, list(candidates)):
             so_far += [result] if result else []

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from beastwright.app.state.design_session import DesignSession
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.playback.mode import PlaybackPageMode
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
-from beastwright.core.genetics.attaching import can_split
 from beastwright.rig.motion.clip_catalogue import WALK
 from beastwright.viewer.scene.model import RenderModel
 
@@ -52,14 +50,16 @@ class DesignMode(PlaybackPageMode):
                     "Type the name of a part in the palette, and press Enter to attach it to the selected part",
                     lambda m: m.palette.take_keyboard(), lambda m: m.controller.design),
             Command("duplicate_part", "&Design", "Duplicate Part", ("Shift+D",), "Add a copy of the selected part",
-                    lambda m: m.controller.do(DesignSession.duplicate), lambda m: m.part and m.part.removable,
+                    lambda m: m.controller.do(lambda design: design.duplicate()),
+                    lambda m: m.part and m.part.removable,
                     short_title="Duplicate"),
             Command("split_part", "&Design", "Split Off One", ("Shift+O",),
                     "Make one copy of the selected ring or fan a part of its own",
-                    lambda m: m.controller.do(DesignSession.split_off), lambda m: m.part and can_split(m.part),
+                    lambda m: m.controller.do(lambda design: design.split_off()), lambda m: m.can_split_part,
                     short_title="Split off one"),
             Command("reroll_part", "&Design", "Re-roll Part", ("Shift+R",), "Roll a new one of the selected part",
-                    lambda m: m.controller.do(DesignSession.reroll), lambda m: m.part, short_title="Re-roll"),
+                    lambda m: m.controller.do(lambda design: design.reroll()), lambda m: m.part,
+                    short_title="Re-roll"),
             Command("take_part", "&Design", "Take Part From…", ("T",), "Take the selected part from another creature",
                     lambda m: m.take_part(), lambda m: m.part, short_title="Take…"),
             Command("remove_part", "&Design", "Remove Part", ("Backspace",), "Remove the selected part",
@@ -75,6 +75,12 @@ class DesignMode(PlaybackPageMode):
     @property
     def part(self) -> "PartCursor | None":
         return self.controller.part
+
+    @property
+    def can_split_part(self) -> bool:
+        from beastwright.core.genetics.attaching import can_split
+
+        return self.part is not None and can_split(self.part)
 
     @property
     def edited(self) -> bool:
@@ -133,7 +139,7 @@ class DesignMode(PlaybackPageMode):
         return ModelKey(creature_id, self._context.grown_geometry, draft)
 
     def delete_selected(self) -> None:
-        self.controller.do(DesignSession.remove)
+        self.controller.do(lambda design: design.remove())
 
     @property
     def space_plays(self) -> bool:
@@ -158,7 +164,7 @@ class DesignMode(PlaybackPageMode):
             "Keep as copy keeps both shapes."
         )
         if prompts.confirm_loss(self.page.window(), "Revert", question):
-            self.controller.do(DesignSession.revert)
+            self.controller.do(lambda design: design.revert())
 
     def _follow_selection(self) -> None:
         """The creature moves only while its motion genes are selected."""

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
-from beastwright.app.state.pose_session import PoseSession, free_name
 from beastwright.app.window.actions import Command
 from beastwright.app.window.modes.base import ModeHost
 from beastwright.app.window.modes.controlled import ControlledMode
@@ -16,6 +15,7 @@ from beastwright.core.animation import Pose
 from beastwright.viewer.scene.model import RenderModel
 
 if TYPE_CHECKING:
+    from beastwright.app.state.pose_session import PoseSession
     from beastwright.app.window.modes.pose.controller import PoseController
     from beastwright.viewer.widgets.pose_viewport import PoseViewport
 
@@ -82,20 +82,20 @@ class PoseMode(ControlledMode):
             Command("take_frame", "&Pose", "Use Previewed Frame", (), "Take this frame as the pose",
                     lambda m: m.preview.take_frame(), lambda m: m.preview.motion, short_title="Use as pose"),
             Command("key", "&Pose", "Add Key", ("K",), "Key this pose at the playhead, starting a clip if none is open",
-                    lambda m: m.controller.do(PoseSession.key), lambda m: m.session, short_title="Key", icon="key",
-                    starts_group=True),
+                    lambda m: m.controller.do(lambda session: session.key()), lambda m: m.session,
+                    short_title="Key", icon="key", starts_group=True),
             Command("delete_key", "&Pose", "Delete Key", ("Shift+K",), "Delete the key at the playhead",
                     lambda m: m.delete_selected(), lambda m: m.can_delete_key, icon="close"),
             Command("previous_key", "&Pose", "Previous Key", (",",), "Go to the key before",
-                    lambda m: m.controller.navigate(PoseSession.step_to_key, -1), lambda m: m.clip_open,
+                    lambda m: m.step_to_key(-1), lambda m: m.clip_open,
                     icon="previous_key"),
             Command("next_key", "&Pose", "Next Key", (".",), "Go to the key after",
-                    lambda m: m.controller.navigate(PoseSession.step_to_key, 1), lambda m: m.clip_open,
+                    lambda m: m.step_to_key(1), lambda m: m.clip_open,
                     icon="next_key"),
         )  # fmt: skip
 
     @property
-    def session(self) -> PoseSession | None:
+    def session(self) -> "PoseSession | None":
         """The commands that edit have none while a preview hides the artist's own pose."""
         return None if self.preview.motion else self.controller.pose_session
 
@@ -144,7 +144,12 @@ class PoseMode(ControlledMode):
 
     def delete_selected(self) -> None:
         if self.session:
-            self.controller.do(PoseSession.delete_key)
+            self.controller.do(lambda session: session.delete_key())
+
+    def step_to_key(self, step: int) -> None:
+        from beastwright.app.state.pose_session import PoseSession
+
+        self.controller.navigate(PoseSession.step_to_key, step)
 
     def poses(self) -> dict[int, Pose]:
         from beastwright.rig.animation.poses import to_pose
@@ -165,7 +170,9 @@ class PoseMode(ControlledMode):
         self.changed.emit()
 
     def save_pose(self) -> None:
-        def ask(session: PoseSession) -> None:
+        from beastwright.app.state.pose_session import free_name
+
+        def ask(session: "PoseSession") -> None:
             name = free_name("Pose", session.animation.poses)
             prompts.rename(self.page.window(), name, session.save_pose, "Save Pose")
 
