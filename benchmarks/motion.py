@@ -1,7 +1,13 @@
-"""Times baking a creature's clips, and the walking grid against 25 pyqtgraph views of the same creatures."""
+"""Times baking a creature's clips, and the walking grid against a release and 25 pyqtgraph views."""
 
+import argparse
+import os
+import re
 import statistics
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -10,7 +16,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.rig import ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
 from benchmarks.hand import Hand
-from benchmarks.screen import measured
+from benchmarks.screen import on_own_screen, sized
 from tests.support.creatures import many_jointed, rolled
 
 SECONDS, GRIDS = 4, 3
@@ -86,28 +92,40 @@ def separate_views(hand, grid, stand_ins):
     return theirs
 
 
+def release_rates(checkout, size):
+    """The release's own benchmark times its walking grid in the same way."""
+    script = "from benchmarks.motion import measure, measured; measured(measure, '')"
+    paths = {"PYTHONPATH": os.pathsep.join([str(checkout / ".dev"), str(checkout)])}
+    command = [sys.executable, "-c", script, "--size", size]
+    printed = subprocess.check_output(command, cwd=checkout, env=os.environ | paths, text=True)
+    return [float(each) for each in re.findall(r"25 walking: ([\d.]+)", printed)]
+
+
 def measure(width, height):
+    from PySide6.QtCore import QCoreApplication, Qt
+
     from beastwright.app.window.application import create_application
     from beastwright.app.window.startup import open_window
 
-    application = create_application()
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)  # for pyqtgraph's views
+    application, rates = create_application(), []
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
     central_view, hand = window.central_view, Hand(window, window.central_view.playback_page.viewport)
     hand.until(lambda: not window.context.jobs.running)
+    grid = central_view.modes["grid"].viewport
     window.commands["walk"].trigger()
     for _ in range(GRIDS):
         start = time.perf_counter()
         window.context.generations.roll()
-        hand.until(lambda: not window.context.jobs.running and central_view.modes["grid"].viewport.playing)
+        hand.until(lambda: not window.context.jobs.running and grid.playing)
         waited = time.perf_counter() - start
         hand.rest(3)  # for the thumbnails
-        ours = rate(hand, central_view.modes["grid"].viewport)
+        ours = rate(hand, grid)
+        rates.append(ours)
         window.commands["pause"].trigger()
-        hand.rest(1)
-        drafts, stand_ins = (
-            separate_views(hand, central_view.modes["grid"].viewport, rough) for rough in (False, True)
-        )
+        hand.until(lambda: grid.settled and not any(cell.provisional for cell in grid.cells))
+        drafts, stand_ins = (separate_views(hand, grid, rough) for rough in (False, True))
         window.commands["pause"].trigger()
         print(
             f"25 walking: {ours:.1f} frames a second, {waited:.1f} s after the roll. Against 25 GLViewWidgets: "
@@ -120,8 +138,24 @@ def measure(width, height):
     print(f"one walking in the large viewport: {rate(hand, central_view.playback_page.viewport):.1f} frames a second")
     window.close()
     application.shutdown()
+    return rates
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--release", type=Path, metavar="CHECKOUT", help="also time the walking grid of this checkout")
+    options = sized(parser).parse_args()
+    if options.release and not (options.release / ".dev" / "beastwright").is_dir():
+        parser.error(f"{options.release} is not a checkout of Beastwright")
+    theirs = release_rates(options.release.resolve(), options.size) if options.release else None
+    ours = statistics.median(on_own_screen(measure, options.size))
+    if theirs:
+        middle, each = statistics.median(theirs), ", ".join(map(str, theirs))
+        print(
+            f"the median, {ours:.1f} frames a second, is {ours / middle:.2f} times the release's {middle:.1f} ({each})"
+        )
+    baking()
 
 
 if __name__ == "__main__":
-    measured(measure, __doc__)
-    baking()
+    main()

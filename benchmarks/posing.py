@@ -88,7 +88,7 @@ def measure(width, height):
         view.set_live(True)
         view.frameSwapped.connect(counter := lambda seen=frames: seen.append(0))
         end = time.perf_counter() + 2
-        hand.until(lambda end=end: time.perf_counter() > end, view.update)
+        hand.until(lambda end=end: time.perf_counter() > end, lambda: (view.orbit(QPointF(0.01, 0)), view.redraw()))
         view.frameSwapped.disconnect(counter)
         view.set_live(False)
         print(

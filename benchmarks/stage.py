@@ -27,6 +27,8 @@ def stage_of(scale):
 
 
 def measure(width, height):
+    from PySide6.QtCore import QPointF
+
     from beastwright.app.window.application import create_application
     from beastwright.app.window.startup import open_window
 
@@ -40,7 +42,8 @@ def measure(width, height):
     window.resize(width, height)
     window.commands["dummies"].trigger()
     frames, bare = [], None
-    window.view.frameSwapped.connect(lambda: frames.append(window.view.update()))
+    window.view.frameSwapped.connect(lambda: frames.append(0))
+    window.view.advanced.connect(lambda: window.view.orbit(QPointF(0.01, 0)))  # Bare land would not be drawn again.
     for scale in (0, 0.5, 1, 2, 4):
         window.stage_controller.do(StageSession.begin, stage_of(scale), None)
         hand.until(lambda: not window.stage_controller.scene_builder.busy)

@@ -48,44 +48,56 @@ class RenderThread(QThread):
         super().__init__(application)
         self.software = is_software(offscreen.driver())
         self.jobs: SimpleQueue[_RenderJob | None] = SimpleQueue()
-        self._offscreen, self._stopping = offscreen, False
+        self._offscreen, self._stopping, self._has_context = offscreen, False, threading.Event()
         self._kept: dict[int, tuple[RenderModel, ...]] = {}
-        self._started = threading.Event()
+        self._renderer: Renderer | None = None
+        self.jobs.put(_RenderJob(next(_client_numbers), lambda _: None))  # This makes the renderer at once.
         offscreen.move_to(self)
         qAddPostRoutine(self._stop)
         self.start()
-        self._started.wait()
+        self._has_context.wait()
 
     def run(self) -> None:
         self._offscreen.end_with_thread()
-        self._started.set()
+        self._has_context.set()
         with self._offscreen.current():
-            from beastwright.viewer.render.renderer import Renderer  # The window appears without waiting for this.
-
-            renderer = Renderer(_RESIDENT_MODELS)
             while job := self.jobs.get():
-                self._run_job(job, renderer)
+                if not (job.cancelled or self._stopping):
+                    try:
+                        self._draw(job)
+                    except (
+                        Exception
+                    ) as error:  # The client raises it on the UI thread, unless it has cancelled the job.
+                        job.error = error
+                    job.ended.set()
+                    self.job_ended.emit()
                 del job  # It may be all that holds a model or a picture.
 
-    def _run_job(self, job: _RenderJob, renderer: "Renderer") -> None:
-        if job.cancelled or self._stopping:
-            return
+    def _draw(self, job: _RenderJob) -> None:
+        renderer = self._renderer = self._renderer or _new_renderer()
+        self._kept = {client: models for client, models in (self._kept | {job.client: job.keep}).items() if models}
         renderer.interrupted = (lambda: job.cancelled or self._stopping) if job.interruptible else None
         try:
             job.result = job.draw(renderer)
-        except Exception as error:  # The client raises it on the UI thread, unless it has cancelled the job.
-            job.error = error
-        renderer.interrupted = None
-        job.ended.set()
-        self.job_ended.emit()
-        self._kept = {client: models for client, models in (self._kept | {job.client: job.keep}).items() if models}
-        renderer.resources.keep_only({model for models in self._kept.values() for model in models})
+        finally:
+            renderer.interrupted = None
+            renderer.resources.keep_only({model for models in self._kept.values() for model in models})
 
     def _stop(self) -> None:
         self._stopping = True
         self.jobs.put(None)
         self.wait()
         self._offscreen.destroy_surface()
+
+
+def _new_renderer() -> "Renderer":
+    """The imports are here so that the window appears without waiting for OpenGL's."""
+    from beastwright.viewer.render.renderer import Renderer
+    from beastwright.viewer.render.warm_up import warm_up
+
+    renderer = Renderer(_RESIDENT_MODELS)
+    warm_up(renderer)
+    return renderer
 
 
 def render_thread() -> RenderThread:

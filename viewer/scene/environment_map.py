@@ -35,12 +35,18 @@ def environment_map(lighting: Lighting) -> EnvironmentMap:
     directions = np.column_stack([x.ravel() * level, 1 - 2 * squared, z.ravel() * level]).astype(np.float32)
     seen = directions[squared < 1]
     picture = np.column_stack([_radiance(lighting, seen), np.ones(len(seen))]).astype(np.float32)
-    cosines = np.maximum(directions @ seen[::2].T, 0)
-    halfway = (1 + cosines) / 2
-    lobes = [cosines / np.square(halfway * np.float32(rough**4 - 1) + 1) for rough in ROUGHNESSES]  # GGX
-    filtered = np.array([lobe @ picture[::2] for lobe in (*lobes, cosines)])
+    sources, radiances = np.ascontiguousarray(seen[::2].T), np.ascontiguousarray(picture[::2])
+    rows = np.split(directions, SIDE)  # A row at a time fits in the processor's cache.
+    filtered = np.hstack([_filtered(np.maximum(row @ sources, 0), radiances) for row in rows])
     harmonics = picture.T @ np.column_stack([2 * seen, np.ones(len(seen))]) / len(seen)
     return EnvironmentMap((filtered / filtered[..., 3:]).reshape(-1, SIDE, SIDE, 4), harmonics)
+
+
+def _filtered(cosines: Floats, radiances: Floats) -> NDArray[np.float32]:
+    """Sums the radiances (n, 4) under each GGX lobe and under the cosine itself, for each row of `cosines` (m, n)."""
+    halfway = (1 + cosines) / 2
+    lobes = [cosines / np.square(halfway * np.float32(rough**4 - 1) + 1) for rough in ROUGHNESSES]
+    return np.array([lobe @ radiances for lobe in (*lobes, cosines)])
 
 
 def _radiance(lighting: Lighting, directions: Floats) -> Floats:

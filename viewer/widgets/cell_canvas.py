@@ -98,6 +98,8 @@ class CellCanvas(GLWidget):
             self._pictures = {index: each for index, each in self._pictures.items() if index < len(cells)}
             self.update()
         self.cells, self.side = cells, side
+        if not self.isVisible():  # Pictures hold their models, and would be out of date when it is next shown.
+            self._pictures = {i: each for i, each in self._pictures.items() if each.cell.model is cells[i].model}
         self.update_cells(
             [index for index, (old, new) in enumerate(zip(before, cells, strict=False)) if old.card != new.card]
         )

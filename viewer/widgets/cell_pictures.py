@@ -88,12 +88,7 @@ class CellsRequest(NamedTuple):
             )
         options = replace(self.view.render_options, smooth=self.smooth, context=self.smooth, low_lod=self.low_lod)
         if self.low_lod and any(framing.player for framing in framings.values()):
-            ground = (
-                self.view,
-                [id(cell.model) for cell in self.cells.values()],
-                [each.camera for each in framings.values()],
-            )
-            image = image_of(renderer.draw_animated(size, items, options, ground))
+            image = image_of(renderer.draw_animated(size, items, options, (self.view, list(framings.values()))))
         else:
             image = image_of(renderer.draw(size, items, options))
         pictures = {}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QHideEvent, QImage, QPainter
 
 from beastwright.viewer.render.render_thread import image_of
@@ -88,20 +88,19 @@ class FrameWidget(GLWidget, Generic[Request]):
             self._request()  # The next picture is drawn while this one is painted.
 
     def paint(self, painter: QPainter, area: QRect) -> None:
-        ratio, image = self.devicePixelRatioF(), self._image
-        size = QSizeF(image.size()) / ratio
-        if image.size() == self.pixels:
-            painter.drawImage(QRectF(QPointF(), size), image)
-            return
+        """While the widget is resized, the last picture is scaled to cover it."""
         painter.fillRect(area, self.background())
-        if not image.isNull():
-            target = QRectF(QPointF(), size.scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatioByExpanding))
+        if self._image.size() == self.pixels:
+            painter.drawImage(QRectF(QPointF(), self.pixels.toSizeF() / self.devicePixelRatioF()), self._image)
+        elif not self._image.isNull():
+            size = self._image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatioByExpanding)
+            target = QRectF(QPointF(), size)
             target.moveCenter(QRectF(self.rect()).center())
-            painter.drawImage(target, image)
+            painter.drawImage(target, self._image)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
-        self.shown, self._requested, self._image = None, None, QImage()
+        self.shown, self._requested, self._image, self._unpainted = None, None, QImage(), False
 
 
 def _image(request: FrameRequest, renderer: "Renderer") -> QImage:
