@@ -47,10 +47,10 @@ class PackedBinding(NamedTuple):
         return places.shape == joint_positions.shape and np.allclose(joint_positions, places, 0, _SAME_PLACE * size)
 
 
-def unbound_scenery(binding: IO[bytes]) -> list[str]:
-    """Return the kind of each piece that is exported as a still object. No array is read."""
+def unbound_scenery(binding: bytes) -> list[str]:
+    """Return the kind of each piece that is exported as a still object. No array is unpacked."""
     try:
-        facts = json.loads(zipfile.ZipFile(binding).read("facts.json"))
+        facts = json.loads(zipfile.ZipFile(io.BytesIO(binding)).read("facts.json"))
         choices, kinds = SceneryChoices.from_fields(facts["hints"].get("scenery")), facts["scenery"]["kinds"]
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError):
         return []  # An earlier release bound it whole, or else the damage is reported when the mesh is opened.

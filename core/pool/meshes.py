@@ -1,14 +1,9 @@
 """The meshes that are bound to the creatures in a pool."""
 
-from collections.abc import Callable
-from typing import IO, TypeVar
-
 from beastwright.core.digests import digest
 from beastwright.core.errors import PoolError
 from beastwright.core.mesh_asset.packed_binding import MOST_MESH_BYTES, PackedBinding, holds_retopology, unbound_scenery
 from beastwright.core.pool.store import Store
-
-T = TypeVar("T")
 
 
 class Meshes:
@@ -23,18 +18,16 @@ class Meshes:
         return {creature_id for (creature_id,) in self._store.run("SELECT DISTINCT creature FROM mesh_digests")}
 
     def is_retopologised(self, creature_id: int) -> bool:
-        return bool(self._read_binding(creature_id, holds_retopology))
-
-    def unbound_scenery(self, creature_id: int) -> list[str]:
-        return self._read_binding(creature_id, unbound_scenery) or []
-
-    def _read_binding(self, creature_id: int, read: Callable[[IO[bytes]], T]) -> T | None:
         for (row_id,) in self._store.run(
             "SELECT rowid FROM meshes WHERE creature = ? AND piece = 'binding'", creature_id
         ):
             with self._store.blob("meshes", "data", row_id) as binding:
-                return read(binding)
-        return None
+                return holds_retopology(binding)
+        return False
+
+    def unbound_scenery(self, creature_id: int) -> list[str]:
+        rows = self._store.run("SELECT data FROM meshes WHERE creature = ? AND piece = 'binding'", creature_id)
+        return [kind for (binding,) in rows for kind in unbound_scenery(binding)]
 
     def digests(self, creature_id: int) -> dict[str, str]:
         """The digests of its pieces tell whether two meshes are the same without reading them."""
