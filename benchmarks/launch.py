@@ -70,9 +70,8 @@ def main():
     print(f"an empty Qt window: {bare:.3f} s")
     for version in versions:
         first, again = (statistics.median(times[version, start]) for start in ("first", "again"))
-        print(
-            f"{version}: with a pool {again:.2f} s, or {again / bare:.1f} x; first run {first:.2f} s, or {first / bare:.1f} x"
-        )
+        print(f"{version}: with a pool {again:.2f} s, or {again / bare:.1f} x that;", end=" ")
+        print(f"first run {first:.2f} s, or {first / bare:.1f} x")
 
 
 if __name__ == "__main__":

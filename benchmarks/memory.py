@@ -1,4 +1,4 @@
-"""The memory of the real window and its workers over hundreds of generations, each bred as soon as the last is shown."""
+"""The memory of the real window and its workers over hundreds of generations, bred one straight after another."""
 
 import argparse
 import os
@@ -52,9 +52,8 @@ def main():
     print(f"MB with a refined grid and a creature open, as the means of {len(means)} equal stretches: {means}")
     later = sizes[max(len(sizes) // 5, 1) :]  # The caches fill in the first fifth.
     (slope, _), covariance = np.polyfit(np.arange(len(later)) * CYCLE / 100, later, 1, cov=True)
-    print(
-        f"slope after the first fifth: {slope:+.1f} MB in 100 generations (standard error {covariance[0, 0] ** 0.5:.1f})"
-    )
+    error = covariance[0, 0] ** 0.5
+    print(f"slope after the first fifth: {slope:+.1f} MB in 100 generations (standard error {error:.1f})")
     print(f"peak: {peak:.0f} MB, with shared pages counted once")
 
 

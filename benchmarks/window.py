@@ -72,8 +72,11 @@ class Watch:
         return time.perf_counter() - start
 
     def until_refined(self):
-        self.grid.update()
-        self.frames_until(lambda: self.grid.settled and not any(cell.provisional for cell in self.grid.cells))
+        def refined():
+            return self.grid.settled and not any(cell.provisional for cell in self.grid.cells)
+
+        if not refined():
+            self.frames_until(refined)
 
     def view_first(self):
         """Opens the first creature in the large viewport, and waits for its finished model."""

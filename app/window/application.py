@@ -8,13 +8,12 @@ from beastwright.app.system import malloc
 from beastwright.app.window.open_requests import Application
 from beastwright.app.window.widgets.keyboard_navigation import KeyboardNavigation
 from beastwright.app.window.widgets.theme import apply_theme
-from beastwright.viewer.render.qt_context import ask_for_opengl, use_qts_driver
+from beastwright.viewer.render.qt_context import use_qts_driver
 
 
 def create_application() -> QApplication:
     malloc.keep_heap_small()
     sys.setswitchinterval(0.0002)  # While a job runs, one repaint waits this long for Python's lock hundreds of times.
-    ask_for_opengl()
     application = Application(["beastwright", *sys.orig_argv[1:]])  # Otherwise macOS sends it those files again.
     application.setApplicationName("Beastwright")
     application.setDesktopFileName("beastwright")

@@ -1,5 +1,6 @@
 """What the window starts without, and loads once its first creatures are on show."""
 
+import gc
 import pkgutil
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,6 +11,8 @@ from beastwright.app.window.main_window import MainWindow
 
 _LIBRARIES = (
     "PIL.Image",
+    "beastwright.core.genetics.breeding.reproduction",
+    "beastwright.core.genetics.breeding.population",
     "beastwright.rig.controls.control_rig",
     "beastwright.rig.motion.procedural_clip",
     "beastwright.rig.motion.clip_generator",
@@ -17,6 +20,7 @@ _LIBRARIES = (
     "beastwright.app.window.pool_jobs",
 )
 """These would make the step that first imports them too long."""
+_LOADED_BY_A_JOB = ".footfall_chart"  # It needs pyqtgraph, which is too slow to import on the UI thread.
 
 
 def deferred_steps(window: MainWindow) -> Iterator[Callable[[], object]]:
@@ -25,9 +29,17 @@ def deferred_steps(window: MainWindow) -> Iterator[Callable[[], object]]:
     yield partial(_load_modules, window)
 
 
+def _read_part_presets() -> None:
+    from beastwright.core.genetics.part_presets import part_presets
+
+    part_presets()
+
+
 def _load_modules(window: MainWindow) -> None:
     for package in (modes, dialogs, pictures):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            window.idle.add(partial(import_module, module.name))
-    window.idle.add(lambda: window.central_view.playback_page)
+            if not module.name.endswith(_LOADED_BY_A_JOB):
+                window.idle.add(partial(import_module, module.name))
+    window.idle.add(_read_part_presets, lambda: window.central_view.playback_page)
     window.idle.add(*(partial(window.mode_named, name) for name in window.central_view.modes))
+    window.idle.add(gc.freeze)

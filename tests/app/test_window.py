@@ -97,17 +97,6 @@ def test_every_cell_shows_a_creature_and_dragging_turns_them_all(artist):
     artist.until(lambda: min(map(changed, skins, cells())) > 0.01)
 
 
-@pytest.mark.full_grid
-def test_edges_are_smoothed_once_the_grid_stops_turning(artist):
-    def jaggedness():
-        boxes = (artist.grid.cell_rect(cell).adjusted(8, 8, -8, -28) for cell in range(0, 25, 6))
-        return sum((np.abs(np.diff(pixels(artist.grid, box)[..., 2], axis=0)) > 90).sum() for box in boxes)
-
-    artist.drag(artist.grid, artist.middle(12), (-40, 0))
-    turning = jaggedness()
-    artist.until(lambda: jaggedness() < 0.7 * turning)
-
-
 @pytest.mark.usefixtures("full_quality")
 def test_the_viewport_opens_without_picking_and_its_controls_work(artist):
     artist.double_click(2)

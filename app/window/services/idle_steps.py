@@ -11,7 +11,7 @@ _GAP_MS, _RETRY_MS = 10, 200
 class IdleSteps(QObject):
     def __init__(self, parent: QObject, busy: Callable[[], bool]) -> None:
         super().__init__(parent)
-        self._busy = busy
+        self._busy, self._was_busy = busy, True
         self._steps: deque[Callable[[], object]] = deque()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._step)
@@ -30,7 +30,9 @@ class IdleSteps(QObject):
         self._steps.clear()
 
     def _step(self) -> None:
-        if self._steps and self._busy():
+        """After a busy spell it waits once more, so that the result reaches the screen first."""
+        was_busy, self._was_busy = self._was_busy, bool(self._steps) and self._busy()
+        if was_busy or self._was_busy:
             self._timer.start(_RETRY_MS)
         elif self._steps:
             try:

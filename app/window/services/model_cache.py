@@ -72,7 +72,7 @@ class ModelCache(QObject):
     @overload
     def get(self, key: ClipKey) -> BakedClip | None: ...
     def get(self, key: _Key) -> RenderModel | BakedClip | None:
-        return self._recent.get(key) or self._in_use.get(key)
+        return self._in_use.get(key) or self._recent.get(key)
 
     def want(self, priority: Priority, keys: Sequence[_Key]) -> None:
         """Replaces what was wanted at this priority, so that work nobody waits for is never started."""

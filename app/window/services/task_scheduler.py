@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from enum import IntEnum, auto
@@ -127,10 +128,9 @@ class TaskScheduler(QObject, Executor):
             self._start(*entry, tries=1)
 
     def _take_next(self) -> tuple["TaskGroup", Task] | None:
-        if not self._waiting:
-            return None
-        running = [each.task.priority for each in self._running.values()]
-        full = {level for level in Priority if sum(p <= level for p in running) >= level.limit(self.worker_count)}
+        running = sorted(each.task.priority for each in self._running.values())
+        levels = {task.priority for _, task in self._waiting}
+        full = {level for level in levels if bisect_right(running, level) >= level.limit(self.worker_count)}
         for index, (group, task) in enumerate(self._waiting):
             if task.priority not in full and len(group.running) < group.limit:
                 return self._waiting.pop(index)

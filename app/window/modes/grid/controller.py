@@ -9,7 +9,8 @@ from beastwright.app.window.services.model_cache import ClipKey, ModelKey
 from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.core.pool.catalog import Entry
 from beastwright.viewer.widgets.cell_label import CellLabel
-from beastwright.viewer.widgets.grid import Cell, Grid
+from beastwright.viewer.widgets.cell_pictures import Cell
+from beastwright.viewer.widgets.grid import Grid
 
 _FILL_INTERVAL_MS = 45
 
