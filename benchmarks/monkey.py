@@ -5,6 +5,7 @@ The actions are split into shards. Each has its own seed, process, screen and po
 
 import argparse
 import faulthandler
+import gc
 import json
 import os
 import shutil
@@ -16,13 +17,14 @@ import time
 import traceback
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from beastwright.app.system import user_paths
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
+from beastwright.app.window import launch
 from tests.support.screen import virtual_screen
 
 HUNG_SECONDS, THREAD_SECONDS = 180, 10
@@ -30,25 +32,11 @@ LAST_ACTIONS = 25
 COUNTS = "visited", "dialogs", "messages", "undone"
 
 
-def furnish(folder, seed):
-    """The pool starts with a bound mesh, a rated brief and a rolled grid. Another, to merge or open, shares some."""
-    from beastwright.app.system import user_paths
-    from beastwright.core import Pool, load_archetype
-    from beastwright.core.marks import Mark
-    from beastwright.core.rating.campaign import Rating
-    from tests.support.creatures import rolled
-    from tests.support.pools import bound_to
-    from tests.support.raters import painted_contest
+def furnish(seed):
+    """It runs in another process, so that its imports do not save the window any."""
+    from tests.support.monkey_files import furnish
 
-    wolf, grid = load_archetype("wolf"), rolled(25, seed)
-    with Pool(user_paths.default_pool(), create=True) as pool, Pool(folder / "Other.pool", create=True) as other:
-        pool.add_generation([replace(wolf, bound=bound_to(wolf, folder / "coarse.obj")[1])])
-        pool.add_generation(grid, "rolled")
-        other.add_generation([load_archetype("bird"), *(replace(each, mark=Mark(3, ("theirs",))) for each in grid[:3])])
-        for each, text in ((pool, "A swamp grazer"), (other, "A cave hunter")):
-            campaign = painted_contest(each, text)
-            scores = enumerate(campaign.latest_round().candidates)
-            campaign.record(Rating(candidate, "ticket", 1, score, "Simulated", 0.0) for score, candidate in scores)
+    furnish(user_paths.default_pool(), seed)
 
 
 def play_shard(options):
@@ -68,16 +56,18 @@ def play_shard(options):
     folder.mkdir()
     os.environ.update(BEASTWRIGHT_HOME=str(folder), HOME=str(folder), PYOPENGL_ERROR_CHECKING="1")
     with (options.folder / "actions.log").open("w", encoding="utf-8") as log:
-        from beastwright.app.system import user_paths
+        note("start")
+        with start_workers(1) as furnisher:
+            furnisher.submit(furnish, options.seed).result()
+        workers = start_workers(usual_workers())
+        launch._import_qt()
         from beastwright.app.window.application import create_application
         from beastwright.app.window.startup import open_window
         from tests.support.monkey import Monkey
 
-        note("start")
-        workers = start_workers(usual_workers())
-        furnish(folder, options.seed)
         application = create_application()
         window = open_window(None, workers, usual_workers(), seed=options.seed)
+        gc.freeze()  # as `launch` does
         window.resize(1280, 720)
         monkey = Monkey(window, options.seed, folder, options.quick, note)
         monkey.rest(1 if options.quick else 6)

@@ -16,6 +16,7 @@ from beastwright.rig.motion.travel_path import TravelPath
 
 _REST_SECONDS = 0.6  # at the end of a clip that is no loop, before it starts again
 _SLACK = 0.02  # of a leg's length, by which an ankle may rise with its foot still down
+FOOT_SAMPLES = 121
 _CIRCLE = 1.6  # its radius against the creature's size
 
 
@@ -39,8 +40,11 @@ class PlaybackSettings:
 
 
 class Playback:
+    """Making one generates its clip, which is too slow for the UI thread."""
+
     def __init__(self, clip_library: ClipLibrary, settings: PlaybackSettings, clip: str) -> None:
         clip_generator, keyed = clip_library.clip_generator, clip_library.keyed.get(clip)
+        self.clip, self.keyed, self.legs = clip, keyed, clip_generator.metrics.legs
         self.rig, self.distance, self.fraction = clip_generator.rig, 0.0, 0.0
         self.motion: ProceduralClip | None = None
         self._sampler, self._path = None, TravelPath()
@@ -60,6 +64,8 @@ class Playback:
             self._path = TravelPath(curvature, clip_generator.rough_ground() if settings.rough else None)
         self.speed = self.motion.speed if self.motion else self._sampler.speed if self._sampler else 0.0
         self.ground = self._path.ground
+        self.foot_heights = self._foot_heights(self.legs) if self.legs else np.zeros((FOOT_SAMPLES, 0))
+        """The shape is (samples, legs)."""
 
     def advance(self, seconds: float) -> None:
         self.distance += seconds * self.speed
@@ -77,9 +83,9 @@ class Playback:
         """Samples the clip from start to end, on a level floor."""
         return self._at(np.linspace(0, self.seconds, samples), TravelPath())
 
-    def foot_heights(self, legs: LegTable, samples: int) -> Floats:
-        """Returns (samples, legs). A leg in FK, as physics leaves it, has no goal to go by and so is measured."""
-        values = self.whole(samples)
+    def _foot_heights(self, legs: LegTable) -> Floats:
+        """A leg in FK, as physics leaves it, has no goal to go by and so is measured."""
+        values = self.whole(FOOT_SAMPLES)
         heights, free = values[:, legs.goals, 1], values[:, [self.rig.limbs[name].blend for name in legs.names], 0] > 0
         heights = heights + values[:, self.rig.index["root"], 1:2]
         if free.any():

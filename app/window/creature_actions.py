@@ -1,5 +1,6 @@
 """What the commands do to the selected creatures: pick, rate, rename, copy, delete and export them, and make sets."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,7 +11,12 @@ from PySide6.QtWidgets import QWidget
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.selection import Selection
+from beastwright.app.window.services.latest_job import LatestJob
 from beastwright.app.window.widgets import prompts
+from beastwright.core.animation import Pose
+from beastwright.core.creature import Creature
+from beastwright.core.pool.additions import PackedCreature
+from beastwright.core.pool.pool import Pool
 
 if TYPE_CHECKING:
     from beastwright.core.genetics.sets import SetOptions
@@ -21,6 +27,7 @@ _MOST_DELETED_UNASKED = 5
 class CreatureActions:
     def __init__(self, window: QWidget, context: AppContext, settings: QSettings, selection: Selection) -> None:
         self._window, self._context, self._settings, self._selection = window, context, settings, selection
+        self._opening = LatestJob(context.jobs, "Opening")
 
     def are_parents(self) -> bool:
         ids = self._ids()
@@ -59,16 +66,21 @@ class CreatureActions:
         original = context.document.pool.creature(entry.id)
         dialog = SetDialog(self._window, original, self._settings)
 
-        def add(options: "SetOptions") -> None:
-            members = make_set(original, options)
-            context.document.editing.add_set(entry.id, list(members.values()))
-            context.announced.emit(f"Made a set of {len(members)} from {original.name}.")
-            if dialog.saves.isChecked():
-                picture = LineupOptions(original.name, tuple(members), group=len(options.forms), lighting=dialog.light)
-                pool_jobs.save_lineup(context, members.values(), dialog.folder.path, picture)
+        def make(options: "SetOptions") -> Iterator[tuple[str, Creature, PackedCreature]]:
+            for caption, member in make_set(original, options).items():
+                yield caption, member, PackedCreature.of(member)
+
+        def add(made: list[tuple[str, Creature, PackedCreature]]) -> None:
+            captions, members, packed = zip(*made, strict=True)
+            if context.run_edit(context.document.editing.add_set, entry.id, packed):
+                context.announced.emit(f"Made a set of {len(members)} from {original.name}.")
+                if saves:
+                    picture = LineupOptions(original.name, captions, group=len(options.forms), lighting=light)
+                    pool_jobs.save_lineup(context, members, folder, picture)
 
         if dialog.exec():
-            context.run_edit(add, dialog.options)
+            options, saves, light, folder = dialog.options, dialog.saves.isChecked(), dialog.light, dialog.folder.path
+            context.jobs.run("Making the set", make(options), options.count, add)
         dialog.deleteLater()
 
     def save_lineup(self) -> None:
@@ -118,28 +130,34 @@ class CreatureActions:
         from beastwright.app.window import pool_jobs
 
         ids = [entry.id for entry in self._context.document.pool.catalog.trash()]
-        question = (
-            f"Erase the {len(ids):,} in the trash with their notes, poses and meshes, and every creature that Undo "
-            "has taken back? This cannot be undone."
-        )
-        if prompts.confirm_loss(self._window, "Empty Trash", question):
+        if prompts.confirm_emptying_trash(self._window, len(ids)):
             pool_jobs.empty_trash(self._context, ids)
 
     def export(self, mode: Mode, kind: str | None = None) -> None:
         """The dialog opens on the format `kind`, or else on the last one used."""
-        from beastwright.app.window import pool_jobs
-        from beastwright.app.window.dialogs.export import ExportDialog
-        from beastwright.rig.animation.clip_library import clip_names
-
-        context, document = self._context, self._context.document
+        context = self._context
         context.finish_edits()
-        if not (scopes := self._selection.export_scopes(document)):
+        if not (scopes := self._selection.export_scopes(context.document)):
             context.announced.emit("There is nothing to export. Press R to roll some creatures.")
             return
-        clips, poses = clip_names(document.pool.creature(next(iter(scopes.values()))[0])), mode.poses()
-        geometry = context.shown_geometry
-        meshed = {creature: document.pool.meshes.is_retopologised(creature) for creature in document.meshed}
-        dialog = ExportDialog(self._window, scopes, meshed, geometry, clips, mode.clip, self._settings)
+        self._opening.cancel()
+        ask = partial(self._ask_to_export, scopes, mode.poses(), mode.clip, kind)
+        self._opening.run(partial(_read_for_export, context.document.pool, next(iter(scopes.values()))[0]), ask)
+
+    def _ask_to_export(
+        self,
+        scopes: dict[str, list[int]],
+        poses: dict[int, Pose],
+        playing: str | None,
+        kind: str | None,
+        found: tuple[list[str], dict[int, bool]],
+    ) -> None:
+        from beastwright.app.window import pool_jobs
+        from beastwright.app.window.dialogs.export import ExportDialog
+
+        context, (clips, meshed) = self._context, found
+        geometry, scenery_of = context.shown_geometry, context.document.pool.meshes.unbound_scenery
+        dialog = ExportDialog(self._window, scopes, meshed, geometry, clips, playing, self._settings, scenery_of)
         if kind:
             dialog.format.setCurrentIndex(dialog.format.findData(kind))
         if dialog.exec():
@@ -148,3 +166,11 @@ class CreatureActions:
 
     def _ids(self) -> list[int]:
         return [entry.id for entry in self._selection.subjects()]
+
+
+def _read_for_export(pool: Pool, creature_id: int) -> tuple[list[str], dict[int, bool]]:
+    """Return a creature's clips, which takes building its rig, and whether each bound mesh is retopologised."""
+    from beastwright.rig.animation.clip_library import clip_names
+
+    meshed = {each: pool.meshes.is_retopologised(each) for each in pool.meshes.ids()}
+    return clip_names(pool.creature(creature_id)), meshed

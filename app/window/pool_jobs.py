@@ -12,6 +12,7 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
 from beastwright.core.pool import merge as merging
 from beastwright.core.pool import trash
+from beastwright.core.pool.additions import PackedCreature
 from beastwright.core.pool.backup import back_up
 from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.pool.pool import Pool
@@ -28,7 +29,7 @@ def add_creature_files(context: AppContext, paths: Sequence[Path]) -> None:
 
     pool, problems, notes = context.document.pool, list[str](), list[str]()
 
-    def steps() -> Iterator[Creature | None]:
+    def steps() -> Iterator[PackedCreature | None]:
         for path in paths:
             try:
                 source = read_source(path)
@@ -38,15 +39,15 @@ def add_creature_files(context: AppContext, paths: Sequence[Path]) -> None:
                     yield from (None for _ in poll(future))
                     creature, note = future.result()
                     notes.extend(filter(None, [note]))
-                yield creature
+                yield PackedCreature.of(creature)
             except FileError as error:
                 problems.append(str(error))
 
-    def keep(creatures: list[Creature]) -> None:
+    def keep(creatures: list[PackedCreature]) -> None:
         log = context.document.adding.add(creatures)
         context.report(creature_import.summary(len(creatures), log), notes + log.notes)
 
-    def finish(creatures: list[Creature]) -> None:
+    def finish(creatures: list[PackedCreature]) -> None:
         if creatures:
             context.run_edit(keep, creatures)
         if problems:

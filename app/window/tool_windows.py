@@ -1,7 +1,5 @@
 """The windows beside the main one. Each is loaded and built when it is first asked for."""
 
-import importlib
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +8,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.services.module_loading import once_loaded
 from beastwright.core.extras import need_extra
 
 if TYPE_CHECKING:
@@ -83,11 +82,7 @@ class ToolWindows(QObject):
         self._once_loaded("stage.commands", show)
 
     def _once_loaded(self, module: str, show: Callable[[], None]) -> None:
-        """Import the module in the background, because its libraries take most of a second to load."""
-        if (name := f"{__package__}.{module}") in sys.modules:
-            show()
-        else:
-            self._context.jobs.run("Loading", map(importlib.import_module, [name]), 0, lambda _: show())
+        once_loaded(self._context.jobs, f"{__package__}.{module}", show)
 
     def close(self) -> None:
         for window in (self.tree, self.insight, self.stage):

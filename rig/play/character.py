@@ -14,7 +14,7 @@ from beastwright.rig.play.clip_tables import ActionTable, ClipTable, row_at
 from beastwright.rig.play.courses import course_of
 from beastwright.rig.play.foot_channels import HEIGHT, write_feet
 from beastwright.rig.play.foot_planter import FootPlanter
-from beastwright.rig.play.gait_blend import STANDING, WALKING, GaitBlend, gait_clips
+from beastwright.rig.play.gait_blend import STANDING, WALKING, GaitBlend
 from beastwright.rig.play.hand_planter import HandPlanter
 from beastwright.rig.play.steering import Steering, toward
 
@@ -25,11 +25,6 @@ _QUICKENING, _SLOWING, _STEERING, _FADING = 3.0, 5.0, 5.0, 4.0  # changes a seco
 _EASING_SECONDS = 0.09
 _HURRIED_JUMP = 1.5  # A creature on the move crouches and recovers this much faster.
 _ALONG_BODY = np.linspace(-0.5, 0.7, 5)  # A swimmer or a floater clears the ground at these fractions of its size.
-
-
-def played_clips(clip_generator: ClipGenerator) -> list[str]:
-    """Return the clips that a `Character` needs, so that they can be generated ahead of it."""
-    return [IDLE, *gait_clips(clip_generator.metrics), *ACTION_CLIPS]
 
 
 class _Eased:

@@ -22,6 +22,7 @@ from beastwright.app.window.startup import report_unexpected_errors
 from beastwright.core import Pool, load_archetype
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from tests.support.monkey import VIEWS, Monkey
+from tests.support.monkey_files import write_files
 
 MEMORY_CAP = 1500 * 2**20  # of address space, most of which the libraries take
 
@@ -32,6 +33,7 @@ def test_random_actions_in_every_view_raise_nothing_and_can_be_undone(artist, tm
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr("tests.support.monkey.ACTIONS_IN_A_VIEW", 8)
     artist.window.resize(1280, 680)
+    write_files(tmp_path)
     monkey = Monkey(artist.window, 0, tmp_path, quick=True)
     monkey.play(8 * len(VIEWS))
     assert len(monkey.visited) >= 7 and len(monkey.done) > 30

@@ -5,8 +5,10 @@ import pytest
 
 from beastwright.core import load_archetype
 from beastwright.core.vectors import length, places_of
+from beastwright.rig.motion.clip_catalogue import IDLE
 from beastwright.rig.motion.knuckle_walking import wrists_of
-from beastwright.rig.play.character import Character, played_clips
+from beastwright.rig.play.character import ACTION_CLIPS, Character
+from beastwright.rig.play.gait_blend import gait_clips
 from beastwright.rig.play.steering import Steering
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.rigged_body import build_rigged_body
@@ -57,7 +59,8 @@ def test_planted_feet_stay_on_the_ground_and_no_blend_pops(archetype):
     assert 0.3 < on_toes.mean() < 0.9 and np.ptp(character.ground.at(places_of(toes))) > 0.01 * size
     assert np.abs(np.diff(places_of(toes), axis=0))[on_toes[1:] & on_toes[:-1]].max() < 0.005 * size
     assert np.abs(heights[on_toes]).max() < 0.005 * size
-    own = (clips.clip(name).at(np.arange(clips.clip(name).frames) * FRAME) for name in played_clips(clips))
+    played = IDLE, *gait_clips(clips.metrics), *ACTION_CLIPS
+    own = (clips.clip(name).at(np.arange(clips.clip(name).frames) * FRAME) for name in played)
     assert sharpest_acceleration(rig, values) < 2 * max(sharpest_acceleration(rig, each) for each in own)
 
 

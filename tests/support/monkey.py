@@ -10,11 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from beastwright.app.window.actions import finish_typing
 from beastwright.app.window.modes.registry import MODES
-from beastwright.core import load_archetype, save_creature
-from beastwright.rig.skinned_mesh import build_skinned_mesh
 from beastwright.viewer.widgets.gl_widget import GLWidget
 from tests.support.random_input import CONTROLS, KEYS, RandomInput, name_of, usable
-from tests.support.sculpts import png, write_obj
 from tests.support.undo_check import UndoCheck
 
 SATELLITES = "stage", "tree", "insight", "crowd"
@@ -47,7 +44,6 @@ class Monkey(QObject):
         for action in (*(window.commands[key] for key in NEVER), window.references.ranking):
             action.triggered.disconnect()
         window.central_view.settings.setValue("export/folder", str(folder))
-        _write_files(Path(folder))
 
     def play(self, count):
         """`stalls` gets each action, with the longest that the window was held up until the next.
@@ -131,6 +127,12 @@ class Monkey(QObject):
         for other in self._tool_windows():
             other.close()
         window.central_view.show_grid()
+        self._open(view)
+        self.rest(0.1 if self._quick else ENTERING_REST)
+        self._wait_until(lambda: not window.context.jobs.running and getattr(window.mode.viewport, "model", True))
+
+    def _open(self, view):
+        window = self.window
         members, meshed = [each.id for each in window.document.members], sorted(window.document.meshed)
         if members:
             window.central_view.select(self.input.any(members))
@@ -140,8 +142,6 @@ class Monkey(QObject):
             window.central_view.open(view, bound)
         else:
             window.commands[view if members else "roll"].trigger()
-        self.rest(0.1 if self._quick else ENTERING_REST)
-        self._wait_until(lambda: not window.context.jobs.running and getattr(window.mode.viewport, "model", True))
 
     def _act(self):
         window, choose, chance = self.window, self.input.any, self.input.rng.random()
@@ -155,7 +155,10 @@ class Monkey(QObject):
             crowd.sharing.setEnabled(False)
             crowd.sharing.begin = crowd.sharing.resume = lambda campaign: None
         commands = getattr(top, "commands", window.commands)
-        if chance < 0.3:
+        if self._view not in (*SATELLITES, window.mode.name) and top is window and self.input.rng.random() < 0.3:
+            self._begin(f"return to {self._view}")
+            self._open(self._view)
+        elif chance < 0.3:
             keys = [key for key, action in commands.items() if action.isEnabled() and key not in NEVER]
             self._begin(key := choose(["undo", "undo", "redo"] if chance < 0.12 else keys))
             commands[key].trigger()
@@ -170,11 +173,3 @@ class Monkey(QObject):
             widgets = usable(top, GLWidget if chance < 0.5 else choose(CONTROLS)) or usable(top, CONTROLS)
             self._begin(name_of(widget := choose(widgets or [top])))
             self.input.work(widget)
-
-
-def _write_files(folder):
-    wolf = load_archetype("wolf")
-    mesh = build_skinned_mesh(wolf.genome, draft=True).mesh
-    write_obj(folder / "sculpt.obj", mesh.positions, mesh.faces)
-    save_creature(wolf, folder / "Wolf.creature")
-    (folder / "reference.png").write_bytes(png("teal", 64))

@@ -44,7 +44,7 @@ class BindController(QObject):
         self.result: BindResult | None = None
         self.page = BindPage.PLACEMENT
         self.brush, self.painting = WeightBrush(), False
-        self.preview, self.joint_queue = TrialPose(view), JointQueue(self, context)
+        self.preview, self.joint_queue = TrialPose(view, context.jobs), JointQueue(self, context)
         self._weights: Weights | None = None
         self._generated_model: RenderModel | None = None
         self._job: Job | None = None

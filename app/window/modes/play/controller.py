@@ -1,12 +1,14 @@
 """Runs a character in the Play view, by the keys and the mouse."""
 
 import time
+from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.play.keys import ACTION_KEYS, steering_of
-from beastwright.rig.play.character import Character, played_clips
+from beastwright.app.window.services.latest_job import LatestJob
+from beastwright.rig.play.character import Character
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.play_viewport import PlayViewport
 
@@ -22,7 +24,7 @@ class PlayController(QObject):
         self._context, self._viewport = context, viewport
         self._creature: int | None = None
         self._genome: object = None
-        self._unmade: list[str] = []  # One clip is generated in each tick, so that the window stays responsive.
+        self._generating = LatestJob(context.jobs, "Generating its clips")
         self.paused, self._last = False, 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._advance)
@@ -50,14 +52,20 @@ class PlayController(QObject):
             self._viewport.show_model(model)
             self._viewport.follow(0)
             if not self.character:
-                self._unmade = played_clips(model.clip_generator)
-                self._ticker.start()
+                self._generating.run(partial(Character, model.clip_generator), self._start)
             self.changed.emit()
 
     def toggle_pause(self) -> None:
         """A paused creature is drawn in full quality."""
         self.paused, self._last = not self.paused, time.perf_counter()
         self._viewport.show_frame(self._viewport.posed, playing=not self.paused)
+        self.changed.emit()
+
+    def _start(self, character: Character) -> None:
+        self._generating.cancel()
+        self._viewport.show_character(character)
+        self._last = time.perf_counter()
+        self._ticker.start()
         self.changed.emit()
 
     def _act(self, key: int) -> None:
@@ -68,20 +76,14 @@ class PlayController(QObject):
 
     def _advance(self) -> None:
         viewport, before, self._last = self._viewport, self._last, time.perf_counter()
-        if character := self.character:
-            if not self.paused:
-                seconds = min(self._last - before, _LONGEST_STEP)
-                viewport.lead_to_pointer()
-                character.advance(seconds, steering_of(viewport.held))
-                viewport.follow(seconds)
-        elif viewport.model and (clip_generator := viewport.model.clip_generator):
-            if self._unmade:
-                clip_generator.clip(self._unmade.pop())
-            else:
-                viewport.show_character(Character(clip_generator))
-                self.changed.emit()
+        if (character := self.character) and not self.paused:
+            seconds = min(self._last - before, _LONGEST_STEP)
+            viewport.lead_to_pointer()
+            character.advance(seconds, steering_of(viewport.held))
+            viewport.follow(seconds)
 
     def _forget(self) -> None:
+        self._generating.cancel()
         self._ticker.stop()
         self.paused = False
         self._viewport.release_all()

@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,13 @@ from beastwright.app.state.playback import Playback, PlaybackSettings
 from beastwright.app.state.pose_session import PoseSession
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.playback.pointer_follower import PointerFollower
+from beastwright.app.window.services.latest_job import LatestJob
+from beastwright.core.vectors import Floats
 from beastwright.rig.animation.clip_library import ClipLibrary
+from beastwright.rig.motion.clip_catalogue import RUN, WALK
 from beastwright.viewer.scene.bounds import outline_of
 from beastwright.viewer.scene.clip_playback import pose_travelling
+from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.viewport import Viewport
 
 _TICK_MS = 16
@@ -33,6 +38,8 @@ class PlaybackController(QObject):
         self.settings, self.paused = PlaybackSettings(), False
         self.clip_library: ClipLibrary | None = None
         self.playback: Playback | None = None
+        """It goes on playing until the one that replaces it has been generated."""
+        self._generating = LatestJob(context.jobs, "Generating the clip")
         self._made_of: object = None
         self._last = 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -46,11 +53,14 @@ class PlaybackController(QObject):
         return None if self.clip_library and self.settings.clip not in self.clip_library.names else self.settings.clip
 
     def show_creature(self, creature_id: int | None) -> None:
-        self.creature = creature_id
-        self.refresh()
+        changed, self.creature = creature_id != self.creature, creature_id
+        if changed:
+            self._generating.cancel()
+            self.playback = None
+        self.refresh(anyway=changed)
 
     def choose(self, clip: str | None) -> None:
-        self.paused, self.playback = False, None
+        self.paused = False
         self.adjust(clip=clip, froude=None, gait=None)
 
     def adjust(self, **changes: Any) -> None:
@@ -76,13 +86,13 @@ class PlaybackController(QObject):
 
     def bake(self) -> str | None:
         """Bake the clip to keys unless it is keyed already, and return the keyed clip's name."""
-        if not (self.playback and self.clip_library and self.name) or self.creature is None:
+        if self.playback is None or self.creature is None:
             return None
         pose_session = PoseSession(self.context.document, self.creature, self.playback.rig)
         if self.playback.motion is None:
-            wanted = self.clip_library.keyed[self.name]
+            wanted = self.playback.keyed
             return next((name for name, clip in pose_session.animation.clips.items() if clip == wanted), "")
-        baked = self.context.run_edit(pose_session.bake, self.name, self.playback.motion)
+        baked = self.context.run_edit(pose_session.bake, self.playback.clip, self.playback.motion)
         return pose_session.clip_name if baked else None
 
     def refresh(self, anyway: bool = False) -> None:
@@ -94,17 +104,24 @@ class PlaybackController(QObject):
         )
         if self._made_of == (clip_generator, animation, self.settings) and not anyway:
             return
-        self._made_of, before = (clip_generator, animation, self.settings), self.playback
+        self._made_of = clip_generator, animation, self.settings
         self.clip_library = ClipLibrary(clip_generator, animation) if clip_generator and animation is not None else None
-        self.playback = (
-            Playback(self.clip_library, self.settings, self.name) if self.clip_library and self.name else None
-        )
-        sweep = None
-        if model and (playback := self.playback):
-            if before:
-                playback.fraction, playback.distance = before.fraction, before.distance
-            moments = playback.whole(min(_OUTLINES * math.ceil(playback.seconds), _MOST_OUTLINES))
-            sweep = outline_of(np.vstack([pose_travelling(model, values).outline for values in moments]))
+        if model and self.clip_library and self.name:
+            self._generating.run(partial(_generate, model, self.clip_library, self.settings, self.name), self._play)
+            self._show()
+            self.changed.emit()
+        else:
+            self._generating.cancel()
+            self._play((None, None))
+
+    def _play(self, generated: tuple[Playback | None, Floats | None]) -> None:
+        before, (self.playback, sweep) = self.playback, generated
+        if (
+            before
+            and self.playback
+            and (before.clip == self.playback.clip or {before.clip, self.playback.clip} == {WALK, RUN})
+        ):
+            self.playback.fraction, self.playback.distance = before.fraction, before.distance
         self._show()
         self._viewport.set_clip_outline(sweep)
         self.changed.emit()
@@ -122,7 +139,7 @@ class PlaybackController(QObject):
     def _show(self) -> None:
         model, playback = self._viewport.model, self.playback
         posed, running = None, bool(playback) and not self.paused
-        if model and playback and model.rig is playback.rig:
+        if model and playback and model.rig and model.rig.index == playback.rig.index:
             posed = pose_travelling(model, self.follower.applied(playback.values()), playback.ground)
         elif model and model.rig and self.follower.enabled and self.creature is not None:
             posed = pose_travelling(model, self.follower.applied(model.rig.rest_values))
@@ -135,3 +152,12 @@ class PlaybackController(QObject):
             self._ticker.stop()
         self._viewport.show_frame(posed, playing)
         self.advanced.emit()
+
+
+def _generate(
+    model: RenderModel, library: ClipLibrary, settings: PlaybackSettings, clip: str
+) -> tuple[Playback, Floats]:
+    """Return the playback, and the outline of the space that it sweeps."""
+    playback = Playback(library, settings, clip)
+    moments = playback.whole(min(_OUTLINES * math.ceil(playback.seconds), _MOST_OUTLINES))
+    return playback, outline_of(np.vstack([pose_travelling(model, values).outline for values in moments]))

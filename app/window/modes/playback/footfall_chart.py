@@ -14,7 +14,6 @@ from beastwright.rig.motion.leg_table import LegTable
 from beastwright.viewer.tools.chain_titles import chain_title
 from beastwright.viewer.tools.rig_handles import SIDE_COLOURS
 
-_SAMPLES = 121
 _PLANTED = 1e-3  # A foot is planted below this fraction of the leg's length.
 _ROW, _TALLEST = 21, 170  # These are in pixels.
 
@@ -47,12 +46,12 @@ class FootfallChart(QWidget):
         self._seconds = 1.0
         stack(self, self.plot, spacing=0).setContentsMargins(0, 0, 0, 0)
 
-    def show_legs(self, legs: LegTable, playback: Playback | None) -> None:
+    def show_legs(self, legs: LegTable, playback: Playback) -> None:
         """Front feet are at the top, and the left above the right."""
         rows = np.argsort(np.lexsort((legs.sides, legs.pairs)))
-        self._seconds = playback.seconds if playback else 1.0
-        times = np.linspace(0, self._seconds, _SAMPLES)
-        heights = playback.foot_heights(legs, _SAMPLES) if playback else np.zeros((_SAMPLES, len(rows)))
+        self._seconds = playback.seconds
+        heights = playback.foot_heights
+        times = np.linspace(0, self._seconds, len(heights))
         changes = np.diff((heights < _PLANTED * legs.lengths).T.astype(int), prepend=0, append=0)
         (feet, starts), ends = np.nonzero(changes > 0), np.nonzero(changes < 0)[1]
         brushes = [pg.mkBrush(SIDE_COLOURS[side_of(legs.names[foot])]) for foot in feet]
@@ -61,9 +60,8 @@ class FootfallChart(QWidget):
         for curve, side in zip(self.curves.values(), (1, -1), strict=True):
             mine = np.vstack([lines, np.full(len(rows), np.nan)])[:, legs.sides == side]
             curve.setData(np.tile(np.append(times, 0), mine.shape[1]), mine.T.ravel())
-        if playback:
-            titles = [chain_title(playback.rig, name) for name in legs.names]
-            self.plot.getAxis("left").setTicks([list(zip(rows.tolist(), titles, strict=True))[:: 1 + (len(rows) > 10)]])
+        titles = [chain_title(playback.rig, name) for name in legs.names]
+        self.plot.getAxis("left").setTicks([list(zip(rows.tolist(), titles, strict=True))[:: 1 + (len(rows) > 10)]])
         self.plot.setRange(xRange=(0, self._seconds), yRange=(-0.55, len(rows) - 0.45), padding=0)
         self.setFixedHeight(min(_ROW * len(rows), _TALLEST) + 26)
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.modes.playback.controller import PlaybackController
+from beastwright.app.window.services.module_loading import once_loaded
 from beastwright.app.window.widgets.basic import (
     ComboBox,
     ElidedLabel,
@@ -90,23 +91,28 @@ class PlaybackBar(QWidget):
                 math.sqrt(clip_generator.metrics.froude(motion.speed)) if motion and settings.travels else 0
             ]
         self.speed.update()
-        legs = clip_generator.metrics.legs
-        if legs and playback and self._charted is not playback:
-            self._charted = playback
-            self._chart().show_legs(legs, playback)
         if self.chart:
-            self.chart.setVisible(bool(legs and playback))
-        self._show_playhead()
+            self._show_chart()
+        elif playback and playback.legs:
+            once_loaded(controller.context.jobs, f"{__package__}.footfall_chart", self._add_chart)
 
-    def _chart(self) -> "FootfallChart":
-        """pyqtgraph takes a moment to import, so it waits until there is something to plot."""
+    def _add_chart(self) -> None:
         from beastwright.app.window.modes.playback.footfall_chart import FootfallChart
 
         if self.chart is None:
             self.chart = FootfallChart(self)
             self.chart.scrubbed.connect(self._controller.scrub)
             self._column.addWidget(self.chart)
-        return self.chart
+        self._show_chart()
+
+    def _show_chart(self) -> None:
+        playback = self._controller.playback
+        assert self.chart
+        if playback and playback.legs and self._charted is not playback:
+            self._charted = playback
+            self.chart.show_legs(playback.legs, playback)
+        self.chart.setVisible(bool(playback and playback.legs))
+        self._show_playhead()
 
     def _show_playhead(self) -> None:
         if self.chart and self._controller.playback:

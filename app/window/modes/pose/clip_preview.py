@@ -39,10 +39,12 @@ class ClipPreview(QObject):
         return self._ticker.isActive()
 
     def open(self, name: str) -> None:
-        if (model := self._controller.model) and model.clip_generator:
+        def play(motion: ProceduralClip) -> None:
             self._controller.pause()
-            self.name, self.motion, self.frame = name, model.clip_generator.clip(name), 0.0
+            self.name, self.motion, self.frame = name, motion, 0.0
             self._play(True)
+
+        self._controller.generate(lambda clips: clips.clip(name), play)
 
     def close(self) -> bool:
         """Return whether a preview was open."""

@@ -3,7 +3,8 @@
 import json
 import time
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from beastwright.app.state.pose_session import PoseSession
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.services.latest_job import LatestJob
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.animation import FRAME_RATE, Animation
 from beastwright.core.errors import BeastwrightError
@@ -23,11 +25,13 @@ from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.animation.retargeting import transferred
 from beastwright.rig.controls import editing
 from beastwright.rig.controls.control import ControlType
+from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.tools.chain_titles import with_own_parts
 from beastwright.viewer.tools.rig_handles import RigHandle
 from beastwright.viewer.widgets.pose_viewport import PoseViewport
 
+T = TypeVar("T")
 _PLAYBACK_MS = 16
 
 
@@ -48,6 +52,7 @@ class PoseController(QObject):
         self.pose_session: PoseSession | None = None
         """There is none until the creature's first model has been built."""
         self.mirror = False
+        self._generating = LatestJob(context.jobs, "Generating the clip")
         self._genome: object = None
         self._left_at: dict[tuple[object, int], tuple[str | None, int]] = {}
         self._label, self._started = "", 0.0
@@ -119,6 +124,14 @@ class PoseController(QObject):
         if self.pose_session:
             self.pause()
             self.context.run_edit(action, self.pose_session, *arguments)
+
+    def generate(self, make: Callable[[ClipGenerator], T], use: Callable[[T], object]) -> None:
+        """Make a clip or a pose in the background, and use it unless the creature has been left or reshaped."""
+        if self.model and self.model.clip_generator:
+            self._generating.run(partial(make, self.model.clip_generator), use)
+
+    def bake(self, name: str) -> None:
+        self.generate(lambda clips: clips.clip(name), partial(self.do, PoseSession.bake, name))
 
     def navigate(self, action: Callable[..., object], *arguments: Any) -> None:
         """Call a method of `PoseSession` that only changes what is on show."""
@@ -274,6 +287,7 @@ class PoseController(QObject):
             self.shown.emit()
 
     def _forget(self) -> None:
+        self._generating.cancel()
         self.pause()
         if pose_session := self.pose_session:
             self._left_at[pose_session.document.pool.path, pose_session.creature] = (

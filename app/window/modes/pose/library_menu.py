@@ -27,7 +27,7 @@ def library_button(controller: PoseController, preview: ClipPreview) -> QToolBut
             return
 
         def apply(name: str) -> None:
-            take_pose(controller, "Apply Stock Pose", stock_pose(clip_generator, name))
+            controller.generate(partial(stock_pose, name=name), partial(take_pose, controller, "Apply Stock Pose"))
 
         for name in STOCK_POSES:
             menu.addAction(name.capitalize(), partial(apply, name))
