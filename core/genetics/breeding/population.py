@@ -13,6 +13,7 @@ from beastwright.core.errors import check_range
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.similarity import has_near_duplicate, silhouette_vector
 from beastwright.core.genetics.breeding.brief_sampler import BriefSampler
+from beastwright.core.genetics.breeding.defaults import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS, MAX_COUNT
 from beastwright.core.genetics.breeding.gene_mask import part_key
 from beastwright.core.genetics.breeding.range_limits import vary, within_limits, within_ranges
 from beastwright.core.genetics.breeding.reproduction import Breeder, Child
@@ -27,10 +28,6 @@ from beastwright.core.genetics.sampling.idea_sampler import IdeaSampler
 from beastwright.core.genetics.sampling.name_generator import NameGenerator
 from beastwright.core.vectors import Floats
 
-MAX_COUNT = 100_000
-DEFAULT_COUNT = 25
-DEFAULT_MUTATION = 10.0
-DEFAULT_WILDNESS = 0.3
 _NEW_COAT = 3.4  # The chance of a new coat is this times the wildness.
 _NEW_COAT_OF_ONE = 2.8  # It is lower for rolls from one archetype, so that a few keep its own coat.
 _PLAIN = 0.18  # The body under a bold idea is mixed at this wildness.
