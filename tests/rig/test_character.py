@@ -59,8 +59,8 @@ def test_planted_feet_stay_on_the_ground_and_no_blend_pops(archetype):
     assert 0.3 < on_toes.mean() < 0.9 and np.ptp(character.ground.at(places_of(toes))) > 0.01 * size
     assert np.abs(np.diff(places_of(toes), axis=0))[on_toes[1:] & on_toes[:-1]].max() < 0.005 * size
     assert np.abs(heights[on_toes]).max() < 0.005 * size
-    played = IDLE, *gait_clips(clips.metrics), *ACTION_CLIPS
-    own = (clips.clip(name).at(np.arange(clips.clip(name).frames) * FRAME) for name in played)
+    names = IDLE, *gait_clips(clips.metrics), *ACTION_CLIPS
+    own = (clips.clip(name).at(np.arange(clips.clip(name).frames) * FRAME) for name in names)
     assert sharpest_acceleration(rig, values) < 2 * max(sharpest_acceleration(rig, each) for each in own)
 
 
