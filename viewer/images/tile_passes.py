@@ -95,7 +95,7 @@ class TilePasses:
         return _resolved(self._pixels(self._item(box), replace(options, line_width=_SCALE * options.line_width)))
 
     def _pixels(self, item: DrawItem, options: RenderOptions) -> NDArray[np.uint8]:
-        area, model, camera, posed, crop = item
+        area, model, camera, posed, crop, _ = item
         return self._renderer.picture(area.width, area.height, model, camera, options, posed, crop)
 
 
