@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QMainWindow, QMenu, QTreeWidget, QTreeWidgetItem
 
 from beastwright.app.window.widgets.basic import ElidedLabel, stack, style_as_panel
@@ -47,16 +47,17 @@ class CommandPalette(QDialog):
         self.list.setHeaderHidden(True)
         self.field.setAccessibleName("Command")
         self.list.setAccessibleName("Matching commands")
-        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         header = self.list.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         stack(self, self.field, self.list, self._tip, spacing=6, growing=self.list)
-        self.resize(*_SIZE)
+        self.resize(QSize(*_SIZE).boundedTo(window.size()))
         self.field.textChanged.connect(self._list_matches)
         self.field.returnPressed.connect(self._choose)
         self.list.itemClicked.connect(self._choose)
+        self.list.itemActivated.connect(self._choose)
         self.list.currentItemChanged.connect(self._show_tip)
         self._list_matches()
 
@@ -86,6 +87,8 @@ class CommandPalette(QDialog):
     def _show_tip(self) -> None:
         none = "These cannot be used here, or need a selection." if self._listed else "No command has those words."
         self._tip.setText(action.toolTip() if (action := self.chosen) else none)
+        if self.field.hasFocus():  # A screen reader follows the field, and not the list.
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, action.text() if action else none))
 
     def _choose(self) -> None:
         if self.chosen:

@@ -195,6 +195,9 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     _view_option("shadow", "Shadow", "6", "Cast shadows"),
     *map(_lighting, LIGHTINGS, range(1, len(LIGHTINGS) + 1)),
 
+    Command("side_panels", "&View", "Side Panels", ("Ctrl+\\",), "Give the view the whole window, or bring them back",
+            lambda w: w.dock_layout.stow(not w.dock_layout.stowed), checked=lambda w: not w.dock_layout.stowed,
+            starts_group=True),
     Command("palette", "&Help", "Find a Command…", ("Ctrl+K", "Ctrl+Shift+P"), "Search the menus",
             run_from_palette),
     Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut",

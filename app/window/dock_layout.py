@@ -96,6 +96,8 @@ class DockLayout(QObject):
         for key, restore in (("window/geometry", window.restoreGeometry), ("window/layout", window.restoreState)):
             if isinstance(saved := self._settings.value(key), QByteArray):
                 restore(saved)
+        if (room := room_on_screen(window).height()) < _SHORT and window.minimumSizeHint().height() > room:
+            self.reset()  # The layout was made on a taller screen.
 
     def _moved(self) -> None:
         """A panel that has a tab needs no title as well."""

@@ -33,16 +33,24 @@ def test_the_palette_finds_every_command_and_runs_the_one_chosen(artist):
 
 def test_the_window_opens_as_it_was_left_unless_that_creature_has_gone(artist):
     artist.drag(artist.grid, artist.middle(1), (40, 0))
+    artist.click(0, 3)
     artist.grid.set_current(2)
+    artist.press("Ctrl+L")
+    artist.qtbot.keyClicks(artist.central_view.brief_bar.field, "six legs")
+    artist.grid.setFocus()
     artist.press("D")
     view, creature, turned = artist.window.mode.viewport, artist.document.members[2], artist.grid.camera
     artist.until(lambda: view.model)
+    artist.window.mode.controller.select("head")
+    picks = artist.document.picks
     view.set_camera(camera := replace(view.camera.zoomed(2).panned(0.1, 0), yaw=2.0), framed=False)
     artist.quit()
     artist.start(as_left=True)
     mode = artist.window.mode
     artist.until(lambda: mode.viewport.model)
     assert (mode.name, mode.creature, artist.grid.current, artist.grid.camera) == ("design", creature, 2, turned)
+    assert (artist.document.picks, artist.central_view.brief_bar.text, mode.part.key) == (picks, "six legs", "head")
+    assert len(picks) == 2
     assert mode.viewport.camera.yaw == 2 and mode.viewport.camera.distance == pytest.approx(camera.distance, rel=0.05)
     artist.document.pool.delete([creature.id])
     artist.quit()

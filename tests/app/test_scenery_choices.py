@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication, QMenu
 
 from beastwright.app.cli import main
@@ -13,6 +15,7 @@ from beastwright.core.creature import save_creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from beastwright.viewer.scene.model import JOINTS, WEIGHTS
+from tests.app.tour import Tour
 from tests.support.bases import on_base
 from tests.support.creatures import stylised
 from tests.support.readers import Glb
@@ -50,6 +53,12 @@ def test_the_bind_view_lists_the_plinth_and_keeps_paint_when_it_is_removed(artis
     [row] = [row for row in scenery.rows if row.isVisible()]
     assert row.choice.accessibleName() == "Plinth, 188 triangles"
     assert greenness(mode.viewport) > 0.02
+    assert artist.document.pool.meshes.unbound_scenery(mode.creature.id) == ["plinth"]
+    said = []
+    Tour(artist, lambda _, dialog: said.append(dialog.scenery.text())).dialog(
+        "", artist.window.commands["export"].trigger
+    )
+    assert said == ["The unbound plinth is exported too."]
     scenery.more.click()
     assert sum(row.isVisible() for row in scenery.rows) > 2
 
@@ -67,12 +76,13 @@ def test_the_bind_view_lists_the_plinth_and_keeps_paint_when_it_is_removed(artis
     row.choice.select("removed")
     row.choice.activated.emit(row.choice.currentIndex())
     artist.until(lambda: not controller.busy and not controller.result.model.scenery)
-    assert greenness(mode.viewport) == 0
+    assert greenness(mode.viewport) == 0 and not artist.document.pool.meshes.unbound_scenery(mode.creature.id)
     assert np.allclose(weights(), painted, atol=1e-4)
 
 
 def test_the_fit_dialog_shows_the_mesh_before_any_match_and_fits_a_small_screen(artist, figure, monkeypatch):
     monkeypatch.setattr("beastwright.rig.fitting.search.fit_in_small_steps", lambda *_: ())
+    monkeypatch.setattr(QScreen, "availableSize", lambda _: QSize(1280, 672))
     fit = artist.window.commands["fit"]
     assert fit.isEnabled() and [menu.title() for menu in fit.associatedObjects() if isinstance(menu, QMenu)] == [
         "Me&sh"

@@ -107,7 +107,7 @@ class LockCard(QWidget):
 
     @property
     def _rows(self) -> int:
-        return max(-(-len(self.padlocks.keys() - _BELOW) // 2), _FEWEST_ROWS)
+        return max(-(-len(self.padlocks.keys() - _BELOW) // 2) + 1, _FEWEST_ROWS)
 
     @property
     def _row_height(self) -> int:
@@ -140,7 +140,7 @@ class LockCard(QWidget):
             key=lambda key: self.anchors[key].x(),
         )
         others = [key for key in self.padlocks if key not in self.anchors and key not in _BELOW]
-        rows, count = self._rows, sum(self.anchors[key].x() < 0.5 for key in pointing)
+        rows, count = self._rows - 1, sum(self.anchors[key].x() < 0.5 for key in pointing)
         count = min(max(count, len(pointing) - rows), rows)
         left, right = (
             sorted(keys, key=lambda key: self.anchors[key].y()) for keys in (pointing[:count], pointing[count:])
@@ -154,7 +154,7 @@ class LockCard(QWidget):
         widths = [self.fontMetrics().horizontalAdvance(self.padlocks[key].text()) + _BESIDE_TEXT for key in below]
         x = (self.width() - sum(widths)) // 2
         for key, width in zip(below, widths, strict=True):
-            self.padlocks[key].setGeometry(x, (rows - 1) * self._row_height, width - _GAP, self._row_height - _GAP)
+            self.padlocks[key].setGeometry(x, rows * self._row_height, width - _GAP, self._row_height - _GAP)
             x += width
 
 

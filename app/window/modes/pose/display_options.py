@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from beastwright.app.window.widgets.basic import ComboBox, check_box, label, row, stack
 from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.viewer.render.renderer import ALL_JOINTS
+from beastwright.viewer.render.options import ALL_JOINTS
 from beastwright.viewer.widgets.pose_viewport import PoseViewport
 
 _COLUMNS = 3

@@ -1,7 +1,6 @@
 """The bar under the Pose view: the clips, the transport and the keys."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
@@ -24,7 +23,6 @@ from beastwright.app.window.widgets.basic import (
     style_as_panel,
 )
 from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
-from beastwright.rig.motion.clip_generator import ClipGenerator
 
 
 class Timeline(QWidget):
@@ -104,9 +102,6 @@ class Timeline(QWidget):
         if self._controller.pose_session:
             self._controller.pose_session.every_key = every
 
-    def _bake(self, clip_generator: ClipGenerator, name: str) -> None:
-        self._controller.do(PoseSession.bake, name, clip_generator.clip(name))
-
     def _move_key(self, start: int, end: int, copying: bool) -> None:
         replacing = self.time_slider.clip and end in self.time_slider.clip.keys
         self._controller.do(PoseSession.move_key, start, end, copying)
@@ -121,7 +116,7 @@ class Timeline(QWidget):
         menu.addAction("New Clip", lambda: do(PoseSession.new_clip))
         generated, model = menu.addMenu("From Generated Clip"), self._controller.model
         if model and model.clip_generator:
-            add_clip_menus(generated, model.clip_generator.clips, partial(self._bake, model.clip_generator))
+            add_clip_menus(generated, model.clip_generator.clips, self._controller.bake)
         menu.addAction("Duplicate", lambda: do(PoseSession.duplicate_clip)).setEnabled(has_clip)
         menu.addAction("Rename…", self._rename).setEnabled(has_clip)
         menu.addAction("Delete Clip", lambda: do(PoseSession.delete_clip)).setEnabled(has_clip)
