@@ -5,9 +5,11 @@ import pkgutil
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
+from typing import cast
 
 from beastwright.app.window import dialogs, modes, pictures
 from beastwright.app.window.main_window import MainWindow
+from beastwright.app.window.modes.design.mode import DesignMode
 
 _LIBRARIES = (
     "PIL.Image",
@@ -42,4 +44,4 @@ def _load_modules(window: MainWindow) -> None:
                 window.idle.add(partial(import_module, module.name))
     window.idle.add(_read_part_presets, lambda: window.central_view.playback_page)
     window.idle.add(*(partial(window.mode_named, name) for name in window.central_view.modes))
-    window.idle.add(gc.freeze)
+    window.idle.add(lambda: cast(DesignMode, window.mode_named(DesignMode.name)).palette, gc.freeze)

@@ -1,6 +1,7 @@
 """The design mode and its commands."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from beastwright.app.window.actions import Command
@@ -12,6 +13,7 @@ from beastwright.rig.motion.clip_catalogue import WALK
 from beastwright.viewer.scene.model import RenderModel
 
 if TYPE_CHECKING:
+    from beastwright.app.window.modes.design.palette import PartPalette
     from beastwright.core.genetics.editing import PartCursor
     from beastwright.viewer.widgets.design_viewport import DesignViewport
 
@@ -23,7 +25,6 @@ class DesignMode(PlaybackPageMode):
 
     def __init__(self, host: ModeHost) -> None:
         from beastwright.app.window.modes.design.controller import DesignController
-        from beastwright.app.window.modes.design.palette import PartPalette
         from beastwright.app.window.modes.design.panel import DesignPanel
 
         super().__init__(host)
@@ -33,8 +34,6 @@ class DesignMode(PlaybackPageMode):
         self.panel = DesignPanel(self.controller, host.commands)
         self.panel.outliner.left.connect(self.viewport.setFocus)
         self.page.add_panel(self.panel)
-        self.palette = PartPalette(self.controller, self.viewport)
-        self.page.add_bar(self.palette)
         self.controller.changed.connect(self._follow_selection)
 
     @staticmethod
@@ -71,6 +70,15 @@ class DesignMode(PlaybackPageMode):
                     "Make the edits a new creature, and give this one its original shape back",
                     lambda m: m.controller.keep_as_copy(), lambda m: m.edited, short_title="Keep as copy"),
         )  # fmt: skip
+
+    @cached_property
+    def palette(self) -> "PartPalette":
+        """It is built apart from the rest, so that neither holds up the window for long."""
+        from beastwright.app.window.modes.design.palette import PartPalette
+
+        palette = PartPalette(self.controller, self.viewport)
+        self.page.add_bar(palette)
+        return palette
 
     @property
     def part(self) -> "PartCursor | None":
