@@ -113,3 +113,4 @@ def test_the_window_starts_without_the_libraries_that_only_workers_need():
     script = "import sys, beastwright.app.cli.parser, beastwright.app.window.startup; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "PySide6" in loaded and not {"scipy", "pyqtgraph", "manifold3d", "skimage", "trimesh"} & set(loaded)
+    assert not {"PIL", "OpenGL", "beastwright.rig.motion.clip_generator", "beastwright.app.cli.flags"} & set(loaded)

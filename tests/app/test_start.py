@@ -1,0 +1,50 @@
+"""The window starts with only its grid, and what it puts off makes no difference to the artist."""
+
+from beastwright.app.window.deferred_steps import deferred_steps
+from beastwright.app.window.modes.registry import MODES
+from beastwright.app.window.services.idle_steps import IdleSteps
+from beastwright.app.window.services.new_creatures import new_creatures
+from tests.support.creatures import stored
+
+_ADD = IdleSteps.add  # The window's tests do no idle work of their own.
+
+
+def command_states(artist):
+    """They are taken with and without a current cell."""
+    states = []
+    for cell in (None, 1):
+        artist.grid.set_current(cell)
+        states.append({key: (each.isEnabled(), each.isChecked()) for key, each in artist.window.commands.items()})
+    return states
+
+
+def test_modes_are_built_when_idle_and_change_nothing_that_the_artist_sees(artist, monkeypatch):
+    window, modes = artist.window, artist.central_view.modes
+    window.view_settings.set_lighting("daylight")
+    before, size = command_states(artist), window.size()
+    assert [mode.name for mode in modes.built] == ["grid"]
+    assert before[1]["design"] == (True, False) and before[0]["design"] == (False, False)
+
+    monkeypatch.setattr(IdleSteps, "add", _ADD)
+    monkeypatch.setattr("beastwright.app.window.services.idle_steps._GAP_MS", 0)
+    window.idle.add(*deferred_steps(window))
+    artist.until(lambda: window.idle.done)
+    assert len(modes.built) == len(MODES)
+    assert (command_states(artist), window.size(), window.mode.name) == (before, size, "grid")
+    assert {viewport.render_options.lighting for viewport in artist.central_view.viewports} == {"daylight"}
+    assert [mode.name for mode in modes.built if mode.toolbar.isVisible()] == ["grid"]
+
+
+def test_it_reopens_on_the_part_that_was_being_designed(artist):
+    artist.central_view.open("design", artist.document.members[0].id)
+    artist.window.mode.controller.select("leg.0")
+    artist.quit()
+    artist.start(as_left=True)
+    assert artist.window.mode.controller.design.selected == "leg.0"
+
+
+def test_a_generation_is_announced_creature_by_creature_before_any_is_packed():
+    creatures, events = stored("usual"), []
+    for step in filter(None, new_creatures(iter(creatures), lambda genomes: events.append(len(genomes)))):
+        events.append(step.packed.name)
+    assert events == [*range(1, len(creatures) + 1), *(creature.name for creature in creatures)]
