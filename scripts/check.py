@@ -27,7 +27,7 @@ STATIC_CHECKS = [
     ["ruff", "format", "--check", "."],
     ["lint-imports"],
     ["mypy"],
-    ["mypy", "scripts"],
+    ["mypy", "scripts", "packaging"],
 ]
 WHEEL_CHECK = ["python", "scripts/wheels.py"]
 

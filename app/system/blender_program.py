@@ -15,7 +15,7 @@ from beastwright.core.errors import BeastwrightError
 _IN_BUNDLE = "Contents/MacOS/Blender"
 _FLATPAK = "flatpak/exports/bin/org.blender.Blender"
 _STEAM = "Steam/steamapps/common/Blender"
-_OURS = re.compile(r"PYTHON(HOME|PATH|EXECUTABLE)|VIRTUAL_ENV|CONDA_PREFIX|__PYVENV_LAUNCHER__|_PYI_.*|Q(T|ML).*_PATH")
+_OURS = re.compile(r"PYTHON(HOME|PATH|EXECUTABLE)|VIRTUAL_ENV|CONDA_PREFIX|__PYVENV_LAUNCHER__|Q(T|ML).*_PATH")
 _OUR_SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1",
     "MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": "330",
@@ -60,13 +60,8 @@ def blender_environment(program: Path) -> dict[str, str]:
     kept = {
         key: value for key, value in os.environ.items() if not _OURS.fullmatch(key) and _OUR_SETTINGS.get(key) != value
     }
-    frozen = getattr(sys, "frozen", False)
-    if frozen:  # PyInstaller has put its own folder first, and kept what was there before.
-        kept.pop("LD_LIBRARY_PATH", None)
-        if before := kept.pop("LD_LIBRARY_PATH_ORIG", None):
-            kept["LD_LIBRARY_PATH"] = before
     # A Linux distribution's Blender takes its libraries from the first Python on the PATH, which must not be ours.
-    private = frozen or sys.prefix != sys.base_prefix or sys.prefix == os.environ.get("CONDA_PREFIX")
+    private = hasattr(sys, "frozen") or sys.prefix != sys.base_prefix or sys.prefix == os.environ.get("CONDA_PREFIX")
     folders = [each for each in os.get_exec_path() if not (private and Path(each).is_relative_to(sys.prefix))]
     path = os.pathsep.join([str(program.parent), *folders])
     return kept | {"PATH": path, "BEASTWRIGHT_HOME": str(user_paths.home().absolute())}

@@ -107,9 +107,9 @@ def test_send_to_blender_asks_for_the_program_once_and_starts_it_on_the_creature
 
 
 def test_blender_is_started_without_our_python_and_libraries(monkeypatch):
-    ours = {"PYTHONPATH": "x", "QT_PLUGIN_PATH": "x", "_PYI_ARCHIVE_FILE": "x", "OMP_NUM_THREADS": "1"}
-    given = {"PATH": os.pathsep.join(["/venv/bin", "/usr/bin"]), "LD_LIBRARY_PATH": "/venv", "OCIO": "studio.ocio"}
-    for name, value in (ours | given | {"LD_LIBRARY_PATH_ORIG": "/studio"}).items():
+    ours = {"PYTHONPATH": "x", "QT_PLUGIN_PATH": "x", "OMP_NUM_THREADS": "1"}
+    given = {"PATH": os.pathsep.join(["/venv/bin", "/usr/bin"]), "LD_LIBRARY_PATH": "/studio", "OCIO": "studio.ocio"}
+    for name, value in (ours | given).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(sys, "prefix", "/venv")
     monkeypatch.setattr(sys, "frozen", True, raising=False)

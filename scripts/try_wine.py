@@ -1,0 +1,100 @@
+"""Runs the command line and the pool's tests on Windows' Python under Wine, or builds and tries the installer there.
+
+It needs Wine, Xvfb and micromamba, which fetches that Python from conda-forge. The installer also needs NSIS.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from build_app import PACKAGING, freezing, run, write_installer
+from check_app import check_app, expect
+from environment import EXTRAS, ROOT
+
+sys.path.insert(0, str(ROOT))
+
+from tests.support.screen import virtual_screen
+
+OLDER_QT = "PySide6-Essentials==6.8.3"
+"""The pinned Qt needs Windows' icuuc.dll, which Wine 8 lacks."""
+POOL_TESTS = (
+    "tests/core/test_pool.py", "tests/core/test_pool_maintenance.py", "tests/core/test_arriving.py",
+    "tests/core/test_backups.py", "tests/core/test_merging.py", "tests/core/test_search_names.py",
+    "tests/app/test_file_lock.py",
+)  # fmt: skip
+_OVERRIDES = "ucrtbase=n,b;winemenubuilder.exe=;winedbg.exe="
+"""Wine's own C runtime lacks functions that numpy calls. The others would add menu entries and open dialogs."""
+
+
+def install(folder: Path) -> Path:
+    """Returns Windows' Python, with the checkout installed in it."""
+    if not (folder / "python.exe").exists():
+        run("micromamba", "create", "-yq", "-p", folder, "--platform", "win-64", "-c", "conda-forge", "python=3.11")
+    shutil.rmtree(folder / "lib", ignore_errors=True)  # micromamba puts pip there, and Wine would take it for Lib
+    (older := folder / "overrides.txt").write_text(OLDER_QT)
+    pins = [line for line in (ROOT / "constraints.txt").read_text().split() if not line.startswith(("PySide", "shib"))]
+    (constraints := folder / "constraints.txt").write_text("\n".join(pins))
+    target = ["--target", folder / "Lib/site-packages", "--python-platform", "windows", "--python-version", "3.11"]
+    versions = ["--constraint", constraints, "--override", older, "--reinstall-package", "beastwright"]
+    packages = [f"{ROOT}[{','.join(EXTRAS)}]", "hypothesis", "pytest", "pytest-qt", "trimesh"]
+    packages += ["--requirement", str(PACKAGING / "requirements.txt")]
+    run(sys.executable, "-m", "uv", "pip", "install", "-q", "--python", sys.executable, *target, *versions, *packages)
+    return folder / "python.exe"
+
+
+def check(*program: object) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        check_app(["wine", *map(str, program)], Path(folder), os.environ)
+
+
+def run_piped(*command: object) -> None:
+    """Windows' Python cannot start under Wine if a standard stream is a plain file."""
+    done = subprocess.run(["wine", *map(str, command)], cwd=ROOT, input=b"", capture_output=True, check=False)
+    sys.stderr.buffer.write(done.stdout + done.stderr)
+    expect(done.returncode == 0, " ".join(map(str, command)))
+
+
+def try_installer(python: Path, work: Path) -> None:
+    def opens_creatures() -> bool:
+        query = ["wine", "reg", "query", r"HKCU\Software\Classes\Beastwright.creature", "/s"]
+        return b"beastwright-window.exe" in subprocess.run(query, capture_output=True, check=False).stdout
+
+    run_piped(python, *(f"Z:{each}" if isinstance(each, Path) else each for each in freezing(work)))
+    write_installer(work, work / "setup.exe", "-XTarget amd64-unicode")  # so that 32-bit Wine is not needed
+    run_piped(work / "setup.exe", "/S")
+    (app,) = work.glob("prefix/drive_c/users/*/AppData/Local/Programs/Beastwright")
+    expect(opens_creatures() and any(work.glob("prefix/drive_c/users/**/Beastwright.lnk")), "it is installed")
+    check(app / "beastwright.exe")
+    check(app / "beastwright-window.exe")
+    run_piped(app / "uninstall.exe", "/S")
+    run("wineserver", "--wait")  # The uninstaller goes on in a copy of itself.
+    expect(not app.exists() and not opens_creatures(), "it is uninstalled")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=("commands", "tests", "installer"))
+    parser.add_argument("--work", type=Path, default=ROOT / "build", help="for Python and Wine's files")
+    options, pytest_arguments = parser.parse_known_args()
+    work = options.work.resolve() / "wine"
+    python = install(work / "python")
+    with virtual_screen():
+        del os.environ["QT_QPA_PLATFORM"]
+        os.environ.update(WINEPREFIX=str(work / "prefix"), WINEDEBUG="-all", WINEDLLOVERRIDES=_OVERRIDES)
+        if not (work / "prefix").exists():
+            run("wine", "winecfg", "/v", "win10")
+        shutil.copy(python.with_name("ucrtbase.dll"), work / "prefix/drive_c/windows/system32")
+        if options.part == "commands":
+            check(python, "-m", "beastwright.app")
+        elif options.part == "tests":
+            run_piped(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *POOL_TESTS, *pytest_arguments)
+        else:
+            try_installer(python, work)
+
+
+if __name__ == "__main__":
+    main()
