@@ -27,11 +27,16 @@ def clips(artist):
 
 def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
     physics_controller, view = room.controller, room.viewport
+
+    def with_overlays():
+        view.finish()
+        return view.grab().toImage()
+
     artist.press("0")
     for box in room.page.panel.aids.values():
-        before = room.page.grab().toImage().copy(view.geometry())
+        before = with_overlays()
         box.click()
-        assert room.page.grab().toImage().copy(view.geometry()) != before
+        assert with_overlays() != before
         box.click()
     artist.press("K")
     assert clips(artist) == simulate(WOLF, "ragdoll").animation.clips
