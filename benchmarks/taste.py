@@ -19,7 +19,7 @@ import numpy as np
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import Genome
 from beastwright.core.genetics.analysis.feature_vector import feature_vector
-from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION
+from beastwright.core.genetics.breeding.defaults import DEFAULT_COUNT, DEFAULT_MUTATION
 from beastwright.core.genetics.breeding.reproduction import Breeder
 from beastwright.core.preference.guided_breeding import guided
 from beastwright.core.preference.model import ChoiceRound, Evidence, learn

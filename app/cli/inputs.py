@@ -17,7 +17,7 @@ from beastwright.app.system import user_paths
 from beastwright.app.tasks import creature_import
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
-from beastwright.core.genetics.breeding.population import MAX_COUNT
+from beastwright.core.genetics.breeding.defaults import MAX_COUNT
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Pool
 from beastwright.rig.export_options import CLIP_FORMATS, PRESETS, ExportOptions

@@ -10,6 +10,7 @@ from beastwright.app.cli.inputs import optional_pool
 from beastwright.app.cli.output import NO_DISPLAY_FOLDER, say
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.breeding import population
+from beastwright.core.genetics.breeding.defaults import DEFAULT_COUNT
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.output_paths import Destination
 
@@ -26,5 +27,5 @@ def _latest_generation(path: Path | None) -> list[Creature]:
     with optional_pool(path if path and path.exists() else None) as pool:
         if pool is None or not pool.generation_ids():
             return []
-        members = pool.generation(pool.generation_ids()[-1]).members[: population.DEFAULT_COUNT]
+        members = pool.generation(pool.generation_ids()[-1]).members[:DEFAULT_COUNT]
         return [pool.creature(member.id) for member in members]

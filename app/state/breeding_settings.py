@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from numpy.random import Generator
 
-from beastwright.core.genetics.breeding.population import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS, BreedingRun
+from beastwright.core.genetics.breeding.defaults import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool import history
 from beastwright.core.pool.pool import Pool
-from beastwright.core.preference.guided_breeding import guided
 from beastwright.core.preference.model import PreferenceModel, learn
+
+if TYPE_CHECKING:
+    from beastwright.core.genetics.breeding.population import BreedingRun
 
 SETTING = "desk"
 """The key of the pool's setting that holds them."""
@@ -64,7 +66,10 @@ class BreedingSettings:
         """Lists the favourites that stay in the next grid. They never fill all of it."""
         return [parent for parent in parents if self.keep_favourites and parent in self.favourites][: self.count - 1]
 
-    def breeding_run(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> BreedingRun:
+    def breeding_run(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> "BreedingRun":
+        from beastwright.core.genetics.breeding.population import BreedingRun
+        from beastwright.core.preference.guided_breeding import guided
+
         return BreedingRun(
             [pool.creature(parent) for parent in parents],
             rng,

@@ -10,6 +10,7 @@ from typing import cast
 from beastwright.app.window import dialogs, modes, pictures
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.modes.design.mode import DesignMode
+from beastwright.core.genetics.brief.vocabulary import lexicon
 
 _LIBRARIES = (
     "PIL.Image",
@@ -20,6 +21,8 @@ _LIBRARIES = (
     "beastwright.rig.motion.clip_generator",
     "beastwright.rig.animation.clip_library",
     "beastwright.app.window.pool_jobs",
+    "beastwright.app.window.history.family_tree_window",
+    "beastwright.core.preference.guided_breeding",
 )
 """These would make the step that first imports them too long."""
 _LOADED_BY_A_JOB = ".footfall_chart"  # It needs pyqtgraph, which is too slow to import on the UI thread.
@@ -28,6 +31,7 @@ _LOADED_BY_A_JOB = ".footfall_chart"  # It needs pyqtgraph, which is too slow to
 def deferred_steps(window: MainWindow) -> Iterator[Callable[[], object]]:
     for name in _LIBRARIES:
         yield partial(import_module, name)
+    yield lexicon
     yield partial(_load_modules, window)
 
 

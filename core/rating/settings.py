@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from typing import Any, Self
 
 from beastwright.core.errors import BeastwrightError, check_range, quoted
+from beastwright.core.genetics.breeding.defaults import DEFAULT_WILDNESS
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
-from beastwright.core.genetics.breeding.population import DEFAULT_WILDNESS
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool.briefs import brief_key
 from beastwright.core.validation import TEXT, TEXTS, Rule

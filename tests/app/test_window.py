@@ -320,4 +320,5 @@ def test_the_grid_refines_its_drafts_and_keeps_the_lighting_that_was_chosen(arti
     artist.quit()
     artist.start()
     assert artist.window.commands["light_daylight"].isChecked() and lightness() > dark + 60
+    artist.central_view.open("view", artist.document.members[0].id)
     assert {each.render_options.lighting for each in artist.central_view.viewports} == {"daylight"}

@@ -1,8 +1,7 @@
 """Rolls, breeds and blends generations in the background, and stores them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from copy import deepcopy
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,7 +15,6 @@ from beastwright.app.window.services.background_job import Job, JobRunner
 from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
 from beastwright.app.window.services.new_creatures import FIRST_PAGE, NewCreature, new_creatures
 from beastwright.app.window.services.task_scheduler import TaskScheduler
-from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.brief.brief import Brief
 
@@ -53,11 +51,7 @@ class GenerationRunner(QObject):
         """Names the first few creatures, so that workers can start while the window is still being built."""
         document = self._document()
         with suppress(BeastwrightError):  # it is reported once there is a window
-            if document.generations:
-                creatures: Iterator[Creature] = (document.pool.creature(entry.id) for entry in document.members)
-            else:
-                creatures = document.adding.plan_roll(deepcopy(document.rng)).creatures
-            self.expected.emit([creature.genome for creature in islice(creatures, count)])
+            self.expected.emit([document.pool.creature(entry.id).genome for entry in document.members[:count]])
 
     def roll(self, undoable: bool = True) -> None:
         if ranking := self._ranking():
