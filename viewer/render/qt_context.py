@@ -22,11 +22,6 @@ def _core_format() -> QSurfaceFormat:
     return wanted
 
 
-def ask_for_opengl() -> None:
-    """Call before the `QApplication` exists."""
-    QSurfaceFormat.setDefaultFormat(_core_format())
-
-
 def use_qts_driver() -> None:
     """Has PyOpenGL call the driver that Qt has chosen. Call it once Qt is running, and before anything is drawn.
 

@@ -19,8 +19,8 @@ from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import RenderModel, RenderPose
 
 _SHADOW_MAP_SIDE = 1280
+_SMALL_PICTURE = 256  # Up to this many pixels across, a shadow map of half that side looks the same.
 _UNCROPPED = Crop(0, 0, 0, 0)
-ALL_JOINTS = -1
 
 
 class Renderer:
@@ -33,7 +33,7 @@ class Renderer:
         self.interrupted: Callable[[], bool] | None = None
         """If there is one, it is asked between the slow steps of a picture whether to raise `InterruptedError`."""
         self._framebuffers: dict[str, Framebuffer] = {}
-        self._shadows: DepthMap | None = None
+        self._shadow_maps: dict[int, DepthMap] = {}
         self._ground_key: object = None
 
     def draw(
@@ -88,11 +88,11 @@ class Renderer:
         return self._framebuffers[name]
 
     def release_framebuffers(self) -> None:
-        while self._framebuffers:
-            self._framebuffers.popitem()[1].release()
-        if self._shadows:
-            self._shadows.release()
-        self._shadows = self._ground_key = None
+        for framebuffer in self._framebuffers.values():
+            framebuffer.release()
+        for shadow_map in self._shadow_maps.values():
+            shadow_map.release()
+        self._framebuffers, self._shadow_maps, self._ground_key = {}, {}, None
 
     def checkpoint(self) -> None:
         if self.interrupted:
@@ -101,9 +101,8 @@ class Renderer:
                 raise InterruptedError
 
     def _draw_alone(self, picture: Framebuffer, item: DrawItem, render_options: RenderOptions) -> None:
-        light = None
-        if item.model and item.shadowed and render_options.context:
-            light = self._cast_shadows(item.model, item.posed or item.model.rest, item.camera, render_options)
+        shadowed = item.shadowed and render_options.context
+        light = self._cast_shadows(item, item.model, render_options) if item.model and shadowed else None
         _, _, width, height = item.area
         if render_options.smooth and item.model:
             doubling = item.model.surface.hide and render_options.supersampled and not render_options.wireframe
@@ -146,20 +145,24 @@ class Renderer:
         shadows = {} if light is None else {"lightMatrix": light, "shadowMap": SHADOWS}
         return DrawPass(self.resources, items[0].camera, crop, shadows, render_options, self.checkpoint)
 
-    def _cast_shadows(
-        self, model: RenderModel, posed: RenderPose, camera: Camera, render_options: RenderOptions
-    ) -> Floats:
+    def _cast_shadows(self, item: DrawItem, model: RenderModel, render_options: RenderOptions) -> Floats:
         """Fills the shadow map, leaves it on its texture unit, and returns the light's matrix."""
-        self._shadows = self._shadows or DepthMap(_SHADOW_MAP_SIDE)
-        toward = key_light(camera, render_options)
+        texels = _SHADOW_MAP_SIDE // (2 if max((item.crop or item.area)[2:]) <= _SMALL_PICTURE else 1)
+        if texels not in self._shadow_maps:
+            self._shadow_maps[texels] = DepthMap(texels)
+        shadow_map, posed, toward = (
+            self._shadow_maps[texels],
+            item.posed or model.rest,
+            key_light(item.camera, render_options),
+        )
         side = unit(cross(UP, toward))
         axes = np.array([side, cross(toward, side), -toward])
         seen = posed.outline @ axes.T
         scale = 2 / (np.ptp(seen, axis=0) + 0.15)
         light = np.eye(4)
         light[:3] = np.column_stack([axes, -(seen.min(axis=0) + seen.max(axis=0)) / 2]) * scale[:, None]
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._shadows.id)
-        GL.glViewport(0, 0, self._shadows.side, self._shadows.side)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, shadow_map.id)
+        GL.glViewport(0, 0, texels, texels)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         if render_options.shadow and render_options.geometry:
             GL.glEnable(GL.GL_DEPTH_TEST)
@@ -167,5 +170,5 @@ class Renderer:
             self.resources.on_gpu(model).draw(model.low_lod if model.bones else model.surface, posed)
             self.resources.on_gpu(model).draw_props(posed)
             GL.glDisable(GL.GL_DEPTH_TEST)
-        bind_texture(SHADOWS, self._shadows.texture)
+        bind_texture(SHADOWS, shadow_map.texture)
         return light

@@ -87,7 +87,8 @@ class StageRenderer:
         return picture.read(*size)
 
     def release(self) -> None:
-        for each in (*self._buffers.values(), *self._moves, *self._shadows.values()):
+        held: list[Buffers | GlTexture | DepthMap] = [*self._buffers.values(), *self._moves, *self._shadows.values()]
+        for each in held:
             each.release()
         delete(GL.glDeleteTextures, self._grain)
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.clip_playback import ClipPlayer
-from beastwright.viewer.scene.lighting import LIGHTINGS
+from beastwright.viewer.scene.lighting import LIGHTINGS, Lighting
 from beastwright.viewer.scene.model import RenderPose
 from beastwright.viewer.widgets.cell_label import CellLabel, LabelPieces, paint_card
 from beastwright.viewer.widgets.cell_pictures import STAGGER, Cell, CellPicture, CellsRequest, CellView
@@ -37,7 +37,8 @@ class CellCanvas(GLWidget):
         self._ticker.timeout.connect(self._tick)
         self._busy = self._frame_due = self._refining = False
         self._pictures: dict[int, CellPicture] = {}
-        self._labels: dict[int, tuple[object, LabelPieces]] = {}
+        self._labels: dict[int, tuple[CellLabel, Lighting, LabelPieces]] = {}
+        self._label_style: object = None
 
     def label_of(self, index: int, card: CellLabel) -> CellLabel:
         """A subclass adds its marks to a cell's label."""
@@ -181,32 +182,26 @@ class CellCanvas(GLWidget):
             self.request_pictures()  # The next are drawn while these are painted.
 
     def paint(self, painter: QPainter, area: QRect) -> None:
-        painter.fillRect(area, self.palette().window())
-        for index, cell in enumerate(self.cells):
-            if (target := self.cell_rect(index)).intersects(area):
-                self._paint_cell(painter, index, cell.card, target)
-
-    def _paint_cell(self, painter: QPainter, index: int, card: CellLabel, target: QRectF) -> None:
         """Until a new creature has been drawn, the old one keeps its name."""
-        picture = self._pictures.get(index)
-        lighting = LIGHTINGS[(picture.view if picture else self).render_options.lighting]
-        if picture:
-            painter.drawImage(target, picture.image, picture.box)
-            card = picture.cell.card if picture.cell.model and picture.cell.card.name != card.name else card
-        else:
-            painter.fillRect(target, QColor.fromRgbF(*lighting.backdrop_at(0.3)))
-        look = (
-            self.label_of(index, card),
-            self._box(index).size(),
-            self.devicePixelRatioF(),
-            self.palette(),
-            self.font(),
-            lighting,
-        )
-        if index not in self._labels or self._labels[index][0] != look:
-            self._labels[index] = look, paint_card(*look)
-        for place, piece in self._labels[index][1]:
-            painter.drawImage(target.topLeft() + place, piece)
+        painter.fillRect(area, self.palette().window())
+        style = self._box(0).size(), self.devicePixelRatioF(), self.palette(), self.font()
+        if style != self._label_style:
+            self._label_style, self._labels = style, {}
+        for index, cell in enumerate(self.cells):
+            if not (target := self.cell_rect(index)).intersects(area):
+                continue
+            picture, card = self._pictures.get(index), cell.card
+            lighting = LIGHTINGS[(picture.view if picture else self).render_options.lighting]
+            if picture:
+                painter.drawImage(target, picture.image, picture.box)
+                card = picture.cell.card if picture.cell.model and picture.cell.card.name != card.name else card
+            else:
+                painter.fillRect(target, QColor.fromRgbF(*lighting.backdrop_at(0.3)))
+            card = self.label_of(index, card)
+            if index not in self._labels or self._labels[index][:2] != (card, lighting):
+                self._labels[index] = card, lighting, paint_card(card, *style, lighting)
+            for place, piece in self._labels[index][2]:
+                painter.drawImage(target.topLeft() + place, piece)
 
     def _box(self, index: int) -> QRect:
         """The result is in device pixels, so that every edge is sharp at any scale."""

@@ -52,9 +52,7 @@ class PoseOverlay(Overlay):
         lines = [*(self.gizmo.lines.values() if self.gizmo else ()), *([] if self.bones is None else [self.bones])]
         lines += [np.array([mark.at, mark.tether if mark.tethered else mark.at]) for mark in self.marks]
         hints = [self.hint_box(self.hint, mark.at) for mark in self.marks if mark.rig_handle == self.lit]
-        self.repaint_around(
-            [*hints, *(QRectF(QPointF(*line.min(axis=0)), QPointF(*line.max(axis=0))) for line in lines)]
-        )
+        self.repaint_around([*hints, *(polyline(line).boundingRect() for line in lines)])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         selected = self.gizmo.rig_handle if self.gizmo else None
