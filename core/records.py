@@ -14,5 +14,5 @@ else:
         if len(state) > len(fields):  # The rest are cached properties, which the changes may invalidate.
             state = {name: state[name] for name in fields}
         copy = object.__new__(type(record))
-        copy.__dict__.update(state, **changes)
+        object.__setattr__(copy, "__dict__", state | changes)
         return copy

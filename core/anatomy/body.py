@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -324,5 +324,6 @@ def opposite(name: str) -> str:
     return name[:-1] + {"L": "R", "R": "L"}[name[-1]] if name.endswith(("_L", "_R")) else name
 
 
+@lru_cache(maxsize=1024)
 def numbered(stem: str, count: int) -> tuple[str, ...]:
     return tuple(f"{stem}{i + 1}" for i in range(count))

@@ -55,8 +55,8 @@ class Part:
             parts = {name: items for name, items in parts.items() if items}
         self.values = values
         self.parts = parts
-        self.key = key
-        self.tracking = tracking
+        self.key = key  # type: ignore[misc]  # Mypy takes `field` for a default.
+        self.tracking = tracking  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the arguments, which is several times quicker than pickling the slots."""

@@ -152,7 +152,7 @@ def alike(first, second):
 @pytest.mark.slow
 def test_every_gene_and_every_choice_changes_the_creature(monkeypatch):
     monkeypatch.setattr(limb_clearance, "_adjusted", lambda candidate, attempt: candidate.natural)
-    monkeypatch.setattr(limb_clearance.ClearanceSolver, "evaluate", lambda *_: (None, 0.0))
+    monkeypatch.setattr(limb_clearance.ClearanceSolver, "evaluate", lambda *_: (object(), 0.0))
 
     def shows(gene):
         """The tests of motion try its genes, and those of the part tree try the optional ones and the rare parts."""

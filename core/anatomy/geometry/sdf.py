@@ -97,9 +97,9 @@ class SdfShapes:
         along -= fraction
         along *= along
         local /= here
-        level: Floats = np.add.reduce(local, initial=1e-12)
+        level = _sum_of_axes(local)
         local /= here
-        steepness = np.add.reduce(local, initial=1e-12)
+        steepness = _sum_of_axes(local)
         level -= np.sqrt(level, out=reach)
         level /= np.sqrt(steepness, out=steepness)
         return level
@@ -124,6 +124,14 @@ class SdfShapes:
         depth = min(first, 0)
         point: Floats = inside + outward * (start + (end - start) * depth / (depth - max(last, 1e-9)))
         return point
+
+
+def _sum_of_axes(squares: Floats) -> Floats:
+    """The sum is never quite 0, so it can be divided by."""
+    total: Floats = squares[0] + 1e-12
+    total += squares[1]
+    total += squares[2]
+    return total
 
 
 @lru_cache(maxsize=128)

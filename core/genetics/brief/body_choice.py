@@ -22,6 +22,7 @@ from beastwright.core.genetics.schema import ATTACHABLE, GENES
 _ADDING, _REBUILDING = 0.4, 0.004
 _RESHAPING = 1.3  # If a size must change by some ratio, the body counts for that ratio to this power.
 _EMPHASIS = 1.5  # A body's weight is e to the power of this times the weights of the themes that it suits.
+_HIGHEST_SCORE = 100
 _UNSUITED = 0.05  # This is the weight of a body that suits none of the themes.
 _LARGEST_SHARE = 0.2
 _FAINTEST = 0.06  # A body with less than this fraction of the greatest weight is never chosen.
@@ -35,12 +36,16 @@ def body_chances(brief: Brief) -> dict[Theme, float]:
             scores[animal(name)] = scores.get(animal(name), 0) + theme.weight * (min(degree, 1) if degree > 0 else -9)
     shunned = {theme.archetype for theme, degree in brief.themes if theme.group == ANIMAL and degree < 0}
     bodies = [body for body, score in scores.items() if body.archetype not in shunned and score >= 0] or list(scores)
-    weights = np.array([math.exp(_EMPHASIS * scores[body]) if scores[body] > 0 else _UNSUITED for body in bodies])
+    weights = np.array([_weight(scores[body]) for body in bodies])
     weights *= [body.weight * fit(brief.requirements, _typical(body)) for body in bodies]
     weights[weights < _FAINTEST * weights.max()] = 0
     for _ in bodies:
         weights = np.minimum(weights / weights.sum(), max(_LARGEST_SHARE, 2 / np.count_nonzero(weights)))
     return {body: chance for body, chance in zip(bodies, (weights / weights.sum()).tolist(), strict=True) if chance}
+
+
+def _weight(score: float) -> float:
+    return math.exp(_EMPHASIS * min(score, _HIGHEST_SCORE)) if score > 0 else _UNSUITED
 
 
 def fit(requirements: Requirements, root: Part) -> float:
