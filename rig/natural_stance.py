@@ -6,6 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
+from beastwright.core.anatomy.floor import resampling, rest_lines
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.records import replace
 from beastwright.core.vectors import LEFT, Floats, length, smoothstep
 from beastwright.rig.quaternions import from_rotvec, rotate
 from beastwright.rig.skeleton import Skeleton
@@ -16,6 +19,8 @@ _TUCKED = {"_L": (-0.45, 1.2, 0.15), "_R": (-0.3, 0.95, -0.05)}
 _LONG_ARM = 0.42  # On a raised torso, an arm hangs if it is longer than this fraction of its shoulder's height.
 _STALKING = 0.42  # A hunter lowers its neck by at most this many radians.
 _STAGGER = 0.3
+_IN_THE_WAY = (ChainType.LEG, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
+_MARGIN = 0.3  # A lowered arm keeps this fraction of its wrist's radius from them, as a leg may also take a stride.
 _PARTED = 0.8  # It opens its jaw by this fraction of the gape that it is bound with.
 
 
@@ -60,20 +65,46 @@ def _hunting(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
 
 
 def _relaxed(body: Body, arm: Chain) -> Floats:
-    """Return the angles at the shoulder, elbow and wrist that let an arm down, as far as the legs and floor allow."""
+    """Return the angles at the shoulder, elbow and wrist that let an arm down, as far as the limbs and floor allow."""
     bones = np.diff(arm.joints, axis=0)
     _, rise, reach = body.chains[body.index[arm.parent or "spine"]].joints[[0, -1]].T @ (-1, 1)
     long = rise > 0.6 * reach and length(bones).sum() > _LONG_ARM * arm.joints[0, 1]
     turns = np.arctan2(bones[:, 2], -bones[:, 1]) - (_HANGING if long else _TUCKED)[arm.side]
-    fingers = [finger.profile_length for finger in body.on(arm, ChainType.FINGER)]
-    bones[-1] *= 1 + 1.3 * max(fingers, default=0) / length(bones[-1])
+    fingers, hand = body.on(arm, ChainType.FINGER), bones[-1].copy()
+    bones[-1] *= 1 + 1.3 * max((finger.profile_length for finger in fingers), default=0) / length(hand)
     solid = [chain for chain in body.chains if chain.role in (ChainType.LEG, ChainType.SPINE, ChainType.TORSO)]
     balls, thickness = np.concatenate([chain.profile.balls() for chain in solid]), float(arm.profile.radii[-2].mean())
+    from_wrist = np.concatenate([hand[None], *(finger.joints - arm.joints[-2] for finger in fingers)])
     for fraction in np.linspace(1, 0, 7):
-        joints = arm.joints[0] + rotate(from_rotvec(np.outer(fraction * turns, LEFT)), bones).cumsum(axis=0)
+        turned = from_rotvec(np.outer(fraction * turns, LEFT))
+        joints = arm.joints[0] + rotate(turned, bones).cumsum(axis=0)
         gaps = (
             length(np.vstack([joints[1:], (joints[1:] + joints[:-1]) / 2])[:, None] - balls[:, :3]) - 0.9 * balls[:, 3]
         )
         if min(gaps.min(), joints[:, 1].min()) > thickness:
-            break
+            ends = joints[1] + rotate(turned[-1], from_wrist)
+            if _misses_limbs(body, arm, np.array([arm.joints[0], *joints[:2], ends[0]]), ends[1:]):
+                break
     return np.asarray(np.diff(fraction * turns, prepend=0))
+
+
+def _misses_limbs(body: Body, arm: Chain, joints: Floats, finger_joints: Floats) -> bool:
+    """Return whether an arm with these joints and the other limbs on its side have no centre line in each other."""
+    limbs = [chain for chain in body.chains if chain.role in _IN_THE_WAY and chain.side == arm.side]
+    if not limbs:
+        return True
+    posed = replace(arm.profile, points=np.vstack([resampling(3, 5) @ joints[:-1], joints[-1]]))
+    own = np.vstack([_dense(joints[1:]), finger_joints])
+    lines = [
+        _dense(line)
+        for limb in limbs
+        for family in [[limb, *body.on(limb, ChainType.TRAILING)]]
+        for line in rest_lines(family) or [limb.profile.points]
+    ]
+    margin = _MARGIN * float(arm.profile.radii[-2].mean())
+    solids = SdfShapes.joined([SdfShapes.of(limb.profile) for limb in limbs])
+    return min(solids.distance(own).min(), SdfShapes.of(posed).distance(np.concatenate(lines)).min()) > margin
+
+
+def _dense(line: Floats) -> Floats:
+    return resampling(len(line), 6 * len(line) - 5) @ line
