@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from beastwright.core.anatomy.body import Body, ChainType
+from beastwright.core.anatomy.body import Body, ChainType, opposite
 from beastwright.core.skin.cage.builder import CENTRE, FITTED, OTHER, OWNER, POSITION, RELAXED, SHARE
 from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.mesh import barycentric_matrix, component_labels
@@ -13,6 +13,7 @@ from beastwright.core.vectors import Floats, Ints, length, smoothstep
 from beastwright.rig.heat_diffusion import heat_solver, laplacian
 from beastwright.rig.ring_weights import nearest_bones, other_bones, ring_weights
 from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.skin_mirrors import skin_mirrors
 from beastwright.rig.skin_weights import INFLUENCES, Weights, strongest
 
 _HEAT = 3.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
@@ -44,23 +45,35 @@ def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     chains = np.column_stack([owners, table[:, OTHER].astype(int)])
     places = np.column_stack([bones, other_bones(body, skeleton, table, bones)]) - firsts[chains]
     shares = np.column_stack([1 - table[:, SHARE], table[:, SHARE]])
-    stiffness, areas = laplacian(points, cage.mesh.faces[cage.mesh.faces[:, 0] < count])
-    heat, seeds = _heat(body, table, stiffness, areas), np.zeros((2, count, len(firsts)))
+    stiffness, areas = laplacian(points, cage.mesh.faces[: 2 * cage.quads.skin_faces])
+    heat, seeds = _heat(body, table, stiffness, areas), np.zeros((2, len(firsts), count))
     for column in range(2):
-        seeds[:, np.arange(count), chains[:, column]] += heat * shares[:, column] * [np.ones(count), places[:, column]]
-    totals, moments = map(heat_solver(stiffness, heat), seeds)
-    loosened = 1 - (1 - _JUNCTION_HEAT) * table[:, RELAXED]
+        seeds[:, chains[:, column], np.arange(count)] += heat * shares[:, column] * [np.ones(count), places[:, column]]
+    mirrors, loosened = skin_mirrors(cage, cage.mesh)[:count], 1 - (1 - _JUNCTION_HEAT) * table[:, RELAXED]
+    totals, moments = _diffused(body, mirrors, stiffness, heat, seeds)
     stiffness = _stiffened(stiffness, _trimmed(totals), points, body)
-    kept = _trimmed(heat_solver(stiffness, heat * loosened)(seeds[0] * loosened[:, None]) * _reach(body, table))
-    vertices, chains = np.nonzero(kept)
-    places = moments[vertices, chains] / (totals[vertices, chains] + 1e-200)
+    (spread,) = _diffused(body, mirrors, stiffness, heat * loosened, seeds[:1] * loosened)
+    kept = _trimmed(spread * _reach(body, table))
+    chains, vertices = np.divmod(entries := np.flatnonzero(kept > 0), count)
+    places = moments.take(entries) / (totals.take(entries) + 1e-200)
     places = _soles_on_feet(
         body, places, chains, points[vertices, 1] * (owners[vertices] == chains) + 1e6 * (owners[vertices] != chains)
     )
     before = np.floor(places.clip(0)).astype(int)
     onward = np.clip((places - before - _RIGID_MIDDLE) / (1 - 2 * _RIGID_MIDDLE), 0, 1)
-    values, joints = kept[vertices, chains] * [1 - onward, onward], firsts[chains] + before + np.array([[0], [1]])
+    values, joints = kept.take(entries) * [1 - onward, onward], firsts[chains] + before + np.array([[0], [1]])
     return _with_shells(strongest(np.tile(vertices, 2), joints.ravel(), values.ravel()), skeleton, cage)
+
+
+def _diffused(body: Body, mirrors: Ints, stiffness: sparse.csr_array, heat: Floats, seeds: Floats) -> Floats:
+    """Diffuse seeds (k, chains, v). On a symmetric skin, a chain on the right has the mirror image of its twin's."""
+    rights = [index for index, chain in enumerate(body.chains) if chain.side == "_R" and mirrors[0] >= 0]
+    solved, values = seeds.any(axis=2), np.zeros(seeds.shape)
+    solved[:, rights] = False
+    values[solved] = heat_solver(stiffness, heat)(seeds[solved].T).T
+    for right in rights:
+        values[:, right] = values[:, body.index[opposite(body.chains[right].name)]].take(mirrors, axis=1)
+    return values
 
 
 def _heat(body: Body, table: Floats, stiffness: sparse.csr_array, areas: Floats) -> Floats:
@@ -75,7 +88,7 @@ def _heat(body: Body, table: Floats, stiffness: sparse.csr_array, areas: Floats)
 
 
 def _reach(body: Body, table: Floats) -> Floats:
-    """Return factors (v, chains) that keep a thin chain, such as an ear, from dragging its host, or a tail a leg."""
+    """Return factors (chains, v) that keep a thin chain, such as an ear, from dragging its host, or a tail a leg."""
     descends = np.eye(len(body.chains), dtype=bool)
     for index, chain in enumerate(body.chains[1:], 1):
         descends[index] |= descends[body.index[chain.parent or ""]]
@@ -83,20 +96,20 @@ def _reach(body: Body, table: Floats) -> Floats:
     within[:, [bool(chain.blend) or chain.role in _UNBOUNDED for chain in body.chains]] = True
     legs, tails = ([chain.role is role for chain in body.chains] for role in (ChainType.LEG, ChainType.TAIL))
     within[np.ix_(legs, tails)] = descends[np.ix_(legs, tails)]
-    return np.where(within[table[:, OWNER].astype(int)], 1, 0.4 * (table[:, RELAXED, None] > 0))
+    return np.maximum(within.T.take(table[:, OWNER].astype(int), axis=1), 0.4 * (table[:, RELAXED] > 0))
 
 
 def _trimmed(shares: Floats) -> Floats:
-    """Let each chain's share fade to nothing, where diffusion leaves a trace of it everywhere."""
+    """Let each chain's share (chains, v) fade to nothing, where diffusion leaves a trace of it everywhere."""
     kept = np.maximum(shares - _FAINTEST, 0)
-    trimmed: Floats = kept / kept.sum(axis=1, keepdims=True)
+    trimmed: Floats = kept / kept.sum(axis=0)
     return trimmed
 
 
 def _stiffened(stiffness: sparse.csr_array, shares: Floats, points: Floats, body: Body) -> sparse.csr_array:
     """Tie the ends of an edge more firmly if a limb's swing would pull them apart by many times its length."""
     links = sparse.triu(stiffness, 1, "coo")
-    (starts, ends), table = links.coords, sparse.csr_array(shares)
+    (starts, ends), table = links.coords, sparse.csr_array(shares.T)
     pulls = sparse.coo_array(table[starts] - table[ends])
     (edges, chains), roots = pulls.coords, np.array([chain.joints[0] for chain in body.chains])
     swings = np.array([_SWINGS.get(chain.role, 0) for chain in body.chains])[chains]
@@ -125,13 +138,18 @@ def _soles_on_feet(body: Body, places: Floats, chains: Ints, heights: Floats) ->
 def _with_shells(skin: Weights, skeleton: Skeleton, cage: Cage) -> Weights:
     count, owners, rings = len(skin.joints), cage.mesh.owners, ring_weights(skeleton, cage)
     rings.joints[:count], rings.values[:count] = skin.joints, skin.values
+    carried = []
     for owner in np.unique(owners[count:]).tolist():
         own, shells = np.flatnonzero(owners[:count] == owner), count + np.flatnonzero(owners[count:] == owner)
         if cage.body.chains[owner].role not in _RIGID and len(own) >= _NEAREST_SKIN:
-            gaps, nearest = KDTree(cage.mesh.positions[own]).query(cage.quads.table[shells, CENTRE], _NEAREST_SKIN)
-            found = skin.mixed(barycentric_matrix(own[nearest], 1 / (np.asarray(gaps) + 1e-9), count))
-            rings.joints[shells], rings.values[shells] = found.joints, found.values
-    faces = cage.mesh.faces[cage.mesh.faces[:, 0] >= count]
+            tree = KDTree(cage.mesh.positions[own], balanced_tree=False, compact_nodes=False)
+            gaps, nearest = tree.query(cage.quads.table[shells, CENTRE], _NEAREST_SKIN)
+            carried.append((shells, own[nearest], 1 / (np.asarray(gaps) + 1e-9)))
+    if carried:
+        shells, corners, fractions = map(np.concatenate, zip(*carried, strict=True))
+        found = skin.mixed(barycentric_matrix(corners, fractions, count))
+        rings.joints[shells], rings.values[shells] = found.joints, found.values
+    faces = cage.mesh.faces[2 * cage.quads.skin_faces :]
     pieces = component_labels(faces, len(owners))
     for leg in cage.body.having(ChainType.LEG):  # A hoof or a claw that stands on the floor follows the foot alone.
         low = (owners == cage.body.index[leg.name]) & (cage.mesh.positions[:, 1] < 0.1 * leg.joints[-2, 1])

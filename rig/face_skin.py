@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.mesh_asset.morph import Morph
-from beastwright.core.vectors import Floats, Ints, length, unit
+from beastwright.core.vectors import Floats, Ints, unit
 from beastwright.rig.quaternions import from_rotvec, matrices
 
 if TYPE_CHECKING:
@@ -19,9 +19,9 @@ _FAINTEST = 0.03  # A morph target leaves out the vertices that move by less tha
 
 
 def sparse_morph(name: str, offsets: Floats) -> Morph:
-    sizes = length(offsets)
-    vertices = np.flatnonzero(sizes > _FAINTEST * sizes.max(initial=0))
-    return Morph(name, vertices, offsets[vertices])
+    squares = np.square(offsets) @ np.ones(3)
+    vertices = np.flatnonzero(squares > _FAINTEST**2 * squares.max(initial=0))
+    return Morph(name, vertices, offsets.take(vertices, axis=0))
 
 
 @dataclass(frozen=True, eq=False)

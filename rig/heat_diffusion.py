@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from beastwright.core.vectors import Floats, Ints, cross, dot, length
+from beastwright.core import soa
+from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.skin_weights import FAINTEST, Weights, strongest
 
 _BONES_PER_SOLVE = 16
@@ -15,7 +16,7 @@ _BONES_PER_SOLVE = 16
 def heat_solver(stiffness: sparse.csr_array, heat: Floats) -> Callable[[Floats], Floats]:
     """Return a function that diffuses values (v, k), given as their seeds times `heat` (v,)."""
     system = sparse.csc_array(stiffness + sparse.diags_array(heat))
-    return splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
+    return splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, panel_size=1, options={"SymmetricMode": True}).solve
 
 
 def diffused(stiffness: sparse.csr_array, heat: Floats, seeds: sparse.csr_array) -> Weights:
@@ -35,11 +36,11 @@ def diffused(stiffness: sparse.csr_array, heat: Floats, seeds: sparse.csr_array)
 def laplacian(positions: Floats, faces: Ints) -> tuple[sparse.csr_array, Floats]:
     """Return the cotangent stiffness matrix, clamped so that slivers cannot make a weight negative, and vertex
     areas."""
-    count, corners = len(positions), positions[faces]
-    opposite = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
-    doubled = length(cross(opposite[:, 0], opposite[:, 1]))
-    cotangents = -dot(opposite[:, [1, 2, 0]], opposite[:, [2, 0, 1]]) / (doubled[:, None] + 1e-30)
-    ends = faces[:, [1, 2, 0]].ravel(), faces[:, [2, 0, 1]].ravel()
+    count, (a, b, c) = len(positions), soa.corners(positions, faces)
+    u, v, w = c - b, a - c, b - a
+    doubled = soa.length(soa.cross(u, v))
+    cotangents = -np.array([soa.dot(v, w), soa.dot(w, u), soa.dot(u, v)]) / (doubled + 1e-30)
+    ends = faces.T[[1, 2, 0]].ravel(), faces.T[[2, 0, 1]].ravel()
     half = sparse.csr_array((cotangents.ravel() / 2, ends), shape=(count, count))
     links = half + half.T
     links.data = np.clip(links.data, 1e-3, 1e3)

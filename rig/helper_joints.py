@@ -16,7 +16,7 @@ from beastwright.core.vectors import Floats, Ints, dot, length, smoothstep, unit
 from beastwright.rig.face_skin import FaceSkin
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate
 from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
-from beastwright.rig.skin_weights import Weights, normalise
+from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise
 
 TWIST = 0.6  # A twist joint turns by this fraction of its hand's roll.
 _TORSOS = (ChainType.SPINE, ChainType.TORSO)
@@ -45,16 +45,17 @@ class HelperJoints:
         self._numbers = np.array([self.skeleton.names.index(name) for name in skeleton.names])
 
     def weights(self, points: Floats, weights: Weights, face: FaceSkin | None = None) -> Weights:
-        whole = Weights(np.where(weights.values > 0, self._numbers[weights.joints], 0), weights.values.copy())
+        whole = Weights(self._numbers.take(weights.joints), weights.values.copy())
         parents = self.skeleton.parents[[self.skeleton.chains[helper.chain.name].start for helper in self._helpers]]
-        rows = np.flatnonzero(np.isin(whole.joints, [parents, parents - 1]).any(axis=1, where=whole.values > 0))
-        points, joints, values = points[rows], whole.joints[rows], whole.values[rows]
+        helped = np.isin(np.arange(len(self.skeleton.names)), [parents, parents - 1])
+        rows = np.flatnonzero((helped.take(whole.joints) * whole.values) @ np.ones(INFLUENCES) > 0)
+        points, joints, values = (each.take(rows, axis=0) for each in (points, whole.joints, whole.values))
         for helper in self._helpers:
             joint = self.skeleton.chains[helper.chain.name].start
-            parent, shares = int(self.skeleton.parents[joint]), helper.share(points)
-            _split(joints, values, parent, joint, shares)
+            parent = int(self.skeleton.parents[joint])
+            _split(joints, values, parent, joint, helper.share, points)
             if helper.chain.style == "clavicle" and helper.chain.parent_segment:  # The shoulder lies between two bones.
-                _split(joints, values, parent - 1, joint, shares)
+                _split(joints, values, parent - 1, joint, helper.share, points)
         shared = Weights(joints, values).renumbered(np.arange(len(self.skeleton.names)))
         whole.joints[rows], whole.values[rows] = shared.joints, shared.values
         if face and len(self._face_bones):
@@ -101,10 +102,12 @@ def helper_chains(body: Body) -> list[Chain]:
     return [helper.chain for chain in body.chains for helper in _helpers_of(body, chain)]
 
 
-def _split(joints: Ints, values: Floats, source: int, helper: int, shares: Floats) -> None:
+def _split(
+    joints: Ints, values: Floats, source: int, helper: int, share: Callable[[Floats], Floats], points: Floats
+) -> None:
     """Move a share of one joint's weight to a helper. A vertex with no influence to spare moves all of it or none."""
-    vertices, slots = np.nonzero(joints == source)
-    shares, spare = shares[vertices], values[vertices].argmin(axis=1)
+    vertices, slots = np.divmod(np.flatnonzero(joints == source), INFLUENCES)
+    shares, spare = share(points[vertices]), values[vertices].argmin(axis=1)
     free = (values[vertices, spare] == 0) & (shares > 0)
     whole = ~free & (shares > 0.5)
     joints[vertices[whole], slots[whole]] = helper

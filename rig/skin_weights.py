@@ -1,6 +1,7 @@
 """Skin weights: which joints move each vertex, and by how much."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,7 +31,7 @@ class Weights:
         return skin_points(points, skin_matrices, self.joints, self.values)
 
     def taking(self, vertices: Ints) -> "Weights":
-        return Weights(self.joints[vertices], self.values[vertices])
+        return Weights(self.joints.take(vertices, axis=0), self.values.take(vertices, axis=0))
 
     def table(self, joints: int | None = None) -> "csr_array":
         from scipy.sparse import csr_array  # A draft needs no scipy.
@@ -45,10 +46,12 @@ class Weights:
 
     def renumbered(self, joints: Ints) -> "Weights":
         """Replace each joint by its entry in `joints`. Influences that become the same joint add up."""
-        merged = joints[self.joints]
-        first = (merged[:, :, None] == merged[:, None]).argmax(axis=2)
-        values = np.einsum("vi,vij->vj", self.values, first[:, :, None] == np.arange(INFLUENCES))
-        return normalise(merged, values)
+        merged, values = joints[self.joints.T], self.values.T.astype(float, order="C")
+        for first, later in combinations(range(INFLUENCES), 2):
+            moved = values[later] * (merged[later] == merged[first])
+            values[first] += moved
+            values[later] -= moved
+        return normalise(merged.T, values.T)
 
 
 def strongest(vertices: Ints, bones: Ints, values: Floats) -> Weights:

@@ -7,28 +7,26 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from beastwright.core.anatomy.body import Body
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.cage.cage import Cage, Level
 from beastwright.core.skin.markings import Markings, mark
 from beastwright.core.skin.mesh import Mesh
-from beastwright.core.triangles import quads_of
 from beastwright.core.vectors import unit
 from beastwright.rig.export_options import MOST_SUBDIVISIONS, SUBDIVISIONS, Geometry
 from beastwright.rig.face_skin import FaceSkin
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.ring_weights import ring_weights
 from beastwright.rig.skeleton import Skeleton, WorldPose
+from beastwright.rig.skin_mirrors import skin_mirrors
 from beastwright.rig.skin_weights import Weights
 
 if TYPE_CHECKING:
     from beastwright.core.hide.cards import Cards
     from beastwright.core.hide.surface import HideDetail
 
-_CAGE_STRETCH, _SUBDIVIDED_STRETCH = 2.3, 2.45  # An edge may grow to this many times its length.
+_CAGE_GROWTH, _SUBDIVIDED_GROWTH = 1.6, 1.8  # An edge may gain this many times its length.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +56,7 @@ class SkinnedMesh:
         markings = self.markings and replace(self.markings, table=level.origins @ self.markings.table)
         weights = self.weights.mixed(level.origins)
         if not draft:
-            weights = _limited(self.body, self.skeleton, _SUBDIVIDED_STRETCH, level.mesh, weights)
+            weights = _limited(self.cage, self.skeleton, level.mesh, weights, _SUBDIVIDED_GROWTH)
         finer = replace(self, mesh=level.mesh, weights=weights, markings=markings, level=times, subdivision=level)
         if self.face:
             finer = replace(finer, face=self.face.mixed(level.origins))._with_face_normals()
@@ -129,17 +127,11 @@ def skinned_cage(rigged: RiggedBody, geometry: Geometry = "skin", draft: bool = 
     from beastwright.rig.cage_face import build_face_skin
     from beastwright.rig.cage_weights import heat_weights
 
-    weights = _limited(body, skeleton, _CAGE_STRETCH, cage.mesh, heat_weights(skeleton, cage))
+    weights = _limited(cage, skeleton, cage.mesh, heat_weights(skeleton, cage), _CAGE_GROWTH)
     return SkinnedMesh(body, cage.mesh, skeleton, weights, markings, cage, face=build_face_skin(cage))
 
 
-def _limited(body: Body, skeleton: Skeleton, limit: float, mesh: Mesh, weights: Weights) -> Weights:
-    from beastwright.rig.extreme_poses import extreme_poses
+def _limited(cage: Cage, skeleton: Skeleton, mesh: Mesh, weights: Weights, growth: float) -> Weights:
     from beastwright.rig.stretch_limit import limit_stretch
 
-    quads = quads_of(mesh.faces)
-    edges = np.stack([quads, np.roll(quads, -1, axis=1)], axis=-1).reshape(-1, 2)
-    blended = weights.values[:, 0] < 1
-    edges = edges[(edges[:, 0] < edges[:, 1]) & blended[edges].any(axis=1)]
-    twins = skeleton.twins if body.symmetric else None
-    return limit_stretch(extreme_poses(body, skeleton), limit, mesh.positions, edges, weights, twins)
+    return limit_stretch(cage.body, skeleton, mesh, skin_mirrors(cage, mesh), weights, growth)

@@ -1,109 +1,138 @@
-"""Adjusts skin weights so that no edge is stretched far in a set of extreme poses."""
+"""Adjusts skin weights so that no edge is stretched far when the joints turn through their ranges."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.spatial import KDTree
+from scipy.sparse import csr_array
 
-from beastwright.core.vectors import MIRROR, Floats, Ints, dot, length
+from beastwright.core import soa
+from beastwright.core.anatomy.body import Body, ChainType
+from beastwright.core.skin.mesh import Mesh
+from beastwright.core.triangles import compacted
+from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.joint_partings import JointRanges, Partings, SlackEdges
+from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise
 
-_ROUNDS, _RINGS = 40, 3
-_MOMENTUM = 0.55
+_Mask = NDArray[np.bool_]
+
+
+class _Pass(NamedTuple):
+    tolerated: float
+    """The weights may change within so many `rings` of an edge that has more strain than this."""
+    rings: int
+    rounds: int
+
+
+_PASSES = _Pass(1.05, 3, 25), _Pass(1.25, 4, 40)  # The second chooses the bones afresh, where the first fell short.
+_AIM = 0.92  # Strains are drawn down toward this.
+_RATE, _MOMENTUM = 1.3, 0.9
+_SPREAD = 3  # A vertex may gain a bone from so many rings away.
+_SHORTEST = 1e-3  # An edge has the slack of one that is at least this fraction of the creature's diagonal.
+_SOLE = 0.005  # A leg's skin keeps its weights up to this fraction above the floor, so that it cannot slide.
 
 
 def limit_stretch(
-    matrices: Floats, limit: float, points: Floats, edges: Ints, weights: Weights, twins: Ints | None
+    body: Body, skeleton: Skeleton, mesh: Mesh, mirrors: Ints, weights: Weights, growth: float
 ) -> Weights:
-    """An edge may grow to `limit` times its length under any of the skin `matrices`.
+    """No side of the mesh's quads should gain much more than `growth` times its length.
 
-    The weights move, round by round, the least that would shorten its worst edges. Given each joint's twin, the mesh
-    must be symmetric, and only its left half is solved.
+    Of two vertices that are each other's `mirrors`, only the first is solved.
     """
-    matrices, midline = matrices.astype(np.float32), 1e-7 * float(np.abs(points).max())
-    if twins is not None:
-        edges = edges[points[edges, 0].max(axis=1) > -midline]
-    places = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
-    sides = length(points[edges[:, 0]] - points[edges[:, 1]])
-    sides = np.maximum(sides, 1e-4 * sides.max())
-    lengths = _lengths(places, edges, weights, matrices)
-    most = lengths.max(axis=1)
-    stretched, close = most > limit * sides, most > 0.9 * limit * sides
-    matrices = matrices[(lengths[close] > 0.999 * most[close, None]).any(axis=0)]  # Each is the worst for some edge.
-    near = np.zeros(len(points), bool)
-    for _ in range(_RINGS + 1):
-        near[edges[stretched]] = True
-        stretched = near[edges].any(axis=1)
-    if not near.any():
-        return weights
-    vertices, pairs = np.unique(edges[stretched], return_inverse=True)
-    joints, values, free = _with_nearby_bones(weights.taking(vertices), pairs)
-    sides, free = sides[stretched], free & near[vertices, None]
-    middle = np.flatnonzero(np.abs(points[vertices, 0]) < midline * (twins is not None))
-    paired = joints[middle, :, None] == (joints if twins is None else twins[joints])[middle, None]
-    free[middle] &= paired.any(axis=2)
-    mirroring = (paired + np.eye(INFLUENCES) * (2 - paired.any(axis=2, keepdims=True))) / 2
-    by_joint = matrices.transpose(1, 3, 2, 0).reshape(matrices.shape[1], 4, -1)
-    moved = (places[vertices, None, None] @ by_joint[joints])[:, :, 0]
-    by_pose = moved.reshape(len(vertices), INFLUENCES, 3, -1)
-    velocity = np.zeros(values.shape)
-    for rate in np.linspace(1.4, 0.4, _ROUNDS).tolist():  # Edges that cannot all be met settle as the steps shrink.
-        posed = (values[:, None] @ moved).reshape(len(values), 3, -1)
-        spans = posed.take(pairs[:, 0], axis=0) - posed.take(pairs[:, 1], axis=0)
-        squared = np.einsum("eap,eap->ep", spans, spans)
-        worst = squared.argmax(axis=1)
-        longest = np.sqrt(squared[np.arange(len(worst)), worst])
-        if not len(over := np.flatnonzero(longest > limit * sides)):
+    points, ranges = np.ascontiguousarray(mesh.positions.T), JointRanges(body, skeleton)
+    size, legs = float(np.linalg.norm(np.ptp(points, axis=1))), [chain.role is ChainType.LEG for chain in body.chains]
+    shortest, soles = _SHORTEST * size, np.array(legs).take(mesh.owners) & (points[1] < _SOLE * size)
+    sides = _sides_of_quads(mesh.faces, (mirrors < 0) | (mirrors >= np.arange(len(mirrors))))
+
+    def with_slack(ends: Ints) -> SlackEdges:
+        first, second = (points.take(each, axis=1) for each in ends)
+        return SlackEdges(ends, (first + second) / 2, growth * np.maximum(soa.length(second - first), shortest))
+
+    edges = with_slack(_ending_at(sides, weights.values[:, 0] < 1))
+    strains, weights = ranges.strains(edges, weights), Weights(weights.joints.copy(), weights.values.copy())
+    for tolerated, rings, rounds in _PASSES:
+        if not (ends := edges.ends[:, strains > tolerated]).size:
             break
-        ends, directions = pairs[over], spans[over, :, worst[over]] / longest[over, None]
-        slopes = dot(by_pose[ends, :, :, worst[over, None]], directions[:, None, None]) * np.array([[1], [-1]])
-        ease = free[ends] * np.minimum(values[ends] + 0.01, 0.1)
-        slopes -= (slopes * ease).sum(axis=2, keepdims=True) / (ease.sum(axis=2, keepdims=True) + 1e-12)
-        needed = (longest[over] - 0.95 * limit * sides[over]) / ((slopes**2 * ease).sum(axis=(1, 2)) + 1e-20)
-        steps = (-needed[:, None, None] * slopes * ease).clip(-0.05, 0.05).reshape(-1, INFLUENCES)
-        uses = np.maximum(np.bincount(ends.ravel(), minlength=len(values)), 1)[:, None]
-        changes = np.stack([np.bincount(ends.ravel(), step, len(values)) for step in steps.T], axis=1)
-        changes[middle] = (changes[middle, None] @ mirroring)[:, 0]
-        velocity = _MOMENTUM * rate * velocity + rate * changes / uses
-        values = np.maximum(values + velocity, 0).astype(np.float32)
-        values /= values.sum(axis=1, keepdims=True)
-    limited = Weights(weights.joints.copy(), weights.values.copy())
-    solved = normalise(joints, values.astype(float))
-    limited.joints[vertices], limited.values[vertices] = solved.joints, solved.values
-    if twins is not None:
-        _mirror(limited, points, vertices[points[vertices, 0] > midline], twins)
-    return limited
+        free = np.zeros(len(mirrors), bool)
+        for _ in range(rings + 1):
+            free[ends] = True
+            ends = _ending_at(sides, free)
+        free &= ~soles
+        edges, (vertices, pairs) = with_slack(ends), compacted(ends, len(mirrors))
+        bones, values, filled = _with_nearby_bones(weights.taking(vertices), free[vertices], pairs)
+        images, middle = bones.copy(), np.flatnonzero(mirrors[vertices] == vertices)
+        if len(middle):  # On the midline, a bone and its twin share their weight evenly.
+            images[:, middle] = skeleton.twins[bones[:, middle]]
+        paired = (images[:, None, middle] == bones[:, middle]) & filled[:, middle]
+        filled[:, middle] &= paired.any(axis=1)
+        partings = ranges.partings(edges._replace(ends=pairs), bones, images)
+        values, strains = _relaxed(values, filled & free[vertices], partings, len(edges.slack), rounds)
+        values[:, middle] += filled[:, middle] * (values[paired.argmax(axis=1), middle] - values[:, middle]) / 2
+        _put(weights, vertices, normalise(bones.T, values.T.astype(float)), mirrors, skeleton)
+    return weights
 
 
-def _mirror(weights: Weights, points: Floats, lefts: Ints, twins: Ints) -> None:
-    """Copy the weights of these vertices to their mirror images."""
-    others = np.flatnonzero(points[:, 0] < 0)
-    gaps, nearest = KDTree(points[others], balanced_tree=False, compact_nodes=False).query(points[lefts] * MIRROR)
-    matched = np.asarray(gaps) < 1e-5 * np.abs(points).max()
-    lefts, rights = lefts[matched], others[np.asarray(nearest)[matched]]
-    weights.joints[rights], weights.values[rights] = twins[weights.joints[lefts]], weights.values[lefts]
+def _sides_of_quads(faces: Ints, chosen: _Mask) -> Ints:
+    """Return the edges (2, e) that join chosen vertices."""
+    rows = 2 * np.flatnonzero(chosen.take(faces[::2, 0]) & chosen.take(faces[::2, 2]))
+    (a, b, c), d = faces.take(rows, axis=0).T, faces[:, 2].take(rows + 1)
+    starts, ends = sides = np.array([[a, b, c, d], [b, c, d, a]]).reshape(2, -1)
+    # The face beyond an edge on the midline is not chosen, so that edge is kept whichever way it runs.
+    on_rim = np.bincount(starts, ends, len(chosen)) != np.bincount(ends, starts, len(chosen))
+    return sides.compress((starts < ends) | (on_rim.take(starts) & on_rim.take(ends)), axis=1)
 
 
-def _with_nearby_bones(weights: Weights, edges: Ints) -> tuple[Ints, Floats, NDArray[np.bool_]]:
-    """Fill each vertex's empty influences with its neighbours' bones, at no weight. Also return which are filled."""
-    count, own = len(weights.joints), weights.table().toarray()
-    links = sparse.csr_array((np.ones(edges.size), (edges.ravel(), edges[:, ::-1].ravel())), shape=(count, count))
-    nearby = own
-    for _ in range(_RINGS):
-        nearby = (nearby + links @ nearby) / 5
-    scores = nearby.round(6) + 10 * (own > 0)
-    joints = np.argsort(-scores, axis=1)[:, :INFLUENCES]
-    filled = np.take_along_axis(scores, joints, 1) > 0
-    return joints, np.take_along_axis(own, joints, 1).astype(np.float32), filled
+def _ending_at(edges: Ints, chosen: _Mask) -> Ints:
+    return edges.take(np.flatnonzero(chosen.take(edges[0]) | chosen.take(edges[1])), axis=1)
 
 
-def _lengths(places: Floats, edges: Ints, weights: Weights, matrices: Floats) -> Floats:
-    """Return the edges' lengths (e, poses)."""
-    values, columns = (
-        weights.values[..., None].astype(np.float32) * places[:, None],
-        4 * weights.joints[..., None] + np.arange(4),
-    )
-    entries = values.ravel(), columns.ravel(), np.arange(0, values.size + 1, 4 * INFLUENCES)
-    skin = sparse.csr_array(entries, shape=(len(places), 4 * matrices.shape[1]))
-    spans = (skin[edges[:, 0]] - skin[edges[:, 1]]) @ matrices.transpose(1, 3, 2, 0).reshape(skin.shape[1], -1)
-    return np.asarray(np.sqrt(np.square(spans).reshape(len(edges), 3, -1).sum(axis=1)))
+def _put(weights: Weights, vertices: Ints, new: Weights, mirrors: Ints, skeleton: Skeleton) -> None:
+    """Give some vertices new weights, and their mirror images too."""
+    weights.joints[vertices], weights.values[vertices] = new.joints, new.values
+    if len(lefts := np.flatnonzero(mirrors[vertices] > vertices)):
+        rights, new = mirrors[vertices[lefts]], new.taking(lefts)
+        weights.joints[rights], weights.values[rights] = skeleton.twins[new.joints], new.values
+
+
+def _with_nearby_bones(weights: Weights, free: _Mask, edges: Ints) -> tuple[Ints, Floats, _Mask]:
+    """Give each vertex the four bones that are strongest at it and round it. One that is not `free` keeps its own.
+
+    Returns the bones (4, v), their weights, which are 0 for new ones, and which influences are filled.
+    """
+    present, columns = compacted(weights.joints, int(weights.joints.max()) + 1)
+    rows = np.arange(len(columns))
+    nearby = own = Weights(columns, weights.values.astype(np.float32)).table().toarray()
+    ends = np.concatenate([rows, *edges]), np.concatenate([rows, *edges[::-1]])
+    links = csr_array((np.full(len(ends[0]), 0.2, np.float32), ends), shape=(len(rows), len(rows)))
+    for _ in range(_SPREAD):
+        nearby = links @ nearby
+    scores, firsts = nearby + own + (~free[:, None] & (own > 0)), rows * len(present)
+    entries, filled = np.zeros((INFLUENCES, len(rows)), int), np.zeros((INFLUENCES, len(rows)), bool)
+    for rank in range(INFLUENCES):
+        entries[rank] = best = firsts + scores.argmax(axis=1)
+        filled[rank] = scores.take(best) > 1e-6
+        scores.put(best, 0)
+    entries = np.where(filled, entries, entries[0])
+    return present.take(entries - firsts), own.take(entries) * filled, filled
+
+
+def _relaxed(values: Floats, free: _Mask, partings: Partings, count: int, rounds: int) -> tuple[Floats, Floats]:
+    """Lessen the squares of the excess strains of `count` edges, by gradient descent with momentum.
+
+    Returns the weights (4, v) and the strains. Each weight's rate is the inverse of a bound on its stiffness.
+    """
+    (matrix, offsets, edges), back, moving = partings, partings.matrix.T, free[1:].astype(np.float32)
+    rates = _RATE * moving.ravel() / (abs(back) @ (abs(matrix) @ moving.ravel()) + 1e-9)
+    ahead = others = values[1:].ravel()
+    for _ in range(rounds):
+        parted = matrix @ ahead + offsets
+        strains = np.sqrt(np.bincount(edges, parted * parted, count), dtype=np.float32)
+        if strains.max() < _PASSES[0].tolerated:
+            others = ahead
+            break
+        parted *= (1 - _AIM / np.maximum(strains, _AIM)).take(edges)
+        moved = np.maximum(ahead - rates * (back @ parted), 0)
+        others, ahead = moved, np.maximum(moved + _MOMENTUM * (moved - others), 0)
+    others = others.reshape(moving.shape)
+    return np.vstack([np.maximum(1 - others.sum(axis=0), 0), others]), strains

@@ -27,12 +27,12 @@ class Morph(NamedTuple):
 
     def taking(self, vertices: Ints, count: int) -> "Morph":
         """Return it for a mesh whose vertices are copies of these, out of the `count` that there are now."""
-        rows = np.full(count, -1)
-        rows[self.vertices] = np.arange(len(self.vertices))
-        kept = np.flatnonzero(rows[vertices] >= 0)
-        rows = rows[vertices[kept]]
-        normals = None if self.normal_offsets is None else self.normal_offsets[rows]
-        return self._replace(vertices=kept, offsets=self.offsets[rows], normal_offsets=normals)
+        moved = np.zeros(count, bool)
+        moved[self.vertices] = True
+        kept = np.flatnonzero(moved[vertices])
+        rows = self.vertices.searchsorted(vertices[kept])
+        normals = None if self.normal_offsets is None else self.normal_offsets.take(rows, axis=0)
+        return self._replace(vertices=kept, offsets=self.offsets.take(rows, axis=0), normal_offsets=normals)
 
     def inserted(self, other: "Morph", at: int, count: int) -> "Morph":
         """Return it for a mesh that has gained `count` vertices from this index on, which the other one moves."""

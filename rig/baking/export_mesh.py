@@ -12,7 +12,7 @@ from beastwright.core.mesh_asset.materials import PBR, SLOTS, Materials, Texture
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh, split_at_seams
 from beastwright.core.skin.cage.builder import Surface
 from beastwright.core.skin.mesh import Mesh, separate_vertices, triangulated
-from beastwright.core.triangles import gather, safe_normals
+from beastwright.core.triangles import compacted, gather, safe_normals
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
 from beastwright.rig.baking.export_cards import CardAtlas, with_cards
 from beastwright.rig.baking.texture_bake import bake
@@ -93,9 +93,9 @@ def _export_mesh(
         budgeted.polygons.keeping(np.argsort(budgeted.polygons.materials, kind="stable")),
     )
     mesh, faces = replace(inked(source), positions=polygons.positions), polygons.faces
-    in_use = np.bincount(faces.ravel(), minlength=len(mesh.positions)) > 0
-    if len(used := np.flatnonzero(in_use)) < len(in_use):
-        mesh, faces = mesh.taking(used, mesh.faces), (in_use.cumsum() - 1)[faces]
+    used, faces = compacted(faces, len(mesh.positions))
+    if len(used) < len(mesh.positions):
+        mesh = mesh.taking(used, mesh.faces)
     mesh = replace(mesh, faces=replace(polygons, faces=faces).triangles)
     simplified = len(mesh.faces) < len(source.mesh.faces)
     uvs, normals = polygons.uvs.reshape(-1, 2), None

@@ -29,7 +29,7 @@ class SkinData(NamedTuple):
     def amounts(self) -> Floats:
         """The weights are rounded to single precision, and the strongest absorbs the rounding error."""
         rounded = self.weights.values.astype(np.float32)
-        rounded[:, 0] = 1 - rounded[:, 1:].sum(axis=1, dtype=float)
+        rounded[:, 0] = 1 - sum(rounded.T[1:].astype(float))
         return rounded
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from beastwright.core import soa
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.mesh_asset.materials import CLAY, matt
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
@@ -187,7 +188,8 @@ class GltfWriter:
 
     def _view(self, data: bytes, target: int | None = None) -> int:
         view = {"buffer": 0, "byteOffset": len(self._blob), "byteLength": len(data)}
-        self._blob += data + bytes(-len(data) % 4)
+        self._blob += data
+        self._blob += bytes(-len(data) % 4)
         return self.add("bufferViews", view | {"target": target} if target else view)
 
     def _accessor(self, values: NDArray[Any], component: str, target: int | None = None, bounded: bool = False) -> int:
@@ -199,13 +201,14 @@ class GltfWriter:
             "type": _TYPES[rows.shape[1]],
         }
         if bounded:
-            accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+            low, high = soa.bounds(rows)
+            accessor |= {"min": low.tolist(), "max": high.tolist()}
         return self.add("accessors", accessor)
 
     def _offsets(self, count: int, vertices: Ints, offsets: Floats) -> int:
         """Adds an accessor for `count` vertices, which is sparse unless most of them have an offset."""
-        moved, index = offsets.any(axis=1), "u2" if count <= 2**16 else "u4"
-        vertices, offsets = vertices[moved], offsets[moved]
+        moved, index = np.abs(offsets) @ np.ones(3) > 0, "u2" if count <= 2**16 else "u4"
+        vertices, offsets = vertices[moved], offsets.compress(moved, axis=0)
         if len(vertices) >= _MOST_SPARSE * count:
             dense = np.zeros((count, 3))
             dense[vertices] = offsets
@@ -221,7 +224,8 @@ class GltfWriter:
             },
             "values": {"bufferView": self._view(rows.tobytes())},
         }
-        bounds = {"min": rows.min(axis=0, initial=0).tolist(), "max": rows.max(axis=0, initial=0).tolist()}
+        low, high = soa.bounds(rows)
+        bounds = {"min": np.minimum(low, 0).tolist(), "max": np.maximum(high, 0).tolist()}
         accessor = {"componentType": _COMPONENTS["f4"], "count": count, "type": "VEC3", "sparse": sparse}
         return self.add("accessors", accessor | bounds)
 

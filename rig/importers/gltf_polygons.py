@@ -12,6 +12,7 @@ import numpy as np
 from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons
+from beastwright.core.triangles import quads_of
 from beastwright.core.vectors import Ints
 from beastwright.rig.importers.gltf_format import SCULPT_KEY
 from beastwright.rig.importers.triangulate import polygons_of
@@ -22,16 +23,23 @@ def polygon_fields(asset: MeshAsset) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     if asset.polygons:
         sizes, corners = asset.polygons
-        numbers = np.arange(len(sizes), dtype=np.int64) * len(asset.positions)
-        keys = numbers.repeat(3 * (sizes - 2)) + asset.faces.ravel()
-        order = np.argsort(keys, kind="stable")
-        places = order[keys[order].searchsorted(numbers.repeat(sizes) + corners).clip(max=len(keys) - 1)]
-        fields |= {"sizes": _packed(sizes), "corners": _packed(places - _first_indices(sizes))}
+        fields |= {"sizes": _packed(sizes), "corners": _packed(_places(asset, sizes, corners))}
     if len(asset.copies):
         fields["copies"] = _packed(np.diff(asset.copies, prepend=0))
     if asset.subdivision_surface:
         fields["cage"] = True
     return fields and fields | {"triangles": _checksum(asset.faces)}
+
+
+def _places(asset: MeshAsset, sizes: Ints, corners: Ints) -> Ints:
+    """Return where each corner is among the indices of its polygon's triangles."""
+    if (sizes == 4).all() and np.array_equal(quads_of(asset.faces).ravel(), corners):
+        return np.tile([0, 1, 2, 5], len(sizes))
+    numbers = np.arange(len(sizes), dtype=np.int64) * len(asset.positions)
+    keys = numbers.repeat(3 * (sizes - 2)) + asset.faces.ravel()
+    order = np.argsort(keys, kind="stable")
+    found = order[keys[order].searchsorted(numbers.repeat(sizes) + corners).clip(max=len(keys) - 1)]
+    return found - _first_indices(sizes)
 
 
 def with_polygons(asset: MeshAsset, document: Any) -> MeshAsset:

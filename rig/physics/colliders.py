@@ -7,8 +7,8 @@ import numpy as np
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.skin.build import build_cage
 from beastwright.core.vectors import Floats, Ints, dot, fractions_along, length, sample, unit
-from beastwright.rig.cage_weights import ring_weights
 from beastwright.rig.physics.articulation import Articulation
+from beastwright.rig.ring_weights import ring_weights
 
 _DENSITY = 1000.0
 _HOLLOW = 0.05  # A bladder or a sac weighs this fraction of what flesh would.
