@@ -17,6 +17,7 @@ import time
 import traceback
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +31,7 @@ from tests.support.screen import virtual_screen
 HUNG_SECONDS, THREAD_SECONDS = 180, 10
 LAST_ACTIONS = 25
 COUNTS = "visited", "dialogs", "messages", "undone"
+_CHOOSING_A_SCREEN = threading.Lock()
 
 
 def furnish(seed):
@@ -98,9 +100,12 @@ def run_shard(quick, seed, actions):
     """Returns a shard's result. The folder of one that fails is kept."""
     folder = Path(tempfile.mkdtemp(prefix=f"monkey-{seed}-"))
     flags = ["--seed", str(seed), "--actions", str(actions), "--shard", str(actions), *["--quick"] * quick]
-    with (folder / "output.log").open("w") as output:
+    with (folder / "output.log").open("w") as output, ExitStack() as screen:
+        with _CHOOSING_A_SCREEN:  # The screen belongs to this process, so that a crash does not leave it running.
+            screen.enter_context(virtual_screen())
+            environment = dict(os.environ)
         command = [sys.executable, "-m", "benchmarks.monkey", *flags, "--folder", str(folder)]
-        status = subprocess.run(command, stdout=output, stderr=output, check=False).returncode
+        status = subprocess.run(command, stdout=output, stderr=output, env=environment, check=False).returncode
     written = folder / "result.json"
     result = json.loads(written.read_text()) if written.exists() else {"stalls": [], "errors": [], "faults": []}
     if status or not written.exists():
@@ -134,8 +139,7 @@ def main():
     parser.add_argument("--folder", type=Path, help=argparse.SUPPRESS)
     options, started = parser.parse_args(), time.perf_counter()
     if options.folder:
-        with virtual_screen():
-            return play_shard(options)
+        return play_shard(options)
     sizes = [min(options.shard, options.actions - first) for first in range(0, options.actions, options.shard)]
     with ThreadPoolExecutor(options.jobs) as shards:
         seeds = range(options.seed, options.seed + len(sizes))

@@ -81,6 +81,7 @@ class AppContext(QObject):
             undo.enter_context(pool)
             document = Document(pool, self.rng)
             undo.pop_all()
+        self._stop_jobs()
         self._close_pool()
         self.document, self._lock, self._revision = document, lock, pool.store.revision()
         self.changed.emit()
@@ -195,6 +196,17 @@ class AppContext(QObject):
 
     def _prefetch(self, genomes: list[Genome]) -> None:
         self.models.prefetch(genomes[:PAGE], self.grown_geometry)
+
+    def _stop_jobs(self) -> None:
+        """A job stops only between its steps, so the wait for it is off the UI thread."""
+        ends = {job: Event() for job in self.jobs.running}
+        for job, ended in ends.items():
+            job.cancel(quietly=True)
+            job.finished.connect(ended.set, Qt.ConnectionType.DirectConnection)
+            if job.isFinished():
+                ended.set()
+        if ends:
+            run_modally("Stopping…", lambda _: [ended.wait() for ended in ends.values()])
 
     def _close_pool(self) -> None:
         self.jobs.cancel_all()

@@ -65,18 +65,22 @@ def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_fee
     )
     assert viewport.posed is None
     choose(bar.clips, "walk_loop")
+    viewing.settle()
     viewing.until(lambda: viewport.posed.travel[1] > 0.3)
     down = (bar.chart.bars.opts["x1"] - bar.chart.bars.opts["x0"]).sum() / playback_controller.playback.seconds / 4
     assert down == pytest.approx(playback_controller.playback.motion.footfalls.stride.duty, abs=0.03)
     viewing.drag(bar.speed, bar.speed.point_of(bar.speed.values[0]).toPoint(), (bar.speed.width(), 0))
+    viewing.settle()
     assert (bar.clips.currentText(), bar.gaits.currentText()) == ("Run", "Auto: gallop")
     choose(bar.gaits, "pace")
+    viewing.settle()
     assert playback_controller.playback.motion.title == "pace"
     qtbot.mouseClick(bar.chart.plot.viewport(), LEFT, pos=QPoint(bar.chart.width() // 2, 20))
     assert playback_controller.paused and 0.3 < playback_controller.playback.fraction < 0.6
     flat = pixels(viewport)
     bar.rough.click()
     bar.circling.click()
+    viewing.settle()
     assert (np.abs(pixels(viewport) - flat).max(axis=2) > 8).mean() > 0.1 and viewport.posed.travel[3] != 0
     viewing.press("Right")
     viewing.until(lambda: playback_controller.playback and playback_controller.playback.motion.title == "slither")

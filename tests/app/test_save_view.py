@@ -50,6 +50,7 @@ def test_the_grid_and_a_close_up_are_saved_as_they_are_shown_and_cancelling_leav
     artist.until(lambda: viewport.model and viewport.model.rig)
     artist.press("5")
     window.mode.playback.choose("run_loop")
+    artist.settle()
     window.mode.playback.scrub(0.3)
     viewport.camera = viewport.camera.orbited(0.2, 0.1)
     size, running = (viewport.width() // 4, viewport.height() // 4), shown(viewport)

@@ -87,23 +87,26 @@ class RandomInput:
         QApplication.sendEvent(top, QDropEvent(QPointF(at), copy, data, LEFT, PLAIN))
 
     def answer(self):
-        """Takes one step in the menu or dialog that is open. The step runs later, because it may open another."""
+        """Takes one step in the menu or dialog that is open. The step may open another, so it runs later."""
+        QTimer.singleShot(0, self._answer)
+
+    def _answer(self):
         if popup := QApplication.activePopupWidget():
             items = list(_items(popup))
             popup.close()
             if items:
-                self._later(item := self.any(items), f"menu {item.text()}", item.trigger)
+                self._take(f"menu {(item := self.any(items)).text()}", item.trigger)
         elif isinstance(dialog := QApplication.activeModalWidget(), QMessageBox):
             self.messages[dialog.text()] += 1
-            self._later(button := self.any(dialog.buttons()), f"{dialog.text()!r:.60} {button.text()}", button.click)
+            self._take(f"{dialog.text()!r:.60} {(button := self.any(dialog.buttons())).text()}", button.click)
         elif isinstance(dialog, QFileDialog):
             self._choose_file(dialog)
         elif isinstance(dialog, QDialog):
             self._fill_in(dialog)
 
-    def _later(self, owner, doing, step):
+    def _take(self, doing, step):
         self._note(doing)
-        QTimer.singleShot(0, owner, step)
+        step()
 
     def _fill_in(self, dialog):
         title, controls = dialog.windowTitle(), usable(dialog, self.any(CONTROLS)) or usable(dialog, CONTROLS)
@@ -112,15 +115,15 @@ class RandomInput:
         if isinstance(dialog, QProgressDialog) and chance < 0.9:
             return
         if chance < 0.1:
-            self._later(dialog, f"{title}: {(key := self.any(KEYS)).name}", partial(self.press, dialog, key))
+            self._take(f"{title}: {(key := self.any(KEYS)).name}", partial(self.press, dialog, key))
         elif chance < 0.6 and controls:
-            self._later(widget := self.any(controls), f"{title}: {name_of(widget)}", partial(self.work, widget))
+            self._take(f"{title}: {name_of(widget := self.any(controls))}", partial(self.work, widget))
         elif chance < 0.75:
-            self._later(dialog, f"{title}: cancel", dialog.reject)
+            self._take(f"{title}: cancel", dialog.reject)
         else:
             roles = ((button, box.buttonRole(button)) for box in boxes for button in box.buttons())
             accepting = (button.click for button, role in roles if role == QDialogButtonBox.ButtonRole.AcceptRole)
-            self._later(dialog, f"{title}: accept", next(accepting, dialog.accept))
+            self._take(f"{title}: accept", next(accepting, dialog.accept))
 
     def _choose_file(self, dialog):
         endings = dialog.nameFilters()[0].partition("(")[2].rstrip(")").replace("*", "").split()
@@ -131,7 +134,7 @@ class RandomInput:
         self.dialogs[dialog.windowTitle()] += 1
         if paths and self.rng.random() < 0.7:
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path := self.any(paths)))
-            self._later(dialog, f"{dialog.windowTitle()}: {path.name}", dialog.accept)
+            self._take(f"{dialog.windowTitle()}: {path.name}", dialog.accept)
         else:
             dialog.reject()
 
