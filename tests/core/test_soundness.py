@@ -10,7 +10,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.geometry.transform import translation
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.skin.mesh import Mesh, separate_vertices
-from tests.support.creatures import edited, rng, surveyed
+from tests.support.creatures import edited, rng, stored, surveyed
 from tests.support.soundness import body_faults, crossings, faults
 
 
@@ -90,3 +90,8 @@ def test_two_solids_that_touch_along_an_edge_are_parted():
 )
 def test_crowded_copies_keep_out_of_each_other(archetype, genes):
     assert crossings(build_body(edited(archetype, genes).genome)) == []
+
+
+@pytest.mark.parametrize("creature", stored("posed"), ids=lambda creature: creature.name)
+def test_the_display_pose_moves_no_limb_into_a_near_neighbour(creature):
+    assert crossings(build_body(creature.genome)) == []

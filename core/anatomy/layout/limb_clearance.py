@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import lt
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +11,22 @@ from numpy.typing import NDArray
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.floor import resampling, rest_lines, sinking_depth
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.geometry.transform import rotation
+from beastwright.core.anatomy.layout.overlaps import (
+    MIN_CLEARANCE,
+    BoxCorners,
+    ClearSpheres,
+    boxes_meet,
+    corners_of,
+    depth_in,
+    greatest,
+    overlap,
+)
 from beastwright.core.anatomy.sockets import Candidate, Growth
 from beastwright.core.vectors import MIRROR, Floats, cross, dot, length
 
-_CLEARANCE = 0.4  # This fraction of a limb's radius must stay clear of other limbs.
 _SPHERES, _STEM_POINTS = 42, 150
 _STRIDES = [math.sqrt(prime) % 1 for prime in (2, 3, 5, 7, 11, 13)]  # Irrational steps spread the attempts evenly.
-_MIN_CLEARANCE = 0.015
 _MAY_LIE = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)  # These find the floor for themselves.
 _LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
 _NO_POINTS: Floats = np.zeros((0, 3))
@@ -33,10 +40,6 @@ def _adjusted(candidate: Candidate, attempt: int) -> Growth:
     boldness = min(0.12 + 1.3 * attempt / candidate.attempts, 1)
     spans = zip(candidate.adjustments, _STRIDES, strict=False)
     return candidate.grow(*((low + (high - low) * (attempt * stride % 1)) * boldness for (low, high), stride in spans))
-
-
-_Box = tuple[list[float], list[float]]
-"""These are the low and high corners."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,35 +77,19 @@ class _Occupancy:
         return np.concatenate([rib_sheet(np.array(pose[1:])) for pose in self.poses])
 
     @cached_property
-    def reach(self) -> "_Reach":
-        return _Reach.of(self.spheres)
+    def reach(self) -> ClearSpheres:
+        return ClearSpheres.of(self.spheres)
 
     @cached_property
-    def box(self) -> _Box:
+    def box(self) -> BoxCorners:
         """Return the box round all that it could touch."""
-        corners = [*self.reach.box, *_box_of(self.solids)] if len(self.spheres) else [*_box_of(self.solids)]
+        corners = [*self.reach.box, *corners_of(self.solids)] if len(self.spheres) else [*corners_of(self.solids)]
         if self.sheet is not None and len(self.sheet):
             corners += [self.sheet.min(axis=(0, 1)).tolist(), self.sheet.max(axis=(0, 1)).tolist()]
         return list(map(min, *corners)), list(map(max, *corners))
 
     def pierces(self, other: "_Occupancy") -> bool:
         return other.sheet is not None and pierces(self.links, other.sheet)
-
-
-class _Reach(NamedTuple):
-    """Holds spheres (n, 4), the corners (n, 3) of the box that each keeps clear, and the box round all of those."""
-
-    spheres: Floats
-    lows: Floats
-    highs: Floats
-    box: _Box
-
-    @staticmethod
-    def of(spheres: Floats) -> "_Reach":
-        centres, reach = spheres[:, :3], spheres[:, 3:] + _MIN_CLEARANCE
-        lows, highs = centres - reach, centres + reach
-        box = np.minimum.reduce(lows, initial=np.inf).tolist(), np.maximum.reduce(highs, initial=-np.inf).tolist()
-        return _Reach(spheres, lows, highs, box)
 
 
 class ClearanceSolver:
@@ -114,7 +101,8 @@ class ClearanceSolver:
         self._solids = list(zip(middle, solids, strict=True))
         tails = {chain.name: _spheres(chain.profile.points, chain) for chain in middle if chain.role is ChainType.TAIL}
         self._tails = {
-            name: _Reach.of(rows[solids[0].distance(rows[:, :3]) > -0.25 * rows[:, 3]]) for name, rows in tails.items()
+            name: ClearSpheres.of(rows[solids[0].distance(rows[:, :3]) > -0.25 * rows[:, 3]])
+            for name, rows in tails.items()
         }
         self._occupied: list[_Occupancy] = []
 
@@ -156,12 +144,12 @@ class ClearanceSolver:
             shown[start : start + max(first if outside[first] else count, round(crowded * count))] = False
         needs = 0.08 * radii - gaps
         if chains[0].side:
-            needs = np.maximum(needs, np.maximum(0.75 * radii, _MIN_CLEARANCE) - centres[:, 0])
+            needs = np.maximum(needs, np.maximum(0.75 * radii, MIN_CLEARANCE) - centres[:, 0])
         stem, buried = _NO_POINTS, 0.0
         if crowded and chains[0].role is not ChainType.NECK:  # Necks share their skin for some way.
             stem, buried = self._stem(chains[0])
         occupancy = _Occupancy(chains, poses, lines, shown, spheres.compress(shown, 0), stem)
-        return occupancy, depth + buried + _greatest(needs[shown])
+        return occupancy, depth + buried + greatest(needs[shown])
 
     def _stem(self, limb: Chain) -> tuple[Floats, float]:
         """Return a limb's centre line from where it leaves its carrier, and its depth in the body and its twin."""
@@ -172,18 +160,31 @@ class ClearanceSolver:
         if not gaps[first] > 0:
             return _NO_POINTS, 2 * _PIERCING
         line = line[first:]
-        buried = _greatest(-gaps[first:]) if len(carriers) == len(self._solids) else _depth_in(line, self._body, 0)
-        return line, buried + (_depth_in(line * MIRROR, SdfShapes.of(limb.profile)) if limb.side else 0.0)
+        buried = greatest(-gaps[first:]) if len(carriers) == len(self._solids) else depth_in(line, self._body, 0)
+        if limb.role is ChainType.APPENDAGE:
+            buried += self._depth_in_jaw(limb)
+        return line, buried + (depth_in(line * MIRROR, SdfShapes.of(limb.profile)) if limb.side else 0.0)
+
+    def _depth_in_jaw(self, limb: Chain) -> float:
+        """Return how deeply a trunk enters the jaw of its head once that is shut. The jaw is bound open."""
+        jaws = [chain for chain, _ in self._solids if chain.role is ChainType.JAW and chain.parent == limb.parent]
+        if not jaws:
+            return 0.0
+        head, jaw = next(solids for chain, solids in self._solids if chain.name == limb.parent), jaws[0]
+        line = resampling(len(limb.profile.points), _STEM_POINTS).dot(limb.profile.points)
+        opening = rotation(jaw.profile.side_axis, jaw.gape, jaw.joints[0])
+        gaps = SdfShapes.of(jaw.profile).distance(opening.point(line))
+        return greatest(-gaps[np.maximum.accumulate(np.minimum(gaps, head.distance(line)) > 0)])
 
     def _intrusions(self, occupancy: _Occupancy) -> Iterator[float]:
         """Yield the depths by which a limb and the earlier limbs intersect, or a tail that is not its host."""
-        near = [other for other in self._occupied if _meet(other.box, occupancy.box)]
+        near = [other for other in self._occupied if boxes_meet(other.box, occupancy.box)]
         tails = [reach for name, reach in self._tails.items() if name != occupancy.chains[0].parent]
-        yield _overlap([*tails, *(other.reach for other in near)], occupancy.solids)
+        yield overlap([*tails, *(other.reach for other in near)], occupancy.solids)
         if near:
-            yield _overlap([occupancy.reach], SdfShapes.joined([other.solids for other in near]))
+            yield overlap([occupancy.reach], SdfShapes.joined([other.solids for other in near]))
         for other in near:
-            yield _depth_in(other.stem, occupancy.solids) + _depth_in(occupancy.stem, other.solids)
+            yield depth_in(other.stem, occupancy.solids) + depth_in(occupancy.stem, other.solids)
             yield _PIERCING * (occupancy.pierces(other) or other.pierces(occupancy))
 
 
@@ -245,36 +246,6 @@ def pierces(links: Floats, sheet: Floats) -> bool:
     hits = links[line, 0] + (links[line, 1] - links[line, 0]) * (before / (before - after))[:, None]
     corners = sheet[face] - hits[:, None]
     return bool((dot(cross(corners, corners[:, [1, 2, 0]]), normals[face, None]) >= 0).all(axis=1).any())
-
-
-def _greatest(depths: Floats) -> float:
-    return float(np.maximum.reduce(depths, initial=0))
-
-
-def _box_of(solids: SdfShapes) -> _Box:
-    low, high = solids.bounds
-    return low.tolist(), high.tolist()
-
-
-def _meet(one: _Box, other: _Box) -> bool:
-    return all(map(lt, one[0], other[1])) and all(map(lt, other[0], one[1]))
-
-
-def _depth_in(points: Floats, solids: SdfShapes, margin: float = 0.2 * _MIN_CLEARANCE) -> float:
-    return _greatest(margin - solids.distance(points)) if len(points) else 0.0
-
-
-def _overlap(reaches: Sequence[_Reach], solids: SdfShapes) -> float:
-    (low, high), box = solids.bounds, _box_of(solids)
-    near = [
-        each.spheres.compress(np.logical_and.reduce((each.highs > low) & (each.lows < high), 1), 0)
-        for each in reaches
-        if _meet(each.box, box)
-    ]
-    if not any(map(len, near)):
-        return 0.0
-    spheres = np.concatenate(near)
-    return _greatest(np.maximum(_CLEARANCE * spheres[:, 3], _MIN_CLEARANCE) - solids.distance(spheres[:, :3]))
 
 
 def _spheres(points: Floats, chain: Chain) -> Floats:
