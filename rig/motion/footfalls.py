@@ -14,6 +14,7 @@ from beastwright.rig.skeleton import WorldPose
 _TOE_OFF, _HEEL_STRIKE = 0.6, 0.16  # radians of roll
 _LEANING = 0.75  # how much of its leg's swing a pointed foot shares
 _LEAST_LIFT = 0.7  # of the height that a step should have
+_LOWEST_STEP, _STUMPY_STEP = 0.009, 0.11  # A foot rises by this much of the body's size, or of a stumpy leg's length.
 _NARROWING = 0.2  # a runner's feet come in under it by this much
 _CLOSEST = 0.65  # Side steps bring twin feet no closer than this fraction of their distance at rest.
 _STRADDLE = 0.07  # of its length: a running hind leg passes this far outside the foreleg
@@ -56,6 +57,7 @@ class Footfalls:
         self._lifts = np.minimum(self._lifts, np.maximum(0.45 * stride.length, 0.03 * metrics.stature))
         self._lifts *= 1 + (0.3 - 0.4 * haste) * legs.fore * upright
         self._lifts *= 1 + 0.5 * (metrics.heading != metrics.usual_heading) * metrics.lankiness
+        self._lifts = np.maximum(self._lifts, np.minimum(_LOWEST_STEP * metrics.size, _STUMPY_STEP * legs.lengths))
         self._straightness = 1.2 - 0.6 * metrics.lankiness
         self._leading = (legs.pairs > 0) * 1.0
         self._flings = (

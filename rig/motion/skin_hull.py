@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
-from beastwright.core.anatomy.geometry.primitives import SweptTube
+from beastwright.core.anatomy.geometry.primitives import Material, Meshing, SweptTube
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
 from beastwright.rig.motion.skin_junctions import junction_points
 from beastwright.rig.quaternions import from_rotvec, matrices, rotate
@@ -172,10 +172,13 @@ def _muscles(chain: Chain) -> list[Floats]:
 
 
 def _chins(body: Body, jaw: Chain) -> list[Floats]:
-    """The lower half of a muzzle opens with its jaw, so a jaw also has the sections of its head."""
+    """The lower half of a muzzle or beak opens with its jaw, so a jaw also has the sections of its head."""
     if jaw.role is not ChainType.JAW or (head := body.chains[body.index[jaw.parent or ""]]).role is not ChainType.HEAD:
         return []
-    rows, opened = _sections(head.profile)[1:], from_rotvec(jaw.gape * unit(jaw.profile.side_axis))
+    beaks = (
+        _sections(tube) for tube in head.tubes if tube.meshing is Meshing.TEMPLATE and tube.material is Material.ACCENT
+    )
+    rows, opened = np.vstack([_sections(head.profile)[1:], *beaks]), from_rotvec(jaw.gape * unit(jaw.profile.side_axis))
     rows[:, :3] = jaw.joints[0] + rotate(opened, rows[:, :3] - jaw.joints[0])
     rows[:, 3:6] = rotate(opened, rows[:, 3:6])
     return [rows]

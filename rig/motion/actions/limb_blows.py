@@ -13,6 +13,11 @@ from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.gestures import flatten_ears, lunge, open_jaws, pulse
 from beastwright.rig.motion.leg_poses import leading_leg, reach_feet
 
+_WING_SWEEPS = (
+    (1.5, 2.5),
+    (0.9, 0.55),
+)  # A wing that is many torsos long sweeps fewer radians, or it would tear the flank.
+
 
 def slash(curves: ControlCurves) -> None:
     """One arm is raised behind the head, and cuts down and across."""
@@ -120,7 +125,9 @@ def kick(curves: ControlCurves) -> None:
 def buffet(curves: ControlCurves) -> None:
     metrics, (winding, striking) = curves.metrics, blow(curves)
     rise(curves, (0.8 if is_biped(metrics) else 0.5) * np.maximum(winding + 0.6 * striking, 0))
-    hold_wings(curves, winding + striking, 0.3 * winding - 0.2 * striking, 0.9 * striking - 0.4 * winding)
+    longest = max(wing.length for wing in free_wings(metrics)) / metrics.torso
+    sweep = float(np.interp(longest, *_WING_SWEEPS))
+    hold_wings(curves, winding + striking, 0.3 * winding - 0.2 * striking, sweep * striking - 0.4 * winding)
     open_jaws(curves, every_jaw(curves), 0.5 * striking)
     for wing in free_wings(metrics)[:2]:
         curves.mark("strike", IMPACT, wing.name)
