@@ -75,7 +75,8 @@ def _linked_names(library: str) -> set[str]:
 def _is_wanted(path: str) -> bool:
     if matches(path, ["PySide6/*plugins/*"]):
         return matches(path, [f"*/plugins/{pattern}" for pattern in LISTS["qt_plugins"]])
-    return not matches(path, [*LISTS["excluded_files"], *LISTS["desktop_libraries"]])
+    on_desktop = sys.platform == "linux" and matches(path, LISTS["desktop_libraries"])
+    return not (on_desktop or matches(path, LISTS["excluded_files"]))
 
 
 def _is_only_linked_to(path: str) -> bool:

@@ -9,6 +9,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from build_app import PACKAGING, freezing, run, write_installer
@@ -46,6 +48,22 @@ def install(folder: Path) -> Path:
     return folder / "python.exe"
 
 
+@contextmanager
+def running_wine(prefix: Path, python: Path) -> Iterator[None]:
+    """Wine's services are kept running, or each command would start them again."""
+    del os.environ["QT_QPA_PLATFORM"]
+    os.environ.update(WINEPREFIX=str(prefix), WINEDEBUG="-all", WINEDLLOVERRIDES=_OVERRIDES)
+    prefix.mkdir(exist_ok=True)
+    run("wineserver", "--persistent")
+    try:
+        run("wine", "winecfg", "/v", "win10")
+        (runtime := prefix / "drive_c/windows/system32/ucrtbase.dll").unlink()  # The services have it open.
+        shutil.copy(python.with_name(runtime.name), runtime)
+        yield
+    finally:
+        run("wineserver", "--kill")
+
+
 def check(*program: object) -> None:
     with tempfile.TemporaryDirectory() as folder:
         check_app(["wine", *map(str, program)], Path(folder), os.environ)
@@ -70,8 +88,8 @@ def try_installer(python: Path, work: Path) -> None:
     expect(opens_creatures() and any(work.glob("prefix/drive_c/users/**/Beastwright.lnk")), "it is installed")
     check(app / "beastwright.exe")
     check(app / "beastwright-window.exe")
-    run_piped(app / "uninstall.exe", "/S")
-    run("wineserver", "--wait")  # The uninstaller goes on in a copy of itself.
+    uninstaller = shutil.copy(app / "uninstall.exe", work)
+    run_piped(uninstaller, "/S", "_?=C:\\Programs")  # With `_?`, it does not go on in the background.
     expect(not app.exists() and not opens_creatures(), "it is uninstalled")
 
 
@@ -82,12 +100,7 @@ def main() -> None:
     options, pytest_arguments = parser.parse_known_args()
     work = options.work.resolve() / "wine"
     python = install(work / "python")
-    with virtual_screen():
-        del os.environ["QT_QPA_PLATFORM"]
-        os.environ.update(WINEPREFIX=str(work / "prefix"), WINEDEBUG="-all", WINEDLLOVERRIDES=_OVERRIDES)
-        if not (work / "prefix").exists():
-            run("wine", "winecfg", "/v", "win10")
-        shutil.copy(python.with_name("ucrtbase.dll"), work / "prefix/drive_c/windows/system32")
+    with virtual_screen(), running_wine(work / "prefix", python):
         if options.part == "commands":
             check(python, "-m", "beastwright.app")
         elif options.part == "tests":

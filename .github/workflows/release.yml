@@ -12,7 +12,7 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm # The app needs a glibc as new as the one that it is built with.
+    container: python:3.11-bookworm # The app may need a glibc as new as the one that it is built with.
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5

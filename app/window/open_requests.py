@@ -4,9 +4,11 @@ On Windows and Linux each double-click starts a new process, which passes its fi
 On macOS the running application is sent an event.
 """
 
+import ctypes
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 _START_MILLISECONDS = 30_000
 _SEND_MILLISECONDS = 10_000
 _RETRY_MILLISECONDS = 200
+_ANY_PROCESS = -1
 
 
 class Application(QApplication):
@@ -55,6 +58,8 @@ def hand_over(pool: Path, files: Sequence[Path]) -> bool:
     socket.connectToServer(_socket_name(pool))
     if not socket.waitForConnected(_SEND_MILLISECONDS):
         return False
+    if sys.platform == "win32":  # Only the process that the user has just started may bring a window forward.
+        ctypes.windll.user32.AllowSetForegroundWindow(_ANY_PROCESS)
     socket.write(json.dumps([str(path.absolute()) for path in files]).encode() + b"\n")
     socket.waitForBytesWritten(_SEND_MILLISECONDS)
     socket.disconnectFromServer()
