@@ -13,6 +13,7 @@ from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.rating.settings import BEST_SCORE
 
 _PICTURE = QSize(352, 264)
+_LEAST_CHART_HEIGHT = 150
 
 
 class _Film(QWidget):
@@ -44,6 +45,7 @@ class CandidateSidebar(QWidget):
         colours = {"best": COLOURS["accent"], "mean": COLOURS["text"]}
         key = " and ".join(f"<span style='color:{colour}'>{name}</span>" for name, colour in colours.items())
         self.plot = new_plot(self, f"Fitness by generation: {key}")
+        self.plot.setMinimumHeight(_LEAST_CHART_HEIGHT)
         self.plot.setYRange(0, BEST_SCORE)
         self.plot.showGrid(y=True, alpha=0.5)
         self.plot.getAxis("left").setTicks([[(score, str(score)) for score in range(BEST_SCORE + 1)]])

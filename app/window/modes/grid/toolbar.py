@@ -28,7 +28,7 @@ class GridToolBar(QWidget):
         self.archetypes.setMinimumWidth(36)  # It gives way to the pager in a small window.
         self.archetypes.view().setMinimumWidth(self.archetypes.view().sizeHintForColumn(0) + 40)
         breed = button(actions["breed"], "primary")
-        breed.setMinimumWidth(self.fontMetrics().horizontalAdvance("Breed again") + 62)  # Its text changes.
+        breed.setMinimumWidth(self.fontMetrics().horizontalAdvance("Breed again") + 46)  # Its text changes.
         self._pager = stepper("previous_page", self._page, "next_page")
         breeding = row(
             row(button(actions["roll"]), self.archetypes, spacing=2), breed, button(actions["blend"]), spacing=6
