@@ -103,7 +103,8 @@ def _misses_limbs(body: Body, arm: Chain, joints: Floats, finger_joints: Floats)
     ]
     margin = _MARGIN * float(arm.profile.radii[-2].mean())
     solids = SdfShapes.joined([SdfShapes.of(limb.profile) for limb in limbs])
-    return min(solids.distance(own).min(), SdfShapes.of(posed).distance(np.concatenate(lines)).min()) > margin
+    gaps = solids.distance(own).min(), SdfShapes.of(posed).distance(np.concatenate(lines)).min()
+    return bool(min(gaps) > margin)
 
 
 def _dense(line: Floats) -> Floats:
