@@ -1,18 +1,21 @@
 """Our skin, weights and GLB against Blender's remesh, decimation and automatic weights on our proxy."""
 
+import argparse
 import json
+import os
+import subprocess
+import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 from beastwright.core import load_archetype
-from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.readers import run_blender
 
 ARCHETYPES = ("wolf", "dragon", "ape", "spider", "serpent", "raptor")
+HERE = Path(__file__).parent
 
 
 def in_blender(genomes, *grade):
@@ -24,27 +27,34 @@ def in_blender(genomes, *grade):
             heads = proxy.skeleton.bind[:, :3, 3]
             bones = [heads[joint : joint + 2] for joints in proxy.skeleton.chains.values() for joint in joints[:-1]]
             np.savez(folder / name, positions=proxy.mesh.positions, faces=proxy.mesh.faces, bones=bones)
-        run_blender(Path(__file__).with_name("blender_route.py"), *grade, folder)
+        run_blender(HERE / "blender_route.py", *grade, folder)
         return json.loads((folder / "seconds.json").read_text())
 
 
-def timed(name, options):
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        export_creature(load_archetype(name), folder, options)
-        return time.perf_counter() - start
+def in_checkout(checkout, **options):
+    """The seconds for each archetype, in a fresh process."""
+    command = [sys.executable, HERE / "timed_export.py", json.dumps(options), *ARCHETYPES]
+    environment = os.environ | {"PYTHONPATH": str(checkout.resolve() / ".dev")}
+    return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def main():
-    timed("bull", None)  # imports, which Blender's time leaves out too
-    ours = {name: timed(name, ExportOptions(texture=False, clips=[])) for name in ARCHETYPES}
-    print(f"with textures and all of their clips: {sum(timed(name, None) for name in ARCHETYPES):.2f} s")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--release", type=Path, help="a checkout to time as well")
+    options = parser.parse_args()
+    if options.release and not (options.release / ".dev" / "beastwright").is_dir():
+        parser.error(f"{options.release} is not a checkout of Beastwright")
+    print(f"with textures and all of their clips: {sum(in_checkout(HERE.parent).values()):.2f} s")
+    checkouts = {"ours": HERE.parent} | ({"release": options.release} if options.release else {})
+    columns = {title: in_checkout(checkout, texture=False, clips=[]) for title, checkout in checkouts.items()}
     report = in_blender({name: load_archetype(name).genome for name in ARCHETYPES})
     theirs = report["seconds"]
-    print(f"{'':8}  ours  Blender {report['version']}")
-    rows = [(name, ours[name], theirs[name]) for name in ARCHETYPES]
-    for name, our, their in [*rows, ("all", sum(ours.values()), sum(theirs.values()))]:
-        print(f"{name:8} {our:5.2f} s {their:6.2f} s  {their / our:4.1f}x")
+    for seconds in (theirs, *columns.values()):
+        seconds["all"] = sum(seconds.values())
+    print(f"{'':8}", *(f"{title:>16}" for title in (*columns, f"Blender {report['version']}")))
+    for name in (*ARCHETYPES, "all"):
+        cells = (f"{each[name]:7.2f} s {theirs[name] / each[name]:5.1f}x" for each in columns.values())
+        print(f"{name:8}", *cells, f"{theirs[name]:14.2f} s")
 
 
 if __name__ == "__main__":

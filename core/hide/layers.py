@@ -2,6 +2,7 @@
 
 It is written once, in arithmetic and numpy's element-wise functions on one number for each point. The bake calls it
 with arrays. The viewport calls it with symbols, which turns it into a shader, so it must never branch on a value.
+Tiles are given by their `value`, because numpy works in double precision with the member of an enumeration.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -97,15 +98,15 @@ class _Covering(NamedTuple):
 
     @property
     def grainy(self) -> Value:
-        return self.tile <= Tile.STONE
+        return _flag(self.tile <= Tile.STONE.value)
 
     @property
     def fleshy(self) -> Value:
-        return (self.tile > Tile.STONE) * (self.tile <= Tile.WET)
+        return _flag((self.tile > Tile.STONE.value) * (self.tile <= Tile.WET.value))
 
     @property
     def living(self) -> Value:
-        return self.tile < Tile.HORN
+        return _flag(self.tile < Tile.HORN.value)
 
 
 def surface_at(point: Point, settings: Settings, tile: Lookup, volume: Lookup) -> Shading:
@@ -142,13 +143,13 @@ def _covering(point: Point, settings: Settings, tile: Lookup, noise: _Noise) -> 
     """Where rows cannot continue, grains take their place. Lips, noses and beaks have only faint ones."""
     hide, (_, middling, fine) = point.hide, noise
     which = tile_at(hide, settings, 0.05 * middling[0] + 0.05 * fine[0])
-    warp = 0.012 * (which < Tile.FIN)
+    warp = 0.012 * _flag(which < Tile.FIN.value)
     across, along = hide[c.ACROSS] / CELLS + warp * middling[1], hide[c.ALONG] / CELLS + warp * middling[2]
     rows = _Covering(which, *tile(across, along, which))
-    regular = smoothstep(0.3, 0.9, hide[c.REGULAR] + 0.1 * fine[1] * rows.grainy + 0.7 * (which == Tile.FUR))
+    regular = smoothstep(0.3, 0.9, hide[c.REGULAR] + 0.1 * fine[1] * rows.grainy + 0.7 * _flag(which == Tile.FUR.value))
     covered, grain = 1 - smoothstep(0.15, 0.7, hide[c.BARE]), smoothstep(0, 0.7, fine[3]) / settings.grains
     height = _mix((0.025 * rows.fleshy + 0.11 * rows.grainy) * grain, hide[c.SCALE] * rows.height, regular)
-    tone = 1 + rows.grainy * (0.5 * smoothstep(0, 0.3, fine[3]) - 0.38) - 0.35 * (which == Tile.CHITIN)
+    tone = 1 + rows.grainy * (0.5 * smoothstep(0, 0.3, fine[3]) - 0.38) - 0.35 * _flag(which == Tile.CHITIN.value)
     tone = _mix(tone + 0.07 * fine[2], rows.tone, regular)
     roughness = rows.roughness * (1 - 0.3 * point.gloss * rows.living) + 0.03 * middling[1] * rows.living
     return _Covering(
@@ -162,7 +163,7 @@ def _covering(point: Point, settings: Settings, tile: Lookup, noise: _Noise) -> 
 
 def _folds(hide: Sequence[Value], covering: _Covering, noise: _Noise) -> tuple[Value, Value]:
     """Return the depth of a crease from 0 to 1, and the height of a rib from -1 to 1."""
-    phase, soft = hide[c.FOLD_PHASE], covering.tile != Tile.CHITIN
+    phase, soft = hide[c.FOLD_PHASE], covering.tile != Tile.CHITIN.value
     crease = 1 - np.abs(np.sin(np.pi * phase + 0.75 * noise.middling[0] + 0.5 * noise.broad[1]))
     depth = (
         hide[c.FOLDS] * smoothstep(-1.6, 0.6, noise.middling[2]) * (0.1 + 0.9 * covering.fleshy + 0.5 * covering.grainy)
@@ -179,13 +180,18 @@ def _scar(hide: Sequence[Value], settings: Settings, noise: _Noise) -> Value:
 def _weathered(coat: Sequence[Value], hide: Sequence[Value], covering: _Covering, noise: _Noise) -> Iterator[Value]:
     """Vary the colour at three sizes. Bare skin blushes, feet are dirty, and horns and teeth are stained and worn."""
     (broad, middling, fine), which, living = noise, covering.tile, covering.living
-    darkening = 0.16 + 0.35 * hide[c.WEB] + 0.3 * (which == Tile.IRIS)
+    darkening = 0.16 + 0.35 * hide[c.WEB] + 0.3 * _flag(which == Tile.IRIS.value)
     shade = covering.tone * np.exp(living * (0.13 * broad[0] + 0.1 * middling[0]) - darkening)
     warmth = living * (broad[2] + 0.6 * middling[1] + 0.5 * covering.cell)
     blush = 0.4 * covering.fleshy * smoothstep(-0.6, 2.2, broad[1] + 0.5 * middling[2] + hide[c.FOLDS])
     dirt = 0.7 * living * smoothstep(0.09, 0.0, hide[c.PLACE][1] + 0.015 * middling[1])
-    stain = 0.8 * smoothstep(0.8, 0.05, hide[c.TIP] + 0.06 * fine[0]) * (which >= Tile.HORN) * (which <= Tile.TOOTH)
-    worn = 0.45 * smoothstep(0.7, 1.05, hide[c.TIP] + 0.05 * fine[1]) * (which == Tile.HORN)
+    stain = (
+        0.8
+        * smoothstep(0.8, 0.05, hide[c.TIP] + 0.06 * fine[0])
+        * (which >= Tile.HORN.value)
+        * (which <= Tile.TOOTH.value)
+    )
+    worn = 0.45 * smoothstep(0.7, 1.05, hide[c.TIP] + 0.05 * fine[1]) * (which == Tile.HORN.value)
     grey = 0.25 * coat[0] + 0.65 * coat[1] + 0.1 * coat[2]
     for channel, plain in enumerate(coat):
         tint = _mix(1, _BLUSH[channel], blush) * _mix(1, _DIRT[channel], dirt) * _mix(1, _STAIN[channel], stain)
@@ -194,13 +200,13 @@ def _weathered(coat: Sequence[Value], hide: Sequence[Value], covering: _Covering
 
 def _glow(point: Point, settings: Settings, covering: _Covering, noise: _Noise) -> Value:
     """Patches glow from the cracks between scales and plates, and elsewhere as dots. The eyes glow too."""
-    hard = np.maximum(covering.grainy, covering.tile == Tile.CHITIN)
+    hard = np.maximum(covering.grainy, covering.tile == Tile.CHITIN.value)
     across, along = (point.hide[axis] + 0.25 * noise.middling[axis] for axis in (c.ACROSS, c.ALONG))
     spots = np.maximum(np.sin(1.3 * across) * np.sin(1.3 * along), 0) * smoothstep(0.5, 1, point.hide[c.REGULAR])
     dots = smoothstep(0.86, 0.93, spots) + 0.1 * smoothstep(0.3, 1, spots)
     marks = _mix(0.9 * dots, smoothstep(0.75, 0.45, covering.tone), hard)
     patch = smoothstep(0.1, 1.1, noise.broad[1] + settings.glow) * (point.hide[c.OWN_TILE] < 0.5)
-    return np.sqrt(settings.glow) * np.maximum(marks * patch, (covering.tile == Tile.IRIS) * point.colour[1])
+    return np.sqrt(settings.glow) * np.maximum(marks * patch, (covering.tile == Tile.IRIS.value) * point.colour[1])
 
 
 def tile_at(hide: Sequence[Value], settings: Settings, wander: Value) -> Value:
@@ -213,7 +219,14 @@ def tile_at(hide: Sequence[Value], settings: Settings, wander: Value) -> Value:
         (c.FACE, settings.face),
     ):
         which = _mix(which, own, hide[region] + wander > 0.5)
-    return _mix(_mix(which, np.floor(hide[c.OWN_TILE] + 0.5), hide[c.OWN_TILE] > 0.5), Tile.MEMBRANE, hide[c.WEB] > 0.5)
+    return _mix(
+        _mix(which, np.floor(hide[c.OWN_TILE] + 0.5), hide[c.OWN_TILE] > 0.5), Tile.MEMBRANE.value, hide[c.WEB] > 0.5
+    )
+
+
+def _flag(condition: Value) -> Value:
+    """Return 1 or 0 in single precision. A boolean array times a Python number would be in double."""
+    return condition * np.float32(1)
 
 
 def _mix(one: Value, other: Value, fraction: Value) -> Value:

@@ -6,11 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
+from beastwright.core.hide.columns import COLUMNS
 from beastwright.core.hide.layers import Point, Settings, Shading, Value, surface_at, tile_at
 from beastwright.core.hide.tiles import SIDE, VOLUME_SIDE, all_tiles, noise_volume
 from beastwright.core.skin.markings import Markings
 from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh
 from beastwright.core.vectors import Floats
+
+_PARTS = 2  # The columns are interpolated in so many groups, each of which fits in the processor's cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,17 +40,17 @@ class SurfaceSampler:
             mesh.finish[:, GLOSS],
             *([markings.table] if markings else []),
         )
-        self._table, self._split = np.column_stack([detail.table, *paint]).astype(np.float32), detail.table.shape[1]
+        table = np.column_stack([detail.table, *paint])
+        self._tables = [part.astype(np.float32, order="C") for part in np.array_split(table, _PARTS, axis=1)]
 
     def at(self, points: csr_array) -> Shading:
         """Each row of `points` is a weighted mean of vertices."""
-        values = np.ascontiguousarray((points.astype(np.float32) @ self._table).T)
-        hide, paint, markings = values[: self._split], values[self._split :], self._markings
-        level = markings.levels(paint[4:].T).astype(np.float32) if markings else -1.0
+        points, markings = points.astype(np.float32, copy=False), self._markings
+        values = [column for table in self._tables for column in np.ascontiguousarray((points @ table).T)]
+        hide, paint = values[:COLUMNS], values[COLUMNS:]
+        level = markings.levels(np.array(paint[4:]).T).astype(np.float32) if markings else -1.0
         ink = markings.ink.tolist() if markings else [0.0] * 3
-        return surface_at(
-            Point(list(hide), list(paint[:3]), ink, level, paint[3]), self._settings, _texel_at, _noise_at
-        )
+        return surface_at(Point(hide, paint[:3], ink, level, paint[3]), self._settings, _texel_at, _noise_at)
 
 
 def embossed(mesh: Mesh, detail: HideDetail) -> Mesh:
@@ -68,14 +71,23 @@ def _noise_at(x: Value, y: Value, z: Value) -> list[Value]:
 
 def _interpolated(texels: NDArray[np.float32], side: int, places: tuple[Value, ...], first: Value) -> list[Value]:
     """Sample a repeating square or cube as OpenGL does. The first of `places` is along its slowest axis."""
-    corners = [(first, np.ones(len(places[0]), np.float32))]
-    for number, place in enumerate(reversed(places)):
-        low = np.floor(at := place.astype(np.float32) * side - 0.5)
+    corners, shares = [first], []
+    for number, place in enumerate(places):
+        stride, low = side ** (len(places) - 1 - number), np.floor(at := place * side - 0.5)
         before = (low - side * np.floor(low / side)).astype(np.int32)
-        steps = (before, 1 - (at - low)), (np.where(before == side - 1, 0, before + 1), at - low)
-        corners = [(index + step * side**number, weight * share) for step, share in steps for index, weight in corners]
-    indices, weights = (np.stack(each, axis=1).ravel() for each in zip(*corners, strict=True))
-    starts = np.arange(0, len(weights) + 1, len(corners), dtype=np.int32)
-    return list(
-        np.ascontiguousarray((csr_array((weights, indices, starts), (len(starts) - 1, len(texels))) @ texels).T)
-    )
+        steps = before * stride, (before + 1) * (before < side - 1) * stride
+        corners = [corner + step for corner in corners for step in steps]
+        shares.append(np.repeat(at - low, texels.shape[1]).reshape(-1, texels.shape[1]))
+    return list(np.ascontiguousarray(_blended(texels, corners, shares).T))
+
+
+def _blended(texels: NDArray[np.float32], corners: list[Value], shares: list[Value]) -> Value:
+    """Mix the second half of the corners into the first by the first of `shares`, and likewise within each half."""
+    if not shares:
+        return texels.take(corners[0], axis=0)
+    half = len(corners) // 2
+    lower, upper = _blended(texels, corners[:half], shares[1:]), _blended(texels, corners[half:], shares[1:])
+    upper -= lower
+    upper *= shares[0]
+    upper += lower
+    return upper

@@ -46,7 +46,7 @@ class Tile(IntEnum):
 
 @cache
 def all_tiles() -> NDArray[np.float32]:
-    return np.stack([_tile(which) for which in Tile])
+    return np.fromiter(map(_tile, Tile), np.dtype((np.float32, (SIDE, SIDE, 4))), len(Tile))
 
 
 def _tile(which: Tile) -> NDArray[np.float32]:

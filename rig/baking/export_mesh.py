@@ -40,10 +40,10 @@ def build_export_meshes(
     cage = skinned_cage(rigged, geometry)
     textured, budget = options.texture and geometry != "solid", options.max_triangles
     host = cage.subdivided(1, draft=True) if textured and cage.has_hide else None
+    pictures = bake(name, host or cage, options.texture_size) if textured else {}  # It needs the most memory.
     most = min(max(int(_CARD_SHARE * (budget - _SKIN_FIRST) / 4), 0), MOST_CARDS) if budget else MOST_CARDS
     cards = host.cards(most) if host else None
     levels = list(levels_of_detail(cage, options, 4 * len(cards.positions) if cards else 0, pose))
-    pictures = bake(name, host or cage, options.texture_size) if textured else {}
     surfaces = _surfaces(levels)
     atlas = CardAtlas(cards) if cards else None
     materials = _materials(name, cage, surfaces, pictures, atlas)

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+import zlib
 from contextlib import suppress
 
 import numpy as np
@@ -58,7 +59,8 @@ def with_green_flipped(normals: TextureImage) -> TextureImage:
     return as_png(normals.name, Image.merge("RGB", (red, ImageChops.invert(green), blue)))
 
 
-def as_png(name: str, image: Image.Image) -> TextureImage:
+def as_png(name: str, image: Image.Image, repeats: bool = True) -> TextureImage:
+    """A picture that `repeats` no motif is smaller, and quicker to write, if only its runs are compressed."""
     png = io.BytesIO()
-    image.save(png, "PNG", compress_level=3)
+    image.save(png, "PNG", compress_level=3, compress_type=zlib.Z_FILTERED if repeats else zlib.Z_RLE)
     return TextureImage(name, png.getvalue())

@@ -6,7 +6,8 @@ from PIL import Image
 from beastwright.core.colour import to_bytes, to_srgb
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.vectors import Floats, cross, dot, perpendicular_to, smoothstep, unit
-from beastwright.rig.baking.texture_bake import Texels, smooth_maps
+from beastwright.rig.baking.texels import Texels
+from beastwright.rig.baking.texture_bake import smooth_maps
 from beastwright.rig.retopology.projection import ray_limits
 from beastwright.rig.retopology.sculpt import Sculpt
 from beastwright.rig.retopology.sculpt_materials import SculptMaterials
