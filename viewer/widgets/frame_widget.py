@@ -89,8 +89,10 @@ class FrameWidget(GLWidget, Generic[Request]):
 
     def paint(self, painter: QPainter, area: QRect) -> None:
         """While the widget is resized, the last picture is scaled to cover it."""
-        painter.fillRect(area, self.background())
-        if self._image.size() == self.pixels:
+        fits = self._image.size() == self.pixels
+        if not (fits and self.devicePixelRatioF().is_integer()):
+            painter.fillRect(area, self.background())
+        if fits:
             painter.drawImage(QRectF(QPointF(), self.pixels.toSizeF() / self.devicePixelRatioF()), self._image)
         elif not self._image.isNull():
             size = self._image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatioByExpanding)
