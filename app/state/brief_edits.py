@@ -6,7 +6,7 @@ from functools import partial
 from beastwright.app.rating_server.process import is_served, serving
 from beastwright.app.state.pool_history import Footprint, PoolHistory
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.pool.briefs import read_brief, write_brief
+from beastwright.core.pool.briefs import BriefRows, read_brief, write_brief
 from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.rating.campaign import Campaign
 from beastwright.core.rating.settings import CampaignSettings
@@ -62,7 +62,7 @@ def renew_link(history: PoolHistory, campaign: Campaign) -> None:
 
 def _removal(campaign: Campaign) -> tuple[Callable[[], None], Callable[[], None]]:
     """Returns a step that deletes the brief, and one that puts back what that deleted."""
-    store, removed = campaign.pool.store, []
+    store, removed = campaign.pool.store, list[BriefRows]()
 
     def remove() -> None:
         if is_served(campaign):

@@ -33,8 +33,10 @@ class CreatureEdits:
 
     def delete(self, creature_ids: Sequence[int]) -> None:
         picks = tuple(pick for pick in self._state.settings.picks if pick not in creature_ids)
-        forward, backward = (partial(self._pool.catalog.set_state, state=state) for state in ("deleted", "kept"))
-        self._edit("Delete", creature_ids, forward, backward, picks=picks)
+        pool = self._pool
+        self._edit(
+            "Delete", creature_ids, lambda each: pool.delete([each]), lambda each: pool.restore([each]), picks=picks
+        )
 
     def restore(self, creature_ids: Sequence[int]) -> None:
         self._history.edit("Restore", creature_ids, self._pool.additions.take_from_trash)

@@ -50,7 +50,7 @@ class AppContext(QObject):
         self.models.error_raised.connect(self.failed)
         self.thumbnails = ThumbnailCache(self.models)
         self.paced = self.thumbnails.software
-        """Sliders redraw only along with the viewport: a software driver redraws the whole window for any change."""
+        """On a software driver, a dragged slider redraws only along with the viewport."""
         self.preview = PreviewBuilder(self.scheduler)
         self.preview.failed.connect(self.announced)
         self.jobs = JobRunner(self)

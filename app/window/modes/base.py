@@ -28,7 +28,9 @@ class ModeHost(Protocol):
     context: AppContext
     settings: QSettings
     commands: Mapping[str, QAction]
-    playback_page: "PlaybackPage"
+
+    @property
+    def playback_page(self) -> "PlaybackPage": ...
 
     @property
     def grid_clip(self) -> str | None: ...

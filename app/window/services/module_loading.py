@@ -9,7 +9,7 @@ from beastwright.app.window.services.background_job import JobRunner
 _loaded: set[str] = set()  # `sys.modules` also lists a module that is still loading
 
 
-def once_loaded(jobs: JobRunner, module: str, use: Callable[[], object]) -> None:
+def once_loaded(jobs: JobRunner, module: str, use: Callable[[], None]) -> None:
     if module in _loaded:
         use()
     else:

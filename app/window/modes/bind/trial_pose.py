@@ -35,7 +35,8 @@ class TrialPose(QObject):
         self.clip: str | None = None
         self.fraction = 0.0
         """The pose is this fraction of the way through the clip. With no clip it is the bind pose."""
-        self._generating, self._wanted = LatestJob(jobs, "Generating the clip"), (self.clip_library, self.clip)
+        self._generating = LatestJob(jobs, "Generating the clip")
+        self._wanted: tuple[ClipLibrary | None, str | None] = None, None
         self._sampler: _Sampler | None = None
         """It stays until the next has been generated."""
         self._clock, self._ticker = QElapsedTimer(), QTimer(self, interval=_TICK_MS)

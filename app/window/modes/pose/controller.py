@@ -1,6 +1,5 @@
 """Connects a pose session to its viewport: a drag previews values, a release stores them, and a clip can play."""
 
-import json
 import time
 from collections.abc import Callable
 from functools import partial
@@ -10,19 +9,14 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
+from beastwright.app.state.pose_clipboard import pose_in, pose_text
 from beastwright.app.state.pose_session import PoseSession
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.services.latest_job import LatestJob
 from beastwright.core.anatomy.body import ChainType
-from beastwright.core.animation import FRAME_RATE, Animation
-from beastwright.core.errors import BeastwrightError
-from beastwright.core.files import parse_json, versioned
-from beastwright.core.genes.gene import ATTACHMENT
-from beastwright.core.genetics.genome import Genome
-from beastwright.core.genetics.schema import gene_of
+from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.poses import to_pose
-from beastwright.rig.animation.retargeting import transferred
 from beastwright.rig.controls import editing
 from beastwright.rig.controls.control import ControlType
 from beastwright.rig.motion.clip_generator import ClipGenerator
@@ -215,24 +209,12 @@ class PoseController(QObject):
             self.view.select(rig_handle)
 
     def copy(self) -> None:
-        """Copy the pose as text, so that it reaches other pools and other windows."""
-        if self.pose_session:
-            pose = to_pose(self.pose_session.rig, self.pose_session.stored)
-            plan = {key: value for key, value in self.pose_session.genome.genes().items() if _names_controls(key)}
-            document = {"format": "beastwright.pose", "version": 1, "pose": pose, "body_plan": plan}
-            QApplication.clipboard().setText(json.dumps(document))
+        if session := self.pose_session:
+            QApplication.clipboard().setText(pose_text(to_pose(session.rig, session.stored), session.genome))
             self.announce("Copied the pose. It can be pasted on another frame or another creature.")
 
     def paste(self, only_selected: bool = False) -> None:
-        try:
-            text = QApplication.clipboard().text().encode(errors="replace")
-            fields = versioned(parse_json(text, ""), "pose", 1, "")
-            copied = Animation.from_fields(fields)
-            if self.pose_session and isinstance(plan := fields.get("body_plan"), dict):
-                copied = transferred(copied, Genome.from_genes(plan), self.pose_session.genome)
-            pose = copied.pose
-        except BeastwrightError:
-            pose = None
+        pose = pose_in(QApplication.clipboard().text(), self.pose_session.genome) if self.pose_session else None
         if pose is None or self.pose_session is None:
             self.announce("The clipboard holds no pose. Copy one first.")
             return
@@ -298,9 +280,3 @@ class PoseController(QObject):
         self.view.set_live(False)
         self.view.show_rigged(None)
         self.opened.emit()
-
-
-def _names_controls(key: str) -> bool:
-    """Return whether a gene may decide which controls there are, and what they are called."""
-    gene = gene_of(key)
-    return gene.whole or gene.name in ATTACHMENT
