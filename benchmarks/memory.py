@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 import tempfile
 
 import numpy as np
@@ -32,6 +33,7 @@ def measure(generations, seed):
                 watch.until_refined()
                 watch.view_first()
                 sizes.append(memory_of(os.getpid(), besides=peak.watcher.pid) / 1e6)
+                print(f"generation {generation + 1}: {sizes[-1]:.0f} MB", file=sys.stderr)
                 window.central_view.show_grid()
     window.close()
     application.shutdown()

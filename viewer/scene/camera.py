@@ -9,6 +9,8 @@ import numpy as np
 from beastwright.core.vectors import Floats
 
 _LONG_LENS = math.tan(math.radians(11))  # as on a concept sheet
+VIEWS = {"Side": (math.pi / 2, 0.0), "Front": (0.0, 0.0), "Top": (math.pi / 2, math.pi / 2)}
+"""Each has a yaw and a pitch."""
 NEAREST, _FURTHEST = 0.55, 15.0  # a model is 1 long, so the camera stays outside it
 
 

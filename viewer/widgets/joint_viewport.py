@@ -13,6 +13,7 @@ from beastwright.core.anatomy.body import side_of
 from beastwright.core.vectors import Floats, dot, length, unit
 from beastwright.rig.binding.joint_handles import JointHandles
 from beastwright.viewer.render.options import RenderOptions
+from beastwright.viewer.scene.camera import VIEWS
 from beastwright.viewer.scene.clip_playback import in_model_space
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.tools.rig_handles import SIDE_COLOURS
@@ -20,8 +21,6 @@ from beastwright.viewer.widgets.gl_widget import pixel_of
 from beastwright.viewer.widgets.overlays.joints import JointOverlay
 from beastwright.viewer.widgets.weight_paint_viewport import WeightPaintViewport
 
-VIEWS = {"Side": (math.pi / 2, 0.0), "Front": (0.0, 0.0), "Top": (math.pi / 2, math.pi / 2)}
-"""Each has a yaw and a pitch."""
 _REACH, _TIE = 11, 2.5  # These are pixels. Of handles that are about as near the pointer, the one in front is taken.
 _OPACITY = 0.5
 _EDGE_ON = 0.35  # The midline's plane is seen edge on if the cosine of its normal to the line of sight is below this.

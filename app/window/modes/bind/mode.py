@@ -13,10 +13,11 @@ from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
 from beastwright.core.animation import Pose
 from beastwright.core.mesh_asset.import_options import ImportOptions
-from beastwright.viewer.widgets.joint_viewport import VIEWS, JointViewport
+from beastwright.viewer.scene.camera import VIEWS
 
 if TYPE_CHECKING:
     from beastwright.app.window.modes.bind.controller import BindController
+    from beastwright.viewer.widgets.joint_viewport import JointViewport
 
 
 def _view_command(view: str, number: int) -> Command["BindMode"]:
@@ -36,12 +37,13 @@ def _view_command(view: str, number: int) -> Command["BindMode"]:
 class BindMode(ControlledMode):
     name = "bind"
     builds_grid = False
-    viewport: JointViewport
+    viewport: "JointViewport"
     controller: "BindController"
 
     def __init__(self, host: ModeHost) -> None:
         from beastwright.app.window.modes.bind.controller import BindController
         from beastwright.app.window.modes.bind.panel import BindPanel
+        from beastwright.viewer.widgets.joint_viewport import JointViewport
 
         super().__init__(host)
         self.page, self.viewport = QWidget(), JointViewport()

@@ -50,8 +50,9 @@ class GridController(QObject):
         models.want(priority, [key for key in keys if building or models.get(key)])
 
     def _want_detail(self) -> None:
-        """A grid that is about to be replaced is not refined."""
-        building = self._in_view and not self._context.generations.running
+        """A grid that is about to be replaced is not refined, nor is one that walks with its low-detail models."""
+        walking_roughly = self._clip and self._playing and self._grid.software
+        building = self._in_view and not self._context.generations.running and not walking_roughly
         self._want(Priority.GRID_DETAIL, map(self._refined_key, self._labels), building)
 
     def _follow_work(self) -> None:
