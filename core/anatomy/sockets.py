@@ -106,6 +106,8 @@ class Candidate:
     attempts: int = 60
     crowded: float = 0.0
     """It may overlap its neighbours along this fraction of its first chain, as necks on one chest do."""
+    last_resorts: Sequence[Sequence[float]] = ()
+    """These arguments for `grow` are tried only if the best attempt is under the floor."""
 
     @cached_property
     def natural(self) -> Growth:

@@ -95,3 +95,10 @@ def test_crowded_copies_keep_out_of_each_other(archetype, genes):
 @pytest.mark.parametrize("creature", stored("posed"), ids=lambda creature: creature.name)
 def test_the_display_pose_moves_no_limb_into_a_near_neighbour(creature):
     assert crossings(build_body(creature.genome)) == []
+
+
+def test_the_outer_heads_of_a_low_fan_stay_above_the_floor():
+    genes = {"head.symmetry": "fan", "head.repeat": 5, "neck.pitch": 0.0}
+    body = build_body(edited("crocodile", genes).genome)
+    assert min(chain.bounds()[0][1] for chain in body.chains if chain.name.startswith(("head", "jaw"))) > 0
+    assert crossings(body) == []

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.floor import resampling, rest_lines, sinking_depth
+from beastwright.core.anatomy.geometry.curves import FLOOR_GAP
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import rotation
 from beastwright.core.anatomy.layout.overlaps import (
@@ -37,6 +38,8 @@ def _adjusted(candidate: Candidate, attempt: int) -> Growth:
     """Grow the part with adjustments that are larger on later attempts."""
     if not attempt:
         return candidate.natural
+    if attempt >= candidate.attempts:
+        return candidate.grow(*candidate.last_resorts[attempt - candidate.attempts])
     boldness = min(0.12 + 1.3 * attempt / candidate.attempts, 1)
     spans = zip(candidate.adjustments, _STRIDES, strict=False)
     return candidate.grow(*((low + (high - low) * (attempt * stride % 1)) * boldness for (low, high), stride in spans))
@@ -197,7 +200,9 @@ def place_limbs(placed: Sequence[Sequence[Chain]], sides: Sequence[Sequence[Cand
     solvers, fitted = [ClearanceSolver(chains) for chains in placed], []
     for pair in zip(*sides, strict=True):
         least, best = math.inf, None
-        for attempt in range(pair[0].attempts):
+        for attempt in range(pair[0].attempts + len(pair[0].last_resorts)):
+            if attempt == pair[0].attempts and best and all(sinking_depth(own.chains) <= FLOOR_GAP for own, _ in best):
+                break
             if tried := _tried(pair, solvers, attempt, least):
                 least, best = tried
             if least <= 0:

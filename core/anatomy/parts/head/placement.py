@@ -30,6 +30,8 @@ _CONE = 0.55  # Several necks leave the chest this many radians from the line of
 _HEAD_SPACING = 2.9  # Neighbouring heads are at least this many half-widths of a skull apart.
 _MORE_SPACING = 1.1  # A realistic creature's are this many more.
 _FACING_OUT = 0.55  # A head turns by this fraction of its neck's swing.
+_ADJUSTMENTS = ((0, 0.7), (-0.3, 0.4))
+_RAISED = [(leaning, 0.0, raising) for raising in (0.25, 0.5, 0.75, 1.0) for leaning in (0.0, 0.35, 0.7)]
 
 
 def bare_neck_and_head(instance: Instance, host: Host) -> list[Chain]:
@@ -64,16 +66,18 @@ def _grown(instance: Instance, host: Host, trunk: TorsoFrame, scale: float = 1.0
 
 
 def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, Candidate]]:
-    """To avoid intersections, a neck leans further out, and round toward the side."""
+    """To avoid intersections, a neck leans further out, and round toward the side. It rises if it has to."""
     chest = host.torso.station(1.0)
 
-    def swung(instance: Instance, grown: Growth, leaning: float, rounding: float) -> Growth:
+    def swung(instance: Instance, grown: Growth, leaning: float, rounding: float, raising: float = 0.0) -> Growth:
         if instance.copies == 1 and instance.centred:
             return grown
         neck, around = grown.chains[0], instance.around * (1 + rounding)
         along = unit(neck.joints[-1] - neck.joints[0])
         aside = LEFT * math.sin(around) + cross(along, LEFT) * (math.cos(around) - 0.45)
         lean = rotation(unit(cross(along, aside)), (_CONE + leaning) * float(length(aside)), neck.joints[0])
+        if raising:
+            lean = lean.then(rotation(LEFT, -raising, neck.joints[0]))
         lean = lean.then(translation(0.45 * min(chest.width, chest.depth) * aside))
         nape = neck.joints[-1]
         facing = rotation(UP, _FACING_OUT * (_CONE + leaning) * math.sin(around), nape)
@@ -81,7 +85,7 @@ def _lay_out(instances: Sequence[Instance], host: Host) -> list[tuple[Instance, 
         return replace(head, chains=[neck.moved(lean), *head.chains])
 
     return [
-        (each, Candidate(partial(swung, each, _grown(each, host, host.torso)), ((0, 0.7), (-0.3, 0.4)), attempts, 0.6))
+        (each, Candidate(partial(swung, each, _grown(each, host, host.torso)), _ADJUSTMENTS, attempts, 0.6, _RAISED))
         for each in instances
         for attempts in [1 if each.copies == 1 and each.centred else 16]
     ]
