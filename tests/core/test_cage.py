@@ -17,8 +17,9 @@ from beastwright.core.skin.mesh import component_labels
 from beastwright.core.skin.subdivision import subdivide
 from beastwright.core.triangles import quads_of
 from beastwright.rig.skinned_mesh import build_skinned_mesh
-from tests.support.creatures import BODY_PLANS, rng
+from tests.support.creatures import BODY_PLANS, rng, stored
 from tests.support.odd_bodies import ODD_BODIES, creature_named
+from tests.support.soundness import mesh_faults
 from tests.support.topology import edges_of, measure, skin_quads, worst_stretch
 from tests.support.trees import random_tree
 
@@ -68,6 +69,44 @@ def test_any_tree_has_a_closed_cage_with_no_handles(seed):
 @pytest.mark.parametrize("name", ["wolf", "ogre", "horse", "spider", "serpent", "raptor", "octopus"])
 def test_the_skin_has_no_folds(name):
     assert measure(skin_of(name))["folded"] == []
+
+
+def awkward(name):
+    return next(creature.genome for creature in stored("awkward_skins") if creature.name == name)
+
+
+@pytest.mark.parametrize("name", ["Creased lip", "Creased wing root"])
+def test_a_fold_beside_an_edge_that_is_meant_to_be_sharp_is_undone(name):
+    assert measure(build_skinned_mesh(awkward(name)))["folded"] == []
+
+
+@pytest.mark.parametrize("name", ["Chin tentacle", "Trunk under a beak"])
+def test_a_limb_that_starts_on_a_jaw_is_joined_to_the_nearest_free_skin(name):
+    found = measure(build_skinned_mesh(awkward(name), draft=True))
+    assert (found["manifold"], found["pieces"], found["handles"]) == (True, 1, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["Loose plate", "Loose claw"])
+def test_a_shell_that_misses_the_skin_is_seated_in_it_and_the_others_stay(name):
+    cage = build_cage(body := build_body(awkward(name)))
+    level = cage.subdivided(1)
+    assert "floating piece" not in mesh_faults(body, level.mesh)
+    points, on_skin = level.mesh.positions, np.arange(len(cage.quads.table)) < cage.quads.skin_vertices
+    shells = level.origins @ on_skin == 0
+    moves = np.linalg.norm(points - cage.subdivided(1, draft=True).mesh.positions, axis=1)[shells] / np.ptp(points)
+    assert np.median(moves) == 0 and 0 < moves.max() < 0.02
+    assert KDTree(points).query(points * (-1, 1, 1))[0].max() < 1e-6 * np.ptp(points)
+
+
+@pytest.mark.parametrize("level", range(3))
+def test_each_vertex_of_a_symmetric_skin_knows_its_mirror_image(level):
+    cage = build_cage(build_body(creature_named("frog").genome), draft=True)
+    mesh = cage.subdivided(level, draft=True).mesh
+    twins = cage.quads.mirror_images(quads_of(mesh.faces))
+    skin = np.flatnonzero(twins >= 0)
+    assert len(skin) == cage.quads.skin_faces * 4**level + 2
+    assert np.allclose(mesh.positions[twins[skin]], mesh.positions[skin] * (-1, 1, 1), atol=1e-6)
 
 
 def test_the_measure_sees_a_fold():

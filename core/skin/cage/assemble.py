@@ -28,8 +28,7 @@ from beastwright.core.skin.cage.unfolding import leeways, unfolded
 from beastwright.core.triangles import compacted
 from beastwright.core.vectors import Floats, Ints
 
-REVERSED = [0, 3, 2, 1]
-"""This order of a mirrored quad's corners keeps its diagonal, so its triangles are mirrored too."""
+_REVERSED = [0, 3, 2, 1]  # This keeps a quad's diagonal, so its triangles are mirrored too.
 
 
 class Quads(NamedTuple):
@@ -49,6 +48,16 @@ class Quads(NamedTuple):
     def skin_faces(self) -> int:
         """The faces of shells come after this many."""
         return int(np.count_nonzero(self.quads[:, 0] < self.skin_vertices))
+
+    def mirror_images(self, quads: Ints) -> Ints:
+        """Return each vertex's twin in a symmetric skin, given the quads of any level. Those of shells have -1."""
+        level = (len(quads) // len(self.quads)).bit_length() // 2
+        left, right = quads[: self.skin_faces * 4**level].reshape(2, -1, *(4,) * (level + 1))
+        for axis in range(1, right.ndim):
+            right = right.take(_REVERSED, axis=axis)
+        twins = np.full(quads.max() + 1, -1)
+        twins[left], twins[right] = right, left
+        return twins
 
 
 def build_quads(body: Body, draft: bool = False) -> Quads:
@@ -148,6 +157,6 @@ def _mirrored(half: Quads, on_midline: Ints, twins: Ints, paired: Ints) -> Quads
     numbers, islands = np.arange(len(on_midline)), np.arange(len(half.densities))
     numbers[~on_midline] = len(numbers) + np.arange(columns.shape[1])
     islands[paired] = len(islands) + np.arange(len(paired))
-    quads, uvs = numbers.take(half.quads.take(REVERSED, axis=1)), half.uvs.take(REVERSED, axis=1)
+    quads, uvs = numbers.take(half.quads.take(_REVERSED, axis=1)), half.uvs.take(_REVERSED, axis=1)
     uvs.reshape(-1)[::2] *= -1
     return Quads(columns.T, quads, uvs, islands[half.islands], half.surfaces, half.densities[paired], columns.shape[1])

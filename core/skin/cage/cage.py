@@ -10,7 +10,7 @@ from beastwright.core import soa
 from beastwright.core.anatomy.body import Body
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import OWNER, PART, POSITION, SKIN_NORMAL
-from beastwright.core.skin.cage.refinement import floored, refined
+from beastwright.core.skin.cage.unfolding import floored
 from beastwright.core.skin.cage.vertex_colour import painted
 from beastwright.core.skin.mesh import Mesh, triangulated
 from beastwright.core.triangles import safe_normals, vertex_normals
@@ -52,6 +52,7 @@ class Cage:
         """A `draft` keeps its folds."""
         from scipy.sparse import eye_array  # A draft's cage needs no scipy, which is slow to load.
 
+        from beastwright.core.skin.cage.refinement import refined
         from beastwright.core.skin.subdivision import subdivide
 
         mesh, table = self.mesh, self.quads.table

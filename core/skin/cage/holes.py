@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -29,7 +29,8 @@ from beastwright.core.vectors import Floats, Ints, length
 FORBIDDEN = 1e3
 _WINDOW = 6  # A hole lies within this many faces of the one that is nearest to its middle.
 _LONGEST_SIDE = 8
-_FURTHEST = 2.0  # A limb whose nearest free face is more of its radii away is left as a closed shell.
+_FURTHEST = 2.0  # A hole's nearest face is within this many radii of the ball that it is for.
+_ANYWHERE = 10  # A limb that finds no room there may be joined from this many times as far away.
 _DENSITIES = {ChainType.HEAD: 2.0, ChainType.EAR: 1.4, ChainType.FINGER: 1.3, ChainType.TRAILING: 0.7}
 _MIDLINE = 0.3  # A face beside the midline costs this much, so that twins leave some skin between them.
 _NEIGHBOURING = 0.12  # A face beside one hole costs this much to use for another.
@@ -94,6 +95,16 @@ def best_hole(
         choices, key=lambda choice: choice[0], default=(-FORBIDDEN, None, range(0), range(0))
     )
     return cut(patch, grid, rows, columns) if grid and score > -FORBIDDEN / 2 else None
+
+
+def nearest_hole(builder: CageBuilder, patch: Patch, middle: Floats, radius: float, on_midline: bool) -> Hole | None:
+    """Cut the nearest small rectangle that is free, for a limb that starts on a jaw, a lip or another limb's place."""
+
+    def worth(faces: Floats) -> Floats:
+        return np.asarray(-0.1 * length(faces - middle) / radius)
+
+    search = partial(best_hole, builder, patch, middle, _ANYWHERE * radius, worth, on_midline)
+    return search(least=2) or search(least=1)
 
 
 def _best_rectangle(

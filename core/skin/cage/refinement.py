@@ -1,23 +1,21 @@
-"""Shapes a cage's first subdivision: sculpts its muscles, undoes its folds and stands it on the floor."""
+"""Shapes a cage's first subdivision: sculpts its muscles, undoes its folds and seats its shells."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from beastwright.core import soa
 from beastwright.core.anatomy.body import Body
-from beastwright.core.skin.cage.assemble import REVERSED, Quads
+from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import INFLATED, LEEWAY, OWNER, POSITION
 from beastwright.core.skin.cage.muscles import relief_of
 from beastwright.core.skin.cage.operators import QuadOperators
-from beastwright.core.skin.cage.unfolding import unfolded, untangled
+from beastwright.core.skin.cage.seating import seated
+from beastwright.core.skin.cage.unfolding import floored, unfolded, untangled
+from beastwright.core.skin.mesh import component_labels, triangulated
+from beastwright.core.skin.subdivision import Subdivision
 from beastwright.core.triangles import compacted
 from beastwright.core.vectors import MIRROR, Floats, Ints, smoothstep, unit
-
-if TYPE_CHECKING:
-    from beastwright.core.skin.subdivision import Subdivision
-
-_ON_THE_FLOOR = 0.004  # A creature's lowest point is moved to the floor from this fraction of its size.
 
 
 class _Skin(NamedTuple):
@@ -35,7 +33,7 @@ class _Skin(NamedTuple):
         positions[self.vertices] = points
 
 
-def refined(body: Body, cage: Quads, step: "Subdivision", draft: bool) -> tuple[Floats, Floats]:
+def refined(body: Body, cage: Quads, step: Subdivision, draft: bool) -> tuple[Floats, Floats]:
     """Return the positions, and how far each vertex is into a furrow between muscles. A `draft` keeps its folds."""
     positions, furrows = step.smooth @ cage.table[:, POSITION], np.zeros(len(step.sources))
     if not cage.skin_vertices or (draft and not body.hide):
@@ -49,27 +47,30 @@ def refined(body: Body, cage: Quads, step: "Subdivision", draft: bool) -> tuple[
     if draft:
         return positions, furrows
     # The first subdivision can fold a face that was only sharply bent.
-    leeway = (step.linear @ cage.table[:, LEEWAY]) * (step.linear @ (cage.table[:, LEEWAY] == 0) < 0.3)
-    operators, leeway = QuadOperators(skin.quads, len(skin.vertices)), leeway[skin.vertices]
-    skin.put(positions, unfolded(positions.take(skin.vertices, axis=0), operators, leeway))
+    leeway, held = (step.linear @ np.column_stack([cage.table[:, LEEWAY], cage.table[:, LEEWAY] == 0]))[skin.vertices].T
+    operators = QuadOperators(skin.quads, len(skin.vertices))
+    skin.put(positions, unfolded(positions.take(skin.vertices, axis=0), operators, leeway * (held < 0.3)))
     positions = floored(positions)
-    skin.put(positions, untangled(positions.take(skin.vertices, axis=0), operators, leeway))
+    skin.put(positions, untangled(positions.take(skin.vertices, axis=0), operators, leeway * (held < 0.6)))
+    if len(cage.table) > cage.skin_vertices:
+        shells, labels = step.quads[4 * cage.skin_faces :], _shell_labels(cage)[step.sources]
+        positions = seated(positions, skin.vertices, operators, shells, labels, body.symmetric)
     return positions, furrows
 
 
-def _skin_of(body: Body, cage: Quads, step: "Subdivision") -> _Skin:
-    """The faces of a symmetric skin's right half follow the left's, in the same order."""
-    faces = step.quads.reshape(-1, 4, 4)[: cage.skin_faces]
-    left, right = np.split(faces, 2) if body.symmetric else (faces, None)
-    vertices, quads = compacted(left.reshape(-1, 4), len(step.sources))
-    if right is None:
-        return _Skin(vertices, quads, None)
-    twins = np.empty_like(vertices)
-    twins[quads] = right.take(REVERSED, axis=1).take(REVERSED, axis=2).reshape(-1, 4)
-    return _Skin(vertices, quads, twins)
+def _shell_labels(cage: Quads) -> Ints:
+    """Number each vertex's shell from 0. The skin's have -1."""
+    count, faces = cage.skin_vertices, triangulated(cage.quads[cage.skin_faces :])
+    return np.concatenate([np.full(count, -1), component_labels(faces - count, len(cage.table) - count)])
 
 
-def _sculpted(body: Body, cage: Quads, step: "Subdivision", positions: Floats, vertices: Ints) -> tuple[Floats, Floats]:
+def _skin_of(body: Body, cage: Quads, step: Subdivision) -> _Skin:
+    faces = step.quads[: (2 if body.symmetric else 4) * cage.skin_faces]
+    vertices, quads = compacted(faces, len(step.sources))
+    return _Skin(vertices, quads, cage.mirror_images(step.quads)[vertices] if body.symmetric else None)
+
+
+def _sculpted(body: Body, cage: Quads, step: Subdivision, positions: Floats, vertices: Ints) -> tuple[Floats, Floats]:
     """Return these vertices with muscles, and their furrows. Lips, lids and soles stay as they are."""
     hide, table, points = body.hide, cage.table, positions.take(vertices, axis=0)
     assert hide
@@ -83,13 +84,3 @@ def _sculpted(body: Body, cage: Quads, step: "Subdivision", positions: Floats, v
     heights[moving], furrows[moving] = relief * free[moving]
     normals = step.linear @ operators.normals(operators.face_normals(table[:, POSITION]))
     return points + unit(normals.take(vertices, axis=0)) * heights[:, None], furrows
-
-
-def floored(positions: Floats) -> Floats:
-    """Flatten what is under the floor, as soles are. If nothing quite reaches it, the lowest skin is drawn down."""
-    flattened, heights = positions.copy(), positions[:, 1]
-    lowest = float(heights.min())
-    if lowest > 0 and lowest < _ON_THE_FLOOR * soa.extent(positions):
-        heights = heights - lowest * np.clip(2 - heights / lowest / 3, 0, 1)
-    flattened[:, 1] = np.maximum(heights, 0)
-    return flattened

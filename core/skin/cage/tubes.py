@@ -17,7 +17,7 @@ from beastwright.core.skin.cage.digits import Digits, is_digit
 from beastwright.core.skin.cage.eye_sockets import add_lids, add_socket, centre_of, separated
 from beastwright.core.skin.cage.fitting import FieldTerm
 from beastwright.core.skin.cage.head import HeadTemplate, template_jaws
-from beastwright.core.skin.cage.holes import Hole, add_branch, aligned, best_hole
+from beastwright.core.skin.cage.holes import Hole, add_branch, aligned, best_hole, nearest_hole
 from beastwright.core.skin.cage.sweeps import DOME_LATITUDE, Stations, Sweep, hinges_of, joined, nodes_of
 from beastwright.core.skin.cage.topology import gradual, square_cap
 from beastwright.core.skin.cage.wings import grow_wing
@@ -107,6 +107,7 @@ class SkinGrower:
             return np.asarray(inside - 0.12 * (away / radius - 1.3).clip(0, 4))
 
         hole = best_hole(self.builder, host, middle, radius, worth, midline)
+        hole = hole or nearest_hole(self.builder, host, middle, radius, midline)
         start = start if hole else 0
         sides = self._limb_sides(owner, sweep, start, hole, digits)
         vertices = self._add_tube(_Tube([owner], *self._stations(sweep, start, sides), hole), digits)

@@ -13,6 +13,7 @@ _TWISTED = -0.25  # A face is twisted if the sine of the turn at a corner is low
 _ATTEMPTS, _SEARCHES = 15, 24
 _CREASED = -0.4  # Smoothing leaves a search to do where the cosine is still lower.
 _LEEWAY, _FINER_LEEWAY = 1.2, 0.5  # A vertex may move this many of its tube's radii.
+_ON_THE_FLOOR = 0.004  # A creature's lowest point is moved to the floor from this fraction of its size.
 _DIGITED = (ChainType.LEG, ChainType.ARM, ChainType.FINGER)
 _NEXT, _BEFORE = [1, 2, 3, 0], [3, 0, 1, 2]
 
@@ -28,6 +29,16 @@ def leeways(body: Body, table: Floats, operators: QuadOperators) -> tuple[Floats
     sharp = ((table[:, INFLATED] == 0) & ~digited) | (on_ear & (junction == 0))
     thick = (table[:, FITTED] + operators.spread(operators.spread(junction)) > 0) & (table[:, INFLATED] > 0)
     return _LEEWAY * radii * thick * ~sharp, _FINER_LEEWAY * radii * ~sharp
+
+
+def floored(positions: Floats) -> Floats:
+    """Flatten what is under the floor, as soles are. If nothing quite reaches it, the lowest skin is drawn down."""
+    flattened, heights = positions.copy(), positions[:, 1]
+    lowest = float(heights.min())
+    if lowest > 0 and lowest < _ON_THE_FLOOR * soa.extent(positions):
+        heights = heights - lowest * np.clip(2 - heights / lowest / 3, 0, 1)
+    flattened[:, 1] = np.maximum(heights, 0)
+    return flattened
 
 
 def unfolded(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats:

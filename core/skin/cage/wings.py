@@ -24,7 +24,7 @@ from beastwright.core.skin.cage.builder import (
     filled_cap,
     tube_rows,
 )
-from beastwright.core.skin.cage.holes import add_branch, best_hole
+from beastwright.core.skin.cage.holes import add_branch, best_hole, nearest_hole
 from beastwright.core.vectors import Floats, cross, dot, length, smoothstep, unit
 
 _CAP = 2, 7
@@ -46,7 +46,9 @@ def grow_wing(builder: CageBuilder, owner: int, host: Patch, outside: Callable[[
         gaps = length(faces[:, None] - root).min(axis=1)
         return np.asarray(np.clip(0.9 - (gaps - gaps.min()) / (0.3 * girth), -0.5, 0.3))
 
-    hole = best_hole(builder, host, middle, float(length(root - middle).max()), worth, on_midline=False)
+    radius = float(length(root - middle).max())
+    hole = best_hole(builder, host, middle, radius, worth, on_midline=False)
+    hole = hole or nearest_hole(builder, host, middle, radius, on_midline=False)
     rings = rings[start if hole else 0 :]
     tube = Rings(np.concatenate(rings), [rings.shape[1]] * len(rings)).capped(filled_cap(rings[-1], _CAP), _CAP)
     add_branch(builder, hole, tube, None, on_midline=False, most=1)
