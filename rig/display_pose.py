@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
-from beastwright.core.vectors import Floats, length, smoothstep
+from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.vectors import LEFT, Floats, length, smoothstep
 from beastwright.rig.natural_stance import natural_pitches, staggered_necks
-from beastwright.rig.quaternions import from_rotvec, multiply, to_vectors
+from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_vectors
 from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.solvers.ik import JointLimits, solve_ik
@@ -16,6 +17,7 @@ from beastwright.rig.solvers.ik import JointLimits, solve_ik
 _UPPER_LIMBS = (ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)
 _HEAD_YAW = 0.36  # radians that the head turns toward the viewer
 _STRIDE = 0.15  # how far a foot is set forward or back, against the height of its hip
+_GRAZING = 0.1  # a leg takes no stride that brings its knee within this fraction of its radius from the belly
 _SLENDER = 32  # a leg's height against the radius of its wrist
 _RAISED_FOOT = (0.0, -0.4, -0.55, 1.2, 0.5)  # radians at each joint
 _ARM_BENDS = {"_L": (0.3, -0.75), "_R": (0.0, -0.35)}
@@ -72,14 +74,14 @@ def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
         if leg.bones[0] == "leg2_shoulder" and leg.side == "_R" and prancing:
             yield from zip(joints, _RAISED_FOOT, strict=False)
         elif leg.style != "arachnid" and leg.profile.side_axis[0] == 1:
-            yield from zip((joints[0], joints[1], joints[-2]), _step(leg).tolist(), strict=True)
+            yield from zip((joints[0], joints[1], joints[-2]), _step(leg, body.chains[0]).tolist(), strict=True)
     for arm in arms if len(legs) == 2 else ():
         if arm.joints[-1, 1] < arm.joints[1, 1]:
             joints = skeleton.chains[arm.name]
             yield from zip(joints[:2], _ARM_BENDS[arm.side], strict=True)
 
 
-def _step(leg: Chain) -> Floats:
+def _step(leg: Chain, spine: Chain) -> Floats:
     """Return the angles about the world's x at the hip, knee and ankle that slide the foot along the floor."""
     bones = np.diff(leg.joints[[0, 1, -2]], axis=0) * (0, 1, 1)  # as seen from the side
     ankle, leg_length = bones.sum(axis=0), float(length(bones).sum())
@@ -88,7 +90,10 @@ def _step(leg: Chain) -> Floats:
     furthest = math.sqrt(max((0.998 * leg_length) ** 2 - ankle[1] ** 2, ankle[2] ** 2))
     goal = np.array([0, ankle[1], np.clip(ankle[2] + stride, -furthest, furthest)])
     thigh, shin = to_vectors(solve_ik(bones, goal, _STEP_LIMITS).turns)[:, 0]
-    return np.array([thigh, shin - thigh, -shin])
+    hip, knee = leg.joints[:2]
+    knees = np.array([knee, hip + rotate(from_rotvec(thigh * LEFT), knee - hip)])
+    before, after = SdfShapes.of(spine.profile).distance(knees) - _GRAZING * leg.profile.radii[2].min()
+    return np.zeros(3) if after < 0 < before else np.array([thigh, shin - thigh, -shin])
 
 
 def _coil(body: Body, skeleton: Skeleton, yaws: Floats, sway: float) -> None:
