@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication
 
 from beastwright.app.window.modes.bind.fit_dialog import FitDialog
@@ -22,8 +22,9 @@ class Tour:
         window = window or self.window
         window.activateWindow()
         self.artist.until(window.isActiveWindow)
-        for _ in range(3):  # A nested layout settles one level at a time.
-            QApplication.processEvents()
+        QApplication.processEvents()
+        for _ in range(8):  # A nested layout settles one level at a time.
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self._visit(name, window)
 
     def run(self, command):

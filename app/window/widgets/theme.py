@@ -31,6 +31,7 @@ _ROLES = {
 
 
 def apply_theme(application: QApplication) -> None:
+    QIcon.setThemeSearchPaths([":/icons"])  # Qt's dialogs would spend 15 ms an icon looking through the desktop's.
     application.setStyle("Fusion")
     palette = QPalette(QColor(COLOURS["raised"]), QColor(COLOURS["window"]))
     for colour, roles in _ROLES.items():
@@ -43,12 +44,12 @@ def apply_theme(application: QApplication) -> None:
     for name, value in {**COLOURS, "icons": asset_path("icons").as_posix()}.items():
         sheet = sheet.replace(f"@{name}", value)
     application.setStyleSheet(sheet)
-    application.setWindowIcon(icon("beastwright"))
+    application.setWindowIcon(QIcon(str(asset_path("icons", "beastwright.svg"))))
 
 
 @cache
 def icon(name: str) -> QIcon:
-    dimmed = QIcon(str(asset_path("icons", f"{name}.svg"))).pixmap(128)
+    dimmed = QIcon(str(asset_path("icons", f"{name}.svg"))).pixmap(64)
     picture = QIcon(dimmed.copy())
     with QPainter(dimmed) as painter:
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)

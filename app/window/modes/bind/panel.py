@@ -31,7 +31,7 @@ from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.brush_settings import BrushTool
 from beastwright.rig.importers.mesh_formats import MESH_FORMATS
 from beastwright.rig.motion.clip_catalogue import clip_title
-from beastwright.viewer.widgets.joint_viewport import VIEWS
+from beastwright.viewer.scene.camera import VIEWS
 
 _TIPS = {
     None: "Show its materials. A drag orbits.",
