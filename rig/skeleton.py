@@ -117,16 +117,15 @@ class Skeleton:
 def build_skeleton(body: Body) -> Skeleton:
     names, parents = ["root"], [-1]
     chains: dict[str, range] = {}
-    steps, hinges = [], []
     for chain in body.chains:
         joints = chains[chain.name] = range(len(names), len(names) + len(chain.joints))
         names += chain.joint_names
         parents += [chains[chain.parent][chain.parent_segment] if chain.parent else 0, *joints[:-1]]
-        along = chain.joints[1:] - chain.joints[:-1]
-        steps += [along, along[-1:]]
-        hinges += [chain.profile.side_axis] * len(joints)
-    y = unit(np.concatenate(steps))
-    x = perpendicular_to(np.array(hinges), y)
+    points, counts = np.concatenate([chain.joints for chain in body.chains]), [len(each) for each in chains.values()]
+    bones = np.arange(len(points))
+    bones[np.cumsum(counts) - 1] -= 1  # A tip points as the bone before it does.
+    y = unit(points[bones + 1] - points[bones])
+    x = perpendicular_to(np.array([chain.profile.side_axis for chain in body.chains]).repeat(counts, axis=0), y)
     bind = np.tile(np.eye(4), (len(names), 1, 1))
-    bind[1:, :3] = np.stack([x, y, cross(x, y), np.concatenate([chain.joints for chain in body.chains])], axis=-1)
+    bind[1:, :3] = np.array([x, y, cross(x, y), points]).transpose(1, 2, 0)
     return Skeleton(tuple(names), np.array(parents), bind, chains)

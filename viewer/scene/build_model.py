@@ -1,6 +1,8 @@
-"""Turns a genome into a `RenderModel`. This is the slow step, so it runs in workers."""
+"""Turns a genome into a `RenderModel`. This is the slow step, so it runs in workers.
 
-from dataclasses import replace
+A draft needs no scipy, which is slow to load, so what only other models use is imported where it is called.
+"""
+
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,12 +10,13 @@ import numpy as np
 from beastwright.core import soa
 from beastwright.core.anatomy.body import ChainType
 from beastwright.core.genetics.genome import Genome
-from beastwright.core.hide.cards import MOST_CARDS
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
+from beastwright.core.records import replace
 from beastwright.core.skin.markings import UNMARKED
 from beastwright.core.skin.mesh import GLOSS, LIGHT
 from beastwright.core.triangles import distinct, gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
+from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.export_options import SUBDIVISIONS, Geometry
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.skeleton import Skeleton
@@ -88,8 +91,8 @@ def build_bound_model(binding: "Binding", scenery: bool = True) -> RenderModel:
 
 def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, cage: SkinnedMesh | None = None) -> RenderModel:
     """The `cage` of a subdivided mesh is its low level of detail."""
-    body, skeleton, rigged_body = skinned_mesh.body, skinned_mesh.skeleton, RiggedBody(skinned_mesh.body)
-    skin_matrices = skeleton.skin_matrices(rigged_body.display_pose)
+    body, skeleton = skinned_mesh.body, skinned_mesh.skeleton
+    skin_matrices = skeleton.skin_matrices(pose := build_display_pose(body, skeleton))
     resting = skinned_mesh.weights.deform(skinned_mesh.mesh.positions, skin_matrices)
     if not skinned_mesh.cage:  # An artist's mesh may have vertices that no face uses.
         resting = resting[np.bincount(skinned_mesh.mesh.faces.ravel(), minlength=len(resting)) > 0]
@@ -98,18 +101,23 @@ def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, cage: SkinnedMe
     points = ((np.asfortranarray(resting) - middle) / metres).astype(np.float32)
     plain = _triangles(skinned_mesh, middle, metres)
     coarse = _triangles(cage, middle, metres) if cage else plain
+    surface = plain
+    if cage:
+        from beastwright.core.hide.cards import MOST_CARDS
+
+        surface = with_hide(plain, skinned_mesh, middle, metres, _DRAFT_CARDS if draft else MOST_CARDS)
     return RenderModel(
-        with_hide(plain, skinned_mesh, middle, metres, _DRAFT_CARDS if draft else MOST_CARDS) if cage else plain,
+        surface,
         _clustered(coarse, (cage or skinned_mesh).mesh.owners) if draft else coarse,
         None if draft else _bones(skeleton, middle, metres),
         RenderPose(in_model_space(skin_matrices, middle, metres), outline_of(points), contact_of(points)),
         metres,
         middle,
         tuple(body.parts),
-        find_landmarks(skinned_mesh, rigged_body.display_pose, middle, metres),
+        find_landmarks(skinned_mesh, pose, middle, metres),
         skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3),
         tuple(replace(chain, masses=(), ornaments=()) for chain in body.chains if chain.role not in _NEVER_CARRIERS),
-        rigged_body.clip_generator if rigged or not draft else None,
+        RiggedBody(body).clip_generator if rigged or not draft else None,
     )
 
 

@@ -50,14 +50,19 @@ def posed_landmarks(body: Body, skeleton: Skeleton, pose: WorldPose) -> tuple[La
             segments = posed if chain.role is ChainType.WING else posed[:-1]
             found.setdefault((f"{part}.segment", side), Landmark(f"{part}.segment", side, segments, radius))
         found.setdefault((part, side), Landmark(part, side, posed, radius))
-        middles = (chain.joints[1:] + chain.joints[:-1]) / 2
         for part, points, thickness, leftward in _lines(chain, found):
             side = chain.side or ("" if abs(leftward) < 0.1 * thickness else "_L" if leftward > 0 else "_R")
             if (part, side) not in found and (part, "") not in found:
-                bone = length(middles - points.sum(axis=0) / len(points)).argmin()
+                bone = _nearest_bone(chain, points)
                 move = skin_matrices[joints.start + bone]
                 found[part, side] = Landmark(part, side, points @ move[:3, :3].T + move[:3, 3], thickness)
     return tuple(found.values())
+
+
+def _nearest_bone(chain: Chain, points: Floats) -> int:
+    if len(chain.joints) == 2:
+        return 0
+    return int(length(chain.joints[1:] + chain.joints[:-1] - 2 / len(points) * points.sum(axis=0)).argmin())
 
 
 def _lines(chain: Chain, found: Container[tuple[str, str]]) -> Iterator[_Line]:

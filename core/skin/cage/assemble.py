@@ -19,6 +19,7 @@ from beastwright.core.skin.cage.builder import (
     VECTOR_XS,
     CageBuilder,
     Patch,
+    Surface,
 )
 from beastwright.core.skin.cage.fitting import fit, inflated
 from beastwright.core.skin.cage.head import open_jaws, template_jaws
@@ -48,6 +49,9 @@ class Quads(NamedTuple):
     def skin_faces(self) -> int:
         """The faces of shells come after this many."""
         return int(np.count_nonzero(self.quads[:, 0] < self.skin_vertices))
+
+    def vertices_of(self, surface: Surface) -> Ints:
+        return np.flatnonzero(np.bincount(self.quads[self.surfaces == surface.value].ravel()))
 
     def mirror_images(self, quads: Ints) -> Ints:
         """Return each vertex's twin in a symmetric skin, given the quads of any level. Those of shells have -1."""

@@ -49,12 +49,12 @@ def seated_eyes(quads: Quads) -> dict[tuple[int, int], SeatedEye]:
         return {}
     table, (tubes, owners) = quads.table, zip(*quads.eyes, strict=True)
     centres, radii = np.array([centre_of(tube) for tube in tubes]), np.array([radius_of(tube) for tube in tubes])
-    balls = np.unique(quads.quads[quads.surfaces == Surface.EYES])
+    balls = quads.vertices_of(Surface.EYES)
     ball_eyes = length(table[balls, None, CENTRE] - centres).argmin(axis=1)
     on_lid = table[:, REGION] == FaceRegion.LID
-    lids, faces = np.flatnonzero(on_lid), triangulated(quads.quads[on_lid[quads.quads].all(axis=1)])
-    sockets = component_labels(faces, len(table))[lids]
-    gaps = np.full((len(table), len(tubes)), np.inf)
+    lids, faces = np.flatnonzero(on_lid), triangulated(quads.quads[on_lid.take(quads.quads.T).all(axis=0)])
+    sockets = component_labels(lids.searchsorted(faces), len(lids))
+    gaps = np.full((len(lids), len(tubes)), np.inf)
     np.minimum.at(gaps, sockets, length(table[lids, None, POSITION] - centres) / radii)
     lid_eyes = gaps[sockets].argmin(axis=1)
     return {

@@ -3,6 +3,8 @@
 They are shaped with the mouth shut, in the frame of the head's `Face`.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from beastwright.core.anatomy.body import Body
@@ -23,18 +25,15 @@ from beastwright.core.skin.cage.builder import (
     Surface,
 )
 from beastwright.core.skin.cage.eye_sockets import centre_of, radius_of
-from beastwright.core.vectors import FORWARD, UP, Floats, Ints, length, smoothstep, unit
+from beastwright.core.vectors import FORWARD, UP, Floats, Ints, dot, length, smoothstep, unit
 
-_LIP_LIFT, _MOST_OF_MUZZLE = (
-    0.26,
-    0.36,
-)  # A snarl lifts the lip by this much, or by this fraction of the muzzle's depth.
+# A snarl lifts the lip by this much, or by this fraction of the muzzle's depth.
+_LIP_LIFT, _MOST_OF_MUZZLE = 0.26, 0.36
 _LOWER_LIP_DROP = 0.55  # The lower lip moves by this fraction of that.
+_THINNEST = 0.05  # A muzzle that droops below the middle of its lips counts as this deep.
 _GUMS = 0.4  # The gums and the teeth follow the lips by this fraction.
-_CORNER_REACH = (
-    0.3,
-    0.3,
-)  # A corner of the mouth draws the skin within this distance, plus this much of the lip's length.
+# A corner of the mouth draws the skin within this distance, plus this much of the lip's length.
+_CORNER_REACH = 0.3, 0.3
 _SMILE, _FROWN = np.array([0.12, 0.42, -0.26]), np.array([0.03, -0.4, -0.1])  # It moves out, up and forward.
 _PUFF, _CHEEK_REACH = 0.3, 0.55
 _FLARE = 0.85
@@ -57,7 +56,7 @@ class MuzzleMorphs:
         table, back = quads.table, face.frame.inverse()
         head, jaw = body.index[face.head.name], body.index[face.jaw.name] if face.jaw else -1
         skin = np.flatnonzero(table[: quads.skin_vertices, OWNER] == head)
-        teeth = np.unique(quads.quads[quads.surfaces == Surface.MOUTH])
+        teeth = quads.vertices_of(Surface.MOUTH)
         own_part = body.parts[face.jaw.part] if face.jaw else -1
         teeth = teeth[(table[teeth, MATERIAL] == Material.TOOTH) & (table[teeth, PART] == own_part)]
         teeth = teeth[np.isin(table[teeth, OWNER], (head, jaw))]
@@ -108,7 +107,7 @@ class MuzzleMorphs:
         frame = self._face.frame
         return frame.direction(_turned(offsets, 1 / shutting)) * frame.scale
 
-    @property
+    @cached_property
     def _left(self) -> Floats:
         """Return the points with the right side mirrored onto the left."""
         return np.column_stack([np.abs(self._points[:, 0]), self._points[:, 1:]])
@@ -121,10 +120,11 @@ class MuzzleMorphs:
     def _snarl(self, line: Floats) -> Floats:
         """The lips part most over the canines, and the skin above them bunches toward the eyes."""
         left, (back, front) = self._left, (line[:, 2].min(), line[:, 2].max())
-        nearness = (length(left[:, None] - line) ** 2 + 1e-3) ** -3
+        squared = dot(left, left)[:, None] + (dot(line, line) + 1e-3) - 2 * left @ line.T
+        nearness = 1 / (squared * squared * squared)
         nearest = nearness @ line / nearness.sum(axis=1, keepdims=True)
         along = (nearest[:, 2] - back) / (front - back)
-        depth = left[left[:, 2] > back + 0.7 * (front - back), 1].max() - line[:, 1].mean()
+        depth = max(left[left[:, 2] > back + 0.7 * (front - back), 1].max() - line[:, 1].mean(), _THINNEST)
         lift = min(_LIP_LIFT, _MOST_OF_MUZZLE * depth) * smoothstep(-0.05, 0.5, along)
         lift *= 0.7 + 0.3 * smoothstep(0, 0.6, nearest[:, 0] / line[len(line) // 2 :, 0].mean().clip(0.1))
         inside = self._regions == FaceRegion.CAVITY

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.anatomy.facial_features import TORSO_MORPHS
 from beastwright.core.skin.cage.assemble import Quads
@@ -24,22 +25,24 @@ _PAUNCH = (0.1, 0.35, 0.55, 0.85), (0, 1, 1, 0)  # The belly rises by these frac
 def torso_offsets(body: Body, quads: Quads) -> dict[str, Floats]:
     """Return offsets (v, 3) by name. What is seated in the skin moves with it."""
     count, table = quads.skin_vertices, quads.table
-    breath, belly, owners = np.zeros((len(table), 3)), np.zeros((len(table), 3)), table[:, OWNER]
+    breath, belly, owners = np.zeros((3, len(table))).T, np.zeros((3, len(table))).T, table[:, OWNER]
     torsos = [index for index, chain in enumerate(body.chains) if chain.role in (ChainType.SPINE, ChainType.TORSO)]
     for owner in torsos:
         chain, mine = body.chains[owner], np.flatnonzero(owners[:count] == owner)
         line, outward = chain.profile.points, table[mine, POSITION] - table[mine, CENTRE]
-        nearness = (length(table[mine][:, None, CENTRE] - line) + 1e-3 * chain.profile_length) ** -4
-        along = nearness @ fractions_along(line) / nearness.sum(axis=1)
+        gaps = soa.length(table.T[CENTRE].take(mine, axis=1)[:, None] - line.T[..., None])
+        nearness = np.square(1 / (gaps + 1e-3 * chain.profile_length)) ** 2
+        along = fractions_along(line) @ nearness / nearness.sum(axis=0)
         along = 1 - along if chain.runs_backward else along
         breath[mine] = _SWELL * np.interp(along, *_RIBS)[:, None] * outward
         underside = unit(cross(line[-1] - line[0], LEFT)) * (1 if chain.runs_backward else -1)
         belly[mine, 1] = _LIFT * np.interp(along, *_PAUNCH) * np.maximum(outward @ underside, 0)
     breath[:, 1] *= np.where(breath[:, 1] > 0, _BACK, _BELLY)
-    size = float(np.ptp(table[:, POSITION], axis=0).max())
+    size = soa.extent(table[:, POSITION])
     breath *= min(_MOST * size / max(length(breath).max(), 1e-12), 1)
     operators = QuadOperators(quads.quads, len(table))
-    offsets = np.stack([operators.spread(operators.spread(each)) for each in (breath, belly)])
+    breath, belly[:, 1] = (operators.spread(operators.spread(each)) for each in (breath, belly[:, 1]))
+    offsets = np.array([breath, belly])
     shells = count + np.flatnonzero(np.isin(owners[count:], torsos))
     if len(shells) and len(skin := np.flatnonzero(np.isin(owners[:count], torsos))):
         offsets[:, shells] = offsets[:, skin[KDTree(table[skin, POSITION]).query(table[shells, CENTRE])[1]]]
