@@ -1,4 +1,4 @@
-"""Times the real window on large pools, against the same window on a small one."""
+"""Times the real window on large pools, and how long it is held up, against the same window on a small one."""
 
 import argparse
 import multiprocessing
@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
+import numpy as np
 import psutil
 from PySide6.QtCore import QEvent
 
@@ -37,29 +38,41 @@ def measure(application, path):
     from beastwright.app.tasks.process_pool import start_workers
     from beastwright.app.window.startup import open_window
 
-    def timed(action, done=lambda: True):
-        start = time.perf_counter()
+    def timed(action, done=lambda: not context.jobs.running):
+        """Return how long it takes, and the longest that it holds up the window."""
+        ticks = [time.perf_counter()]
         action()
-        application.processEvents()
-        while not done():
+        for _ in range(2):  # The second turn draws the result.
             application.processEvents()
-            time.sleep(0.002)
-        return time.perf_counter() - start
+            ticks.append(time.perf_counter())
+            while not done():
+                time.sleep(0.002)
+                application.processEvents()
+                ticks.append(time.perf_counter())
+        return ticks[-1] - ticks[0], max(np.diff(ticks))
+
+    def filled():
+        return all(cell.model for cell in window.central_view.modes["grid"].viewport.cells)
 
     workers, opened = start_workers(2), []
     workers.submit(int).result()
-    times = {"open": timed(lambda: opened.append(open_window(path, workers, 2)))}
+    times = {"open": timed(lambda: opened.append(open_window(path, workers, 2)), lambda: True)}
     [window] = opened
-    context, tools, bar = window.context, window.tool_windows, window.pool.list.verticalScrollBar()
-    timed(lambda: None, lambda: all(cell.model for cell in window.central_view.modes["grid"].viewport.cells))
+    context, tools, panel = window.context, window.tool_windows, window.pool
+    timed(lambda: None, lambda: filled() and not context.jobs.running)
+    bar = panel.list.verticalScrollBar()
     steps = sorted(timed(lambda: bar.setValue(bar.value() + 150)) for _ in range(60))
     times |= {"scroll step": steps[30], "worst step": steps[-1]}
     times["pick"] = timed(lambda: context.run_edit(window.document.picking.toggle_pick, window.document.members[3].id))
-    times["breed"] = timed(context.generations.breed, lambda: not context.jobs.running)
-    times["filter"] = timed(lambda: window.pool.search.setText("winged, four legs"))
-    window.pool.search.clear()
-    times["similar"] = timed(lambda: window.pool.show_like(window.document.members[0]))
+    times["breed"] = timed(context.generations.breed)
+    timed(lambda: None, filled)
+    times["name search"] = timed(lambda: panel.search.setText("ra"))
+    times["anatomy search"] = timed(lambda: panel.search.setText("winged, four legs"))
+    timed(panel.search.clear)
+    times["name sort"] = timed(lambda: panel.order.setCurrentIndex(panel.order.findData("name")))
+    times["similarity sort"] = timed(lambda: panel.show_like(window.document.members[0]))
     times["tree"] = timed(lambda: tools.show_tree(window.document.members[0].id))
+    times["whole tree"] = timed(tools.tree.everyone.click)
     times["insight"] = timed(tools.show_insight, lambda: tools.insight and tools.insight.insight)
     megabytes = psutil.Process().memory_info().rss / 2**20
     window.close()
@@ -108,7 +121,8 @@ def main():
                 f"{size:,} creatures in {pool.path.stat().st_size / 2**20:.0f} MB; the window takes {megabytes:.0f} MB"
             )
             print(f"  genomes: {guided:.3f} s guided, {plain:.3f} s plain")
-            print(*(f"  {name}: {took:.3f} s ({took / first[name]:.1f}x)" for name, took in times.items()), sep="\n")
+            for name, (took, held) in times.items():
+                print(f"  {name}: {took:.3f} s ({took / first[name][0]:.1f}x), holding it up for {1000 * held:.0f} ms")
 
 
 if __name__ == "__main__":

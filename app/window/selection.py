@@ -48,20 +48,17 @@ class Selection(QObject):
         """Return the groups that an export might be of, likeliest first."""
         mode = self._central_view.mode
         subjects = self.subjects() or ([mode.export_subject] if mode.export_subject else [])
-        groups: list[tuple[str, Sequence[Entry]]] = [
+        listed: list[tuple[str, Sequence[Entry]]] = [
             (subjects[0].name if len(subjects) == 1 else "The selection", subjects),
             (f"The parent, {document.picks[0].name}" if len(document.picks) == 1 else "The parents", document.picks),
             ("This generation", document.members),
-            ("The whole pool", document.pool.entries()),
         ]
+        groups = [(title, [entry.id for entry in group]) for title, group in listed]
+        groups.append(("The whole pool", document.pool.catalog.ids()))
         picked = bool(subjects) and all(entry.id in document.settings.picks for entry in subjects)
         if picked and not self._active_list and not mode.creature:
             groups.insert(0, groups.pop(1))  # The current cell is only the last of the picks.
-        return {
-            f"{title} ({len(group):,})" if len(group) > 1 else title: [entry.id for entry in group]
-            for title, group in groups
-            if group
-        }
+        return {f"{title} ({len(ids):,})" if len(ids) > 1 else title: ids for title, ids in groups if ids}
 
     def _follow_list(self) -> None:
         view = self.sender()

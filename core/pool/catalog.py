@@ -1,13 +1,13 @@
 """The names and states of a pool's creatures. Kept creatures have unique names, ignoring case."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.marks import folded
 from beastwright.core.name_rules import clean_name, variants
-from beastwright.core.pool.store import Store
+from beastwright.core.pool.store import PAGE_ROWS, Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +27,21 @@ class Catalog:
         query = f"SELECT id, name FROM creatures WHERE {condition} ORDER BY id"
         return [Entry(*row) for row in self._run(query, *values)]
 
+    def listed(self, state: str, containing: str = "") -> list[Entry]:
+        """Lists the creatures in a state whose names contain a text, oldest first."""
+        return [Entry(*row) for row in self._rows(state) if not containing or containing in folded(row[1])]
+
+    def among(self, creature_ids: Sequence[int]) -> list[Entry]:
+        """Lists those of them that are kept."""
+        query = "SELECT id, name FROM creatures INDEXED BY listing WHERE state = 'kept' AND id IN "
+        rows = self._store.run_in_pages(f"{query}(SELECT value FROM json_each(?))", creature_ids)
+        return [Entry(*row) for row in rows]
+
+    def ids(self) -> list[int]:
+        """Lists the ids of the kept creatures, oldest first."""
+        [(ids,)] = self._run("SELECT json_group_array(id) FROM creatures WHERE state = 'kept'")
+        return sorted(json.loads(ids))
+
     def find(self, name: str) -> Entry | None:
         return next(iter(self.where("state = 'kept' AND name_key = ?", folded(name))), None)
 
@@ -34,13 +49,14 @@ class Catalog:
         return str(self._store.row("creatures", "name", creature_id)[0])
 
     def names(self) -> list[str]:
-        return [name for (name,) in self._run("SELECT name FROM creatures WHERE state = 'kept'")]
+        [(names,)] = self._run("SELECT json_group_array(name) FROM creatures WHERE state = 'kept'")
+        return list(json.loads(names))
 
     def free_name(self, name: str, owner: int | None = None) -> str:
         return next(each for each in variants(name) if (holder := self.find(each)) is None or holder.id == owner)
 
     def trash(self) -> list[Entry]:
-        return self.where("state = 'deleted'")
+        return self.listed("deleted")
 
     def has_trash(self) -> bool:
         """The creatures that Undo has hidden count too, because a purge erases them."""
@@ -86,6 +102,15 @@ class Catalog:
             for each, renamed in former.items():
                 self.remember_name(creature_id, each, renamed)
             self._update(creature_id, name, self.state(creature_id))
+
+    def _rows(self, state: str) -> Iterator[tuple[int, str]]:
+        query = "SELECT id, name FROM creatures WHERE state = ? AND id > ? ORDER BY id LIMIT ?"
+        page = self._run(query, state, 0, PAGE_ROWS)
+        yield from page
+        while len(page) == PAGE_ROWS:
+            self._store.check_cancelled()
+            page = self._run(query, state, page[-1][0], PAGE_ROWS)
+            yield from page
 
     def _update(self, creature_id: int, name: str, state: str) -> None:
         free = self.free_name(name, creature_id) if state == "kept" else name

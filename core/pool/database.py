@@ -101,6 +101,8 @@ def reported(path: Path) -> Iterator[None]:
     """Turns SQLite's errors into a `PoolError` that names the file, the cause and the fix."""
     try:
         yield
+    except UnicodeDecodeError as error:  # SQLite's message quotes a damaged schema.
+        raise damaged(path) from error
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0)
         if code & 0xFF == sqlite3.SQLITE_NOTADB:

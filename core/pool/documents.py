@@ -25,6 +25,7 @@ from beastwright.core.vectors import Floats
 
 _MOST_ANIMATION_BYTES = MAX_JSON_BYTES - 2**20  # the rest is for the genome and the mark
 _VECTOR_BYTES = 4 * len(DESCRIPTORS)
+_CACHED_AT_ONCE = 250
 
 
 class Documents:
@@ -105,13 +106,26 @@ class Documents:
     def _cached(self, creature_ids: Sequence[int]) -> Iterator[bytes]:
         """Whatever an earlier release did not cache is cached now."""
         query = "SELECT creature, data FROM json_each(?) JOIN portraits ON creature = value WHERE version = ?"
-        found = dict(self._run(query, json.dumps(list(creature_ids)), VERSION))
-        if lacking := {i: packed_features(self.stored(i).genome) for i in creature_ids if i not in found}:
-            found |= lacking
-            with suppress(PoolError), self._store.transaction():  # the pool may be read-only
-                for creature_id, row in lacking.items():
-                    self.cache_features(creature_id, row)
+        found = dict(self._store.run_in_pages(query, creature_ids, VERSION))
+        lacking = [creature_id for creature_id in creature_ids if creature_id not in found]
+        for start in range(0, len(lacking), _CACHED_AT_ONCE):
+            found |= self._cache_anew(lacking[start : start + _CACHED_AT_ONCE])
         return map(found.__getitem__, creature_ids)
+
+    def _cache_anew(self, creature_ids: Sequence[int]) -> dict[int, bytes]:
+        rows = {}
+        for creature_id in creature_ids:
+            self._store.check_cancelled()
+            rows[creature_id] = packed_features(self.stored(creature_id).genome)
+        # The pool may be read-only. A creature that was reshaped meanwhile has its own row already.
+        query = (
+            "INSERT INTO portraits VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET version = ?2, data = ?3 "
+            "WHERE version != ?2"
+        )
+        with suppress(PoolError), self._store.transaction():
+            for creature_id, row in rows.items():
+                self._run(query, creature_id, VERSION, row)
+        return rows
 
     def cache_features(self, creature_id: int, row: bytes) -> None:
         self._run("INSERT OR REPLACE INTO portraits VALUES (?, ?, ?)", creature_id, VERSION, row)

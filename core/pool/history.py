@@ -1,9 +1,10 @@
 """Reads a pool's history: the artist's picks and stars, and the family tree."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,11 @@ _LATEST_HOME = (
     "SELECT max(generation) FROM members JOIN generations ON id = generation "
     "WHERE creature = ? AND generation < ? AND NOT undone"
 )
+_NOTABLE = (
+    "SELECT creature FROM marks WHERE stars "
+    "UNION SELECT creature FROM picks JOIN generations ON id = generation WHERE NOT undone"
+)
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
@@ -61,6 +67,8 @@ class FamilyRow(NamedTuple):
 class Family(NamedTuple):
     rows: list[FamilyRow]
     parents: dict[int, list[int]]
+    places: dict[int, tuple[int, int]]
+    """Each creature's row, and its place in that row."""
 
 
 def family(pool: Pool, everyone: bool = True, also: int | None = None) -> Family:
@@ -68,33 +76,45 @@ def family(pool: Pool, everyone: bool = True, also: int | None = None) -> Family
 
     Without `everyone`, it has only those that have been bred from or starred, and all of the generation `also`.
     """
-    run = pool.store.run
-    notable = (
-        "generation = ?1 OR creature IN (SELECT creature FROM marks WHERE stars) OR creature IN "
-        "(SELECT creature FROM picks JOIN generations ON id = generation WHERE NOT undone)"
-    )
-    names, members = {entry.id: entry for entry in pool.entries()}, defaultdict(list)
-    query = f"SELECT generation, creature FROM members WHERE ?2 OR {notable} ORDER BY generation, position"
-    origins = dict(run("SELECT id, origin FROM generations WHERE NOT undone ORDER BY id"))
-    for generation, creature in run(query, also, everyone):
-        if generation in origins and creature in names:
-            members[generation].append(names.pop(creature))
+    origins = dict(pool.store.run("SELECT id, origin FROM generations WHERE NOT undone ORDER BY id"))
+    members = _first_members(pool, origins, everyone, also)
     placed, parents = {entry.id for row in members.values() for entry in row}, defaultdict(list)
-    for child, parent in run("SELECT child, parent FROM parentage ORDER BY child, position"):
-        if child in placed and parent in placed:
+    query = f"SELECT child, parent FROM parentage WHERE child {_AMONG} ORDER BY child, position"
+    for child, parent in pool.store.run_in_pages(query, sorted(placed)):
+        if parent in placed:
             parents[child].append(parent)
     rows = [
         FamilyRow(generation, number, origin, entries)
         for number, (generation, origin) in enumerate(origins.items(), 1)
         for entries in _by_descent(members.get(generation, []), parents)
     ]
-    return Family(rows, dict(parents))
+    places = {entry.id: (line, index) for line, row in enumerate(rows) for index, entry in enumerate(row.members)}
+    return Family(rows, dict(parents), places)
+
+
+def _first_members(pool: Pool, generations: Container[int], everyone: bool, also: int | None) -> dict[int, list[Entry]]:
+    """Returns the members of each generation, in order, that no earlier one has."""
+    if everyone:
+        entries, notable = pool.entries(), None
+    else:
+        notable = {creature for (creature,) in pool.store.run(_NOTABLE)}
+        shown = pool.store.run("SELECT creature FROM members WHERE generation = ?", also)
+        entries = pool.catalog.among(sorted(notable.union(creature for (creature,) in shown)))
+    unplaced, found = {entry.id: entry for entry in entries}, defaultdict(list)
+    query = f"SELECT creature, generation, position FROM members WHERE creature {_AMONG} ORDER BY creature, generation"
+    for creature, generation, position in pool.store.run_in_pages(query, list(unplaced)):
+        wanted = notable is None or creature in notable or generation == also
+        if wanted and generation in generations and creature in unplaced:
+            found[generation].append((position, unplaced.pop(creature)))
+    return {generation: [entry for _, entry in sorted(row, key=itemgetter(0))] for generation, row in found.items()}
 
 
 def _by_descent(entries: list[Entry], parents: dict[int, list[int]]) -> list[list[Entry]]:
     """A family that was added all at once gets a row for each of its generations, the oldest first."""
     by_id, depths = {entry.id: entry for entry in entries}, dict[int, int]()
     within = {child: [parent for parent in parents.get(child, ()) if parent in by_id] for child in by_id}
+    if not any(within.values()):
+        return [entries] if entries else []
     with suppress(CycleError):
         for child in TopologicalSorter(within).static_order():
             depths[child] = max((depths[parent] + 1 for parent in within[child]), default=0)

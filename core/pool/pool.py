@@ -63,7 +63,7 @@ class Pool:
 
     def entries(self, search: str = "") -> list[Entry]:
         """Lists the creatures whose names contain `search`, oldest first."""
-        return self.catalog.where("state = 'kept' AND (?1 = '' OR instr(name_key, ?1))", folded(search))
+        return self.catalog.listed("kept", folded(search))
 
     def entry(self, creature_id: int) -> Entry | None:
         """Returns None once the creature is deleted."""

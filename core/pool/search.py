@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from beastwright.core.errors import BeastwrightError
 from beastwright.core.genetics.analysis.feature_vector import COLUMNS, WEIGHTS, count_feature
 from beastwright.core.genetics.analysis.inventory import NAMES
 from beastwright.core.genetics.ranges import ODDITIES
@@ -18,6 +19,7 @@ from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.pool import Pool
 from beastwright.core.vectors import Floats, length
 
+MOST_LETTERS = 500
 ORDERS = ("newest", "oldest", "name", "stars", "largest", "smallest")
 _NUMBERS: tuple[str, ...] = (
     "no",
@@ -75,6 +77,8 @@ class Query:
 
 
 def search(pool: Pool, query: Query) -> list[Entry]:
+    if len(query.text) > MOST_LETTERS:
+        raise BeastwrightError(f"That search is over the limit of {MOST_LETTERS} letters. Shorten it.")
     entries = pool.catalog.trash() if query.trash else pool.entries()
     if text := folded(query.text):
         entries = _matching(pool, entries, text)

@@ -3,7 +3,7 @@
 import json
 import threading
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +14,13 @@ from beastwright.core.errors import PoolError
 from beastwright.core.files import MAX_JSON_BYTES
 from beastwright.core.pool import database
 
+PAGE_ROWS = 2000
+"""A long read takes so many rows at a time, so that other threads and programs can use the pool in between."""
 _MOST_DECODED = 60
+
+
+class ReadCancelled(PoolError):
+    """A read was given up between two of its pages."""
 
 
 class Store:
@@ -24,6 +30,7 @@ class Store:
         self.upgrade_note = self._connection.upgrade_note
         self.decoded = lru_cache(_MOST_DECODED)(self._decode)
         """Checking every gene is most of the cost of reading a creature, so the latest few are cached."""
+        self._thread = threading.local()
         self.changes = 0
         """It goes up whenever a list of creatures may have become out of date."""
 
@@ -46,6 +53,26 @@ class Store:
     def run(self, query: str, *values: object) -> list[Any]:
         with self.lock, database.reported(self.path):
             return self._connection.execute(query, values).fetchall()
+
+    def run_in_pages(self, query: str, ids: Sequence[int], *values: object) -> Iterator[Any]:
+        """Yields the rows of a query whose first parameter is a JSON array of some of the `ids`."""
+        for start in range(0, len(ids), PAGE_ROWS):
+            if start:
+                self.check_cancelled()
+            yield from self.run(query, json.dumps(list(ids[start : start + PAGE_ROWS])), *values)
+
+    @contextmanager
+    def cancellable(self, cancelled: Callable[[], bool]) -> Iterator[None]:
+        """Within it, this thread's long reads raise `ReadCancelled` once they are `cancelled`."""
+        self._thread.cancelled = cancelled
+        try:
+            yield
+        finally:
+            del self._thread.cancelled
+
+    def check_cancelled(self) -> None:
+        if getattr(self._thread, "cancelled", bool)():
+            raise ReadCancelled(f"Reading {self.path} was cancelled.")
 
     def row(self, table: str, columns: str, row_id: int) -> Any:
         rows = self.run(f"SELECT {columns} FROM {table} WHERE id = ?", row_id)

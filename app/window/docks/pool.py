@@ -1,12 +1,16 @@
 """The Pool panel, which searches and sorts every stored creature."""
 
+from dataclasses import replace
+from functools import partial
+
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.services.pool_reader import PoolReader
 from beastwright.app.window.widgets.basic import ComboBox, row, stack
 from beastwright.app.window.widgets.creature_list import CreatureList
 from beastwright.core.pool.catalog import Entry
-from beastwright.core.pool.search import ORDERS, Query, search
+from beastwright.core.pool.search import MOST_LETTERS, ORDERS, Query, search
 
 _SEARCH_TIP = "Words of a name, tag or note; #tag; 4 stars; or anatomy, such as: winged, six legs, no tail"
 _TRASH = "trash"
@@ -18,7 +22,9 @@ class PoolPanel(QWidget):
         super().__init__()
         self._context = context
         self._listed: object = None
-        self.search = QLineEdit(clearButtonEnabled=True)
+        self._reader = PoolReader(context.jobs, "Searching the pool", self._show)
+        self._shown, self._wanted, self._enter_when_shown = Query(), Query(), False
+        self.search = QLineEdit(clearButtonEnabled=True, maxLength=MOST_LETTERS)
         self.search.setAccessibleName("Search the pool")
         self.search.setToolTip(_SEARCH_TIP)
         self.order = ComboBox("Order", {order: order.title() for order in ((*ORDERS, _TRASH) if below else ORDERS)})
@@ -26,13 +32,14 @@ class PoolPanel(QWidget):
         self.list = CreatureList(context, tile_width, kind=kind)
         stack(self, row(self.search, self.order), self.list, *below, spacing=6, growing=self.list)
         self.search.textChanged.connect(self.refresh)
-        self.order.currentIndexChanged.connect(self._reorder)
+        self.order.currentIndexChanged.connect(self.refresh)
         self.search.returnPressed.connect(self._enter_list)
         context.changed.connect(self.refresh)
 
     @property
     def in_trash(self) -> bool:
-        return bool(self.order.currentData() == _TRASH)
+        """It tells of the creatures on show, which stay there until a search of a large pool is done."""
+        return self._shown.trash
 
     def show_like(self, entry: Entry) -> None:
         self._drop_likeness()
@@ -43,18 +50,34 @@ class PoolPanel(QWidget):
         document = self._context.document
         if isinstance(self._listed, tuple) and self._listed[0] is not document.pool:
             self._listed = None
+            self.list.show_entries([])
             self._drop_likeness()
         text, order = self.search.text(), self.order.currentData()
-        query = Query(text, like=order) if isinstance(order, int) else Query(text, order, trash=self.in_trash)
+        query = Query(text, like=order) if isinstance(order, int) else Query(text, order, trash=order == _TRASH)
         if self._listed == (state := (document.pool, document.revision, query)):
             self.list.viewport().update()
             return
-        self._listed, entries = state, search(document.pool, query)
+        self._listed, self._wanted = state, query
+        self._reader.read(document.pool.store, partial(search, document.pool, query))
+        if self._reader.busy:
+            self.list.placeholder = "Searching…"
+
+    def _show(self, entries: list[Entry]) -> None:
+        before, query = self._shown, self._wanted
+        self._shown, text = query, query.text
+        if reordered := replace(before, text=text) != query:
+            self.list.clearSelection()
         empty = "The trash is empty." if query.trash else "Everything that you roll or breed is kept here."
         self.list.placeholder = f"Nothing matches. Try: {_SEARCH_TIP[0].lower()}{_SEARCH_TIP[1:]}." if text else empty
         self.list.show_entries(entries)
         if not text:
             self.search.setPlaceholderText(f"Search {len(entries):,}: name, #tag, six legs")
+        if reordered:
+            self.list.scrollToTop()
+            self.list.selection_changed.emit()  # The trash has other commands.
+        if self._enter_when_shown and self.search.hasFocus():
+            self._enter_list()
+        self._enter_when_shown = False
 
     def _drop_likeness(self) -> None:
         if isinstance(self.order.itemData(last := self.order.count() - 1), int):
@@ -62,11 +85,8 @@ class PoolPanel(QWidget):
                 self.order.setCurrentIndex(0)
             self.order.removeItem(last)
 
-    def _reorder(self) -> None:
-        self.list.clearSelection()
-        self.refresh()
-        self.list.scrollToTop()
-
     def _enter_list(self) -> None:
-        self.list.setFocus()
-        self.list.setCurrentIndex(self.list.model().index(0, 0))
+        self._enter_when_shown = self._reader.busy
+        if not self._enter_when_shown:
+            self.list.setFocus()
+            self.list.setCurrentIndex(self.list.model().index(0, 0))

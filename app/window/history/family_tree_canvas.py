@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from beastwright.app.window.context import AppContext
@@ -11,6 +11,7 @@ from beastwright.app.window.services.thumbnail_cache import SIZE
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.history import Family
+from beastwright.viewer.widgets.gl_widget import ARROWS
 
 _ACROSS, _DOWN = SIZE.width() + 10, SIZE.height() + 68  # from one tile to the next
 _ZOOMS = 0.08, 2.2
@@ -24,34 +25,35 @@ class TreeCanvas(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self.family = Family([], {})
+        self.family = Family([], {}, {})
         self.selected: Entry | None = None
         self.zoom, self.middle = 1.0, QPointF()
-        self._cells: dict[int, tuple[int, int]] = {}
         self._ancestors: set[int] = set()
         self._pressed: QPointF | None = None
         self._dragged = False
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Family tree")
         context.thumbnails.drawn.connect(self.update)
 
     def show_family(self, family: Family) -> None:
         self.family = family
-        self._cells = {e.id: (line, i) for line, row in enumerate(family.rows) for i, e in enumerate(row.members)}
         self.select(self.selected.id if self.selected else None)
 
     def select(self, creature_id: int | None) -> None:
-        cell = self._cells.get(creature_id or 0)
+        cell = self.family.places.get(creature_id or 0)
         self.selected = self.family.rows[cell[0]].members[cell[1]] if cell else None
         self._ancestors, waiting = set(), [self.selected.id] if self.selected else []
         while waiting:
             if (creature := waiting.pop()) not in self._ancestors:
                 self._ancestors.add(creature)
                 waiting += self.family.parents.get(creature, ())
+        self.setAccessibleDescription(self.selected.name if self.selected else "")
         self.update()
         self.selected_changed.emit()
 
     def show_selected(self) -> None:
         """Scrolls the selected creature low into the view, under its ancestors, or else shows the last row."""
-        cell = self._cells[self.selected.id] if self.selected else (len(self.family.rows) - 1, 0)
+        cell = self.family.places[self.selected.id] if self.selected else (len(self.family.rows) - 1, 0)
         size = self.rect().size().toSizeF() / self.zoom
         place = self._tile(*cell).center() if self.family.rows else QPointF()
         across = place.x() - min(max(place.x(), -0.4 * size.width()), 0.4 * size.width()) if self.selected else 0
@@ -60,7 +62,7 @@ class TreeCanvas(QWidget):
 
     def point_of(self, creature_id: int) -> QPoint:
         return (
-            (self._tile(*self._cells[creature_id]).center() - self.middle) * self.zoom
+            (self._tile(*self.family.places[creature_id]).center() - self.middle) * self.zoom
         ).toPoint() + self.rect().center()
 
     def _tile(self, line: int, index: int) -> QRectF:
@@ -108,9 +110,9 @@ class TreeCanvas(QWidget):
         for children, colour, width in ((shown, COLOURS["hover"], 1), (self._ancestors, COLOURS["accent"], 1.6)):
             painter.setPen(QPen(QColor(colour), max(width, 0.8 / self.zoom)))
             for child in children:
-                if (cell := self._cells[child]) and cells and cell[0] >= cells[0][0]:
+                if (cell := self.family.places[child]) and cells and cell[0] >= cells[0][0]:
                     end = self._tile(*cell).center() - QPointF(0, SIZE.height() / 2)
-                    for above in (self._cells[parent] for parent in self.family.parents.get(child, ())):
+                    for above in (self.family.places[parent] for parent in self.family.parents.get(child, ())):
                         if above[0] <= cells[-1][0]:
                             start = self._tile(*above).center() + QPointF(0, SIZE.height() / 2 + 18)
                             path, bow = QPainterPath(start), QPointF(0, 34)
@@ -131,11 +133,29 @@ class TreeCanvas(QWidget):
             name = self.fontMetrics().elidedText(entry.name, Qt.TextElideMode.ElideRight, SIZE.width())
             painter.drawText(QRectF(box.left(), box.bottom(), box.width(), 18), Qt.AlignmentFlag.AlignCenter, name)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows move the selection, Enter opens it, and plus and minus zoom."""
+        rows, key = self.family.rows, event.key()
+        if key in ARROWS and rows:
+            line, index = self.family.places[self.selected.id] if self.selected else (len(rows) - 1, 0)
+            members = rows[min(max(line + int(ARROWS[key].y()), 0), len(rows) - 1)].members
+            self.select(members[min(max(index + int(ARROWS[key].x()), 0), len(members) - 1)].id)
+            self.show_selected()
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.selected:
+            self.opened.emit(self.selected.id)
+        elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
+            self._zoom_by(-1 if key == Qt.Key.Key_Minus else 1)
+        else:
+            event.ignore()
+
+    def _zoom_by(self, notches: float) -> None:
+        self.zoom = min(max(self.zoom * 1.2**notches, _ZOOMS[0]), _ZOOMS[1])
+        self.update()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         under = self._world(event.position())
-        self.zoom = min(max(self.zoom * 1.2 ** (event.angleDelta().y() / 120), _ZOOMS[0]), _ZOOMS[1])
+        self._zoom_by(event.angleDelta().y() / 120)
         self.middle += under - self._world(event.position())
-        self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed, self._dragged = event.position(), False

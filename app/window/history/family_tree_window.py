@@ -1,5 +1,6 @@
 """The Family Tree window."""
 
+from functools import partial
 from itertools import accumulate
 
 from PySide6.QtCore import QRectF, Qt, Signal
@@ -8,10 +9,12 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.history.family_tree_canvas import TreeCanvas
+from beastwright.app.window.services.pool_reader import PoolReader
 from beastwright.app.window.widgets.basic import ElidedLabel, check_box, label, push_button, spread, stack
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.genetics.analysis.inheritance import Contribution, contributions
 from beastwright.core.pool import history
+from beastwright.core.pool.pool import Pool
 
 _SOURCES = "#5aa9f0", "#eb6f92", "#6fcf97", "#f5a93c", "#b99aef", "#e6e06a"
 _NEW = COLOURS["quiet"]
@@ -55,8 +58,12 @@ class TreeWindow(QWidget):
         self.setWindowTitle("Family Tree")
         self.resize(parent.size() * 0.88)
         self._context = context
-        self._drawn: object = None
+        self._drawn: tuple[Pool, int, bool, int | None] | None = None
+        self._reader = PoolReader(context.jobs, "Drawing the family tree", self._show_family)
+        self._revealed: int | None = None
+        self._scroll_when_drawn = False
         self.canvas, self.descent, self._name = TreeCanvas(context), _InheritanceChart(), ElidedLabel("title")
+        self.descent.setAccessibleName("Which parent each part came from")
         self.everyone = check_box("Show those passed over", "And not only parents, the starred and the latest.")
         self.branch = push_button(
             "Branch from here", "Breed a new generation from this one alone, with no locks.", self._branch
@@ -79,24 +86,36 @@ class TreeWindow(QWidget):
 
     def reveal(self, creature_id: int | None) -> None:
         self.show()
+        self.canvas.setFocus()
         self.canvas.select(creature_id)
         self.canvas.show_selected()
+        if self._reader.busy:
+            self._revealed, self._scroll_when_drawn = creature_id, True
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def _rearrange(self) -> None:
+        self._scroll_when_drawn = True
         self._refresh()
-        self.canvas.show_selected()
 
     def _refresh(self) -> None:
         document = self._context.document
         state = document.pool, document.revision, self.everyone.isChecked(), document.settings.generation
         if self.isVisible() and state != self._drawn:
-            rows, self._drawn = len(self.canvas.family.rows), state
-            self.canvas.show_family(history.family(document.pool, state[2], state[3]))
-            if len(self.canvas.family.rows) != rows and self.canvas.selected is None:
-                self.canvas.show_selected()
+            if self._drawn and self._drawn[0] is not document.pool:
+                self.canvas.show_family(history.Family([], {}, {}))
+            self._drawn = state
+            self._reader.read(document.pool.store, partial(history.family, document.pool, state[2], state[3]))
+
+    def _show_family(self, family: history.Family) -> None:
+        grown = len(family.rows) != len(self.canvas.family.rows)
+        self.canvas.show_family(family)
+        if self._revealed:
+            self.canvas.select(self._revealed)
+        if self._scroll_when_drawn or (grown and self.canvas.selected is None):
+            self.canvas.show_selected()
+        self._revealed, self._scroll_when_drawn = None, False
 
     def _describe(self) -> None:
         entry, pool = self.canvas.selected, self._context.document.pool
@@ -127,8 +146,7 @@ class TreeWindow(QWidget):
 
     def _visit(self) -> None:
         document = self._context.document
-        for row in self.canvas.family.rows:
-            if self.canvas.selected in row.members:
-                self._context.run_edit(document.step_generation, row.number - document.position)
-                self.branched.emit()
-                return
+        if entry := self.canvas.selected:
+            row = self.canvas.family.rows[self.canvas.family.places[entry.id][0]]
+            self._context.run_edit(document.step_generation, row.number - document.position)
+            self.branched.emit()

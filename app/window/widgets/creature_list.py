@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
@@ -13,6 +12,7 @@ from PySide6.QtCore import (
     QRect,
     QRectF,
     QSize,
+    QStringListModel,
     Qt,
     Signal,
 )
@@ -27,21 +27,24 @@ from beastwright.core.pool.catalog import Entry
 
 Index = QModelIndex | QPersistentModelIndex
 _MARGIN = 3
-_NO_PARENT = QModelIndex()
 
 
 def _cross(tile: QRect) -> QRect:
     return QRect(tile.right() - _MARGIN - 13, tile.top() + _MARGIN, 14, 14)
 
 
-class _CreatureListModel(QAbstractListModel):
+class _CreatureListModel(QStringListModel):
+    """Qt asks for the number of rows at every row that it lays out, so its own model of blank rows counts them."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
         self._context = context
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
-        return 0 if parent.isValid() else len(self.entries)
+    def set_entries(self, entries: Sequence[Entry]) -> None:
+        self.setStringList([])
+        self.entries = entries
+        self.insertRows(0, len(entries))
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         entry = self.entries[index.row()]
@@ -117,6 +120,7 @@ class CreatureList(QListView):
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setUniformItemSizes(True)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -145,9 +149,7 @@ class CreatureList(QListView):
         """The selection stays on the same creatures."""
         if entries != self.entries:
             selected = {entry.id for entry in self.selected()}
-            self._model.beginResetModel()
-            self._model.entries = entries
-            self._model.endResetModel()
+            self._model.set_entries(entries)
             again, row = QItemSelection(), 0
             for wanted, run in groupby(entries if selected else (), lambda entry: entry.id in selected):
                 start, row = row, row + len(list(run))
