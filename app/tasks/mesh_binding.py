@@ -83,10 +83,10 @@ def bind_file(
 
 def bind_again(creature: Creature, bound: PackedBinding, import_options: ImportOptions) -> BindResult:
     """If only the wrapped skin is turned on or off, the mesh keeps its place and its weights."""
-    from beastwright.core.mesh_asset.serialisation import unpack
     from beastwright.rig.binding.binding import bind, open_bound, stored_scenery
+    from beastwright.rig.binding.stored_binding import stored_options
 
-    genome, before = creature.genome, ImportOptions.from_fields(unpack(bound.binding)[0]["hints"])
+    genome, before = creature.genome, stored_options(bound)
     if import_options == replace(before, retopologise=not before.retopologise):
         binding = replace(open_bound(bound, genome, retopology=False), import_options=import_options).wrapped(genome)
     else:

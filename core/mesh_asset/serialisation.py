@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,13 @@ from beastwright.core.mesh_asset.materials import Materials, TextureImage
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
 from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.mesh_asset.specular_glossiness import as_metallic_roughness
+from beastwright.core.mesh_asset.stored_values import finite, indices, reporting_damage, require, shaped, texts
 from beastwright.core.mesh_asset.strip_paths import without_paths
 from beastwright.core.mesh_asset.vertex_groups import VertexGroups
 
-_OPTIONAL = ("normals", "tangents", "colours")
+_OPTIONAL = {"normals": 3, "tangents": 4, "colours": None}  # Each has so many columns.
+_BAD_ARCHIVE = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError, SyntaxError, TokenError
 _MOST_UNPACKED = 4 * 2**30  # This is more than the largest mesh that can be imported.
-DAMAGED = "A mesh in the pool is damaged. Remove it from its creature, and bind it again."
 
 
 def pack(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> bytes:
@@ -35,13 +37,10 @@ def pack(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> bytes:
 
 
 def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
-    try:
-        with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
-            if archive.zip and sum(entry.file_size for entry in archive.zip.infolist()) > _MOST_UNPACKED:
-                raise PoolError("A mesh in the pool unpacks to over the limit of 4 GB. Remove it from its creature.")
-            return json.loads(archive["facts.json"]), {name: archive[name] for name in archive if name != "facts.json"}
-    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, OSError) as error:
-        raise PoolError(DAMAGED) from error
+    with reporting_damage(*_BAD_ARCHIVE), np.load(io.BytesIO(packed), allow_pickle=False) as archive:
+        if archive.zip and sum(entry.file_size for entry in archive.zip.infolist()) > _MOST_UNPACKED:
+            raise PoolError("A mesh in the pool unpacks to over the limit of 4 GB. Remove it from its creature.")
+        return json.loads(archive["facts.json"]), {name: archive[name] for name in archive if name != "facts.json"}
 
 
 def pack_mesh(asset: MeshAsset) -> bytes:
@@ -83,52 +82,68 @@ def pack_mesh(asset: MeshAsset) -> bytes:
 
 def unpack_mesh(packed: bytes) -> MeshAsset:
     facts, arrays = unpack(packed)
-    pictures = tuple(TextureImage(name, arrays[f"picture{i}"].tobytes()) for i, name in enumerate(facts["pictures"]))
-    normals, tangents, colours = map(arrays.get, _OPTIONAL)
-    materials = Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures)
-    try:
-        polygons = _polygons(arrays) if "polygon_sizes" in arrays else None
-        morphs = tuple(_morph(fields, arrays, f"morph{i}") for i, fields in enumerate(facts.get("morphs", ())))
-        groups = _groups(facts["groups"], arrays) if "groups" in facts else None
-    except (LookupError, TypeError, ValueError) as error:
-        raise PoolError(DAMAGED) from error
-    return MeshAsset(
-        facts["name"],
-        arrays["positions"],
-        arrays["faces"].astype(int),
-        tuple(Submesh(*submesh) for submesh in facts["patches"]),
-        arrays["copies"].astype(int),
-        normals,
-        tangents,
-        tuple(arrays[f"uvs{i}"] for i in range(facts["uvs"])),
-        colours,
-        as_metallic_roughness(without_paths(materials)),  # Release 0.1.0 stored them unconverted.
-        tuple(facts["notes"]),
-        polygons,
-        bool(facts.get("subdivision_surface")),
-        morphs,
-        sculpted_over=facts.get("sculpted_over", ""),
-        groups=groups,
-    )
+    with reporting_damage():
+        positions = finite(arrays["positions"], None, 3)
+        count, materials = len(positions), _materials(facts, arrays)
+        faces = indices(arrays["faces"], count, None, 3)
+        normals, tangents, colours = (
+            shaped(arrays[name], count, width) if name in arrays else None for name, width in _OPTIONAL.items()
+        )
+        require(colours is None or colours.shape[1] in (3, 4))
+        return MeshAsset(
+            texts([facts["name"]])[0],
+            positions,
+            faces,
+            _submeshes(facts["patches"], len(faces), len(materials.each)),
+            indices(arrays["copies"], count - len(arrays["copies"]), None),
+            normals,
+            tangents,
+            tuple(shaped(arrays[f"uvs{i}"], count, 2) for i in range(facts["uvs"])),
+            colours,
+            materials,
+            texts(facts["notes"]),
+            _polygons(arrays) if "polygon_sizes" in arrays else None,
+            bool(facts.get("subdivision_surface")),
+            tuple(_morph(fields, arrays, f"morph{i}") for i, fields in enumerate(facts.get("morphs", ()))),
+            sculpted_over=str(facts.get("sculpted_over", "")),
+            groups=_groups(facts["groups"], arrays) if "groups" in facts else None,
+        )
+
+
+def _materials(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> Materials:
+    names = texts(facts["pictures"])
+    pictures = tuple(TextureImage(name, arrays[f"picture{i}"].tobytes()) for i, name in enumerate(names))
+    stored = Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures)
+    materials = as_metallic_roughness(without_paths(stored))  # Release 0.1.0 stored them unconverted.
+    for index in range(len(materials.each)):
+        materials.plain(index)
+        require(all(0 <= each.picture < len(materials.pictures) for each in materials.textures_of(index).values()))
+    return materials
+
+
+def _submeshes(stored: Any, faces: int, materials: int) -> tuple[Submesh, ...]:
+    submeshes = tuple(Submesh(*each) for each in stored)
+    indices([each[:2] for each in submeshes], faces + 1, None, 2)
+    used = [each.material for each in submeshes if each.material is not None]
+    require(faces and all(type(material) is int and 0 <= material < materials for material in used))
+    return submeshes
 
 
 def _groups(names: Any, arrays: Mapping[str, NDArray[Any]]) -> VertexGroups:
-    groups = VertexGroups(tuple(map(str, names)), arrays["groups"].astype(int), arrays["group_weights"])
-    return groups.checked(len(arrays["positions"]))
+    numbers, weights = indices(arrays["groups"], len(names), None, 4), finite(arrays["group_weights"], None, 4)
+    return VertexGroups(texts(names), numbers, weights).checked(len(arrays["positions"]))
 
 
 def _polygons(arrays: Mapping[str, NDArray[Any]]) -> Polygons:
-    sizes, corners = arrays["polygon_sizes"].astype(int), arrays["polygon_corners"].astype(int)
-    counts_agree = sizes.sum() == len(corners) and (sizes - 2).sum() == len(arrays["faces"])
-    if not counts_agree or sizes.min() < 3 or corners.max() >= len(arrays["positions"]):
-        raise ValueError
+    corners = indices(arrays["polygon_corners"], len(arrays["positions"]), None)
+    sizes = indices(arrays["polygon_sizes"], len(corners) + 1, None)
+    require(sizes.sum() == len(corners) and (sizes - 2).sum() == len(arrays["faces"]) and sizes.min() >= 3)
     return Polygons(sizes, corners)
 
 
 def _morph(fields: Any, arrays: Mapping[str, NDArray[Any]], key: str) -> Morph:
-    vertices, offsets = arrays[f"{key}_vertices"].astype(int), arrays[f"{key}_offsets"]
-    normals = arrays.get(f"{key}_normals")
-    counts_agree = all(rows.shape == (len(vertices), 3) for rows in (offsets, normals) if rows is not None)
-    if not counts_agree or (np.diff(vertices, prepend=-1, append=len(arrays["positions"])) <= 0).any():
-        raise ValueError
+    vertices = indices(arrays[f"{key}_vertices"], len(arrays["positions"]), None)
+    offsets = shaped(arrays[f"{key}_offsets"], len(vertices), 3)
+    normals = shaped(arrays[f"{key}_normals"], len(vertices), 3) if f"{key}_normals" in arrays else None
+    require((np.diff(vertices) > 0).all())
     return Morph(str(fields["name"]), vertices, offsets, normals, float(fields["weight"]))

@@ -9,9 +9,10 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from beastwright.core.errors import BeastwrightError, PoolError
+from beastwright.core.errors import BeastwrightError
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.scenery_choices import SceneryChoices
+from beastwright.core.mesh_asset.stored_values import finite, indices, reporting_damage, require
 from beastwright.core.scenery.caps import capped
 from beastwright.core.scenery.piece import BASES, Kind, Piece, PieceSummary
 from beastwright.core.scenery.thumbnails import thumbnails
@@ -61,10 +62,6 @@ class Scenery:
         """Return the index in the whole mesh of each vertex of the body. Those round a closed hole occur twice."""
         return self._body[1]
 
-    @property
-    def body_faces(self) -> Ints:
-        return np.flatnonzero(self._bound)
-
     @cached_property
     def unbound(self) -> tuple[MeshAsset, ...]:
         """Return the static meshes, in the file's space."""
@@ -97,10 +94,11 @@ class Scenery:
         """A mesh that was stored with no `facts` was bound whole."""
         if facts is None:
             return cls.none_in(asset, choices)
-        labels, kinds = arrays.get(_LABELS), tuple(facts["kinds"])
-        if labels is None or labels.shape != (len(asset.faces),) or not set(kinds) <= set(get_args(Kind)):
-            raise PoolError("A mesh's scenery is damaged. Remove the mesh from its creature, and bind it again.")
-        return cls(asset, choices, labels, kinds, facts["up"] and np.array(facts["up"]), facts["fused"])
+        with reporting_damage():
+            kinds, up = tuple(facts["kinds"]), None if facts["up"] is None else finite(facts["up"], 3)
+            require(set(kinds) <= set(get_args(Kind)))
+            indices(arrays[_LABELS], len(kinds) + 1, len(asset.faces))
+            return cls(asset, choices, arrays[_LABELS], kinds, up, bool(facts["fused"]))
 
     @cached_property
     def _bound(self) -> NDArray[np.bool_]:

@@ -98,7 +98,7 @@ def _with_joint_names(paint: bytes, rename: Callable[[str], str]) -> bytes:
                     facts = json.loads(data)
                     data = json.dumps(facts | {"joints": list(map(rename, facts["joints"]))}).encode()
                 new.writestr(entry, data, compresslevel=1)
-    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError) as error:
+    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, TypeError, AttributeError) as error:
         raise PoolError("This creature's painted weights are damaged. Clear its touch-ups in the Bind view.") from error
     return packed.getvalue()
 

@@ -10,12 +10,11 @@ from scipy.spatial import KDTree
 from beastwright.core.anatomy.body import Body
 from beastwright.core.animation import Animation
 from beastwright.core.digests import genome_digest
-from beastwright.core.errors import PoolError
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import ImportOptions, Orientation
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.mesh_asset.packed_binding import RETOPOLOGY, PackedBinding
-from beastwright.core.mesh_asset.serialisation import DAMAGED, pack, pack_mesh, unpack, unpack_mesh
+from beastwright.core.mesh_asset.serialisation import pack, pack_mesh
 from beastwright.core.scenery.find import find_scenery
 from beastwright.core.scenery.scenery import Scenery
 from beastwright.core.skin.mesh import GLOSS, Mesh
@@ -27,12 +26,13 @@ from beastwright.rig.binding.painted_weights import pack_paint, paint_within, pa
 from beastwright.rig.binding.pose_choice import pose_to_try
 from beastwright.rig.binding.sculpt_pose import SculptPose, find_pose, place_in_pose
 from beastwright.rig.binding.skin_matching import with_jaws_widened
+from beastwright.rig.binding.stored_binding import StoredBinding
 from beastwright.rig.binding.unposing import Unposed, unpose
 from beastwright.rig.binding.webs import patched_sources
 from beastwright.rig.binding.weight_transfer import transfer_weights
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skeleton import Skeleton
-from beastwright.rig.skin_weights import Weights, normalise
+from beastwright.rig.skin_weights import Weights
 from beastwright.rig.skinned_mesh import SkinnedMesh, build_skinned_mesh
 
 if TYPE_CHECKING:
@@ -216,35 +216,26 @@ def bind_as_placed(
 def open_bound(bound: PackedBinding, genome: Genome, retopology: bool = True) -> Binding:
     """If the creature has been reshaped since, the mesh is bound afresh, the same way round and in the same pose, and
     keeps its paint. Without `retopology`, a wrapped skin is left out."""
-    asset, rigged, (facts, arrays) = unpack_mesh(bound.asset), build_rigged_body(genome), unpack(bound.binding)
-    skeleton, options = rigged.skeleton, ImportOptions.from_fields(facts["hints"])
-    placement = Placement.from_fields(facts["placement"])
-    scenery = Scenery.from_stored(asset, facts.get("scenery"), arrays, options.scenery)
-    try:
-        pose = SculptPose.from_arrays(facts["pose"], arrays) if "pose" in facts else None
-        unposed = Unposed.from_arrays(arrays) if pose else None
-    except (LookupError, TypeError, ValueError) as error:
-        raise PoolError(DAMAGED) from error
-    if list(skeleton.names) == facts["joints"] and bound.was_bound_to(skeleton.positions, genome.root["size"]):
-        weights = normalise(arrays["joints"].astype(int), arrays["amounts"].astype(float))
-        binding = Binding(
-            scenery, options, placement, rigged.body, skeleton, weights, facts["gap"], bound.paint, pose, unposed
-        )
+    stored, rigged = StoredBinding.read(bound), build_rigged_body(genome)
+    skeleton, scenery, options, pose = rigged.skeleton, stored.scenery, stored.import_options, stored.pose
+    if tuple(skeleton.names) == stored.joint_names and bound.was_bound_to(skeleton.positions, genome.root["size"]):
+        fit = stored.automatic, stored.gap, bound.paint, pose, stored.unposed
+        binding = Binding(scenery, options, stored.placement, rigged.body, skeleton, *fit)
     else:
-        guide, scale = build_skinned_mesh(genome), np.ptp(skeleton.positions) / np.ptp(arrays["places"])
-        pose = pose and pose.on(skeleton, facts["joints"], float(scale))
-        placed = place_in_pose(scenery.body, guide, options.with_orientation(placement.orientation), scenery.up, pose)
+        guide, scale = build_skinned_mesh(genome), np.ptp(skeleton.positions) / np.ptp(stored.joint_positions)
+        pose = pose and pose.on(skeleton, stored.joint_names, float(scale))
+        same_way = options.with_orientation(stored.placement.orientation)
+        placed = place_in_pose(scenery.body, guide, same_way, scenery.up, pose)
         binding = bind_as_placed(guide, scenery, options, *placed, pose, bound.paint)
-    stored = arrays[RETOPOLOGY].tobytes() if RETOPOLOGY in arrays else b""
-    return binding.wrapped(genome, stored) if retopology else binding
+    return binding.wrapped(genome, stored.retopology) if retopology else binding
 
 
 def stored_scenery(bound: PackedBinding, import_options: ImportOptions) -> Scenery:
     """Return the mesh in its stored pieces. One that a release bound has not been divided yet."""
-    asset, (facts, arrays) = unpack_mesh(bound.asset), unpack(bound.binding)
-    if "scenery" not in facts:
-        return find_scenery(asset, import_options)
-    return Scenery.from_stored(asset, facts["scenery"], arrays, import_options.scenery)
+    stored = StoredBinding.read(bound)
+    if stored.divided:
+        return stored.scenery.choosing(import_options.scenery)
+    return find_scenery(stored.scenery.asset, import_options)
 
 
 def _moves_nothing(options: ImportOptions) -> bool:

@@ -4,11 +4,13 @@
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.mesh_asset.serialisation import pack, unpack
+from beastwright.core.mesh_asset.stored_values import indices, influences, reporting_damage, texts
 from beastwright.core.vectors import Ints
 from beastwright.rig.skin_weights import Weights, normalise
 
@@ -26,7 +28,7 @@ def pack_paint(
     vertices, firsts = np.unique(numbers[rows], return_index=True)
     joints, values = weights.joints[rows[firsts]], weights.values[rows[firsts]]
     if before:
-        facts, old = unpack(before)
+        facts, old = _unpacked(before)
         gone = ~np.isin(facts["joints"], names)[old["joints"]].all(axis=1) | ~np.isin(old["vertices"], numbers)
         kept = gone & ~np.isin(old["vertices"], vertices)
         if kept.any():
@@ -42,7 +44,7 @@ def painted(automatic: Weights, paint: bytes, names: Sequence[str], numbers: Int
     """A vertex that was painted with a joint that is gone is automatic again."""
     joints, values = automatic.joints.copy(), automatic.values.copy()
     if paint:
-        (facts, arrays), index = unpack(paint), {name: number for number, name in enumerate(names)}
+        (facts, arrays), index = _unpacked(paint), {name: number for number, name in enumerate(names)}
         renumbered = np.array([index.get(name, -1) for name in facts["joints"]])[arrays["joints"]]
         whole = (renumbered >= 0).all(axis=1)
         kept, stored = normalise(renumbered[whole], arrays["amounts"][whole].astype(float)), arrays["vertices"][whole]
@@ -57,10 +59,18 @@ def paint_within(paint: bytes, count: int) -> bytes:
     """Keep only the touch-ups whose vertices have numbers below `count`."""
     if not paint:
         return paint
-    facts, arrays = unpack(paint)
+    facts, arrays = _unpacked(paint)
     if (kept := arrays["vertices"] < count).all():
         return paint
     return pack(facts, {key: array[kept] for key, array in arrays.items()}) if kept.any() else b""
+
+
+def _unpacked(paint: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
+    facts, arrays = unpack(paint)
+    with reporting_damage():
+        count = len(indices(arrays["vertices"], 2**32, None))
+        influences(arrays, len(texts(facts["joints"])), count)
+    return facts, {name: arrays[name] for name in ("vertices", "joints", "amounts")}
 
 
 def _or_in_order(numbers: Ints | None, weights: Weights) -> Ints:

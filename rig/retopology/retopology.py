@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beastwright.core.errors import PoolError
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.materials import TextureImage
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.mesh_asset.serialisation import DAMAGED, pack, unpack
+from beastwright.core.mesh_asset.serialisation import pack, unpack
+from beastwright.core.mesh_asset.stored_values import finite, indices, influences, reporting_damage, texts
 from beastwright.core.vectors import Floats
 from beastwright.rig.baking.export_mesh import baked_export_meshes
 from beastwright.rig.baking.texture_bake import as_pictures
@@ -84,14 +84,12 @@ def open_retopology(
         skin_matrices = np.tile(np.eye(4)[:3], (len(cage.skeleton.names), 1, 1))
     made_for = _fingerprint(cage, sculpt, skin_matrices)
     if packed:
-        try:
+        with reporting_damage():
             facts, arrays = unpack(packed)
             old = arrays["made_for"]
             same = old.shape == made_for.shape and np.allclose(old, made_for, 0, _SAME)
             if same and facts["topology"] == _topology(cage):
                 return _unpacked(cage, sculpt, facts, arrays)
-        except (LookupError, TypeError) as error:
-            raise PoolError(DAMAGED) from error
     target = _target(cage, sculpt)
     shape, notes = wrap(cage, target, skin_matrices)
     skin = wrapped_skin(cage, shape, None)
@@ -106,11 +104,16 @@ def _target(cage: SkinnedMesh, sculpt: MeshAsset) -> Sculpt:
 
 
 def _unpacked(cage: SkinnedMesh, sculpt: MeshAsset, facts: Any, arrays: Mapping[str, NDArray[Any]]) -> Retopology:
+    count, joints = len(finite(arrays["positions"], None, 3)), len(cage.skeleton.names)
+    kept = len(indices(arrays["kept"], len(cage.mesh.positions), None))
+    indices(arrays["roots"], len(cage.mesh.positions), count - kept)
+    influences(arrays, joints, count)
+    finite(arrays["skin_matrices"], joints, 3, 4)
     shape = WrappedShape(
         *(arrays[name].astype(int if arrays[name].dtype.kind == "i" else float) for name in WrappedShape._fields)
     )
     maps = {slot: TextureImage(f"skin_{slot}", arrays[f"{slot}_map"].tobytes()) for slot in _SLOTS}
-    return Retopology(cage, sculpt, shape, maps, tuple(facts["notes"]), arrays["made_for"])
+    return Retopology(cage, sculpt, shape, maps, texts(facts["notes"]), arrays["made_for"])
 
 
 def _stored_type(values: NDArray[Any]) -> str:

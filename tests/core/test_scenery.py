@@ -41,7 +41,7 @@ def recognised(scenery):
 def mistaken(staged, scenery):
     """The area that is on the wrong side, against the animal's."""
     areas, wrong = face_areas(staged.positions, staged.faces), ~staged.scenery
-    wrong[scenery.body_faces] ^= True
+    wrong ^= ~np.isin(scenery.labels, [piece.number for piece in scenery.pieces if piece.treatment != "bound"])
     return areas[wrong].sum() / areas[~staged.scenery].sum()
 
 
