@@ -62,13 +62,22 @@ def _off_the_floor(body, skin):
 
 
 def _floating(body, mesh):
-    """The parts that are in any solid piece but the largest."""
+    """The parts that are in any solid piece outside the largest."""
     surface = trimesh.Trimesh(mesh.positions, mesh.faces, process=False)
     pieces = trimesh.graph.connected_component_labels(surface.edges, len(mesh.positions))
     a, b, c = mesh.positions[mesh.faces.T]
     volumes = np.bincount(pieces[mesh.faces[:, 0]], np.einsum("ij,ij->i", a, np.cross(b, c)), pieces.max() + 1)
     loose = (volumes > 0) & (volumes < volumes.max())
+    largest = mesh.positions[mesh.faces[pieces[mesh.faces[:, 0]] == volumes.argmax()].T]
+    for piece in np.flatnonzero(loose):  # Skin that passes through itself leaves slivers within the solid.
+        loose[piece] = _winding_number(largest - mesh.positions[pieces == piece].mean(axis=0)) < 0.5
     return sorted({list(body.parts)[part] for part in mesh.parts[loose[pieces]]})
+
+
+def _winding_number(corners):
+    """It is 1 if the triangles (3, t, 3) enclose the origin, and 0 if they do not."""
+    a, b, c = corners / np.linalg.norm(corners, axis=2, keepdims=True)
+    return np.arctan2((a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(axis=1)).sum() / (2 * np.pi)
 
 
 def crossings(body):
@@ -123,7 +132,7 @@ def _crossings(chains):
         yield from (f"{limb} in {limb_of[name]}" for limb in hit)
     heads = [chain for chain in chains if chain.role is ChainType.HEAD]
     for head, other in permutations(heads, 2):
-        if min(solids[name].measure(_dense(head.profile.points))[0].min() for name in (other.name, other.parent)) < 0:
+        if min(solids[name].distance(_dense(head.profile.points)).min() for name in (other.name, other.parent)) < 0:
             yield f"{head.name} in {other.name}"
     for wing in (chain for chain in limbs if chain.role is ChainType.WING):
         ribs = np.array([chain.profile.points for chain in chains if chain.parent == wing.name])
@@ -137,7 +146,7 @@ def _inside(solid, points):
     low, high = solid.boxes
     inside = ((points >= low.min(axis=0)) & (points <= high.max(axis=0))).all(axis=1)
     if inside.any():
-        inside[inside] = solid.measure(points[inside])[0] < 0
+        inside[inside] = solid.distance(points[inside]) < 0
     return inside
 
 

@@ -70,9 +70,6 @@ class SdfShapes:
             distance = smooth_union(distance, each[row], blend)
         return distance
 
-    def measure(self, points: Floats) -> tuple[Floats]:
-        return (self.distance(points),)
-
     def _distance_to_each(self, points: Floats) -> Floats:
         """Each cone is taken as the ellipsoid at its nearest section. The result is (n, p)."""
         to_local, span, per_span, slopes, radii, changes = self._operands
