@@ -23,8 +23,8 @@ class RateLimit(NamedTuple):
     burst: int
 
 
-BY_ADDRESS, BY_RATER = RateLimit(150, 200), RateLimit(8, 30)
-"""A whole office may share one address."""
+BY_ADDRESS, BY_RATER = RateLimit(600, 1000), RateLimit(8, 30)
+"""A studio of hundreds may share one address."""
 
 
 def refusal(status: int, message: str, retry: bool = False, **more: object) -> Response:
@@ -48,20 +48,22 @@ class Throttle:
 
 
 class AccessMiddleware:
-    def __init__(self, app: ASGIApp, token: Callable[[], str]) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, token: Callable[[], str], crowded: Callable[[], bool]) -> None:
+        """While the server is `crowded`, a connection is closed after one request, to leave room for others."""
+        self._app, self._token, self._crowded = app, token, crowded
         self._addresses, self._raters = Throttle(BY_ADDRESS), Throttle(BY_RATER)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def sending(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", ()), *_HEADERS]
+                closing = [(b"connection", b"close")] if refused or self._crowded() else []
+                message["headers"] = [*message.get("headers", ()), *_HEADERS, *closing]
             await send(message)
 
         request = Request(scope, receive)
         checked = self._refusal_for(request) or await _body(request)
+        refused = isinstance(checked, Response)  # It closes too, or the rest of a large body would have to be read.
         if isinstance(checked, Response):
-            checked.headers["connection"] = "close"  # or the rest of a large body would still have to be read
             await checked(scope, receive, sending)
             return
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import time
+from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import FastAPI, Query, Request
@@ -46,7 +47,7 @@ def _page(secret: str) -> tuple[str, str]:
     return page, f"default-src 'none'; img-src 'self' data:; connect-src 'self'; frame-ancestors 'none'; {own}"
 
 
-def create_app(scheduler: PairScheduler, writer: RatingWriter) -> ASGIApp:
+def create_app(scheduler: PairScheduler, writer: RatingWriter, crowded: Callable[[], bool]) -> ASGIApp:
     app, (html, policy) = FastAPI(openapi_url=None, redirect_slashes=False), _page(scheduler.brief.secret)
 
     @app.get("/")
@@ -109,4 +110,4 @@ def create_app(scheduler: PairScheduler, writer: RatingWriter) -> ASGIApp:
     async def unknown(_: Request, error: HTTPException) -> Response:
         return refusal(error.status_code, f"{error.detail}. Use GET /api/pair, POST /api/ratings or GET /api/status.")
 
-    return AccessMiddleware(app, lambda: scheduler.brief.token)
+    return AccessMiddleware(app, lambda: scheduler.brief.token, crowded)

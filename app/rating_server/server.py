@@ -20,6 +20,7 @@ from beastwright.core.errors import BeastwrightError
 from beastwright.core.rating.campaign import Campaign
 
 _MOST_CONNECTIONS = 450  # on Windows, a selector takes 512 sockets at most
+_MOST_KEPT_OPEN = 100
 _MOST_HEADER_BYTES = 32 * 1024
 
 
@@ -39,8 +40,12 @@ def serve(
     if before not in ("", link):
         say("The link has changed. Send the raters the new one.")
     scheduler = PairScheduler(campaign.brief(), campaign.latest_round(), campaign.ratings(), rng.spawn(1)[0])
+
+    def crowded() -> bool:
+        return len(server.server_state.connections) > _MOST_KEPT_OPEN
+
     config = uvicorn.Config(
-        create_app(scheduler, RatingWriter(campaign, scheduler)),
+        create_app(scheduler, RatingWriter(campaign, scheduler), crowded),
         http="h11",
         ws="none",
         lifespan="off",

@@ -153,6 +153,13 @@ def test_bad_requests_are_refused_and_store_nothing(served, client):
     assert client.insist("status", rater="calm") and served[1].ratings() == before
 
 
+def test_more_raters_than_the_server_has_connections_are_all_answered(served):
+    clients = [Client(served[0].link) for _ in range(500)]
+    assert {each.call("status")[0] for each in clients} == {200}
+    for each in clients:
+        each.close()
+
+
 def test_the_page_rates_by_keyboard_and_by_touch(served):
     server, campaign = served
     with chromium() as browser:

@@ -182,7 +182,7 @@ class Crowd:
 
     def __init__(self, link, count, seconds, judge=lambda candidate, rng: int(rng.integers(6))):
         """Each thinks about a pair for about so many `seconds`."""
-        self.acknowledged = {}
+        self.acknowledged, self.late = {}, set()
         self.clients, self._stop = [Client(link) for _ in range(count)], threading.Event()
         self._threads = ThreadPoolExecutor(count)
         self._raters = [self._threads.submit(self._rate, number, seconds, judge) for number in range(count)]
@@ -200,7 +200,9 @@ class Crowd:
                 ids = [creature["id"] for creature in pair["creatures"]]
                 body = {"ticket": pair["ticket"], "scores": [judge(candidate, rng) for candidate in ids]}
                 answers = [client.insist("ratings", body, rater=name) for _ in range(1 + (rng.random() < 0.2))]
-                if not answers[0].get("late"):
+                if answers[0].get("late"):
+                    self.late.add(pair["ticket"])
+                else:
                     self.acknowledged[pair["ticket"]] = list(zip(ids, body["scores"], strict=True))
         client.close()
 
