@@ -119,8 +119,8 @@ class RenderClient(QObject):
         self.software, self._jobs = thread.software, thread.jobs
         self._job: _RenderJob | None = None
         self._done: Callable[[Any], None] | None = None
-        self._release = partial(_release, self._jobs, self._number, release)
-        self.destroyed.connect(lambda _=None, release=self._release: release())
+        self._release = release_all = partial(_release, self._jobs, self._number, release)
+        self.destroyed.connect(lambda: release_all())  # With a parameter, PySide would wrap the dying object again.
         thread.job_ended.connect(self._collect)
 
     @property
