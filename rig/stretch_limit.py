@@ -66,6 +66,7 @@ def limit_stretch(
             images[:, middle] = skeleton.twins[bones[:, middle]]
         paired = (images[:, None, middle] == bones[:, middle]) & filled[:, middle]
         filled[:, middle] &= paired.any(axis=1)
+        values[1:] *= filled[1:]
         partings = ranges.partings(edges._replace(ends=pairs), bones, images)
         values, strains = _relaxed(values, filled & free[vertices], partings, len(edges.slack), rounds)
         values[:, middle] += filled[:, middle] * (values[paired.argmax(axis=1), middle] - values[:, middle]) / 2

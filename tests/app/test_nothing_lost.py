@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import pytest
@@ -217,7 +217,9 @@ def test_the_artist_knows_every_command_that_writes():
 @pytest.mark.parametrize("seed", SLOW)
 @pytest.mark.usefixtures("qapp", "no_display", "small_textures")
 def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
-    monkeypatch.setattr("beastwright.rig.baking.export_mesh.build_skinned_mesh", drafted)
+    monkeypatch.setattr(
+        "beastwright.rig.baking.export_mesh.skinned_cage", partial(skinned_mesh.skinned_cage, draft=True)
+    )
     for module in ("binding", "recover_from_export"):
         monkeypatch.setattr(f"beastwright.rig.binding.{module}.build_skinned_mesh", drafted)
     monkeypatch.setattr("tests.support.pools._BOUND", {})  # Other tests must not get a binding to a draft.

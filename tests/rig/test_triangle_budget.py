@@ -204,5 +204,5 @@ def test_levels_of_detail_stop_before_the_creature_is_lost():
 
 @pytest.mark.slow
 def test_the_tangents_of_fur_have_the_same_handedness_as_the_skins():
-    done = export_creature(load_archetype("wolf"), ".", ExportOptions(clips=[], texture=False))
+    done = export_creature(load_archetype("wolf"), ".", ExportOptions(clips=[], texture_size=1024))
     assert set(Glb(done.path).attribute("TANGENT")[:, 3]) == {1}

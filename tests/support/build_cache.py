@@ -17,7 +17,7 @@ from pathlib import Path
 from beastwright.core import archetype_names, load_archetype
 from beastwright.core.skin import uv_layout
 from beastwright.rig import skinned_mesh
-from beastwright.rig.baking import texture_bake
+from beastwright.rig.baking import export_mesh, texture_bake
 from beastwright.rig.binding import align, weight_transfer
 from beastwright.rig.export_options import SUBDIVISIONS
 from beastwright.rig.exporters import export
@@ -94,6 +94,9 @@ def install():
     ExportClips.sample_all = wraps(sample_all)(clips)
     export.build_body = lambda genome, build=export.build_body: cached(
         ("body", sorted(genome.genes().items())), partial(build, genome)
+    )
+    export_mesh.skinned_cage = lambda rigged, geometry: cached(
+        ("cage", geometry == "proxy", digest(rigged.body)), partial(skinned_mesh.skinned_cage, rigged, geometry)
     )
     for function in (align.place, weight_transfer.transfer_weights, uv_layout.lay_out):
         _replace_everywhere(function, _by_content(function))

@@ -13,10 +13,8 @@ from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.gestures import flatten_ears, lunge, open_jaws, pulse
 from beastwright.rig.motion.leg_poses import leading_leg, reach_feet
 
-_WING_SWEEPS = (
-    (1.5, 2.5),
-    (0.9, 0.55),
-)  # A wing that is many torsos long sweeps fewer radians, or it would tear the flank.
+# A wing that is this many torsos long sweeps forward by these radians. With more, its membrane would tear the flank.
+_WING_SWEEPS = (1.0, 1.8), (0.9, 0.55)
 
 
 def slash(curves: ControlCurves) -> None:
