@@ -51,7 +51,8 @@ def sorting_order(keys: Ints) -> Ints:
         return np.argsort(keys, kind="stable")
     packed: Ints = keys.astype(np.int64, copy=False) << bits | np.arange(len(keys))
     packed.sort()
-    return packed & (2**bits - 1)
+    packed &= (1 << bits) - 1
+    return packed
 
 
 def distinct(keys: Ints) -> tuple[Ints, Ints]:

@@ -6,6 +6,7 @@ A shader draws them in the viewport, and exports bake them.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core import soa
 from beastwright.core.anatomy.body import Body, ChainType
@@ -66,7 +67,7 @@ def mark(body: Body, mesh: Mesh) -> Markings | None:
     if pattern.ringed:
         places[0] = _along_body(body, folded, owners)
 
-    def on(chains: list[bool]) -> Ints:
+    def on(chains: list[bool]) -> NDArray[np.bool_]:
         return np.array(chains).take(owners)
 
     strength, extremity = mesh.finish[:, PATTERN_STRENGTH], mesh.finish[:, EXTREMITY]
@@ -120,7 +121,7 @@ def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
     terms = np.column_stack([-2 * middles, np.ones(len(nodes)), dot(middles, middles) + 0.3 * squares[:, 0]]) / squares
     lines = np.column_stack([nodes[:, 3:6], nodes[:, 6] / grain, np.ones(len(nodes))]).T.astype(np.float32)
 
-    def sums(mine: Ints, at: Floats) -> Floats:
+    def sums(mine: NDArray[np.bool_], at: Floats) -> Floats:
         squared = np.abs(terms[mine].astype(np.float32) @ at)
         return np.asarray(lines[:, mine] @ (1 / (squared * squared * squared)))
 

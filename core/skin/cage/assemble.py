@@ -93,6 +93,12 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
             paired[patch.islands] = not patch.on_midline
         pieces.append(_mirrored(skin, operators.on_midline, twins, np.flatnonzero(paired)))
         placed += [(tube.moved(MIRRORING), int(twins[owner])) for tube, owner in placed if body.chains[owner].side]
+    eyes = tuple(each for each in placed if each[0].globe is not None)
+    return _together(pieces, _shells(body, placed))._replace(eyes=eyes)
+
+
+def _shells(body: Body, placed: list[tuple[SweptTube, int]]) -> CageBuilder:
+    """Build the tubes that were `placed` on the skin, and the chains' own ornaments."""
     builder, jaws = CageBuilder(body), {jaw.name for jaw in template_jaws(body)}
     for owner, chain in enumerate(body.chains):
         webbed = chain.role is ChainType.WING and chain.membranes
@@ -105,17 +111,19 @@ def build_quads(body: Body, draft: bool = False) -> Quads:
         for membrane in chain.membranes[1 if webbed else 0 :]:
             shells.add_membrane(builder, membrane, owner)
     shells.add_tubes(builder, placed, shells.CAGE_SIDES)
-    skin_vertices, islands = sum(len(each.table) for each in pieces), sum(len(each.densities) for each in pieces)
+    return builder
+
+
+def _together(skin: list[Quads], builder: CageBuilder) -> Quads:
+    """Join the halves of the skin and then the builder's shells."""
+    pieces, skin_vertices = skin, sum(len(half.table) for half in skin)
     if builder.patches:
-        rest = collected(builder)
-        pieces.append(rest._replace(quads=rest.quads + skin_vertices, islands=rest.islands + islands))
+        rest, first_island = collected(builder), sum(len(half.densities) for half in skin)
+        pieces = [*skin, rest._replace(quads=rest.quads + skin_vertices, islands=rest.islands + first_island)]
     table = np.empty((sum(len(each.table) for each in pieces), COLUMNS), order="F")
     np.concatenate([each.table for each in pieces], out=table)
-    quads, uvs, islands, surfaces, densities = (
-        np.concatenate(column) for column in list(zip(*pieces, strict=True))[1:6]
-    )
-    eyes = tuple(each for each in placed if each[0].globe is not None)
-    return Quads(table, quads, uvs, islands, surfaces, densities, skin_vertices, eyes)
+    quads, uvs, islands, surfaces, densities = map(np.concatenate, list(zip(*pieces, strict=True))[1:6])
+    return Quads(table, quads, uvs, islands, surfaces, densities, skin_vertices)
 
 
 def _humps(chain: Chain) -> list[Ellipsoid]:

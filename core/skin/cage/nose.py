@@ -79,14 +79,14 @@ def _bilinear(grid: Floats, rows: Floats, columns: Floats) -> Floats:
         np.maximum(1 - np.abs(np.minimum(np.maximum(places, 0), count - 1)[..., None] - np.arange(count)), 0)
         for places, count in ((rows, grid.shape[0]), (columns, grid.shape[1]))
     )
-    return (up[..., None] * across[..., None, :]).reshape(*rows.shape, -1) @ grid.reshape(-1, 3)
+    return np.asarray((up[..., None] * across[..., None, :]).reshape(*rows.shape, -1) @ grid.reshape(-1, 3))
 
 
 def _add_nostril(builder: CageBuilder, hole: Hole, opening: float, inside: Material, slant: Floats) -> None:
     """The hole has eight sides. The nostril is a slit along `slant`."""
     rim = builder.table[hole.loop]
     middle = middle_of(rim[:, POSITION])
-    spokes = rim[:, POSITION] - middle
+    spokes: Floats = rim[:, POSITION] - middle
     normal = unit(cross(spokes, spokes[rolls(len(rim))[1]]).sum(axis=0))
     reach = float(middle_of(length(spokes)))
     spokes = lerp(spokes, unit(spokes) * reach, 0.3) * opening

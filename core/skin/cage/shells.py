@@ -92,8 +92,8 @@ def _add_batch(builder: CageBuilder, nodes: Floats, sides: int, surface: Surface
     points = np.concatenate([rings.reshape(len(nodes), -1, 3), caps.reshape(len(nodes), -1, 3)], axis=1)
 
     last = nodes.shape[1] - 1
-    order = [*[0] * domed, *range(last + 1), *[last] * domed, last, 0]
-    rows = nodes[:, order, :COLUMNS]
+    order = [0, *range(last + 1), last] if domed else list(range(last + 1))
+    rows = nodes[:, [*order, last, 0], :COLUMNS]
     if surface is Surface.EYES:
         centres, sizes = nodes[:, :1, _GLOBE][..., :3], nodes[:, :1, _GLOBE][..., 3:]
         points, rows[..., CENTRE] = centres + unit(points - centres) * (sizes * 1.02), centres

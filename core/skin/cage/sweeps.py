@@ -90,7 +90,7 @@ class Stations:
         The seam is carried back along the line without twisting. A few dozen rings are quickest as plain numbers.
         """
         x, y, z = (0.0, 0.0, 0.0) if seam is None else seam.tolist()
-        starts, axes = [], []
+        starts, axes = list[float](), list[float]()
         sections = self.nodes[::-1, _RADII.start : _SIDE.stop].tolist()
         for (u, v, w), (wide, deep, a, b, c) in zip(self.tangents[::-1].tolist(), sections, strict=True):
             along = x * u + y * v + z * w

@@ -67,8 +67,8 @@ def _with_materials(coat: Coat, paint: tuple[Floats, Floats], table: Floats) -> 
     """Replace the coat's colour where the surface is horn, eye or another bare material."""
     (colours, finish), swatches, tinting = paint, _swatches(coat).T, table[:, TINTING]
     materials, tints = table.T[[MATERIAL, TINT]].astype(int)
-    coated, bare = table[:, MATERIAL] <= float(Material.SHELL), swatches.take(materials, axis=1)
-    colours = _mix(np.where(coated, colours, bare[:3]), swatches[:3].take(tints, axis=1), tinting)
+    coated, bare = table[:, MATERIAL] <= float(Material.SHELL), np.asarray(swatches.take(materials, axis=1))
+    colours = _mix(np.where(coated, colours, bare[:3]), np.asarray(swatches[:3].take(tints, axis=1)), tinting)
     finish[PATTERN_STRENGTH], finish[GLOSS] = np.where(coated, finish[PATTERN_STRENGTH] * (1 - tinting), -1), bare[3]
     return colours, finish
 
@@ -89,9 +89,9 @@ def _with_own_colours(body: Body, paint: tuple[Floats, Floats], quads: Quads) ->
         if own := body.own_colours.get(key):
             covered[number, [*_SOFT_MATERIALS, *(_OWN_MATERIALS[key in skinned] if own.part == key else ())]] = True
             owns[:, number] = *own.colour, 1, 1 - own.pattern, (1 + _FADE) * own.start
-    owns = owns.take(parts, axis=1)
+    mine = np.asarray(owns.take(parts, axis=1))
     # The rows are a colour times its weight, the weight, and the pattern's loss.
-    table = owns[:5] * (smoothstep(-_FADE, 0, finish[EXTREMITY] - owns[5]) * covered[parts, materials])
+    table = mine[:5] * (smoothstep(-_FADE, 0, finish[EXTREMITY] - mine[5]) * covered[parts, materials])
     _fade(table, quads.quads, materials == int(Material.COAT))
     table *= 1 - rows[:, TINTING] * (rows[:, TINT] == float(Material.DARK))
     shaded = table[:3] * (1 + _KEPT_SHADING * (colours[0] - body.coat.main[0]))

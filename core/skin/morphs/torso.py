@@ -41,8 +41,8 @@ def torso_offsets(body: Body, quads: Quads) -> dict[str, Floats]:
     size = soa.extent(table[:, POSITION])
     breath *= min(_MOST * size / max(length(breath).max(), 1e-12), 1)
     operators = QuadOperators(quads.quads, len(table))
-    breath, belly[:, 1] = (operators.spread(operators.spread(each)) for each in (breath, belly[:, 1]))
-    offsets = np.array([breath, belly])
+    belly[:, 1] = operators.spread(operators.spread(belly[:, 1]))
+    offsets = np.array([operators.spread(operators.spread(breath)), belly])
     shells = count + np.flatnonzero(np.isin(owners[count:], torsos))
     if len(shells) and len(skin := np.flatnonzero(np.isin(owners[:count], torsos))):
         offsets[:, shells] = offsets[:, skin[KDTree(table[skin, POSITION]).query(table[shells, CENTRE])[1]]]
