@@ -83,6 +83,7 @@ class Watch:
         view = self.window.central_view
         view.open("view", view.modes["grid"].entries[0].id)
         while not (view.mode.viewport.model and view.mode.viewport.model.bones):
+            assert not self.window.context.models.failed
             self.rest(0.05)
         self.rest(0.3)
 
