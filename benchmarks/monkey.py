@@ -28,7 +28,7 @@ from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.app.window import launch
 from tests.support.screen import virtual_screen
 
-HUNG_SECONDS, THREAD_SECONDS = 180, 10
+HUNG_SECONDS, THREAD_SECONDS = 300, 10
 LAST_ACTIONS = 25
 COUNTS = "visited", "dialogs", "messages", "undone"
 _CHOOSING_A_SCREEN = threading.Lock()

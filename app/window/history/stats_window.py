@@ -1,24 +1,37 @@
 """The Insight window: drift over the generations, a map of the pool, and how its traits go together."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtGui import QColor, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QWidget
 
 from beastwright.app.state.pool_stats import PoolStats, compute_stats
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.services.background_job import Job
-from beastwright.app.window.widgets.basic import ElidedLabel
+from beastwright.app.window.services.stepped_work import SteppedWork
+from beastwright.app.window.widgets.basic import ElidedLabel, stack
+from beastwright.app.window.widgets.keyboard_pointer import POINTER_KEYS, KeyboardPointer
 from beastwright.app.window.widgets.plots import new_plot, set_title
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.genetics.analysis.feature_vector import CHARTED, COLUMNS, DESCRIPTORS
 from beastwright.core.pool.catalog import Entry
+from beastwright.core.vectors import Floats
 
 _LINES = ("#f5a93c", "#5aa9f0", "#6fcf97", "#eb6f92", "#b99aef")
-_NEAR = 10  # pixels
+_NEAR, _SMALLEST = 10, (820, 540)  # pixels
+_PLOTS = (
+    ("", (0, 0, 1, 1)),
+    ("Diversity within each generation", (1, 0, 1, 1)),
+    ("The pool by likeness, with the generation on show ringed", (2, 0, 1, 1)),
+    ("Traits that go together (orange) or apart (blue)", (0, 1, 2, 1)),
+    ("", (2, 1, 1, 1)),
+)
+"""Each has its title, and its row, column and spans."""
 _LABELS = [aspect.label for aspect in DESCRIPTORS[:CHARTED]]
 
 
@@ -35,38 +48,50 @@ class StatsWindow(QWidget):
         self.hovered: Entry | None = None
         self._job: Job | None = None
         self._computed: object = None
-        self.drift = new_plot(self)
-        self.diversity = new_plot(self, "Diversity within each generation")
-        self.map = new_plot(self, "The pool by likeness, with the generation on show ringed")
-        self.matrix = new_plot(self, "Traits that go together (orange) or apart (blue)")
-        self.scatter = new_plot(self)
-        self.diversity.setLabel("bottom", "Generation")
-        self.map.setMouseEnabled(True, True)
-        self._picture, self.caption = QLabel(self.map), ElidedLabel("quiet")
-        self._picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        layout = QGridLayout(self)
-        for line, plot in enumerate((self.drift, self.diversity, self.map)):
-            layout.addWidget(plot, line, 0)
-        layout.addWidget(self.matrix, 0, 1, 2, 1)
-        layout.addWidget(self.scatter, 2, 1)
+        self._charts, area = QWidget(), QScrollArea(widgetResizable=True)
+        self._charts.setMinimumSize(*_SMALLEST)
+        area.setObjectName("body")
+        area.setWidget(self._charts)
+        stack(self, area, spacing=0).setContentsMargins(0, 0, 0, 0)
+        self._later = QTimer(self, singleShot=True, interval=300)
+        self._later.timeout.connect(self._compute)
+        self._built, self._drawing = False, SteppedWork(self)
+        SteppedWork(self).run(self._add_plots())
+
+    def _add_plots(self) -> Iterator[None]:
+        """pyqtgraph is slow to make a plot and to fill one, so each has a turn of its own."""
+        layout, self.caption = QGridLayout(self._charts), ElidedLabel("quiet")
         layout.addWidget(self.caption, 3, 0, 1, 2)
         for column in (0, 1):
             layout.setColumnStretch(column, 1)
-        for line, stretch in enumerate((4, 3, 6)):
+        for line, stretch in enumerate((4, 4, 5)):
             layout.setRowStretch(line, stretch)
+        plots = []
+        for title, cell in _PLOTS:
+            plots.append(new_plot(self._charts, title))
+            layout.addWidget(plots[-1], *cell)
+            yield
+        self.drift, self.diversity, self.map, self.matrix, self.scatter = plots
+        self.diversity.setLabel("bottom", "Generation")
+        self.map.setMouseEnabled(True, True)
+        self._picture = QLabel(self.map)
+        self._picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        for plot in (self.map, self.matrix):
+            point = partial(KeyboardPointer.start, plot)
+            QShortcut(QKeySequence(POINTER_KEYS), plot, point, context=Qt.ShortcutContext.WidgetShortcut)
         self.matrix.scene().sigMouseMoved.connect(self._hover_matrix)
         self.map.scene().sigMouseMoved.connect(self._hover_map)
         self.map.scene().sigMouseClicked.connect(self._open_hovered)
-        self._later = QTimer(self, singleShot=True, interval=300)
-        self._later.timeout.connect(self._compute)
-        context.changed.connect(self._later.start)
-        context.thumbnails.drawn.connect(self._show_picture)
+        self._context.changed.connect(self._later.start)
+        self._context.thumbnails.drawn.connect(self._show_picture)
+        self._built = True
+        self._compute()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._compute()
 
     def _compute(self) -> None:
-        if not (self.isVisible() and self._context.open):
+        if not (self._built and self.isVisible() and self._context.open):
             return
         document = self._context.document
         if self._computed != (state := (document.pool, document.revision, document.settings.generation)):
@@ -78,25 +103,35 @@ class StatsWindow(QWidget):
             )
 
     def _show(self, found: list[PoolStats]) -> None:
-        self.insight, self.hovered = next(iter(found), None), None
-        for plot in (self.drift, self.diversity, self.map, self.matrix, self.scatter):
-            plot.clear()
+        self._drawing.run(self._draw(next(iter(found), None)))
+
+    def _draw(self, stats: PoolStats | None) -> Iterator[None]:
+        self.insight = self.hovered = None
+        if stats is None:
+            for plot in (self.drift, self.diversity, self.map, self.matrix, self.scatter):
+                plot.clear()
+        else:
+            for show in (self._show_drift, self._show_diversity, self._show_map, self._show_matrix, self._show_pair):
+                show(stats)
+                yield
+        self.insight = stats
         self._show_picture()
-        if (stats := self.insight) is None:
-            return
-        dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None} if len(stats.numbers) < 40 else {"symbol": None}
+
+    def _show_drift(self, stats: PoolStats) -> None:
+        self.drift.clear()
         moved = dict(zip(np.argsort(-np.abs(stats.drift[-1])).tolist(), _LINES, strict=False))
         key = ", ".join(f"<span style='color:{colour}'>{_LABELS[column]}</span>" for column, colour in moved.items())
         set_title(self.drift, f"Drift: {key}")
         for column, colour in moved.items():
-            pen, values = pg.mkPen(colour, width=2), stats.drift[:, column]
-            self.drift.plot(stats.numbers, values, pen=pen, symbolBrush=colour, **dots)
-        self.diversity.plot(stats.numbers, stats.diversity, pen=COLOURS["text"], symbolBrush="w", **dots)
+            _plot_by_generation(self.drift, stats, stats.drift[:, column], colour, width=2)
+
+    def _show_diversity(self, stats: PoolStats) -> None:
+        self.diversity.clear()
+        _plot_by_generation(self.diversity, stats, stats.diversity, COLOURS["text"], width=1)
         self.diversity.setYRange(0, float(stats.diversity.max()) + 0.1)
-        for plot in (self.drift, self.diversity):
-            ticks = stats.numbers[:: len(stats.numbers) // 12 + 1]
-            plot.getAxis("bottom").setTicks([[(number, str(number)) for number in ticks]])
-        self._show_map(stats)
+
+    def _show_matrix(self, stats: PoolStats) -> None:
+        self.matrix.clear()
         shades = pg.ColorMap([0, 0.5, 1], [QColor(name) for name in (_LINES[1], COLOURS["field"], _LINES[0])])
         image = pg.ImageItem(stats.correlations, levels=(-1, 1), lut=shades.getLookupTable())
         image.setRect(QRectF(-0.5, -0.5, CHARTED, CHARTED))
@@ -105,9 +140,9 @@ class StatsWindow(QWidget):
         self.matrix.getAxis("left").setTicks([[(i, f"{label}  {i + 1}") for i, label in enumerate(_LABELS)]])
         self.matrix.getAxis("bottom").setTicks([[(i, str(i + 1)) for i in range(CHARTED)]])
         self.matrix.getAxis("left").setStyle(hideOverlappingLabels=False)
-        self._show_pair(stats)
 
     def _show_map(self, stats: PoolStats) -> None:
+        self.map.clear()
         members = set(self._context.document.members)
         ringed = stats.places[[entry in members for entry in stats.entries]]
         self.map.addItem(pg.ScatterPlotItem(pos=stats.places, size=8, pen=None, brush=_brushes(stats)))
@@ -158,6 +193,13 @@ class StatsWindow(QWidget):
     def _open_hovered(self) -> None:
         if self.hovered:
             self.opened.emit(self.hovered.id)
+
+
+def _plot_by_generation(plot: Any, stats: PoolStats, values: Floats, colour: str, width: int) -> None:
+    dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None} if len(stats.numbers) < 40 else {"symbol": None}
+    plot.plot(stats.numbers, values, pen=pg.mkPen(colour, width=width), symbolBrush=colour, **dots)
+    ticks = stats.numbers[:: len(stats.numbers) // 12 + 1]
+    plot.getAxis("bottom").setTicks([[(number, str(number)) for number in ticks]])
 
 
 def _brushes(stats: PoolStats) -> list[Any]:
