@@ -79,14 +79,18 @@ class Desktop:
         expect(holds and max(ImageStat.Stat(screenshot).stddev) > 10, claim)
 
 
-def xdotool(*words: str) -> str:
-    return subprocess.run(["xdotool", *words], capture_output=True, text=True, check=False).stdout
+def xdotool(*words: str) -> None:
+    subprocess.run(["xdotool", *words, "sleep", "1"], check=True, timeout=_PATIENCE_SECONDS)
 
 
-def press(*keys: str) -> None:
-    """With no window manager, keys go to the window under the pointer."""
-    for key in keys:
-        xdotool("key", key, "sleep", "2")
+def press(key: str, title: str = " Beastwright$") -> None:
+    """Waits for the window with this title. There is no window manager to give it the keyboard."""
+    xdotool("search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync", "sleep", "1")
+    xdotool("key", key)
+
+
+def click(x: int, y: int) -> None:
+    xdotool("mousemove", str(x), str(y), "click", "1")
 
 
 def try_window(desktop: Desktop) -> None:
@@ -94,20 +98,20 @@ def try_window(desktop: Desktop) -> None:
         subprocess.run(desktop.command("gio", "open", name), env=desktop.environment, check=True)
 
     desktop.wait_until(lambda: desktop.generations() == ["rolled"], "the window starts with creatures")
-    xdotool("mousemove", "600", "400", "sleep", "1")
     press("r")
     desktop.wait_until(lambda: desktop.generations()[1:] == ["rolled"], "R rolls")
-    xdotool("click", "1", "sleep", "1", "mousemove", "450", "550", "click", "1", "sleep", "1")
+    click(600, 380)
+    click(370, 530)
     press("space")
     desktop.wait_until(lambda: desktop.generations()[2:] == ["bred"], "Space breeds")
-    xdotool("mousemove", "700", "400", "click", "1", "sleep", "1")
-    press("ctrl+e", "Return")
+    click(600, 380)
+    press("ctrl+e")
+    press("Return", "^Export")
     desktop.wait_until(lambda: list(desktop.home.glob("Documents/Beastwright/*.glb")), "Ctrl+E exports")
 
-    xdotool("click", "1", "sleep", "1")
     press("ctrl+k")
-    xdotool("type", "applications menu")
-    press("Return")
+    press("Home", "^Find a Command")
+    xdotool("type", "--args", "1", "applications menu", "key", "Return")
     index = desktop.home / ".local/share/applications/mimeinfo.cache"
     desktop.wait_until(index.exists, "the menu entry is added")
     double_click("child.creature")

@@ -52,6 +52,7 @@ def install(folder: Path) -> Path:
 def running_wine(prefix: Path, python: Path) -> Iterator[None]:
     """Wine's services are kept running, or each command would start them again."""
     del os.environ["QT_QPA_PLATFORM"]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles its libraries again
     os.environ.update(WINEPREFIX=str(prefix), WINEDEBUG="-all", WINEDLLOVERRIDES=_OVERRIDES)
     prefix.mkdir(exist_ok=True)
     run("wineserver", "--persistent")
