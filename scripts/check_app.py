@@ -29,7 +29,7 @@ class Wag(Stand):
 """
 
 
-def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
+def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, str], draws: bool = True) -> None:
     """Exits at the first failure. `program` runs in `folder`, which is empty, and is given only relative paths."""
     environment = {**environment, "BEASTWRIGHT_HOME": "home"}
     run = partial(_run, program, folder, environment)
@@ -55,9 +55,10 @@ def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, st
         packed = sum(name.endswith(".py") for name in addon.namelist())
     expect(packed == len(list(ROOT.glob("app/blender_addon/**/*.py"))), "the add-on has all its source")
 
-    run("sheet child.creature --jobs 1 --out sheet.png")
-    expect((folder / "sheet.png").stat().st_size > 10_000, "the contact sheet shows a creature")
-    expect(b"<html" in _rating_page(program, folder, environment), "the rating page is served")
+    if draws:
+        run("sheet child.creature --jobs 1 --out sheet.png")
+        expect((folder / "sheet.png").stat().st_size > 10_000, "the contact sheet shows a creature")
+        expect(b"<html" in _rating_page(program, folder, environment), "the rating page is served")
     expect(not (folder / "home/errors.log").exists(), "no error is logged")
 
 

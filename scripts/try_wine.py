@@ -51,7 +51,7 @@ def install(folder: Path) -> Path:
 @contextmanager
 def running_wine(prefix: Path, python: Path) -> Iterator[None]:
     """Wine's services are kept running, or each command would start them again."""
-    del os.environ["QT_QPA_PLATFORM"]
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"  # Qt's Windows plug-in needs parts of WinRT that Wine 8 lacks.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles its libraries again
     os.environ.update(WINEPREFIX=str(prefix), WINEDEBUG="-all", WINEDLLOVERRIDES=_OVERRIDES)
     prefix.mkdir(exist_ok=True)
@@ -67,7 +67,7 @@ def running_wine(prefix: Path, python: Path) -> Iterator[None]:
 
 def check(*program: object) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        check_app(["wine", *map(str, program)], Path(folder), os.environ)
+        check_app(["wine", *map(str, program)], Path(folder), os.environ, draws=False)
 
 
 def run_piped(*command: object) -> None:

@@ -87,6 +87,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(pool):
     assert len(names(pool)) == 31
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the mode of a folder does not keep Windows from writing in it")
 @pytest.mark.parametrize("version", [1, len(MIGRATIONS)])
 def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_saved_to(version):
     script = """
