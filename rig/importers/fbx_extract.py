@@ -16,6 +16,8 @@ import msgspec
 import ufbx
 
 from beastwright.rig.importers import fbx_scene as plain
+from beastwright.rig.importers.fbx_format import MAGIC
+from beastwright.rig.importers.text_lines import plain_lines
 
 _PBR_INPUTS = (
     "base_color", "base_factor", "roughness", "glossiness", "metalness", "emission_color", "emission_factor", "opacity",
@@ -131,7 +133,7 @@ def _texture(texture: Any) -> plain.UfbxTexture:
 
 def _scene(content: bytes, pictures: bool, most_triangles: int, role_key: str) -> plain.UfbxScene:
     scene: Any = ufbx.load_memory(
-        content,
+        content if content.startswith(MAGIC) else plain_lines(content),
         file_format=ufbx.FileFormat.FBX,
         ignore_animation=True,
         ignore_embedded=not pictures,

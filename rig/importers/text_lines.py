@@ -1,5 +1,6 @@
 """Reads the text in mesh files. Numbers and keywords are ASCII, and names are kept as bytes of any encoding."""
 
+import codecs
 import io
 import re
 import unicodedata
@@ -45,6 +46,11 @@ def _stretches(path: Path, runs: re.Pattern[str] | None) -> Iterator[tuple[str, 
                 yield from ((block[done : run.start()], ""), (run[0], run[1]))
                 done = run.end()
             yield block[done:], ""
+
+
+def plain_lines(text: bytes) -> bytes:
+    """Returns the text with line feeds, and without a byte-order mark or padding, for a library that needs it so."""
+    return re.sub(rb"\r\n?", b"\n", text.removeprefix(codecs.BOM_UTF8).strip(b"\x1a\0 \t\r\n")) + b"\n"
 
 
 def plain_numbers(text: bytes) -> bytes:

@@ -16,9 +16,10 @@ from beastwright.core.errors import FileError, quoted
 from beastwright.core.mesh_asset.strip_paths import file_name
 from beastwright.rig.importers.mesh_formats import USD_SUFFIXES
 from beastwright.rig.importers.project_files import MOST_FILE_BYTES, OutsideProjectError, Project
-from beastwright.rig.importers.text_lines import encoding_advice, same_names
+from beastwright.rig.importers.text_lines import encoding_advice, plain_lines, same_names
 
 _BAD_ARCHIVE = (OSError, EOFError, ValueError, NotImplementedError, RuntimeError, zipfile.BadZipFile)
+_BINARY = b"PXR-USDC"
 
 
 class Location(NamedTuple):
@@ -68,6 +69,19 @@ def _location(project: Project, file: Path) -> Location:
     return Location(project, file, next(iter(_members(file)), None) if file.suffix.lower() == ".usdz" else None)
 
 
+def _open_layer(location: Location) -> Any:
+    """Returns an anonymous copy of the layer, or None if it is damaged."""
+    path = str(location.file.absolute())
+    if location.member is not None:
+        return Sdf.Layer.OpenAsAnonymous(Ar.JoinPackageRelativePath(path, location.member))
+    with location.file.open("rb") as file:
+        if file.peek(len(_BINARY)).startswith(_BINARY):
+            return Sdf.Layer.OpenAsAnonymous(path)
+        text = plain_lines(file.read()).decode(errors="replace")
+    layer = Sdf.Layer.CreateAnonymous(".usda")
+    return layer if layer.ImportFromString(text) else None
+
+
 class Layers:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -99,12 +113,10 @@ class Layers:
     def _layer(self, location: Location) -> Any:
         """Returns None if the file is not a layer."""
         if (key := (location.file.resolve(), location.member)) not in self._opened:
-            self._opened[key], path = None, str(location.file.absolute())
-            if location.member is not None:
-                path = Ar.JoinPackageRelativePath(path, location.member)
+            self._opened[key] = None
             if Path(location.member or location.file).suffix.lower() in USD_SUFFIXES:
-                with suppress(Tf.ErrorException):
-                    self._opened[key] = Sdf.Layer.OpenAsAnonymous(path)
+                with suppress(Tf.ErrorException, OSError):
+                    self._opened[key] = _open_layer(location)
             if self._opened[key]:
                 self.locations[self._opened[key].identifier] = location
                 self._waiting.append(self._opened[key])

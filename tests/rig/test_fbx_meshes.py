@@ -100,6 +100,18 @@ def test_polygons_vertex_order_uv_sets_normals_colours_and_shape_keys_are_kept()
     assert np.allclose(smile.offsets, (0, 0, 0.5)) and asset.notes == ()
 
 
+RESAVED = {
+    "cr": lambda text: text.replace(b"\n", b"\r"),
+    "windows": lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n") + b"\x1a",
+}
+
+
+@pytest.mark.parametrize("editor", RESAVED)
+def test_text_reads_the_same_after_an_editor_has_saved_it(editor):
+    asset = read_mesh(saved("b.fbx", RESAVED[editor](one_mesh().read_bytes())))
+    assert np.allclose(asset.positions, POINTS / 100) and asset.polygons.sizes.tolist() == [4, 3]
+
+
 def test_inches_with_z_up_arrive_as_metres_with_y_up():
     asset = read_mesh(one_mesh(UpAxis=2, FrontAxis=1, FrontAxisSign=-1, UnitScaleFactor=2.54))
     assert np.allclose(asset.positions, 0.0254 * POINTS[:, [0, 2, 1]] * (1, 1, -1)) and (facing(asset)[:, 1] > 0).all()

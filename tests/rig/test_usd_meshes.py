@@ -14,7 +14,7 @@ from beastwright.core.mesh_asset.texture_mapping import CLAMP, MIRROR
 from beastwright.rig.importers import limits
 from beastwright.rig.importers.project_files import Consent, OutsideProjectError
 from beastwright.rig.importers.read_mesh import read_mesh
-from tests.rig.test_fbx_meshes import facing
+from tests.rig.test_fbx_meshes import RESAVED, facing
 from tests.rig.test_mesh_importers import saved
 from tests.support.sculpts import png
 
@@ -149,6 +149,14 @@ def test_a_preview_surface_keeps_its_picture_its_placement_and_its_numbers():
     )
     assert asset.materials.pictures[0].data == RED
     assert np.allclose(texture.mapping.applied(asset.uvs[0][2]), (0.5 - 3, 1 - 2))
+
+
+@pytest.mark.parametrize("editor", RESAVED)
+def test_text_layers_read_the_same_after_an_editor_has_saved_them(editor):
+    for path in (layer(mesh("# a comment"), name="body.usda"), root := layer(about="subLayers = [@body.usda@]")):
+        path.write_bytes(RESAVED[editor](path.read_bytes()).replace(b"comment", b"caf\xe9"))
+    asset = read_mesh(root)
+    assert np.allclose(asset.positions, POINTS) and asset.polygons.sizes.tolist() == [4, 3] and not asset.notes
 
 
 def test_a_udim_set_in_a_package_is_found_from_the_layer_that_names_it():
