@@ -83,8 +83,8 @@ def try_installer(python: Path, work: Path) -> None:
         return b"beastwright-window.exe" in subprocess.run(query, capture_output=True, check=False).stdout
 
     run_piped(python, *(f"Z:{each}" if isinstance(each, Path) else each for each in freezing(work)))
-    write_installer(work, work / "setup.exe", "-XTarget amd64-unicode")  # so that 32-bit Wine is not needed
-    run_piped(work / "setup.exe", "/S")
+    write_installer(work, work / "Beastwright.exe", "-XTarget amd64-unicode")  # so that 32-bit Wine is not needed
+    run_piped(work / "Beastwright.exe", "/S")
     (app,) = work.glob("prefix/drive_c/users/*/AppData/Local/Programs/Beastwright")
     expect(opens_creatures() and any(work.glob("prefix/drive_c/users/**/Beastwright.lnk")), "it is installed")
     check(app / "beastwright.exe")
