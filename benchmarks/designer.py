@@ -21,11 +21,9 @@ def measure(width, height):
     application = create_application()
     window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
     window.resize(width, height)
-    hand, central_view, context = (
-        Hand(window, window.central_view.playback_page.viewport),
-        window.central_view,
-        window.context,
-    )
+    hand = Hand(window, window.central_view.playback_page.viewport)
+    central_view = window.central_view
+    context = window.context
     hand.until(lambda: not context.jobs.running)
     context.run_edit(window.document.adding.add, [load_archetype(name) for name in CREATURES])
     hand.rest(6)  # for the thumbnails

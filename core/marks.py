@@ -29,7 +29,7 @@ class Mark:
             raise BeastwrightError(f"That note is over the limit of {_LONGEST_NOTE:,} characters. Shorten it.")
         if len(self.tags) > _MOST_TAGS or any(len(tag) > _LONGEST_TAG for tag in self.tags):
             raise BeastwrightError(
-                f"A creature has at most {_MOST_TAGS} tags, of {_LONGEST_TAG} characters. Part them with commas."
+                f"A creature has at most {_MOST_TAGS} tags, of {_LONGEST_TAG} characters. Separate them with commas."
             )
 
     def to_fields(self) -> dict[str, Any]:

@@ -69,10 +69,8 @@ def _add_bone_curves(action: Any, node: dict[str, Any], path: str, frames: Array
         undo_rest = np.array([[w, x, y, z], [-x, w, z, -y], [-y, -z, w, x], [-z, y, -x, w]])
         channel, values = "rotation_quaternion", values[:, [3, 0, 1, 2]] @ undo_rest.T
     else:
-        channel, values = (
-            "location",
-            (values - node.get("translation", 0)) @ np.array(Quaternion((w, x, y, z)).to_matrix()),
-        )
+        channel = "location"
+        values = (values - node.get("translation", 0)) @ np.array(Quaternion((w, x, y, z)).to_matrix())
     _add_curves(action, f'pose.bones["{node["name"]}"].{channel}', frames, values, node["name"])
 
 

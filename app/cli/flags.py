@@ -57,10 +57,8 @@ def add_jobs_flag(parser: Parser) -> None:
 
 def add_geometry_and_pool_flags(parser: Parser, solid: bool = False) -> None:
     """A solid looks the same as the skin, so the commands that draw do not offer it."""
-    choices, does = (
-        [each for each in GEOMETRIES if solid or each != "solid"],
-        "(default: a bound mesh, or else the skin)",
-    )
+    choices = [each for each in GEOMETRIES if solid or each != "solid"]
+    does = "(default: a bound mesh, or else the skin)"
     if solid:
         does = "solid is one watertight piece (default: a bound mesh, or else the skin, or the solid for stl)"
     parser.add_argument("--geometry", choices=choices, default="mesh", help=does)

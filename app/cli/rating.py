@@ -120,8 +120,10 @@ def ranking(options: Namespace) -> None:
 
 
 def _chosen_campaign(pool: Pool, text: str | None) -> Campaign:
-    """Return the campaign with this brief, or else the newest. An unrated one is refused if a rated one may be
-    meant."""
+    """Return the campaign with this brief, or else the newest.
+
+    An unrated one is refused if a rated one may be meant.
+    """
     campaigns = Campaign.all_in(pool)
     if not campaigns:
         raise BeastwrightError(f"{pool.path} has no briefs. See 'serve'.")

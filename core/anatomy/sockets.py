@@ -144,10 +144,8 @@ class Host:
     def socket(self, place: float, around: float, lean: float = 0.0, twist: float = 0.0) -> "Socket":
         """Find the point of the skin that lies in one direction from a place on the host's axis."""
         centre, radius, (side, dorsal, along) = self.section(place)
-        radial, tangent = (
-            dorsal * math.cos(around) + side * math.sin(around),
-            side * math.cos(around) - dorsal * math.sin(around),
-        )
+        radial = dorsal * math.cos(around) + side * math.sin(around)
+        tangent = side * math.cos(around) - dorsal * math.sin(around)
         tilt = -lean if self.chain.role is ChainType.TAIL else lean
         outward = radial * math.cos(tilt) + along * math.sin(tilt)
         hand = -1 if around < 0 else 1

@@ -23,10 +23,8 @@ class _Primvars:
 
     def __init__(self, prim: Any, count: int, sizes: Ints, corners: Ints, dropped: list[str]) -> None:
         every = UsdGeom.PrimvarsAPI(prim).FindPrimvarsWithInheritance()
-        self.by_name, self._dropped = (
-            {each.GetPrimvarName(): each for each in every if each.HasAuthoredValue()},
-            dropped,
-        )
+        self.by_name = {each.GetPrimvarName(): each for each in every if each.HasAuthoredValue()}
+        self._dropped = dropped
         self._spreads = {
             _TOKENS.constant: (1, np.zeros(len(corners), int)),
             _TOKENS.uniform: (len(sizes), np.repeat(np.arange(len(sizes)), sizes)),
@@ -65,10 +63,8 @@ def scene_mesh(prim: Any, surfaces: UsdSurfaces, dropped: list[str]) -> SceneMes
     sizes, corners = integers(mesh.GetFaceVertexCountsAttr()), integers(mesh.GetFaceVertexIndicesAttr())
     if (sizes < 0).any() or sizes.sum() != len(corners):
         raise ValueError("The faces do not match their corners.")
-    primvars, (materials, slots) = (
-        _Primvars(prim, len(positions), sizes, corners, dropped),
-        _materials(prim, len(sizes)),
-    )
+    primvars = _Primvars(prim, len(positions), sizes, corners, dropped)
+    materials, slots = _materials(prim, len(sizes))
     uvs, normals = _uvs(primvars, dropped), primvars.get("normals", 3)
     if normals is None:
         normals = primvars.spread("normals", vectors(mesh.GetNormalsAttr()), mesh.GetNormalsInterpolation(), 3)

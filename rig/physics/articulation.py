@@ -120,8 +120,7 @@ class Articulation:
 
 
 def _links_of(rig: ControlRig, chain: str) -> Iterator[tuple[str, int, int]]:
-    """Return each link's chain, control and bone. Where several joints share a control, the bone is the last of
-    them."""
+    """Yield each link's chain, control and bone. Where joints share a control, the bone is the last of them."""
     role, joints = rig.members[chain].role, rig.skeleton.chains[chain]
     if role not in _PART_OF:
         return

@@ -75,8 +75,7 @@ def baked(run: Simulation, frames: Sequence[SimulationFrame], loop: bool) -> Cli
 
 
 def _unwound(turns: Floats) -> Iterator[Floats]:
-    """Return of all the Euler angles that mean each turn, those nearest to the last, so that a tumble can be
-    interpolated."""
+    """Yield the Euler angles of each turn that are nearest to those before, so that a tumble can be interpolated."""
     before = turns[0]
     for turn in turns:
         ways = np.array([turn, np.pi + turn * (-1, 1, 1)])

@@ -17,8 +17,7 @@ _MOST_BYTES = 2**20
 
 
 def load_behaviour(word: str) -> Behaviour:
-    """Load a built-in name, `FILE.py` or `FILE.py:Class`. Without a class, the last one that the file defines is
-    used."""
+    """Load a built-in name, `FILE.py:Class`, or the last behaviour that `FILE.py` defines."""
     if (name := word.strip().lower().replace("-", "_")) in BUILT_IN:
         return BUILT_IN[name]()
     file, _, wanted = (word, "", "") if word.lower().endswith(".py") else word.rpartition(":")

@@ -66,10 +66,8 @@ class InteractiveSimulation:
         capsules = puppet.shapes.capsules
         joints = puppet.articulation.bones[[capsule.link for capsule in capsules]]
         ends, skin_matrices = np.array([(c.start, c.end) for c in capsules]), puppet.skin_matrices[joints]
-        unmoved, radii = (
-            (ends - skin_matrices[:, None, :, 3]) @ skin_matrices[:, :, :3],
-            np.array([c.radius for c in capsules]),
-        )
+        unmoved = (ends - skin_matrices[:, None, :, 3]) @ skin_matrices[:, :, :3]
+        radii = np.array([c.radius for c in capsules])
         return SceneLayout(
             joints, unmoved, radii, puppet.boxes, self._run.clips, set(puppet.articulation.parts), puppet.reference.loop
         )
@@ -81,11 +79,10 @@ class InteractiveSimulation:
             if pull:
                 self._pulled = [(self._pulled or [self._frame])[0], self._frame]
         del self._run.frames[: -2 * MAX_FRAMES]
-        return self._moment()
+        return self._snapshot()
 
     def bake(self, seconds: float, loop: bool) -> tuple[str, Clip]:
-        """Without pulls, this gives what `simulate` does. Otherwise it runs on after the last pull, and pauses are
-        cut."""
+        """Without pulls, this gives what `simulate` does. With them, it runs on after the last and cuts pauses."""
         if not self._pulled:
             creature, behaviour, options = self._given
             run = Simulation(creature, load_behaviour(behaviour), replace(options, seconds=seconds, loop=loop))
@@ -128,7 +125,7 @@ class InteractiveSimulation:
             point = engine.data.xipos[engine.bodies[link]]
         puppet.push(left * force)
 
-    def _moment(self) -> Snapshot:
+    def _snapshot(self) -> Snapshot:
         run, puppet, engine = self._run, self._run.puppet, self._run.puppet.engine
         world_pose, articulation = run.rig.world_pose(run.frames[-1].values), puppet.articulation
         pivots, bones = world_pose.positions[articulation.joints[1:]], articulation.joints[1:]

@@ -100,10 +100,8 @@ class MujocoModel:
         data.qpos[:3], data.qpos[3:7] = link_pose.position - self._pivot, link_pose.rotation[_TO_WXYZ]
         data.qpos[self.places] = link_pose.angles.ravel()
         if rates:
-            data.qvel[:3], data.qvel[3:6] = (
-                rates.position,
-                2 * multiply(inverse(link_pose.rotation), rates.rotation)[:3],
-            )
+            data.qvel[:3] = rates.position
+            data.qvel[3:6] = 2 * multiply(inverse(link_pose.rotation), rates.rotation)[:3]
             data.qvel[self.dofs] = rates.angles.ravel()
         mujoco.mj_forward(self.model, data)
 

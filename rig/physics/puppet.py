@@ -105,8 +105,7 @@ class Puppet:
         data.xfrc_applied[body] += np.concatenate([force, cross(point - data.xipos[body], force)])
 
     def hold_on(self, blends: Mapping[str, float], lightness: float) -> None:
-        """Start to follow the reference motion. `lightness` is the fraction of its weight that is taken off every
-        link."""
+        """Start to follow the reference motion. `lightness` is the fraction of its weight that every link loses."""
         self.following, self.blends = True, np.array([blends[part] for part in self.articulation.parts])
         self._puppeted = np.repeat(self.blends[1:] == 0, 3)
         self.engine.set_puppeted(self.blends == 0)
@@ -147,7 +146,7 @@ class Puppet:
         self.torques, engine.data.xfrc_applied[:] = np.zeros_like(self.rest), 0
 
     def efforts(self) -> Floats:
-        """Return for each link but the pelvis, its motors' torque against that of holding its load out level."""
+        """Return the torque of each link but the pelvis, relative to that which holds its load out level."""
         data, dofs = self.engine.data, self.engine.dofs
         torques = (data.qfrc_spring[dofs] + data.qfrc_damper[dofs] + data.qfrc_applied[dofs]) * ~self._puppeted
         efforts: Floats = np.linalg.norm(torques.reshape(-1, 3), axis=1) / self.motor_gains.weight[1:]

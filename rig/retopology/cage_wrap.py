@@ -67,10 +67,8 @@ def wrap_cage(cage: SkinnedMesh, skin_matrices: Floats, sculpt: Sculpt) -> CageW
     absent, face = left_out(graph, rest, parts.skin, samples, sculpt.size), graph.grown(parts.carried | parts.lips, 2)
     hidden = pressed(graph, cage.mesh.positions, cage.weights.blend(skin_matrices), parts.skin)
     hidden = graph.grown(hidden & ~face) & ~face
-    registration, groups = (
-        _registration(graph, rest, parts, stitches, absent, sculpt),
-        ornament_groups(quads.table, graph.pieces),
-    )
+    registration = _registration(graph, rest, parts, stitches, absent, sculpt)
+    groups = ornament_groups(quads.table, graph.pieces)
     rough, areas = registration.run(rest, samples, _ROUGH), graph.areas(rest)
     likely = likely_ornaments(registration, rough, parts, groups, samples)
     for _ in range(2):  # Large ornaments that fail have kept the skin from its place, so it is wrapped again.

@@ -86,11 +86,9 @@ class Sculpt:
             met = self._solid[hits.faces]
             good = (hits.faces >= 0) & (np.abs(dot(self._face_normals[met], ways)) > _GRAZING)
             done, rows = rows[good], rows[~good]
-            faces[done], fractions[done], heights[done] = (
-                met[good],
-                hits.fractions[good],
-                (lifts - hits.distances)[good],
-            )
+            faces[done] = met[good]
+            fractions[done] = hits.fractions[good]
+            heights[done] = (lifts - hits.distances)[good]
         found = faces >= 0
         return Projection(found, SurfacePoints(faces[found], fractions[found]), heights)
 

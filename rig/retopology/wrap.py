@@ -93,10 +93,8 @@ def _shells(cage: SkinnedMesh, wrapped: CageWrap, sculpt: Sculpt) -> Shells | No
 
 def _rooted(shells: Shells, skin: Floats, table: Floats, size: float) -> tuple[Ints, Floats]:
     """Return the nearest point of the skin to each vertex, and weights that spread from where each shell meets it."""
-    graph, (gaps, nearest) = (
-        QuadGraph(shells.quads, len(shells.points)),
-        map(np.asarray, KDTree(skin).query(shells.points)),
-    )
+    graph = QuadGraph(shells.quads, len(shells.points))
+    gaps, nearest = map(np.asarray, KDTree(skin).query(shells.points))
     least = np.full(graph.count, np.inf)
     np.minimum.at(least, graph.pieces, gaps)
     return nearest, graph.filled(table[nearest], gaps > least[graph.pieces] + _ROOTED * size)

@@ -18,7 +18,7 @@ from beastwright.rig.skeleton import WorldPose
 from beastwright.rig.stage.herd_members import Genes, footprint_of, mover_of
 from beastwright.rig.stage.trajectories import Agent, moments_of
 
-_SAMPLES = 4  # of the smooth track, for each moment of the blocking
+_SAMPLES = 4  # The smooth track has so many samples for each moment of the trajectory.
 _TIGHTEST_BEND = 0.7  # radians along its own length
 _SLACK = 0.002  # against its size: how far short of its goal a foot may stop
 
@@ -50,8 +50,7 @@ def _motion(genes: Genes, speed: float) -> ProceduralClip:
 
 
 def period_of(agent: Agent, seconds: float) -> float:
-    """Return the seconds until the agent's motion repeats or ends. An idle is stretched to fit a whole number of
-    times."""
+    """Return the seconds until the agent's motion repeats or ends. An idle is stretched to fit whole cycles."""
     return seconds if agent.speed else seconds / max(round(seconds / _motion(agent.genes, 0).seconds), 1)
 
 

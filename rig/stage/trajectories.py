@@ -123,8 +123,10 @@ def _discs(agents: list[Agent], step: int) -> Discs:
 
 
 def _gather(herd: Herd, prints: list[Footprint], taken: Discs, size: float, rng: Generator) -> tuple[Places, Floats]:
-    """Return places and yaws (members, 1) near the herd's own, for as many as fit. A flock forms up behind its
-    leader."""
+    """Return places and yaws (members, 1) near the herd's own, for as many as fit.
+
+    A flock forms up behind its leader.
+    """
     flocks, way, reach = herd.action == "flock", np.exp(1j * herd.turn), 0.0
     centre = complex(*np.clip([herd.z, herd.x], -size / 2, size / 2))
     places: list[complex] = []

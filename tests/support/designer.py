@@ -25,10 +25,8 @@ class DesignDriver:
 
     def __init__(self, artist, *creatures):
         self.artist, self.qtbot = artist, artist.qtbot
-        self.panel, self.viewport = (
-            artist.central_view.modes["design"].panel,
-            artist.central_view.playback_page.viewport,
-        )
+        self.panel = artist.central_view.modes["design"].panel
+        self.viewport = artist.central_view.playback_page.viewport
         self.palette = artist.central_view.modes["design"].palette
         artist.window.context.run_edit(artist.document.adding.add, creatures)
         artist.settle()

@@ -159,10 +159,8 @@ class _ConceptSheet:
     def _action(self, area: PageArea) -> None:
         """A cute creature leaps. One that stands erect roars, because its arms would hide its face if it reared."""
         assert self.model.clip_generator
-        root, fierce = (
-            self.creature.genome.root,
-            "roaring" if is_erect(self.model.clip_generator.metrics) else "rearing",
-        )
+        root = self.creature.genome.root
+        fierce = "roaring" if is_erect(self.model.clip_generator.metrics) else "rearing"
         suited = ("mid-leap", fierce) if root["cuteness"] > root["menace"] else (fierce, "striking")
         name = next(name for name in suited if name != self.options.pose)
         area = self._section(area, "Action")

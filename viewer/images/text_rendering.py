@@ -81,10 +81,8 @@ def render_paragraphs(text: str, size: int, colour: tuple[int, ...], width: int,
     else:
         too_many = bisect(range(len(text)), False, key=lambda count: overflows(f"{text[:count]}…"))
         document.setPlainText(f"{text[: max(too_many - 1, 0)].rstrip()}…")
-    image, context = (
-        _blank(width, min(math.ceil(document.size().height()), most_height)),
-        QAbstractTextDocumentLayout.PaintContext(),
-    )
+    image = _blank(width, min(math.ceil(document.size().height()), most_height))
+    context = QAbstractTextDocumentLayout.PaintContext()
     context.palette.setColor(QPalette.ColorRole.Text, QColor(*colour))
     with QPainter(image) as painter:
         document.documentLayout().draw(painter, context)

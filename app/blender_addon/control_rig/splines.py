@@ -76,10 +76,8 @@ def _add_end(
         frame = moved(rest, rest.translation.lerp(rig.at(head.joints[-1]), 0.15))
         shape = ControlShape("frame", frame, 1.2 * CLEARANCE * max(head.radii[0], chain.radii[-1]))
     else:
-        rest, size = (
-            rig.rest[chain.joints[-1]],
-            min(max(chain.radii[-1] / distances[-1], _SMALLEST_HANDLE), _LARGEST_TIP),
-        )
+        rest = rig.rest[chain.joints[-1]]
+        size = min(max(chain.radii[-1] / distances[-1], _SMALLEST_HANDLE), _LARGEST_TIP)
         shape = ControlShape("box", rest, size * distances[-1])
     owner, power = head or chain, 1 if chain.type in _STIFF else 2
     control = rig.control(owner.control(), parent, rest, owner, shape, moves=True)

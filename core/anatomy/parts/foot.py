@@ -28,10 +28,8 @@ FOOT = PartType(
 
 CLAWLESS = 0.1
 _CLOVEN = 0.5
-_TOE, _PADDED_TOE = (
-    np.array([[1.1, 1.2], [1.0, 1.18], [0.85, 0.85]]),
-    np.array([[1.05, 1.3], [1.15, 1.5], [1.05, 1.05]]),
-)
+_TOE = np.array([[1.1, 1.2], [1.0, 1.18], [0.85, 0.85]])
+_PADDED_TOE = np.array([[1.05, 1.3], [1.15, 1.5], [1.05, 1.05]])
 _SOLE_SQUASH = 0.7  # The pad's centre is this fraction of its radius above the floor, which flattens the sole.
 
 

@@ -223,11 +223,9 @@ def _hinge(skull: Skull) -> Floats:
 def _grow_mouth(instance: Instance, socket: Socket) -> Growth:
     """Build a short, wide muzzle that stands out of the skin, with a dark palate and a jaw."""
     mouth, radius = instance.part, 0.8 * socket.host.girth
-    width, depth, span = (
-        0.6 * radius * mouth["width"],
-        0.26 * radius * mouth["breadth"],
-        0.42 * radius * mouth["length"],
-    )
+    width = 0.6 * radius * mouth["width"]
+    depth = 0.26 * radius * mouth["breadth"]
+    span = 0.42 * radius * mouth["length"]
     skull = Skull(radius * (0.3 * UP - 0.9 * FORWARD), FORWARD, UP, 1.4 * width, radius, 0.8 * radius)
     points = np.outer((-0.25 * radius, span), FORWARD)
     muzzle = Muzzle(points, np.array([[1.15 * width, 1.3 * depth], [0.9 * width, depth]]))
