@@ -93,15 +93,16 @@ def described(widget):
 
 def tab_round(window):
     """Press Tab until it comes round, and yield each control that gets the keyboard. No other event runs meanwhile."""
-    seen = []
-    for _ in range(500):
+    seen, stayed = [], 0
+    while stayed < 2:  # A range slider keeps the keyboard once, for its second handle.
         tab = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Tab, Qt.KeyboardModifier.NoModifier)
         QApplication.sendEvent(window.windowHandle(), tab)
-        if (focused := QApplication.focusWidget()) not in seen:
+        if (focused := QApplication.focusWidget()) in seen[:-1]:
+            return
+        stayed = stayed + 1 if focused in seen else 0
+        if not stayed:
             seen.append(focused)
             yield focused
-        elif focused is not seen[-1]:
-            return
 
 
 def keyboard_faults(window, controls):

@@ -72,8 +72,9 @@ def test_a_bound_export_is_added_with_its_mesh_and_leaves_with_only_what_is_tick
             dialog.model.motion.setCurrentIndex(2)
             dialog.folder.setText("out")
             for name, ticked in ticks.items():
-                assert getattr(dialog, name).isVisible()
-                getattr(dialog, name).setChecked(ticked)
+                box = getattr(dialog.model if name == "source" else dialog, name)
+                assert box.isVisible()
+                box.setChecked(ticked)
 
         artist.answering(fill, artist.window.commands["export"].trigger)
 

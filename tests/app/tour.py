@@ -115,6 +115,7 @@ class Tour:
             self.artist.until(lambda command=command: getattr(tools, command))
             self.artist.settle()
             window = getattr(tools, command)
+            self.artist.until(lambda command=command, window=window: command != "insight" or window.insight)
             for tab in ("land", "roads", "paint", "herds") if command == "stage" else ():
                 window.commands[tab].trigger()
                 self.visit(f"stage {tab}", window)

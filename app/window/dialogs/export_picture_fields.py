@@ -1,5 +1,7 @@
 """The export dialog's fields for films and concept sheets."""
 
+from typing import Literal
+
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from beastwright.app.window.dialogs.clip_chooser import listed_title
@@ -38,7 +40,7 @@ class PictureFields:
             return [self.pose, self.lighting, self.paper, self.transparent, self.notes]
         return [self.shows, self.lighting] if kind in FILM_FORMATS else []
 
-    def film(self, geometry: Geometry, kind: str) -> FilmOptions:
+    def film(self, geometry: Geometry, kind: Literal["gif", "webp"]) -> FilmOptions:
         return FilmOptions(
             format=kind, clip=self.shows.currentData(), geometry=geometry, lighting=self.lighting.currentData()
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QScrollArea, QWidget
+from PySide6.QtWidgets import QDockWidget, QLabel, QScrollArea, QWidget
 
 
 def tab_stops(window: QWidget) -> list[QWidget]:
@@ -21,7 +21,9 @@ def _floating_docks(window: QWidget) -> list[QWidget]:
 
 def _stops_in(parent: QWidget) -> Iterator[QWidget]:
     children = parent.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    for child in _in_reading_order([child for child in children if _is_usable(child)]):
+    for child in _in_reading_order(
+        [child for child in children if not isinstance(child, QLabel) and _is_usable(child)]
+    ):
         if isinstance(child, QScrollArea):  # It needs the keys itself only if nothing in it would scroll it.
             scrolls = child.verticalScrollBar().maximum() or child.horizontalScrollBar().maximum()
             yield from list(_stops_in(child.viewport())) or ([child] if scrolls else [])
@@ -39,6 +41,8 @@ def _is_usable(widget: QWidget) -> bool:
 
 def _in_reading_order(widgets: Sequence[QWidget]) -> list[QWidget]:
     """Cut the widgets into rows wherever a line passes between them, or else into columns, and each part likewise."""
+    if len(widgets) < 2:
+        return list(widgets)
     for span in (lambda w: (w.y(), w.y() + w.height()), lambda w: (w.x(), w.x() + w.width())):
         if len(parts := _cut(widgets, span)) > 1:
             return [widget for part in parts for widget in _in_reading_order(part)]
@@ -47,8 +51,7 @@ def _in_reading_order(widgets: Sequence[QWidget]) -> list[QWidget]:
 
 def _cut(widgets: Sequence[QWidget], span: Callable[[QWidget], tuple[int, int]]) -> list[list[QWidget]]:
     parts, reach = list[list[QWidget]](), 0
-    for widget in sorted(widgets, key=span):
-        start, end = span(widget)
+    for (start, end), widget in sorted(((span(each), each) for each in widgets), key=lambda pair: pair[0]):
         if not parts or start >= reach:
             parts.append([])
             reach = end
