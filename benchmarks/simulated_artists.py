@@ -14,7 +14,7 @@ from beastwright.core import Genome
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.genetics.schema import gene_of
 from beastwright.core.vectors import unit
-from beastwright.rig.fitting.ellipsoid_proxy import ellipsoids_of
+from beastwright.rig.fitting.ellipsoid_proxy import pieces_of
 
 FEW = 4
 SIDE = 72
@@ -24,7 +24,8 @@ SPOKES = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(6) * np.pi
 
 def silhouettes(genes):
     """From the side and three-quarters, filling the picture as it fills a cell."""
-    blobs = ellipsoids_of(build_body(Genome.from_genes(genes)))
+    pieces = pieces_of(build_body(Genome.from_genes(genes)))
+    blobs = np.concatenate([each for (chain, _, _), each in pieces.items() if not chain.endswith("_R")])
     masks = []
     for view in VIEWS:
         seen = (np.concatenate([blobs, blobs * (-1, 1, 1)]) if view[0, 0] else blobs) @ view.T

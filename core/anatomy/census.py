@@ -40,11 +40,6 @@ def _census(root: Part) -> dict[str, int]:
     return counts
 
 
-def joint_count(root: Part) -> int:
-    """Count the joints that the skeleton will have. Every chain has one for each segment, and a tip."""
-    return census(root)["joint"]
-
-
 def excess(root: Part) -> str | None:
     """Say which limit the creature is over, and what to do about it."""
     counts = census(root)

@@ -44,10 +44,7 @@ class SimpleMaterial(NamedTuple):
     roughness: float
     metal: float
     colour_map: int | None
-    roughness_map: int | None
-    """Roughness is in the green channel, and metalness in the blue."""
     occlusion: float
-    normal_map: int | None
     normal_scale: float
     emission: tuple[float, ...]
     """Emission is in linear RGB, and may be over 1."""
@@ -82,9 +79,7 @@ class Materials:
             roughness=float(surface.get("roughnessFactor", 1)),
             metal=float(surface.get("metallicFactor", 1)),
             colour_map=pictures.get("colour"),
-            roughness_map=pictures.get("roughness"),
             occlusion=float(material.get("occlusionTexture", {}).get("strength", 1)),
-            normal_map=pictures.get("normal"),
             normal_scale=float(material.get("normalTexture", {}).get("scale", 1)),
             emission=(glow_red, glow_green, glow_blue),
             emission_map=pictures.get("emission"),

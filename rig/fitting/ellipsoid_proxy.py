@@ -13,11 +13,6 @@ _OVERLAP = 0.72  # An ellipsoid reaches along its tube by this fraction of the s
 _ORNAMENT_RINGS = 4
 
 
-def ellipsoids_of(body: Body) -> Floats:
-    """Return the ellipsoids (n, 4, 3) of the midline and the left side."""
-    return np.concatenate([each for chain in body.chains if chain.side != "_R" for each in _pieces(chain).values()])
-
-
 def pieces_of(body: Body) -> Pieces:
     """Return the shapes of both sides."""
     pieces: Pieces = {}

@@ -13,7 +13,6 @@ from beastwright.rig.importers.images import rgba_image
 
 _LEVELS = np.arange(256, dtype=np.float32) / 255
 _LINEAR = from_srgb(_LEVELS).astype(np.float32)
-OCCLUSION, ROUGHNESS, METAL = range(3)
 
 
 class SurfacePoints(NamedTuple):
@@ -49,7 +48,7 @@ class SculptMaterials:
                 material = self._asset.materials.plain(index)
                 finishes[rows] = self._sampled(index, "roughness", own)[:, :3] * (1, material.roughness, material.metal)
                 shade = 1 - self._sampled(index, "occlusion", own)[:, 0]
-                finishes[rows, OCCLUSION] = 1 - material.occlusion * shade
+                finishes[rows, 0] = 1 - material.occlusion * shade
         return finishes
 
     def emissions(self, points: SurfacePoints) -> Floats:

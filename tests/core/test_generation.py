@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from beastwright.core import BeastwrightError, Creature, Genome, Ranges, load_archetype, load_ranges, preset_names
-from beastwright.core.anatomy.census import census, joint_count
+from beastwright.core.anatomy.census import census
 from beastwright.core.genetics.ranges import RANGED
 from beastwright.core.genetics.schema import GENES, LEG_STYLES, LIMBS, gene_of
 from tests.support.creatures import bred, edited, rolled
@@ -103,7 +103,8 @@ def test_counts_are_lowered_to_fit_the_joint_limit_or_refused():
     greedy = {"arm.count": (1, 6), "arm.finger.count": (1, 12), "arm.finger.segment.count": (10, 64)}
     creatures = rolled(10, ranges=Ranges(greedy), wildness=1)
     assert all(
-        joint_count(creature.genome.root) <= 1024 and not outside(creature, Ranges(greedy)) for creature in creatures
+        census(creature.genome.root)["joint"] <= 1024 and not outside(creature, Ranges(greedy))
+        for creature in creatures
     )
     with pytest.raises(BeastwrightError, match="1,024 joints"):
         rolled(1, ranges=Ranges(greedy | {"arm.count": (6, 6), "arm.finger.count": (12, 12)}))

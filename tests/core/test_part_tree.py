@@ -6,7 +6,7 @@ import pytest
 from beastwright.core import BeastwrightError, Creature, Genome, load_archetype
 from beastwright.core.anatomy.body import ChainType, Locomotion
 from beastwright.core.anatomy.build import build_body
-from beastwright.core.anatomy.census import joint_count
+from beastwright.core.anatomy.census import census
 from beastwright.core.genetics.genome import flat_genes
 from beastwright.core.genetics.schema import ATTACHABLE, CARRIED_TORSO, GENES, gene_of
 from beastwright.core.skin.build import build_cage
@@ -156,7 +156,7 @@ def test_an_open_mouth_on_a_low_torso_stays_off_the_floor():
 def test_an_odd_body_has_the_joints_that_were_counted_and_survives_its_file(name):
     creature = creature_named(name)
     names = RiggedBody(build_body(creature.genome)).skeleton.names
-    assert len(set(names)) == len(names) == joint_count(creature.genome.root)
+    assert len(set(names)) == len(names) == census(creature.genome.root)["joint"]
     assert Creature.from_document(json.loads(json.dumps(creature.to_document())), name) == creature
 
 

@@ -61,5 +61,5 @@ def test_each_program_gets_its_own_polygons_and_maps(preset, sides, green, shini
     ] == 102
     assert (material["roughness"], material["transparency"]) == pytest.approx((0.4, 0.25))
     materials = read_mesh(path).materials
-    assert pixel(materials.pictures[materials.plain(0).normal_map].data) == TILTED
+    assert pixel(materials.pictures[materials.textures_of(0)["normal"].picture].data) == TILTED
     assert materials.plain(0).colour[3] == 0.75

@@ -255,7 +255,8 @@ def test_specular_and_glossiness_become_metal_and_roughness():
     document = card({"extensions": {SPECULAR_GLOSSINESS: given}}, pictures)
     materials = read(document).materials
     plain = materials.plain(0)
-    colour, finish = (io.BytesIO(materials.pictures[i].data) for i in (plain.colour_map, plain.roughness_map))
+    colour = io.BytesIO(materials.pictures[plain.colour_map].data)
+    finish = io.BytesIO(materials.pictures[materials.textures_of(0)["roughness"].picture].data)
     assert (plain.metal, plain.roughness, len(materials.pictures)) == (1, 1, 2)
     assert (texel(colour, (0.2, 0.8)), texel(finish, (0.2, 0.8))[1:3]) == (RED, (204, 0))
     assert (texel(colour, (0.8, 0.8))[:3], texel(finish, (0.8, 0.8))[1:3]) == (gold, (51, 255))

@@ -217,7 +217,7 @@ def test_mtl_tiling_on_either_side_of_the_name(line):
 def test_a_16_bit_map_keeps_its_levels(name):
     Image.fromarray(np.uint16([[0, 16384, 65535]])).save(name)
     asset = dressed(f"map_Pr {name}")
-    assert pixels(asset, asset.materials.plain(0).roughness_map)[0, :, 1].tolist() == [0, 64, 255]
+    assert pixels(asset, asset.materials.textures_of(0)["roughness"].picture)[0, :, 1].tolist() == [0, 64, 255]
 
 
 @pytest.mark.parametrize(

@@ -171,7 +171,8 @@ def test_a_gltf_scene_becomes_one_mesh_with_its_pictures_untouched():
     assert solid(asset).face_normals.tolist() == [[0, 0, 1]] * 2
     assert asset.uvs[0].tolist() == [[0, 0], [1, 0], [0, 1]] * 2
     material = asset.materials.plain(0)
-    assert (asset.materials.pictures[material.colour_map].data, material.normal_map) == (picture, None)
+    assert asset.materials.pictures[material.colour_map].data == picture
+    assert "normal" not in asset.materials.textures_of(0)
     assert asset.notes == ("The texture 'gone.png' is missing or cannot be read.",)
 
 

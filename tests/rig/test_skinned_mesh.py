@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from beastwright.core import Genome, load_archetype
-from beastwright.core.anatomy.census import joint_count
+from beastwright.core.anatomy.census import census
 from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.proxy import build_proxy
 from beastwright.rig.display_pose import build_display_pose
@@ -39,7 +39,7 @@ def test_anything_within_the_hard_limits_grows_has_the_counted_joints_and_rests_
     for mesh in (build_cage(rigged.body, draft=True).mesh, build_proxy(rigged.body, draft=True).mesh):
         assert np.isfinite([mesh.positions, mesh.normals, mesh.colours]).all()
     skeleton = rigged.skeleton
-    assert len(set(skeleton.names)) == len(skeleton.names) == joint_count(genome.root)
+    assert len(set(skeleton.names)) == len(skeleton.names) == census(genome.root)["joint"]
     assert (skeleton.parents < np.arange(len(skeleton.names))).all()
     assert np.allclose(skeleton.skin_matrices(skeleton.forward_kinematics(skeleton.rotations)), np.eye(3, 4), atol=1e-6)
 

@@ -88,7 +88,7 @@ def fin_membrane(
 ) -> Membrane:
     """Build a membrane over rays, whose tips are displaced along `trail`."""
     ribs = roots[:, None] + (toward[:, None] * _RAY + trail * _RAY**2) * _each(sizes)
-    return Membrane(ribs, scallop, thickness, rayed=True, part=part)
+    return Membrane(ribs, scallop, thickness, part=part)
 
 
 def _each(values: Floats | float) -> Floats | float:

@@ -181,8 +181,6 @@ class Membrane:
     scallop: float
     thickness: float
     material: Material = Material.MEMBRANE
-    rayed: bool = False
-    """In a fin, the ribs are only painted on."""
     part: str = ""
     mirrored: bool = False
 
