@@ -7,10 +7,10 @@ from typing import Any
 
 from beastwright.app.cli.flags import add_command
 from beastwright.app.cli.inputs import Inputs, optional_pool
-from beastwright.app.cli.meshes import mesh_facts
 from beastwright.app.cli.part_list import ListedPart, list_parts, summary
 from beastwright.core.anatomy.facial_features import faces_of
 from beastwright.core.creature import Creature
+from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.face_joints import face_chains
 from beastwright.rig.importers.embedded_creature import NoCreatureError
@@ -22,11 +22,12 @@ def info(options: Namespace) -> None:
     try:
         with optional_pool(options.pool) as pool:
             is_mesh = path.suffix.lower() in (".obj", ".stl", ".ply") and not (pool and pool.find(options.file))
-            facts = (
-                mesh_facts(path) if is_mesh else _creature_facts(next(iter(Inputs([options.file], pool, meshes=False))))
-            )
+            if is_mesh:
+                facts = _mesh_facts(path)
+            else:
+                facts = _creature_facts(next(iter(Inputs([options.file], pool, meshes=False))))
     except NoCreatureError:
-        facts = mesh_facts(path)
+        facts = _mesh_facts(path)
     if options.json:
         print(json.dumps(facts, indent=1))
         return
@@ -40,6 +41,17 @@ def info(options: Namespace) -> None:
         else:
             shown = str(len(value) if isinstance(value, dict | list) else value)
         print(f"{key}: {shown}")
+
+
+def _mesh_facts(path: Path) -> dict[str, Any]:
+    from beastwright.core.scenery.find import find_scenery
+    from beastwright.core.skin.mesh import face_areas
+    from beastwright.rig.importers.read_mesh import read_mesh
+
+    asset = read_mesh(path, materials=False)
+    facts = {"triangles": len(asset.faces), "area": float(face_areas(asset.positions, asset.faces).sum())}
+    pieces = [f"{piece.number}: {piece}" for piece in find_scenery(asset, ImportOptions()).pieces]
+    return facts | {"pieces": pieces} if pieces else facts
 
 
 def _creature_facts(creature: Creature) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The commands that take a mesh from another program."""
+"""The `bind` command, which puts an artist's mesh on a creature's rig."""
 
 import os
 import shlex
@@ -19,7 +19,7 @@ from beastwright.app.cli.flags import (
 from beastwright.app.cli.inputs import existing_pool, export_options, optional_pool, read_before_creating
 from beastwright.app.cli.mesh_flags import add_mesh_flags, import_options
 from beastwright.app.cli.output import ending_of, say, say_contents
-from beastwright.app.cli.scenery import piece_facts, say_scenery
+from beastwright.app.cli.scenery import say_scenery
 from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError, quoted
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
@@ -80,15 +80,6 @@ def bind(options: Namespace) -> None:
                 pool.documents.set_mesh(pool.additions.adopt([replace(creature, bound=None)])[0], packed)
     print(done.path)
     say_contents(done)
-
-
-def mesh_facts(path: Path) -> dict[str, Any]:
-    from beastwright.core.skin.mesh import face_areas
-    from beastwright.rig.importers.read_mesh import read_mesh
-
-    asset = read_mesh(path, materials=False)
-    facts = {"triangles": len(asset.faces), "area": float(face_areas(asset.positions, asset.faces).sum())}
-    return facts | {"pieces": pieces} if (pieces := piece_facts(asset)) else facts
 
 
 def _mesh_in_pool(creature: Creature, path: Path | None) -> PackedBinding | None:

@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING
 
 from beastwright.app.cli.output import say
 from beastwright.core.errors import FileError
-from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.scenery_choices import TREATMENTS, SceneryChoices, Treatment
 
 if TYPE_CHECKING:
-    from beastwright.core.mesh_asset.mesh_asset import MeshAsset
     from beastwright.core.scenery.scenery import Scenery
 
 _OUTCOMES = {"unbound": "is left unbound", "bound": "counts as part of the animal", "removed": "is removed"}
@@ -46,12 +44,6 @@ def say_scenery(name: str, scenery: "Scenery") -> None:
         say(f"{name}: piece {piece.number} ({piece}) {_OUTCOMES[piece.treatment]}.")
     if shown and scenery.choices == SceneryChoices():
         say(f"{name}: --scenery bound or --scenery removed changes that, and --scenery 1=bound changes one piece.")
-
-
-def piece_facts(asset: "MeshAsset") -> list[str]:
-    from beastwright.core.scenery.find import find_scenery
-
-    return [f"{piece.number}: {piece}" for piece in find_scenery(asset, ImportOptions()).pieces]
 
 
 def _choice(text: str) -> tuple[int | None, Treatment]:
