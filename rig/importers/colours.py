@@ -1,4 +1,4 @@
-"""Finds the scale of vertex colours, which OBJ and PLY files do not state."""
+"""Interprets vertex colours: their scale, which OBJ and PLY files do not state, and whether they were painted."""
 
 import numpy as np
 
@@ -12,6 +12,11 @@ def linear_colours(written: Floats, integer: bool = False) -> Floats:
     """Converts sRGB values of any scale. Eight-bit values are often kept in wider types, so the values decide it."""
     written = np.nan_to_num(written.astype(float), posinf=0)
     return from_srgb((written / _full_scale(written, integer)).clip(0, 1))
+
+
+def is_painted(colours: Floats | None) -> bool:
+    """A layer of colours that nobody has painted is all white, or all one grey."""
+    return colours is not None and bool(np.ptp(np.nan_to_num(colours[:, :3])) > 0)
 
 
 def _full_scale(written: Floats, integer: bool) -> int:

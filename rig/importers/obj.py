@@ -10,7 +10,7 @@ from beastwright.core.colour import from_srgb
 from beastwright.core.errors import FileError
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
 from beastwright.core.vectors import Floats, Ints, length, unit
-from beastwright.rig.importers.colours import linear_colours
+from beastwright.rig.importers.colours import is_painted, linear_colours
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.mtl import MaterialReader
 from beastwright.rig.importers.obj_tables import AGAIN, LineTable, corners_in, directions_in, numbers_in
@@ -127,11 +127,6 @@ def _colours(written: Floats, polypaint: list[tuple[int, str]], copies: Ints) ->
     return from_srgb(np.vstack([colours, colours[copies]]))
 
 
-def _is_painted(colours: Floats | None) -> bool:
-    """A layer of colours that nobody has painted is all white, or all one grey."""
-    return colours is not None and bool(np.ptp(colours) > 0)
-
-
 def _with_materials(
     asset: MeshAsset,
     project: Project,
@@ -146,7 +141,7 @@ def _with_materials(
     numbers = {name: number for number, name in enumerate(names)}
     asset = by_material(asset, np.array([*(numbers.get(name, -1) for _, name in uses), -1])[use])
     uvs = asset.uvs[0] if asset.uvs else np.zeros((len(asset.positions), 2))
-    reader = MaterialReader(project, [name for _, name in libraries], _is_painted(asset.colours))
+    reader = MaterialReader(project, [name for _, name in libraries], is_painted(asset.colours))
     each = np.full(len(lines), -1)
     sizes, corners = asset.as_polygons
     centres = np.add.reduceat(uvs[corners], np.cumsum(sizes) - sizes) / sizes[:, None] * (1, -1) + (0, 1)

@@ -9,6 +9,7 @@ from beastwright.core.errors import FileError
 from beastwright.core.mesh_asset.materials import CLAY
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, split_at_seams
 from beastwright.core.vectors import Floats, Ints, length
+from beastwright.rig.importers.colours import is_painted
 from beastwright.rig.importers.limits import check_size
 from beastwright.rig.importers.material_builder import FileMaterial, MaterialBuilder
 from beastwright.rig.importers.omission_notes import COLOURS_UNDER_TEXTURE, SHORT_FACES, left_out
@@ -108,7 +109,7 @@ class SceneJoin:
         for mesh in self._meshes:
             own = (
                 [each and each._replace(colour=(1, 1, 1)) for each in mesh.surfaces]
-                if _is_painted(mesh)
+                if is_painted(mesh.colours)
                 else mesh.surfaces
             )
             surfaces.append(np.array([known.setdefault(each, len(known)) if each else -1 for each in own])[mesh.slots])
@@ -121,7 +122,7 @@ class SceneJoin:
 
     def _colours(self, materials: Ints) -> Floats | None:
         """Returns the corners' colours. glTF multiplies them into a material, so they are white where that shows."""
-        painted = [_is_painted(mesh) for mesh in self._meshes]
+        painted = [is_painted(mesh.colours) for mesh in self._meshes]
         if not any(painted):
             return None
         colours = self._column(
@@ -136,11 +137,6 @@ class SceneJoin:
             return None
         colours[mapped], colours[~own & (materials < 0), :3] = 1, CLAY
         return colours if np.ptp(colours[own & ~mapped, 3]) else colours[:, :3]
-
-
-def _is_painted(mesh: SceneMesh) -> bool:
-    """A layer of colours that nobody has painted is all white, or all one grey."""
-    return mesh.colours is not None and bool(np.ptp(np.nan_to_num(mesh.colours[:, :3])) > 0)
 
 
 def _variants(count: int, corners: Ints, layers: Sequence[tuple[Floats, float]]) -> Ints:

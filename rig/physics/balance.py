@@ -9,7 +9,7 @@ from scipy.optimize import nnls
 from beastwright.core.vectors import UP, Floats, cross, length
 from beastwright.rig.motion.body_metrics import GRAVITY
 from beastwright.rig.physics.behaviour import Behaviour
-from beastwright.rig.physics.controllers import PD, PID, Controller, FuzzyControl
+from beastwright.rig.physics.controllers import PID, joint_controller
 
 if TYPE_CHECKING:
     from beastwright.rig.physics.puppet import Puppet
@@ -19,13 +19,6 @@ _LEAN = 0.25  # the furthest that the body shifts over its feet, against its hei
 _LEANING = 0.2  # the fraction of an imbalance that it leans away in the time that it topples in
 _SPRING_PITCH = 2.0
 _LEVEL = np.array([1.0, 0.0, 1.0])
-
-
-def joint_controller(name: str) -> Controller:
-    """Return a controller for `Puppet.drive`. The engine adds damping to each."""
-    if name == "fuzzy":
-        return FuzzyControl(error=0.5, rate=60, most=0.7)
-    return PID(1, 1.5, 0, most=2) if name == "pid" else PD(1, 0)
 
 
 def footprint(puppet: "Puppet") -> tuple[list[int], Floats]:

@@ -8,8 +8,9 @@ import numpy as np
 from beastwright.core.vectors import Floats
 from beastwright.rig.motion.body_metrics import GRAVITY
 from beastwright.rig.motion.clip_catalogue import WALK
-from beastwright.rig.physics.balance import Balance, footprint, joint_controller
+from beastwright.rig.physics.balance import Balance, footprint
 from beastwright.rig.physics.behaviour import Behaviour, Priorities
+from beastwright.rig.physics.controllers import joint_controller
 from beastwright.rig.physics.options import USUAL_BLENDS
 from beastwright.rig.physics.step_recovery import StepRecovery
 

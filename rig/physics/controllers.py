@@ -53,3 +53,10 @@ class FuzzyControl:
 
     def __call__(self, error: Floats, rate: Floats, seconds: float) -> Floats:
         return self._most * self._rules(error=error / self._sizes[0], rate=rate / self._sizes[1])["effort"]
+
+
+def joint_controller(name: str) -> Controller:
+    """Return a controller for `Puppet.drive`. The engine adds damping to each."""
+    if name == "fuzzy":
+        return FuzzyControl(error=0.5, rate=60, most=0.7)
+    return PID(1, 1.5, 0, most=2) if name == "pid" else PD(1, 0)

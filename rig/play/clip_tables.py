@@ -93,6 +93,11 @@ class ActionTable(ClipTable):
         return complex(place), float(np.real(yaw))
 
 
+def step_phases(fractions: Floats, duties: Floats) -> Floats:
+    """Convert the fractions of a stride since each foot landed to step phases."""
+    return np.asarray(np.minimum(fractions / duties, 1) + (fractions - duties).clip(0) / (1 - duties))
+
+
 def stride_fractions(phases: Floats | float, duties: Floats) -> Floats:
     """Convert step phases to the fractions of a stride since each foot landed."""
     return np.asarray(np.minimum(phases, LIFT_OFF) * duties + np.maximum(phases - LIFT_OFF, 0) * (1 - duties))

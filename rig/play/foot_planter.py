@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from beastwright.core.vectors import Floats, Places, places_of, points_of, smoothstep
 from beastwright.rig.motion.body_metrics import BodyMetrics
-from beastwright.rig.play.clip_tables import LIFT_OFF, OFF_THE_GROUND, STEP, stride_fractions
+from beastwright.rig.play.clip_tables import LIFT_OFF, OFF_THE_GROUND, STEP, step_phases, stride_fractions
 from beastwright.rig.play.courses import PivotCourse
 from beastwright.rig.play.foot_channels import CURL, HEIGHT, TOE, YAW
 from beastwright.rig.play.gait_blend import GaitBlend
@@ -23,8 +23,7 @@ class FootPlanter:
         assert metrics.legs
         self._gaits, self._course, self._standing = gaits, course, standing
         self._lengths, self._lifted = metrics.legs.lengths, OFF_THE_GROUND * metrics.stature
-        since, count = gaits.since_landing(), len(standing)
-        self._phases: Floats = np.minimum(since / gaits.duties, 1) + (since - gaits.duties).clip(0) / (1 - gaits.duties)
+        self._phases, count = step_phases(gaits.since_landing(), gaits.duties), len(standing)
         self._stepping = np.zeros(count, bool)  # A foot that need not move stays down through its swing.
         self.planted = np.ones(count, bool)
         self.channels = standing.copy()
@@ -73,7 +72,7 @@ class FootPlanter:
         # A foot that is needed late in a swing that it has let pass makes the whole of that swing.
         fractions = np.where(starting, np.minimum(fractions, gaits.duties + rates * seconds), fractions) % 1
         self._stepping |= starting
-        self._phases = np.minimum(fractions / gaits.duties, 1) + (fractions - gaits.duties).clip(0) / (1 - gaits.duties)
+        self._phases = step_phases(fractions, gaits.duties)
         return np.where(starting, LIFT_OFF, phases)
 
     def _overstretch(self) -> Floats:

@@ -38,9 +38,8 @@ def misfits(registration: Registration, points: Floats, free: Mask, samples: Sam
     heights = dot(surface - samples.points[nearest], samples.normals[nearest])
     askew = dot(graph.normals(points), samples.normals[nearest]) < _CREASED
     creased = free & askew & (samples.widths[nearest] > _THICK * size) & (heights < ON_IT * size)
-    creased[
-        graph.quads[graph.folded(points) & (samples.widths[nearest] > _THICK * size / 2)[graph.quads].all(axis=1)]
-    ] = True
+    thick = (samples.widths[nearest] > _THICK * size / 2)[graph.quads].all(axis=1)
+    creased[graph.quads[graph.folded(points) & thick]] = True
     astray = free & (gaps > ON_IT * size + np.sqrt(samples.area))
     around = free & graph.grown(astray)
     regions, areas = graph.regions(around), graph.areas(points)

@@ -132,18 +132,18 @@ def test_a_click_selects_the_part_under_it_and_its_handles_follow_the_mouse(desi
     designer.qtbot.mouseClick(designer.viewport, LEFT, pos=point(designer.pixel("tail", 0.85)))
     assert (designer.design.selected, designer.viewport.render_options.selected) == ("tail", "tail")
     tip = designer.pixel("tail", 1) - designer.handle(DragKind.LENGTH).way * 50
-    designer.drag_kind(DragKind.LENGTH, designer.handle(DragKind.LENGTH).way * -50)
+    designer.drag_handle(DragKind.LENGTH, designer.handle(DragKind.LENGTH).way * -50)
     assert designer.viewport.render_options.selected is None
     assert designer.changed() == {"tail.length"} and designer.genes["tail.length"] < 1.4
     assert np.linalg.norm(designer.pixel("tail", 1) - tip) < 30
     height = designer.pixel("tail", 0.85)[1]
-    designer.drag_kind(DragKind.BEND, (0, -25))
+    designer.drag_handle(DragKind.BEND, (0, -25))
     assert designer.genes["tail.curl"] > 0.9 and designer.pixel("tail", 0.85)[1] < height - 5
-    designer.drag_kind(DragKind.THICKNESS, designer.handle(DragKind.THICKNESS).way * 2000)
+    designer.drag_handle(DragKind.THICKNESS, designer.handle(DragKind.THICKNESS).way * 2000)
     assert designer.genes["tail.width"] == designer.genes["tail.breadth"] == GENES["tail.width"].limits[1]
 
     designer.qtbot.mouseClick(designer.viewport, LEFT, pos=point(designer.pixel("leg.1")))
-    designer.drag_kind(DragKind.SLIDE, (designer.pixel("torso", 0) - designer.pixel("torso", 1)) * 0.2)
+    designer.drag_handle(DragKind.SLIDE, (designer.pixel("torso", 0) - designer.pixel("torso", 1)) * 0.2)
     assert 0.4 < designer.genes["leg.1.place"] < 0.85
     designer.artist.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert designer.changed() == {"tail.length"}

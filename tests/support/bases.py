@@ -55,10 +55,7 @@ def on_base(positions, faces, kind, joint="separate", scale=1.0, seed=0):
     points[:, 1] += _drop(used, points, kind) + (0 if joint == "separate" else _SUNK * size)
     base = Staged(points, triangles, np.ones(len(triangles), bool))
     staged = _fused(animal, base) if joint == "fused" else joined(animal, base)
-    if kind in (
-        "sheet",
-        "ground",
-    ):  # These are made as solids, so that they can be fused, and then lose all but the top.
+    if kind in ("sheet", "ground"):  # These are made as solids, to be fused, and then lose all but the top.
         beneath = (staged.positions[staged.faces, 1] < points[:, 1].min() + 0.05 * size).any(axis=1)
         kept = ~(beneath & staged.scenery)
         vertices, numbers = np.unique(staged.faces[kept], return_inverse=True)

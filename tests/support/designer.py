@@ -117,7 +117,7 @@ class DesignDriver:
     def handle(self, drag_kind):
         return next(handle for handle in self.viewport.handles if handle.drag_kind is drag_kind)
 
-    def drag_kind(self, drag_kind, by):
+    def drag_handle(self, drag_kind, by):
         start, before = point(self.handle(drag_kind).at), self.viewport.model
         self.qtbot.mousePress(self.viewport, LEFT, pos=start)
         self.qtbot.mouseMove(self.viewport, start + point(by))

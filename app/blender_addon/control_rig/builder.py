@@ -262,4 +262,4 @@ class RigBuilder:
             members[new.collection].append(name)
         versions.make_collections(self.armature, {name: bones for name, bones in members.items() if bones})
         for name in _HIDDEN:
-            versions.show_collection(self.armature, name, False)
+            versions.hide_collection(self.armature, name)

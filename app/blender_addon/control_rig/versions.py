@@ -31,14 +31,14 @@ def make_collections(armature: Object, members: Mapping[str, Sequence[str]]) -> 
             data.bones[bone].layers = [each == layer for each in range(_LAYERS)]
 
 
-def show_collection(armature: Object, name: str, shown: bool) -> None:
+def hide_collection(armature: Object, name: str) -> None:
     """A collection that the rig lacks is ignored."""
     data = armature.data
     if _HAS_COLLECTIONS:
         if name in data.collections_all:
-            data.collections_all[name].is_visible = shown
+            data.collections_all[name].is_visible = False
     elif name in data[_LAYER_NUMBERS]:
-        data.layers[data[_LAYER_NUMBERS][name]] = shown
+        data.layers[data[_LAYER_NUMBERS][name]] = False
 
 
 def draw_collections(layout: UILayout, armature: Object) -> None:
