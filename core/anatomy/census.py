@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 
+from beastwright.core.anatomy.part_definition import no_chains
 from beastwright.core.anatomy.parts.carried_torso import CARRIED_TORSO, bone_count
 from beastwright.core.anatomy.parts.head.eyes import EYE
 from beastwright.core.anatomy.parts.head.placement import HEAD
 from beastwright.core.anatomy.parts.tail import TAIL
 from beastwright.core.anatomy.plan import is_usual
 from beastwright.core.anatomy.registry import DEFINITIONS
-from beastwright.core.anatomy.sockets import Instance, no_chains
+from beastwright.core.anatomy.sockets import Instance
 from beastwright.core.anatomy.symmetry import copy_count
 from beastwright.core.genes.part import Part
 from beastwright.core.genes.part_cache import cached_by_part

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from beastwright.core.anatomy.body import ChainType, numbered
+from beastwright.core.anatomy.part_definition import PartDefinition
 from beastwright.core.anatomy.parts.carried_torso import CARRIED_TORSO, bone_count, is_rear
 from beastwright.core.anatomy.parts.head.eyes import EYE
 from beastwright.core.anatomy.parts.head.placement import HEAD
 from beastwright.core.anatomy.parts.leg_layout import LEG
 from beastwright.core.anatomy.registry import DEFINITIONS
-from beastwright.core.anatomy.sockets import ChainNames, Instance, PartDefinition
+from beastwright.core.anatomy.sockets import ChainNames, Instance
 from beastwright.core.anatomy.symmetry import angles_of, copy_count, fan, fan_angle, on_midline, symmetry_of
 from beastwright.core.genes.part import Part
 

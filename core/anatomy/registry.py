@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from beastwright.core.anatomy.part_definition import PartDefinition
 from beastwright.core.anatomy.parts.arm import ARM
 from beastwright.core.anatomy.parts.bladder import BLADDER
 from beastwright.core.anatomy.parts.carried_torso import CARRIED_TORSO
@@ -30,7 +31,6 @@ from beastwright.core.anatomy.parts.torso import HUMP, TORSO
 from beastwright.core.anatomy.parts.trunk import TRUNK
 from beastwright.core.anatomy.parts.whiskers import WHISKER
 from beastwright.core.anatomy.parts.wing import WING
-from beastwright.core.anatomy.sockets import PartDefinition
 from beastwright.core.genes.gene import Gene, PartType
 
 DEFINITIONS: dict[str, PartDefinition] = {

@@ -23,7 +23,7 @@ def on_midline(around: float) -> bool:
 
 
 def fan_angle(copies: int, asked: float) -> float:
-    """Return how far the outermost copies of a fan are from its middle, which is at least enough to part them."""
+    """Return how far the outermost copies of a fan are from its middle, which is at least enough to separate them."""
     return max(asked, min(0.42 * copies - 0.1, 1.9))
 
 

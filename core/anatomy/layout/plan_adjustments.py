@@ -4,11 +4,11 @@ import math
 
 from beastwright.core.anatomy.census import census
 from beastwright.core.anatomy.geometry.curves import lerp
+from beastwright.core.anatomy.part_definition import usual_parts
 from beastwright.core.anatomy.parts.arm import ARM
 from beastwright.core.anatomy.parts.hand import has_pincer
 from beastwright.core.anatomy.parts.leg import style_of
 from beastwright.core.anatomy.parts.torso import stands_on_end
-from beastwright.core.anatomy.sockets import usual_parts
 from beastwright.core.genes.part import Part
 from beastwright.core.vectors import ease
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from beastwright.core.anatomy.geometry.curves import on_side
 from beastwright.core.anatomy.layout.plan_adjustments import fish_factor, floats
+from beastwright.core.anatomy.part_definition import PartDefinition
 from beastwright.core.anatomy.parts.arm import ARM
 from beastwright.core.anatomy.parts.balance import rebalance
 from beastwright.core.anatomy.parts.carried_torso import grow_carried_torso, is_rear
@@ -20,7 +21,7 @@ from beastwright.core.anatomy.parts.torso import Support, grow_spine, place_tors
 from beastwright.core.anatomy.parts.wing import WING
 from beastwright.core.anatomy.plan import plan_of
 from beastwright.core.anatomy.registry import DEFINITIONS
-from beastwright.core.anatomy.sockets import Candidate, Host, Instance, PartDefinition, sided
+from beastwright.core.anatomy.sockets import Candidate, Host, Instance, sided
 from beastwright.core.genes.part import Part
 from beastwright.core.records import replace
 

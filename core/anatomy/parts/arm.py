@@ -19,19 +19,10 @@ from beastwright.core.anatomy.geometry.curves import (
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
 from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
 from beastwright.core.anatomy.geometry.transform import translation
+from beastwright.core.anatomy.part_definition import PartDefinition, segment_names
 from beastwright.core.anatomy.parts.foot import CLAWS_HELP
 from beastwright.core.anatomy.parts.hand import FINGER, HAND, has_pincer, palm_size, with_fingers
-from beastwright.core.anatomy.sockets import (
-    Candidate,
-    ChainNames,
-    Growth,
-    Host,
-    Instance,
-    PartDefinition,
-    Socket,
-    from_front,
-    segment_names,
-)
+from beastwright.core.anatomy.sockets import Candidate, ChainNames, Growth, Host, Instance, Socket, from_front
 from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, chain, count, place, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

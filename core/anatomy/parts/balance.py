@@ -9,7 +9,8 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import spread
 from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
-from beastwright.core.anatomy.parts.leg import LegSlot, grow_leg, natural_foothold
+from beastwright.core.anatomy.parts.leg import LegSlot
+from beastwright.core.anatomy.parts.leg_shapes import grow_leg, natural_foothold
 from beastwright.core.genes.part import Part
 from beastwright.core.vectors import Floats
 

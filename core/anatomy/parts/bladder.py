@@ -7,7 +7,8 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.geometry.transform import Transform
-from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, one_bone
+from beastwright.core.anatomy.part_definition import PartDefinition, one_bone
+from beastwright.core.anatomy.sockets import Growth, Instance, Socket
 from beastwright.core.genes.builders import attachment, count, optional_count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.records import replace

@@ -3,11 +3,11 @@
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
+from beastwright.core.anatomy.part_definition import usual_parts
 from beastwright.core.anatomy.parts.crest import CREST, grow_crest
 from beastwright.core.anatomy.parts.fur import MANE, grow_fur, grow_mane
 from beastwright.core.anatomy.parts.shell import SHELL, grow_shell
 from beastwright.core.anatomy.skull import Head
-from beastwright.core.anatomy.sockets import usual_parts
 from beastwright.core.genes.part import Part
 
 

@@ -9,8 +9,9 @@ from beastwright.core.anatomy.geometry.curves import lerp, rotate_toward, sectio
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.part_definition import PartDefinition
 from beastwright.core.anatomy.parts.surface_anchors import anchors_on, stretch_round
-from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
+from beastwright.core.anatomy.sockets import Growth, Instance, Socket
 from beastwright.core.genes.builders import amount, angle, attachment, choice, ornament, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

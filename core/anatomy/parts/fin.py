@@ -11,17 +11,8 @@ from beastwright.core.anatomy.geometry.curves import rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane
 from beastwright.core.anatomy.geometry.primitives import Detail, SweptTube
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
-from beastwright.core.anatomy.sockets import (
-    Candidate,
-    Growth,
-    Host,
-    Instance,
-    PartDefinition,
-    Socket,
-    from_front,
-    from_stand_in_torso,
-    one_bone,
-)
+from beastwright.core.anatomy.part_definition import PartDefinition, one_bone
+from beastwright.core.anatomy.sockets import Candidate, Growth, Host, Instance, Socket, from_front, from_stand_in_torso
 from beastwright.core.genes.builders import ASYMMETRY, angle, attachment, choice, ornament, place, slender
 from beastwright.core.genes.gene import PartType
 from beastwright.core.records import replace

@@ -9,10 +9,11 @@ from beastwright.core.anatomy.geometry.curves import above_threshold, lerp, rota
 from beastwright.core.anatomy.geometry.ornament_shapes import fur_tufts, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Fibre, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.part_definition import PartDefinition
 from beastwright.core.anatomy.parts.hide import has_long_fur
 from beastwright.core.anatomy.parts.surface_anchors import anchors_on, stretch_round
 from beastwright.core.anatomy.skull import Head
-from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
+from beastwright.core.anatomy.sockets import Growth, Instance, Socket
 from beastwright.core.genes.builders import amount, attachment, ornament, slender
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

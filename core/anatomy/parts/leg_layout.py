@@ -10,9 +10,11 @@ from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import lerp, spread
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
 from beastwright.core.anatomy.geometry.transform import rotation, translation
+from beastwright.core.anatomy.part_definition import PartDefinition
 from beastwright.core.anatomy.parts.balance import place_feet
-from beastwright.core.anatomy.parts.leg import LEG_TYPE, LegSlot, grow_leg, leg_bones, natural_foothold, style_of
-from beastwright.core.anatomy.sockets import Candidate, ChainNames, Growth, Host, Instance, PartDefinition, Socket
+from beastwright.core.anatomy.parts.leg import LEG_TYPE, LegSlot, style_of
+from beastwright.core.anatomy.parts.leg_shapes import grow_leg, leg_bones, natural_foothold
+from beastwright.core.anatomy.sockets import Candidate, ChainNames, Growth, Host, Instance, Socket
 from beastwright.core.anatomy.symmetry import symmetry_of
 from beastwright.core.genes.part import Part
 from beastwright.core.records import replace

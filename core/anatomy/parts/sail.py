@@ -5,8 +5,9 @@ import numpy as np
 from beastwright.core.anatomy.geometry.curves import lerp, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Material
+from beastwright.core.anatomy.part_definition import PartDefinition
 from beastwright.core.anatomy.parts.surface_anchors import anchors_on, stretch_round
-from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
+from beastwright.core.anatomy.sockets import Growth, Instance, Socket
 from beastwright.core.genes.builders import amount, angle, attachment, factor, optional_count
 from beastwright.core.genes.gene import PartType
 from beastwright.core.vectors import LEFT, cross

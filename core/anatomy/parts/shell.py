@@ -7,7 +7,8 @@ from beastwright.core.anatomy.geometry.primitives import Detail, Material, Swept
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
 from beastwright.core.anatomy.geometry.transform import Transform
-from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
+from beastwright.core.anatomy.part_definition import PartDefinition
+from beastwright.core.anatomy.sockets import Growth, Instance, Socket
 from beastwright.core.genes.builders import attachment, choice, ornament, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

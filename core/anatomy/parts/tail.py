@@ -20,20 +20,11 @@ from beastwright.core.anatomy.geometry.curves import (
 from beastwright.core.anatomy.geometry.primitives import SweptTube
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
 from beastwright.core.anatomy.geometry.transform import rotation, translation
+from beastwright.core.anatomy.part_definition import PartDefinition, segment_names, usual_parts
 from beastwright.core.anatomy.parts.covering import covered
 from beastwright.core.anatomy.parts.tail_tip import TIP, grow_tip, tip_clearance
 from beastwright.core.anatomy.parts.torso import LYING_SQUASH
-from beastwright.core.anatomy.sockets import (
-    Candidate,
-    ChainNames,
-    Growth,
-    Host,
-    Instance,
-    PartDefinition,
-    Socket,
-    segment_names,
-    usual_parts,
-)
+from beastwright.core.anatomy.sockets import Candidate, ChainNames, Growth, Host, Instance, Socket
 from beastwright.core.genes.builders import MAX_COPIES, amount, angle, attachment, chain, count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

@@ -7,7 +7,8 @@ import numpy as np
 from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, polyline, rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import feathers, fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Fibre, Material, Ornament, SweptTube
-from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket
+from beastwright.core.anatomy.part_definition import PartDefinition
+from beastwright.core.anatomy.sockets import Growth, Instance, Socket
 from beastwright.core.genes.builders import attachment, choice, ornament, slender
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

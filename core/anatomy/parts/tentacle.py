@@ -16,17 +16,16 @@ from beastwright.core.anatomy.geometry.curves import (
     section_factors,
 )
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
+from beastwright.core.anatomy.part_definition import PartDefinition, segment_names
 from beastwright.core.anatomy.sockets import (
     Candidate,
     ChainNames,
     Growth,
     Host,
     Instance,
-    PartDefinition,
     Socket,
     drooping_curve,
     from_front,
-    segment_names,
 )
 from beastwright.core.genes.builders import (
     ASYMMETRY,

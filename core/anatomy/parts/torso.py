@@ -11,7 +11,8 @@ from beastwright.core.anatomy.geometry.curves import lengths, lerp, polyline, se
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, SweptTube
 from beastwright.core.anatomy.geometry.torso_frame import TorsoFrame
 from beastwright.core.anatomy.geometry.transform import Transform
-from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, usual_parts
+from beastwright.core.anatomy.part_definition import PartDefinition, usual_parts
+from beastwright.core.anatomy.sockets import Growth, Instance, Socket
 from beastwright.core.genes.builders import amount, angle, attachment, choice, optional, ornament, place, sizes
 from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part

@@ -5,15 +5,8 @@ import numpy as np
 from beastwright.core.anatomy.body import Chain, ChainType, numbered
 from beastwright.core.anatomy.geometry.curves import FLOOR_GAP, lengths, lerp, mean_length, section_factors
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
-from beastwright.core.anatomy.sockets import (
-    ChainNames,
-    Growth,
-    Instance,
-    PartDefinition,
-    Socket,
-    drooping_curve,
-    segment_names,
-)
+from beastwright.core.anatomy.part_definition import PartDefinition, segment_names
+from beastwright.core.anatomy.sockets import ChainNames, Growth, Instance, Socket, drooping_curve
 from beastwright.core.genes.builders import amount, angle, attachment, chain, optional_count, slender
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

@@ -9,7 +9,8 @@ from beastwright.core.anatomy.geometry.curves import rotate_toward
 from beastwright.core.anatomy.geometry.ornament_shapes import spike
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
 from beastwright.core.anatomy.geometry.transform import MIRRORING
-from beastwright.core.anatomy.sockets import Candidate, Growth, Host, Instance, PartDefinition, Socket
+from beastwright.core.anatomy.part_definition import PartDefinition
+from beastwright.core.anatomy.sockets import Candidate, Growth, Host, Instance, Socket
 from beastwright.core.genes.builders import attachment, optional_count, slender
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

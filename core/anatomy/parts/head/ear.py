@@ -11,18 +11,9 @@ from beastwright.core.anatomy.geometry.curves import lerp, polyline, rotate_towa
 from beastwright.core.anatomy.geometry.ornament_shapes import fin_membrane, spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Material, SweptTube
 from beastwright.core.anatomy.geometry.transform import MIRRORING
+from beastwright.core.anatomy.part_definition import PartDefinition, one_bone
 from beastwright.core.anatomy.skull import Head, stand_in_head
-from beastwright.core.anatomy.sockets import (
-    Candidate,
-    Growth,
-    Host,
-    Instance,
-    PartDefinition,
-    Socket,
-    first_step,
-    one_bone,
-    upending,
-)
+from beastwright.core.anatomy.sockets import Candidate, Growth, Host, Instance, Socket, first_step, upending
 from beastwright.core.genes.builders import ASYMMETRY, amount, angle, attachment, choice, count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

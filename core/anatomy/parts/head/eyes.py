@@ -8,8 +8,9 @@ from beastwright.core.anatomy.body import Chain, ChainType, numbered
 from beastwright.core.anatomy.geometry.curves import lerp, polyline, rotate_toward
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Lids, Material, Meshing, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
+from beastwright.core.anatomy.part_definition import PartDefinition
 from beastwright.core.anatomy.skull import Skull
-from beastwright.core.anatomy.sockets import ChainNames, Growth, Instance, PartDefinition, Socket
+from beastwright.core.anatomy.sockets import ChainNames, Growth, Instance, Socket
 from beastwright.core.genes.builders import amount, angle, attachment, choice, factor, optional, optional_count
 from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part

@@ -11,6 +11,7 @@ from beastwright.core.anatomy.geometry.curves import both_sides, lerp
 from beastwright.core.anatomy.geometry.primitives import Ellipsoid, Meshing, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import Transform
+from beastwright.core.anatomy.part_definition import usual_parts
 from beastwright.core.anatomy.parts.head.eyes import EYE, grow_eyes
 from beastwright.core.anatomy.parts.head.horns import ANTENNA, HORN, PLUME, grow_antenna, grow_horns, grow_plume
 from beastwright.core.anatomy.parts.head.mouth import (
@@ -29,7 +30,6 @@ from beastwright.core.anatomy.parts.head.mouth import (
     upper_teeth,
 )
 from beastwright.core.anatomy.skull import Head, Muzzle, Skull, place_muzzle, place_skull
-from beastwright.core.anatomy.sockets import usual_parts
 from beastwright.core.genes.builders import (
     MAX_COPIES,
     amount,

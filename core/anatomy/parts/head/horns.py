@@ -10,8 +10,9 @@ from beastwright.core.anatomy.geometry.ornament_shapes import curve, feathers, f
 from beastwright.core.anatomy.geometry.primitives import Detail, Fibre, Material, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import translation
+from beastwright.core.anatomy.part_definition import PartDefinition
 from beastwright.core.anatomy.skull import Skull, stand_in_head
-from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, from_stand_in
+from beastwright.core.anatomy.sockets import Growth, Instance, Socket, from_stand_in
 from beastwright.core.genes.builders import (
     ASYMMETRY,
     amount,

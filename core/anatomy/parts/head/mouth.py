@@ -12,8 +12,9 @@ from beastwright.core.anatomy.geometry.ornament_shapes import spike, tinted
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Material, SweptTube
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import Transform, rotation
+from beastwright.core.anatomy.part_definition import PartDefinition, one_bone
 from beastwright.core.anatomy.skull import Muzzle, Skull, stand_in_head
-from beastwright.core.anatomy.sockets import Growth, Instance, PartDefinition, Socket, from_stand_in, one_bone
+from beastwright.core.anatomy.sockets import Growth, Instance, Socket, from_stand_in
 from beastwright.core.genes.builders import ASYMMETRY, amount, attachment, curling_pair, optional, optional_count, sizes
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part

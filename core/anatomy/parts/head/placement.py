@@ -7,20 +7,12 @@ from functools import partial
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.torso_frame import CrossSection, TorsoFrame
 from beastwright.core.anatomy.geometry.transform import rotation, translation
+from beastwright.core.anatomy.part_definition import PartDefinition, segment_names
 from beastwright.core.anatomy.parts.covering import covered
 from beastwright.core.anatomy.parts.head.head import HEAD_TYPE, bare_head, grow_head
 from beastwright.core.anatomy.parts.neck import grow_neck
 from beastwright.core.anatomy.skull import skull_section
-from beastwright.core.anatomy.sockets import (
-    Candidate,
-    ChainNames,
-    Growth,
-    Host,
-    Instance,
-    PartDefinition,
-    Socket,
-    segment_names,
-)
+from beastwright.core.anatomy.sockets import Candidate, ChainNames, Growth, Host, Instance, Socket
 from beastwright.core.anatomy.symmetry import fan_angle
 from beastwright.core.genes.part import Part
 from beastwright.core.records import replace
