@@ -93,9 +93,8 @@ class ArchetypeSampler:
         body_kind = body and body_type(body)
         suitable = [each for each in features() if each.site in sites and (body is None or each.fits(body))]
         choices = [each for each in suitable if each not in self._recent_features]
-        if (
-            not choices and "head" in sites and body_kind not in ("bug", "spider")
-        ):  # A repeat is better than no feature.
+        if not choices and "head" in sites and body_kind not in ("bug", "spider"):
+            # A repeat is better than no feature.
             choices = [each for each in self._recent_features if each in suitable and each.site == "head"][:1]
         if not choices:
             return None

@@ -39,13 +39,11 @@ def _neck_for(instance: Instance, host: Host, trunk: TorsoFrame, scale: float = 
     skull, reach = skull_section(head, trunk.girth), neck["length"] * head["reach"] * scale
     if copies > 1 and instance.usual:
         chord = 2 * math.sin(min(fan_angle(copies, 0.0) / (copies - 1), math.pi / 2))
-        radius = (_HEAD_SPACING + _MORE_SPACING * host.realism) * float(skull[0]) / chord - 0.45 * trunk.station(
-            1.0
-        ).width
+        spacing = (_HEAD_SPACING + _MORE_SPACING * host.realism) * float(skull[0])
+        radius = spacing / chord - 0.45 * trunk.station(1.0).width
         reach = max(reach, (radius / math.sin(_CONE) - 0.55 * trunk.girth) / 0.3)
-        reach *= 1 + 0.16 * math.cos(instance.around / fan_angle(copies, 0.0) * (copies - 1) * math.pi / 2) * (
-            copies > 3
-        )
+        if copies > 3:  # Neighbouring necks are long and short in turn.
+            reach *= 1 + 0.16 * math.cos(instance.around / fan_angle(copies, 0.0) * (copies - 1) * math.pi / 2)
     thinning = copies**-0.25
     neck = neck.with_values(length=reach, width=neck["width"] * thinning, breadth=neck["breadth"] * thinning)
     return head, grow_neck(neck, trunk, skull, instance.stem.replace("head", "neck"))
