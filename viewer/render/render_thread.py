@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _RESIDENT_MODELS = 64  # A grid and the one that replaces it both fit.
 _OPAQUE = np.array([0, 0, 0, 255], np.uint8).view(np.uint32)
+_AS_READ, _AS_PAINTED = QImage.Format.Format_RGBX8888, QImage.Format.Format_RGB32
 _client_numbers = itertools.count()
 
 
@@ -177,7 +178,7 @@ def _release(jobs: SimpleQueue[_RenderJob | None], client: int, release_own: Cal
 def image_of(pixels: NDArray[np.uint8]) -> QImage:
     """Converts RGBA pixels (height, width, 4) to an opaque image, in the format that Qt paints fastest."""
     height, width, _ = pixels.shape
-    image = QImage(width, height, QImage.Format.Format_RGBX8888)
+    image = QImage(width, height, _AS_READ)
     np.bitwise_or(pixels.view(np.uint32), _OPAQUE, out=np.frombuffer(image.bits(), np.uint32).reshape(height, width, 1))
-    image.convertTo(QImage.Format.Format_RGB32)
+    image.convertTo(_AS_PAINTED)
     return image

@@ -43,7 +43,7 @@ class Grid(CellCanvas):
         self.update_cells([self.current, index])
         self.current = index
         card = self.cells[index].card if index is not None and index < len(self.cells) else None
-        self.setAccessibleDescription(card.name + ", a parent" * bool(card.pick) if card else "")
+        self.setAccessibleDescription((f"{card.name}, a parent" if card.pick else card.name) if card else "")
         self.current_changed.emit()
 
     def reset_view(self) -> None:
