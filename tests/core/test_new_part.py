@@ -20,7 +20,8 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.primitives import Material, SweptTube
-from beastwright.core.anatomy.sockets import Growth, PartDefinition, one_bone
+from beastwright.core.anatomy.part_definition import PartDefinition, one_bone
+from beastwright.core.anatomy.sockets import Growth
 from beastwright.core.genes.builders import attachment, factor, optional_count
 from beastwright.core.genes.gene import PartType
 from beastwright.core.vectors import LEFT, UP
@@ -63,8 +64,7 @@ def test_one_module_and_one_registry_entry_make_a_part_that_is_bred_rigged_and_e
     described = json.loads(run("info", child, "--json"))
     [part] = [each for each in described["parts"] if each["type"] == "chimney"]
     assert (part["id"], part["parent"], part["symmetry"]) == ("tail.chimney.0", "tail", "mirror")
-    assert {"chimney1_L", "chimney1_R"} <= set(described["joints"]) and described["genes"][
-        "tail.chimney.0.length"
-    ] == 1.2
+    assert {"chimney1_L", "chimney1_R"} <= set(described["joints"])
+    assert described["genes"]["tail.chimney.0.length"] == 1.2
     assert any("chimney1_turn_L" in str(control) for control in described["controls"])
     assert broken_rules(run("export", child, "--clips", "walk", "--no-texture", "--out", "kids").strip()) == []
