@@ -30,10 +30,8 @@ def solving():
     rig = rig_of(many_jointed())
     values, skeleton = 0.3 * rng().uniform(*rig.limits), rig.skeleton
     poses = np.tile(values, (60, 1, 1))
-    solve, plain = (
-        median_ms(lambda: rig.solve(values), 200),
-        median_ms(lambda: skeleton.forward_kinematics(skeleton.rotations), 200),
-    )
+    solve = median_ms(lambda: rig.solve(values), 200)
+    plain = median_ms(lambda: skeleton.forward_kinematics(skeleton.rotations), 200)
     print(f"{len(skeleton.names)} joints, {len(rig.controls)} controls")
     print(f"full solve: {solve:.1f} ms ({solve / plain:.1f} times forward kinematics alone, {plain:.2f} ms)")
     print(f"60 poses at once: {median_ms(lambda: rig.world_pose(poses), 10) / 60:.2f} ms each")

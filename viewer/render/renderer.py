@@ -150,11 +150,9 @@ class Renderer:
         texels = _SHADOW_MAP_SIDE // (2 if max((item.crop or item.area)[2:]) <= _SMALL_PICTURE else 1)
         if texels not in self._shadow_maps:
             self._shadow_maps[texels] = DepthMap(texels)
-        shadow_map, posed, toward = (
-            self._shadow_maps[texels],
-            item.posed or model.rest,
-            key_light(item.camera, render_options),
-        )
+        shadow_map = self._shadow_maps[texels]
+        posed = item.posed or model.rest
+        toward = key_light(item.camera, render_options)
         side = unit(cross(UP, toward))
         axes = np.array([side, cross(toward, side), -toward])
         seen = posed.outline @ axes.T

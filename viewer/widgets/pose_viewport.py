@@ -198,10 +198,8 @@ class PoseViewport(Viewport):
             self.select(lit)
         if lit and self.layer.gizmo:
             self._pressed, self.layer.hint = pixel_of(event), ""
-            grip, free = (
-                lit if isinstance(lit, GizmoAxis) else None,
-                event.modifiers() & Qt.KeyboardModifier.ShiftModifier,
-            )
+            grip = lit if isinstance(lit, GizmoAxis) else None
+            free = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             self._drag = Drag(self.layer.gizmo, grip, self._values, self._pressed, bool(free))
             self.hold_still()
         else:
