@@ -32,8 +32,9 @@ def measure(generations, seed):
             if generation % CYCLE == CYCLE - 1:
                 watch.until_refined()
                 watch.view_first()
+                shown = sum(cell.model.nbytes for cell in watch.grid.cells) / 1e6
                 sizes.append(memory_of(os.getpid(), besides=peak.watcher.pid) / 1e6)
-                print(f"generation {generation + 1}: {sizes[-1]:.0f} MB", file=sys.stderr)
+                print(f"generation {generation + 1}: {sizes[-1]:.0f} MB, with {shown:.0f} in the grid", file=sys.stderr)
                 window.central_view.show_grid()
     window.close()
     application.shutdown()

@@ -5,8 +5,8 @@ import platform
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
-DRAFT_BYTES = 4 * 2**20
-"""The arrays that build a draft are smaller than this."""
+DRAFT_BYTES = 2 * 2**20
+"""Nearly all of the arrays that build a draft are smaller than this."""
 
 
 def keep_heap_small(reused: int = 2**20) -> None:
