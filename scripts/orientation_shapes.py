@@ -82,10 +82,8 @@ def bent(skinned: SkinnedMesh, rotations: Floats, rng: Generator) -> Floats:
             bends[joints[len(joints) // 2], 2] = np.pi / 2  # This makes a whale's fluke of a fish's tail.
     if rng.random() < 0.5:
         flukes = np.where(np.abs(bends) == np.pi / 2, bends, 0)
-        bends = (bends + bends[skeleton.twins] * (1, -1, -1)) * np.where(skeleton.twins == range(len(bends)), 0.5, 0.7)[
-            :, None
-        ]
-        bends += flukes
+        shares = np.where(skeleton.twins == range(len(bends)), 0.5, 0.7)
+        bends = (bends + bends[skeleton.twins] * (1, -1, -1)) * shares[:, None] + flukes
     elif not skinned.body.upright:
         spine, curve = skeleton.chains["spine"][:-1], rng.normal(0, 0.35)
         bends[spine, 1] = curve / len(spine)

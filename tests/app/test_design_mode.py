@@ -160,9 +160,9 @@ def test_a_flick_that_ends_before_the_rail_has_come_still_counts(designer):
     handle = designer.handle(DragKind.LENGTH)
     designer.artist.drag(designer.viewport, point(handle.at), (handle.way * 40).round().astype(int).tolist())
     designer.artist.until(designer.changed)
-    assert (
-        designer.changed() == {"neck.length"} and designer.genes["neck.length"] > 1 and not designer.viewport.dragging
-    )
+    assert designer.changed() == {"neck.length"}
+    assert designer.genes["neck.length"] > 1
+    assert not designer.viewport.dragging
 
 
 def test_a_double_click_closes_in_on_a_part_and_beside_it_backs_out(designer):

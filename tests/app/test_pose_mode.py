@@ -176,9 +176,8 @@ def test_the_panel_drives_the_viewport_with_mirroring_and_limits(stage):
     stage.artist.press("X")
     start = stage.mark("leg1_R").at
     stage.artist.enter(stage.block("leg1_L").rows[0].fields[0], "0.2")
-    assert np.allclose(stage.value("leg1_R"), (-0.2, 0, 0), atol=1e-6) and not np.allclose(
-        stage.mark("leg1_R").at, start
-    )
+    assert np.allclose(stage.value("leg1_R"), (-0.2, 0, 0), atol=1e-6)
+    assert not np.allclose(stage.mark("leg1_R").at, start)
     slider = stage.block("leg1_roll_L").rows[0].slider
     stage.artist.drag(slider, slider.point_of(0).toPoint(), (500, 0))
     assert stage.value("leg1_roll_R")[0] == pytest.approx(1.3, abs=0.01)
@@ -302,10 +301,8 @@ def test_a_clip_is_keyed_retimed_played_and_undone(stage):
     stage.drag("body", (0, 40))
     low = stage.value("body")[1]
     stage.go_to(10)
-    assert stage.value("body")[1] == pytest.approx(low / 2, rel=1e-4) and stage.stored.clips["Clip"].keys.keys() == {
-        0,
-        20,
-    }
+    assert stage.value("body")[1] == pytest.approx(low / 2, rel=1e-4)
+    assert stage.stored.clips["Clip"].keys.keys() == {0, 20}
     artist.drag(
         time_slider,
         time_slider.key_point(20).toPoint(),

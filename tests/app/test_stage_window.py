@@ -119,11 +119,9 @@ def test_a_stage_is_laid_out_by_hand_undone_saved_exported_and_resumed(artist, t
     artist.quit()
     artist.start()
     hand = Stagehand(artist)
-    assert (
-        hand.stage == unsaved != finished
-        and hand.window.isWindowModified()
-        and hand.stage_session.path.name == "a.stage"
-    )
+    assert hand.stage == unsaved != finished
+    assert hand.window.isWindowModified()
+    assert hand.stage_session.path.name == "a.stage"
 
 
 def test_a_layout_is_loaded_and_scattered_and_a_damaged_working_copy_is_kept(artist, tmp_path):

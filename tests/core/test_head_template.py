@@ -124,9 +124,8 @@ def test_genes_move_the_mouths_corner_and_the_nose_between_skulls():
         for name in ("crocodile", "wolf", "horse", "centaur")
     }
     assert shapes["crocodile"].corner < 0.25 < shapes["wolf"].corner < 0.55 < shapes["horse"].corner
-    assert (
-        shapes["centaur"].nose > 2.5 * shapes["wolf"].nose and shapes["wolf"].canines > 2 * shapes["crocodile"].canines
-    )
+    assert shapes["centaur"].nose > 2.5 * shapes["wolf"].nose
+    assert shapes["wolf"].canines > 2 * shapes["crocodile"].canines
 
 
 def test_one_huge_eye_sits_on_the_forehead_without_folding_it():

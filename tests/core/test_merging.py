@@ -222,7 +222,5 @@ def test_a_file_adds_its_new_poses_to_its_creature_and_another_version_is_report
         assert (names(pool), pool.creature(1).animation) == (["Wolf"], POSED)
         add("other")
     said = capsys.readouterr().err
-    assert (
-        "Taken out of the trash" in said
-        and "another version of its shape, poses or mesh. It is added as Wolf 2" in said
-    )
+    assert "Taken out of the trash" in said
+    assert "another version of its shape, poses or mesh. It is added as Wolf 2" in said

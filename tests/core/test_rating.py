@@ -63,9 +63,8 @@ def test_only_the_genes_in_the_mask_change_and_they_keep_to_their_steps(words, s
     genes = [validated(creature.genome.root).genes() for creature in everyone]
     shared = set.intersection(*map(set, genes))
     differing = {key for key in shared if len({each[key] for each in genes}) > 1}
-    assert differing and all(
-        settings.mask.has(gene_of(key).key) or words == "leg.count" == key[:3] + ".count" for key in differing
-    )
+    assert differing
+    assert all(settings.mask.has(gene_of(key).key) or words == "leg.count" == key[:3] + ".count" for key in differing)
     for each in (g for g, creature in zip(genes, everyone, strict=True) if creature not in seeds):
         for key in (key for key in differing if settings.mask.has(gene_of(key).key) and not gene_of(key).whole):
             assert abs(math.remainder(each[key], gene_of(key).step)) < 1e-6, key
@@ -102,9 +101,8 @@ def test_a_generation_turns_over_once_and_keeps_its_champion(pool):
     assert [(s.mean, s.verdict_fractions) for s in ranking[::2]] == [(4.5, [0, 0, 1]), (2, [0.5, 0.25, 0.25])]
     assert [campaign.breed_next_round(rating_round, rng()) for _ in range(2)] == [True, False]
     again = Campaign.find(pool, "big and blue")
-    assert again.latest_round().number == 2 and set(again.latest_round().candidates) & set(rating_round.candidates) == {
-        rating_round.candidates[1]
-    }
+    assert again.latest_round().number == 2
+    assert set(again.latest_round().candidates) & set(rating_round.candidates) == {rating_round.candidates[1]}
     assert CampaignResults(again).fitness() == [(1, pytest.approx(9.5 / 3), 4.5)] and pool.entries() == []
 
 

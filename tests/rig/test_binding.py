@@ -152,11 +152,9 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
     for form in ("glb", "obj", "usd"):
         assert main(["export", "Wolf", "--pool", "a.pool", "--format", form, "--max-joints", "30", "--out", "."]) == 0
     glb = Glb("Wolf.glb")
-    assert (
-        khronos_problems(["first.GLB", "Wolf.glb"]) == {}
-        and tuple(glb.clips) == EVERY_CREATURES
-        and glb.picture(0) == picture
-    )
+    assert khronos_problems(["first.GLB", "Wolf.glb"]) == {}
+    assert tuple(glb.clips) == EVERY_CREATURES
+    assert glb.picture(0) == picture
     assert np.allclose(glb.attribute("POSITION"), positions, atol=1e-5)
     assert np.allclose(glb.attribute("TEXCOORD_0"), uvs * (1, -1) + (0, 1), atol=1e-5)
     assert [material["name"] for material in glb.json["materials"]] == ["fur", "paws"]

@@ -182,9 +182,8 @@ def test_blender_and_a_static_export_have_the_face_that_we_do(tmp_path):
 def test_every_level_of_detail_has_the_morph_targets_and_their_keys(tmp_path):
     options = {"clips": ["roar"], "controls": {}, "lods": 2, "subdivide": 0, "max_joints": 30}
     glb, names = Glb(path := exported(tmp_path, **options)), rig_of(WOLF).face.morphs
-    assert (
-        khronos_problems([path]) == {} and [mesh["extras"]["targetNames"] for mesh in glb.json["meshes"]] == [names] * 2
-    )
+    assert khronos_problems([path]) == {}
+    assert [mesh["extras"]["targetNames"] for mesh in glb.json["meshes"]] == [names] * 2
     weights, again = (keys for (_, kind), (_, keys) in glb.tracks("roar").items() if kind == "weights")
     assert weights[:, names.index("snarl")].max() > 0.95 and np.array_equal(weights, again)
     stage = Usd.Stage.Open(str(exported(tmp_path, format="usd", **options)))

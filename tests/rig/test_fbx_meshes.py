@@ -82,19 +82,11 @@ def test_polygons_vertex_order_uv_sets_normals_colours_and_shape_keys_are_kept()
     ]
     asset = read_mesh(one_mesh(layers, keys, [(3, 1), (4, 3), (5, 4)]))
     assert np.allclose(asset.positions[:5], POINTS / 100) and asset.copies.tolist() == [1]
-    assert asset.polygons.sizes.tolist() == [4, 3] and asset.origins[asset.polygons.corners].tolist() == [
-        0,
-        1,
-        2,
-        3,
-        1,
-        4,
-        2,
-    ]
+    assert asset.polygons.sizes.tolist() == [4, 3]
+    assert asset.origins[asset.polygons.corners].tolist() == [0, 1, 2, 3, 1, 4, 2]
     assert asset.uvs[0][asset.polygons.corners[4]].tolist() == asset.uvs[1][4].tolist() == [0.5, 0.75]
-    assert np.allclose(asset.normals, (0, 0.6, 0.8)) and np.allclose(
-        asset.colours[2], from_srgb(np.array([0.5, 0.5, 0]))
-    )
+    assert np.allclose(asset.normals, (0, 0.6, 0.8))
+    assert np.allclose(asset.colours[2], from_srgb(np.array([0.5, 0.5, 0])))
     [smile] = asset.morphs
     assert (smile.name, smile.weight, smile.vertices.tolist()) == ("Smile", 0.25, [1, 5])
     assert np.allclose(smile.offsets, (0, 0, 0.5)) and asset.notes == ()
@@ -191,9 +183,8 @@ def test_a_posed_rig_from_blender_arrives_in_its_bind_pose_with_the_parts_on_its
     asset, rest = read_mesh("posed.fbx"), np.load("posed.npy")
     assert asset.own_count == len(rest) and KDTree(rest).query(asset.positions)[0].max() < 1e-4
     assert asset.textures(0)["colour"].mapping.scale == pytest.approx((2, 4))
-    assert [each.name for each in asset.morphs] == ["Big Smile"] and np.allclose(
-        asset.morphs[0].offsets, (0, 0.5, 0), atol=1e-5
-    )
+    assert [each.name for each in asset.morphs] == ["Big Smile"]
+    assert np.allclose(asset.morphs[0].offsets, (0, 0.5, 0), atol=1e-5)
     assert asset.notes == ("Left out: its own rig.",)
 
 
@@ -211,6 +202,5 @@ def test_an_unweighted_vertex_of_a_gltf_moves_with_its_neighbour_and_lower_level
     nodes = [{"name": f"a_LOD{level}", "mesh": 0, "skin": 0} for level in range(2)] + [{}, {"translation": [0, 0, 9]}]
     document |= {"nodes": nodes, "skins": [{"joints": [2, 3]}], "scenes": [{"nodes": [0, 1, 2, 3]}]}
     asset = read_mesh(saved("a.gltf", json.dumps(document)), materials=False)
-    assert (
-        np.allclose(asset.positions, [(0, 0, 9), (1, 0, 9), (0, 1, 9)]) and "lower levels of detail" in asset.notes[0]
-    )
+    assert np.allclose(asset.positions, [(0, 0, 9), (1, 0, 9), (0, 1, 9)])
+    assert "lower levels of detail" in asset.notes[0]

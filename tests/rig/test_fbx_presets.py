@@ -56,9 +56,8 @@ def test_each_program_gets_its_own_polygons_and_maps(preset, sides, green, shini
         (name, sides, True, False) for name in ("Quad_mesh", "Quad_Floor")
     ]
     assert pixel(facts["pictures"][material["maps"]["NormalMap"]]) == (128, green, 230)
-    assert ("ShininessExponent" in material["maps"]) == shininess_map and pixel(facts["pictures"]["a_roughness"])[
-        0
-    ] == 102
+    assert ("ShininessExponent" in material["maps"]) == shininess_map
+    assert pixel(facts["pictures"]["a_roughness"])[0] == 102
     assert (material["roughness"], material["transparency"]) == pytest.approx((0.4, 0.25))
     materials = read_mesh(path).materials
     assert pixel(materials.pictures[materials.textures_of(0)["normal"].picture].data) == TILTED

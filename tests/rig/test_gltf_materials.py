@@ -153,9 +153,8 @@ def seen(qapp):
         model = build_bound_model(binding_of(document))
         camera = Camera(0, 0).framing(model.outline, 1)
         with offscreen.current():
-            return renderer.picture(32, 32, model, camera, RenderOptions(backdrop=False, grounded=False))[
-                16, 14
-            ].astype(int)
+            picture = renderer.picture(32, 32, model, camera, RenderOptions(backdrop=False, grounded=False))
+        return picture[16, 14].astype(int)
 
     return middle
 

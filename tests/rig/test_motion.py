@@ -133,12 +133,8 @@ def test_a_trot_moves_diagonal_feet_together_and_a_pace_those_on_one_side():
     clip_generator = named("horse")
     for gait, partner in (("trot", "leg2_foot_R"), ("pace", "leg2_foot_L")):
         heights = posture_of(clip_generator, clip_generator.travel(3, gait)).positions[..., 1]
-        assert (
-            np.corrcoef(heights[:, joint(clip_generator, "leg1_foot_L")], heights[:, joint(clip_generator, partner)])[
-                0, 1
-            ]
-            > 0.9
-        )
+        own, other = (heights[:, joint(clip_generator, name)] for name in ("leg1_foot_L", partner))
+        assert np.corrcoef(own, other)[0, 1] > 0.9
 
 
 def test_the_whole_body_takes_part():
@@ -166,10 +162,8 @@ def test_on_a_curve_over_hills_planted_toes_stay_on_the_surface_and_the_body_til
     planted = (phases > 0.2) & (phases < 0.95)
     above = toes[..., 1] - ground.at(places_of(toes))
     slips = norm(np.diff(toes, axis=0), axis=-1)[planted[1:] & planted[:-1]] / (motion.speed * times[1])
-    assert (
-        np.ptp(ground.at(places_of(toes))) > 0.15 * metrics.stature
-        and values[-1, clip_generator.rig.index["root_turn"], 1] > 0.7
-    )
+    assert np.ptp(ground.at(places_of(toes))) > 0.15 * metrics.stature
+    assert values[-1, clip_generator.rig.index["root_turn"], 1] > 0.7
     assert np.percentile(np.abs(above[planted]), 98) < 0.005 * metrics.size and above.min() > -0.005 * metrics.size
     assert slips.mean() < 0.02
     root = places_of(positions[:, 0])

@@ -112,9 +112,8 @@ def test_a_large_mesh_stands_up_alike_through_a_coarse_copy(lying, monkeypatch):
     creature, binding = lying
     monkeypatch.setattr(weight_transfer, "_MOST_SOLVED", 4 * len(binding.asset.faces) - 100)
     finer = asset_of(*trimesh.remesh.subdivide(binding.asset.positions, binding.asset.faces))
-    carried = bind(WOLF.genome, finer, UPRIGHT, animation=creature.animation).unposed.positions[
-        : binding.asset.own_count
-    ]
+    unposed = bind(WOLF.genome, finer, UPRIGHT, animation=creature.animation).unposed
+    carried = unposed.positions[: binding.asset.own_count]
     assert np.percentile(length(carried - binding.unposed.positions), 95) < 0.015 * SIZE
 
 
@@ -172,9 +171,8 @@ def test_in_a_posed_mesh_the_new_sculpt_pose_has_the_joint_where_it_was_dropped(
     others = (length(before - before[joint]) > 1e-3) & ~np.char.startswith(binding.skeleton.names, "root")
     others[binding.skeleton.twins[joint]] = False
     assert length(after[joint] - goal) < 0.005 * SIZE and length(after - before)[others].max() < 0.005 * SIZE
-    assert moved.body.symmetric == name.endswith("_L") and np.array_equal(
-        moved.sculpted.positions, binding.sculpted.positions
-    )
+    assert moved.body.symmetric == name.endswith("_L")
+    assert np.array_equal(moved.sculpted.positions, binding.sculpted.positions)
     assert moved.placed.bounds[0, 1] == pytest.approx(0, abs=0.004 * SIZE)
     if name == "head":
         genome, reset, _ = with_joints_moved(moved, genome, [None])

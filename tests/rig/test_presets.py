@@ -118,9 +118,9 @@ def test_in_godot_no_clips_share_a_name_and_only_loops_loop(tmp_path):
     done = export_creature(creature, tmp_path, quick("godot"))
     glb = Glb(done.path)
     there = dict(map(in_godot, glb.clips))
-    assert (
-        tuple(glb.clips) == done.clips and len(there) == len(EVERY_CREATURES) + len(clips) + 1 and "RESET" not in there
-    )
+    assert tuple(glb.clips) == done.clips
+    assert len(there) == len(EVERY_CREATURES) + len(clips) + 1
+    assert "RESET" not in there
     generated = {name.removesuffix("_loop") for name in EVERY_CREATURES if name.endswith("_loop")}
     assert {name for name in there if there[name]} == {*generated, "jump_clip", "run_cycle_clip", "nod"}
     names = [item["name"] for kind in ("nodes", "meshes", "materials") for item in glb.json[kind]]

@@ -68,9 +68,8 @@ def test_a_file_of_a_bound_mesh_is_kept_from_one_without_it():
     creature = replace(POSED, bound=bound_to(WOLF, Path("sculpt.obj"))[1], parents=("Gombur", "Tallis"))
     done = export(creature, geometry="mesh")
     source, whole = read_source(done.path), read_source(export(creature, geometry="mesh", format="glb").path)
-    assert source.bound and source.record.work == {
-        item for item in whole.record.work if not item.startswith(("parent", "source"))
-    }
+    assert source.bound
+    assert source.record.work == {item for item in whole.record.work if not item.startswith(("parent", "source"))}
     assert export(creature, geometry="mesh").path == done.path != export(creature).path
 
 

@@ -69,9 +69,8 @@ def test_polygons_primvars_units_and_the_up_axis_are_read(suffix):
     )
     Sdf.Layer.OpenAsAnonymous(str(layer(body, about='metersPerUnit = 0.1\nupAxis = "Z"'))).Export(f"b{suffix}")
     asset = read_mesh(f"b{suffix}")
-    assert np.allclose(asset.positions[:5], [(x / 10, 0, -y / 10) for x, y, _ in POINTS]) and asset.copies.tolist() == [
-        1
-    ]
+    assert np.allclose(asset.positions[:5], [(x / 10, 0, -y / 10) for x, y, _ in POINTS])
+    assert asset.copies.tolist() == [1]
     assert asset.polygons.sizes.tolist() == [4, 3] and asset.uvs[0][asset.polygons.corners[4]].tolist() == [0.5, 0.75]
     assert np.allclose(asset.uvs[1], (0.25, 0.75)) and np.allclose(asset.normals, (0, 0.8, -0.6))
     assert asset.colours[2].tolist() == [0.5, 0.5, 0] and asset.notes == ()

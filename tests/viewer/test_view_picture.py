@@ -131,9 +131,8 @@ def test_a_draft_is_finished_where_it_stood():
     as_built = replace(draft.rest, skin_matrices=np.tile(np.eye(3, 4, dtype=np.float32), (draft.joints, 1, 1)))
     points = finished.surface.skinned(finished_in_place(moved, as_built)[1].skin_matrices)
     metres = finished.surface.vertices[:, :3] * finished.metres + finished.middle
-    assert (
-        points * moved.metres + moved.middle == pytest.approx(metres, abs=1e-4) and posed.contact is draft.rest.contact
-    )
+    assert points * moved.metres + moved.middle == pytest.approx(metres, abs=1e-4)
+    assert posed.contact is draft.rest.contact
 
 
 @pytest.mark.parametrize("width", [1, 2, 127, 128, 129, 300])
