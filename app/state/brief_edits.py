@@ -47,10 +47,8 @@ def change_terms(history: PoolHistory, campaign: Campaign, text: str, settings: 
 
 
 def renew_link(history: PoolHistory, campaign: Campaign) -> None:
-    log, store = (
-        ChangeLog(),
-        partial(campaign.pool.store.run, "UPDATE briefs SET token = ?2 WHERE id = ?1", campaign.id),
-    )
+    log = ChangeLog()
+    store = partial(campaign.pool.store.run, "UPDATE briefs SET token = ?2 WHERE id = ?1", campaign.id)
 
     def renew() -> None:
         old = campaign.brief().token

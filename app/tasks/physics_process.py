@@ -25,7 +25,7 @@ class PhysicsProcess:
         self._process = self._worker.submit(os.getpid)
 
     def call(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        """The task is `begin`, `advance` or `take`."""
+        """The task is `begin`, `advance` or `bake`."""
         return self._worker.submit(task, *arguments)
 
     def end(self) -> None:
@@ -48,7 +48,7 @@ def advance(frames: int, pull: Pull | None) -> "Snapshot":
     return _simulations[0].advance(frames, pull)
 
 
-def take(seconds: float, loop: bool) -> tuple[str, Clip]:
+def bake(seconds: float, loop: bool) -> tuple[str, Clip]:
     if not _simulations:
         raise BeastwrightError("The behaviour did not start, so nothing was baked.")
     return _simulations[0].bake(seconds, loop)

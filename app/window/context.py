@@ -195,7 +195,8 @@ class AppContext(QObject):
             self.reported.emit(summary, notes)
 
     def _prefetch(self, genomes: list[Genome]) -> None:
-        self.models.prefetch(genomes[:PAGE], self.grown_geometry)
+        if self.open:  # A job's signal may still be queued when the window closes.
+            self.models.prefetch(genomes[:PAGE], self.grown_geometry)
 
     def _stop_jobs(self) -> None:
         """A job stops only between its steps, so the wait for it is off the UI thread."""

@@ -95,10 +95,8 @@ class CreatureActions:
         if not scopes:
             context.announced.emit(f"Select or pick from 1 to {MOST_IN_LINEUP} creatures for a lineup.")
             return
-        dialog, geometry = (
-            LineupDialog(self._window, scopes, document.pool.path.stem, self._settings),
-            context.shown_geometry,
-        )
+        dialog = LineupDialog(self._window, scopes, document.pool.path.stem, self._settings)
+        geometry = context.shown_geometry
         if dialog.exec():
             ids = dialog.creature_ids
             names = tuple(map(document.pool.catalog.name, ids))

@@ -164,3 +164,11 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(case):
     done = subprocess.run(line, capture_output=True, text=True, preexec_fn=cap)
     [message] = done.stderr.splitlines()
     assert done.returncode == 1 and words in message and "unexpected" not in message
+
+
+def test_creatures_that_are_announced_after_closing_start_no_work(artist, monkeypatch):
+    context, started = artist.window.context, []
+    artist.window.close()
+    monkeypatch.setattr(context.scheduler, "submit", lambda *task: started.append(task))
+    context.generations.expected.emit([load_archetype("wolf").genome])
+    assert not started

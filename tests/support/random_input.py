@@ -81,10 +81,10 @@ class RandomInput:
         QTest.keyClick(top if isinstance(focused, FolderField) else focused, key, self.any([PLAIN] * 3 + [SHIFT]))
 
     def drop(self, top, path):
-        data, at, copy = QMimeData(), top.rect().center(), Qt.DropAction.CopyAction
+        data, at, copy = QMimeData(), QPointF(top.rect().center()), Qt.DropAction.CopyAction
         data.setUrls([QUrl.fromLocalFile(path)])
         QApplication.sendEvent(top, QDragEnterEvent(at, copy, data, LEFT, PLAIN))
-        QApplication.sendEvent(top, QDropEvent(QPointF(at), copy, data, LEFT, PLAIN))
+        QApplication.sendEvent(top, QDropEvent(at, copy, data, LEFT, PLAIN))
 
     def answer(self):
         """Takes one step in the menu or dialog that is open. The step may open another, so it runs later."""
@@ -148,8 +148,12 @@ class RandomInput:
                 widget, QWheelEvent(*at, QPoint(), turn, Qt.MouseButton.NoButton, keys, phase, False)
             )
         elif way < 0.55:
-            (QTest.mouseDClick if way < 0.15 else QTest.mouseClick)(widget, button, keys, start)
-            if button == RIGHT:
+            QTest.mouseClick(widget, button, keys, start)
+            if way < 0.15:  # For a widget, QTest sends only a double click's second press.
+                self._moved()
+                QTest.mouseDClick(widget, button, keys, start)
+                QTest.mouseRelease(widget, button, keys, start)
+            elif button == RIGHT:
                 menu = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, start, widget.mapToGlobal(start))
                 QApplication.sendEvent(widget, menu)
         else:

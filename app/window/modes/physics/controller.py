@@ -133,7 +133,7 @@ class PhysicsController(QObject):
             if self._stale:
                 creature = self.context.document.pool.creature(self.creature)
                 self._process.call(physics_process.begin, creature, self.behaviour, self.options)
-            future = self._process.call(physics_process.take, self.options.seconds, self.options.loop and self.can_loop)
+            future = self._process.call(physics_process.bake, self.options.seconds, self.options.loop and self.can_loop)
             self._baking = self.context.jobs.run("Baking", poll(future), 0, self._keep)
             self._baking.ended.connect(self._end_baking)
             self.changed.emit()
