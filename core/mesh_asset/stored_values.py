@@ -11,14 +11,16 @@ from beastwright.core.errors import PoolError
 from beastwright.core.vectors import Ints
 
 _LARGEST = 1e18
+_DAMAGE = LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError
 
 
 @contextmanager
 def reporting_damage(*others: type[Exception]) -> Iterator[None]:
     """Within it, a stored value that is missing, or of the wrong type or shape, raises one clear error."""
+    damage: tuple[type[Exception], ...] = (*_DAMAGE, *others)
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, *others) as error:
+    except damage as error:
         raise PoolError("A mesh in the pool is damaged. Remove it from its creature, and bind it again.") from error
 
 
