@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_replace_flag
-from beastwright.app.cli.inputs import checked_inputs, optional_pool
+from beastwright.app.cli.inputs import checked_inputs, only_creature, optional_pool
 from beastwright.app.cli.output import ending_of
 from beastwright.core.creature import save_creature
-from beastwright.core.errors import FileError, quoted
+from beastwright.core.errors import quoted
 from beastwright.core.genetics.editing import validated
 from beastwright.core.genetics.named_edits import DIAL_NAMES, with_named_dial, with_named_gene
 from beastwright.core.genetics.part_identity import identified, with_first_identities
@@ -21,10 +21,7 @@ from beastwright.rig.exporters.output_paths import check_named
 def edit(options: Namespace) -> None:
     ending_of(options.out, "an edited creature", "creature")
     with optional_pool(options.pool) as pool:
-        creatures = checked_inputs([options.creature], pool)
-        if len(creatures) > 1:
-            raise FileError(f"{options.creature} stands for {len(creatures)} creatures. Name one.")
-        [creature] = creatures
+        creature = only_creature(checked_inputs([options.creature], pool), options.creature)
     before = root = with_first_identities(creature.genome)
     for key, text in options.gene:
         root = with_named_gene(root, key, text)

@@ -16,7 +16,7 @@ from beastwright.app.cli.output import say
 from beastwright.app.system import user_paths
 from beastwright.app.tasks import creature_import
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError, quoted
+from beastwright.core.errors import BeastwrightError, FileError, quoted
 from beastwright.core.genetics.breeding.defaults import MAX_COUNT
 from beastwright.core.genetics.ranges import Ranges, load_ranges, preset_names
 from beastwright.core.pool.pool import Pool
@@ -73,6 +73,14 @@ def checked_inputs(words: Sequence[str], pool: Pool | None) -> Inputs:
     for _ in inputs.without_meshes():
         pass
     return inputs
+
+
+def only_creature(creatures: Inputs | Sequence[Creature], word: str) -> Creature:
+    """`word` is the argument that they were read from."""
+    if len(creatures) > 1:
+        raise FileError(f"{word} stands for {len(creatures)} creatures. Name one.")
+    [creature] = creatures
+    return creature
 
 
 def read_before_creating(words: Sequence[str], path: Path | None, meshes: bool = True) -> list[Creature]:

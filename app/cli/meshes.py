@@ -16,7 +16,7 @@ from beastwright.app.cli.flags import (
     add_rig_flags,
     add_skin_flags,
 )
-from beastwright.app.cli.inputs import existing_pool, export_options, optional_pool, read_before_creating
+from beastwright.app.cli.inputs import existing_pool, export_options, only_creature, optional_pool, read_before_creating
 from beastwright.app.cli.mesh_flags import add_mesh_flags, import_options
 from beastwright.app.cli.output import ending_of, say, say_contents
 from beastwright.app.cli.scenery import say_scenery
@@ -48,10 +48,7 @@ def bind(options: Namespace) -> None:
     choices.check_installed()
     if options.out.exists() and options.mesh.exists() and options.out.samefile(options.mesh):
         raise FileError(f"{options.out} is the mesh itself, which would be lost. Choose another name.")
-    creatures = read_before_creating([options.creature], options.pool)
-    if len(creatures) > 1:
-        raise FileError(f"{options.creature} stands for {len(creatures)} creatures. Name one.")
-    [creature] = creatures
+    creature = only_creature(read_before_creating([options.creature], options.pool), options.creature)
     earlier = creature.bound or _mesh_in_pool(creature, options.pool)
     pose_to_try(creature.animation, said)  # An unknown pose is refused before the mesh is read.
     asset = _read(options.mesh, options.allow_folder)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_replace_flag, add_source_flag
-from beastwright.app.cli.inputs import checked_inputs, optional_pool
+from beastwright.app.cli.inputs import checked_inputs, only_creature, optional_pool
 from beastwright.app.cli.output import ending_of, progress, say_contents
 from beastwright.core.creature import save_creature
-from beastwright.core.errors import BeastwrightError, FileError, quoted
+from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.extras import need_extra
 from beastwright.rig.animation.clip_library import generated_names, keyed_clips
 from beastwright.rig.export_options import CLIP_FORMATS, ExportOptions
@@ -29,10 +29,7 @@ def simulate(options: Namespace) -> None:
 
     ending, choices = ending_of(options.out, "a bake", *CLIP_FORMATS, "creature"), _choices(options)
     with optional_pool(options.pool) as pool:
-        creatures = checked_inputs([options.creature], pool)
-        if len(creatures) > 1:
-            raise FileError(f"{options.creature} stands for {len(creatures)} creatures. Name one.")
-        [creature] = creatures
+        creature = only_creature(checked_inputs([options.creature], pool), options.creature)
     if not options.replace:
         check_named(options.out, creature)
     with redirect_stdout(sys.stderr):  # a behaviour may print

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from beastwright.app.cli.flags import add_command, at_least
+from beastwright.app.cli.flags import add_command, add_jobs_flag, at_least
 from beastwright.app.cli.output import NO_DISPLAY_FOLDER, ending_of, progress, say, some_workers
 from beastwright.app.system import display_check
 from beastwright.core.errors import BeastwrightError
@@ -39,9 +39,10 @@ def stage(options: Namespace) -> None:
 
 def add_commands(group: Any) -> None:
     does = "Open a stage in the window, or render or export it."
-    add = add_command(group, "stage", stage, does, "stage valley.stage --out valley.glb").add_argument
+    parser = add_command(group, "stage", stage, does, "stage valley.stage --out valley.glb")
+    add = parser.add_argument
     add("file", type=Path, nargs="?", metavar="FILE.stage", help="(default: the example)")
     add("--out", type=Path, metavar="FILE", help="an animated .glb, a .png, or a looping .webp or .gif")
     add("--width", type=at_least(1), metavar="PIXELS", help="(default 1920 for a picture, and 800 for a clip)")
     add("--at", type=float, default=0.0, metavar="SECONDS", help="the moment of a picture (default 0)")
-    add("--jobs", type=at_least(1), metavar="N", help="processes to use (default: one a core)")
+    add_jobs_flag(parser)
