@@ -18,7 +18,7 @@ from beastwright.rig.skin_weights import INFLUENCES, Weights
 
 # The generated clips turn a chain's joints by up to about these many radians. The last number is for all later joints.
 _RANGES = {
-    ChainType.SPINE: (0, 0.2), ChainType.TORSO: (0.5,), ChainType.NECK: (0.9, 0.65), ChainType.HEAD: (1.3,),
+    ChainType.SPINE: (0, 0.2), ChainType.TORSO: (0.5,), ChainType.NECK: (1.0, 0.75), ChainType.HEAD: (1.3,),
     ChainType.TAIL: (1.2, 0.8), ChainType.LEG: (2.1, 1.6, 2.1), ChainType.ARM: (2.2, 1.75, 0.6),
     ChainType.WING: (1.6, 2.0), ChainType.TRAILING: (0.9, 0.1), ChainType.TENTACLE: (1.2,),
     ChainType.APPENDAGE: (0.8, 0.65), ChainType.FIN: (1.3,), ChainType.FINGER: (1.15,), ChainType.EAR: (1.6,),
@@ -52,10 +52,13 @@ class JointRanges:
             ranges = _RANGES[chain.role]
             angles += [*(ranges[min(bone, len(ranges) - 1)] for bone in range(len(chain.bones))), 0]
         self._chords, self._pivots = 2 * np.sin(np.array(angles) / 2), np.ascontiguousarray(skeleton.positions.T)
+        """A point at unit distance from each joint moves by up to its chord."""
         self._carriers = np.diag(self._chords > 0).astype(np.uint8)
         """Each joint's row marks itself and the joints above it, if they turn."""
         for joint, parent in enumerate(skeleton.parents[1:].tolist(), 1):
             self._carriers[joint] |= self._carriers[parent]
+        self.mobility: Floats = (self._carriers * self._chords).max(axis=1)
+        """Each joint has the longest chord of those that move it."""
 
     def strains(self, edges: SlackEdges, weights: Weights) -> Floats:
         count = len(edges.slack)

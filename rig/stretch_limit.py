@@ -25,10 +25,12 @@ class _Pass(NamedTuple):
     rounds: int
 
 
-_PASSES = _Pass(1.05, 3, 25), _Pass(1.25, 4, 40)  # The second chooses the bones afresh, where the first fell short.
+# A later pass chooses the bones afresh, where the one before fell short.
+_PASSES = _Pass(1.05, 3, 25), _Pass(1.25, 4, 40), _Pass(1.9, 6, 80)
 _AIM = 0.92  # Strains are drawn down toward this.
 _RATE, _MOMENTUM = 1.3, 0.9
 _SPREAD = 3  # A vertex may gain a bone from so many rings away.
+_MOBILITY = 2.0  # A bone that swings far has up to this much more claim to an influence, for each unit of its chord.
 _SHORTEST = 1e-3  # An edge has the slack of one that is at least this fraction of the creature's diagonal.
 _SOLE = 0.005  # A leg's skin keeps its weights up to this fraction above the floor, so that it cannot slide.
 
@@ -60,7 +62,7 @@ def limit_stretch(
             ends = _ending_at(sides, free)
         free &= ~soles
         edges, (vertices, pairs) = with_slack(ends), compacted(ends, len(mirrors))
-        bones, values, filled = _with_nearby_bones(weights.taking(vertices), free[vertices], pairs)
+        bones, values, filled = _with_nearby_bones(weights.taking(vertices), free[vertices], pairs, ranges.mobility)
         images, middle = bones.copy(), np.flatnonzero(mirrors[vertices] == vertices)
         if len(middle):  # On the midline, a bone and its twin share their weight evenly.
             images[:, middle] = skeleton.twins[bones[:, middle]]
@@ -96,7 +98,7 @@ def _put(weights: Weights, vertices: Ints, new: Weights, mirrors: Ints, skeleton
         weights.joints[rights], weights.values[rights] = skeleton.twins[new.joints], new.values
 
 
-def _with_nearby_bones(weights: Weights, free: _Mask, edges: Ints) -> tuple[Ints, Floats, _Mask]:
+def _with_nearby_bones(weights: Weights, free: _Mask, edges: Ints, mobility: Floats) -> tuple[Ints, Floats, _Mask]:
     """Give each vertex the four bones that are strongest at it and round it. One that is not `free` keeps its own.
 
     Returns the bones (4, v), their weights, which are 0 for new ones, and which influences are filled.
@@ -108,7 +110,9 @@ def _with_nearby_bones(weights: Weights, free: _Mask, edges: Ints) -> tuple[Ints
     links = csr_array((np.full(len(ends[0]), 0.2, np.float32), ends), shape=(len(rows), len(rows)))
     for _ in range(_SPREAD):
         nearby = links @ nearby
-    scores, firsts = nearby + own + (~free[:, None] & (own > 0)), rows * len(present)
+    scores, firsts = (nearby + own) * (1 + _MOBILITY * mobility[present]).astype(np.float32), rows * len(present)
+    scores[rows, columns[:, 0]] += 20
+    scores[~free[:, None] & (own > 0)] += 10
     entries, filled = np.zeros((INFLUENCES, len(rows)), int), np.zeros((INFLUENCES, len(rows)), bool)
     for rank in range(INFLUENCES):
         entries[rank] = best = firsts + scores.argmax(axis=1)

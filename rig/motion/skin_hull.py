@@ -7,6 +7,7 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.primitives import Material, Meshing, SweptTube
+from beastwright.core.skin.cage.head_shape import HIGHEST_PAD
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
 from beastwright.rig.motion.skin_junctions import junction_points
 from beastwright.rig.quaternions import from_rotvec, matrices, rotate
@@ -109,7 +110,9 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
         for rows in ornaments:
             rows[:, 9:] += _STRAYING * length(rows[:, None, :3] - chain.profile.points).min(axis=1, keepdims=True)
     points = (np.pad(each, ((0, 0), (0, 9))) for each in sheets)
-    table = np.vstack([flesh, *_chins(body, chain), *_beard(body, chain), *ornaments, *_muscles(chain), *points])
+    table = np.vstack(
+        [flesh, *_nose(chain), *_chins(body, chain), *_beard(body, chain), *ornaments, *_muscles(chain), *points]
+    )
     anchors = table[:, :3]
     if chain.role is ChainType.NECK:  # A tuft of a mane follows the bone at its root, however far it hangs from that.
         roots = (np.broadcast_to(tube.points[..., :1, :], tube.points.shape).reshape(-1, 3) for tube in chain.tubes)
@@ -169,6 +172,15 @@ def _muscles(chain: Chain) -> list[Floats]:
         swelling = _FILLET * mass.blend + _SECOND_FILLET * max(near, default=0)
         rows.append(np.concatenate([mass.centre, mass.axis, mass.side_axis, mass.radii + swelling]))
     return rows
+
+
+def _nose(head: Chain) -> list[Floats]:
+    """The pad of a nose stands out beyond the end of the muzzle."""
+    if not head.face or head.face.nose is None or head.face.beaked:
+        return []
+    tip = _sections(head.profile)[-1:]
+    tip[:, :3] += head.face.frame.scale * min(head.face.shape.nose, HIGHEST_PAD) * head.face.frame.axes[2]
+    return [tip]
 
 
 def _chins(body: Body, jaw: Chain) -> list[Floats]:

@@ -33,6 +33,7 @@ def test_no_edge_stretches_to_three_times_its_length(name, clip):
         ("Belly on its feet", "strafe_left_loop"),
         ("Stumpy legs", "walk_back_loop"),
         ("Hooked beak", "threaten"),
+        ("Long nose", "eat_loop"),
         ("Low runner", "run_start"),
     ],
 )
