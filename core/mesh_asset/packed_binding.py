@@ -1,16 +1,12 @@
 """The form in which a pool stores a bound mesh."""
 
 import io
-import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from typing import IO, NamedTuple, Self
 
 import numpy as np
 
-from beastwright.core.mesh_asset.scenery_choices import SceneryChoices
-from beastwright.core.scenery.piece import RECOGNISED
 from beastwright.core.vectors import Floats
 
 MOST_MESH_BYTES = 900 * 2**20  # SQLite holds no value of 1,000,000,000 bytes.
@@ -45,17 +41,6 @@ class PackedBinding(NamedTuple):
         except (zipfile.BadZipFile, ValueError, KeyError):
             return False  # The damage is reported when the mesh is opened.
         return places.shape == joint_positions.shape and np.allclose(joint_positions, places, 0, _SAME_PLACE * size)
-
-
-def unbound_scenery(binding: bytes) -> list[str]:
-    """Return the kind of each piece that is exported as a still object. No array is unpacked."""
-    try:
-        facts = json.loads(zipfile.ZipFile(io.BytesIO(binding)).read("facts.json"))
-        choices, kinds = SceneryChoices.from_fields(facts["hints"].get("scenery")), facts["scenery"]["kinds"]
-    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError):
-        return []  # An earlier release bound it whole, or else the damage is reported when the mesh is opened.
-    unbound = (kind for number, kind in enumerate(kinds, 1) if choices.of(number, kind in RECOGNISED) == "unbound")
-    return [kind if kind in RECOGNISED else "piece" for kind in unbound]
 
 
 def holds_retopology(binding: IO[bytes]) -> bool:

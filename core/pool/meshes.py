@@ -2,8 +2,9 @@
 
 from beastwright.core.digests import digest
 from beastwright.core.errors import PoolError
-from beastwright.core.mesh_asset.packed_binding import MOST_MESH_BYTES, PackedBinding, holds_retopology, unbound_scenery
+from beastwright.core.mesh_asset.packed_binding import MOST_MESH_BYTES, PackedBinding, holds_retopology
 from beastwright.core.pool.store import Store
+from beastwright.core.scenery.stored_pieces import unbound_scenery
 
 
 class Meshes:

@@ -236,6 +236,7 @@ def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
     artist.double_click(1)
     artist.until(lambda: artist.central_view.playback_page.controller.clip_library)
     artist.central_view.playback_page.controller.choose("lie_down")
+    artist.settle()
     artist.central_view.playback_page.controller.scrub(1)
     artist.answering(frozen, lambda: artist.press("Ctrl+E"))
     heights = [

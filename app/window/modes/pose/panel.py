@@ -83,11 +83,9 @@ class PosePanel(QWidget):
         self._reveal()
 
     def _show_values(self) -> None:
-        pose_session, tab, rig_handle = (
-            self._controller.pose_session,
-            self.tabs.currentIndex(),
-            self._controller.selected,
-        )
+        pose_session = self._controller.pose_session
+        tab = self.tabs.currentIndex()
+        rig_handle = self._controller.selected
         if not pose_session or not self.display:
             return
         if tab not in self._pages:

@@ -62,10 +62,8 @@ class Timeline(QWidget):
 
     def _refresh(self) -> None:
         pose_session = self._controller.pose_session
-        names, clip = (
-            list(pose_session.animation.clips) if pose_session else [],
-            pose_session.clip if pose_session else None,
-        )
+        names = list(pose_session.animation.clips) if pose_session else []
+        clip = pose_session.clip if pose_session else None
         self.setEnabled(pose_session is not None)
         self.time_slider.placeholder = ("Choose a clip above, or press" if names else "Press") + " Key to start a clip."
         self.time_slider.update()
