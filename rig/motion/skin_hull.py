@@ -32,6 +32,7 @@ _SWELLING = {
 }
 """Fillets, lips and chins make the skin this much larger than the tube: along it, across it and in depth."""
 _RIM = 0.95  # A body that sits on the floor is flat underneath, out to this much of its radius.
+_TIE = 1e-9  # Distances that differ by less than this much of a chain's length differ only by rounding.
 _ENDING_IN_A_FOOT = 2  # A leg's last joints are its foot and the tip of that.
 
 
@@ -122,7 +123,10 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     axes = np.stack([along, across, cross(along, across)], axis=1) * table[:, 9:, None]
     offsets, steps = anchors[:, None] - chain.joints[:-1], np.diff(chain.joints, axis=0)
     fractions = np.clip(dot(offsets, steps) / dot(steps, steps), 0, 1)
-    bones = length(offsets - fractions[..., None] * steps).argmin(axis=1)
+    gaps = length(offsets - fractions[..., None] * steps)
+    if chain.role is ChainType.LEG:  # What is as near to the foot as to the bone above, as an ankle is, is the foot's.
+        gaps[:, -1] -= _TIE * chain.profile_length
+    bones = gaps.argmin(axis=1)
     if chain.role is ChainType.LEG and len(chain.bones) == 3:  # The skin under a knee partly follows the thigh.
         knee, shin = length(centres[: len(flesh)] - chain.joints[1]).argmin(), unit(steps[1])
         centres = np.vstack([centres, chain.joints[1] + _KNEECAP * flesh[knee, 10:].max() * shin])
