@@ -29,8 +29,11 @@ class Wag(Stand):
 """
 
 
-def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, str], draws: bool = True) -> None:
-    """Exits at the first failure. `program` runs in `folder`, which is empty, and is given only relative paths."""
+def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, str], in_wine: bool = False) -> None:
+    """Exits at the first failure. `program` runs in `folder`, which is empty, and is given only relative paths.
+
+    Wine 8 cannot draw with Qt, nor load the packages that are written in Rust, so those checks are left out there.
+    """
     environment = {**environment, "BEASTWRIGHT_HOME": "home"}
     run = partial(_run, program, folder, environment)
     run("generate --seed 1 --count 2 --archetype wolf --pool Bêtes.pool --out parents")
@@ -46,7 +49,7 @@ def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, st
         next(folder.glob(f"{ending}/*.{ending}")).rename(folder / f"mesh.{ending}")
         expect(json.loads(run(f"info mesh.{ending} --json"))["triangles"] > 1000, f"the {ending} is read back")
 
-    (folder / "wag.py").write_text(f"{_every_import()}\n{_BEHAVIOUR}", "utf-8")
+    (folder / "wag.py").write_text(_BEHAVIOUR if in_wine else _every_import() + _BEHAVIOUR, "utf-8")
     run("simulate child.creature --behaviour wag.py --seconds 0.5 --out wagging.creature")
     expect("wag" in json.loads(run("info wagging.creature --json"))["clips"], "a user's behaviour is baked")
 
@@ -55,7 +58,7 @@ def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, st
         packed = sum(name.endswith(".py") for name in addon.namelist())
     expect(packed == len(list(ROOT.glob("app/blender_addon/**/*.py"))), "the add-on has all its source")
 
-    if draws:
+    if not in_wine:
         run("sheet child.creature --jobs 1 --out sheet.png")
         expect((folder / "sheet.png").stat().st_size > 10_000, "the contact sheet shows a creature")
         expect(b"<html" in _rating_page(program, folder, environment), "the rating page is served")

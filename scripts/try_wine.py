@@ -67,7 +67,7 @@ def running_wine(prefix: Path, python: Path) -> Iterator[None]:
 
 def check(*program: object) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        check_app(["wine", *map(str, program)], Path(folder), os.environ, draws=False)
+        check_app(["wine", *map(str, program)], Path(folder), os.environ, in_wine=True)
 
 
 def run_piped(*command: object) -> None:
