@@ -1,13 +1,18 @@
 """Takes the manual's pictures of the window. It needs a display of 1440x860 or more."""
 
 import argparse
+import io
 import os
+import shutil
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PIL import ImageQt
+from PIL import Image, ImageQt
+from playwright.sync_api import sync_playwright
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDockWidget, QWidget
@@ -35,6 +40,7 @@ from beastwright.viewer.widgets.gl_widget import finish_drawing
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 SIZE, SEED, PICKS, FAVOURITE = (1440, 810), 1, (2, 11, 19), 13
+BRIEF = "A friendly, heavy swamp grazer"
 SETTLING_MS = 9000
 SCULPTED, PLINTH_RADIUS, PLINTH_HEIGHT = "dragon", 0.3, 0.04  # These are fractions of the sculpt's size.
 
@@ -129,8 +135,31 @@ def bind_sculpt(window: MainWindow) -> None:
     take(window, "binding")
 
 
+def rate_in_a_browser(window: MainWindow) -> None:
+    """Show the rating page on a desktop and on a phone, side by side."""
+    pool, shots = window.context.document.pool.path.with_name("team.pool"), []
+    serve = [sys.executable, "-m", "beastwright.app", "serve", str(pool), "--brief", BRIEF, "--count", "4"]
+    with subprocess.Popen([*serve, "--seed", str(SEED)], stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout
+        link = server.stdout.readline().strip()
+        try:
+            with sync_playwright() as tool, tool.chromium.launch(executable_path=shutil.which("chromium")) as browser:
+                for width in (1280, 400):
+                    page = browser.new_page(viewport={"width": width, "height": 720})
+                    page.goto(link)
+                    page.wait_for_timeout(SETTLING_MS)
+                    page.keyboard.press("4")
+                    shots.append(Image.open(io.BytesIO(page.screenshot())))
+        finally:
+            server.terminate()
+    both = Image.new("RGB", (sum(shot.width for shot in shots) + 16, 720), "#444")
+    both.paste(shots[0])
+    both.paste(shots[1], (shots[0].width + 16, 0))
+    both.save(DOCS / "crowd.webp", quality=82)
+
+
 def main() -> None:
-    sets = {"tutorial": follow_tutorial, "binding": bind_sculpt}
+    sets = {"tutorial": follow_tutorial, "binding": bind_sculpt, "crowd": rate_in_a_browser}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=sets, help="take only these pictures")
     only = parser.parse_args().only
