@@ -68,7 +68,7 @@ def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
 def _diffused(body: Body, mirrors: Ints, stiffness: sparse.csr_array, heat: Floats, seeds: Floats) -> Floats:
     """Diffuse seeds (k, chains, v). On a symmetric skin, a chain on the right has the mirror image of its twin's."""
     rights = [index for index, chain in enumerate(body.chains) if chain.side == "_R" and mirrors[0] >= 0]
-    solved, values = seeds.any(axis=2), np.zeros(seeds.shape)
+    solved, values = np.asarray(seeds.any(axis=2)), np.zeros(seeds.shape)
     solved[:, rights] = False
     values[solved] = heat_solver(stiffness, heat)(seeds[solved].T).T
     for right in rights:
@@ -96,7 +96,8 @@ def _reach(body: Body, table: Floats) -> Floats:
     within[:, [bool(chain.blend) or chain.role in _UNBOUNDED for chain in body.chains]] = True
     legs, tails = ([chain.role is role for chain in body.chains] for role in (ChainType.LEG, ChainType.TAIL))
     within[np.ix_(legs, tails)] = descends[np.ix_(legs, tails)]
-    return np.maximum(within.T.take(table[:, OWNER].astype(int), axis=1), 0.4 * (table[:, RELAXED] > 0))
+    factors: Floats = np.maximum(within.T.take(table[:, OWNER].astype(int), axis=1), 0.4 * (table[:, RELAXED] > 0))
+    return factors
 
 
 def _trimmed(shares: Floats) -> Floats:

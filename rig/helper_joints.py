@@ -49,14 +49,15 @@ class HelperJoints:
         parents = self.skeleton.parents[[self.skeleton.chains[helper.chain.name].start for helper in self._helpers]]
         helped = np.isin(np.arange(len(self.skeleton.names)), [parents, parents - 1])
         rows = np.flatnonzero((helped.take(whole.joints) * whole.values) @ np.ones(INFLUENCES) > 0)
-        points, joints, values = (each.take(rows, axis=0) for each in (points, whole.joints, whole.values))
+        own, points = whole.taking(rows), points.take(rows, axis=0)
+        joints, values = own.joints, own.values
         for helper in self._helpers:
             joint = self.skeleton.chains[helper.chain.name].start
             parent = int(self.skeleton.parents[joint])
             _split(joints, values, parent, joint, helper.share, points)
             if helper.chain.style == "clavicle" and helper.chain.parent_segment:  # The shoulder lies between two bones.
                 _split(joints, values, parent - 1, joint, helper.share, points)
-        shared = Weights(joints, values).renumbered(np.arange(len(self.skeleton.names)))
+        shared = own.renumbered(np.arange(len(self.skeleton.names)))
         whole.joints[rows], whole.values[rows] = shared.joints, shared.values
         if face and len(self._face_bones):
             rows = np.flatnonzero(face.bones >= 0)

@@ -88,4 +88,4 @@ class JointRanges:
     def _travels(self, joints: Ints, edges: SlackEdges, rows: Ints) -> Floats:
         """Return how far each joint would move the middle of an edge that it carried, against the edge's slack."""
         levers = soa.length(edges.middles.take(rows, axis=1) - self._pivots.take(joints, axis=1))
-        return self._chords.take(joints) * levers / edges.slack.take(rows)
+        return np.asarray(self._chords.take(joints) * levers / edges.slack.take(rows))

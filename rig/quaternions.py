@@ -97,10 +97,11 @@ def euler_terms(axes: Floats) -> Floats:
 
 
 def from_euler_terms(angles: Floats, terms: Floats) -> Floats:
-    """Convert angles (3, n, poses) to quaternions (n, poses, 4), as `from_euler` does but in a third of the time."""
+    """Convert angles (3, n, poses) to quaternions (n, poses, 4), as `from_euler` does but faster."""
     first, second, third = np.array([np.cos(angles / 2), np.sin(angles / 2)]).swapaxes(0, 1)
     shares = (first[:, None, None] * (second[:, None] * third)).reshape(8, *angles.shape[1:])
-    return np.ascontiguousarray(shares.transpose(1, 2, 0)) @ terms
+    turns: Floats = np.ascontiguousarray(shares.transpose(1, 2, 0)) @ terms
+    return turns
 
 
 def to_angles(turns: Floats, axes: Floats) -> Floats:

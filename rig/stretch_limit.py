@@ -139,5 +139,5 @@ def _relaxed(values: Floats, free: _Mask, partings: Partings, count: int, rounds
         parted *= (1 - _AIM / np.maximum(strains, _AIM)).take(edges)
         moved = np.maximum(ahead - rates * (back @ parted), 0)
         others, ahead = moved, np.maximum(moved + _MOMENTUM * (moved - others), 0)
-    others = others.reshape(moving.shape)
-    return np.vstack([np.maximum(1 - others.sum(axis=0), 0), others]), strains
+    solved = others.reshape(len(moving), -1)
+    return np.vstack([np.maximum(1 - solved.sum(axis=0), 0), solved]), strains

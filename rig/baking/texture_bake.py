@@ -104,4 +104,4 @@ def _normals(texels: Texels, frames: Floats, heights: Floats, batch: slice) -> F
     lower = ((below - above) / 2 - skew * right) / depth
     squared = right**2 + lower**2
     tilt = np.array([-right, lower, np.sqrt(1 + squared)])  # As in the viewport, it is under 45 degrees.
-    return tilt / np.sqrt(1 + 2 * squared)
+    return np.asarray(tilt / np.sqrt(1 + 2 * squared))

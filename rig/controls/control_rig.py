@@ -134,7 +134,8 @@ class ControlRig:
         poses = values.reshape(-1, len(self.controls), 3)
         poses = np.concatenate([poses, np.zeros((len(poses), 1, 3))], axis=1)
         turns, columns = np.zeros((*poses.shape[:2], 4)), poses.reshape(len(poses), 3 * poses.shape[1]).T
-        turns[..., 3], used = 1, np.flatnonzero(columns.any(axis=1)[self._angle_columns].any(axis=0))
+        turns[..., 3] = 1
+        used = np.flatnonzero(np.asarray(columns.any(axis=1))[self._angle_columns].any(axis=0))
         angles = columns[self._angle_columns[:, used]]
         turns[:, self._turning[used]] = from_euler_terms(angles, self._euler_terms[used]).swapaxes(0, 1)
         return SolveState(self.skeleton, poses, turns, handled)

@@ -39,7 +39,7 @@ def _places(asset: MeshAsset, sizes: Ints, corners: Ints) -> Ints:
     keys = numbers.repeat(3 * (sizes - 2)) + asset.faces.ravel()
     order = np.argsort(keys, kind="stable")
     found = order[keys[order].searchsorted(numbers.repeat(sizes) + corners).clip(max=len(keys) - 1)]
-    return found - _first_indices(sizes)
+    return np.asarray(found - _first_indices(sizes))
 
 
 def with_polygons(asset: MeshAsset, document: Any) -> MeshAsset:

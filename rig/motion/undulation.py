@@ -86,7 +86,7 @@ def _coiling(metrics: BodyMetrics, backbone: _Backbone) -> float:
     return backbone.suppleness * (0.75 + 0.6 * metrics.motion_style.swagger)
 
 
-def coil(curves: ControlCurves, cycles: Floats | float, strength: Floats | float = 1.0) -> None:
+def coil(curves: ControlCurves, cycles: Floats | float) -> None:
     """Lay the body in a serpent's wave, advanced by `cycles`."""
     metrics, backbone = curves.metrics, _Backbone(curves.metrics)
     wave = wave_length(metrics, False)
@@ -94,9 +94,7 @@ def coil(curves: ControlCurves, cycles: Floats | float, strength: Floats | float
     phases = 2 * np.pi * (backbone.middles / wave - (cycles + 0 * curves.fractions)[:, None])
     lying = smoothstep(0.55, 0.95, np.abs(backbone.spans[:, 2]) / backbone.lengths)
     lash = 1 + (metrics.motion_style.tail_sway - 0.4) * (backbone.middles / backbone.length) ** 4
-    envelope = (
-        np.reshape(strength, (-1, 1)) * lying * lash * (0.45 + 0.55 * smoothstep(0, 0.3 * wave, backbone.middles))
-    )
+    envelope = lying * lash * (0.45 + 0.55 * smoothstep(0, 0.3 * wave, backbone.middles))
     track = envelope * wave / (2 * np.pi) * (angle - angle**3 / 8) * np.cos(phases)
     backbone.lay(curves, angle * envelope * np.sin(phases), track)
 
