@@ -51,7 +51,8 @@ def install(folder: Path) -> Path:
 @contextmanager
 def running_wine(prefix: Path, python: Path) -> Iterator[None]:
     """Wine's services are kept running, or each command would start them again."""
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"  # Qt's Windows plug-in needs parts of WinRT that Wine 8 lacks.
+    # Qt's Windows plug-in needs parts of WinRT that Wine 8 lacks. Wine passes Qt's variables on only with this prefix.
+    os.environ["WINEQT_QPA_PLATFORM"] = "offscreen"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles its libraries again
     os.environ.update(WINEPREFIX=str(prefix), WINEDEBUG="-all", WINEDLLOVERRIDES=_OVERRIDES)
     prefix.mkdir(exist_ok=True)
