@@ -83,7 +83,9 @@ def try_installer(python: Path, work: Path) -> None:
         query = ["wine", "reg", "query", r"HKCU\Software\Classes\Beastwright.creature", "/s"]
         return b"beastwright-window.exe" in subprocess.run(query, capture_output=True, check=False).stdout
 
+    os.environ["WINEPATH"] = f"Z:{python.parent}/Library/bin"  # conda-forge keeps SQLite and OpenSSL there
     run_piped(python, *(f"Z:{each}" if isinstance(each, Path) else each for each in freezing(work)))
+    del os.environ["WINEPATH"]
     write_installer(work, work / "Beastwright.exe", "-XTarget amd64-unicode")  # so that 32-bit Wine is not needed
     run_piped(work / "Beastwright.exe", "/S")
     (app,) = work.glob("prefix/drive_c/users/*/AppData/Local/Programs/Beastwright")
