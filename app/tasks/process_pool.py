@@ -165,7 +165,7 @@ def _initialise_worker(environment: Mapping[str, str], tickets: MutableSequence[
     malloc.keep_heap_small(reused=malloc.DRAFT_BYTES)
     capture_logging()
     if hasattr(os, "nice"):
-        os.nice(5)  # the window comes first
+        os.nice(12)  # the window comes first
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     importlib.import_module(_LIBRARIES)
     gc.freeze()

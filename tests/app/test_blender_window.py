@@ -89,7 +89,7 @@ def test_send_to_blender_asks_for_the_program_once_and_starts_it_on_the_creature
     program, log, asked = tmp_path / "my blender", tmp_path / "arguments", []
     program.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" "$BEASTWRIGHT_HOME" > "{log}.part" && mv "{log}.part" "{log}"')
     program.chmod(0o755)
-    monkeypatch.setattr(actions, "find_blender", lambda: None)
+    monkeypatch.setattr(blender_program, "find_blender", lambda: None)
     monkeypatch.setattr(actions, "ExportOptions", partial(ExportOptions, subdivide=0, texture=False, clips=[]))
     monkeypatch.setattr(prompts, "files_to_open", lambda *_: asked.append(1) or [program])
     artist.grid.set_current(1)

@@ -9,9 +9,10 @@ from beastwright.core import Genome, archetype_names, load_archetype
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.geometry.transform import translation
 from beastwright.core.genetics.breeding.crossover import morph
+from beastwright.core.skin.build import build_cage
 from beastwright.core.skin.mesh import Mesh, separate_vertices
 from tests.support.creatures import edited, rng, stored, surveyed
-from tests.support.soundness import body_faults, crossings, faults
+from tests.support.soundness import body_faults, crossings, faults, mesh_faults
 
 
 @pytest.fixture(scope="module")
@@ -60,12 +61,10 @@ def test_the_survey_sees_a_leg_through_a_wing():
 
 @pytest.mark.slow
 def test_the_survey_sees_a_floating_crest_and_a_lifted_foot():
-    def lifted(tube):
-        return tube.moved(translation(np.array([0, 1.0, 0]))) if tube.part == "crest" else tube
-
     body = build_body(load_archetype("crocodile").genome)
-    chains = tuple(replace(chain, ornaments=tuple(map(lifted, chain.ornaments))) for chain in body.chains)
-    assert body_faults(replace(body, chains=chains)) == {"floating piece": ["crest"]}
+    mesh = build_cage(body).subdivided(1).mesh
+    lifted = mesh.positions + np.outer(mesh.parts == body.parts["crest"], (0, 1, 0))
+    assert mesh_faults(body, replace(mesh, positions=lifted)) == {"floating piece": ["crest"]}
     assert "leg1_L" in body_faults(moved("wolf", "leg1_L", (0, 0.03, 0)))["off the floor"]
 
 

@@ -43,9 +43,7 @@ def use_qts_driver() -> None:
 
 
 class OffscreenContext:
-    def __init__(
-        self,
-    ) -> None:
+    def __init__(self) -> None:
         self._context, self._surface = QOpenGLContext(), QOffscreenSurface()
         self._context.setFormat(_core_format())
         self._surface.setFormat(_core_format())

@@ -1,10 +1,14 @@
 """Does all of the window's drawing on one thread, with one context, so that no picture holds up the window."""
 
 import itertools
+import os
+import sys
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _RESIDENT_MODELS = 64  # A grid and the one that replaces it both fit.
+_NICENESS = 6  # Workers have a lower priority still.
 _OPAQUE = np.array([0, 0, 0, 255], np.uint8).view(np.uint32)
 _AS_READ, _AS_PAINTED = QImage.Format.Format_RGBX8888, QImage.Format.Format_RGB32
 _client_numbers = itertools.count()
@@ -61,14 +66,14 @@ class RenderThread(QThread):
     def run(self) -> None:
         self._offscreen.end_with_thread()
         self._has_context.set()
+        if self.software:
+            _yield_to_the_window()
         with self._offscreen.current():
             while job := self.jobs.get():
                 if not (job.cancelled or self._stopping):
                     try:
                         self._draw(job)
-                    except (
-                        Exception
-                    ) as error:  # The client raises it on the UI thread, unless it has cancelled the job.
+                    except Exception as error:  # The client raises it on the UI thread.
                         job.error = error
                     job.ended.set()
                     self.job_ended.emit()
@@ -89,6 +94,17 @@ class RenderThread(QThread):
         self.jobs.put(None)
         self.wait()
         self._offscreen.destroy_surface()
+
+
+def _yield_to_the_window() -> None:
+    """Lowers the priority of this thread and of Mesa's, which would otherwise slow the UI thread on a few cores."""
+    if sys.platform == "linux":
+        niceness = os.nice(0) + _NICENESS
+        for thread in Path("/proc/self/task").iterdir():
+            with suppress(OSError):  # It may have ended.
+                own = int(thread.name) == threading.get_native_id()
+                if own or (thread / "comm").read_bytes().startswith(b"llvmpipe"):
+                    os.setpriority(os.PRIO_PROCESS, int(thread.name), niceness)
 
 
 def _new_renderer() -> "Renderer":
