@@ -94,7 +94,7 @@ def unpack_mesh(packed: bytes) -> MeshAsset:
             texts([facts["name"]])[0],
             positions,
             faces,
-            _submeshes(facts["patches"], len(faces), len(materials.each)),
+            _submeshes(facts["patches"], len(faces), materials),
             indices(arrays["copies"], count - len(arrays["copies"]), None),
             normals,
             tangents,
@@ -114,18 +114,18 @@ def _materials(facts: Any, arrays: Mapping[str, NDArray[Any]]) -> Materials:
     names = texts(facts["pictures"])
     pictures = tuple(TextureImage(name, arrays[f"picture{i}"].tobytes()) for i, name in enumerate(names))
     stored = Materials(tuple(facts["materials"]), tuple(facts["textures"]), tuple(facts["samplers"]), pictures)
-    materials = as_metallic_roughness(without_paths(stored))  # Release 0.1.0 stored them unconverted.
-    for index in range(len(materials.each)):
-        materials.plain(index)
-        require(all(0 <= each.picture < len(materials.pictures) for each in materials.textures_of(index).values()))
-    return materials
+    return as_metallic_roughness(without_paths(stored))  # Release 0.1.0 stored them unconverted.
 
 
-def _submeshes(stored: Any, faces: int, materials: int) -> tuple[Submesh, ...]:
+def _submeshes(stored: Any, faces: int, materials: Materials) -> tuple[Submesh, ...]:
+    """Only the materials in use are checked, as on import. The others are kept as their file had them."""
     submeshes = tuple(Submesh(*each) for each in stored)
     indices([each[:2] for each in submeshes], faces + 1, None, 2)
-    used = [each.material for each in submeshes if each.material is not None]
-    require(faces and all(type(material) is int and 0 <= material < materials for material in used))
+    require(faces)
+    for index in (each.material for each in submeshes if each.material is not None):
+        require(index >= 0)
+        materials.plain(index)
+        require(all(0 <= each.picture < len(materials.pictures) for each in materials.textures_of(index).values()))
     return submeshes
 
 

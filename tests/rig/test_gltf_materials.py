@@ -19,7 +19,7 @@ from pxr import Usd, UsdGeom, UsdShade
 from beastwright.app.cli import main
 from beastwright.core import save_creature
 from beastwright.core.colour import from_srgb
-from beastwright.core.errors import FileError
+from beastwright.core.errors import FileError, PoolError
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.mesh_asset.materials import Materials, TextureImage
 from beastwright.core.mesh_asset.serialisation import pack_mesh, unpack_mesh
@@ -340,3 +340,13 @@ def test_the_coats_diffuse_colour_in_an_obj_is_linear():
     colours = from_srgb(vertices)
     assert np.abs(colours - written).max(axis=1).min() < 0.001
     assert np.allclose(written, np.median(colours, axis=0), atol=0.01)
+
+
+@pytest.mark.parametrize("unused", [{PBR: {"baseColorFactor": [1, 1, 1]}}, {"emissiveFactor": None}])
+def test_a_stored_mesh_opens_whatever_its_unused_materials_hold(unused):
+    document = card(textured())
+    document["materials"].append(unused)
+    asset = read(document)
+    assert unpack_mesh(pack_mesh(asset)).materials.plain(0) == asset.materials.plain(0)
+    with pytest.raises(PoolError, match="damaged"):
+        unpack_mesh(pack_mesh(replace(asset, submeshes=(asset.submeshes[0]._replace(material=1),))))
