@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication
 
+from beastwright.app.window.docks.pool import PoolPanel
 from beastwright.core import Pool
 from beastwright.core.pool import catalog, history, store
 from beastwright.core.pool.search import ORDERS, Query, search
@@ -54,3 +56,15 @@ def test_the_window_shows_the_last_search_and_the_tree_when_their_jobs_end(artis
     assert canvas.selected == members[2]
     artist.qtbot.keyClick(canvas, Qt.Key.Key_Left)
     assert canvas.selected == members[1]
+
+
+def test_a_list_that_is_closed_during_its_search_is_given_no_result(artist, monkeypatch):
+    small_pages(monkeypatch)
+    panel = PoolPanel(artist.window.context)
+    panel.setParent(artist.window)
+    panel.refresh()
+    [job] = artist.window.context.jobs.running
+    panel.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert job.cancelled
+    artist.settle()

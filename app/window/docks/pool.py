@@ -22,7 +22,7 @@ class PoolPanel(QWidget):
         super().__init__()
         self._context = context
         self._listed: object = None
-        self._reader = PoolReader(context.jobs, "Searching the pool", self._show)
+        self._reader = PoolReader(self, context.jobs, "Searching the pool", self._show)
         self._shown, self._wanted, self._enter_when_shown = Query(), Query(), False
         self.search = QLineEdit(clearButtonEnabled=True, maxLength=MOST_LETTERS)
         self.search.setAccessibleName("Search the pool")

@@ -59,7 +59,7 @@ class TreeWindow(QWidget):
         self.resize(parent.size() * 0.88)
         self._context = context
         self._drawn: tuple[Pool, int, bool, int | None] | None = None
-        self._reader = PoolReader(context.jobs, "Drawing the family tree", self._show_family)
+        self._reader = PoolReader(self, context.jobs, "Drawing the family tree", self._show_family)
         self._revealed: int | None = None
         self._scroll_when_drawn = False
         self.canvas, self.descent, self._name = TreeCanvas(context), _InheritanceChart(), ElidedLabel("title")
