@@ -32,11 +32,17 @@ _ANY_PROCESS = -1
 
 
 class Application(QApplication):
-    file_opened = Signal(str)
+    file_opened = Signal()
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self.opened_files: list[str] = []
+        """They stay here until a window takes them, because the first may come while it is starting."""
+        super().__init__(arguments)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
-            self.file_opened.emit(event.file())
+            self.opened_files.append(event.file())
+            self.file_opened.emit()
             return True
         return super().event(event)
 
@@ -78,8 +84,10 @@ class OpenRequests(QObject):
         self._server.newConnection.connect(self._accept)
         window.context.changed.connect(self._listen)
         if isinstance(application := QApplication.instance(), Application):
-            application.file_opened.connect(self._open_one)
+            self._opened_files = application.opened_files
+            application.file_opened.connect(self._open_sent)
             application.aboutToQuit.connect(self._server.close)
+            self._open_sent()
         self._listen()
         QTimer.singleShot(0, self, self._take)
 
@@ -99,8 +107,10 @@ class OpenRequests(QObject):
         if isinstance(socket := self.sender(), QLocalSocket) and socket.canReadLine():
             self._open(json.loads(bytes(socket.readLine().data())))
 
-    def _open_one(self, name: str) -> None:
-        self._open([name])
+    def _open_sent(self) -> None:
+        if self._opened_files:
+            self._open(self._opened_files)
+            self._opened_files.clear()
 
     def _open(self, names: Sequence[str]) -> None:
         self._waiting += map(Path, names)
@@ -120,5 +130,9 @@ class OpenRequests(QObject):
 
 
 def _socket_name(pool: Path) -> str:
-    """It is short, because the path of a socket is limited to about 100 bytes."""
-    return f"beastwright-{hashlib.sha256(os.fsencode(os.path.normcase(pool.resolve()))).hexdigest()[:16]}"
+    """It is short, because the path of a socket is limited to about 100 bytes.
+
+    Qt puts a bare name in the temporary folder, where on Linux another user could take it first.
+    """
+    name = f"beastwright-{hashlib.sha256(os.fsencode(os.path.normcase(pool.resolve()))).hexdigest()[:16]}"
+    return str(Path(os.environ.get("XDG_RUNTIME_DIR", ""), name))

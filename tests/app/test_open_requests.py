@@ -2,7 +2,9 @@
 
 import configparser
 import re
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
 import pytest
@@ -69,3 +71,20 @@ def test_files_reach_the_window_that_has_the_pool_open(artist, tmp_path):
 
     artist.window.context.open_pool(tmp_path / "other.pool", True)
     assert hand_over(tmp_path / "other.pool", []) and not hand_over(first, [])
+
+
+def test_a_file_that_macos_sends_while_the_window_is_starting_is_opened(artist, tmp_path):
+    save_creature(wolf := load_archetype("wolf"), "early.creature")
+    QApplication.sendEvent(QApplication.instance(), QFileOpenEvent(str(tmp_path / "early.creature")))
+    OpenRequests(artist.window)
+    artist.until(lambda: [member.name for member in artist.document.members] == [wolf.name])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a temporary folder that every user shares.")
+def test_the_socket_is_in_a_folder_of_the_users_own(artist, monkeypatch):
+    with TemporaryDirectory() as folder:
+        monkeypatch.setenv("XDG_RUNTIME_DIR", folder)
+        OpenRequests(artist.window)
+        [socket] = Path(folder).iterdir()
+        assert socket.is_socket() and not socket.stat().st_mode & 0o077
+        assert hand_over(artist.document.pool.path, [])
