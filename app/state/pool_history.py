@@ -68,7 +68,8 @@ class PoolCommand:
             for name in settings.keys() & {"picks", "favourites"}:
                 settings[name] = tuple(each for each in settings[name] if each not in purged)
         changed = {name for name in self.after if self.before[name] != self.after[name]}
-        return bool(self.log.needed or self.log.briefs or changed - {"generation"})
+        standing = set(self.log.generations).intersection(self.state.pool.generation_ids())
+        return bool(self.log.needed or self.log.briefs or standing or changed - {"generation"})
 
 
 class PoolHistory(UndoStack[PoolCommand]):
