@@ -66,10 +66,13 @@ class Parentage:
             if found is not None:
                 self.link(child, {position: found})
 
-    def link_children(self, parent: int) -> None:
-        """Links the creatures that arrived before this parent of theirs."""
+    def awaiting(self, parent: int) -> list[int]:
+        """Lists the creatures whose files named a parent with this one's genome."""
         query = "SELECT child FROM absent_parents JOIN creatures USING (genes) WHERE id = ?"
-        for (child,) in self._run(query, parent):
+        return [child for (child,) in self._run(query, parent)]
+
+    def link_children(self, parent: int) -> None:
+        for child in self.awaiting(parent):
             self.find_parents(child, ())
 
     def _with_genome(self, name: str, genes: str, excluded: set[int]) -> int | None:
