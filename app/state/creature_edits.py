@@ -1,6 +1,6 @@
 """The undoable edits of creatures that are already in the pool."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,6 +16,9 @@ from beastwright.core.name_rules import variants
 from beastwright.core.pool.additions import PackedCreature
 from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.change_log import ChangeLog
+
+Copy = tuple[int, PackedCreature]
+"""The id of a stored creature, and a copy of it that is ready to store."""
 
 
 class CreatureEdits:
@@ -79,7 +82,7 @@ class CreatureEdits:
 
         def begin() -> dict[str, Any]:
             log.apply(creature_id, *(partial(self._store, creature_id, each) for each in (reverted, edited)))
-            generation, [copy] = self._add_copies({creature_id: edited}, log)
+            generation, [copy] = self._add_copies([self._copy(creature_id, edited, set())], log)
             settings = self._state.settings
             picks, favourites = (
                 tuple(copy if each == creature_id else each for each in ids)
@@ -90,10 +93,18 @@ class CreatureEdits:
         self._history.add("Keep as Copy", log, begin)
         return self._state.members[-1]
 
-    def duplicate(self, creature_ids: Sequence[int]) -> list[Entry]:
-        """Starts a generation in which each creature stands beside its copy, and returns the copies."""
-        sources, log = {each: self._pool.with_mesh(each) for each in creature_ids}, ChangeLog()
-        self._history.add("Duplicate", log, lambda: {"generation": self._add_copies(sources, log)[0]})
+    def copies(self, creature_ids: Iterable[int]) -> Iterator[Copy]:
+        """This is the slow part of duplicating. It changes nothing, and may run on any thread."""
+        names = set[str]()
+        for creature_id in creature_ids:
+            yield self._copy(creature_id, self._pool.with_mesh(creature_id), names)
+
+    def duplicate(self, copies: Iterable[Copy]) -> list[Entry]:
+        """Starts a generation in which each creature that is still there stands beside its copy. Returns the copies."""
+        log = ChangeLog()
+        if not (wanted := [(original, copy) for original, copy in copies if self._pool.entry(original)]):
+            raise BeastwrightError("Nothing was copied, because those creatures have been deleted.")
+        self._history.add("Duplicate", log, lambda: {"generation": self._add_copies(wanted, log)[0]})
         return list(self._state.members[1::2])
 
     def add_set(self, creature_id: int, members: Sequence[Creature | PackedCreature]) -> None:
@@ -121,30 +132,27 @@ class CreatureEdits:
 
         self._history.edit(label, creature_ids, change, footprint, **settings)
 
-    def _add_copies(self, sources: Mapping[int, Creature], log: ChangeLog) -> tuple[int, list[int]]:
-        """Returns a new generation that has each stored creature and a copy of its source, and the copies' ids.
+    def _copy(self, creature_id: int, source: Creature, names: set[str]) -> Copy:
+        """The copy has the stored creature's stars, tags and note. Its name is not among `names`, and joins them.
 
-        A copy has the stored creature's parents, stars, tags and note.
+        It also avoids the old name of an earlier copy that has been renamed, or it would be taken for that one.
         """
-        pool, members, names = self._pool, list[Creature](), set[str]()
+        pool, mark = self._pool, self._pool.marks.of(creature_id)
+        free = (name for name in variants(source.name) if folded(name) not in names and not pool.find(name))
+        packed = (PackedCreature.of(replace(source, name=name, id="", mark=mark)) for name in free)
+        copy = next(each for each in packed if pool.additions.twin(each) is None)
+        names.add(folded(copy.name))
+        return creature_id, copy
 
-        def is_new(copy: Creature) -> bool:
-            """An earlier copy that has been renamed would be taken for one that has its old name."""
-            taken = folded(copy.name) in names or pool.find(copy.name)
-            return not taken and pool.additions.twin(PackedCreature.of(copy)) is None
-
-        for creature_id, source in sources.items():
-            mark = pool.marks.of(creature_id)
-            copy = next(
-                filter(is_new, (replace(source, name=name, id="", mark=mark) for name in variants(source.name)))
-            )
-            names.add(folded(copy.name))
-            members += [pool.creature(creature_id), copy]
-        generation = pool.add_generation(members, "designed", log=log)
-        copies = [entry.id for entry in pool.generation(generation).members[1::2]]
-        for creature_id, copy_id in zip(sources, copies, strict=True):
-            pool.parentage.link(copy_id, {place: each.id for place, each in pool.parentage.of(creature_id).items()})
-        return generation, copies
+    def _add_copies(self, copies: Sequence[Copy], log: ChangeLog) -> tuple[int, list[int]]:
+        """Returns a new generation that has each creature and its copy, with the same parents, and the copies' ids."""
+        pool = self._pool
+        generation = pool.add_generation([member for pair in copies for member in pair], "designed", log=log)
+        ids = [entry.id for entry in pool.generation(generation).members[1::2]]
+        for (original, _), copy_id in zip(copies, ids, strict=True):
+            with pool.additions.relinking(copy_id, log):
+                pool.parentage.link(copy_id, {place: each.id for place, each in pool.parentage.of(original).items()})
+        return generation, ids
 
     def _store(self, creature_id: int, creature: Creature) -> None:
         self._pool.documents.set_genome(creature_id, creature.genome)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
+from beastwright.app.state.creature_edits import Copy
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.selection import Selection
@@ -49,12 +50,17 @@ class CreatureActions:
         self._context.run_edit(prompts.rename, self._window, entry.name, partial(document.editing.rename, entry.id))
 
     def duplicate(self) -> None:
-        def copy(ids: list[int]) -> None:
-            copies = self._context.document.editing.duplicate(ids)
-            made = copies[0].name if len(copies) == 1 else f"{len(copies):,} copies"
-            self._context.announced.emit(f"Made {made}. Previous Generation returns to the others.")
+        context, editing, ids = self._context, self._context.document.editing, self._ids()
 
-        self._context.run_edit(copy, self._ids())
+        def add(copies: list[Copy]) -> None:
+            added = editing.duplicate(copies)
+            made = added[0].name if len(added) == 1 else f"{len(added):,} copies"
+            context.announced.emit(f"Made {made}. Previous Generation returns to the others.")
+
+        def finish(copies: list[Copy]) -> None:
+            context.run_edit(add, copies)
+
+        context.jobs.run("Copying", editing.copies(ids), len(ids), finish)
 
     def make_set(self) -> None:
         from beastwright.app.window import pool_jobs

@@ -61,7 +61,7 @@ class Additions:
 
     def add_generation(
         self,
-        creatures: Iterable[Creature | PackedCreature],
+        creatures: Iterable[Creature | PackedCreature | int],
         origin: Origin = "added",
         parents: Sequence[int] = (),
         surprises: Container[str] = (),
@@ -73,15 +73,19 @@ class Additions:
 
         A creature that the pool already has is not stored twice, but adds its mark and mesh to the pool's. Another of
         the same name is numbered. `surprises` has the names of those to mark. `donors` are the ids of others that
-        they may name as parents, because they have locked parts from them. `by_id` is as for `twin`.
+        they may name as parents, because they have locked parts from them. `by_id` is as for `twin`. A number is
+        the id of a stored creature, which joins the generation as it is.
         """
-        packed = [each if isinstance(each, PackedCreature) else PackedCreature.of(each) for each in creatures]
+        packed = [PackedCreature.of(each) if isinstance(each, Creature) else each for each in creatures]
         changes, now = ChangeLog(), time.time()
         with self.store.changing():
             generation = self.begin_generation(origin, now, parents, changes)
             by_name = {self.catalog.name(parent): parent for parent in (*donors, *parents)}
             members: dict[int, bool] = {}
             for index, creature in enumerate(packed):
+                if isinstance(creature, int):
+                    members[creature] = False
+                    continue
                 if (member := self.twin(creature, by_id)) is None:
                     member = self.insert(creature, now + index * 1e-6, changes)  # a merge tells them apart by this
                     known = {place: by_name[name] for place, name in enumerate(creature.parents) if name in by_name}
@@ -97,7 +101,9 @@ class Additions:
                 self.store.run("INSERT INTO members VALUES (?, ?, ?, ?)", generation, position, member, surprise)
                 with self.relinking(member, changes):
                     self.parentage.find_parents(member, members)
-                self.parentage.link_children(member)
+                for child in self.parentage.awaiting(member):
+                    with self.relinking(child, changes):
+                        self.parentage.find_parents(child, ())
         if log is not None:
             log.extend(changes)
         return generation

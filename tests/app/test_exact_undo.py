@@ -78,7 +78,7 @@ def test_emptying_the_trash_leaves_the_rest_of_each_step_to_be_undone(check):
     document.editing.rename(5, "Doomed")
     document.editing.delete([1, 5])
     empty_trash(document)
-    document.editing.duplicate([6])
+    document.editing.duplicate(document.editing.copies([6]))
     assert [step.label for step in document.history.done] == ["Pick", "Breed", "Rate", "Duplicate"]
     assert check.end_run() == []
 

@@ -7,6 +7,7 @@ from beastwright.app.state.document import Document
 from beastwright.app.tasks.lineup_export import save_lineup
 from beastwright.core import Pool
 from beastwright.core.animation import Animation
+from beastwright.core.errors import BeastwrightError
 from beastwright.core.marks import Mark
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.rig.exporters.output_paths import Destination
@@ -22,7 +23,7 @@ def test_a_duplicate_has_all_of_the_work_and_is_one_step_of_undo(tmp_path):
     with Pool(tmp_path / "test.pool", create=True) as pool:
         pool.add_generation([parent, first, replace(parent, name="Rex 2", id="")])
         document, before = Document(pool, rng()), everything(pool)
-        copies = document.editing.duplicate([2, 3])
+        copies = document.editing.duplicate(document.editing.copies([2, 3]))
         assert [entry.name for entry in document.members] == ["Rex", "Rex 3", "Rex 2", "Rex 4"]
         copy = pool.with_mesh_and_mark(copies[0].id)
         assert (replace(copy, name="Rex"), copy.mark, copy.bound) == (first, first.mark, first.bound)
@@ -32,7 +33,20 @@ def test_a_duplicate_has_all_of_the_work_and_is_one_step_of_undo(tmp_path):
 
         document.history.redo()
         document.editing.rename(copies[0].id, "Fang")
-        assert document.editing.duplicate([2])[0].id not in (2, copies[0].id)
+        assert document.editing.duplicate(document.editing.copies([2]))[0].id not in (2, copies[0].id)
+
+
+def test_a_creature_that_is_deleted_while_it_is_copied_is_left_out(tmp_path):
+    with Pool(tmp_path / "test.pool", create=True) as pool:
+        pool.add_generation(stored("usual")[:2])
+        document, before = Document(pool, rng()), everything(pool)
+        copies, name = list(document.editing.copies([1, 2])), pool.catalog.name(2)
+        assert everything(pool) == before
+        document.editing.delete([1])
+        with pytest.raises(BeastwrightError, match="Nothing was copied"):
+            document.editing.duplicate(copies[:1])
+        document.editing.duplicate(copies)
+        assert [entry.name for entry in document.members] == [name, f"{name} 2"]
 
 
 def test_a_cancelled_lineup_leaves_no_file(tmp_path, monkeypatch):
