@@ -40,7 +40,10 @@ def unpack(packed: bytes) -> tuple[Any, dict[str, NDArray[Any]]]:
     with reporting_damage(*_BAD_ARCHIVE), np.load(io.BytesIO(packed), allow_pickle=False) as archive:
         if archive.zip and sum(entry.file_size for entry in archive.zip.infolist()) > _MOST_UNPACKED:
             raise PoolError("A mesh in the pool unpacks to over the limit of 4 GB. Remove it from its creature.")
-        return json.loads(archive["facts.json"]), {name: archive[name] for name in archive if name != "facts.json"}
+        try:
+            return json.loads(archive["facts.json"]), {name: archive[name] for name in archive if name != "facts.json"}
+        except MemoryError as error:  # The mesh may be sound, so the artist must not be told to remove it.
+            raise PoolError("A mesh in the pool needs more memory than is free. Close other programs.") from error
 
 
 def pack_mesh(asset: MeshAsset) -> bytes:

@@ -1,7 +1,10 @@
 """A few of the seeded damaged files of `benchmarks.fuzz`, for each parser that is quick."""
 
+import numpy as np
 import pytest
 
+from beastwright.core.errors import PoolError
+from beastwright.core.mesh_asset.serialisation import pack, unpack
 from tests.support.fuzzing import PARSERS, outcome, write_case
 
 CASES = 12
@@ -13,3 +16,13 @@ def test_a_damaged_file_is_read_or_clearly_refused(name, tmp_path):
     sample, numbers = PARSERS[name].sample(), [*range(CASES // PARSERS[name].slowness), *FOUND_FAULTS.get(name, ())]
     outcomes = {outcome(name, write_case(name, sample, 1, number, tmp_path)) for number in numbers}
     assert outcomes <= {"read", "refused"}
+
+
+def test_a_mesh_that_memory_cannot_hold_is_not_called_damaged(monkeypatch):
+    def no_memory(*_, **__):
+        raise MemoryError
+
+    packed = pack({}, {"positions": np.zeros((3, 3))})
+    monkeypatch.setattr(np.lib.format, "read_array", no_memory)
+    with pytest.raises(PoolError, match="more memory"):
+        unpack(packed)
