@@ -48,7 +48,7 @@ class Parentage:
             self._run("INSERT OR REPLACE INTO parentage VALUES (?, ?, ?)", child, position, parent)
 
     def await_parents(self, child: int, names: Sequence[str], genomes: Sequence[str]) -> None:
-        """Notes the parents that are not linked, so that `link_children` links them when they arrive."""
+        """Notes the parents that are not linked, so that they can be linked when they arrive."""
         linked = self.of(child)
         for position, parent in enumerate(zip(names, genomes, strict=True)):
             if position not in linked:
@@ -70,10 +70,6 @@ class Parentage:
         """Lists the creatures whose files named a parent with this one's genome."""
         query = "SELECT child FROM absent_parents JOIN creatures USING (genes) WHERE id = ?"
         return [child for (child,) in self._run(query, parent)]
-
-    def link_children(self, parent: int) -> None:
-        for child in self.awaiting(parent):
-            self.find_parents(child, ())
 
     def _with_genome(self, name: str, genes: str, excluded: set[int]) -> int | None:
         namesakes = self._namesakes(name, excluded)
