@@ -32,6 +32,7 @@ def deferred_steps(window: MainWindow) -> Iterator[Callable[[], object]]:
     for name in _LIBRARIES:
         yield partial(import_module, name)
     yield lexicon
+    yield gc.freeze
     yield partial(_load_modules, window)
 
 
@@ -41,11 +42,20 @@ def _read_part_presets() -> None:
     part_presets()
 
 
+def _lay_out_mode(window: MainWindow, name: str) -> None:
+    """Qt would otherwise style and measure its widgets when it is first shown."""
+    mode = window.mode_named(name)
+    for widget in (mode.page, mode.toolbar):
+        widget.ensurePolished()
+        widget.sizeHint()
+
+
 def _load_modules(window: MainWindow) -> None:
     for package in (modes, dialogs, pictures):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not module.name.endswith(_LOADED_BY_A_JOB):
                 window.idle.add(partial(import_module, module.name))
     window.idle.add(_read_part_presets, lambda: window.central_view.playback_page)
-    window.idle.add(*(partial(window.mode_named, name) for name in window.central_view.modes))
+    for name in window.central_view.modes:
+        window.idle.add(gc.freeze, partial(window.mode_named, name), partial(_lay_out_mode, window, name))
     window.idle.add(lambda: cast(DesignMode, window.mode_named(DesignMode.name)).palette, gc.freeze)

@@ -21,6 +21,7 @@ def test_padlocks_point_at_parts_and_work_by_mouse_and_keyboard(artist):
     assert document.settings.locks == {"head": first} and one.padlocks["head.eye"].isChecked()
     listed = artist.window.parents.locked
     assert listed.isVisible() and listed.text() == f"{document.parents[0].name}'s head"
+    artist.press("Tab")  # Until then, Space breeds.
     other.padlocks["head"].setFocus()
     artist.press("Space")
     assert (document.settings.locks, document.position) == ({"head": second}, 1)

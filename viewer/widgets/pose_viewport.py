@@ -67,8 +67,10 @@ class PoseViewport(Viewport):
     def show_values(self, values: Floats, bare: bool = False) -> None:
         """With `bare` there are no handles, as while a clip plays."""
         if self.model and self.model.rig:
-            self._values, self._solution, self._bare = values, self.model.rig.solve(values), bare
-            self.posed = pose_model(self.model, self._solution.world_pose)
+            if not (self._solution and np.array_equal(values, self._values)):
+                self._values, self._solution = values.copy(), self.model.rig.solve(values)
+                self.posed = pose_model(self.model, self._solution.world_pose)
+            self._bare = bare
             self.view_changed()
             self.redraw()
 

@@ -20,9 +20,9 @@ def listed_title(clip: str) -> str:
 
 
 class ClipChooser(QWidget):
-    def __init__(self, clips: Sequence[str]) -> None:
+    def __init__(self, clips: Sequence[str], parent: QWidget | None = None) -> None:
         """`clips` are one creature's. The generated clips that it lacks are listed last, for the other creatures."""
-        super().__init__()
+        super().__init__(parent)
         style_as_panel(self)
         self._lacking = [name for name in GENERATED if name not in clips]
         self.clips = {name: QCheckBox(literal(listed_title(name))) for name in (*clips, *self._lacking)}
@@ -38,12 +38,13 @@ class ClipChooser(QWidget):
         self.everything.clicked.connect(self._tick_all)
         for box in self.clips.values():
             box.toggled.connect(self._untick_broken_sets)
-        area, boxes = QScrollArea(widgetResizable=True), _in_columns(self.clips.values(), _COLUMNS)
+        area, boxes, sets = QScrollArea(self, widgetResizable=True), QWidget(), QWidget(self)
         area.setWidget(boxes)
+        _lay_out_in_columns(boxes, self.clips.values(), _COLUMNS)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         area.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         area.setMinimumWidth(boxes.sizeHint().width() + area.verticalScrollBar().sizeHint().width())
-        sets = _in_columns([self.everything, *self.sets.values()], _SET_COLUMNS)
+        _lay_out_in_columns(sets, [self.everything, *self.sets.values()], _SET_COLUMNS)
         stack(self, label("Sets of clips", "control"), sets, label("Clips", "heading"), area, spacing=6, growing=area)
 
     @property
@@ -81,12 +82,10 @@ class ClipChooser(QWidget):
         return {name for name, box in self.clips.items() if box.isChecked()}
 
 
-def _in_columns(boxes: Collection[QCheckBox], columns: int) -> QWidget:
-    widget = QWidget()
+def _lay_out_in_columns(widget: QWidget, boxes: Collection[QCheckBox], columns: int) -> None:
     grid = QGridLayout(widget)
     grid.setContentsMargins(0, 0, 0, 0)
     grid.setVerticalSpacing(4)
     for index, box in enumerate(boxes):
         grid.addWidget(box, *divmod(index, columns))
     grid.setRowStretch(grid.rowCount(), 1)
-    return widget

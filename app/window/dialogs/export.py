@@ -65,7 +65,7 @@ class ExportDialog(QDialog):
         self.replace = QCheckBox("Replace earlier exports, even of other shapes, clips or meshes")
         self.replace.setToolTip("A file that has been changed in another program is still kept.")
         self.whole = QCheckBox("Stars, tags, notes and bound meshes")
-        self.clip_chooser, self.folder = ClipChooser(clips), FolderField(settings)
+        self.clip_chooser, self.folder = ClipChooser(clips, self), FolderField(settings)
         self._lay_out()
         self.model.recall(settings)
         self.format.select(settings.value("export/format"))
@@ -75,6 +75,7 @@ class ExportDialog(QDialog):
         self.folder.textChanged.connect(self._follow)
         self.preset.activated.connect(self._use_preset)
         self._follow()
+        self.scope.setFocus()
 
     def choices(self) -> tuple[Sequence[int], Path, ExportOptions | PictureOptions | CreatureFileOptions]:
         kind, geometry = self.format.currentData(), self.surface.currentData()
@@ -101,6 +102,7 @@ class ExportDialog(QDialog):
         fields, layout = QWidget(), QGridLayout(self)
         self._form = QFormLayout(fields, verticalSpacing=6)
         self._form.setContentsMargins(0, 0, 4, 0)
+        layout.addWidget(ScrollingBody(fields), 0, 0)  # Qt would restyle every row for each holder that comes later.
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         for title, field in {
             "Creatures": self.scope,
@@ -115,7 +117,6 @@ class ExportDialog(QDialog):
             "Names": self.replace,
         }.items():
             self._form.addRow(title, field)
-        layout.addWidget(ScrollingBody(fields), 0, 0)
         layout.addWidget(self.clip_chooser, 0, 1)
         layout.addWidget(buttons, 1, 0, 1, 2)
 

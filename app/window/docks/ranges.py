@@ -1,9 +1,10 @@
 """The Ranges panel, built from the gene declarations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -25,12 +26,19 @@ from beastwright.core.genetics.schema import CREATURE, GENES, LEG_STYLES
 _TABS = ("Counts", "Body sizes", "Limb sizes", "Coat", "Motion")
 _TAB_OF_GROUP = {"Legs": "Limb sizes", "Arms": "Limb sizes", "Wings": "Limb sizes", "Coat": "Coat", "Motion": "Motion"}
 _PLAN = (ODDITIES.key, "head.count", "tail.count", "body.count", "body.somites", COPIES.key)
-_MOST_NAMED = 3
+_MOST_NAMED, _ROWS_AT_ONCE = 3, 6
 _STYLE_TIPS = {
     "biped": "Two segments and a long foot.",
     "digitigrade": "Four segments, standing on the toes.",
     "arachnid": "Rising to a knee, and then descending.",
 }
+_Section = tuple[str, Iterable[SliderRow]]
+
+
+def _lines_of(sections: Iterable[_Section]) -> Iterator[QWidget]:
+    for heading, rows in sections:
+        yield basic.label(heading, "heading")
+        yield from rows
 
 
 def _has_row(gene: Gene) -> bool:
@@ -45,7 +53,7 @@ def _name_of(key: str) -> str:
 
 
 class RangesPanel(QWidget):
-    """A tab's rows are built when it is first seen, a section at a time: all at once would hold up the window."""
+    """A tab's rows are built when it is first seen, a few at a time: all at once would hold up the window."""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -70,7 +78,7 @@ class RangesPanel(QWidget):
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.tabBar().setAccessibleName("Groups of genes")
         self.tabs.tabBar().setObjectName("inner")
-        self._pages: list[tuple[QBoxLayout, Iterator[tuple[str, list[SliderRow]]]]] = []
+        self._pages: list[tuple[QBoxLayout, Iterator[QWidget]]] = []
         for title in _TABS:
             area, page = QScrollArea(widgetResizable=True), QWidget()
             layout = basic.stack(page, spacing=3)
@@ -78,10 +86,11 @@ class RangesPanel(QWidget):
             layout.addStretch()
             area.setWidget(page)
             self.tabs.addTab(area, title)
-            self._pages.append((layout, self._count_sections() if title == "Counts" else self._size_sections(title)))
+            sections = self._count_sections() if title == "Counts" else self._size_sections(title)
+            self._pages.append((layout, _lines_of(sections)))
         self._filling = QTimer(self, singleShot=True, interval=1)
-        self._filling.timeout.connect(self._add_section)
-        self.tabs.currentChanged.connect(self._add_section)
+        self._filling.timeout.connect(self._add_rows)
+        self.tabs.currentChanged.connect(self._add_rows)
 
         top = basic.row(
             self.presets,
@@ -100,30 +109,29 @@ class RangesPanel(QWidget):
         """Behind another panel's tab it is shown, but not painted."""
         self._filling.start()
 
-    def _add_section(self) -> None:
-        layout, sections = self._pages[self.tabs.currentIndex()]
-        if section := next(sections, None):
-            heading, rows = section
-            for widget in (basic.label(heading, "heading"), *rows):
+    def _add_rows(self) -> None:
+        layout, lines = self._pages[self.tabs.currentIndex()]
+        if widgets := list(islice(lines, _ROWS_AT_ONCE)):
+            for widget in widgets:
                 layout.insertWidget(layout.count() - 1, widget)
             self._refresh()
             self._filling.start()
 
-    def _count_sections(self) -> Iterator[tuple[str, list[SliderRow]]]:
-        yield "Body plan", [self._row(RANGED[key]) for key in _PLAN]
+    def _count_sections(self) -> Iterator[_Section]:
+        yield "Body plan", (self._row(RANGED[key]) for key in _PLAN)
         counts = [gene for gene in RANGED.values() if gene.whole and gene.key not in _PLAN and _has_row(gene)]
         for group in ("Legs", "Arms", "Wings"):
-            yield group, [self._row(gene) for gene in counts if gene.group == group]
+            yield group, map(self._row, [gene for gene in counts if gene.group == group])
             if group == "Legs":
-                yield "Chance of each leg style", [self._chance_row(style) for style in LEG_STYLES]
-        yield "Body", [self._row(gene) for gene in counts if gene.group not in _TAB_OF_GROUP]
+                yield "Chance of each leg style", map(self._chance_row, LEG_STYLES)
+        yield "Body", (self._row(gene) for gene in counts if gene.group not in _TAB_OF_GROUP)
 
-    def _size_sections(self, tab: str) -> Iterator[tuple[str, list[SliderRow]]]:
+    def _size_sections(self, tab: str) -> Iterator[_Section]:
         for kind in CREATURE.walk():
             genes = [RANGED[gene.key] for gene in kind.genes if not gene.whole and _has_row(gene)]
             genes = [gene for gene in genes if _TAB_OF_GROUP.get(gene.group, "Body sizes") == tab]
             if genes:
-                yield kind.label, [self._row(gene) for gene in genes]
+                yield kind.label, map(self._row, genes)
 
     def _row(self, gene: Gene) -> SliderRow:
         row = gene_row(gene, f"{gene.help}\nBring the two handles together to fix it.", 2)
@@ -143,8 +151,9 @@ class RangesPanel(QWidget):
         settings = self._context.document.settings
         for key, row in self.rows.items():
             row.show_values([end * panel_scale(RANGED[key]) for end in settings.ranges.of(RANGED[key])])
+        chances = settings.ranges.chances()
         for style, row in self.chances.items():
-            row.show_values([100 * settings.ranges.chances()[LEG_STYLES.index(style)]])
+            row.show_values([100 * chances[LEG_STYLES.index(style)]])
         self.wildness.show_values([100 * settings.wildness])
         matches = [index for index, ranges in enumerate(self._known.values()) if ranges == settings.ranges]
         if self.presets.currentIndex() not in matches:
@@ -157,6 +166,8 @@ class RangesPanel(QWidget):
         settings, pool = self._context.document.settings, self._context.document.pool
         if not Brief.parse(settings.brief).is_empty:
             yield "The brief outranks these ranges where they disagree."
+        if not settings.locks:
+            return
         donors = set(settings.locks.values()) if settings.ranges != Ranges() else ()
         roots = {donor: pool.creature(donor).genome.root for donor in donors}
         locks = {key: roots[donor] for key, donor in settings.locks.items() if donor in roots}

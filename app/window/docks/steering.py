@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from beastwright.app.state.breeding_settings import preference_learner
@@ -75,10 +75,22 @@ class SteeringPanel(QWidget):
         stack(self, area, spacing=0, growing=area)
         self._later = QTimer(self, singleShot=True, interval=200)
         self._later.timeout.connect(self._learn)
-        context.changed.connect(self._refresh)
+        self._outdated = False
+        context.changed.connect(self._refresh_if_seen)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._outdated:
+            self._outdated = False
+            QTimer.singleShot(0, self, self._refresh)
+
+    def _refresh_if_seen(self) -> None:
+        """Behind another panel's tab it counts as visible, but is not painted."""
+        self._outdated = self.visibleRegion().isEmpty()
+        if not self._outdated:
+            self._refresh()
 
     def _adjust(self, title: str, **choices: object) -> None:
         self._context.run_edit(self._context.document.history.set, title, None, **choices)
@@ -99,7 +111,7 @@ class SteeringPanel(QWidget):
             menu.addAction(_MENU[key], partial(self._adjust, f"Vary Only {PARTS[key]}", locks=locks))
 
     def _refresh(self) -> None:
-        if not self.isVisible():
+        if not (self.isVisible() and self._context.open):
             return
         document = self._context.document
         settings = document.settings

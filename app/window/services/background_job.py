@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from beastwright.core.errors import BeastwrightError
@@ -12,6 +12,8 @@ from beastwright.core.errors import BeastwrightError
 T = TypeVar("T")
 _REPORT_SECONDS = 0.1
 _UNSEEN_MILLISECONDS = 40
+_BEAT_MS, _PAUSE_SECONDS = 8, 0.003
+_HELD_SECONDS = 0.018, 0.2  # A UI thread that is held for longer than this may be waiting for the job.
 
 
 class Job(QThread):
@@ -28,7 +30,11 @@ class Job(QThread):
         self.results: list[Any] = []
         self.error: Exception | None = None
         self.cancelled = self.quiet = False
-        self._steps = steps
+        self._steps, self._last_beat = steps, time.monotonic()
+        heartbeat = QTimer(self, interval=_BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+        heartbeat.timeout.connect(self._beat)
+        self.finished.connect(heartbeat.stop)
+        heartbeat.start()
 
     def cancel(self, quietly: bool = False) -> None:
         self.cancelled, self.quiet = True, quietly
@@ -39,6 +45,7 @@ class Job(QThread):
             for result in self._steps:
                 if result is not None:
                     self.results.append(result)
+                self._give_way()
                 if self.cancelled:
                     break
                 if result is not None and time.monotonic() > reported + _REPORT_SECONDS:
@@ -48,6 +55,15 @@ class Job(QThread):
             self.error = error
         finally:
             del self._steps  # lets a generator clean up now
+
+    def _beat(self) -> None:
+        self._last_beat = time.monotonic()
+
+    def _give_way(self) -> None:
+        """Waits out a long turn of the event loop, which would otherwise queue for Python's lock at every Qt call."""
+        least, most = _HELD_SECONDS
+        while least < time.monotonic() - self._last_beat < most and not self.cancelled:
+            time.sleep(_PAUSE_SECONDS)
 
 
 class JobRunner(QObject):

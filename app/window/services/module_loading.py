@@ -29,6 +29,7 @@ def _make_qt_classes() -> Iterator[None]:
         for number, name in enumerate(dir(module)):
             getattr(module, name)
             if number % _CLASSES_AT_ONCE == 0:
+                gc.freeze()  # These classes last, and would set off a full collection.
                 yield
     _qt_classes_made.set()
 
@@ -36,6 +37,10 @@ def _make_qt_classes() -> Iterator[None]:
 def _load(module: str) -> Iterator[None]:
     while not _qt_classes_made.wait(_POLL_SECONDS):
         yield None
-    importlib.import_module(module)
-    gc.freeze()  # Otherwise each full collection stops the window to look through those libraries.
+    gc.disable()  # A full collection, now or later, would stop the window to look through those libraries.
+    try:
+        importlib.import_module(module)
+        gc.freeze()
+    finally:
+        gc.enable()
     _loaded.add(module)

@@ -21,3 +21,5 @@ class SteppedWork(QTimer):
             next(self._steps)
         except StopIteration:
             self.stop()
+        if self.isActive():
+            self.start()  # The interval counts from here, so that this step is painted in a turn of its own.

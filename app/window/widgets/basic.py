@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -266,7 +266,7 @@ class NumberField(QDoubleSpinBox):
         digits = text.removesuffix(self.suffix()).strip().replace(",", ".")
         return float(digits) if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", digits) else None
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Letters, Space and Undo are no use in a number, so they stay the window's shortcuts. Enter is its own."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -276,9 +276,10 @@ class NumberField(QDoubleSpinBox):
             if plain or is_undo_or_redo(event):
                 event.ignore()
                 return True
-        return super().event(event)
+        return False
 
     def focusInEvent(self, event: QFocusEvent) -> None:
+        self.installEventFilter(self)  # Overriding `event` would run Python for dozens of events of every new field.
         super().focusInEvent(event)
         if event.reason() == Qt.FocusReason.MouseFocusReason:
             QTimer.singleShot(0, self, self.selectAll)  # after the click has placed the cursor

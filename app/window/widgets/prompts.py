@@ -101,6 +101,9 @@ def show_shortcuts(parent: QWidget, groups: Mapping[str, Sequence[tuple[str, str
     columns = QHBoxLayout(page)
     columns.setSpacing(28)
     columns.setContentsMargins(20, 6, 20, 16)
+    body = ScrollingBody(page)
+    body.setAccessibleName("Keys and mouse")
+    stack(dialog, body, spacing=0).setContentsMargins(0, 0, 0, 0)
     most = max(room_on_screen(parent).width() // parent.fontMetrics().horizontalAdvance("n" * _HELP_WIDTH), 1)
     height = max(sum(len(rows) + 1 for rows in groups.values()) / most, _LINES_OF_HELP)
     tables: list[QFormLayout] = []
@@ -113,9 +116,6 @@ def show_shortcuts(parent: QWidget, groups: Mapping[str, Sequence[tuple[str, str
         tables[-1].addRow(label(heading, "section"))
         for keys, does in rows:
             tables[-1].addRow(label(keys, "title"), label(does, "quiet"))
-    body = ScrollingBody(page)
-    body.setAccessibleName("Keys and mouse")
-    stack(dialog, body, spacing=0).setContentsMargins(0, 0, 0, 0)
     dialog.resize(body.sizeHint())
     dialog.open()
 

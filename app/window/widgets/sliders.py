@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QSignalBlocker, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QBrush,
     QColor,
@@ -147,11 +147,11 @@ class Slider(QAbstractSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and _is_slider_key(event):
             event.accept()
             return True
-        return super().event(event)
+        return False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not _is_slider_key(event):
@@ -166,6 +166,7 @@ class Slider(QAbstractSlider):
         event.ignore()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
+        self.installEventFilter(self)  # Overriding `event` would run Python for dozens of events of every new slider.
         if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
             self._focus_handle(len(self.values) - 1 if event.reason() == Qt.FocusReason.BacktabFocusReason else 0)
         super().focusInEvent(event)
@@ -228,8 +229,9 @@ class SliderRow(QWidget):
         step: float,
         handles: int = 1,
         suffix: str = "",
+        parent: QWidget | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(parent)
         self.slider = Slider(*limits, step, handles)
         self.slider.setAccessibleName(title)
         decimals = len(f"{step:g}".partition(".")[2])

@@ -81,7 +81,8 @@ class ControlRow(QWidget):
             control.kind.unit, 0.01
         )
         tip = _TIPS.get(control.label, "In metres." if control.kind.unit == "m" else "")
-        line = SliderRow(title, tip, (low, high), max(step, 1e-4), suffix="°" if control.kind.unit == "rad" else "")
+        suffix = "°" if control.kind.unit == "rad" else ""
+        line = SliderRow(title, tip, (low, high), max(step, 1e-4), suffix=suffix, parent=self)
         line.slider.origin, line.paced = 0, self._controller.paced
         line.title.setFixedWidth(line.fontMetrics().horizontalAdvance(self._widest) + 14)
         line.fields[0].setFixedWidth(line.fontMetrics().horizontalAdvance("-0.0000") + 8)
