@@ -49,6 +49,11 @@ def test_the_window_shows_the_last_search_and_the_tree_when_their_jobs_end(artis
     artist.settle()
     assert panel.list.entries == panel.list.selected() == [members[1]] and panel.list.hasFocus()
 
+    panel.search.setText(members[0].name)
+    artist.window.status_bar.cancel.click()
+    artist.until(lambda: not jobs.running)
+    assert not panel.list.entries and "stopped" in panel.list.placeholder
+
     artist.window.tool_windows.show_tree(members[2].id)
     canvas = artist.window.tool_windows.tree.canvas
     assert jobs.running and not canvas.family.rows

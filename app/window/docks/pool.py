@@ -22,7 +22,7 @@ class PoolPanel(QWidget):
         super().__init__()
         self._context = context
         self._listed: object = None
-        self._reader = PoolReader(self, context.jobs, "Searching the pool", self._show)
+        self._reader = PoolReader(self, context.jobs, "Searching the pool", self._show, self._show_nothing)
         self._shown, self._wanted, self._enter_when_shown = Query(), Query(), False
         self.search = QLineEdit(clearButtonEnabled=True, maxLength=MOST_LETTERS)
         self.search.setAccessibleName("Search the pool")
@@ -78,6 +78,12 @@ class PoolPanel(QWidget):
         if self._enter_when_shown and self.search.hasFocus():
             self._enter_list()
         self._enter_when_shown = False
+
+    def _show_nothing(self) -> None:
+        """What was listed before would be taken for the result."""
+        self._enter_when_shown = False
+        self.list.placeholder = "The search was stopped. Change it to search again."
+        self.list.show_entries([])
 
     def _drop_likeness(self) -> None:
         if isinstance(self.order.itemData(last := self.order.count() - 1), int):

@@ -59,7 +59,7 @@ class TreeWindow(QWidget):
         self.resize(parent.size() * 0.88)
         self._context = context
         self._drawn: tuple[Pool, int, bool, int | None] | None = None
-        self._reader = PoolReader(self, context.jobs, "Drawing the family tree", self._show_family)
+        self._reader = PoolReader(self, context.jobs, "Drawing the family tree", self._show_family, self._give_up)
         self._revealed: int | None = None
         self._scroll_when_drawn = False
         self.canvas, self.descent, self._name = TreeCanvas(context), _InheritanceChart(), ElidedLabel("title")
@@ -116,6 +116,10 @@ class TreeWindow(QWidget):
         if self._scroll_when_drawn or (grown and self.canvas.selected is None):
             self.canvas.show_selected()
         self._revealed, self._scroll_when_drawn = None, False
+
+    def _give_up(self) -> None:
+        self._drawn, self._revealed = None, None
+        self.hide()
 
     def _describe(self) -> None:
         entry, pool = self.canvas.selected, self._context.document.pool

@@ -15,9 +15,16 @@ T = TypeVar("T")
 class PoolReader(Generic[T]):
     """A read that fits in one page of rows is made at once. A longer one becomes a job, which the next read ends."""
 
-    def __init__(self, owner: QObject, jobs: JobRunner, title: str, on_done: Callable[[T], None]) -> None:
-        """A read also ends when its `owner` is destroyed."""
-        self._jobs, self._title, self._on_done = jobs, title, on_done
+    def __init__(
+        self,
+        owner: QObject,
+        jobs: JobRunner,
+        title: str,
+        on_done: Callable[[T], None],
+        on_given_up: Callable[[], None],
+    ) -> None:
+        """A read is given up if it fails or the artist cancels it. It also ends when its `owner` is destroyed."""
+        self._jobs, self._title, self._on_done, self._on_given_up = jobs, title, on_done, on_given_up
         self._job: Job | None = None
         owner.destroyed.connect(lambda: self._cancel())  # With a parameter, PySide would wrap the dying object again.
 
@@ -31,9 +38,14 @@ class PoolReader(Generic[T]):
             with store.cancellable(lambda: True):
                 result = task()
         except ReadCancelled:
-            self._job = self._jobs.run(self._title, _steps(store, task), 0, lambda found: self._on_done(found[0]))
+            self._job = job = self._jobs.run(self._title, _steps(store, task), 0, lambda found: self._on_done(found[0]))
+            job.ended.connect(lambda: self._check(job))
         else:
             self._on_done(result)
+
+    def _check(self, job: Job) -> None:
+        if job is self._job and (job.cancelled or job.error):
+            self._on_given_up()
 
     def _cancel(self) -> None:
         if self._job and self.busy:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -41,6 +42,7 @@ class PlaybackController(QObject):
         """It goes on playing until the one that replaces it has been generated."""
         self._generating = LatestJob(context.jobs, "Generating the clip")
         self._made_of: object = None
+        self._awaiting: Callable[[], None] | None = None
         self._last = 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._advance)
@@ -56,7 +58,7 @@ class PlaybackController(QObject):
         changed, self.creature = creature_id != self.creature, creature_id
         if changed:
             self._generating.cancel()
-            self.playback = None
+            self.playback = self._awaiting = None
         self.refresh(anyway=changed)
 
     def choose(self, clip: str | None) -> None:
@@ -64,7 +66,7 @@ class PlaybackController(QObject):
         self.adjust(clip=clip, froude=None, gait=None)
 
     def adjust(self, **changes: Any) -> None:
-        self.settings = replace(self.settings, **changes)
+        self.settings, self._awaiting = replace(self.settings, **changes), None
         self.refresh(anyway=True)
 
     def set_speed(self, froude: float) -> None:
@@ -83,6 +85,12 @@ class PlaybackController(QObject):
             self.paused = True
             self._show()
             self.changed.emit()
+
+    def when_generated(self, action: Callable[[], None]) -> None:
+        """Act on the chosen clip, and not on the one that still plays in its place."""
+        self._awaiting = action if self._generating.busy else None
+        if not self._awaiting:
+            action()
 
     def bake(self) -> str | None:
         """Bake the clip to keys unless it is keyed already, and return the keyed clip's name."""
@@ -125,6 +133,8 @@ class PlaybackController(QObject):
         self._show()
         self._viewport.set_clip_outline(sweep)
         self.changed.emit()
+        if self._awaiting:
+            self.when_generated(self._awaiting)
 
     def _advance(self) -> None:
         if self.playback and not self.paused:

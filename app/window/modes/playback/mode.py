@@ -96,5 +96,8 @@ class PlaybackMode(PlaybackPageMode):
         return "Drag to orbit, Shift-drag to pan, scroll to zoom. Left and Right show the others; Esc goes back."
 
     def edit_clip(self) -> None:
+        self.playback.when_generated(self._bake_and_edit)
+
+    def _bake_and_edit(self) -> None:
         if (creature_id := self.playback.creature) is not None and (name := self.playback.bake()) is not None:
             self._host.open("pose", creature_id, clip=name)
