@@ -200,7 +200,7 @@ class Rehearsal:
             if not done.status or name in lines or listed:
                 sound = left == after
             elif isinstance(left, frozenset) and isinstance(after, frozenset):
-                sound = left in (before or frozenset(), after) or _is_between(before or frozenset(), left, after)
+                sound = left in (before, after) or (before or frozenset()) <= left <= after
             else:
                 sound = left in (before, after)
             if not sound:
@@ -208,12 +208,13 @@ class Rehearsal:
         return problems
 
     def _second_try(self):
-        """A quick command is run again, to show that what was left does not stand in its way."""
-        done = run(self.line, self._folder) if self.seconds < 1 else Run(0, "", "")
-        return [f"A second try ended with {done.status}: {done.complaint}"] if done.status else []
+        """A merge, or breeding from files, takes several transactions. Running it again must finish it exactly.
 
-
-def _is_between(before, left, after):
-    """A command may add parents to a pool first, and children after. Each creature comes with its generation."""
-    members = {entry for kind, *facts in left if kind == "generation" for entry in facts[1]}
-    return before <= left <= after and all(each[1] in members for each in left - before if each[0] == "creature")
+        Any quick command is run again too, to show that what was left does not stand in its way.
+        """
+        now = contents(self._folder)
+        begun = [name for name, left in now.items() if left not in (self._before.get(name), self._after.get(name))]
+        done = run(self.line, self._folder) if begun or self.seconds < 1 else Run(0, "", "")
+        now = contents(self._folder) if begun else now
+        problems = [f"A second try did not finish {name}" for name in begun if now[name] != self._after[name]]
+        return [f"A second try ended with {done.status}: {done.complaint}"] if done.status else problems
