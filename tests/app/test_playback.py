@@ -92,10 +92,11 @@ def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_fee
 def test_a_clip_that_is_edited_as_soon_as_it_is_chosen_is_the_one_baked(viewing):
     mode = viewing.central_view.mode
     viewing.press("W")
+    creature = mode.playback.creature
     mode.playback.choose("jump")
     mode.edit_clip()
     viewing.until(lambda: viewing.central_view.mode.name == "pose")
-    assert list(viewing.document.pool.creature(viewing.central_view.mode.creature).animation.clips) == ["jump_edited"]
+    assert list(viewing.document.pool.creature(creature).animation.clips) == ["jump_edited"]
 
 
 def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_travel(viewing, tmp_path):

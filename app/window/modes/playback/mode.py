@@ -81,6 +81,8 @@ class PlaybackMode(PlaybackPageMode):
         self.viewport.show_model(self._best_model() or self.viewport.model)
         if not was_open:
             self.playback.choose(clip or self._host.grid_clip)
+            if not clip and self._host.grid_paused:
+                self.playback.toggle_play()
 
     def refresh(self) -> None:
         super().refresh()
