@@ -24,7 +24,7 @@ from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
 from beastwright.core.pool.additions import PackedCreature
 from beastwright.rig.export_options import Geometry
-from beastwright.rig.motion.stock_poses import STOCK_POSES
+from beastwright.rig.motion.clip_catalogue import STOCK_POSES
 from beastwright.viewer.images.options import FILM_FORMATS, PAPERS, ConceptOptions, FilmOptions
 from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 

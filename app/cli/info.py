@@ -13,7 +13,7 @@ from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.face_joints import face_chains
-from beastwright.rig.importers.embedded_creature import NoCreatureError
+from beastwright.rig.importers.embedded_creature import NoCreatureError, holds_creature
 from beastwright.rig.rigged_body import build_rigged_body
 
 
@@ -31,6 +31,8 @@ def info(options: Namespace) -> None:
     if options.json:
         print(json.dumps(facts, indent=1))
         return
+    if "genes" in facts and path.is_file() and holds_creature(path):
+        print(f"{path.name} was exported from this creature, and may hold fewer of its joints, morphs and clips.")
     for key, value in facts.items():
         if key == "parents":
             shown = ", ".join(value) or "none"

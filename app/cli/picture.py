@@ -12,7 +12,7 @@ from beastwright.app.cli.inputs import Inputs, optional_pool
 from beastwright.app.cli.output import ending_of, progress
 from beastwright.app.tasks.process_pool import build_model_task
 from beastwright.app.tasks.view_export import STEPS, save_view
-from beastwright.rig.motion.stock_poses import STOCK_POSES
+from beastwright.rig.motion.clip_catalogue import STOCK_POSES
 from beastwright.viewer.images.captured_view import SIDES, VIEW_FORMATS, CapturedCreature, CapturedView, SaveViewOptions
 from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.scene.camera import Camera

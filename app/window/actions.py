@@ -44,6 +44,8 @@ class Command(Generic[T]):
     before: str = ""
     """The key of the command that this one precedes in its menu, if it does not go at the end."""
     submenu: str = ""
+    keywords: str = ""
+    """The command palette also finds it by these words, such as the choices in its dialog."""
 
     def via(self, owner: Callable[[U], T]) -> "Command[U]":
         """Return the command for a window, given the function that finds its owner in that window."""
@@ -75,6 +77,7 @@ def build_actions(commands: Sequence[Command[W]], window: W, after_each: Callabl
         action.setShortcuts([QKeySequence(keys) for keys in command.shortcuts])
         action.setToolTip(f"{command.tip} ({command.shortcut_text})".removesuffix(" ()"))
         action.setIconText(command.short_title or command.title.rstrip("…"))
+        action.setData(command.keywords)
         if command.icon:
             action.setIcon(icon(command.icon))
             action.setIconVisibleInMenu(False)

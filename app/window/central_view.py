@@ -67,6 +67,10 @@ class CentralView(QStackedWidget):
         return self._grid.clip
 
     @property
+    def grid_paused(self) -> bool:
+        return self._grid.paused
+
+    @property
     def close_up(self) -> bool:
         return self.mode is not self._grid
 

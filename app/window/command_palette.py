@@ -21,7 +21,8 @@ class MenuItem(NamedTuple):
     def distance(self, words: Sequence[str]) -> tuple[bool, int] | None:
         """Return a key that sorts the likeliest items first, or None if one of the words is not in this one."""
         title = self.title.casefold()
-        places = title, f"{title} {self.menu} {self.action.toolTip()}".casefold()
+        described = f"{title} {self.menu} {self.action.toolTip()}".casefold()
+        places = title, described, f"{described} {self.action.data() or ''}".casefold()
         found = [all(word in place for word in words) for place in places]
         if not any(found):
             return None

@@ -13,10 +13,15 @@ from beastwright.app.window.pictures.commands import PICTURE_COMMANDS
 from beastwright.app.window.widgets.keyboard_pointer import POINTER_KEYS, start_pointer
 from beastwright.core.marks import MOST_STARS
 from beastwright.core.stage.stage_file import EXAMPLE
+from beastwright.rig.export_options import FORMATS, PRESETS
 from beastwright.rig.motion.clip_catalogue import IDLE, RUN, WALK
+from beastwright.viewer.images.options import FILM_FORMATS
 from beastwright.viewer.scene.lighting import LIGHTINGS
 
 _FIRST_MENUS, _LAST_MENUS = ("&File", "&Edit", "&Breed", "&Design", "&Motion"), ("S&tage", "&View", "&Help")
+_EXPORT_WORDS = " ".join(
+    (*FORMATS, *FILM_FORMATS, *(preset.title for preset in PRESETS.values()), "save game engine 3D print turntable")
+)
 
 
 def _lighting(key: str, number: int) -> Command[MainWindow]:
@@ -93,9 +98,10 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     Command("merge", "&File", "Merge Pool…", (), "Add all of another pool to this one", lambda w: w.files.merge_pool()),
     Command("backup", "&File", "Back Up Pool…", (), "Write a copy of this pool", lambda w: w.files.back_up()),
     Command("import", "&File", "Add Creatures…", ("Ctrl+I",), "Add creature files or exported GLBs to the pool",
-            lambda w: w.files.choose_creatures(), starts_group=True),
+            lambda w: w.files.choose_creatures(), starts_group=True, keywords="import load"),
     Command("export", "&File", "Export…", ("Ctrl+E",), "Write skinned, rigged creatures for other programs",
-            lambda w: w.creatures.export(w.mode), lambda w: w.document.generations, icon="export"),
+            lambda w: w.creatures.export(w.mode), lambda w: w.document.generations, icon="export",
+            keywords=_EXPORT_WORDS),
     Command("to_blender", "&File", "Send to Blender", ("Ctrl+Shift+B",),
             "Open the selected creature in Blender, as quads on a control rig",
             lambda w: w.blender.send(w.subjects()[0]), lambda w: len(w.subjects()) == 1, starts_group=True),
@@ -104,7 +110,8 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     Command("locate_blender", "&File", "Locate Blender…", (), "Choose the program that Send to Blender starts",
             lambda w: w.blender.locate()),
     Command("lineup", "&File", "Save Lineup…", ("Shift+L",), "Draw creatures at true scale, beside a person",
-            lambda w: w.creatures.save_lineup(), lambda w: w.document.generations, starts_group=True),
+            lambda w: w.creatures.save_lineup(), lambda w: w.document.generations, starts_group=True,
+            keywords="size chart comparison picture PNG"),
     Command("quit", "&File", "Quit", ("Ctrl+Q",), "Everything is already saved", lambda w: w.close(),
             starts_group=True),
 
@@ -130,11 +137,13 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
 
     Command("roll", "&Breed", "Roll", ("R",), "Roll a new generation within the ranges",
             lambda w: w.context.generations.roll(),
-            lambda w: w.mode.allows_breeding, icon="roll"),
+            lambda w: w.mode.allows_breeding, icon="roll", keywords="random generate"),
     Command("breed", "&Breed", "Breed", ("Space", "B"), "Breed a new generation from the parents",
-            lambda w: w.context.generations.breed(), lambda w: w.mode.allows_breeding, icon="breed"),
+            lambda w: w.context.generations.breed(), lambda w: w.mode.allows_breeding, icon="breed",
+            keywords="cross mutate variations"),
     Command("make_set", "&Breed", "Make a Set…", ("Shift+M",), "Make its ages, colourways and role variants",
-            lambda w: w.creatures.make_set(), lambda w: len(w.subjects()) == 1),
+            lambda w: w.creatures.make_set(), lambda w: len(w.subjects()) == 1,
+            keywords="baby juvenile young adolescent adult elder ancient runt elite boss lineup recolour colorways"),
     Command("pick", "&Breed", "Use as Parent", ("P",), "Pick or unpick the selected creatures as parents",
             lambda w: w.creatures.toggle_parents(), lambda w: w.subjects(), lambda w: w.creatures.are_parents(),
             "Parent", starts_group=True),
@@ -169,7 +178,8 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
             lambda w: w.mode.toggle_pause(), lambda w: w.mode.space_plays, icon="play", before="previous_key"),
 
     Command("fit", "Me&sh", "Fit a Creature to a Mesh…", ("Ctrl+Shift+I",),
-            "Find the genes that match an animal from anywhere", lambda w: w.files.fit_mesh(), before="bind"),
+            "Find the genes that match an animal from anywhere", lambda w: w.files.fit_mesh(), before="bind",
+            keywords="import sculpt scan"),
 
     Command("stage", "S&tage", "Open the Stage", ("Shift+S",), "Show the selected creature in a herd and a place",
             lambda w: w.show_stage(), short_title="Stage", icon="stage"),

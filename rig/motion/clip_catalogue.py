@@ -1,9 +1,12 @@
-"""The generated clips: their names, the sets that exports offer, and the loops that each one joins."""
+"""The names of the generated clips and poses, the sets that exports offer, and the loops that each clip joins."""
 
 from typing import NamedTuple
 
 IDLE, WALK, RUN, FLY, SWIM = "idle_loop", "walk_loop", "run_loop", "fly_loop", "swim_loop"
 FALL, SLEEP, GLIDE = "fall_loop", "sleep_loop", "glide_loop"
+STOCK_POSES = (
+    "stalking", "rearing", "mid-leap", "roaring", "resting", "sitting", "threatening", "striking", "sleeping",
+)  # fmt: skip
 
 WITH_WINGS = ("take_off", FLY, GLIDE, "fly_land")
 CLIP_SETS = {

@@ -105,7 +105,6 @@ _MAKERS: dict[str, Callable[[ClipGenerator], Floats]] = {
     "striking": partial(_moment, "attack", 0.42),
     "sleeping": partial(_moment, SLEEP, 0.0),
 }
-STOCK_POSES: tuple[str, ...] = tuple(_MAKERS)
 
 
 def stock_pose(clip_generator: ClipGenerator, name: str) -> Floats:

@@ -85,3 +85,9 @@ def test_stl_starts_from_the_solid_and_a_picture_never_has_it(opened):
     choose(dialog.surface, "solid")
     choose(dialog.format, "png")
     assert dialog.choices()[2].geometry == "skin"
+
+
+def test_the_dialog_starts_on_its_first_control(opened):
+    dialog = opened()
+    dialog.show()
+    assert dialog.focusWidget() is dialog.scope

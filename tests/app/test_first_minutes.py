@@ -18,6 +18,12 @@ def test_the_palette_finds_every_command_and_runs_the_one_chosen(artist):
     for text, wanted in {"roll": "roll", "dusk LIGHT": "light_dusk", "rigged programs": "export"}.items():
         palette.field.setText(text)
         assert palette.chosen is artist.window.commands[wanted]
+    for text, wanted in {"psd": "save_view", "Unity FBX": "export", "gif": "export", "turnaround": "concept"}.items():
+        palette.field.setText(text)
+        assert palette.chosen is artist.window.commands[wanted]
+    for text, wanted in {"juvenile": "Make a Set…", "roar": "Roaring"}.items():
+        palette.field.setText(text)
+        assert palette.list.topLevelItem(0).text(0) == wanted
     for text in ("wireframe", "zzz"):  # The first needs a close-up.
         palette.field.setText(text)
         assert palette.chosen is None

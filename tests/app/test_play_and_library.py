@@ -57,6 +57,12 @@ def test_the_pose_view_has_stock_poses_and_previews_that_change_nothing(artist, 
     artist.until(lambda: mode.session)
     session, history, clips = mode.session, artist.document.history, mode.viewport.model.clip_generator
     untouched = history.undo_label
+    artist.window.commands["stock_rearing"].trigger()
+    artist.settle()
+    view = mode.viewport
+    pixels = view.camera.pixels(view.posed.outline, view.view_size)
+    assert history.undo_label == "Apply Stock Pose" and (pixels > 0).all() and (pixels < view.view_size).all()
+    artist.press("Ctrl+Z")
     trigger(mode.timeline.library, "Roaring")
     artist.settle()
     assert session.values == pytest.approx(np.clip(stock_pose(clips, "roaring"), *session.rig.stops), abs=1e-5)
@@ -141,3 +147,12 @@ def test_a_sheet_shows_a_stock_pose(tmp_path, capsys):
         pictures.append(np.asarray(Image.open(tmp_path / "a.png"), int))
     assert (np.abs(pictures[0] - pictures[1]) > 30).mean() > 0.03
     assert sheet("--pose", "dancing") and "stalking" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_creature_opened_from_a_paused_grid_is_paused(artist):
+    artist.press("Right", "W", "0", "V")
+    mode = artist.window.mode
+    assert (mode.name, mode.clip, mode.paused) == ("view", "walk_loop", True)
+    artist.press("Esc", "0", "V")
+    assert (mode.clip, mode.paused) == ("walk_loop", False)

@@ -41,6 +41,7 @@ def roots(creatures):
         ("red and gold", ["red", "marking: gold"]),
         ("#3b5a2c #111 #eec #853", ["#3b5a2c", "marking: #111", "belly: #eec", "accent: #853"]),
         ("slightly meaner", ["temperament: slightly menacing"]),
+        ("carries heavy loads", ["role: beast of burden"]),
         ("it should be a creature", []),
     ],
 )

@@ -8,8 +8,9 @@ import pytest
 from beastwright.core import load_archetype
 from beastwright.rig.motion.action_clips import MAKERS
 from beastwright.rig.motion.actions.attacks import weapons_of
+from beastwright.rig.motion.clip_catalogue import STOCK_POSES
 from beastwright.rig.motion.gestures import begin
-from beastwright.rig.motion.stock_poses import STOCK_POSES, stock_pose
+from beastwright.rig.motion.stock_poses import stock_pose
 from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.rigged_body import build_rigged_body
 from tests.support.clip_checks import ClipChecks

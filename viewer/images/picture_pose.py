@@ -6,7 +6,8 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.vectors import Floats
 from beastwright.rig.animation.poses import from_pose
-from beastwright.rig.motion.stock_poses import STOCK_POSES, stock_pose
+from beastwright.rig.motion.clip_catalogue import STOCK_POSES
+from beastwright.rig.motion.stock_poses import stock_pose
 from beastwright.viewer.scene.clip_playback import pose_model
 from beastwright.viewer.scene.model import RenderModel, RenderPose
 

@@ -59,7 +59,7 @@ def paint_card(
         font = QFont(font)
         painter.setFont(font)
         room = int(line.width()) - painter.fontMetrics().horizontalAdvance(card.note + " ")
-        name = painter.fontMetrics().elidedText(card.name, Qt.TextElideMode.ElideRight, room)
+        name = painter.fontMetrics().elidedText(card.name, Qt.TextElideMode.ElideMiddle, room)
         name_width, note_width = (painter.fontMetrics().horizontalAdvance(text) for text in (name, card.note))
         plates = QPainterPath()  # They have the backdrop's colour, so they show only where text crosses a creature.
         plates.setFillRule(Qt.FillRule.WindingFill)

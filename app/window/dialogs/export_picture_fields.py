@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from beastwright.app.window.dialogs.clip_chooser import listed_title
 from beastwright.app.window.widgets.basic import ComboBox
 from beastwright.rig.export_options import Geometry
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
-from beastwright.rig.motion.stock_poses import STOCK_POSES
+from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES, STOCK_POSES
 from beastwright.viewer.images.options import FILM_FORMATS, PAPERS, TURNTABLE, ConceptOptions, FilmOptions
 from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 

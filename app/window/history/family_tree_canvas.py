@@ -130,7 +130,7 @@ class TreeCanvas(QWidget):
             painter.drawRect(box)
         if self.zoom >= _NAMED_FROM:
             painter.setPen(QColor(COLOURS["text" if entry.id in self._ancestors else "quiet"]))
-            name = self.fontMetrics().elidedText(entry.name, Qt.TextElideMode.ElideRight, SIZE.width())
+            name = self.fontMetrics().elidedText(entry.name, Qt.TextElideMode.ElideMiddle, SIZE.width())
             painter.drawText(QRectF(box.left(), box.bottom(), box.width(), 18), Qt.AlignmentFlag.AlignCenter, name)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

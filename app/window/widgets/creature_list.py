@@ -97,7 +97,7 @@ class _TileDelegate(QStyledItemDelegate):
         if selected:
             painter.strokePath(outline, QPen(QColor("white"), 2))
         painter.setPen(QColor(COLOURS["text" if selected else "quiet"]))
-        name = option.fontMetrics.elidedText(entry.name, Qt.TextElideMode.ElideRight, int(tile.width()))
+        name = option.fontMetrics.elidedText(entry.name, Qt.TextElideMode.ElideMiddle, int(tile.width()))
         painter.drawText(tile.adjusted(0, box.height(), 0, 0), Qt.AlignmentFlag.AlignCenter, name)
         painter.restore()
 

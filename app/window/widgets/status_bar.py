@@ -60,7 +60,7 @@ class StatusBar(QStatusBar):
         job = self._context.jobs.running[0]
         self._progress.setRange(0, job.total or 1)  # Qt's moving bar would keep a software driver redrawing the window
         self._progress.setValue(len(job.results) if job.total else 0)
-        counting = f"{job.title} %v of %m" if job.total else f"{job.title}…"
+        counting = f"{job.title} %p%" if job.total > 1 else f"{job.title}…"
         self._progress.setFormat("Stopping…" if job.cancelled else counting)
         if not self._progress_delay.isActive():
             self._progress_delay.start()

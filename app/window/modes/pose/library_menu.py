@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from beastwright.app.window.modes.pose.clip_preview import ClipPreview, take_pose
 from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.app.window.widgets.basic import menu_button
-from beastwright.rig.motion.clip_catalogue import CLIP_SETS, clip_title
-from beastwright.rig.motion.stock_poses import STOCK_POSES, stock_pose
+from beastwright.core.vectors import Floats
+from beastwright.rig.motion.clip_catalogue import CLIP_SETS, STOCK_POSES, clip_title
+from beastwright.rig.motion.stock_poses import stock_pose
 
 
 def add_clip_menus(menu: QMenu, clips: Collection[str], chosen: Callable[[str], object], title: str = "{}") -> None:
@@ -21,16 +22,27 @@ def add_clip_menus(menu: QMenu, clips: Collection[str], chosen: Callable[[str], 
                 inner.addAction(clip_title(name), partial(chosen, name))
 
 
+def apply_stock_pose(controller: PoseController, name: str) -> None:
+    """A view that showed the whole creature shows all of the new pose."""
+
+    def take(values: Floats) -> None:
+        take_pose(controller, "Apply Stock Pose", values)
+        controller.view.refit()
+
+    controller.generate(partial(stock_pose, name=name), take)
+
+
+def add_stock_poses(menu: QMenu, controller: PoseController) -> None:
+    for name in STOCK_POSES:
+        menu.addAction(name.capitalize(), partial(apply_stock_pose, controller, name))
+
+
 def library_button(controller: PoseController, preview: ClipPreview) -> QToolButton:
     def fill(menu: QMenu) -> None:
         if not (clip_generator := controller.model and controller.model.clip_generator):
             return
 
-        def apply(name: str) -> None:
-            controller.generate(partial(stock_pose, name=name), partial(take_pose, controller, "Apply Stock Pose"))
-
-        for name in STOCK_POSES:
-            menu.addAction(name.capitalize(), partial(apply, name))
+        add_stock_poses(menu, controller)
         menu.addSeparator()
         add_clip_menus(menu, clip_generator.clips, preview.open, "Preview {} Clips")
 

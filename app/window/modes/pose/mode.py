@@ -12,12 +12,26 @@ from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.theme import icon
 from beastwright.core.animation import Pose
+from beastwright.rig.motion.clip_catalogue import STOCK_POSES
 from beastwright.viewer.scene.model import RenderModel
 
 if TYPE_CHECKING:
     from beastwright.app.state.pose_session import PoseSession
     from beastwright.app.window.modes.pose.controller import PoseController
     from beastwright.viewer.widgets.pose_viewport import PoseViewport
+
+
+def _stock_pose_command(name: str) -> Command["PoseMode"]:
+    return Command(
+        f"stock_{name}",
+        "&Pose",
+        name.capitalize(),
+        (),
+        "Take on this stock pose, in the Pose view",
+        lambda m: m.apply_stock_pose(name),
+        lambda m: m.session,
+        submenu="Stock Poses",
+    )
 
 
 class PoseMode(ControlledMode):
@@ -57,6 +71,7 @@ class PoseMode(ControlledMode):
     def commands() -> Sequence[Command["PoseMode"]]:
         return (
             PoseMode.toggle_command("&Pose", "Pose Creature", "A", "Pose and animate the selected creature"),
+            *map(_stock_pose_command, STOCK_POSES),
             Command("mirror", "&Pose", "Mirror Edits", ("X",), "Do to the other side whatever is done to one",
                     lambda m: m.controller.toggle_mirror(), lambda m: m.session, lambda m: m.controller.mirror,
                     "Mirror", starts_group=True),
@@ -168,6 +183,11 @@ class PoseMode(ControlledMode):
         self._bars.setCurrentWidget(self.preview_bar if self.preview.motion else self.timeline)
         self._host.commands["play_pause"].setIcon(self._transport[self.controller.playing or self.preview.playing])
         self.changed.emit()
+
+    def apply_stock_pose(self, name: str) -> None:
+        from beastwright.app.window.modes.pose.library_menu import apply_stock_pose
+
+        apply_stock_pose(self.controller, name)
 
     def save_pose(self) -> None:
         from beastwright.app.state.pose_session import free_name
