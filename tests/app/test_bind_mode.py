@@ -218,7 +218,7 @@ def test_the_export_dialog_has_presets_clips_static_poses_and_sheets(artist):
             "Unreal",
         )
         dialog.model.texture.click()
-        assert dialog.preset.currentText() == "Custom"
+        assert dialog.preset.currentText() == "Unreal, with changes"
         dialog.model.triangles.show_value(3000)
         for name, box in dialog.clip_chooser.clips.items():
             box.setChecked(name == "run_loop")

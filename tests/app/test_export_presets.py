@@ -91,3 +91,16 @@ def test_the_dialog_starts_on_its_first_control(opened):
     dialog = opened()
     dialog.show()
     assert dialog.focusWidget() is dialog.scope
+
+
+def test_a_changed_preset_keeps_its_name_and_a_concept_sheet_leaves_it_for_the_next_export(opened):
+    dialog = opened()
+    choose(dialog.preset, "unity-fbx")
+    dialog.model.triangles.show_value(8000)
+    assert dialog.preset.currentText() == "Unity, as FBX, with changes"
+    dialog.accept()
+    choose(dialog.format, "png")
+    assert dialog.preset.currentText() == "Custom"
+    dialog.accept()
+    options = opened().choices()[2]
+    assert (options.format, options.max_triangles) == ("fbx", 8000)

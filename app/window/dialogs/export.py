@@ -14,7 +14,15 @@ from beastwright.app.window.dialogs.export_picture_fields import PictureFields
 from beastwright.app.window.dialogs.folder_field import FolderField
 from beastwright.app.window.widgets.basic import ComboBox, dialog_buttons, label
 from beastwright.app.window.widgets.scrolling_body import ScrollingBody
-from beastwright.rig.export_options import CLIP_FORMATS, FORMATS, PRESETS, CreatureFileOptions, ExportOptions, Geometry
+from beastwright.rig.export_options import (
+    CLIP_FORMATS,
+    FORMATS,
+    PRESETS,
+    CreatureFileOptions,
+    ExportOptions,
+    Geometry,
+    Preset,
+)
 from beastwright.viewer.images.options import FILM_FORMATS, ConceptOptions, PictureOptions
 
 _FORMATS = {
@@ -52,6 +60,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export")
         self._scopes, self._meshed, self._settings, self._scenery_of = scopes, meshed, settings, cache(scenery_of)
+        self._last_preset: Preset | None = None
         self._printing = False  # The format was one for printing when `_offer_solid` last ran.
         self.scope = ComboBox("Creatures", {text: text for text in scopes})
         self.preset = ComboBox("For", {None: "Custom"} | {key: preset.title for key, preset in PRESETS.items()})
@@ -75,7 +84,6 @@ class ExportDialog(QDialog):
         self.folder.textChanged.connect(self._follow)
         self.preset.activated.connect(self._use_preset)
         self._follow()
-        self.scope.setFocus()
 
     def choices(self) -> tuple[Sequence[int], Path, ExportOptions | PictureOptions | CreatureFileOptions]:
         kind, geometry = self.format.currentData(), self.surface.currentData()
@@ -91,7 +99,8 @@ class ExportDialog(QDialog):
         return self._scopes[self.scope.currentText()], self.folder.path, options
 
     def accept(self) -> None:
-        self._settings.setValue("export/format", self.format.currentData())
+        if self.format.currentData() != ConceptOptions.format:  # The sheet has a command of its own.
+            self._settings.setValue("export/format", self.format.currentData())
         self.folder.remember()
         self.model.remember(self._settings, self.format.currentData())
         super().accept()
@@ -148,9 +157,18 @@ class ExportDialog(QDialog):
         for field, applies in self.model.applying_to(geometry, grown).items():
             field.setEnabled(applies)
             self._form.labelForField(field).setEnabled(applies)
-        chosen = replace(self.model.options(kind), source=True) if modelled else None
-        self.preset.select(next((key for key, preset in PRESETS.items() if preset.options == chosen), None))
+        self._show_preset(replace(self.model.options(kind), source=True) if modelled else None)
         self._go.setEnabled(bool(self.folder.text().strip()))
+
+    def _show_preset(self, chosen: ExportOptions | None) -> None:
+        """Options that match no preset are named after the last that they did match, while the format is its own."""
+        key = next((key for key, preset in PRESETS.items() if preset.options == chosen), None)
+        last = self._last_preset = PRESETS[key] if key else self._last_preset
+        if last and chosen and not key and last.options.format == chosen.format:
+            self.preset.setItemText(0, f"{last.title}, with changes")
+        else:
+            self.preset.setItemText(0, "Custom")
+        self.preset.select(key)
 
     def _scenery_note(self, creatures: Sequence[int]) -> str:
         pieces = [piece for creature in self._meshed.keys() & creatures for piece in self._scenery_of(creature)]

@@ -13,6 +13,7 @@ from beastwright.app.window.modes.pose.control_widgets import ControlGroupView
 from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.app.window.modes.pose.display_options import DisplayOptions
 from beastwright.app.window.modes.pose.expression_picker import ExpressionPicker
+from beastwright.app.window.modes.pose.library_menu import add_stock_poses
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import button, literal, menu_button, restyle, spread, stack, style_as_panel
 
@@ -136,6 +137,7 @@ class PosePanel(QWidget):
         for name, pose in (("Bind pose", {}), *pose_session.animation.poses.items()):
             menu.addAction(literal(name), partial(controller.do, PoseSession.apply, "Apply Pose", pose))
         menu.addSeparator()
+        add_stock_poses(menu.addMenu("Stock Poses"), controller)
         renaming, deleting = menu.addMenu("Rename"), menu.addMenu("Delete")
         for name in pose_session.animation.poses:
             renaming.addAction(literal(name), partial(self._rename, name))
