@@ -1,5 +1,6 @@
 """The padlocks of the Steer panel, and what the Ranges panel says of locks and briefs, in the real window."""
 
+import pytest
 from PySide6.QtCore import Qt
 
 from beastwright.core import Ranges
@@ -53,3 +54,16 @@ def test_undo_waits_until_a_drag_is_over(artist):
     artist.qtbot.mouseRelease(window, Qt.MouseButton.LeftButton, pos=place)
     artist.press("Ctrl+Z")
     assert not artist.document.picks
+
+
+@pytest.mark.slow
+def test_a_covered_steer_panel_catches_up_when_its_tab_is_chosen(artist):
+    panel, layout = artist.window.steering, artist.window.dock_layout
+    layout.reveal("Steer")
+    artist.until(lambda: not panel.visibleRegion().isEmpty())
+    layout.reveal("Pool")
+    artist.until(lambda: panel.visibleRegion().isEmpty())
+    artist.click(0)
+    assert not panel.cards
+    layout.reveal("Steer")
+    artist.until(lambda: list(panel.cards) == list(artist.document.settings.picks))

@@ -144,7 +144,7 @@ class StageWindow(QMainWindow):
         self.length.setAccessibleName("Length")
         self.length.setToolTip("How long the clip lasts.")
         self.time.setAccessibleName("Time")
-        centre, commands = QWidget(), self.commands
+        centre, commands = QWidget(self), self.commands
         views, outputs = (
             row(*(button(commands[key], "snug") for key in keys), spacing=2)
             for keys in (("frame", "back", "dummies", "roads_only"), ("png", "webp", "glb"))

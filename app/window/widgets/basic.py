@@ -241,6 +241,7 @@ class NumberField(QDoubleSpinBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("100 %") + 14)
         self.valueChanged.connect(self.edited)
+        self.lineEdit().textEdited.connect(self._watch_keys)
 
     def show_value(self, value: float) -> None:
         if round(value, self.decimals()) != self.value():
@@ -266,6 +267,10 @@ class NumberField(QDoubleSpinBox):
         digits = text.removesuffix(self.suffix()).strip().replace(",", ".")
         return float(digits) if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", digits) else None
 
+    def _watch_keys(self) -> None:
+        """It waits until the field is used. Overriding `event` would run Python for dozens of events of every field."""
+        self.installEventFilter(self)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Letters, Space and Undo are no use in a number, so they stay the window's shortcuts. Enter is its own."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -279,7 +284,7 @@ class NumberField(QDoubleSpinBox):
         return False
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self.installEventFilter(self)  # Overriding `event` would run Python for dozens of events of every new field.
+        self._watch_keys()
         super().focusInEvent(event)
         if event.reason() == Qt.FocusReason.MouseFocusReason:
             QTimer.singleShot(0, self, self.selectAll)  # after the click has placed the cursor

@@ -86,8 +86,10 @@ class FitDialog(QDialog):
         columns, foot = row(self.import_form, choices, spacing=_GUTTER), row(self.binding, buttons)
         shown = self.status, self._picture, self._progress, label(_KEY, "quiet")
         choices.setObjectName("body")
-        stack(body := QWidget(), *shown, columns, spacing=8).setContentsMargins(0, 0, 0, 0)
+        body = QWidget()  # It is filled last, because Qt restyles all that a widget holds when it gets a parent.
         stack(self, ScrollingBody(body), foot, spacing=8).setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        stack(body, *shown, columns, spacing=8).setContentsMargins(0, 0, 0, 0)
+        self.archetype.setFocus()
         context.jobs.changed.connect(self._refresh)
         self._start()
 
