@@ -61,7 +61,7 @@ class FrameWidget(GLWidget, Generic[Request]):
     def request_pictures(self) -> None:
         self._request()
         in_step = self.draft_quality or not self.software
-        if in_step and any(overlay.marked for overlay in self.findChildren(Overlay)):
+        if in_step and self.shown is not None and any(overlay.marked for overlay in self.findChildren(Overlay)):
             self._client.wait(_IN_STEP_SECONDS)
 
     def _request(self) -> None:
