@@ -1,4 +1,4 @@
-# Builds and checks the self-contained app on each system. A tag such as v0.1.0 also drafts a release that has the files.
+# Builds and checks the self-contained app on each system. A tag such as v0.2.0 also drafts a release that has the files.
 name: Release
 
 on:

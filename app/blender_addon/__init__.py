@@ -4,7 +4,7 @@ bl_info = {
     "name": "Beastwright",
     "description": "Import creatures as quads on a control rig, and send sculpts back",
     "author": "Beastwright",
-    "version": (0, 1, 0),
+    "version": (0, 2, 0),
     "blender": (3, 4, 0),
     "location": "File > Import, and the Beastwright tab of the 3D view's sidebar",
     "category": "Import-Export",
