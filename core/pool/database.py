@@ -21,6 +21,12 @@ Mode = Literal["create", "write", "read", "raw"]
 BACKUP_SETTING = "backup"
 _BUSY_SECONDS = 10
 _STEPS_BETWEEN_CHECKS = 10_000
+_MISTYPED = """SELECT printf('"%w"', tables.name),
+        group_concat(printf('typeof("%w") != %Q', columns.name, lower(columns.type)), ' OR ')
+    FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns
+    WHERE tables.type = 'table' AND columns.type IN ('INTEGER', 'REAL', 'TEXT') AND columns."notnull"
+    GROUP BY tables.name"""
+"""It lists each table, with the condition that a row has a value of the wrong type."""
 
 
 class Connection(sqlite3.Connection):
@@ -172,6 +178,8 @@ def _current(connection: Connection, path: Path, mode: Mode) -> Connection:
         connection.execute(f"PRAGMA {pragma}")
     if mode == "raw":
         return connection
+    if _has_mistyped_value(connection):
+        raise damaged(path)
     if version < schema.VERSION and version and (mode == "read" or not writable(path)):
         connection = _upgraded_copy(connection)
         connection.execute("PRAGMA query_only = ON")
@@ -204,6 +212,14 @@ def _checked_version(connection: sqlite3.Connection, path: Path, create: bool) -
     if _ask(connection, "PRAGMA quick_check(1)") != "ok":
         raise damaged(path)
     return version
+
+
+def _has_mistyped_value(connection: sqlite3.Connection) -> bool:
+    """SQLite lets another program store text in a column of numbers. Blobs are checked as each is read."""
+    for table, condition in connection.execute(_MISTYPED).fetchall():
+        if connection.execute(f"SELECT 1 FROM {table} WHERE {condition} LIMIT 1").fetchone():
+            return True
+    return False
 
 
 def _upgraded_copy(connection: Connection) -> Connection:

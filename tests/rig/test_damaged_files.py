@@ -8,13 +8,15 @@ from beastwright.core.mesh_asset.serialisation import pack, unpack
 from tests.support.fuzzing import PARSERS, outcome, write_case
 
 CASES = 12
-FOUND_FAULTS = {"brief": [20], "pool 4": [68]}
+FOUND_FAULTS = {"brief": [(1, 20)], "pool 4": [(1, 68), (6103, 106), (6103, 299), (6103, 434)]}
+"""Each of these seeds and cases once raised an unexpected error."""
 
 
 @pytest.mark.parametrize("name", [name for name, parser in PARSERS.items() if parser.slowness < 10])
 def test_a_damaged_file_is_read_or_clearly_refused(name, tmp_path):
-    sample, numbers = PARSERS[name].sample(), [*range(CASES // PARSERS[name].slowness), *FOUND_FAULTS.get(name, ())]
-    outcomes = {outcome(name, write_case(name, sample, 1, number, tmp_path)) for number in numbers}
+    cases = [(1, number) for number in range(CASES // PARSERS[name].slowness)] + FOUND_FAULTS.get(name, [])
+    sample = PARSERS[name].sample()
+    outcomes = {outcome(name, write_case(name, sample, *case, tmp_path)) for case in cases}
     assert outcomes <= {"read", "refused"}
 
 
