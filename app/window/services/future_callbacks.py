@@ -6,6 +6,7 @@ destroyed. So every future goes through the queued signal of one object that liv
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeVar
 from weakref import WeakMethod
@@ -18,7 +19,7 @@ T = TypeVar("T")
 
 def when_done(future: Future[T], receiver: Callable[[Future[T]], None]) -> None:
     """Calls a method of a Qt object from the event loop, never at once, and only if that object still exists."""
-    future.add_done_callback(partial(_dispatcher().finished.emit, WeakMethod(receiver)))
+    future.add_done_callback(partial(_dispatcher().send, WeakMethod(receiver)))
 
 
 class _FutureDispatcher(QObject):
@@ -27,6 +28,10 @@ class _FutureDispatcher(QObject):
     def __init__(self) -> None:
         super().__init__(QCoreApplication.instance())
         self.finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def send(self, receiver: WeakMethod[Any], future: Future[Any]) -> None:
+        with suppress(RuntimeError):  # The application has ended, and this object with it.
+            self.finished.emit(receiver, future)
 
     def _deliver(self, receiver: WeakMethod[Any], future: Future[Any]) -> None:
         if (method := receiver()) and isValid(method.__self__):
