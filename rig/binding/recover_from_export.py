@@ -55,7 +55,7 @@ def recover_bound(path: Path, genome: Genome) -> PackedBinding | None:
     try:
         skin = _obj_skin(path) if path.suffix.lower() == ".json" else _gltf_skin(path)
         return None if skin is None else _bound(genome, skin)
-    except (LookupError, TypeError, ValueError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise FileError(f"The weights in {path} do not match its mesh. Bind the mesh to the creature again.") from error
 
 

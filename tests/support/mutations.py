@@ -130,8 +130,8 @@ def _in_array(raw, rng):
     if rng.random() < 0.2:
         return in_bytes(raw, rng)
     array = np.load(io.BytesIO(raw))
-    odd = array.astype(any_of((array.dtype, float, int), rng))
     with np.errstate(all="ignore"):
+        odd = array.astype(any_of((array.dtype, float, int), rng))
         odd.flat[: min(odd.size, 1)] = np.array(any_of((-1, 0, 10**7, np.nan, np.inf, 1e30), rng)).astype(odd.dtype)
     flat = array.ravel()
     ways = odd, odd, np.atleast_1d(array)[1:], flat, flat[:0], array.T, array[None], array.astype(str), np.array(1)
