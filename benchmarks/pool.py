@@ -1,6 +1,7 @@
 """Times the real window on large pools, and how long it is held up, against the same window on a small one."""
 
 import argparse
+import gc
 import multiprocessing
 import os
 import shutil
@@ -58,6 +59,7 @@ def measure(application, path):
     workers.submit(int).result()
     times = {"open": timed(lambda: opened.append(open_window(path, workers, 2)), lambda: True)}
     [window] = opened
+    gc.freeze()  # as `launch` does
     context, tools, panel = window.context, window.tool_windows, window.pool
     timed(lambda: None, lambda: filled() and not context.jobs.running)
     bar = panel.list.verticalScrollBar()
@@ -85,6 +87,8 @@ def alone(path):
     """In a process of its own, so that its memory is its own."""
     from beastwright.app.window.application import create_application
 
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())  # Otherwise the first edit would wait for the whole of this fresh copy to be written.
     os.environ["BEASTWRIGHT_HOME"] = str(path.with_suffix(""))
     with virtual_screen():
         application = create_application()
