@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,7 @@ import numpy as np
 
 from beastwright.core import load_archetype
 from beastwright.rig.skinned_mesh import build_skinned_mesh
+from benchmarks.checkouts import prepared
 from tests.support.readers import run_blender
 
 ARCHETYPES = ("wolf", "dragon", "ape", "spider", "serpent", "raptor")
@@ -34,7 +34,7 @@ def in_blender(genomes, *grade):
 def in_checkout(checkout, **options):
     """The seconds for each archetype, in a fresh process."""
     command = [sys.executable, HERE / "timed_export.py", json.dumps(options), *ARCHETYPES]
-    environment = os.environ | {"PYTHONPATH": str(checkout.resolve() / ".dev")}
+    environment = prepared(checkout.resolve())
     return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
 

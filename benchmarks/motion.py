@@ -1,7 +1,6 @@
 """Times baking a creature's clips, and the walking grid against a release and 25 pyqtgraph views."""
 
 import argparse
-import os
 import re
 import statistics
 import subprocess
@@ -15,6 +14,7 @@ from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core.anatomy.build import build_body
 from beastwright.rig import ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
+from benchmarks.checkouts import prepared
 from benchmarks.hand import Hand
 from benchmarks.screen import on_own_screen, sized
 from tests.support.creatures import many_jointed, rolled
@@ -95,9 +95,8 @@ def separate_views(hand, grid, stand_ins):
 def release_rates(checkout, size):
     """The release's own benchmark times its walking grid in the same way."""
     script = "from benchmarks.motion import measure, measured; measured(measure, '')"
-    paths = {"PYTHONPATH": os.pathsep.join([str(checkout / ".dev"), str(checkout)])}
     command = [sys.executable, "-c", script, "--size", size]
-    printed = subprocess.check_output(command, cwd=checkout, env=os.environ | paths, text=True)
+    printed = subprocess.check_output(command, cwd=checkout, env=prepared(checkout), text=True)
     return [float(each) for each in re.findall(r"25 walking: ([\d.]+)", printed)]
 
 

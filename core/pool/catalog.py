@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from beastwright.core.errors import PoolError, quoted
 from beastwright.core.marks import folded
 from beastwright.core.name_rules import clean_name, variants
-from beastwright.core.pool.store import PAGE_ROWS, Store
+from beastwright.core.pool.store import AMONG, PAGE_ROWS, Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +33,8 @@ class Catalog:
 
     def among(self, creature_ids: Sequence[int]) -> list[Entry]:
         """Lists those of them that are kept."""
-        query = "SELECT id, name FROM creatures INDEXED BY listing WHERE state = 'kept' AND id IN "
-        rows = self._store.run_in_pages(f"{query}(SELECT value FROM json_each(?))", creature_ids)
-        return [Entry(*row) for row in rows]
+        query = f"SELECT id, name FROM creatures INDEXED BY listing WHERE state = 'kept' AND id {AMONG}"
+        return [Entry(*row) for row in self._store.run_in_pages(query, creature_ids)]
 
     def ids(self) -> list[int]:
         """Lists the ids of the kept creatures, oldest first."""

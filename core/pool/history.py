@@ -11,6 +11,7 @@ import numpy as np
 
 from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.pool import Pool
+from beastwright.core.pool.store import AMONG
 from beastwright.core.preference.model import ChoiceRound, Evidence
 
 PREFERENCES_RESET = "taste_since"
@@ -24,7 +25,6 @@ _NOTABLE = (
     "SELECT creature FROM marks WHERE stars "
     "UNION SELECT creature FROM picks JOIN generations ON id = generation WHERE NOT undone"
 )
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def evidence(pool: Pool, picks: Sequence[int] = ()) -> Evidence:
@@ -79,7 +79,7 @@ def family(pool: Pool, everyone: bool = True, also: int | None = None) -> Family
     origins = dict(pool.store.run("SELECT id, origin FROM generations WHERE NOT undone ORDER BY id"))
     members = _first_members(pool, origins, everyone, also)
     placed, parents = {entry.id for row in members.values() for entry in row}, defaultdict(list)
-    query = f"SELECT child, parent FROM parentage WHERE child {_AMONG} ORDER BY child, position"
+    query = f"SELECT child, parent FROM parentage WHERE child {AMONG} ORDER BY child, position"
     for child, parent in pool.store.run_in_pages(query, sorted(placed)):
         if parent in placed:
             parents[child].append(parent)
@@ -101,7 +101,7 @@ def _first_members(pool: Pool, generations: Container[int], everyone: bool, also
         shown = pool.store.run("SELECT creature FROM members WHERE generation = ?", also)
         entries = pool.catalog.among(sorted(notable.union(creature for (creature,) in shown)))
     unplaced, found = {entry.id: entry for entry in entries}, defaultdict(list)
-    query = f"SELECT creature, generation, position FROM members WHERE creature {_AMONG} ORDER BY creature, generation"
+    query = f"SELECT creature, generation, position FROM members WHERE creature {AMONG} ORDER BY creature, generation"
     for creature, generation, position in pool.store.run_in_pages(query, list(unplaced)):
         wanted = notable is None or creature in notable or generation == also
         if wanted and generation in generations and creature in unplaced:

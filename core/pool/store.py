@@ -16,6 +16,8 @@ from beastwright.core.pool import database
 
 PAGE_ROWS = 2000
 """A long read takes so many rows at a time, so that other threads and programs can use the pool in between."""
+AMONG = "IN (SELECT value FROM json_each(?1))"
+"""This SQL tests for being in the JSON array that is a query's first parameter."""
 _MOST_DECODED = 60
 
 

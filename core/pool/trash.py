@@ -8,8 +8,8 @@ from contextlib import suppress
 from beastwright.core.errors import PoolError
 from beastwright.core.pool.additions import HIGHEST_PURGED
 from beastwright.core.pool.pool import Pool
+from beastwright.core.pool.store import AMONG
 
-_AMONG = "IN (SELECT value FROM json_each(?1))"
 _ABOUT_A_CREATURE = ("meshes", "mesh_digests", "marks", "tags", "portraits")
 _REFERENCES = {
     "creature": (*_ABOUT_A_CREATURE, "members", "picks", "former_names", "former_versions"),
@@ -34,13 +34,13 @@ def purge(pool: Pool, only: Sequence[int] | None = None) -> tuple[int, int]:
             return 0, 0
         pool.store.set_setting(HIGHEST_PURGED, max(pool.store.setting(HIGHEST_PURGED) or 0, *doomed))
         ids = json.dumps(doomed)
-        for (child,) in run(f"SELECT DISTINCT child FROM parentage WHERE parent {_AMONG} AND NOT child {_AMONG}", ids):
+        for (child,) in run(f"SELECT DISTINCT child FROM parentage WHERE parent {AMONG} AND NOT child {AMONG}", ids):
             current = pool.creature(child)
             pool.documents.amend(child, parents=current.parents, parent_genomes=current.parent_genomes)
-        run(f"INSERT OR IGNORE INTO purged SELECT uid FROM creatures WHERE state = 'deleted' AND id {_AMONG}", ids)
+        run(f"INSERT OR IGNORE INTO purged SELECT uid FROM creatures WHERE state = 'deleted' AND id {AMONG}", ids)
         for column, tables in _REFERENCES.items():
             for table in tables:
-                run(f"DELETE FROM {table} WHERE {column} {_AMONG}", ids)
+                run(f"DELETE FROM {table} WHERE {column} {AMONG}", ids)
         run("UPDATE generations SET undone = 1 WHERE id NOT IN (SELECT generation FROM members)")
     with suppress(PoolError):  # their data is overwritten already, and a full disk may have no room to compact
         pool.store.run("VACUUM")
