@@ -11,6 +11,7 @@ import tempfile
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from tqdm import tqdm
@@ -20,6 +21,7 @@ from beastwright.core import load_ranges, save_creature
 from beastwright.core.anatomy.body import Locomotion
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.motion.clip_catalogue import WALK
+from beastwright.rig.skinned_mesh import SkinnedMesh
 from tests.support.briefs import BRIEFS
 from tests.support.clip_checks import ClipChecks
 from tests.support.creatures import descendants, rolled
@@ -37,13 +39,26 @@ GROUPS = {
 }
 
 
+def exported(creature):
+    """Return the rules that its GLB breaks, and the skin that the export built, so that it is built only once."""
+    skins, subdivided = [], SkinnedMesh.subdivided
+
+    def kept(*arguments):
+        skins.append(subdivided(*arguments))
+        return skins[-1]
+
+    with tempfile.TemporaryDirectory() as folder, patch.object(SkinnedMesh, "subdivided", kept):
+        rules = broken_rules(export_creature(creature, folder, ExportOptions(texture=False, clips=[])).path)
+    (skin,) = skins
+    return rules, skin
+
+
 def faults_of(creature, all_clips):
     """Return {check: where it fails}, and the share of vertices that do not have four edges."""
-    checks = ClipChecks(creature)
-    skin, played = checks.skin, checks.generator.clips if all_clips else [WALK]
+    rules, skin = exported(creature)
+    checks = ClipChecks(creature, skin=skin)
+    played = checks.generator.clips if all_clips else [WALK]
     topology, stretch = measure(skin), worst_stretch(skin, poses=map(checks.pose, played))
-    with tempfile.TemporaryDirectory() as folder:
-        rules = broken_rules(export_creature(creature, folder, ExportOptions(texture=False, clips=[])).path)
     if skin.body.locomotion is Locomotion.DRIFT:  # It hovers, at a height that `mesh_faults` checks.
         rules = [rule for rule in rules if rule != "on the floor"]
     found = mesh_faults(skin.body, skin.mesh) | {

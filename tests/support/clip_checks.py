@@ -19,8 +19,8 @@ LARGEST_JOIN = 2  # degrees
 
 
 class ClipChecks:
-    def __init__(self, creature, level=1):
-        self.skin = build_skinned_mesh(creature.genome, level=level)
+    def __init__(self, creature, level=1, skin=None):
+        self.skin = skin or build_skinned_mesh(creature.genome, level=level)
         self.generator = RiggedBody(self.skin.body).clip_generator
         self.library, self._poses = ClipLibrary(self.generator, Animation()), {}
         weights, points = self.skin.weights, np.insert(self.skin.mesh.positions, 3, 1, axis=1)

@@ -148,8 +148,10 @@ class Glb:
 
 def welded(points, faces):
     """A trimesh in which vertices at the same place are one, as an importer that closes UV seams leaves them."""
-    corners, numbers = np.unique(points, axis=0, return_inverse=True)
-    return trimesh.Trimesh(corners, numbers[faces], process=False)
+    order, numbers = np.lexsort(points.T[::-1]), np.empty(len(points), int)
+    first = np.append(True, np.diff(points[order], axis=0).any(axis=1))
+    numbers[order] = first.cumsum() - 1
+    return trimesh.Trimesh(points[order[first]], numbers[faces], process=False)
 
 
 def obj_surface(path):

@@ -11,9 +11,11 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.layout.limb_clearance import pierces, rib_sheet
 from beastwright.core.skin.build import build_cage
-from beastwright.core.skin.mesh import separate_vertices
+from beastwright.core.skin.mesh import component_labels, separate_vertices
 from beastwright.core.skin.union import union
+from beastwright.core.vectors import unit
 from beastwright.rig.display_pose import build_display_pose
+from beastwright.rig.retopology.rays import RayScene
 from beastwright.rig.rigged_body import RiggedBody
 
 FAULTS = ("not watertight", "off the floor", "floating piece", "limb through")
@@ -27,6 +29,8 @@ MIDDLE = (
     ChainType.TAIL,
     ChainType.LOBE,
 )
+_WAYS = np.linalg.qr([[1, 2, 3], [3, 1, 2], [2, 3, 1]])[0].repeat(2, axis=0) * np.tile([[1], [-1]], (3, 1))
+_DEEP = 3e-4  # of the creature's size, which is more than the union moves its pieces
 
 
 def faults(genome):
@@ -44,7 +48,7 @@ def mesh_faults(body, mesh):
     found = (
         not (surface.is_watertight and surface.is_winding_consistent and surface.volume > 0),
         _off_the_floor(body, skin),
-        _floating(body, union(skin)),
+        [] if _plainly_joined(skin) else _floating(body, union(skin)),
         crossings(body),
     )
     return {fault: where for fault, where in zip(FAULTS, found, strict=True) if where}
@@ -59,6 +63,32 @@ def _off_the_floor(body, skin):
     if (not legs and body.having(ChainType.TORSO)) or body.locomotion is Locomotion.CRAWL:  # any part may bear it
         return [] if down and height.min() >= 0 else ["spine"]
     return [chain.name for chain in legs or body.chains[:1] if chain not in down or height.min() < 0]
+
+
+def _plainly_joined(mesh):
+    """Whether every piece reaches well into the largest, or into one that does. It saves making the union.
+
+    A piece does if one of its vertices is inside the other, or one of its edges passes through the other's surface.
+    """
+    pieces, (a, b, c) = component_labels(mesh.faces, len(mesh.positions)), mesh.positions[mesh.faces.T]
+    size, normals = np.ptp(mesh.positions, axis=0).max(), np.cross(b - a, c - a)
+    reached = [np.bincount(pieces[mesh.faces[:, 0]], np.einsum("ij,ij->i", a, normals)).argmax()]
+    left = np.flatnonzero(~np.isin(pieces, reached))
+    while len(left) and len(reached):
+        own = np.flatnonzero(np.isin(pieces[mesh.faces[:, 0]], reached))
+        scene, inside = RayScene(mesh.positions, mesh.faces[own]), left
+        for way in _WAYS:
+            hits = scene.cast(mesh.positions[inside], np.tile(way, (len(inside), 1)), np.full(len(inside), 2 * size))
+            inside = inside[(hits.faces >= 0) & (normals[own[hits.faces]] @ way > 0) & (hits.distances > _DEEP * size)]
+        starts, ends = mesh.faces[np.isin(pieces[mesh.faces[:, 0]], np.setdiff1d(pieces[left], pieces[inside])), :2].T
+        spans = mesh.positions[ends] - mesh.positions[starts]
+        lengths = np.linalg.norm(spans, axis=1)
+        hits = scene.cast(mesh.positions[starts], unit(spans), lengths)
+        slopes = np.abs(np.einsum("ij,ij->i", unit(spans), unit(normals[own[hits.faces]])))
+        through = (hits.faces >= 0) & (slopes * np.minimum(hits.distances, lengths - hits.distances) > _DEEP * size)
+        reached = np.union1d(pieces[inside], pieces[starts[through]])
+        left = left[~np.isin(pieces[left], reached)]
+    return not len(left)
 
 
 def _floating(body, mesh):

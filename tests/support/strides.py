@@ -45,13 +45,13 @@ def measure_frames(rest, faces, frames):
     slips, corners = steps * (len(frames) - 1) / (distance + 1e-12), faces[:, :2]
     lengths = np.linalg.norm(rest[corners[:, 0]] - rest[corners[:, 1]], axis=1)
     corners, lengths = corners[lengths > 1e-3 * size], lengths[lengths > 1e-3 * size]
+    paths = np.ascontiguousarray(frames.transpose(1, 2, 0))
+    spans = paths[corners[:, 0]] - paths[corners[:, 1]]
     return {
         "slide": np.linalg.norm(slips - slips.mean(axis=0), axis=1).mean() if len(slips) else np.inf,
         "floor speed": np.linalg.norm(slips.mean(axis=0)) if len(slips) else np.inf,
         "sink": max(-frames[..., 1].min() / size, 0),
-        "stretched": (np.linalg.norm(frames[:, corners[:, 0]] - frames[:, corners[:, 1]], axis=2) > 2 * lengths)
-        .mean(axis=1)
-        .max(),
+        "stretched": (np.einsum("eif,eif->fe", spans, spans) > (2 * lengths) ** 2).mean(axis=1).max(),
         "loop gap": np.abs(frames[-1] - frames[0] - travel).max() / size,
         "scuff": np.linalg.norm(steps, axis=1).mean() * (len(frames) - 1) / size if len(steps) else 0,
         "aloft": (~down.any(axis=1))[1:].mean(),

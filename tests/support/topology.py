@@ -35,14 +35,12 @@ def measure(skinned_mesh):
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30
     sums = np.stack([np.bincount(which, np.repeat(axis, 4)) for axis in normals.T], axis=1)
     ends = keys[np.linalg.norm(sums, axis=1) < 1] >> 32
-    pinned = (
-        skinned_mesh.cage.subdivided(skinned_mesh.level).origins[ends]
-        @ (skinned_mesh.cage.quads.table[:, INFLATED] == 0)
-        > 0.5
-    )
+    pinned = (skinned_mesh.subdivision or skinned_mesh.cage.subdivided(0)).origins[ends] @ (
+        skinned_mesh.cage.quads.table[:, INFLATED] == 0
+    ) > 0.5
     chains = [body.chains[owner] for owner in mesh.owners[ends]]
     return {
-        "manifold": bool((uses == 2).all() and len(np.unique(directed @ (2**32, 1))) == len(directed)),
+        "manifold": bool((uses == 2).all() and np.diff(np.sort(directed @ (2**32, 1))).all()),
         "pieces": pieces,
         "handles": (2 * pieces - len(vertices) + len(keys) - len(quads)) // 2,
         "poles": float((np.bincount(quads.ravel())[vertices] != 4).mean()),
@@ -73,8 +71,8 @@ def worst_stretch(skinned_mesh, every=1, poses=None):
     worst = 0.0
     for pose in _clip_poses(skinned_mesh.body, every) if poses is None else poses:
         matrices = skeleton.skin_matrices(pose).astype(np.float32)
-        posed = (spans @ matrices.transpose(1, 3, 0, 2).reshape(spans.shape[1], -1)).reshape(kept.sum(), -1, 3)
-        worst = max(worst, float(np.einsum("efi,efi->ef", posed, posed).max()) ** 0.5)
+        posed = (spans @ matrices.transpose(1, 3, 2, 0).reshape(spans.shape[1], -1)).reshape(kept.sum(), 3, -1)
+        worst = max(worst, float(np.einsum("eif,eif->ef", posed, posed).max()) ** 0.5)
     return worst
 
 
