@@ -80,7 +80,7 @@ def measure(width, height):
         window.central_view.open("pose", entry.id)
         hand.rest(1)
         hand.refined()
-        body = next(mark for mark in view.layer.marks if mark.rig_handle.label == "Body")
+        body = next(mark for mark in view.overlay.marks if mark.rig_handle.label == "Body")
         rate = hand.drag(view, QPointF(*body.at), QPointF(15, 25))[0]
         frames = []
         view.set_live(True)

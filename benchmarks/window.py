@@ -51,10 +51,10 @@ class Watch:
 
     def fill(self, action):
         """Seconds from the action until the first, and the last, of a new generation's cells is on screen."""
-        before, times = {cell.card.name for cell in self.grid.cells if cell.model}, []
+        before, times = {cell.label.name for cell in self.grid.cells if cell.model}, []
 
         def full():
-            shown = sum(cell.model is not None and cell.card.name not in before for cell in self.grid.shown_cells)
+            shown = sum(cell.model is not None and cell.label.name not in before for cell in self.grid.shown_cells)
             if shown:
                 times.append(time.perf_counter() - start)
             return shown == 25

@@ -61,7 +61,7 @@ class Artist:
         """Wait until no job runs and the grid shows every creature of its page."""
 
         def shown():
-            return [cell.card.name for cell in self.grid.cells if cell.model]
+            return [cell.label.name for cell in self.grid.cells if cell.model]
 
         self.until(
             lambda: (

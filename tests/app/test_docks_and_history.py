@@ -44,7 +44,7 @@ def test_picks_teach_locks_hold_and_favourites_stay(artist):
     artist.until(lambda: "longer necks" in panel.learned.text())
     panel.cards[artist.document.pool.find("Giraffe").id].padlocks["head"].click()
     artist.press("Space")
-    notes = [cell.card.note for cell in artist.grid.cells]
+    notes = [cell.label.note for cell in artist.grid.cells]
     assert (artist.document.members[0].name, notes[0], notes.count("surprise"), len(notes)) == ("Sauropod", "♥", 3, 25)
     assert all(root.many("head") == load_archetype("giraffe").genome.root.many("head") for root in roots(artist)[1:])
     panel.reset.click()
@@ -74,7 +74,7 @@ def test_marks_filters_likeness_the_trash_and_a_merge(artist):
     assert pool.marks.of(pool.find("Fish").id) == Mark(4, ("<b>", "wet"), "For the river")
     window.pool.search.clear()
     artist.press("Ctrl+2", "L")
-    assert listed(artist)[:2] == ["Frog", "Toad"] and artist.grid.cells[NAMES.index("frog")].card.note == "2★"
+    assert listed(artist)[:2] == ["Frog", "Toad"] and artist.grid.cells[NAMES.index("frog")].label.note == "2★"
     artist.press("Del")
     window.pool.order.setCurrentText("Trash")
     window.pool.list.selectAll()

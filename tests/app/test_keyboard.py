@@ -46,7 +46,7 @@ def test_buttons_docks_the_camera_the_pointer_and_the_timeline_take_keys(artist)
 
     keys(artist, "F", "Ctrl+P")
     pointer, rest = view.findChild(KeyboardPointer), mode.session.values.copy()
-    mark = min(view.layer.marks, key=lambda mark: abs(mark.at - pointer.point.toTuple()).sum())
+    mark = min(view.overlay.marks, key=lambda mark: abs(mark.at - pointer.point.toTuple()).sum())
     view.setUpdatesEnabled(False)
     for ways, gap in zip((("Left", "Right"), ("Up", "Down")), mark.at - pointer.point.toTuple(), strict=True):
         coarse, fine = divmod(round(abs(gap)), 12)

@@ -106,7 +106,7 @@ def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_tra
     before = room.controller.pose_session.clip
     assert before.loop and len(before.keys) > 8
     room.timeline.every_key.click()
-    tail = next(mark for mark in room.viewport.layer.marks if mark.rig_handle.chain == "tail")
+    tail = next(mark for mark in room.viewport.overlay.marks if mark.rig_handle.chain == "tail")
     viewing.drag(room.viewport, QPoint(*map(round, tail.at)), (0, -80))
     after = pool.creature(room.controller.creature).animation.clips["walk_edited"]
     assert after.keys.keys() == before.keys.keys() and all(key["tail"][1] > 0.1 for key in after.keys.values())

@@ -59,7 +59,7 @@ class Stage:
 
     def mark(self, name):
         control = self.pose_session.rig.index[name]
-        return next((mark for mark in self.view.layer.marks if control in mark.rig_handle.controls), None)
+        return next((mark for mark in self.view.overlay.marks if control in mark.rig_handle.controls), None)
 
     def drag(self, name, by):
         self.artist.drag(self.view, point(self.mark(name).at), by)
@@ -127,7 +127,7 @@ def test_dragging_a_foot_moves_the_skin_and_the_panel_live_and_is_one_undo(stage
     def hovered():  # The handle moves until the new view has been laid out.
         for pixel in (QPoint(4, 4), point(stage.mark("leg2_L").at)):
             stage.qtbot.mouseMove(window.windowHandle(), stage.view.mapTo(window, pixel))
-        return stage.view.layer.hint == "Left front leg: foot"
+        return stage.view.overlay.hint == "Left front leg: foot"
 
     stage.artist.until(hovered)
     start, before = stage.mark("leg2_L").at, stage.picture()
@@ -150,7 +150,7 @@ def test_dragging_a_foot_moves_the_skin_and_the_panel_live_and_is_one_undo(stage
 def test_each_arrow_and_ring_changes_its_own_number_and_follows_the_mouse(stage):
     stage.select("body")
     for grip in (GizmoAxis(False, 1), GizmoAxis(False, 2), GizmoAxis(True, 0), GizmoAxis(True, 1), GizmoAxis(True, 2)):
-        gizmo = stage.view.layer.gizmo
+        gizmo = stage.view.overlay.gizmo
         line = gizmo.lines[grip]
         path = [line[1] * 0.8 + line[0] * 0.2, line[1] * 1.2 - line[0] * 0.2]
         if grip.turns:
@@ -166,7 +166,7 @@ def test_each_arrow_and_ring_changes_its_own_number_and_follows_the_mouse(stage)
                 nose, stage.joints()[stage.pose_session.rig.skeleton.chains["head"][0]] - stage.joints()[1]
             )
         else:
-            assert np.allclose(stage.view.layer.gizmo.centre - gizmo.centre, path[1] - path[0], atol=3)
+            assert np.allclose(stage.view.overlay.gizmo.centre - gizmo.centre, path[1] - path[0], atol=3)
         stage.artist.press("Backspace")
         assert not stage.value("body").any() and not stage.value("body_turn").any()
 

@@ -43,7 +43,9 @@ def test_the_grid_and_a_close_up_are_saved_as_they_are_shown_and_cancelling_leav
     assert window.view_settings.lighting == "daylight"
 
     artist.answering(choosing(artist, (160, 120), "psd"), save)
-    assert {"Names", "Beauty", *(cell.card.name for cell in artist.grid.cells)} <= set(layer_names(folder / "view.psd"))
+    assert {"Names", "Beauty", *(cell.label.name for cell in artist.grid.cells)} <= set(
+        layer_names(folder / "view.psd")
+    )
 
     artist.central_view.open("view", artist.document.members[0].id)
     viewport = window.mode.viewport

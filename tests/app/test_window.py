@@ -66,8 +66,8 @@ def test_roll_pick_breed_rename_restart_and_export(artist, tmp_path):
     artist.quit()
 
     artist.start()
-    assert (artist.document.position, artist.grid.cells[4].card.name) == (3, "<b>Gnasher</b> 竜")
-    assert artist.grid.cells[4].card.pick == 1 and artist.window.commands["design"].isEnabled()
+    assert (artist.document.position, artist.grid.cells[4].label.name) == (3, "<b>Gnasher</b> 竜")
+    assert artist.grid.cells[4].label.pick == 1 and artist.window.commands["design"].isEnabled()
     assert len(artist.window.pool.list.entries) == 75
     assert not artist.window.findChild(QDockWidget, "Parents").isVisible()
     artist.press("Alt+Left", "Alt+Left")
@@ -133,7 +133,7 @@ def test_other_counts_page_and_one_parent_at_zero_gives_copies(artist):
         pool.creature(1).genome
     ] * 5
     artist.press("Ctrl+Z")
-    assert (artist.document.position, len(artist.grid.cells), artist.grid.cells[0].card.pick) == (1, 25, 1)
+    assert (artist.document.position, len(artist.grid.cells), artist.grid.cells[0].label.pick) == (1, 25, 1)
     artist.press("Ctrl+Shift+Z")
     assert len(artist.document.members) == 30
 

@@ -127,7 +127,7 @@ def test_a_change_with_no_movement_never_shows_a_rough_picture(viewport, until):
 def test_the_grid_draws_only_a_cell_whose_creature_has_changed(grid, drawn_cells, until, wolf):
     before, cells = painted(grid), list(grid.cells)
     grid.set_current(2)
-    cells[0] = replace(cells[0], card=CellLabel("A", pick=1))
+    cells[0] = replace(cells[0], label=CellLabel("A", pick=1))
     cells[1] = Cell(CellLabel("E"), replace(wolf), provisional=True)
     grid.show_cells(cells, 4)
     until(lambda: grid.settled)

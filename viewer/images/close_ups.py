@@ -25,7 +25,7 @@ _HEAD_VIEWS = {
     "Open": (1.0, 0.6),
 }
 _HEAD_REACH = 1.45  # Horns and ears are in the picture to this many times the head's own radius.
-_TELLING_PARTS = ("mouth", "eye", "tentacle", "arm", "leg", "wing", "fin", "tail")  # These come first.
+_FIRST_PARTS = ("mouth", "eye", "tentacle", "arm", "leg", "wing", "fin", "tail")  # These say most about a body.
 _LEAST_DETAIL, _MOST_DETAIL = 0.09, 0.25  # A close-up's radius is between these fractions of the creature's size.
 
 
@@ -83,7 +83,7 @@ def _details(model: RenderModel, root: Part, aspect: float) -> list[CloseUpShot]
         if (owner := nearest_cursor(root, mark.part).owner).kind.attachment:
             owners.setdefault(owner.kind.name, owner)
     shots, view = [], Camera()
-    for name in dict.fromkeys((*(name for name in _TELLING_PARTS if name in owners), *owners)):
+    for name in dict.fromkeys((*(name for name in _FIRST_PARTS if name in owners), *owners)):
         mark = next(mark for mark in model.landmarks if is_within(mark.part, owners[name].key))
         radius = float(np.clip(0.6 * length(np.ptp(mark.points, axis=0)) + mark.radius, _LEAST_DETAIL, _MOST_DETAIL))
         centre = mark.points.mean(axis=0)

@@ -29,7 +29,7 @@ from beastwright.viewer.images.print_page import (
     length_text,
 )
 from beastwright.viewer.images.swatches import Swatches, coat_swatches, sampled_swatches
-from beastwright.viewer.images.turnaround import VIEWS, turnaround
+from beastwright.viewer.images.turnaround import TURNAROUND_VIEWS, turnaround
 from beastwright.viewer.render.headless_context import headless_renderer
 from beastwright.viewer.scene.build_model import build_model
 from beastwright.viewer.scene.camera import Camera
@@ -146,7 +146,8 @@ class _ConceptSheet:
                 page.rule(standing[0].x - 1, standing[-1].right + 1, y, colour)
             for name, place in row.items():
                 roomy = PageArea(*np.add(place, np.array([-1, -1, 2, 2]) * _BORDER).tolist())
-                camera = replace(Camera(*VIEWS[name]), target=tuple(box.mean(axis=0))).flattened(roomy.height / scale)
+                view = replace(Camera(*TURNAROUND_VIEWS[name]), target=tuple(box.mean(axis=0)))
+                camera = view.flattened(roomy.height / scale)
                 pictures[name] = self._cutout(roomy, camera, rest)
                 page.paste(pictures[name], roomy.x, roomy.y)
                 page.text(place.middle, place.bottom + 0.5, name, _SMALL_PRINT, anchor="ma")

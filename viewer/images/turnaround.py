@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 from beastwright.viewer.images.print_page import PageArea
+from beastwright.viewer.scene.camera import VIEWS
 
-VIEWS = {"Side": (math.pi / 2, 0.0), "Front": (0.0, 0.0), "Back": (math.pi, 0.0), "Top": (math.pi / 2, math.pi / 2)}
+TURNAROUND_VIEWS = VIEWS | {"Back": (math.pi, 0.0)}
 """Each has a yaw and a pitch."""
 _ARRANGEMENTS = (
     (("Side", "Front", "Back", "Top"),),

@@ -17,7 +17,7 @@ from beastwright.viewer.scene.model import ALPHA, COLOUR, NORMAL, UVS, RenderSub
 from beastwright.viewer.scene.primitives import solid
 
 _LARGEST_PICTURE = 2048
-_ROUGH_FROM, _ROUGH = 45_000, 20_000  # triangles
+_LARGE, _LOW_LOD = 45_000, 20_000  # These are the triangles of a large mesh, and of its low level of detail.
 _WHITE = np.full((1, 1, 4), 255, np.uint8)
 
 
@@ -30,7 +30,7 @@ def build_still(asset: MeshAsset, middle: Floats, metres: float, pictures: Pictu
 
     A coarse piece with no normals is shaded flat, which keeps a plinth's edges sharp.
     """
-    if asset.normals is None and len(asset.faces) < _ROUGH_FROM:
+    if asset.normals is None and len(asset.faces) < _LARGE:
         separate = asset.with_vertices(asset.faces.ravel(), np.zeros(0, int))
         asset = replace(separate, faces=np.arange(asset.faces.size).reshape(-1, 3), polygons=None)
     normals = asset.smooth_normals() if asset.normals is None else asset.normals
@@ -64,14 +64,14 @@ def with_materials(surface: VertexData, asset: MeshAsset, pictures: Pictures | N
 
 def build_low_lod(surface: VertexData, asset: MeshAsset) -> VertexData:
     """The textures' colours are baked into the vertices."""
-    if len(surface.faces) < _ROUGH_FROM:
+    if len(surface.faces) < _LARGE:
         return surface
     colours = surface.vertices[:, COLOUR].copy()
     for submesh in surface.submeshes:
         rows = np.unique(surface.faces[submesh.start : submesh.stop])
         colours[rows] = surface.vertices[rows, COLOUR] * submesh.tint[:3] * _sampled(submesh, surface.vertices[rows])
     firsts, _, faces = asset.welded()
-    points, faces = decimate(surface.vertices[firsts, :3].astype(float), faces, _ROUGH)
+    points, faces = decimate(surface.vertices[firsts, :3].astype(float), faces, _LOW_LOD)
     sources = firsts[KDTree(surface.vertices[firsts, :3], balanced_tree=False).query(points)[1]]
     vertices = surface.vertices[sources]
     vertices[:, :3], vertices[:, NORMAL], vertices[:, COLOUR] = points, vertex_normals(points, faces), colours[sources]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beastwright.core.vectors import LEFT, Floats, Ints, cross, length, perpendicular_to, unit
-from beastwright.viewer.scene.model import COLOUR, JOINTS, LAYOUT, NORMAL, PART, WEIGHTS, VertexData
+from beastwright.viewer.scene.model import COLOUR, JOINTS, LAYOUT, LIGHT, NORMAL, WEIGHTS, VertexData
 
 _SIDES, _RINGS = 12, 10
 _QUAD = np.array([[0, 1, 2], [0, 2, 3]])
@@ -13,7 +13,7 @@ def solid(points: Floats, normals: Floats, colours: Floats, faces: Ints, joints:
     """Return a matt mesh with each vertex bound to one joint."""
     vertices = np.zeros((len(points), sum(LAYOUT)), np.float32)
     vertices[:, :3], vertices[:, NORMAL], vertices[:, COLOUR] = points, normals, colours
-    vertices[:, JOINTS.start], vertices[:, [PART - 1, WEIGHTS.start]] = joints, 1
+    vertices[:, JOINTS.start], vertices[:, [LIGHT, WEIGHTS.start]] = joints, 1
     return VertexData(vertices, faces.astype(np.uint32))
 
 

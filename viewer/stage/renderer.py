@@ -27,7 +27,7 @@ from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.model import VertexData
 from beastwright.viewer.stage import environment, shaders
 from beastwright.viewer.stage.quality import RenderQuality
-from beastwright.viewer.stage.scene import Moves, Scene
+from beastwright.viewer.stage.scene import Matrices, Scene
 
 _CLEAR_AIR = 0.8  # of the way to what the camera looks at, so that a view from afar is not washed out
 _SHADOW_UNITS = {"near": NOISE + 1, "far": NOISE + 2}
@@ -36,7 +36,7 @@ _GRAIN = {False: (0.09, 1.0), True: (0.05, 0.5)}  # relative size and strength, 
 
 class _Draw(NamedTuple):
     triangles: VertexData
-    skin_matrices: Moves
+    skin_matrices: Matrices
     ink: Floats | None = None
 
 
@@ -133,7 +133,9 @@ class StageRenderer:
             program.set(firstMove=first)
             self._on_gpu(triangles).draw_copies(len(skin_matrices))
 
-    def _cast_shadows(self, scene: Scene, poses: list[Moves], camera: Camera, quality: RenderQuality) -> dict[str, Any]:
+    def _cast_shadows(
+        self, scene: Scene, poses: list[Matrices], camera: Camera, quality: RenderQuality
+    ) -> dict[str, Any]:
         """One map covers the foreground finely, and another the whole land."""
         land = scene.scenery.land
         near, middle = min(1.1 * camera.distance, land.size), np.array([0, land.terrain.height / 2, 0])
@@ -164,7 +166,7 @@ class StageRenderer:
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         return uniforms
 
-    def _upload_matrices(self, skin_matrices: list[Moves]) -> list[int]:
+    def _upload_matrices(self, skin_matrices: list[Matrices]) -> list[int]:
         """Uploads matrices and returns each block's start. Each pass has its own texture, or software drivers stall."""
         firsts: list[int] = np.cumsum([0, *map(len, skin_matrices)]).tolist()
         padding = np.zeros((shaders.MOVES_ACROSS - firsts[-1] % shaders.MOVES_ACROSS, 3, 4), np.float32)
@@ -189,7 +191,7 @@ class StageRenderer:
 
 
 def _in_view(
-    scene: Scene, poses: list[Moves], matrix: Floats, camera: Camera, dummies_under: float
+    scene: Scene, poses: list[Matrices], matrix: Floats, camera: Camera, dummies_under: float
 ) -> tuple[list[_Draw], list[_Draw]]:
     """Returns the props and the creatures that `matrix` can see, as dummies if they are small to the camera."""
     planes, eye = matrix[3] + np.vstack([matrix[:2], -matrix[:2]]), camera.eye

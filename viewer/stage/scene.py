@@ -21,7 +21,7 @@ from beastwright.rig.stage.trajectories import Agent
 from beastwright.viewer.scene.model import VertexData
 from beastwright.viewer.scene.primitives import solid
 
-Moves = NDArray[np.float32]  # (n, 3, 4)
+Matrices = NDArray[np.float32]  # (n, 3, 4)
 
 
 class StageScenery(NamedTuple):
@@ -40,12 +40,12 @@ class CreatureMesh(NamedTuple):
 class BakedAnimation(NamedTuple):
     """It holds an agent's skinning matrices at evenly spaced times."""
 
-    skin_matrices: Moves  # (frames, j, 3, 4), from `start` to `end`
+    skin_matrices: Matrices  # (frames, j, 3, 4), from `start` to `end`
     start: float
     end: float
     size: float  # This is the creature's size.
 
-    def at(self, seconds: float) -> Moves:
+    def at(self, seconds: float) -> Matrices:
         """The animation repeats after its end."""
         if len(self.skin_matrices) == 1:
             return np.asarray(self.skin_matrices[0])
@@ -58,7 +58,7 @@ class BakedAnimation(NamedTuple):
 class InstanceBatch(NamedTuple):
     whole: VertexData
     dummy: VertexData
-    skin_matrices: Moves
+    skin_matrices: Matrices
     sizes: Floats  # Each is the radius of a bounding sphere about an instance's base.
 
 
@@ -98,9 +98,8 @@ def build_creature_mesh(genes: Genes, draft: bool) -> CreatureMesh:
 
 def bake_animation(agent: Agent, land: HeightMap, seconds: float, times: Floats) -> BakedAnimation:
     clip_generator = mover_of(agent.genes)
-    skin_matrices = clip_generator.rig.skeleton.skin_matrices(animate_agent(agent, land, seconds, times)).astype(
-        np.float32
-    )
+    world_poses = animate_agent(agent, land, seconds, times)
+    skin_matrices = clip_generator.rig.skeleton.skin_matrices(world_poses).astype(np.float32)
     return BakedAnimation(skin_matrices, float(times[0]), float(times[-1]), clip_generator.metrics.size)
 
 
@@ -111,7 +110,7 @@ def bake_period(agent: Agent, land: HeightMap, seconds: float, rate: float) -> B
     return bake_animation(agent, land, seconds, np.linspace(0, period, frames))
 
 
-def moves_of(points: Floats, yaws: Floats, sizes: Floats) -> Moves:
+def _instance_matrices(points: Floats, yaws: Floats, sizes: Floats) -> Matrices:
     linear = matrices(from_rotvec(np.outer(yaws, UP))) * sizes[:, None, None]
     return np.concatenate([linear, points[..., None]], axis=-1, dtype=np.float32)
 
@@ -120,7 +119,7 @@ def batches_of(stage: Stage, land: HeightMap) -> list[InstanceBatch]:
     batches = []
     for pattern, copies in instances_of(stage, land).items():
         whole, dummy, reach = _prop_meshes(pattern)
-        batches.append(InstanceBatch(whole, dummy, moves_of(*copies), reach * copies.sizes))
+        batches.append(InstanceBatch(whole, dummy, _instance_matrices(*copies), reach * copies.sizes))
     return batches
 
 

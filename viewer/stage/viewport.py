@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent
 
 from beastwright.core.stage.stage import ASPECT, LIMITS, View
 from beastwright.core.vectors import Floats, Places, length, places_of, points_of, unit
@@ -17,10 +17,10 @@ from beastwright.viewer.stage.quality import INTERACTIVE, SLOW_STILL, STILL
 from beastwright.viewer.stage.scene import Scene
 from beastwright.viewer.stage.stage_request import LazyStageRenderer, StageRequest
 from beastwright.viewer.widgets.frame_widget import FrameWidget
-from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, pixel_of
+from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, ZOOM_PER_NOTCH, pixel_of
 from beastwright.viewer.widgets.overlays.base import Overlay
 
-_ZOOM_PER_NOTCH, _FRAME_MS = 1.18, 16
+_FRAME_MS = 16
 _OUTSIDE = QColor(16, 17, 20, 120)
 _HEADROOM = 0.02  # the eye's least height over the ground, as a fraction of its distance
 _LOOKING_DOWN = 0.25  # radians, beyond which the camera turns about the ground that it sees
@@ -71,19 +71,19 @@ class StageViewport(FrameWidget[StageRequest]):
         return self._ticker.isActive()
 
     @property
-    def draft_quality(self) -> bool:
-        return super().draft_quality or (self.playing and self.software)
+    def animating(self) -> bool:
+        return self.playing
 
     @property
     def camera(self) -> Camera:
         return camera_of(self.view, self.scene.scenery.land.size if self.scene else 1, self.width() / self.height())
 
-    def show_scene(self, scene: Scene | None, hurrying: bool) -> None:
+    def show_scene(self, scene: Scene | None, changing: bool) -> None:
         self.scene = scene
         if scene and self._depth_below_limit() > _HEADROOM * self.view.distance:
             self._look()
         self.layer.update()
-        self.moved() if hurrying else self.redraw()
+        self.moved() if changing else self.redraw()
 
     def play(self, playing: bool) -> None:
         self._started = time.monotonic() - self.seconds
@@ -126,10 +126,6 @@ class StageViewport(FrameWidget[StageRequest]):
         quality = replace(quality, dummies_under=math.inf) if self.dummies else quality
         size, seconds = (self.pixels.width(), self.pixels.height()), self.seconds if self.scene.actors else 0.0
         return StageRequest(self._stage_renderer, size, self.scene, self.roads_only, self.view, seconds, quality)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.layer.resize(event.size())
-        super().resizeEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == _LEFT and not event.modifiers() & (_MODIFIER.ShiftModifier | _MODIFIER.AltModifier)
@@ -183,7 +179,7 @@ class StageViewport(FrameWidget[StageRequest]):
 
     def zoom(self, notches: float, toward: QPointF) -> None:
         camera, pixel = self.camera, np.array([toward.x(), toward.y()])
-        zoom = _ZOOM_PER_NOTCH**notches
+        zoom = ZOOM_PER_NOTCH**notches
         distance = float(np.clip(camera.distance / zoom, *self._distances()))
         if (about := self._hit(pixel)) is None:
             about = camera.point_at(pixel, (self.width(), self.height()), np.array(camera.target))

@@ -13,7 +13,7 @@ from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.clip_playback import ClipPlayer
 from beastwright.viewer.scene.lighting import LIGHTINGS, Lighting
 from beastwright.viewer.scene.model import RenderPose
-from beastwright.viewer.widgets.cell_label import CellLabel, LabelPieces, paint_card
+from beastwright.viewer.widgets.cell_label import CellLabel, LabelPieces, paint_label
 from beastwright.viewer.widgets.cell_pictures import STAGGER, Cell, CellPicture, CellsRequest, CellView
 from beastwright.viewer.widgets.gl_widget import GLWidget
 
@@ -40,9 +40,9 @@ class CellCanvas(GLWidget):
         self._labels: dict[int, tuple[CellLabel, Lighting, LabelPieces]] = {}
         self._label_style: object = None
 
-    def label_of(self, index: int, card: CellLabel) -> CellLabel:
+    def label_of(self, index: int, label: CellLabel) -> CellLabel:
         """A subclass adds its marks to a cell's label."""
-        return card
+        return label
 
     def set_busy(self, busy: bool) -> None:
         """While new creatures are being made, a software driver does no smoothing, and leaves the cores to that."""
@@ -58,8 +58,8 @@ class CellCanvas(GLWidget):
         return self._ticker.isActive()
 
     @property
-    def draft_quality(self) -> bool:
-        return super().draft_quality or (self.playing and self.software)
+    def animating(self) -> bool:
+        return self.playing
 
     @property
     def shown_cells(self) -> list[Cell]:
@@ -102,7 +102,7 @@ class CellCanvas(GLWidget):
         if not self.isVisible():  # Pictures hold their models, and would be out of date when it is next shown.
             self._pictures = {i: each for i, each in self._pictures.items() if each.cell.model is cells[i].model}
         self.update_cells(
-            [index for index, (old, new) in enumerate(zip(before, cells, strict=False)) if old.card != new.card]
+            [index for index, (old, new) in enumerate(zip(before, cells, strict=False)) if old.label != new.label]
         )
         self.redraw()
 
@@ -190,16 +190,16 @@ class CellCanvas(GLWidget):
         for index, cell in enumerate(self.cells):
             if not (target := self.cell_rect(index)).intersects(area):
                 continue
-            picture, card = self._pictures.get(index), cell.card
+            picture, label = self._pictures.get(index), cell.label
             lighting = LIGHTINGS[(picture.view if picture else self).render_options.lighting]
             if picture:
                 painter.drawImage(target, picture.image, picture.box)
-                card = picture.cell.card if picture.cell.model and picture.cell.card.name != card.name else card
+                label = picture.cell.label if picture.cell.model and picture.cell.label.name != label.name else label
             else:
                 painter.fillRect(target, QColor.fromRgbF(*lighting.backdrop_at(0.3)))
-            card = self.label_of(index, card)
-            if index not in self._labels or self._labels[index][:2] != (card, lighting):
-                self._labels[index] = card, lighting, paint_card(card, *style, lighting)
+            label = self.label_of(index, label)
+            if index not in self._labels or self._labels[index][:2] != (label, lighting):
+                self._labels[index] = label, lighting, paint_label(label, *style, lighting)
             for place, piece in self._labels[index][2]:
                 painter.drawImage(target.topLeft() + place, piece)
 

@@ -31,8 +31,8 @@ class CellLabel:
     current: bool = False
 
 
-def paint_card(
-    card: CellLabel, size: QSize, ratio: float, palette: QPalette, font: QFont, lighting: Lighting
+def paint_label(
+    label: CellLabel, size: QSize, ratio: float, palette: QPalette, font: QFont, lighting: Lighting
 ) -> LabelPieces:
     """`size` is in device pixels."""
     image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
@@ -46,32 +46,32 @@ def paint_card(
         corners.addRect(whole)
         corners.addRoundedRect(whole, _RADIUS, _RADIUS)
         painter.fillPath(corners, palette.window())
-        if card.hovered:
+        if label.hovered:
             inside = QPainterPath()
             inside.addRoundedRect(whole, _RADIUS, _RADIUS)
             painter.fillPath(inside, QColor(frame_ink.red(), frame_ink.green(), frame_ink.blue(), _HOVER_OPACITY))
-        if card.pick:
+        if label.pick:
             _outline(painter, whole, accent, 4)
-        if card.current:
-            _outline(painter, whole.adjusted(*((4, 4, -4, -4) if card.pick else (0, 0, 0, 0))), frame_ink, 2)
+        if label.current:
+            _outline(painter, whole.adjusted(*((4, 4, -4, -4) if label.pick else (0, 0, 0, 0))), frame_ink, 2)
 
         line = QRectF(10, whole.height() - CAPTION - 4, whole.width() - 20, CAPTION)
         font = QFont(font)
         painter.setFont(font)
-        room = int(line.width()) - painter.fontMetrics().horizontalAdvance(card.note + " ")
-        name = painter.fontMetrics().elidedText(card.name, Qt.TextElideMode.ElideMiddle, room)
-        name_width, note_width = (painter.fontMetrics().horizontalAdvance(text) for text in (name, card.note))
+        room = int(line.width()) - painter.fontMetrics().horizontalAdvance(label.note + " ")
+        name = painter.fontMetrics().elidedText(label.name, Qt.TextElideMode.ElideMiddle, room)
+        name_width, note_width = (painter.fontMetrics().horizontalAdvance(text) for text in (name, label.note))
         plates = QPainterPath()  # They have the backdrop's colour, so they show only where text crosses a creature.
         plates.setFillRule(Qt.FillRule.WindingFill)
         for left, width in ((line.left(), name_width), (line.right() - note_width, note_width)):
             if width:
                 plates.addRoundedRect(QRectF(left - 4, line.y() + 2, width + 8, CAPTION - 3), 4, 4)
         painter.fillPath(plates, QColor.fromRgbF(*lighting.backdrop_at(_PLATE_TOWARD_RIM), _PLATE_OPACITY))
-        painter.setPen(mark_ink if card.note.endswith(("♥", "★")) else note_ink)
-        painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, card.note)
+        painter.setPen(mark_ink if label.note.endswith(("♥", "★")) else note_ink)
+        painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, label.note)
         painter.setPen(name_ink)
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
-        if card.pick:
+        if label.pick:
             badge = QRectF(whole.width() - 31, 9, 22, 22)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(accent)
@@ -79,8 +79,8 @@ def paint_card(
             font.setBold(True)
             painter.setFont(font)
             painter.setPen(_INK)
-            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(card.pick))
-    if card.pick or card.hovered or card.current:
+            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(label.pick))
+    if label.pick or label.hovered or label.current:
         return [(QPointF(), image)]
     top, bottom = math.ceil(_RADIUS * ratio), size.height() - math.ceil((CAPTION + 4) * ratio)
     return [

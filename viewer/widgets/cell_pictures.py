@@ -23,7 +23,7 @@ STAGGER = 0.37  # Cells are this many seconds apart, so that they do not walk in
 
 @dataclass(frozen=True)
 class Cell:
-    card: CellLabel
+    label: CellLabel
     model: RenderModel | None
     loop: BakedClip | None = None
     provisional: bool = False
@@ -59,7 +59,7 @@ class CellPicture(NamedTuple):
 
     def is_stale(self, cell: Cell, view: CellView, seconds: float) -> bool:
         """A finer model of the same creature is no reason to draw a rough picture over a smooth one."""
-        same_creature = self.cell.card.name == cell.card.name and bool(self.cell.model) == bool(cell.model)
+        same_creature = self.cell.label.name == cell.label.name and bool(self.cell.model) == bool(cell.model)
         moved = self.view != view or self.cell.loop is not cell.loop or (cell.loop and self.seconds != seconds)
         return bool(moved or not (same_creature or self.cell.model is cell.model))
 

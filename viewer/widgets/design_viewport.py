@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QMouseEvent
 
 from beastwright.core.vectors import Floats, length
 from beastwright.viewer.scene.model import Landmark
@@ -52,7 +52,7 @@ class DesignViewport(Viewport):
         self.part_ref: PartRef | None = None
         self._specs: Mapping[DragKind, HandleSpec] = {}
         self._handle_paths: dict[DragKind, HandlePath] = {}
-        self._layer = DesignOverlay(self)
+        self._overlay = DesignOverlay(self)
         self._active: DragKind | None = None
         self._dragged: Handle | None = None
         self._track: ScreenPath | None = None
@@ -79,7 +79,7 @@ class DesignViewport(Viewport):
     def show_drop(self, pixel: Floats | None, hint: str, fits: bool) -> None:
         """Mark where a dragged part is, in place of the handles."""
         self._dropping = True
-        self._layer.show_drop(pixel, hint, fits)
+        self._overlay.show_drop(pixel, hint, fits)
 
     def end_drop(self) -> None:
         self._dropping, self._anchor = False, None
@@ -120,7 +120,7 @@ class DesignViewport(Viewport):
         mark = self._landmark() if self.part_ref and self.part_ref.segment else None
         bone = self.camera.pixels(mark.points, self.view_size) if mark else None
         hint = self._specs[active.drag_kind].title if active else ""
-        self._layer.show_handles(shown, active, hint, track.pixels if track else None, bone)
+        self._overlay.show_handles(shown, active, hint, track.pixels if track else None, bone)
 
     def _landmark(self) -> Landmark | None:
         return self.part_ref.landmark(self.model.landmarks) if self.part_ref and self.model else None
@@ -229,7 +229,3 @@ class DesignViewport(Viewport):
     def leaveEvent(self, event: QEvent) -> None:
         if not self._dragged:
             self._hover(None)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._layer.resize(event.size())
-        super().resizeEvent(event)

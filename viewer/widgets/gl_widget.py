@@ -19,8 +19,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from beastwright.core.vectors import Floats
 from beastwright.viewer.render.render_thread import RenderClient
+from beastwright.viewer.widgets.overlays.base import Overlay
 
-RADIANS_PER_PIXEL = 0.008
+RADIANS_PER_PIXEL, ZOOM_PER_NOTCH = 0.008, 1.18
 ARROWS: dict[int, QPointF] = {
     Qt.Key.Key_Left: QPointF(-1, 0),
     Qt.Key.Key_Right: QPointF(1, 0),
@@ -65,9 +66,14 @@ class GLWidget(QWidget):
         self._dragging = False
 
     @property
+    def animating(self) -> bool:
+        """What it shows is changing from frame to frame, as while a clip plays."""
+        return False
+
+    @property
     def draft_quality(self) -> bool:
-        """The view is moving, on a driver too slow to draw it well at speed."""
-        return self._settling.isActive() and self.software
+        """The camera or what it shows is moving, on a driver too slow to draw it well at speed."""
+        return self.software and (self.animating or self._settling.isActive())
 
     @property
     def pixels(self) -> QSize:
@@ -138,6 +144,8 @@ class GLWidget(QWidget):
             self.frameSwapped.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        for overlay in self.findChildren(Overlay):
+            overlay.resize(event.size())
         if not event.size().isEmpty():
             self.resized()
 

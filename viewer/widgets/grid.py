@@ -10,9 +10,7 @@ from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.widgets.cell_canvas import CellCanvas
 from beastwright.viewer.widgets.cell_label import CellLabel
 from beastwright.viewer.widgets.cell_pictures import Cell
-from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL
-
-_STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+from beastwright.viewer.widgets.gl_widget import ARROWS, RADIANS_PER_PIXEL
 
 
 class Grid(CellCanvas):
@@ -31,8 +29,8 @@ class Grid(CellCanvas):
         self._hovered: int | None = None
         self._last_picked: int | None = None
 
-    def label_of(self, index: int, card: CellLabel) -> CellLabel:
-        return replace(card, hovered=index == self._hovered, current=index == self.current)
+    def label_of(self, index: int, label: CellLabel) -> CellLabel:
+        return replace(label, hovered=index == self._hovered, current=index == self.current)
 
     def show_cells(self, cells: Sequence[Cell], total: int) -> None:
         super().show_cells(cells, total)
@@ -42,8 +40,8 @@ class Grid(CellCanvas):
     def set_current(self, index: int | None) -> None:
         self.update_cells([self.current, index])
         self.current = index
-        card = self.cells[index].card if index is not None and index < len(self.cells) else None
-        self.setAccessibleDescription((f"{card.name}, a parent" if card.pick else card.name) if card else "")
+        label = self.cells[index].label if index is not None and index < len(self.cells) else None
+        self.setAccessibleDescription((f"{label.name}, a parent" if label.pick else label.name) if label else "")
         self.current_changed.emit()
 
     def reset_view(self) -> None:
@@ -96,9 +94,9 @@ class Grid(CellCanvas):
             self.menu_wanted.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        step = _STEPS.get(Qt.Key(event.key()))
-        if step and self.cells:
-            index = 0 if self.current is None else self.current + step[0] + step[1] * self.side
+        if event.key() in ARROWS and self.cells:
+            step = ARROWS[event.key()].toPoint()
+            index = 0 if self.current is None else self.current + step.x() + step.y() * self.side
             self.set_current(index if 0 <= index < len(self.cells) else self.current)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current is not None:
             self.opened.emit(self.current)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from beastwright.core.vectors import Floats, length
 from beastwright.viewer.render.options import RenderOptions
@@ -33,6 +33,7 @@ _POKE, _POKE_FRAMES = 0.3, 4  # A poke's length is a fraction of the creature's 
 _STONE, _STUD = np.array([0.3, 0.29, 0.27]), np.array([0.35, 0.35, 0.38])
 _CAPSULES = np.array([(0.9, 0.4, 0.06), (0.1, 0.35, 0.8)])
 _FANS = QColor(215, 60, 60, 110), QColor(50, 100, 225, 80)
+_CENTRE = QColor(255, 220, 40)
 _LEVEL = np.array([1.0, 0.0, 1.0])
 
 
@@ -43,49 +44,49 @@ class PhysicsViewport(Viewport):
         super().__init__()
         self.fill = _FILL
         self.aids: set[str] = set()
-        self.moment: Snapshot | None = None
+        self.snapshot: Snapshot | None = None
         self.held: tuple[int, Floats] | None = None
         """The mouse holds this joint, at this point of its skin in the bind pose."""
         self._reach: Floats = np.zeros(3)  # The held point is pulled to here, in the model's space.
         self._poke_ends: int | None = None
         self._pressed: Floats = np.zeros(2)
         self._layout: SceneLayout | None = None
-        self._caged: RenderModel | None = None
+        self._with_capsules: RenderModel | None = None
         self._boxes: VertexData | None = None
         self._origin: Floats = np.zeros(3)  # The model is drawn about this point of the floor.
         self._lag: Floats = np.zeros(3)
-        self._layer = _PhysicsOverlay(self)
+        self._overlay = _PhysicsOverlay(self)
 
     def show_run(self, model: RenderModel | None, layout: "SceneLayout | None") -> None:
         self.show_model(model)
-        self._layout, self._caged, self._boxes = layout, None, None
+        self._layout, self._with_capsules, self._boxes = layout, None, None
         if model and layout:
             colours = np.where(
                 np.ptp(layout.capsules, axis=1).any(axis=1)[:, None], _CAPSULES[layout.joints % 2], _STUD
             )
             ends, radii = (layout.capsules - model.middle) / model.metres, layout.radii / model.metres
-            self._caged = replace(model, bones=primitives.capsules(ends, radii, colours, layout.joints))
+            self._with_capsules = replace(model, bones=primitives.capsules(ends, radii, colours, layout.joints))
             self._boxes = primitives.boxes(layout.boxes / model.metres, _STONE) if len(layout.boxes) else None
 
-    def start_at(self, moment: "Snapshot") -> None:
+    def start_at(self, snapshot: "Snapshot") -> None:
         self._lag, self.held = np.zeros(3), None
-        self.show_moment(moment, playing=False)
+        self.show_snapshot(snapshot, playing=False)
         if self.model and self.posed:
             corners = [self._boxes.vertices[:, :3] - self._shift(self.model)] if self._boxes else []
             self._sweep = outline_of(np.vstack([self.posed.outline, self.model.outline, *corners]))
             self.refit()
 
-    def show_moment(self, moment: "Snapshot | None", playing: bool) -> None:
-        model, self.moment = self.model, moment
-        if not (model and moment and len(moment.skin_matrices) == model.joints):
+    def show_snapshot(self, snapshot: "Snapshot | None", playing: bool) -> None:
+        model, self.snapshot = self.model, snapshot
+        if not (model and snapshot and len(snapshot.skin_matrices) == model.joints):
             self.show_frame(None, False)
             return
-        if self._poke_ends is not None and moment.frame >= self._poke_ends:
+        if self._poke_ends is not None and snapshot.frame >= self._poke_ends:
             self.held = self._poke_ends = None
-        gap = (moment.centre - moment.root - model.middle) * _LEVEL - self._lag
+        gap = (snapshot.centre - snapshot.root - model.middle) * _LEVEL - self._lag
         if playing and not self.held:
             self._lag = self._lag + _FOLLOWING * gap * max(1 - 0.2 * model.metres / (float(length(gap)) + 1e-9), 0)
-        self._origin, skin_matrices = moment.root * _LEVEL + self._lag, moment.skin_matrices.copy()
+        self._origin, skin_matrices = snapshot.root * _LEVEL + self._lag, snapshot.skin_matrices.copy()
         skin_matrices[..., 3] -= self._origin
         shift = self._shift(model)
         props = (self._boxes, np.column_stack([np.eye(3), -shift])[None].astype(np.float32)) if self._boxes else None
@@ -107,11 +108,12 @@ class PhysicsViewport(Viewport):
         """The camera follows the creature by moving the floor."""
 
     def view_changed(self) -> None:
-        self._layer.update()
+        self._overlay.update()
 
     def to_draw(self, render_options: RenderOptions) -> tuple[RenderModel | None, RenderOptions]:
-        caged = "Shapes" in self.aids and self._caged
-        return (self._caged, replace(render_options, skeleton=True)) if caged else (self.model, render_options)
+        if "Shapes" in self.aids and self._with_capsules:
+            return self._with_capsules, replace(render_options, skeleton=True)
+        return self.model, render_options
 
     def _shift(self, model: RenderModel) -> Floats:
         return (self._origin + model.middle) / model.metres
@@ -132,25 +134,21 @@ class PhysicsViewport(Viewport):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.held and self._poke_ends is None:
             self._reach = self.camera.point_at(pixel_of(event).clip(0, self.view_size), self.view_size, self._reach)
-            self._layer.update()
+            self._overlay.update()
         else:
             super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         """A click is a poke, away from the viewer."""
-        if self.held and self.moment and length(pixel_of(event) - self._pressed) < 4:
-            self._reach, self._poke_ends = self._reach - _POKE * self.camera.axes[2], self.moment.frame + _POKE_FRAMES
+        if self.held and self.snapshot and length(pixel_of(event) - self._pressed) < 4:
+            self._reach, self._poke_ends = self._reach - _POKE * self.camera.axes[2], self.snapshot.frame + _POKE_FRAMES
         else:
             self.held = None
-            self._layer.update()
+            self._overlay.update()
         super().mouseReleaseEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._layer.resize(event.size())
-        super().resizeEvent(event)
 
 
 class _PhysicsOverlay(Overlay):
@@ -163,31 +161,32 @@ class _PhysicsOverlay(Overlay):
         return bool(self._view.aids - {"Shapes"} or self._view.held)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        view, moment = self._view, self._view.moment
-        if not (moment and view.posed and (view.aids or view.held)):
+        view, snapshot = self._view, self._view.snapshot
+        if not (snapshot and view.posed and (view.aids or view.held)):
             return
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            pivots = view.project(moment.pivots)
-            for pivot, fans in zip(pivots, view.project(moment.fans), strict=True) if "Limits" in view.aids else ():
+            pivots = view.project(snapshot.pivots)
+            for pivot, fans in zip(pivots, view.project(snapshot.fans), strict=True) if "Limits" in view.aids else ():
                 for fan, colour in zip(fans, _FANS, strict=True):
                     painter.setBrush(colour)
                     painter.drawPolygon(polyline(np.vstack([pivot, fan])))
             painter.setPen(QPen(HALO, 1))
-            for pivot, effort in zip(pivots, moment.efforts.clip(0, 1), strict=True) if "Effort" in view.aids else ():
+            for pivot, effort in zip(pivots, snapshot.efforts.clip(0, 1), strict=True) if "Effort" in view.aids else ():
                 painter.setBrush(QColor.fromHsvF((1 - effort) / 3, 0.9, 0.9))
                 painter.drawEllipse(QPointF(*pivot), 2 + 3 * effort, 2 + 3 * effort)
             if legend := [text for aid, text in _LEGENDS.items() if aid in view.aids]:
                 self.paint_hint(painter, "     ".join(legend), np.array([self.width() / 2, self.height() + 10]))
                 painter.setPen(Qt.PenStyle.NoPen)
             if "Centre of mass" in view.aids:
-                self._tie(painter, np.array([moment.centre * _LEVEL, moment.centre]), QColor(255, 220, 40), 7)
+                self._paint_tether(painter, np.array([snapshot.centre * _LEVEL, snapshot.centre]), _CENTRE, 7)
             if view.held:
                 joint, point = view.held
-                self._tie(painter, np.array([moment.skin_matrices[joint] @ np.append(point, 1), view.goal()]), HALO, 5)
+                held = snapshot.skin_matrices[joint] @ np.append(point, 1)
+                self._paint_tether(painter, np.array([held, view.goal()]), HALO, 5)
 
-    def _tie(self, painter: QPainter, ends: Floats, colour: QColor, radius: float) -> None:
+    def _paint_tether(self, painter: QPainter, ends: Floats, colour: QColor, radius: float) -> None:
         start, end = polyline(self._view.project(ends)).toList()
         for pen in (QPen(HALO, 3.5), QPen(INK, 1.5)):
             painter.setPen(pen)

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from beastwright.core.vectors import Floats, Places, places_of, points_of
 from beastwright.rig.play.character import Character
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.scene.clip_playback import pose_travelling
-from beastwright.viewer.widgets.gl_widget import pixel_of
+from beastwright.viewer.widgets.gl_widget import ZOOM_PER_NOTCH, pixel_of
 from beastwright.viewer.widgets.overlays.base import HALO, INK, Overlay, polyline
 from beastwright.viewer.widgets.viewport import Viewport
 
@@ -23,7 +23,6 @@ _HEADROOM, _AIM = 1.2, 0.75  # against its height, so that a jump stays in view
 _SWINGING_SECONDS = 0.45  # The camera takes about this long to come round behind a turn.
 _FURTHEST = 4.0  # A click on the sky leads this many of the creature's lengths away.
 _MARKER = 0.06 * np.exp(1j * np.linspace(0, math.tau, 25))
-_ZOOM_PER_NOTCH = 1.18
 
 
 class PlayViewport(Viewport):
@@ -38,7 +37,7 @@ class PlayViewport(Viewport):
         """This is the pixel under the mouse while its left button is down."""
         self.character: Character | None = None
         self._yaw = self._lag = 0.0  # The camera has yet to follow `_lag` of the creature's turning.
-        self._layer = _DestinationOverlay(self)
+        self._overlay = _DestinationOverlay(self)
 
     def show_character(self, character: Character | None) -> None:
         self.character, self._yaw = character, character.course.yaw if character else 0.0
@@ -65,7 +64,7 @@ class PlayViewport(Viewport):
         return replace(self.camera, distance=reach / self.camera.spread, target=(0.0, _AIM * top, 0.0))
 
     def view_changed(self) -> None:
-        self._layer.redraw()
+        self._overlay.redraw()
 
     def ground_at(self, pixel: Floats) -> complex:
         """Return the place on the ground under a pixel, in the character's world."""
@@ -149,15 +148,11 @@ class PlayViewport(Viewport):
 
     def zoom(self, notches: float, toward: QPointF) -> None:
         """It zooms about the creature, which stays in the middle."""
-        self.camera, self.framed = self.camera.zoomed(_ZOOM_PER_NOTCH**notches), False
+        self.camera, self.framed = self.camera.zoomed(ZOOM_PER_NOTCH**notches), False
         self.moved()
 
     def keep_in_view(self) -> None:
         """The camera follows the creature by moving the floor."""
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._layer.resize(event.size())
-        super().resizeEvent(event)
 
 
 class _DestinationOverlay(Overlay):

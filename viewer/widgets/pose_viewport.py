@@ -2,9 +2,8 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QMouseEvent
 
-from beastwright.core.anatomy.body import side_of
 from beastwright.core.vectors import Floats, length
 from beastwright.rig.controls.control import ControlType
 from beastwright.rig.controls.control_rig import ControlRig, Solution
@@ -36,7 +35,7 @@ class PoseViewport(Viewport):
         self.fill = _POSE_FILL
         self.rig_handles: list[RigHandle] = []
         self.selected: RigHandle | None = None
-        self.layer = PoseOverlay(self)
+        self.overlay = PoseOverlay(self)
         self._values: Floats = np.zeros((0, 3))
         self._solution: Solution | None = None
         self.hidden: set[str] = set()
@@ -49,17 +48,13 @@ class PoseViewport(Viewport):
         before, self.model, self._drag = self.model, model, None if model is None else self._drag
         self.rig_handles = rig_handles_of(model.rig) if model and model.rig else []
         if model and (chosen := self.selected):
-            self.selected = next(
-                (k for k in self.rig_handles if (k.chain, k.label) == (chosen.chain, chosen.label)),
-                None,
-            )
+            same = (each for each in self.rig_handles if (each.chain, each.label) == (chosen.chain, chosen.label))
+            self.selected = next(same, None)
         self.posed = self._solution = None
         if values is not None:
             self.show_values(values)
         if before and model:
-            self.camera = self.camera.carried(
-                before.metres / model.metres, (before.middle - model.middle) / model.metres
-            )
+            self.carry_camera(before, model)
             self.view_changed()
         else:
             self.refit()
@@ -113,14 +108,14 @@ class PoseViewport(Viewport):
         return self.camera.pixels((points - self.model.middle) / self.model.metres, self.view_size)
 
     def view_changed(self) -> None:
-        layer, rig, solution = self.layer, self.model and self.model.rig, self._solution
-        layer.marks, layer.gizmo, layer.bones = [], None, None
+        overlay, rig, solution = self.overlay, self.model and self.model.rig, self._solution
+        overlay.marks, overlay.gizmo, overlay.bones = [], None, None
         if rig and solution and not self._bare:
             self._lay_out(rig, solution)
-        layer.redraw()
+        overlay.redraw()
 
     def _lay_out(self, rig: ControlRig, solution: Solution) -> None:
-        layer = self.layer
+        overlay = self.overlay
         shown = visible_handles(rig, self.rig_handles, self._values, self.selected, self.hidden, self.every)
         if self._drag:
             shown = [rig_handle for rig_handle in shown if self.selected and rig_handle.chain == self.selected.chain]
@@ -129,41 +124,32 @@ class PoseViewport(Viewport):
         far = "_R" if self.camera.axes[2] @ rig.skeleton.skin_matrices(solution.world_pose)[0, :, 0] > 0 else "_L"
         for rig_handle, control, at in zip(shown, controls, self.project(solution.places[controls]), strict=True):
             declared = rig.controls[control]
-            layer.marks.append(
-                HandleMarker(
-                    rig_handle,
-                    at,
-                    joints[declared.joint],
-                    declared.kind is ControlType.POLE,
-                    side_of(rig_handle.chain) == far,
-                )
-            )
-        layer.marks.sort(key=lambda mark: (not mark.far, mark.rig_handle.fine))
+            pole = declared.kind is ControlType.POLE
+            overlay.marks.append(HandleMarker(rig_handle, at, joints[declared.joint], pole, rig_handle.side == far))
+        overlay.marks.sort(key=lambda mark: (not mark.far, mark.rig_handle.fine))
         if self.selected and self.selected in shown:
-            layer.gizmo = build_gizmo(rig, self.selected, self._values, solution, self.camera.axes, self.project)
-            layer.bones = joints[rig.skeleton.chains[self.selected.chain]] if self.selected.chain else None
+            overlay.gizmo = build_gizmo(rig, self.selected, self._values, solution, self.camera.axes, self.project)
+            overlay.bones = joints[rig.skeleton.chains[self.selected.chain]] if self.selected.chain else None
 
     def _hover(self, pixel: Floats | None) -> RigHandle | GizmoAxis | None:
-        layer, lit = self.layer, None
+        overlay = self.overlay
+        lit: RigHandle | GizmoAxis | None = None
         if pixel is not None:
-            gaps = [(float(length(mark.at - pixel)), mark) for mark in layer.marks]
+            gaps = [(float(length(mark.at - pixel)), mark) for mark in overlay.marks]
             near = [
                 (gap + 2 * mark.far - 2 * (mark.rig_handle == self.selected), mark)
                 for gap, mark in gaps
                 if gap <= mark.radius + _SLACK
             ]
-            lit = (
-                min(near, key=lambda pair: pair[0])[1].rig_handle
-                if near
-                else layer.gizmo.axis_at(pixel)
-                if layer.gizmo
-                else None
-            )
-        if lit != layer.lit:
+            if near:
+                lit = min(near, key=lambda pair: pair[0])[1].rig_handle
+            elif overlay.gizmo:
+                lit = overlay.gizmo.axis_at(pixel)
+        if lit != overlay.lit:
             rig = self.model and self.model.rig
-            layer.lit, layer.hint = lit, handle_title(rig, lit) if rig and isinstance(lit, RigHandle) else ""
+            overlay.lit, overlay.hint = lit, handle_title(rig, lit) if rig and isinstance(lit, RigHandle) else ""
             self.setCursor(Qt.CursorShape.OpenHandCursor if lit else Qt.CursorShape.ArrowCursor)
-            layer.redraw()
+            overlay.redraw()
         return lit
 
     def _joint_at(self, pixel: Floats) -> int | None:
@@ -198,11 +184,11 @@ class PoseViewport(Viewport):
         lit = self._hover(pixel_of(event)) if event.button() == Qt.MouseButton.LeftButton else None
         if isinstance(lit, RigHandle):
             self.select(lit)
-        if lit and self.layer.gizmo:
-            self._pressed, self.layer.hint = pixel_of(event), ""
-            grip = lit if isinstance(lit, GizmoAxis) else None
+        if lit and self.overlay.gizmo:
+            self._pressed, self.overlay.hint = pixel_of(event), ""
+            gizmo_axis = lit if isinstance(lit, GizmoAxis) else None
             free = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            self._drag = Drag(self.layer.gizmo, grip, self._values, self._pressed, bool(free))
+            self._drag = Drag(self.overlay.gizmo, gizmo_axis, self._values, self._pressed, bool(free))
             self.hold_still()
         else:
             super().mousePressEvent(event)
@@ -226,7 +212,7 @@ class PoseViewport(Viewport):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """A double click on the skin closes in on the bone there."""
-        if self._drag or self.layer.lit:
+        if self._drag or self.overlay.lit:
             self.mousePressEvent(event)
         elif self.model and self._solution and (joint := self._joint_at(pixel_of(event))) is not None:
             self.close_in(
@@ -242,7 +228,3 @@ class PoseViewport(Viewport):
     def leaveEvent(self, event: QEvent) -> None:
         if not self._drag:
             self._hover(None)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.layer.resize(event.size())
-        super().resizeEvent(event)

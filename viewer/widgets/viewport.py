@@ -15,13 +15,12 @@ from beastwright.viewer.scene.lighting import LIGHTINGS
 from beastwright.viewer.scene.model import RenderModel, RenderPose
 from beastwright.viewer.tools.align_models import alignment
 from beastwright.viewer.widgets.frame_widget import FrameWidget
-from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL
+from beastwright.viewer.widgets.gl_widget import RADIANS_PER_PIXEL, ZOOM_PER_NOTCH
 
 if TYPE_CHECKING:
     from beastwright.viewer.render.renderer import Renderer
 
 FILL = 0.82
-_ZOOM_PER_NOTCH = 1.18
 _GLIDE_MS = 260
 _SHRUNK = 0.88  # The camera comes in once a creature is smaller than this fraction of its framed size.
 _PART_FILL = 0.35  # A part takes this fraction of the view, which leaves it space to grow.
@@ -67,8 +66,8 @@ class Viewport(FrameWidget[ViewRequest]):
         self._glide_fraction = 0.0
 
     @property
-    def draft_quality(self) -> bool:
-        return super().draft_quality or ((self._live or self._playing) and self.software)
+    def animating(self) -> bool:
+        return self._live or self._playing
 
     @property
     def view_size(self) -> tuple[int, int]:
@@ -90,6 +89,10 @@ class Viewport(FrameWidget[ViewRequest]):
         self.keep_in_view()
         self.view_changed()
         self.redraw()
+
+    def carry_camera(self, before: RenderModel, after: RenderModel) -> None:
+        """Keep the camera where it is in metres, when one model of a creature takes the place of another."""
+        self.camera = self.camera.carried(before.metres / after.metres, (before.middle - after.middle) / after.metres)
 
     def set_live(self, live: bool) -> None:
         """While a drag sends a stream of shapes, the camera holds still and the picture may be rough."""
@@ -216,7 +219,7 @@ class Viewport(FrameWidget[ViewRequest]):
 
     def zoom(self, notches: float, toward: QPointF) -> None:
         away = (toward - QPointF(self.width(), self.height()) / 2) / self.height()
-        self.camera = self.camera.zoomed(_ZOOM_PER_NOTCH**notches, away.x(), -away.y())
+        self.camera = self.camera.zoomed(ZOOM_PER_NOTCH**notches, away.x(), -away.y())
         self.framed = False
         self.moved()
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.viewer.scene.model import JOINTS, WEIGHTS, RenderModel
@@ -54,14 +54,14 @@ class WeightPaintViewport(Viewport):
         self._seen: tuple[Floats, Floats] | None = None
 
     @property
-    def draft_quality(self) -> bool:
-        return super().draft_quality or (self.stroking and self.software)
+    def animating(self) -> bool:
+        return super().animating or self.stroking
 
     def swap(self, model: RenderModel | None) -> None:
         """Show another surface of the same creature, which stays where it is in the view."""
         if (before := self.model) and model:
-            scale, offset = before.metres / model.metres, (before.middle - model.middle) / model.metres
-            self.camera, self.model, self.posed = self.camera.carried(scale, offset), model, None
+            self.carry_camera(before, model)
+            self.model, self.posed = model, None
         else:
             self.show_model(model)
 
@@ -145,7 +145,3 @@ class WeightPaintViewport(Viewport):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._circle(None)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.ring.resize(event.size())
-        super().resizeEvent(event)

@@ -53,7 +53,7 @@ def _captured_grid(window: MainWindow, grid: Grid) -> "CapturedView | None":
     if window.context.models.waiting(Priority.GRID) or not any(cell.model for cell in grid.cells):
         return None
     creatures = tuple(
-        CapturedCreature(cell.card.name, cell.model and replace(cell.model, clip_generator=None), grid.pose_of(index))
+        CapturedCreature(cell.label.name, cell.model and replace(cell.model, clip_generator=None), grid.pose_of(index))
         for index, cell in enumerate(grid.cells)
     )
     return CapturedView(creatures, grid.camera, grid.render_options, _size_of(grid), grid.side)

@@ -63,8 +63,8 @@ class PoseOverlay(Overlay):
             for mark in self.marks:
                 if mark.rig_handle != selected:
                     self._paint_mark(painter, mark, False)
-            for grip, line in self.gizmo.lines.items() if self.gizmo else ():
-                self._paint_grip(painter, grip, line)
+            for gizmo_axis, line in self.gizmo.lines.items() if self.gizmo else ():
+                self._paint_axis(painter, gizmo_axis, line)
             for mark in self.marks:
                 if mark.rig_handle == selected:
                     self._paint_mark(painter, mark, True)
@@ -91,13 +91,13 @@ class PoseOverlay(Overlay):
             painter.drawEllipse(at, radius + 3, radius + 3 if mark.rig_handle.label == "Body" else radius - 2)
         painter.setOpacity(1)
 
-    def _paint_grip(self, painter: QPainter, grip: GizmoAxis, line: Floats) -> None:
-        colour = QColor("white") if grip == self.lit else QColor(AXIS_COLOURS[grip.axis])
-        width = 3.2 if grip == self.lit else 2.2
+    def _paint_axis(self, painter: QPainter, gizmo_axis: GizmoAxis, line: Floats) -> None:
+        colour = QColor("white") if gizmo_axis == self.lit else QColor(AXIS_COLOURS[gizmo_axis.axis])
+        width = 3.2 if gizmo_axis == self.lit else 2.2
         for pen in (QPen(QColor(0, 0, 0, 90), width + 1.6), QPen(colour, width)):
             painter.setPen(pen)
             painter.drawPolyline(polyline(line))
-        if not grip.turns:
+        if not gizmo_axis.turns:
             way = unit(line[1] - line[0])
             aside = 5.5 * np.array([-way[1], way[0]])
             painter.setPen(QPen(QColor(0, 0, 0, 110), 1))

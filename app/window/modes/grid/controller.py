@@ -93,9 +93,9 @@ class GridController(QObject):
     def _fill(self) -> None:
         models = self._context.models
         cells, ready = [], self._clip and not self._filling()  # All start together, once workers are free.
-        for creature, card in self._labels.items():
+        for creature, label in self._labels.items():
             key, loop = self._context.key(creature), models.get(ClipKey(creature, self._clip or "")) if ready else None
-            shown = CellLabel(card.name, card.pick, "was not built") if key in models.failed else card
+            shown = CellLabel(label.name, label.pick, "was not built") if key in models.failed else label
             refined = models.get(self._refined_key(creature))
             cells.append(Cell(shown, refined or models.get(key), loop, provisional=not refined))
         self._grid.play(any(cell.loop for cell in cells) and self._playing)

@@ -88,8 +88,8 @@ class PhysicsController(QObject):
     def show_model(self, model: RenderModel | None) -> None:
         if model and model is not self.view.model:
             self.view.show_run(model, self.layout)
-            if self.layout and self.view.moment:
-                self.view.start_at(self.view.moment)
+            if self.layout and self.view.snapshot:
+                self.view.start_at(self.view.snapshot)
 
     def choose(self, behaviour: str) -> None:
         self.behaviour = behaviour
@@ -124,7 +124,7 @@ class PhysicsController(QObject):
 
     def toggle_pause(self) -> None:
         self.paused, self._due = not self.paused, time.monotonic()
-        self.view.show_moment(self.view.moment, not self.paused)
+        self.view.show_snapshot(self.view.snapshot, not self.paused)
         self.changed.emit()
 
     def bake(self) -> None:
@@ -146,9 +146,9 @@ class PhysicsController(QObject):
                 self.restart()
         self.changed.emit()
 
-    def _keep(self, takes: list[tuple[str, Clip]]) -> None:
+    def _keep(self, baked: list[tuple[str, Clip]]) -> None:
         if (creature := self.creature) is not None:
-            [(name, clip)], stored = takes, self.context.document.pool.creature(creature)
+            [(name, clip)], stored = baked, self.context.document.pool.creature(creature)
             animation = stored.animation
 
             def add() -> None:
@@ -166,7 +166,7 @@ class PhysicsController(QObject):
         self.changed.emit()
 
     def _tick(self) -> None:
-        now, moment = time.monotonic(), self.view.moment
+        now, snapshot = time.monotonic(), self.view.snapshot
         if self._baking or self.creature is None:
             return
         if self._pending:
@@ -177,9 +177,9 @@ class PhysicsController(QObject):
         elif self._stale:
             self._stale, creature = False, self.context.document.pool.creature(self.creature)
             self._request(self._begun, physics_process.begin, creature, self.behaviour, self.options)
-        elif moment and self.layout and self.view.model and not self.paused and now >= self._due:
+        elif snapshot and self.layout and self.view.model and not self.paused and now >= self._due:
             endless = self.touched or self.behaviour == "stand" or self.can_loop
-            if not endless and moment.frame > self.options.seconds * FRAME_RATE + _HOLD:
+            if not endless and snapshot.frame > self.options.seconds * FRAME_RATE + _HOLD:
                 self._stale = True
                 return
             frames = min(int((now - self._due) * FRAME_RATE) + 1, _MOST_AT_ONCE)
@@ -217,8 +217,8 @@ class PhysicsController(QObject):
         self.view.start_at(result[1])
         self.changed.emit()
 
-    def _show(self, moment: "Snapshot") -> None:
-        self.view.show_moment(moment, not self.paused)
+    def _show(self, snapshot: "Snapshot") -> None:
+        self.view.show_snapshot(snapshot, not self.paused)
         self.advanced.emit()
 
     def _fail(self, problem: str, ending: bool = True) -> None:
@@ -226,7 +226,7 @@ class PhysicsController(QObject):
         self._ticker.stop()
         if ending:
             self._end()
-        self.view.show_moment(self.view.moment, playing=False)
+        self.view.show_snapshot(self.view.snapshot, playing=False)
         self.changed.emit()
 
     def _end(self) -> None:

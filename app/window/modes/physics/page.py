@@ -44,10 +44,12 @@ class PhysicsPage(QWidget):
         self._show_time()
 
     def _show_time(self) -> None:
-        controller, moment = self._controller, self._viewport.moment
-        if controller.problem or not (moment and controller.layout):
+        controller, snapshot = self._controller, self._viewport.snapshot
+        if controller.problem or not (snapshot and controller.layout):
             self.state.setText("Stopped" if controller.problem else "Starting…")
         elif controller.stuck:
             self.state.setText("The simulation is not answering. Restart stops it.")
         else:
-            self.state.setText(f"{moment.frame // _CLOCK_FRAMES * _CLOCK_FRAMES / FRAME_RATE:.1f} s · {moment.state}")
+            self.state.setText(
+                f"{snapshot.frame // _CLOCK_FRAMES * _CLOCK_FRAMES / FRAME_RATE:.1f} s · {snapshot.state}"
+            )
