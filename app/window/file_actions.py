@@ -12,8 +12,9 @@ from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.docks.ranges import RangesPanel
 from beastwright.app.window.modes.grid.reference_board import ReferenceBoard
-from beastwright.app.window.saved_settings import recent_pools
+from beastwright.app.window.saved_settings import export_folder, recent_pools
 from beastwright.app.window.widgets import prompts
+from beastwright.app.window.widgets.basic import literal
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.core.references.pictures import is_picture
@@ -61,7 +62,7 @@ class FileActions:
             self.open_pool(path)
 
     def choose_creatures(self) -> None:
-        folder = Path(str(self._settings.value("export/folder", str(Path.home()))))
+        folder = export_folder(self._settings)
         self.take(prompts.files_to_open(self._window, "Add Creatures", folder, _CREATURE_FILES, many=True))
 
     def merge_pool(self) -> None:
@@ -145,5 +146,5 @@ class FileActions:
     def _list_recent(self) -> None:
         self.recent_menu.clear()
         for path in recent_pools(self._settings):
-            action = self.recent_menu.addAction(str(path).replace("&", "&&"), partial(self.open_pool, path))
+            action = self.recent_menu.addAction(literal(str(path)), partial(self.open_pool, path))
             action.setEnabled(path != self._context.document.pool.path)

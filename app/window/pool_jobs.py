@@ -7,6 +7,7 @@ from pathlib import Path
 from beastwright.app.tasks import batch_export, creature_import, lineup_export
 from beastwright.app.tasks.process_pool import poll
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.services.background_job import one_step
 from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
 from beastwright.core.errors import FileError
@@ -128,7 +129,7 @@ def merge_pool(context: AppContext, path: Path) -> None:
 
 
 def back_up_pool(context: AppContext, path: Path) -> None:
-    steps = map(back_up, [context.document.pool.path], [path])
+    steps = one_step(back_up, context.document.pool.path, path)
     context.jobs.run("Backing up", steps, 0, lambda _: context.announced.emit(f"Backed up to {path}"))
 
 

@@ -19,3 +19,8 @@ def recent_pools(settings: QSettings) -> list[Path]:
 
 def last_pool(settings: QSettings) -> Path:
     return next(iter(recent_pools(settings)), user_paths.default_pool())
+
+
+def export_folder(settings: QSettings) -> Path:
+    """File dialogs start in the folder of the last export, unless they remember one of their own."""
+    return Path(str(settings.value("export/folder", str(Path.home()))))

@@ -25,7 +25,7 @@ def test_an_expression_is_drawn_stored_and_undone(artist):
     awake, buttons = pixels(mode.viewport), panel.expressions.buttons
     artist.qtbot.mouseClick(buttons["asleep"], Qt.MouseButton.LeftButton)
     assert session.animation.pose["blink_L"] == (1,) and buttons["asleep"].property("current")
-    assert panel.page.block_of(session.rig.index["blink_R"]).rows[0].slider.values == [1]
+    assert panel.page.row_of(session.rig.index["blink_R"]).rows[0].slider.values == [1]
     assert (np.abs(pixels(mode.viewport) - awake).max(axis=2) > 40).sum() > 50  # A toad has no ears to move.
     artist.press("Ctrl+Z")
     assert session.animation.pose is None and buttons["neutral"].property("current")

@@ -68,7 +68,7 @@ class Stage:
         self.qtbot.mouseClick(self.view, LEFT, pos=point(self.mark(name).at))
 
     def block(self, name):
-        return self.panel.page.block_of(self.pose_session.rig.index[name])
+        return self.panel.page.row_of(self.pose_session.rig.index[name])
 
     def go_to(self, frame):
         self.qtbot.mouseClick(self.timeline.time_slider, LEFT, pos=self.timeline.time_slider.key_point(frame).toPoint())

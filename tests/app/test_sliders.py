@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QShortcut
 from PySide6.QtWidgets import QMenu
 
-from beastwright.app.window.widgets.sliders import SliderRow
+from beastwright.app.window.widgets.slider_row import SliderRow
 
 
 def test_keys_move_each_handle_of_a_range_ahead_of_the_windows_shortcuts(qtbot):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from beastwright.app.system import user_paths
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.saved_settings import export_folder
 from beastwright.app.window.widgets import prompts
 from beastwright.core.pool.catalog import Entry
 from beastwright.rig.export_options import ExportOptions
@@ -56,7 +57,7 @@ class BlenderActions:
     def save_addon(self) -> None:
         from beastwright.app.tasks.addon_zip import HOW_TO_INSTALL, MODULE, save_addon
 
-        suggestion = Path(str(self._settings.value("export/folder", str(Path.home())))) / f"{MODULE}.zip"
+        suggestion = export_folder(self._settings) / f"{MODULE}.zip"
         path = prompts.file_to_save(self._window, "Save Blender Add-on", suggestion, "Add-ons")
         if path and self._context.run_edit(save_addon, path):
             self._context.report(f"Saved {path}", [HOW_TO_INSTALL])

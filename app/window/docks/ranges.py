@@ -15,7 +15,7 @@ from beastwright.app.system import user_paths
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.widgets import basic, prompts
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, colour_run, gene_row, panel_scale
-from beastwright.app.window.widgets.sliders import SliderRow
+from beastwright.app.window.widgets.slider_row import SliderRow
 from beastwright.core.errors import FileError
 from beastwright.core.genes.gene import ATTACHMENT, Gene
 from beastwright.core.genetics.breeding.locks import overruled

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from beastwright.app.window.main_window import MainWindow
+from beastwright.app.window.saved_settings import export_folder
 from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.app.window.widgets import prompts
 from beastwright.core.files import free_path, safe_stem
@@ -32,7 +33,7 @@ def save_view(window: MainWindow) -> None:
     dialog.deleteLater()
     if options is None:
         return
-    document, folder = context.document, settings.value("picture/folder", settings.value("export/folder", Path.home()))
+    document, folder = context.document, settings.value("picture/folder", export_folder(settings))
     name = f"{document.pool.path.stem} generation {document.position}" if view.columns else view.creatures[0].name
     suggestion = free_path(Path(str(folder)) / f"{safe_stem(name)}.{options.format}")
     if not (path := prompts.file_to_save(window, "Save View", suggestion, _KINDS[options.format])):

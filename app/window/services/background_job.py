@@ -13,7 +13,7 @@ T = TypeVar("T")
 _REPORT_SECONDS = 0.1
 _UNSEEN_MILLISECONDS = 40
 _BEAT_MS, _PAUSE_SECONDS = 8, 0.003
-_HELD_SECONDS = 0.018, 0.2  # A UI thread that is held for longer than this may be waiting for the job.
+_HELD_SECONDS = 0.018, 0.2  # A job pauses between these. A UI thread that is held longer may be waiting for it.
 
 
 class Job(QThread):
@@ -75,6 +75,11 @@ class JobRunner(QObject):
         super().__init__(parent)
         self.running: list[Job] = []
 
+    def abandon(self, job: Job | None) -> None:
+        """Cancels a job if it is running, and tells the artist nothing."""
+        if job and job in self.running:
+            job.cancel(quietly=True)
+
     def cancel_all(self) -> None:
         for job in self.running:
             job.cancel()
@@ -118,12 +123,17 @@ class JobRunner(QObject):
             job.on_done(job.results)
 
 
+def one_step(function: Callable[..., T], *arguments: Any) -> Iterator[T]:
+    """Returns the steps of a job that is a single call."""
+    yield function(*arguments)
+
+
 def run_modally(title: str, task: Callable[[Callable[[], bool]], T]) -> T:
     """Gives the result of work that nothing else can go on without. If it is slow, a dialog offers to cancel it.
 
     The task is given a function that says whether it has been cancelled.
     """
-    job: Job = Job(None, map(task, [lambda: job.cancelled]))
+    job: Job = Job(None, one_step(task, lambda: job.cancelled))
     job.start()
     if not job.wait(_UNSEEN_MILLISECONDS):
         dialog = QProgressDialog(title, "Cancel", 0, 0, QApplication.activeWindow())

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from beastwright.app.window.services.background_job import Job, JobRunner
+from beastwright.app.window.services.background_job import Job, JobRunner, one_step
 
 T = TypeVar("T")
 
@@ -27,13 +27,12 @@ class LatestJob:
     def cancel(self) -> None:
         """Nothing that has been asked for so far is delivered."""
         self._waiting = None
-        if self._job and self.busy:
-            self._job.cancel(quietly=True)
+        self._jobs.abandon(self._job)
 
     def _start_waiting(self) -> None:
         if self._waiting and not self.busy:
             (task, on_done), self._waiting = self._waiting, None
-            self._job = self._jobs.run(self._title, (task() for _ in [None]), 0, partial(_deliver, on_done))
+            self._job = self._jobs.run(self._title, one_step(task), 0, partial(_deliver, on_done))
             self._job.ended.connect(self._start_waiting)
 
 

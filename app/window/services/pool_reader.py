@@ -48,8 +48,7 @@ class PoolReader(Generic[T]):
             self._on_given_up()
 
     def _cancel(self) -> None:
-        if self._job and self.busy:
-            self._job.cancel(quietly=True)
+        self._jobs.abandon(self._job)
         self._job = None
 
 

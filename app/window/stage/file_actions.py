@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from beastwright.app.state.stage_session import StageSession
 from beastwright.app.tasks.stage_export import STEPS, StageExporter, traced_roads
-from beastwright.app.window.services.background_job import Job
+from beastwright.app.window.saved_settings import export_folder
+from beastwright.app.window.services.background_job import Job, one_step
 from beastwright.app.window.stage.autosave import AutosavedStage, WorkingCopy, digest_of, read_snapshot
 from beastwright.app.window.stage.controller import StageController
 from beastwright.app.window.widgets import prompts
@@ -91,7 +92,7 @@ class StageFileActions(QObject):
                 return  # the answer was Save, so the file now holds what is on show
             self._begin(AutosavedStage(snapshot.stage) if snapshot.path == EXAMPLE.resolve() else snapshot)
 
-        self._context.jobs.run("Opening", map(read_snapshot, [path]), 0, finish)
+        self._context.jobs.run("Opening", one_step(read_snapshot, path), 0, finish)
 
     def save(self, asking: bool = False) -> bool:
         stage_session, path = self._session, self._session.path
@@ -156,7 +157,7 @@ class StageFileActions(QObject):
 
     def _folder(self) -> Path:
         path = self._session.path
-        usual = path.parent if path else self._settings.value("export/folder", Path.home())
+        usual = path.parent if path else export_folder(self._settings)
         return Path(str(self._settings.value("stage/folder", str(usual)))).expanduser()
 
     def _ask(self, title: str, ending: str, kind: str) -> Path | None:
@@ -176,7 +177,7 @@ class StageFileActions(QObject):
         if self._autosaving:
             self._autosave.start()
         elif (snapshot := self._snapshot()) != self._autosaved:
-            self._autosaving = Job(self, map(self._copy.write, [snapshot]))
+            self._autosaving = Job(self, one_step(self._copy.write, snapshot))
             self._autosaving.finished.connect(self._finish_autosave)
             self._autosaving.start()
 

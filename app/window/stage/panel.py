@@ -24,7 +24,7 @@ from beastwright.app.window.widgets.basic import (
     stack,
     style_as_panel,
 )
-from beastwright.app.window.widgets.sliders import SliderRow, row_title
+from beastwright.app.window.widgets.slider_row import SliderRow, row_title
 from beastwright.core.stage.stage import ACTIONS, CLIMATES, ERAS, KINDS, LIMITS
 
 TABS = ("Land", "Roads", "Paint", "Herds")

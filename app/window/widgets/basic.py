@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QValidator, QWheelEvent
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -27,6 +27,9 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+from beastwright.app.window.widgets.key_events import is_undo_or_redo
+from beastwright.app.window.widgets.theme import icon
 
 
 def label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
@@ -139,6 +142,25 @@ def menu_button(text: str, tip: str, fill: Callable[[QMenu], None]) -> QToolButt
     return widget
 
 
+def chip_button(text: str, tip: str, pressed: Callable[[], object]) -> QPushButton:
+    """It is one of a grid of small choices, and takes its cell's width whatever its text."""
+    widget = push_button(text, tip, pressed)
+    widget.setObjectName("chip")
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return widget
+
+
+def reset_button(name: str, tip: str, pressed: Callable[[], object]) -> QToolButton:
+    widget = QToolButton()
+    widget.setIcon(icon("reset"))
+    widget.setObjectName("flat")
+    widget.setToolTip(tip)
+    widget.setAccessibleName(name)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(pressed)
+    return widget
+
+
 def spread(*buttons: QWidget) -> QWidget:
     """Lays buttons out side by side, over the whole width."""
     for widget in buttons:
@@ -172,17 +194,6 @@ def message_box(parent: QWidget | None, text: str) -> QMessageBox:
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return box
-
-
-def is_undo_or_redo(event: QKeyEvent) -> bool:
-    return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
-
-
-def is_typing(event: QEvent) -> bool:
-    """Return whether a key spells a name or ends one. A list that is searched by typing keeps such keys."""
-    if not isinstance(event, QKeyEvent) or event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier:
-        return False
-    return event.text().isalnum() or event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Escape)
 
 
 class ElidedLabel(QLabel):

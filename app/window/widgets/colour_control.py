@@ -8,9 +8,10 @@ from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 
-from beastwright.app.window.widgets.basic import is_undo_or_redo, push_button, row, stack
+from beastwright.app.window.widgets.basic import push_button, row, stack
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, colour_of
-from beastwright.app.window.widgets.sliders import row_title
+from beastwright.app.window.widgets.key_events import is_undo_or_redo
+from beastwright.app.window.widgets.slider_row import row_title
 from beastwright.core.colour import from_srgb, to_oklab, to_oklch
 
 _HEX = re.compile(r"\s*#?([0-9a-f]{6}|[0-9a-f]{3})\s*", re.IGNORECASE)

@@ -9,12 +9,12 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from beastwright.app.window.widgets.basic import ComboBox, check_box, row, stack
-from beastwright.app.window.widgets.sliders import SliderRow, row_title
+from beastwright.app.window.widgets.slider_row import SliderRow, row_title
 from beastwright.core.colour import from_oklch, linear_rgb, to_srgb
 from beastwright.core.genes.gene import Gene
 
 COLOUR_GENES = ("lightness", "chroma", "hue")
-_IDLE = "\nIt makes no difference to this creature as it is now."
+_INACTIVE = "\nIt makes no difference to this creature as it is now."
 
 
 def panel_scale(gene: Gene) -> float:
@@ -99,12 +99,12 @@ class GeneControl(QWidget):
             self.switch.setChecked(value != self.gene.default)
             self.row.setVisible(value != self.gene.default)
 
-    def show_idle(self, idle: bool) -> None:
+    def show_inactive(self, inactive: bool) -> None:
         """Greys out the control if its gene makes no difference to this creature."""
-        if idle == self.isEnabled() and not (self.row and self.row.slider.held):
-            self.setEnabled(not idle)
+        if inactive == self.isEnabled() and not (self.row and self.row.slider.held):
+            self.setEnabled(not inactive)
             for widget in filter(None, (self, self.row, self.switch)):
-                widget.setToolTip(self.gene.help + _IDLE * idle)
+                widget.setToolTip(self.gene.help + _INACTIVE * inactive)
 
     def _choose(self, index: int) -> None:
         self.chosen.emit(index)

@@ -7,16 +7,11 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 
 from beastwright.app.window.widgets.theme import COLOURS
+from beastwright.viewer.widgets.gl_widget import ARROWS
 
 POINTER_KEYS = "Ctrl+P"
 _HINT = "The arrows move the pointer, finely with Shift. Enter clicks, Space holds and lets go, and Esc ends it."
 _STEP, _FINE_STEP, _RADIUS = 12, 1, 13  # pixels
-_WAYS: dict[int, QPoint] = {
-    Qt.Key.Key_Left: QPoint(-1, 0),
-    Qt.Key.Key_Right: QPoint(1, 0),
-    Qt.Key.Key_Up: QPoint(0, -1),
-    Qt.Key.Key_Down: QPoint(0, 1),
-}
 _BUTTON_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space, Qt.Key.Key_Escape
 _LEFT, _NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
@@ -52,12 +47,12 @@ class KeyboardPointer(QWidget):
             self._end()
         if not isinstance(event, QKeyEvent):
             return False
-        moves = event.key() in _WAYS and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        moves = event.key() in ARROWS and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
         if not moves and event.key() not in _BUTTON_KEYS:
             return False
         if event.type() == QEvent.Type.KeyPress and moves:
             step = _FINE_STEP if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else _STEP
-            self._go_to(self.point + _WAYS[event.key()] * step)
+            self._go_to(self.point + ARROWS[event.key()].toPoint() * step)
         elif event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
             self._use_button(event)
         event.accept()
@@ -70,7 +65,7 @@ class KeyboardPointer(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for pen in (QPen(QColor(COLOURS["field"]), 4), QPen(QColor(colour), 2)):
                 painter.setPen(pen)
-                for way in map(QPointF, _WAYS.values()):
+                for way in ARROWS.values():
                     painter.drawLine(middle + way * 5, middle + way * (_RADIUS - 2))
 
     def _go_to(self, point: QPoint) -> None:

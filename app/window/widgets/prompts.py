@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from beastwright.app.window.saved_settings import export_folder
 from beastwright.app.window.widgets.basic import label, message_box, stack
 from beastwright.app.window.widgets.scrolling_body import ScrollingBody, room_on_screen
 from beastwright.core.errors import BeastwrightError
@@ -127,7 +128,7 @@ def _answer(dialog: QFileDialog) -> list[Path]:
 
 
 def mesh_to_open(parent: QWidget, title: str, settings: QSettings) -> list[Path]:
-    folder = settings.value("meshes/folder") or settings.value("export/folder", str(Path.home()))
+    folder = settings.value("meshes/folder") or export_folder(settings)
     paths = files_to_open(parent, title, Path(str(folder)), _MESH_FILES)
     for path in paths:
         settings.setValue("meshes/folder", str(path.parent))

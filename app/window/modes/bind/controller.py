@@ -192,8 +192,7 @@ class BindController(QObject):
         """Run a task. If it is for the creature on show, it cancels any task that is under way."""
         if creature != self.creature:
             return self.context.run_in_worker(title, size, task, on_done)
-        if self._job and self._working:
-            self._job.cancel(quietly=True)
+        self.context.jobs.abandon(self._job)
         self._editing = editing
         if editing and self.result is None:
             self._opened = None  # If this task fails, the stored mesh is opened again.
@@ -237,30 +236,30 @@ class BindController(QObject):
 
     def _show(self) -> None:
         view, result = self.view, self.result if self.context.geometry == "mesh" else None
-        jointing = self.page is BindPage.JOINTS and result is not None
-        model = (result.sculpt_model if jointing else result.model) if result else self._generated_model
+        moving_joints = self.page is BindPage.JOINTS and result is not None
+        model = (result.sculpt_model if moving_joints else result.model) if result else self._generated_model
         had_handles = view.handles is not None
         reopening = had_handles and self.page is BindPage.JOINTS and self._working and not self.result
         swapping = (model or self.creature is None) and model is not view.model and not reopening
         if swapping:
-            if not jointing:
+            if not moving_joints:
                 view.show_handles(None)
             view.swap(model)
             clip_generator = model.clip_generator if model else None
             creature = None if self.creature is None else self._stored(self.creature)
             library = ClipLibrary(clip_generator, creature.animation) if clip_generator and creature else None
             self.preview.clip_library = library
-        if jointing and result:
+        if moving_joints and result:
             view.show_handles(_handles(result, self.waiting_moves))
-        if swapping and not (jointing and had_handles):
+        if swapping and not (moving_joints and had_handles):
             self.preview.show()
             view.refit()
         view.set_waiting(not self.can_move_joints)
         painter = result and result.painter
-        brushing = self.painting and self.page is BindPage.WEIGHTS and self.showing_mesh and painter
-        view.set_render_options(replace(view.render_options, weights=self.brush.joint if brushing else None))
+        shows_brush = self.painting and self.page is BindPage.WEIGHTS and self.showing_mesh and painter
+        view.set_render_options(replace(view.render_options, weights=self.brush.joint if shows_brush else None))
         size = painter.size / result.model.metres if result and painter else 1
-        view.set_radius(self.brush.radius * size if brushing else None)
+        view.set_radius(self.brush.radius * size if shows_brush else None)
         self.changed.emit()
 
     def _pick_bone(self, joint: int) -> None:

@@ -26,7 +26,7 @@ from beastwright.app.window.widgets.basic import (
     stack,
 )
 from beastwright.app.window.widgets.scrolling_body import ScrollingBody
-from beastwright.app.window.widgets.sliders import row_title
+from beastwright.app.window.widgets.slider_row import row_title
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.genetics.sampling.archetypes import archetype_names
 from beastwright.core.genetics.schema import GENES

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.widgets.basic import ComboBox, label, push_button, row, spread, stack
-from beastwright.app.window.widgets.sliders import SliderRow, row_title
+from beastwright.app.window.widgets.slider_row import SliderRow, row_title
 from beastwright.core.mesh_asset.import_options import AXES, UNITS, ImportOptions, Orientation, Triple
 
 _ROWS = {

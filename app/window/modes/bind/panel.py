@@ -26,7 +26,7 @@ from beastwright.app.window.widgets.basic import (
     stack,
     style_as_panel,
 )
-from beastwright.app.window.widgets.sliders import SliderRow, row_title
+from beastwright.app.window.widgets.slider_row import SliderRow, row_title
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.brush_settings import BrushTool
 from beastwright.rig.importers.mesh_formats import MESH_FORMATS

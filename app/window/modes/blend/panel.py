@@ -7,7 +7,7 @@ from beastwright.app.window.context import AppContext
 from beastwright.app.window.services.model_cache import ModelKey
 from beastwright.app.window.services.thumbnail_cache import SIZE
 from beastwright.app.window.widgets.basic import plain_tip, push_button, style_as_panel
-from beastwright.app.window.widgets.sliders import SliderRow
+from beastwright.app.window.widgets.slider_row import SliderRow
 
 
 class BlendBar(QWidget):

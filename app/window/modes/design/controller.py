@@ -40,7 +40,7 @@ class DesignController(QObject):
         self.design: DesignSession | None = None
         self._versions: dict[Path, dict[int, EditHistory]] = {}
         self.paced = context.paced
-        self.idle: frozenset[str] = frozenset()
+        self.inactive: frozenset[str] = frozenset()
         """These genes of the selected part are known to make no difference to this creature."""
         self._inactive_of: tuple[str, Part] | None = None
         self._probing = TaskGroup(self, context.scheduler)
@@ -78,7 +78,7 @@ class DesignController(QObject):
             self.design.selected, self.design.chosen = before.selected, before.chosen
             self.design.reload()
         self._worked_on = None
-        self.idle, self._inactive_of = frozenset(), None
+        self.inactive, self._inactive_of = frozenset(), None
         self._probing.cancel()
 
     def close(self) -> None:
@@ -95,7 +95,7 @@ class DesignController(QObject):
             self.dragger.cancel()
             design.reload()
             if self._inactive_of and self._inactive_of[0] != design.selected:
-                self.idle, self._inactive_of = frozenset(), None
+                self.inactive, self._inactive_of = frozenset(), None
                 self._probing.cancel()
             self._offer(design.cursor)
             self._preview.show(design.genome_of(design.stored), self._context.grown_geometry, settled=True)
@@ -150,7 +150,7 @@ class DesignController(QObject):
             self._preview.show(self.design.genome_of(root), self._context.grown_geometry, settled)
 
     def _offer(self, cursor: PartCursor) -> None:
-        self._gene_handles = gene_handles_of(cursor, self.idle)
+        self._gene_handles = gene_handles_of(cursor, self.inactive)
         self._tracing.cancel()
         self._viewport.offer(
             part_ref_of(cursor), {drag_kind: gene_handle.spec for drag_kind, gene_handle in self._gene_handles.items()}
@@ -211,8 +211,8 @@ class DesignController(QObject):
             self._probing.want([task])
 
     def _note_inactive(self, result: TaskResult) -> None:
-        if self.design and _succeeded(result) and result.value != self.idle:
-            self.idle = result.value
+        if self.design and _succeeded(result) and result.value != self.inactive:
+            self.inactive = result.value
             if not self._viewport.dragging:
                 self._offer(self.design.cursor)
             self.probed.emit()

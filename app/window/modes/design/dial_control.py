@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
-from beastwright.app.window.widgets.basic import stack
+from beastwright.app.window.widgets.basic import reset_button, stack
 from beastwright.app.window.widgets.gene_controls import GeneControl
 from beastwright.app.window.widgets.sliders import Slider
-from beastwright.app.window.widgets.theme import COLOURS, icon
+from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.genes.gene import Gene
 
 _NOTCH = 6.5, 9.5  # It runs between these distances from the track, in pixels, and so clears the handle.
@@ -24,13 +24,7 @@ class DialControl(GeneControl):
         slider = self.row.slider
         slider.usual, slider.origin, slider.curve = None, gene.default, 1.0
         stack(slider, _Notch(slider), spacing=0).setContentsMargins(0, 0, 0, 0)
-        self.reset = QToolButton(self)
-        self.reset.setIcon(icon("reset"))
-        self.reset.setObjectName("flat")
-        self.reset.setToolTip(f"Back to {gene.default:g}")
-        self.reset.setAccessibleName(f"Reset {gene.label}")
-        self.reset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.reset.clicked.connect(self._reset)
+        self.reset = reset_button(f"Reset {gene.label}", f"Back to {gene.default:g}", self._reset)
         layout.addWidget(self.reset)
 
     def show_value(self, value: float, part: Mapping[str, float] | None = None) -> None:

@@ -9,7 +9,8 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from beastwright.app.window.widgets.basic import is_typing, is_undo_or_redo, row, stack
+from beastwright.app.window.widgets.basic import row, stack
+from beastwright.app.window.widgets.key_events import is_typing, is_undo_or_redo
 from beastwright.core.anatomy.census import census
 from beastwright.core.anatomy.symmetry import copy_count, symmetry_of
 from beastwright.core.genes.keys import is_within

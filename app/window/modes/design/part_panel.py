@@ -7,11 +7,11 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QWidget
 
 from beastwright.app.state.design_session import DesignSession
 from beastwright.app.window.modes.design.controller import DesignController
-from beastwright.app.window.widgets.basic import check_box, label, mark_current, push_button, spread, stack
+from beastwright.app.window.widgets.basic import check_box, chip_button, label, mark_current, push_button, spread, stack
 from beastwright.app.window.widgets.colour_control import ColourControl
 from beastwright.app.window.widgets.gene_controls import COLOUR_GENES, GeneControl, colour_of
 from beastwright.core.anatomy.dials.expression import size_factor, true_size
@@ -149,7 +149,7 @@ class PartPanel(QWidget):
     def show_cursor(self, cursor: PartCursor) -> None:
         for gene in _own_genes(cursor):
             self.controls[gene.name].show_value(_shown_value(gene, cursor), cursor.part.values)
-            self.controls[gene.name].show_idle(gene.name in self._controller.idle)
+            self.controls[gene.name].show_inactive(gene.name in self._controller.inactive)
         if cursor.pair and cursor.pair is not cursor:
             self.controls[ASYMMETRY.name].show_value(cursor.pair.part[ASYMMETRY.name])
         if cursor.kind.attachment:
@@ -179,13 +179,10 @@ class PartPanel(QWidget):
             grid.setColumnStretch(column, 1)
         for index, cursor in enumerate(cursors):
             text = str(cursor.index + 1) if cursor.kind.name == "segment" else cursor.title.removesuffix(" colour")
-            chip = self.buttons[cursor.key] = push_button(
-                text, cursor.title, partial(self._controller.select, cursor.key)
-            )
-            chip.setObjectName("chip")
+            select = partial(self._controller.select, cursor.key)
+            chip = self.buttons[cursor.key] = chip_button(text, cursor.title, select)
             chip.setAccessibleName(cursor.title)
             mark_current(chip, cursor.key == selected.key)
-            chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(chip, *divmod(index, columns))
         return group
 

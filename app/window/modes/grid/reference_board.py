@@ -13,6 +13,7 @@ from beastwright.app.tasks.process_pool import run_isolated
 from beastwright.app.window.actions import finish_typing
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.grid.brief_bar import BriefBar
+from beastwright.app.window.services.background_job import one_step
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import menu_button
 from beastwright.core.errors import BeastwrightError
@@ -110,7 +111,7 @@ class ReferenceBoard(QWidget):
     def _switch_ranking(self, wanted: bool) -> None:
         self._use_model(None)
         if wanted:
-            self._context.jobs.run("Loading", (model_files.model_folder() for _ in [None]), 0, self._offer_download)
+            self._context.jobs.run("Loading", one_step(model_files.model_folder), 0, self._offer_download)
 
     def _offer_download(self, found: list[Path]) -> None:
         question = (

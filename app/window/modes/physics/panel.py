@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from beastwright.app.window.modes.physics.controller import PhysicsController
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import ComboBox, check_box, label, row, scrolling_stack, stack, style_as_panel
-from beastwright.app.window.widgets.sliders import SliderRow, row_title
+from beastwright.app.window.widgets.slider_row import SliderRow, row_title
 from beastwright.rig.motion.clip_catalogue import WALK, clip_title
 from beastwright.rig.physics.options import BEHAVIOURS, CONTROLLERS, LIMITS, PARTS, SCENERY, USUAL_BLENDS
 from beastwright.viewer.widgets.physics_viewport import AIDS

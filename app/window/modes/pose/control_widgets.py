@@ -6,15 +6,23 @@ from functools import partial
 from itertools import zip_longest
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from beastwright.app.state.control_groups import ControlGroup
 from beastwright.app.window.modes.pose.controller import PoseController
-from beastwright.app.window.widgets.basic import ElidedLabel, label, mark_current, push_button, restyle, row, stack
-from beastwright.app.window.widgets.sliders import SliderRow
-from beastwright.app.window.widgets.theme import icon
+from beastwright.app.window.widgets.basic import (
+    ElidedLabel,
+    chip_button,
+    label,
+    mark_current,
+    push_button,
+    reset_button,
+    restyle,
+    row,
+    stack,
+)
+from beastwright.app.window.widgets.slider_row import SliderRow
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.control import Control, ControlType
 from beastwright.rig.controls.control_rig import ControlRig
@@ -42,13 +50,8 @@ class ControlRow(QWidget):
             max((rig.controls[each].label for each in rig.face.controls), key=len) if on_face else "Hold gaze"
         )
         self.rows = [self._row(axis, title) for axis, title in enumerate(_axis_titles(self.control))]
-        self.reset = QToolButton()
-        self.reset.setIcon(icon("reset"))
-        self.reset.setObjectName("flat")
-        self.reset.setToolTip(f"Reset {self.control.label.lower()}")
-        self.reset.setAccessibleName(self.reset.toolTip())
-        self.reset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.reset.clicked.connect(self._reset)
+        resets = f"Reset {self.control.label.lower()}"
+        self.reset = reset_button(resets, resets, self._reset)
         self.heading: QLabel = self.rows[0].title
         if len(self.rows) == 1:
             lines = [row(self.rows[0], self.reset, spacing=0)]
@@ -114,10 +117,10 @@ class ControlRow(QWidget):
 
 
 class ControlGroupView(QWidget):
-    def __init__(self, controller: PoseController, rig: ControlRig, sheet: ControlGroup, parent: QWidget) -> None:
+    def __init__(self, controller: PoseController, rig: ControlRig, group: ControlGroup, parent: QWidget) -> None:
         super().__init__(parent)
-        self._controller, self._rig, self.sheet = controller, rig, sheet
-        self.blocks: dict[int, ControlRow] = {}
+        self._controller, self._rig, self.group = controller, rig, group
+        self.control_rows: dict[int, ControlRow] = {}
         self.chips: list[QPushButton] = []
         self.inner: ControlGroupView | None = None
         self._column = stack(self, spacing=2)
@@ -126,62 +129,59 @@ class ControlGroupView(QWidget):
         self._column.addWidget(self._chooser)
         grid = QGridLayout(self._chooser)
         grid.setSpacing(3)
-        grid.setContentsMargins(0, 8 if sheet.controls else 0, 0, 2)
-        for index, (inner, cell) in enumerate(zip(sheet.inner, _chip_cells(sheet.inner), strict=True)):
-            chip = push_button(inner.title, inner.tip, partial(self._pick, index))
-            chip.setObjectName("chip")
+        grid.setContentsMargins(0, 8 if group.controls else 0, 0, 2)
+        for index, (inner, cell) in enumerate(zip(group.inner, _chip_cells(group.inner), strict=True)):
+            chip = chip_button(inner.title, inner.tip, partial(self._pick, index))
             chip.setAccessibleName(inner.tip or inner.title)
             chip.setProperty("side", inner.side)
-            chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(chip, *cell)
             self.chips.append(chip)
 
     def show_values(self, values: Floats, selected: list[int]) -> None:
         """A limb's IK controls show unless it is wholly in FK, and the other way about."""
-        for order, number in enumerate(self.sheet.controls):
-            used = self._heeded(number, values)
-            if used and number not in self.blocks:
-                self.blocks[number] = ControlRow(self._controller, self._rig, number, self)
-                self._column.insertWidget(
-                    sum(other in self.blocks for other in self.sheet.controls[:order]), self.blocks[number]
-                )
-            if block := self.blocks.get(number):
-                block.setVisible(used)
-                block.show_value(values[number])
-                restyle(block.heading, "current", number in selected)
+        for order, number in enumerate(self.group.controls):
+            used = self._in_use(number, values)
+            if used and number not in self.control_rows:
+                self.control_rows[number] = ControlRow(self._controller, self._rig, number, self)
+                place = sum(other in self.control_rows for other in self.group.controls[:order])
+                self._column.insertWidget(place, self.control_rows[number])
+            if control_row := self.control_rows.get(number):
+                control_row.setVisible(used)
+                control_row.show_value(values[number])
+                restyle(control_row.heading, "current", number in selected)
         offered = [
-            any(self._heeded(number, values) for number in inner.controls) or bool(inner.inner)
-            for inner in self.sheet.inner
+            any(self._in_use(number, values) for number in inner.controls) or bool(inner.inner)
+            for inner in self.group.inner
         ]
         self._chooser.setVisible(any(offered))
         for index, chip in enumerate(self.chips):
             chip.setVisible(offered[index])
-            mark_current(chip, index == self.sheet.chosen)
-        if self.sheet.inner and (not self.inner or self.inner.sheet is not self.sheet.inner[self.sheet.chosen]):
+            mark_current(chip, index == self.group.chosen)
+        if self.group.inner and (not self.inner or self.inner.group is not self.group.inner[self.group.chosen]):
             if self.inner:
                 self.inner.hide()
                 self.inner.deleteLater()
-            self.inner = ControlGroupView(self._controller, self._rig, self.sheet.inner[self.sheet.chosen], self)
+            self.inner = ControlGroupView(self._controller, self._rig, self.group.inner[self.group.chosen], self)
             self._column.addWidget(self.inner)
         if self.inner:
             self.inner.show_values(values, selected)
             self.inner.show()
 
-    def block_of(self, control: int) -> ControlRow | None:
-        return self.blocks.get(control) or (self.inner.block_of(control) if self.inner else None)
+    def row_of(self, control: int) -> ControlRow | None:
+        return self.control_rows.get(control) or (self.inner.row_of(control) if self.inner else None)
 
-    def _heeded(self, number: int, values: Floats) -> bool:
+    def _in_use(self, number: int, values: Floats) -> bool:
         control = self._rig.controls[number]
         return not control.mode or bool(values[self._rig.limbs[control.chain].blend, 0] != (control.mode == "ik"))
 
     def _pick(self, index: int) -> None:
         """Choosing a part also selects its handle."""
-        self.sheet.chosen = index
+        self.group.chosen = index
         if pose_session := self._controller.pose_session:
             controls = [
-                number for number in self.sheet.inner[index].every_control() if self._rig.controls[number].handle
+                number for number in self.group.inner[index].every_control() if self._rig.controls[number].handle
             ]
-            self._controller.select_control(next((n for n in controls if self._heeded(n, pose_session.values)), -1))
+            self._controller.select_control(next((n for n in controls if self._in_use(n, pose_session.values)), -1))
             self._controller.changed.emit()
 
 

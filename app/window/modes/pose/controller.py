@@ -203,9 +203,7 @@ class PoseController(QObject):
         self.select_control(main)
 
     def select_control(self, control: int) -> None:
-        if rig_handle := next(
-            (rig_handle for rig_handle in self.view.rig_handles if control in rig_handle.controls), None
-        ):
+        if rig_handle := next((each for each in self.view.rig_handles if control in each.controls), None):
             self.view.select(rig_handle)
 
     def copy(self) -> None:
@@ -255,11 +253,8 @@ class PoseController(QObject):
         """A dragged foot stops at the floor."""
         if pose_session := self.pose_session:
             declared = pose_session.rig.controls[control]
-            if (
-                declared.kind is ControlType.TARGET
-                and not declared.fine
-                and pose_session.rig.members[declared.chain].role is ChainType.LEG
-            ):
+            is_goal = declared.kind is ControlType.TARGET and not declared.fine
+            if is_goal and pose_session.rig.members[declared.chain].role is ChainType.LEG:
                 value = np.maximum(value, (-np.inf, min(pose_session.stored[control, 1], 0), -np.inf))
             self.try_value(control, value)
 
@@ -272,10 +267,8 @@ class PoseController(QObject):
         self._generating.cancel()
         self.pause()
         if pose_session := self.pose_session:
-            self._left_at[pose_session.document.pool.path, pose_session.creature] = (
-                pose_session.clip_name,
-                pose_session.frame,
-            )
+            subject = pose_session.document.pool.path, pose_session.creature
+            self._left_at[subject] = pose_session.clip_name, pose_session.frame
         self.pose_session = None
         self.view.set_live(False)
         self.view.show_rigged(None)

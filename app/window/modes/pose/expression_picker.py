@@ -3,12 +3,12 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from beastwright.app.state.control_groups import ControlGroup
 from beastwright.app.state.pose_session import PoseSession
 from beastwright.app.window.modes.pose.controller import PoseController
-from beastwright.app.window.widgets.basic import check_box, mark_current, push_button
+from beastwright.app.window.widgets.basic import check_box, chip_button, mark_current
 from beastwright.core.vectors import Floats
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.controls.expressions import EXPRESSIONS, with_expression
@@ -25,12 +25,10 @@ class ExpressionPicker(QWidget):
         grid.setSpacing(3)
         grid.setContentsMargins(0, 4, 0, 4)
         self.buttons = {
-            name: push_button(name.capitalize(), "Set the face, the jaw and the ears.", partial(self._pick, name))
+            name: chip_button(name.capitalize(), "Set the face, the jaw and the ears.", partial(self._pick, name))
             for name in EXPRESSIONS
         }
         for index, button in enumerate(self.buttons.values()):
-            button.setObjectName("chip")
-            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(button, *divmod(index, _COLUMNS))
         self.one_head = check_box("Only the chosen head", "Leave the expressions of the other heads as they are.")
         grid.addWidget(self.one_head, grid.rowCount(), 0, 1, _COLUMNS)

@@ -54,7 +54,7 @@ class PoseMode(ControlledMode):
         self.panel, self.preview = PosePanel(self.controller, host.commands), ClipPreview(self.controller)
         self.timeline = Timeline(self.controller, self.preview, host.commands)
         self.preview_bar = PreviewBar(self.controller, self.preview, host.commands)
-        self._bars, self._transport = QStackedWidget(), (icon("play"), icon("pause"))
+        self._bars = QStackedWidget()
         for bar in (self.timeline, self.preview_bar):
             self._bars.addWidget(bar)
         layout = QGridLayout(self.page)
@@ -181,7 +181,8 @@ class PoseMode(ControlledMode):
 
     def _show_bar(self) -> None:
         self._bars.setCurrentWidget(self.preview_bar if self.preview.motion else self.timeline)
-        self._host.commands["play_pause"].setIcon(self._transport[self.controller.playing or self.preview.playing])
+        playing = self.controller.playing or self.preview.playing
+        self._host.commands["play_pause"].setIcon(icon("pause" if playing else "play"))
         self.changed.emit()
 
     def apply_stock_pose(self, name: str) -> None:

@@ -34,7 +34,7 @@ class PosePanel(QWidget):
         self.tabs.tabBarClicked.connect(self._close_in_on_face)
         self.display: DisplayOptions | None = None
         self.expressions: ExpressionPicker | None = None
-        self._sheets: list[ControlGroup] = []
+        self._groups: list[ControlGroup] = []
         self._pages: dict[int, ControlGroupView] = {}
         self._content = QWidget()
         self._column = stack(self._content, spacing=2)
@@ -71,14 +71,14 @@ class PosePanel(QWidget):
         self.poses.setEnabled(pose_session is not None)
         if pose_session is None:
             return
-        title, self._sheets = self.tabs.tabText(self.tabs.currentIndex()), tabs_of(pose_session.rig)
-        restyle(self.tabs, "crowded", len(self._sheets) > _ROOMY_TABS)
+        title, self._groups = self.tabs.tabText(self.tabs.currentIndex()), tabs_of(pose_session.rig)
+        restyle(self.tabs, "crowded", len(self._groups) > _ROOMY_TABS)
         with QSignalBlocker(self.tabs):
             while self.tabs.count():
                 self.tabs.removeTab(0)
-            for sheet in self._sheets:
-                self.tabs.addTab(sheet.title)
-            self.tabs.setCurrentIndex(next((i for i, sheet in enumerate(self._sheets) if sheet.title == title), 0))
+            for group in self._groups:
+                self.tabs.addTab(group.title)
+            self.tabs.setCurrentIndex(next((i for i, group in enumerate(self._groups) if group.title == title), 0))
         self.display = DisplayOptions(self._controller.view, pose_session.rig, self._actions, self._content)
         self._column.insertWidget(0, self.display)
         self._reveal()
@@ -90,11 +90,11 @@ class PosePanel(QWidget):
         if not pose_session or not self.display:
             return
         if tab not in self._pages:
-            self._pages[tab] = ControlGroupView(self._controller, pose_session.rig, self._sheets[tab], self._content)
+            self._pages[tab] = ControlGroupView(self._controller, pose_session.rig, self._groups[tab], self._content)
             self._column.insertWidget(0, self._pages[tab])
-        on_face = self._sheets[tab].title == FACE
+        on_face = self._groups[tab].title == FACE
         if on_face and not self.expressions:
-            self.expressions = ExpressionPicker(self._controller, pose_session.rig, self._sheets[tab], self._content)
+            self.expressions = ExpressionPicker(self._controller, pose_session.rig, self._groups[tab], self._content)
             self._column.insertWidget(0, self.expressions)
         if self.expressions:
             self.expressions.setVisible(on_face)
@@ -106,29 +106,24 @@ class PosePanel(QWidget):
         self.display.setVisible(tab == 0)
 
     def _close_in_on_face(self, tab: int) -> None:
-        if (pose_session := self._controller.pose_session) and tab >= 0 and self._sheets[tab].title == FACE:
-            head = pose_session.rig.face.faces[self._sheets[tab].chosen].head
+        if (pose_session := self._controller.pose_session) and tab >= 0 and self._groups[tab].title == FACE:
+            head = pose_session.rig.face.faces[self._groups[tab].chosen].head
             if head:
                 self._controller.view.close_in_on(head)
 
     def _reveal(self) -> None:
+        """Bring the selected handle's row into view. A slider that is being dragged keeps its page."""
         pose_session, rig_handle = self._controller.pose_session, self._controller.selected
-        control = (
-            rig_handle.controls[0] if rig_handle and pose_session and pose_session.trial is None else None
-        )  # A slider that is being dragged keeps its page.
-        if (
-            rig_handle
-            and control is not None
-            and not (self.page and any(map(self.page.sheet.shows, rig_handle.controls)))
-        ):
-            self.tabs.setCurrentIndex(next(i for i, tab in enumerate(self._sheets) if tab.lead_to(control)))
+        controls = rig_handle.controls if rig_handle and pose_session and pose_session.trial is None else []
+        if controls and not (self.page and any(map(self.page.group.shows, controls))):
+            self.tabs.setCurrentIndex(next(i for i, tab in enumerate(self._groups) if tab.lead_to(controls[0])))
         self._show_values()
-        if control is not None:
-            QTimer.singleShot(0, self, partial(self._scroll_to, control))  # The page has to be laid out first.
+        if controls:
+            QTimer.singleShot(0, self, partial(self._scroll_to, controls[0]))  # The page has to be laid out first.
 
     def _scroll_to(self, control: int) -> None:
-        if block := self.page and self.page.block_of(control):
-            self._area.ensureWidgetVisible(block, 0, 90)
+        if control_row := self.page and self.page.row_of(control):
+            self._area.ensureWidgetVisible(control_row, 0, 90)
 
     def _list_poses(self, menu: QMenu) -> None:
         controller, pose_session = self._controller, self._controller.pose_session

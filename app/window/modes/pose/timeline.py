@@ -67,14 +67,8 @@ class Timeline(QWidget):
         self.setEnabled(pose_session is not None)
         self.time_slider.placeholder = ("Choose a clip above, or press" if names else "Press") + " Key to start a clip."
         self.time_slider.update()
-        if [None, *names] != [self.clips.itemData(index) for index in range(self.clips.count())]:
-            self.clips.clear()
-            self.clips.addItem("No clip")
-            for name in names:
-                self.clips.addItem(name, name)
-        self.clips.setCurrentIndex(
-            names.index(pose_session.clip_name) + 1 if pose_session and pose_session.clip_name else 0
-        )
+        self.clips.set_items({None: "No clip"} | {name: name for name in names})
+        self.clips.select(pose_session.clip_name if pose_session else None)
         self._settings.setEnabled(clip is not None)
         self.length.show_value(clip.frames if clip else self.time_slider.frames)
         self.every_key.setChecked(bool(pose_session and pose_session.every_key))
