@@ -109,13 +109,14 @@ def _number(word: str) -> int:
 
 def _matching(pool: Pool, entries: list[Entry], whole: str) -> list[Entry]:
     """A creature whose name holds the whole text is found too, whatever the words mean."""
-    found, text = {entry.id for entry in entries}, whole
+    names = {entry.id: folded(entry.name) for entry in entries}
+    found, text = set(names), whole
 
     def ids(query: str, *values: object) -> set[int]:
         return {creature_id for (creature_id,) in pool.store.run(query, *values)}
 
     def named(word: str) -> set[int]:
-        return {entry.id for entry in entries if word in entry.name.casefold()}
+        return {creature_id for creature_id, name in names.items() if word in name}
 
     def take(pattern: re.Pattern[str], meaning: Callable[[re.Match[str]], set[int]]) -> None:
         nonlocal text, found

@@ -1,5 +1,8 @@
 """A search finds any part or covering by its name."""
 
+import unicodedata
+from dataclasses import replace
+
 import pytest
 
 from beastwright.core import Creature, Genome, Pool, load_archetype
@@ -61,3 +64,12 @@ def test_every_entry_of_the_palette_is_found_by_its_title():
             pool.add_generation([Creature(f"N{number}", validated(added.root))])
         for number, preset in enumerate(part_presets()):
             assert f"N{number}" in (names := found(pool, preset.title)) and len(names) < 5, preset.title
+
+
+@pytest.mark.parametrize("stored", ["NFC", "NFD"])
+def test_a_name_is_found_however_its_accents_are_encoded(tmp_path, stored):
+    name = unicodedata.normalize(stored, "Zoë Löwe")
+    with Pool(tmp_path / "a.pool", create=True) as pool:
+        pool.add_generation([replace(load_archetype("wolf"), name=name), load_archetype("deer")])
+        for text in (name, "löwe", unicodedata.normalize("NFD", "LÖWE ZOË")):
+            assert found(pool, text) == {name}
