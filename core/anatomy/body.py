@@ -256,6 +256,11 @@ class MotionStyle:
     sideways: bool = False
     """It travels toward its left, as a crab does."""
 
+    @property
+    def stride_scale(self) -> float:
+        """Return the length of a stride or a stroke, relative to an average creature's."""
+        return 0.7 + 0.6 * self.stride
+
 
 class OwnColour(NamedTuple):
     """A part's own colour replaces the coat's on that part, and on what belongs to it."""

@@ -41,6 +41,8 @@ class HeadMetrics(NamedTuple):
     horned: bool
     facing: float
     """It faces this many radians to the left."""
+    neck_freedom: float
+    """This fraction scales a swing of the neck. It is under 1 for a neck that is short for the torso's girth."""
 
 
 class BodyMetrics:
@@ -68,9 +70,13 @@ class BodyMetrics:
         self.torsos = [spine.name, *(torso.name for torso in torsos)]
         self.bearing = _bearing(body)
         """These chains carry legs, or carry something that does."""
+        self.legless_front_torsos, self.legless_rear_torsos = (
+            [torso for torso in each if torso.name not in self.bearing]
+            for each in (self.front_torsos, self.rear_torsos)
+        )
         self.braced = self.bearing.difference(self.torsos)
         """No clip bends these, so that the feet under them can plant."""
-        self.heads = [_head(body, rig, each, self.bend_chains[each.neck]) for each in rig.heads]
+        self.heads = [_head(body, rig, each, self.bend_chains[each.neck], self.girth) for each in rig.heads]
         held = [head.controls.chain for head in self.heads if head.neck.name in self.braced]
         self.braced_controls = np.array(rig.of_chains([*self.braced, *held]), int)
         self.mouths = [jaw for jaw in rig.jaws if not any(jaw in head.jaws for head in self.heads)]
@@ -99,7 +105,7 @@ class BodyMetrics:
             reaches = table.ankles - table.hips
             self.stature = float(np.maximum(table.hips[:, 1], 0.62 * table.lengths).mean())
             self.sprawl = float(np.clip(np.abs(reaches[:, 0] / length(reaches)).mean() * 2.2 - 0.4, 0, 1))
-            folded = 1 - (length(reaches) / table.lengths)[table.pairs == 0].mean()
+            folded = 1 - (length(reaches) / table.lengths)[table.hind_row].mean()
             self.squat = float(np.clip(4 * (folded - 0.35), 0, 1)) * (legs[0].style != "arachnid")
         self.lankiness = float(np.clip(0.45 * self.stature / self.girth - 0.4, 0.15, 1))
         """Short, thick legs have no room for large movements, which would stretch the skin."""
@@ -242,8 +248,9 @@ def _bearing(body: Body) -> set[str]:
     return bearing
 
 
-def _head(body: Body, rig: ControlRig, controls: HeadControls, neck: BendChain) -> HeadMetrics:
+def _head(body: Body, rig: ControlRig, controls: HeadControls, neck: BendChain, girth: float) -> HeadMetrics:
     skull = body.chains[body.index[controls.chain]]
     jaws = [rig.index[jaw.name] for jaw in body.on(skull, ChainType.JAW)]
     facing = math.atan2(controls.gaze[0], controls.gaze[2])
-    return HeadMetrics(controls, neck, jaws, any(tube.weapon for tube in skull.tubes), facing)
+    horned = any(tube.weapon for tube in skull.tubes)
+    return HeadMetrics(controls, neck, jaws, horned, facing, min(0.7 * neck.length / girth, 1))

@@ -41,7 +41,7 @@ def _crouch(curves: ControlCurves) -> float:
 def _carry_body(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
     metrics, motion_style, spine = curves.metrics, curves.metrics.motion_style, curves.metrics.spine
     stature, haste, biped = metrics.stature, min(froude / 3, 1), metrics.pairs == 1 and not metrics.knuckles
-    rear, front = legs.pairs == 0, legs.pairs == metrics.pairs - 1
+    rear, front = legs.hind_row, legs.front_row
     girdles = [(stride.phases[rear], legs.sides[rear]), (stride.phases[front], legs.sides[front])]
     phases, wheelbase = stride.phases, float(np.ptp(legs.hips[:, 2])) + 0.2 * stature
     if metrics.knuckles:
@@ -99,27 +99,26 @@ def _carry_level(curves: ControlCurves, legs: LegTable, stride: Stride, froude: 
 
 def _carry_torsos(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
     """A raised torso turns its shoulders against the forelegs, stays level as the body rocks, and leans into a run."""
-    metrics, front = curves.metrics, legs.pairs == legs.pairs.max()
+    metrics, front = curves.metrics, legs.front_row
     stepping = (curves.wave(1, stride.phases + stride.duty / 2 - 0.5) * legs.sides)[:, front].mean(axis=1)
     rocking = curves["body_turn"][:, 0] + curves.values[:, metrics.spine.turns, 0].sum(axis=1)
-    for torso in metrics.front_torsos:
-        if torso.name not in metrics.bearing:
-            rising = max(float(unit(torso.spans.sum(axis=0))[1]), 0)
-            lean = 0.3 * min(froude / 3, 1) + 0.35 * metrics.motion_style.crouch
-            level = 0.5 * (rocking - rocking.mean()) / len(metrics.front_torsos)
-            twist = (0.16 + 0.3 * metrics.motion_style.swagger) * stepping * metrics.way[2]
-            curves.bend(torso, rising * curves.vectors(lean - level, twist))
+    for torso in metrics.legless_front_torsos:
+        rising = max(float(unit(torso.spans.sum(axis=0))[1]), 0)
+        lean = 0.3 * min(froude / 3, 1) + 0.35 * metrics.motion_style.crouch
+        level = 0.5 * (rocking - rocking.mean()) / len(metrics.front_torsos)
+        twist = (0.16 + 0.3 * metrics.motion_style.swagger) * stepping * metrics.way[2]
+        curves.bend(torso, rising * curves.vectors(lean - level, twist))
 
 
 def _carry_ends(curves: ControlCurves, legs: LegTable, stride: Stride, froude: float) -> None:
     """Pose the heads, tails, wings and ears for the speed."""
     metrics, motion_style, haste = curves.metrics, curves.metrics.motion_style, min(froude / 3, 1)
-    front, upright = legs.pairs == metrics.pairs - 1, math.sin(max(metrics.pitch, 0)) * (metrics.pairs == 1)
+    front, upright = legs.front_row, math.sin(max(metrics.pitch, 0)) * (metrics.pairs == 1)
     lowered = 0.22 * haste + 0.45 * motion_style.crouch + 0.3 * (0.5 - motion_style.energy)
     nodding = (0.04 + 0.05 * metrics.weight) * (not stride.gait.springs and metrics.pairs < 3)
     nod = nodding * curves.wave(2, 2 * stride.phases[front][0] + 0.2)
     for head in metrics.heads:
-        reach = min(0.7 * head.neck.length / metrics.girth, 1) ** 2
+        reach = head.neck_freedom**2
         curves.swing(head.neck, curves.vectors((lowered * (1 - upright) + nod) * reach))
         gaze = unit(head.controls.gaze)
         curves.add(head.controls.turn, haste * min(float(gaze[1]), 0) * reach)  # a hanging muzzle is stretched ahead

@@ -25,10 +25,10 @@ _LOOSE = (ChainType.EAR, ChainType.WING, ChainType.FIN, ChainType.TAIL, *seconda
 
 
 def stride_length(metrics: BodyMetrics) -> float:
-    eagerness = 0.7 + 0.6 * metrics.motion_style.stride
+    stride_scale = metrics.motion_style.stride_scale
     if metrics.grips:
-        return eagerness * _PULL * _shortest_reach(metrics) / _DUTY
-    return eagerness * _HOP_LENGTH * metrics.stature
+        return stride_scale * _PULL * _shortest_reach(metrics) / _DUTY
+    return stride_scale * _HOP_LENGTH * metrics.stature
 
 
 def crawl(metrics: BodyMetrics, seconds: float) -> ProceduralClip:

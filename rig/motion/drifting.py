@@ -19,7 +19,7 @@ _STROKE = 0.5  # A stroke carries it this far, against its size.
 
 
 def pulse_seconds(metrics: BodyMetrics, speed: float) -> float:
-    return 3.0 * metrics.tempo * (0.7 + 0.6 * metrics.motion_style.stride) / math.sqrt(1 + 2 * metrics.froude(speed))
+    return 3.0 * metrics.tempo * metrics.motion_style.stride_scale / math.sqrt(1 + 2 * metrics.froude(speed))
 
 
 def drift(metrics: BodyMetrics, speed: float, seconds: float) -> ProceduralClip:
@@ -49,7 +49,7 @@ def drift(metrics: BodyMetrics, speed: float, seconds: float) -> ProceduralClip:
 def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     """The tentacles stream out behind, and open and close together."""
     curves, altitude = ControlCurves(metrics, seconds, _SAMPLES, True), 0.3 * metrics.size
-    stroke, tipping = _STROKE * metrics.size * (0.7 + 0.6 * metrics.motion_style.stride), cross(UP, metrics.way)
+    stroke, tipping = _STROKE * metrics.size * metrics.motion_style.stride_scale, cross(UP, metrics.way)
     curves["body"][:] += altitude * UP + np.outer(0.08 * stroke * curves.wave(1, 0.5), metrics.way)
     curves["body_turn"][:] += np.outer(_SWIMMING_TILT * metrics.upright + 0.05 * curves.wave(), tipping)
     for tentacle in metrics.having(ChainType.TENTACLE).values():

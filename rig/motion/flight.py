@@ -8,6 +8,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import LEFT, Floats, cross
 from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion import floor_contact, secondary_motion
+from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import GRAVITY, BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.leg_poses import tuck_feet
@@ -28,6 +29,18 @@ def wing_span(metrics: BodyMetrics) -> float:
 def beat_seconds(metrics: BodyMetrics) -> float:
     """A wing swings as a pendulum of its length would."""
     return 2.6 * math.sqrt(wing_span(metrics) / GRAVITY) * (1.25 - 0.5 * metrics.motion_style.energy) + 0.1
+
+
+def flapping_axis(metrics: BodyMetrics, wing: BendChain) -> Floats:
+    """Return the direction of the bone that carries a wing."""
+    skeleton = metrics.rig.skeleton
+    return skeleton.bind[skeleton.parents[wing.joints[0]], :3, 1]
+
+
+def wing_elevation(metrics: BodyMetrics, wing: BendChain) -> float:
+    """Return the radians by which a wing is bound above the plane of the back."""
+    reach = wing.spans.sum(axis=0)
+    return math.atan2(float(reach @ cross(flapping_axis(metrics, wing), LEFT)), abs(reach[0]))
 
 
 def open_wings(curves: ControlCurves, fraction: Floats | float) -> None:
@@ -68,9 +81,7 @@ def _beat_wings(curves: ControlCurves, middle: float, amplitude: float) -> None:
     metrics = curves.metrics
     open_wings(curves, 1.0)
     for name, wing in metrics.having(ChainType.WING).items():
-        along = metrics.rig.skeleton.bind[metrics.rig.skeleton.parents[wing.joints[0]], :3, 1]
-        reach, lag = wing.spans.sum(axis=0), 0.14 * (wing.rank - 1)
-        raised = math.atan2(float(reach @ cross(along, LEFT)), abs(reach[0]))
+        along, raised, lag = flapping_axis(metrics, wing), wing_elevation(metrics, wing), 0.14 * (wing.rank - 1)
         beat, falling = middle + amplitude * curves.wave(1, lag - 0.25), amplitude * curves.wave(1, lag)
         curves.swing(wing, np.outer(wing.side * (beat - raised), along) + np.outer(0.28 * falling, LEFT))
         if len(wing.turns) > 1:  # the hand trails behind the arm
@@ -99,7 +110,7 @@ def _airborne(curves: ControlCurves, title: str, speed: float) -> ProceduralClip
         secondary_motion.sway_tail(curves, 1, 0.3)
     world_pose = curves.solve()
     if metrics.legs:
-        tuck_feet(curves, metrics.legs, world_pose, 1.0)
+        tuck_feet(curves, metrics.legs, world_pose)
     secondary_motion.steady_heads(curves, world_pose, 0.6)
     secondary_motion.follow_through(
         curves, (ChainType.TAIL, ChainType.TENTACLE, ChainType.EAR, ChainType.FIN, *secondary_motion.ORNAMENTS)

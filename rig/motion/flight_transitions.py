@@ -47,7 +47,7 @@ def fly_land(metrics: BodyMetrics, fly: ProceduralClip) -> ProceduralClip:
     accents.add("body", y=-dip(metrics, 0.18 + 0.1 * metrics.weight) * sunk)
     accents.add("body_turn", 0.25 * sunk * (metrics.pairs == 1))
     for head in metrics.heads:
-        accents.swing(head.neck, accents.vectors(0.3 * sunk * min(0.7 * head.neck.length / metrics.girth, 1)))
+        accents.swing(head.neck, accents.vectors(0.3 * sunk * head.neck_freedom))
     _rear(accents, _FLARE_PITCH * smoothstep(0.05, 0.6, flown) * smoothstep(1, 0.65, flown), 0.5)
     overlay(curves, accents)
     return _finish(curves, "fly land", fly.altitude * (1 - flown**1.6), fly.speed * flying * flown * (1 - flown / 2))
@@ -72,7 +72,7 @@ def _rear(curves: ControlCurves, angles: Floats, reaching: float) -> None:
     angles = angles * (0.4 if metrics.long_bodied or not metrics.legs else 1)
     curves.add("body_turn", -angles)
     for head in metrics.heads:
-        curves.swing(head.neck, curves.vectors(0.6 * angles * min(0.7 * head.neck.length / metrics.girth, 1)))
+        curves.swing(head.neck, curves.vectors(0.6 * angles * head.neck_freedom))
     for tail in metrics.tails:
         curves.bend(tail, curves.vectors(0.8 * angles))
     if legs := metrics.legs:

@@ -115,11 +115,11 @@ def chosen_gait(metrics: BodyMetrics, froude: float) -> Gait:
 
 def plan_stride(metrics: BodyMetrics, legs: LegTable, gait: Gait, froude: float) -> Stride:
     """A foot stays down for much the same distance at any speed, so speed adds time in the air."""
-    eagerness = 0.7 + 0.6 * metrics.motion_style.stride
-    wanted = 2.3 * metrics.stature * froude**0.3 * eagerness
-    contact = min(0.8 * metrics.stature * eagerness**0.7, float(np.ptp(reaches(metrics, legs), axis=0).min()))
+    stride_scale = metrics.motion_style.stride_scale
+    wanted = 2.3 * metrics.stature * froude**0.3 * stride_scale
+    contact = min(0.8 * metrics.stature * stride_scale**0.7, float(np.ptp(reaches(metrics, legs), axis=0).min()))
     if metrics.sidesteps and metrics.heading != metrics.usual_heading:
-        contact = min(contact, _SIDESTEP * metrics.stature * eagerness**0.7)
+        contact = min(contact, _SIDESTEP * metrics.stature * stride_scale**0.7)
     elif metrics.sidesteps and legs.twins:  # a foot must not tread on its twin
         contact = min(contact, 1.5 * float(np.abs(legs.ankles[legs.sides != 0, 0]).min()))
     elif metrics.pairs > _MOST_ALTERNATING and not metrics.upright:  # neighbours are nearly in step
@@ -148,7 +148,7 @@ def _row_phases(metrics: BodyMetrics, legs: LegTable, gait: Gait) -> Floats:
     ahead = 0.42 if gait.name == "wave" and metrics.pairs == 4 else gait.ahead  # a spider's legs nearly alternate
     if gait.name == "bound":  # a frog leaps from its hind legs, and lands on its hands just before them
         ahead += 0.24 * metrics.squat
-    phases: Floats = legs.pairs * ahead + (legs.sides < 0) * np.where(legs.pairs == 0, *gait.across)
+    phases: Floats = legs.pairs * ahead + (legs.sides < 0) * np.where(legs.hind_row, *gait.across)
     return phases
 
 

@@ -19,11 +19,9 @@ _KNEE_ROOM = 0.7  # lengths of a leg that its pole moves by, for each radian tha
 _STRETCH = 0.985  # A planted leg straightens to this much of its length.
 
 
-def tuck_feet(
-    curves: ControlCurves, legs: LegTable, world_pose: WorldPose, fraction: Floats | float, paddling: float = 0.0
-) -> None:
+def tuck_feet(curves: ControlCurves, legs: LegTable, world_pose: WorldPose, paddling: float = 0.0) -> None:
     """Draw the feet up and let them go with the hips of `world_pose`, with the hind ones trailing."""
-    front = (legs.pairs == legs.pairs.max()) & (legs.pairs > 0)
+    front = legs.front_row & (legs.pairs > 0)
     hanging: Floats = (legs.ankles - legs.hips) * np.where(legs.spindly[:, None], (0.7, 0.9, 0.7), (0.8, 0.5, 0.3))
     hanging[:, 2] += legs.lengths * np.where(front, 0.05, -0.62) * (1 - 0.6 * legs.spindly)
     strokes = np.stack([curves.wave(1, 0.25 * legs.sides + 0.5 * legs.pairs + lag) for lag in (0, 0, 0.25)], axis=-1)
@@ -32,7 +30,7 @@ def tuck_feet(
         hanging = rotate(world_pose.rotations[:, 1:2], hanging)
     goals = world_pose.positions[:, legs.sockets] - world_pose.positions[:, :1] + hanging - legs.ankles
     goals[..., 1] = np.maximum(goals[..., 1], 0)
-    curves.values[:, legs.goals] += np.reshape(fraction, (-1, 1, 1)) * goals
+    curves.values[:, legs.goals] += goals
 
 
 def front_legs(legs: LegTable) -> NDArray[np.bool_]:
@@ -99,7 +97,7 @@ def swivel(curves: ControlCurves, yaws: Floats) -> None:
     curves.add("body_turn", y=yaws)
     if not legs:
         return
-    centre = places_of(legs.ankles[legs.pairs == legs.pairs.max()] if metrics.pairs == 2 else legs.ankles).mean()
+    centre = places_of(legs.ankles[legs.front_row] if metrics.pairs == 2 else legs.ankles).mean()
     curves["body"][:] += points_of((places_of(curves.rig.pivot) - centre) * (np.exp(1j * yaws) - 1))
     widest = float(yaws[np.abs(yaws).argmax()])
     swung = np.clip(np.subtract.outer(yaws / widest, 0.3 * ((legs.pairs + (legs.sides > 0)) % 2)) / 0.7, 0, 1)
@@ -147,7 +145,7 @@ def splay_knees(curves: ControlCurves, reaches: Floats) -> None:
     ways = np.where(legs.feet - legs.sockets == 2, 1, -legs.fore)  # In a longer foreleg the shoulder has to pass.
     metrics = curves.metrics
     for abdomen in (torso for torso in metrics.rear_torsos[:1] if torso.name not in metrics.bearing):
-        last = (legs.pairs == 0) & (legs.spindly > 0)  # These stand close beside it, and lean out as it moves.
+        last = legs.hind_row & (legs.spindly > 0)  # These stand close beside it, and lean out as it moves.
         moved = (
             length(curves.values[:, abdomen.turns[0]])
             + length(curves["body_turn"][:, 2:])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain, opposite
 from beastwright.core.vectors import Floats, Ints, length, unit
@@ -34,6 +35,14 @@ class LegTable(NamedTuple):
     """This is 1 for a leg that puts its heel down first."""
     fore: Floats
     """This is 1 for a leg whose elbow points back."""
+
+    @property
+    def front_row(self) -> NDArray[np.bool_]:
+        return np.equal(self.pairs, self.pairs.max())
+
+    @property
+    def hind_row(self) -> NDArray[np.bool_]:
+        return np.equal(self.pairs, 0)
 
     @property
     def twins(self) -> int:

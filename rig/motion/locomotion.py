@@ -33,13 +33,11 @@ _RISING = 0.16  # against its stature
 _SHORTENING, _CALMING = 0.75, 0.6  # of a stride, and of the body's movement, that its legs turn out to be unfit for
 
 
-def walk(
-    metrics: BodyMetrics, legs: LegTable, gait: Gait, speed: float, timing: Timing | None = None
-) -> ProceduralClip:
+def walk(metrics: BodyMetrics, legs: LegTable, gait: Gait, speed: float, timing: Timing) -> ProceduralClip:
     froude = metrics.froude(speed)
     stride = plan_stride(metrics, legs, gait, froude)
     for attempt in range(4):
-        seconds = timing(stride, stride.length / speed) if timing else stride.length / speed
+        seconds = timing(stride, stride.length / speed)
         curves = ControlCurves(metrics, seconds, _samples(metrics, seconds), True)
         footfalls = Footfalls(metrics, legs, stride, froude, seconds)
         carry(curves, legs, stride, froude)

@@ -26,7 +26,7 @@ def lean_into_way(curves: ControlCurves) -> None:
         curves["body_turn"][:] += _LEGGED_BANK * (1 - 0.6 * metrics.sprawl) * (1 - 0.4 * backing) * tipping
         curves["body"][:] += 0.05 * metrics.stature * metrics.way
     for head in metrics.heads:
-        free = min(0.7 * head.neck.length / metrics.girth, 1)
+        free = head.neck_freedom
         curves.swing(head.neck, free * curves.vectors(-0.4 * backing))
         curves.add(head.controls.turn, 0.3 * backing * free)
     turn_heads(curves, np.full(len(curves.fractions), _GLANCE * side))

@@ -64,7 +64,7 @@ def _rearing(clip_generator: ClipGenerator) -> Floats:
     rise(curves, _HELD)
     if (legs := metrics.legs) and metrics.bridged:
         way = (0.3, 0.6, 0.5) if is_arthropod(metrics) else (0.08, -0.15, 0.6)
-        reach_feet(curves, np.outer(_HELD, legs.pairs == legs.pairs.max()), way, 0.16)
+        reach_feet(curves, np.outer(_HELD, legs.front_row), way, 0.16)
     hold_heads(curves, 1.0, 1.35, -0.1)
     turn_heads(curves, 0.3)
     open_jaws(curves, every_jaw(curves), 0.5 * _HELD)

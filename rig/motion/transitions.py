@@ -51,7 +51,7 @@ def run_start(metrics: BodyMetrics, run: ProceduralClip) -> ProceduralClip:
     accents["body"][:] += np.outer(metrics.stature * (0.08 * driving - 0.12 * winding), metrics.way)
     _pitch(accents, 0.6 * winding + driving * (1 if metrics.pairs < 2 else -0.3), 0.2 * winding + 0.1 * driving)
     for head in metrics.heads:
-        accents.swing(head.neck, accents.vectors(0.3 * winding * min(0.7 * head.neck.length / metrics.girth, 1)))
+        accents.swing(head.neck, accents.vectors(0.3 * winding * head.neck_freedom))
     for tail in metrics.tails if metrics.legs else ():
         accents.swing(tail, accents.vectors(0.3 * winding))
     overlay(curves, accents)
@@ -67,7 +67,7 @@ def run_stop(metrics: BodyMetrics, run: ProceduralClip) -> ProceduralClip:
     accents["body"][:] += np.outer(metrics.stature * (0.06 * rocking - 0.14 * braking), metrics.way)
     _pitch(accents, 0.3 * rocking - 1.2 * braking, (0.14 + 0.06 * metrics.weight) * braking + 0.05 * rocking)
     for head in metrics.heads:
-        free = min(0.7 * head.neck.length / metrics.girth, 1)
+        free = head.neck_freedom
         accents.swing(head.neck, accents.vectors(free * (0.25 * rocking - 0.2 * braking)))
     for tail in metrics.tails if metrics.legs else ():
         free = min(metrics.stature / tail.length, 0.5 * tail.length / metrics.girth, 1)

@@ -33,9 +33,8 @@ def turn(metrics: BodyMetrics, side: int) -> ProceduralClip:
     curves, yaws = _step_round(metrics, metrics.legs, side) if metrics.legs else _wheel_round(metrics, side)
     leading, curving = side * pulse(curves, 0, 0.25, 0.95), side * pulse(curves, 0.03, 0.42, 1)
     turn_heads(curves, 0.85 * leading)
-    for torso in metrics.front_torsos:
-        if torso.name not in metrics.bearing:
-            curves.bend(torso, curves.vectors(y=0.45 * leading / len(metrics.front_torsos)))
+    for torso in metrics.legless_front_torsos:
+        curves.bend(torso, curves.vectors(y=0.45 * leading / len(metrics.front_torsos)))
     for tail in metrics.tails:
         curves.bend(tail, curves.vectors(y=-0.8 * side * pulse(curves, 0.05, 0.55, 1)))
         curves.swing(tail, curves.vectors(0.25 * bool(metrics.legs) * np.sqrt(np.abs(curving))))

@@ -142,7 +142,7 @@ def beat_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0
     angles = (0.05 + 0.15 * motion_style.swagger) * (1 + fractions) + (
         0.35 + 0.6 * motion_style.tail_sway
     ) * fractions**2
-    angles *= 0.7 + 0.6 * motion_style.stride
+    angles *= motion_style.stride_scale
     waves = curves.wave(cycles, backbone.middles / wave_length(metrics, True))
     backbone.lay(curves, np.reshape(strength, (-1, 1)) * angles * waves)
     _paddle(curves, 0.4, cycles)
@@ -164,7 +164,7 @@ def swim(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
         lean_into_way(curves)
     world_pose = curves.solve()
     if metrics.legs:
-        tuck_feet(curves, metrics.legs, world_pose, 1.0, paddling=0.16)
+        tuck_feet(curves, metrics.legs, world_pose, paddling=0.16)
     secondary_motion.steady_heads(curves, world_pose, 0.5 * (not metrics.afloat))
     secondary_motion.follow_through(curves, _LOOSE)
     floor_contact.clear_floor(curves)

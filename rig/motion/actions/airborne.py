@@ -48,7 +48,7 @@ def jump(metrics: BodyMetrics) -> ProceduralClip:
     bow(curves, (0.8 if is_biped(metrics) else 0.2) * (gathered + absorbed))
     curves.add("body", y=risen)
     carried = smoothstep(0, 1, flown)  # The root gathers speed once the feet are clear, so they do not skid.
-    curves.add("root", z=_JUMP_LENGTH * metrics.stature * (0.7 + 0.6 * metrics.motion_style.stride) * carried)
+    curves.add("root", z=_JUMP_LENGTH * metrics.stature * metrics.motion_style.stride_scale * carried)
     if is_soft(metrics):
         tentacles.flare(curves, -1.3 * np.sin(1.4 * np.pi * flown) * airborne)
     elif metrics.slithers:  # It leads with its head, and the rest follows over the arch.

@@ -121,9 +121,8 @@ def _topple(curves: ControlCurves, fall: Fall, fallen: Floats, slack: Floats) ->
         else:
             curves.add("body_turn", (0.6 if metrics.upright else metrics.pitch * (not metrics.long_bodied)) * fallen)
             curves.add("body", z=0.5 * height * math.sin(max(metrics.pitch, 0)) * fallen)
-        for torso in metrics.front_torsos:
-            if torso.name not in metrics.bearing:
-                incline(curves, torso, slack, 0.0)
+        for torso in metrics.legless_front_torsos:
+            incline(curves, torso, slack, 0.0)
         curves.add("body_turn", z=(math.pi if fall is Fall.ON_BACK else 0.12 * (not is_erect(metrics))) * fallen)
         curves.add("body", -2 * metrics.girth * fallen * (fall is Fall.ON_BACK))
     if fall is Fall.ON_SIDE:

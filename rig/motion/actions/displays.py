@@ -48,12 +48,12 @@ def threaten(metrics: BodyMetrics) -> ProceduralClip:
     turn_heads(curves, -0.25 * sway)
     open_jaws(curves, every_jaw(curves), held * (0.5 + 0.04 * curves.wave(7)) + 0.25 * feint)
     if legs and is_arthropod(metrics) and not metrics.arms:
-        reach_feet(curves, np.outer(held, legs.pairs == legs.pairs.max()), (0.45, 0.4, 0.6), 0.12 * curves.wave(3))
+        reach_feet(curves, np.outer(held, legs.front_row), (0.45, 0.4, 0.6), 0.12 * curves.wave(3))
     elif legs and metrics.hoofed:  # It paws the ground.
         pawing = pulse(curves, 0.14, 0.28, 0.42) + pulse(curves, 0.58, 0.72, 0.86)
         reach_feet(curves, np.outer(pawing, leading_leg(legs)), (0.05, -0.45, 0.25))
     elif legs and metrics.pairs < 3:
-        wide = np.outer(0.14 * legs.lengths * legs.sides * (legs.pairs == legs.pairs.max()), (1, 0, 1))
+        wide = np.outer(0.14 * legs.lengths * legs.sides * legs.front_row, (1, 0, 1))
         step_and_return(curves, wide, 0.03, 0.82, 0.1)
     reach_hands(
         curves,
@@ -79,7 +79,7 @@ def roar(metrics: BodyMetrics) -> ProceduralClip:
     if metrics.legs and is_arthropod(metrics):  # It has no voice. It rears, waves its legs and rattles its abdomen.
         rise(curves, roaring)
         legs = metrics.legs
-        foremost = legs.pairs == legs.pairs.max()
+        foremost = legs.front_row
         reach_feet(curves, np.outer(roaring, foremost), (0.3, 0.8, 0.25), 0.12 * curves.wave(4))
         reach_feet(curves, np.outer(roaring, front_legs(legs) & ~foremost), (0.7, 0.5, 0.1), -0.12 * curves.wave(4))
         lift_abdomen(curves, 0.07 * tremble)

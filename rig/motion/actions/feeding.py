@@ -29,7 +29,7 @@ def eat(metrics: BodyMetrics) -> ProceduralClip:
     open_jaws(curves, every_jaw(curves), _GAPE * (1 + curves.wave(5)))
     if (legs := metrics.legs) and is_arthropod(metrics) and not metrics.arms:  # Its forelegs push the food in.
         raking = np.array([0.1, -0.1, 0.42]) + np.outer(curves.wave(2), (0, 0.02, 0.1))
-        reach_feet(curves, np.outer(np.ones(len(lifted)), legs.pairs == legs.pairs.max()), raking)
+        reach_feet(curves, np.outer(np.ones(len(lifted)), legs.front_row), raking)
     if not metrics.heads:  # It sweeps its food inward.
         tentacles.flare(curves, 0.4 + 0.4 * curves.wave(2))
     return finish(curves, "eat", 2)
@@ -58,7 +58,7 @@ def _straddle(curves: ControlCurves, depth: Floats) -> None:
     if (legs := metrics.legs) and metrics.belly > metrics.girth:
         wide = smoothstep(0.45, 1, depth)[:, None, None]
         ways = (0.1 + 0.25 * wide) * outward(legs) + 0.5 * wide * FORWARD * metrics.bridged
-        curves.values[:, legs.goals] += ((legs.pairs == legs.pairs.max()) * legs.lengths)[:, None] * ways
+        curves.values[:, legs.goals] += (legs.front_row * legs.lengths)[:, None] * ways
 
 
 def _stoop(curves: ControlCurves, depth: Floats) -> None:

@@ -101,9 +101,8 @@ def shake(metrics: BodyMetrics) -> ProceduralClip:
     else:
         flex(curves, 0, 0.45 * chest, 0.6 * (chest - hips))
         curves.add("body_turn", z=0.17 * (hips + chest) * min(1.0, 0.4 * metrics.stature / metrics.girth))
-    for torso in metrics.rear_torsos:
-        if torso.name not in metrics.bearing:
-            curves.swing(torso, curves.vectors(0.3 * braced, 0.35 * hips))
+    for torso in metrics.legless_rear_torsos:
+        curves.swing(torso, curves.vectors(0.3 * braced, 0.35 * hips))
     hold_heads(curves, 0.5 * braced * metrics.bridged, 0.2, -0.1)
     turn_heads(curves, 0.9 * head, head)
     open_jaws(curves, every_jaw(curves), 0.15 * braced)

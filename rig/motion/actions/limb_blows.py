@@ -65,7 +65,7 @@ def stamp(curves: ControlCurves) -> None:
     """It rears, and drives its forefeet down ahead of it."""
     metrics, legs = curves.metrics, curves.metrics.legs
     assert legs
-    front, landed = legs.pairs == legs.pairs.max(), 0.62
+    front, landed = legs.front_row, 0.62
     reared, down = curves.eased((0.26, 1), (0.4, 1), (landed, 0)), pulse(curves, 0.5, landed + 0.04, 0.98)
     curves.add("body", z=0.7 * lunge(metrics) * down)
     bow(curves, 0.6 * down)
@@ -90,7 +90,7 @@ def buck(curves: ControlCurves) -> None:
     """It throws its weight on to its forelegs and kicks out behind."""
     legs, (winding, _) = curves.metrics.legs, blow(curves)
     assert legs
-    hind, up = legs.pairs == 0, curves.eased((0.22, 0), (IMPACT, 1), (0.56, 0.9), (0.78, 0))
+    hind, up = legs.hind_row, curves.eased((0.22, 0), (IMPACT, 1), (0.56, 0.9), (0.78, 0))
     crouch(curves, 0.45 * winding * (1 - up) + 0.3 * pulse(curves, 0.7, 0.82, 1))
     pitch_about(curves, (0.45 if curves.metrics.pairs == 2 else 0.15) * up, float(legs.hips[:, 2].max()))
     out = pulse(curves, 0.3, IMPACT + 0.04, 0.74)

@@ -12,7 +12,7 @@ from beastwright.rig.motion.actions.character import free_wings, is_arthropod, i
 from beastwright.rig.motion.actions.torso_postures import across, carrier_turn, incline, turns_of
 from beastwright.rig.motion.body_metrics import HeadMetrics
 from beastwright.rig.motion.control_curves import ControlCurves, Signal
-from beastwright.rig.motion.flight import open_wings
+from beastwright.rig.motion.flight import flapping_axis, open_wings, wing_elevation
 from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import inverse, rotate
 
@@ -85,19 +85,16 @@ def reach_hands(
 def hold_wings(curves: ControlCurves, opened: Signal, raised: Signal = 0.0, swept: Signal = 0.0) -> None:
     """Open the wings by a fraction, and swing them up and forward by these radians."""
     open_wings(curves, np.clip(opened, -1, 1))
-    skeleton = curves.rig.skeleton
     for wing in free_wings(curves.metrics):
-        along = skeleton.bind[skeleton.parents[wing.joints[0]], :3, 1]
+        along = flapping_axis(curves.metrics, wing)
         swings = np.outer(raised + 0 * curves.fractions, along) - np.outer(swept, cross(along, LEFT))
         curves.swing(wing, wing.side * swings)
 
 
 def spread_wings_flat(curves: ControlCurves, weight: Floats, droop: float) -> None:
     """Lower the wings until they point this many radians below the plane of the back."""
-    skeleton = curves.rig.skeleton
     for wing in free_wings(curves.metrics):
-        along, reach = skeleton.bind[skeleton.parents[wing.joints[0]], :3, 1], wing.spans.sum(axis=0)
-        raised = math.atan2(float(reach @ cross(along, LEFT)), abs(reach[0]))
+        along, raised = flapping_axis(curves.metrics, wing), wing_elevation(curves.metrics, wing)
         curves.swing(wing, np.outer(-wing.side * min(raised + droop, 1.3) * weight, along))
 
 

@@ -34,12 +34,10 @@ def hit_front(metrics: BodyMetrics) -> ProceduralClip:
     bow(curves, 0.25 * cringe - 0.55 * jolt * (not metrics.slithers))
     flex(curves, 0.3 * cringe - (1.7 if metrics.slithers else 0.3) * jolt)
     if (legs := metrics.legs) and len(legs.names) > 1:
-        bracing = (legs.pairs == 0) & (legs.sides >= 0)
+        bracing = legs.hind_row & (legs.sides >= 0)
         step_and_return(curves, np.outer(bracing, (0, 0, -1.7 * shove)), 0.02, 0.62, 0.2)
         if metrics.bridged:
-            reach_feet(
-                curves, np.outer(0.8 * jolt, legs.pairs == legs.pairs.max()), (0.2, -0.45 + 0.7 * metrics.sprawl, 0.6)
-            )
+            reach_feet(curves, np.outer(0.8 * jolt, legs.front_row), (0.2, -0.45 + 0.7 * metrics.sprawl, 0.6))
     hold_heads(curves, jolt, 2.3 if metrics.slithers else 1.9, 0.9 if metrics.slithers else 0.45)
     hold_heads(curves, 0.6 * cringe, None, -0.9)
     turn_heads(curves, 0.5 * cringe, 0.3 * jolt)

@@ -67,7 +67,7 @@ def sleep(metrics: BodyMetrics) -> ProceduralClip:
 def lie_down(metrics: BodyMetrics, asleep: ProceduralClip) -> ProceduralClip:
     """The feet step into place first. The hindquarters go down next, but a hoofed creature kneels."""
     curves = begin(metrics, seconds_of(metrics, 2.8), 28)
-    _go_to_sleep(curves, asleep, 0.0, kneels=metrics.hoofed)
+    _go_to_sleep(curves, asleep, 0.0)
     return finish(curves, "lie down", liveliness=smoothstep(0.6, 0.2, curves.fractions), trailing=False)
 
 
@@ -75,7 +75,7 @@ def get_up(metrics: BodyMetrics, asleep: ProceduralClip) -> ProceduralClip:
     """It raises its head, pushes itself up, and stretches."""
     curves = begin(metrics, seconds_of(metrics, 2.6), 28)
     curves.fractions = curves.fractions[::-1]
-    _go_to_sleep(curves, asleep, 0.22, kneels=metrics.hoofed)
+    _go_to_sleep(curves, asleep, 0.22)
     curves.fractions = curves.fractions[::-1]
     stretch = pulse(curves, 0.62, 0.8, 1)
     flex(curves, -0.25 * stretch)
@@ -85,14 +85,14 @@ def get_up(metrics: BodyMetrics, asleep: ProceduralClip) -> ProceduralClip:
     return finish(curves, "get up", liveliness=smoothstep(0.4, 0.8, curves.fractions), trailing=False)
 
 
-def _go_to_sleep(curves: ControlCurves, asleep: ProceduralClip, start: float, kneels: bool) -> None:
+def _go_to_sleep(curves: ControlCurves, asleep: ProceduralClip, start: float) -> None:
     metrics, own = curves.metrics, curves.during(start, 1)
     down, tipped = smoothstep(0.12, 0.7, own.fractions), pulse(own, 0.1, 0.4, 0.72)
     turned = smoothstep(0.5, 0.92, own.fractions) if reclines(metrics) else down
     _move_into(own, asleep.curves.values[0], down, turned, smoothstep(0.4, 0.97, own.fractions))
     if (legs := metrics.legs) and metrics.bridged:
         angle = min(0.28 * metrics.belly / (float(np.ptp(legs.hips[:, 2])) + 1e-9), 0.3)
-        curves.add("body_turn", angle * tipped * (1 if kneels else -1))
+        curves.add("body_turn", angle * tipped * (1 if metrics.hoofed else -1))
     elif reclines(metrics):
         bow(curves, 0.6 * pulse(own, 0, 0.36, 0.66))
     for tail in metrics.tails:  # It is carried round, and not dragged.
@@ -109,7 +109,7 @@ def _move_into(curves: ControlCurves, pose: Floats, down: Floats, turned: Floats
     weights[:, [index["body_turn"], *torsos, *tails]] = turned[:, None]
     if legs := metrics.legs:
         weights[:, legs.goals] = 0
-        order = (legs.pairs + (legs.sides > 0)) % 2 + 1.0 * (legs.pairs == legs.pairs.max()) * metrics.bridged
+        order = (legs.pairs + (legs.sides > 0)) % 2 + 1.0 * legs.front_row * metrics.bridged
         step(curves, legs, gaps[0, legs.goals], 0.08 + 0.13 * order, 0.2)
     curves.values += weights[..., None] * gaps
 
@@ -145,7 +145,7 @@ def _deepest(metrics: BodyMetrics, pose: Callable[[ControlCurves, Floats], None]
 def _sitting(curves: ControlCurves, depth: Floats) -> None:
     metrics, legs, whole = curves.metrics, curves.metrics.legs, np.ones(len(depth))
     if legs and metrics.bridged and not metrics.long_bodied:
-        front, hind = legs.pairs == legs.pairs.max(), legs.pairs == 0
+        front, hind = legs.front_row, legs.hind_row
         straight = np.sqrt(np.maximum((0.93 * legs.lengths) ** 2 - length((legs.ankles - legs.hips)[:, ::2]) ** 2, 0))
         lift = min(max(float((straight + legs.ankles[:, 1] - legs.hips[:, 1])[front].mean()), 0), 0.3 * metrics.stature)
         drop = depth * max(float(legs.hips[hind, 1].mean()) - 0.8 * metrics.girth, 0)
@@ -196,9 +196,8 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
     else:
         curves.add("body_turn", (metrics.pitch - 0.05) * (not metrics.long_bodied))
         flex(curves, yaw=(0.4 if is_biped(metrics) else 0.75) * (metrics.pairs < 3) * (1 - 0.5 * metrics.sprawl))
-    for torso in metrics.front_torsos:
-        if torso.name not in metrics.bearing:
-            incline(curves, torso, 1.0, 0.0 if metrics.slithers else 0.35)
+    for torso in metrics.legless_front_torsos:
+        incline(curves, torso, 1.0, 0.0 if metrics.slithers else 0.35)
     lift_abdomen(curves, -0.1 * whole)
     floor_contact.lower_to_floor(curves, depth)
     if legs and (is_arthropod(metrics) or metrics.splayed):
@@ -207,9 +206,7 @@ def _sleeping(curves: ControlCurves, depth: Floats) -> None:
         )
     elif legs:
         ahead = np.where(legs.fore * metrics.bridged, 0.6, 0.26)
-        _place_feet(
-            curves, 0.2 - 0.12 * legs.fore, ahead, (1 - metrics.sprawl) * (1 - metrics.squat * (legs.pairs == 0))
-        )
+        _place_feet(curves, 0.2 - 0.12 * legs.fore, ahead, (1 - metrics.sprawl) * (1 - metrics.squat * legs.hind_row))
     lay_heads(curves, 1.0)
     for head in metrics.heads if len(metrics.heads) == 1 and not is_arthropod(metrics) else ():
         curl(curves, head.neck, min(0.3 * head.neck.length / float(head.neck.radii.mean()), 1.1))

@@ -49,7 +49,7 @@ def rise(curves: ControlCurves, amount: Floats) -> None:
             lift_abdomen(curves, 0.9 * angle * amount)
         hips = torso_pose(curves, legs.sockets).positions
         risen = hips[np.argmax(amount), :, 1] - legs.hips[:, 1] > (0.15 + 0.3 * legs.spindly) * legs.lengths
-        lifted = risen | (legs.pairs == legs.pairs.max())
+        lifted = risen | legs.front_row
         hanging = (legs.ankles - legs.hips) * (0.8, 0.6, 0.8) + np.outer(legs.lengths, (0, 0, 0.25))
         hanging[:, 1] += 0.5 * legs.lengths * legs.spindly
         hold_feet(curves, np.outer(smoothstep(0, 0.35, amount), lifted & (legs.pairs > 0)), hips + hanging)
@@ -109,7 +109,7 @@ def bow(curves: ControlCurves, amount: Floats) -> None:
     metrics, legs = curves.metrics, curves.metrics.legs
     bend_free_torsos(curves, curves.vectors(0.5 * amount))
     if legs and metrics.bridged:
-        front = legs.pairs == legs.pairs.max()
+        front = legs.front_row
         drop = 0.36 * float(legs.hips[front, 1].mean())
         angle = min(math.atan2(drop, float(np.ptp(legs.hips[:, 2]))), _DEEPEST_BOW)
         pitch_about(curves, angle * amount, float(legs.hips[front, 2].mean()))
@@ -138,15 +138,13 @@ def flex(curves: ControlCurves, pitch: Signal = 0.0, yaw: Signal = 0.0, roll: Si
 
 def bend_free_torsos(curves: ControlCurves, turns: Floats) -> None:
     """Bend the front torsos that stand on no legs, such as a centaur's."""
-    for torso in curves.metrics.front_torsos:
-        if torso.name not in curves.metrics.bearing:
-            curves.bend(torso, turns)
+    for torso in curves.metrics.legless_front_torsos:
+        curves.bend(torso, turns)
 
 
 def lift_abdomen(curves: ControlCurves, angles: Floats) -> None:
-    for torso in curves.metrics.rear_torsos:
-        if torso.name not in curves.metrics.bearing:
-            curves.swing(torso, curves.vectors(angles))
+    for torso in curves.metrics.legless_rear_torsos:
+        curves.swing(torso, curves.vectors(angles))
 
 
 def incline(
