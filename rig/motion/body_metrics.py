@@ -22,16 +22,14 @@ from beastwright.rig.motion.skin_hull import SkinHull
 
 GRAVITY = 9.81
 _CARRIED_FOLDS = np.array([0.5, 0.35, 0.2, 0.0])  # how far an open wing may be drawn in on the ground
-_BEADS, _TOUCHING = np.linspace(0.25, 1, 14), 1.05  # where along a limb it is tried, and how near it may come
-_HOVER = 0.25  # a fish's height over the floor, against its torso
+_NODES, _TOUCHING = np.linspace(0.25, 1, 14), 1.05  # where along a limb it is tried, and how near it may come
+_HOVER = 0.25  # a fish's height over the floor, relative to its torso
 _LOW_STATURE = 0.15  # of the size of a crawler or a floater, whose torso may be very short
-_PACES = {Locomotion.CRAWL: 0.25, Locomotion.DRIFT: 0.6}  # against the speed of a walker of the same stature
+_PACES = {Locomotion.CRAWL: 0.25, Locomotion.DRIFT: 0.6}  # relative to the speed of a walker of the same stature
 _GRIP_ALONG, _GRIP_HEIGHT = 0.7, 0.15  # A tentacle grips about this far along, if it is this near the floor there.
 _LIGHT, _HEAVY = 0.25, 0.9  # metres: the side of a cube that is as bulky as the torso
-_STOOPED, _LONG_ARMED = (
-    (0.3, 1.1),
-    0.9,
-)  # the torso's pitch, and the reach to the knuckles against the shoulder's height
+_STOOPED = 0.3, 1.1  # A knuckle walker's torso is pitched between these radians.
+_LONG_ARMED = 0.9  # Its arms are longer than this fraction of its shoulders' height.
 
 
 class HeadMetrics(NamedTuple):
@@ -111,7 +109,7 @@ class BodyMetrics:
         """Short, thick legs have no room for large movements, which would stretch the skin."""
         limbs = (*body.having(ChainType.LEG), *body.having(ChainType.ARM))
         self.stoutness = {limb.name: float(limb.profile.radii.mean()) / chain_length(limb) for limb in limbs}
-        """This is the mean radius of each leg and arm, against its length."""
+        """This is the mean radius of each leg and arm, relative to its length."""
         self.hoofed = self.pairs > 1 and any(
             tube.material is Material.DARK_HORN and tube.caps < 0.1 for tube in legs[-1].tubes
         )
@@ -122,10 +120,10 @@ class BodyMetrics:
         """From 0 to 1, this is how heavily it lands."""
         self.usual_heading = math.pi / 2 if body.motion_style.sideways and not (self.slithers or self.swims) else 0.0
         self._knuckles = self._long_arms(body)
-        self._head_for(self.usual_heading)
-        self.ease = rig.rest_values.copy()
+        self._set_heading(self.usual_heading)
+        self.neutral_values = rig.rest_values.copy()
         """Every clip starts from these values."""
-        self.ease[rig.index["body"], 1] = _HOVER * self.torso * self.swims
+        self.neutral_values[rig.index["body"], 1] = _HOVER * self.torso * self.swims
         self._draw_wings_in()
 
     @cached_property
@@ -137,27 +135,31 @@ class BodyMetrics:
     def limb_overlaps(self) -> LimbOverlaps:
         if self._varied_from:
             return self._varied_from.limb_overlaps
-        at_rest = self.rig.world_pose(np.array([self.rig.rest_values, self.ease]))
+        at_rest = self.rig.world_pose(np.array([self.rig.rest_values, self.neutral_values]))
         return LimbOverlaps(self._body, self.rig.skeleton, at_rest)
 
     def _draw_wings_in(self) -> None:
         """Each open wing is drawn in as far as it can be without crossing another part."""
         folds = {name: self.rig.index[control_name(name, "fold")] for name in self.having(ChainType.WING)}
-        folds = {name: fold for name, fold in folds.items() if not (self.ease[fold, 0] or name in self.touching_limbs)}
+        folds = {
+            name: fold
+            for name, fold in folds.items()
+            if not (self.neutral_values[fold, 0] or name in self.touching_limbs)
+        }
         if not folds:
             return
-        trials = np.tile(self.ease, (len(_CARRIED_FOLDS), 1, 1))
+        trials = np.tile(self.neutral_values, (len(_CARRIED_FOLDS), 1, 1))
         trials[:, list(folds.values()), 0] = _CARRIED_FOLDS[:, None]
-        self.ease[:] = trials[0]
+        self.neutral_values[:] = trials[0]
         overlaps = self.limb_overlaps
-        beads = overlaps.beads(self.rig.world_pose(trials))
+        nodes = overlaps.nodes(self.rig.world_pose(trials))
         for name, fold in folds.items():
-            contacts, crossed = overlaps.contacts(beads, overlaps.index[name]), np.zeros(len(trials), bool)
+            contacts, crossed = overlaps.contacts(nodes, overlaps.index[name]), np.zeros(len(trials), bool)
             crossed[contacts.samples[contacts.crossings > 0]] = True
-            crossed[overlaps.piercings(beads, overlaps.index[name]).samples] = True
-            self.ease[fold, 0] = _CARRIED_FOLDS[crossed.argmin()]
+            crossed[overlaps.piercings(nodes, overlaps.index[name]).samples] = True
+            self.neutral_values[fold, 0] = _CARRIED_FOLDS[crossed.argmin()]
 
-    def _head_for(self, heading: float) -> None:
+    def _set_heading(self, heading: float) -> None:
         self.heading = heading
         """It travels this many radians to the left of where it faces."""
         self.way = points_of(np.exp(1j * np.array(heading))).round(12)
@@ -185,7 +187,7 @@ class BodyMetrics:
         other = copy.copy(self)
         other._varied_from = self
         other.motion_style = replace(self.motion_style, **style, sideways=self.motion_style.sideways)
-        other._head_for(self.heading if heading is None else heading)
+        other._set_heading(self.heading if heading is None else heading)
         return other
 
     def having(self, *roles: ChainType) -> dict[str, BendChain]:
@@ -195,7 +197,7 @@ class BodyMetrics:
 
     def brace(self, values: Floats) -> None:
         """Undo whatever `values` (n, controls, 3) do to the braced chains."""
-        values[:, self.braced_controls] = self.ease[self.braced_controls]
+        values[:, self.braced_controls] = self.neutral_values[self.braced_controls]
 
     def froude(self, speed: float) -> float:
         return (speed / self._pace) ** 2 / (GRAVITY * self.stature)
@@ -218,14 +220,14 @@ def _touching_limbs(body: Body) -> set[str]:
     if not any(limb.role in (ChainType.ARM, ChainType.WING) for limb in limbs):
         return set()
     tables = (np.column_stack([limb.profile.points, limb.profile.radii.mean(axis=1)]) for limb in limbs)
-    beads = np.array([sample(_BEADS, fractions_along(table[:, :3]), table) for table in tables])
-    hemmed = set()
+    nodes = np.array([sample(_NODES, fractions_along(table[:, :3]), table) for table in tables])
+    touching = set()
     for own, limb in enumerate(limbs):
         if limb.role in (ChainType.ARM, ChainType.WING):
-            others = np.delete(beads, own, axis=0).reshape(-1, 1, 4)
-            if (length(others[..., :3] - beads[own, :, :3]) < _TOUCHING * (others[..., 3] + beads[own, :, 3])).any():
-                hemmed.add(limb.name)
-    return hemmed
+            others = np.delete(nodes, own, axis=0).reshape(-1, 1, 4)
+            if (length(others[..., :3] - nodes[own, :, :3]) < _TOUCHING * (others[..., 3] + nodes[own, :, 3])).any():
+                touching.add(limb.name)
+    return touching
 
 
 def _grips(rig: ControlRig, tentacles: dict[str, BendChain]) -> dict[str, int]:

@@ -15,8 +15,9 @@ from beastwright.rig.motion.gaits import Stride, hand_stride
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.quaternions import from_rotvec, rotate
 
-_HIGHEST_BOUNCE, _STEEPEST_ROCK = 0.085, 0.17  # against its stature, and in radians
-_THUD, _THUD_PEAK = 0.045, 0.09  # A giant sinks this far, against its stature, this much of a stride after a footfall.
+_HIGHEST_BOUNCE, _STEEPEST_ROCK = 0.085, 0.17  # relative to its stature, and in radians
+# A giant sinks this far, relative to its stature, this much of a stride after a footfall.
+_THUD, _THUD_PEAK = 0.045, 0.09
 _SAG = 1.6  # radians that the back sags, for each stature that the body has just fallen
 _TAIL_WHIP = 0.8  # radians at the tip, in a full gallop
 

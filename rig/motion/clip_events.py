@@ -8,7 +8,7 @@ import numpy as np
 
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
-_DOWN, _LIFTED = 0.004, 0.012  # These are heights of a foot, against the creature's stature.
+_DOWN, _LIFTED = 0.004, 0.012  # These are heights of a foot, relative to the creature's stature.
 _SAMPLES_IN_FRAME = 2
 
 

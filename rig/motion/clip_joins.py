@@ -9,7 +9,8 @@ from beastwright.rig.motion.floor_contact import clear_floor
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 
 _FREE = (ChainType.TENTACLE, ChainType.WING, ChainType.FIN)
-_SLIGHT_TURN, _SLIGHT_SHIFT, _LOW = 0.1, 0.01, 0.12  # The first is in radians, and the others against the body's size.
+# The first is in radians, and the others relative to the body's size.
+_SLIGHT_TURN, _SLIGHT_SHIFT, _LOW = 0.1, 0.01, 0.12
 _FADE = 0.3  # The difference fades out over this fraction of the clip.
 _QUICK_FADE = 0.12  # A body that has been raised to keep its feet out of the floor comes down only at the very end.
 

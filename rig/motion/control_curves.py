@@ -19,7 +19,7 @@ class ControlCurves:
         """A loop has no sample at its end, which is its start."""
         self.metrics, self.rig, self.seconds, self.loop = metrics, metrics.rig, seconds, loop
         self.fractions = np.linspace(0, 1, samples + (not loop), endpoint=not loop)
-        self.values = np.tile(metrics.ease, (len(self.fractions), 1, 1))
+        self.values = np.tile(metrics.neutral_values, (len(self.fractions), 1, 1))
         self.events: list[tuple[float, str, str]] = []
         """Each is a fraction of the clip, the name of what happens then, and the chain that it happens to."""
         self._span = 0.0, 1.0
@@ -74,11 +74,11 @@ class ControlCurves:
         self.turn(bend_chain.turns, vectors[:, None] / len(bend_chain.turns))
 
     def lead(self, bend_chain: BendChain, headings: Floats) -> None:
-        """Give each span of a chain its own turn (samples, spans, 3) against the chain's parent."""
+        """Give each span of a chain its own turn (samples, spans, 3) relative to the chain's parent."""
         self.turn(bend_chain.turns, np.diff(headings, axis=1, prepend=0))
 
     def shape(self, bend_chain: BendChain) -> Floats:
-        """Return the rotations (samples, spans, 4) that a chain's turns give its spans, against its parent."""
+        """Return the rotations (samples, spans, 4) that a chain's turns give its spans, relative to its parent."""
         order, axes = self._euler_axes(bend_chain)
         return accumulate(from_euler(self.values[:, bend_chain.turns][..., order], axes))
 

@@ -10,17 +10,17 @@ from beastwright.rig.motion import floor_contact, secondary_motion
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
-from beastwright.rig.motion.postures import lean_into_way
 from beastwright.rig.motion.procedural_clip import ProceduralClip
+from beastwright.rig.motion.travel_postures import lean_into_way
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, swing
 from beastwright.rig.skeleton import WorldPose
 
 _SAMPLES = 32
 _DUTY = 0.6
-_PULL = 0.24  # A grip is held for this much travel, against the distance from the tentacle's root.
+_PULL = 0.24  # A grip is held for this much travel, relative to the distance from the tentacle's root.
 _HUMPS = np.linspace(0, 1.7, 35)  # radians of slope
-_CARRIED, _LIFT = 0.05, 0.07  # These heights of the body and of a reaching tentacle are against the same distance.
-_HOP_LENGTH, _HOP_HEIGHT, _HOP_STANCE = 0.9, 0.3, 0.45  # against its stature, and as a fraction of a hop
+_CARRIED, _LIFT = 0.05, 0.07  # These heights of the body and of a reaching tentacle are relative to the same distance.
+_HOP_LENGTH, _HOP_HEIGHT, _HOP_STANCE = 0.9, 0.3, 0.45  # relative to its stature, and as a fraction of a hop
 _LOOSE = (ChainType.EAR, ChainType.WING, ChainType.FIN, ChainType.TAIL, *secondary_motion.ORNAMENTS)
 
 

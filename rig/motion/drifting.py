@@ -10,12 +10,12 @@ from beastwright.rig.motion import floor_contact, secondary_motion, tentacles
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.flight import open_wings
-from beastwright.rig.motion.postures import lean_into_way
 from beastwright.rig.motion.procedural_clip import ProceduralClip
+from beastwright.rig.motion.travel_postures import lean_into_way
 
 _SAMPLES = 20
 _SWIMMING_TILT = 1.25  # radians, so that the top of an upright body leads
-_STROKE = 0.5  # A stroke carries it this far, against its size.
+_STROKE = 0.5  # A stroke carries it this far, relative to its size.
 
 
 def pulse_seconds(metrics: BodyMetrics, speed: float) -> float:

@@ -19,7 +19,7 @@ _SAMPLES = 20
 _CLIMB = 0.2  # radians above level that a flier holds its torso
 _DIHEDRAL, _BANK = 0.1, 0.13  # radians of a glide
 _CLEARING = 0.2  # radians
-_BEAT_LENGTH = 2.5  # A beat carries it this far, against the length of a wing.
+_BEAT_LENGTH = 2.5  # A beat carries it this far, relative to the length of a wing.
 
 
 def wing_span(metrics: BodyMetrics) -> float:

@@ -11,7 +11,7 @@ from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.gestures import dip, pulse
 from beastwright.rig.motion.procedural_clip import ProceduralClip
-from beastwright.rig.motion.transitions import blank_like, clear_floor, overlay, stance
+from beastwright.rig.motion.transitions import blank_like, overlay, splay_and_clear_floor, stance
 
 _SHORTEST_FLIGHT = 1.0  # seconds in the air, which are rounded up to whole beats
 _CROUCHING, _FOLDING = 0.6, 0.9  # seconds on the ground, at an average tempo
@@ -84,6 +84,6 @@ def _rear(curves: ControlCurves, angles: Floats, reaching: float) -> None:
 
 def _finish(curves: ControlCurves, title: str, heights: Floats, distances: Floats) -> ProceduralClip:
     curves["root"][:, 1] = heights
-    clear_floor(curves)
+    splay_and_clear_floor(curves)
     curves["root"][:, 2] = distances
     return ProceduralClip(curves, title, aloft=curves.metrics.afloat)

@@ -26,7 +26,7 @@ _SHIN = 0.35  # Raising the body does little for this much of a leg.
 _NEAR = 0.025  # of the body's size. A part that is higher at two samples stays out of the floor between them.
 _FLATTENED = 0.006  # of the body's size. A tail that is bound flat on the floor may have its hull this far under.
 _MARGIN = 0.004  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
-_TOUCHING, _SLIGHT, _DEEP = 0.0025, 0.007, 0.04  # These are depths, against the body's size.
+_TOUCHING, _SLIGHT, _DEEP = 0.0025, 0.007, 0.04  # These are depths, relative to the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
 _FURTHEST_SWING = 0.9  # radians in one pass
 _FAR = 0.018  # of the body's size. A limb that leaves so deep an overlap may have entered something else.
@@ -69,11 +69,11 @@ def clear_floor(
     soft = lifeless is not None or metrics.crawls or metrics.drifts
     drooping = (ChainType.TAIL, ChainType.TENTACLE) if soft else (ChainType.TAIL,)
     limps = {} if limp is None else dict.fromkeys(metrics.having(*drooping), limp)
-    footing, depths = FreeFeet(0.0 if lifeless is None else lifeless[:, None]), None
+    free_feet, depths = FreeFeet(0.0 if lifeless is None else lifeless[:, None]), None
     for number in range(_PASSES):
         world_pose, depths = _solve_depths(curves, depths)
         _off_the_soles(curves, depths, lifeless)
-        parted = parting and number < _PARTING_PASSES and _part_limbs(curves, world_pose, depths, not number, footing)
+        parted = parting and number < _PARTING_PASSES and _part_limbs(curves, world_pose, depths, not number, free_feet)
         unsure, deepest = parted or limps or (not number and _may_dip(curves, depths)), depths.max() / metrics.size
         if deepest < _TOUCHING and not unsure:
             return
@@ -142,13 +142,13 @@ def _overshoots(curves: ControlCurves, depths: Floats) -> Floats:
     return overshoots
 
 
-def _part_limbs(curves: ControlCurves, world_pose: WorldPose, depths: Floats, first: bool, footing: FreeFeet) -> bool:
+def _part_limbs(curves: ControlCurves, world_pose: WorldPose, depths: Floats, first: bool, free_feet: FreeFeet) -> bool:
     """Returns whether the result needs checking, because a limb moved far or is near the floor."""
     metrics = curves.metrics
     return any(
         overlaps.max() > _FAR * metrics.size
         or (_SAFE_HEIGHT * overlaps + depths[:, metrics.hull.carried_by(name)].max(axis=1))[overlaps > 0].max() > 0
-        for name, overlaps in part_limbs(curves, world_pose, first, footing).items()
+        for name, overlaps in part_limbs(curves, world_pose, first, free_feet).items()
     )
 
 

@@ -71,8 +71,10 @@ def steady_steps(stride: Stride, middles: Places, strides: Floats, path: TravelP
 
 
 def unsteady_steps(stride: Stride, homes: Places, middles: Places, strides: Floats, motion: RootMotion) -> Steps:
-    """The feet keep the stride's rhythm, and stay down for longer the slower the root goes. At rest they are at
-    `homes`."""
+    """The feet keep the stride's rhythm, and stay down for longer the slower the root goes.
+
+    At rest they are at `homes`.
+    """
     first, final = float(strides[0]), float(strides[-1])
     midstances = np.add.outer(np.arange(math.floor(first) - 2, math.ceil(final) + 2), stride.phases + stride.duty / 2)
     paces = motion.pace(midstances)

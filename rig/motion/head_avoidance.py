@@ -16,8 +16,8 @@ _ALONG = {
     ChainType.JAW: np.array([0.6, 1.0]),
     ChainType.NECK: np.linspace(0.45, 0.95, 6),  # Lower down, necks share their skin.
 }
-_ROOM = 1.15  # Spheres are kept this far apart, against the sum of their radii.
-_PASSES, _CLOSE_ENOUGH = 8, 0.1  # The second is against a sphere's radius.
+_ROOM = 1.15  # Spheres are kept this far apart, relative to the sum of their radii.
+_PASSES, _CLOSE_ENOUGH = 8, 0.1  # The second is relative to a sphere's radius.
 _FLOOR_PUSH = 2.0  # The floor pushes this much harder than another head does.
 _GAZE_PUSH = 2.0  # What a head looks at moves this much further than the head, which turns its muzzle away.
 

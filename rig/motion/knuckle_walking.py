@@ -14,7 +14,7 @@ _FIST, _LIFT, _REACH = 0.8, 0.13, 0.97  # of a full curl, and of the arm's lengt
 _TRAIL = 0.6  # radians that a lifted hand hangs back
 _NARROWING = 0.8  # of the distance between the wrists at rest
 _STOOPS = np.linspace(0, 0.8, 33)  # radians
-_FIST_HEIGHT = 1.25  # against the length of the palm
+_FIST_HEIGHT = 1.25  # relative to the length of the palm
 
 
 def hand_places(metrics: BodyMetrics) -> Places:

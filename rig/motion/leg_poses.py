@@ -11,7 +11,7 @@ from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.skeleton import WorldPose
 
-_HELD_CLEAR = 0.06  # A foot that is held up stays this far above the floor, against the length of its leg.
+_HELD_CLEAR = 0.06  # A foot that is held up stays this far above the floor, relative to the length of its leg.
 _EASING = 0.09  # A foot is at least this fraction as high as it is at the sample before or after.
 _CURLING = 0.26  # A foot takes at least this many seconds to curl or to open.
 _SPLAY = 0.13  # The pole of a folded leg moves out by this much of its length.

@@ -7,7 +7,7 @@ from beastwright.core.vectors import Floats, cross, length, unit
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.limb_overlaps import Contacts
 from beastwright.rig.motion.limb_swivel import swivel_limbs
-from beastwright.rig.motion.limb_uncrossing import SHALLOW, FreeFeet, swivel_beads, uncross_limbs
+from beastwright.rig.motion.limb_uncrossing import SHALLOW, FreeFeet, swivel_nodes, uncross_limbs
 from beastwright.rig.motion.smoothing import covering, smoothed
 from beastwright.rig.quaternions import inverse, rotate
 from beastwright.rig.skeleton import WorldPose
@@ -17,18 +17,18 @@ _PARTING, _WIDEST_PARTING = 1.6, 0.45  # A limb moves this much more than its ov
 _BIAS = 1.1  # A limb leaves the body outward, and a wing, fin or tail upward, even from the far side of an axis.
 
 
-def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, footing: FreeFeet) -> dict[str, Floats]:
+def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, free_feet: FreeFeet) -> dict[str, Floats]:
     """Move each limb out of the flesh that it has entered. In a gait it keeps as far out for the whole clip.
 
     A leg that only grazes turns its knee aside in the `first` pass, and its foot stays where it is. Returns the
     overlaps (samples,) of the other limbs that were pushed. A limb that may have gone into the floor has `inf`.
     """
     metrics, overlaps = curves.metrics, curves.metrics.limb_overlaps
-    beads, index = overlaps.beads(world_pose), overlaps.index
-    contacts = overlaps.contacts(beads)
+    nodes, index = overlaps.nodes(world_pose), overlaps.index
+    contacts = overlaps.contacts(nodes)
     deepest = np.zeros(len(index))
     np.maximum.at(deepest, contacts.chains, contacts.depths / metrics.size)
-    held = metrics.bearing.union(metrics.knuckles if footing.gait else ())
+    held = metrics.bearing.union(metrics.knuckles if free_feet.gait else ())
     free = [
         name for name in (*metrics.arms, *metrics.bend_chains) if deepest[index[name]] > _GRAZING and name not in held
     ]
@@ -38,17 +38,17 @@ def part_limbs(curves: ControlCurves, world_pose: WorldPose, first: bool, footin
         angles = swivel_limbs(curves, world_pose, contacts, jointed)
         if len(samples := np.unique(crossing.samples)):
             for name, own in zip(jointed, angles.T, strict=True):
-                swivel_beads(curves, world_pose, beads, name, own)
-            crossing = overlaps.contacts(beads.at(samples))
+                swivel_nodes(curves, world_pose, nodes, name, own)
+            crossing = overlaps.contacts(nodes.at(samples))
             crossing = crossing._replace(samples=samples[crossing.samples])
-    moved = uncross_limbs(curves, world_pose, beads, crossing, footing)
+    moved = uncross_limbs(curves, world_pose, nodes, crossing, free_feet)
     stale = np.isin(np.arange(len(index)), [index[name] for name in moved])
     inside = (contacts.depths > 0) & (
         overlaps.trunk[contacts.others] | ~(stale[contacts.chains] | stale[contacts.others])
     )
     pushed = {
         name: _push_out(
-            curves, world_pose, name, contacts.where(inside & (contacts.chains == index[name])), footing.gait
+            curves, world_pose, name, contacts.where(inside & (contacts.chains == index[name])), free_feet.gait
         )
         for name in free
         if (inside & (contacts.chains == index[name])).any()

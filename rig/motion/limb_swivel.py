@@ -12,10 +12,10 @@ from beastwright.rig.skeleton import WorldPose
 
 _ANGLES = np.outer((1, -1), np.linspace(0, 0.48, 7))  # These radians are tried, each way.
 _STOUTNESS, _WIDEST = (0.07, 0.095), (0.48, 0.02)  # A stout limb turns fewer radians, or it would stretch the skin.
-_RELUCTANCE = 0.007  # A radian of swivel is as bad as an overlap of this much of the body's size.
+_SWIVEL_COST = 0.007  # A radian of swivel is as bad as an overlap of this much of the body's size.
 _KNEE_HEIGHT = 0.04  # of the body's size. A joint is not turned down to less than this above the floor.
 _LOW_END, _LOW_DROP = 0.05, 0.006  # of the body's size. The joint above an end this low rises or drops this much.
-_FLOOR_WEIGHT = 10.0  # against an overlap of the same depth
+_FLOOR_WEIGHT = 10.0  # relative to an overlap of the same depth
 
 
 def swivel_limbs(curves: ControlCurves, world_pose: WorldPose, contacts: Contacts, limbs: dict[str, int]) -> Floats:
@@ -42,7 +42,7 @@ def swivel_limbs(curves: ControlCurves, world_pose: WorldPose, contacts: Contact
     sunk += low * np.maximum(tilts - _LOW_DROP * size, 0)
     sunk = widened(widened(sunk, curves.loop), curves.loop)  # Smoothing spreads a turn to the samples beside it.
     costs = (overlaps + _FLOOR_WEIGHT * sunk.ravel()).reshape(count, len(limbs), *_ANGLES.shape)
-    costs += _RELUCTANCE * size * np.abs(_ANGLES)
+    costs += _SWIVEL_COST * size * np.abs(_ANGLES)
     ways = costs.min(axis=3).sum(axis=0).argmin(axis=1)
     needs = covering(curves, _ANGLES[0, costs[:, np.arange(len(limbs)), ways].argmin(axis=2)])
     needs = np.minimum(needs, np.interp([curves.metrics.stoutness[name] for name in limbs], _STOUTNESS, _WIDEST))

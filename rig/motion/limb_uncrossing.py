@@ -9,7 +9,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import FORWARD, LEFT, UP, Floats, Ints, cross, length, perpendicular_to, smoothstep, unit
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.leg_poses import outward
-from beastwright.rig.motion.limb_overlaps import Beads, Contacts
+from beastwright.rig.motion.limb_overlaps import ChainNodes, Contacts
 from beastwright.rig.motion.limb_swivel import turn_poles
 from beastwright.rig.quaternions import from_rotvec, inverse, matrices, multiply, rotate
 from beastwright.rig.skeleton import WorldPose
@@ -39,17 +39,17 @@ _GAIT_MOVES = np.array(
 _STOUTNESS = 0.07, 0.095
 _TWISTS, _GAIT_TWISTS = (1.0, 0.5), (0.7, 0.0)  # A stout limb does this much of a twist, or its skin would stretch.
 _GAIT_SWINGS = (0.095, 0.13), (1.0, 0.4)  # A stouter leg swings out less, or its ankle would tilt into the floor.
-_HEMMED = 0.4  # In a gait, a limb that shares its skin with another does this much of a move.
+_TOUCHING_SHARE = 0.4  # In a gait, a limb that shares its skin with another does this much of a move.
 _LIFTED = 0.03, 0.2  # of a leg's length. A foot can move aside as it rises between these heights.
 _FREEING = 0.2  # A foot takes at least this many seconds to move aside.
 SHALLOW = 0.001  # of the body's size. A crossing that is no deeper is left.
 _MOVES = 2  # A limb that still crosses something after one move gets another.
 _TRIED = 4  # samples at which a limb crosses. As many more are tried all round a loop.
 _BRIEF = 0.25  # A crossing that lasts less than this fraction of a stride is less worth changing a gait for.
-_CROSSING = 0.01  # Any crossing is as bad as this much more depth, against the body's size.
-_PIERCING, _RELUCTANCE = 0.02, 0.012  # A piercing, and a radian of a move, are as bad as these depths.
-_GRAZING_WEIGHT, _FLOOR_WEIGHT = 0.08, 6.0  # against the depth of a crossing
-_SAFE_HEIGHT = 3.0  # A bead that is this many times its drop above the floor stays out of that.
+_CROSSING = 0.01  # Any crossing is as bad as this much more depth, relative to the body's size.
+_PIERCING, _MOVE_COST = 0.02, 0.012  # A piercing, and a radian of a move, are as bad as these depths.
+_GRAZING_WEIGHT, _FLOOR_WEIGHT = 0.08, 6.0  # relative to the depth of a crossing
+_SAFE_HEIGHT = 3.0  # A node that is this many times its drop above the floor stays out of that.
 _HELD, _EASED = 0.04, 0.2  # A move is held for this fraction of a clip on each side of a crossing, and fades by this.
 
 
@@ -68,9 +68,9 @@ class _Move(NamedTuple):
 
 
 def uncross_limbs(
-    curves: ControlCurves, world_pose: WorldPose, beads: Beads, contacts: Contacts, footing: FreeFeet
+    curves: ControlCurves, world_pose: WorldPose, nodes: ChainNodes, contacts: Contacts, free_feet: FreeFeet
 ) -> dict[str, bool]:
-    """Move each limb that crosses something, and its `beads` too. A move lasts all through a loop.
+    """Move each limb that crosses something, and its `nodes` too. A move lasts all through a loop.
 
     Returns the limbs that moved, and whether each may have gone into the floor.
     """
@@ -79,15 +79,15 @@ def uncross_limbs(
     deep = contacts.where(contacts.crossings > SHALLOW * metrics.size)
     legs = np.array([roles[name] is ChainType.LEG for name in overlaps.index])
     deep = deep.where(legs[deep.chains] | ~overlaps.trunk[deep.others])  # A push takes other limbs out of the trunk.
-    found = np.hstack([deep[:3], overlaps.piercings(beads)])
+    found = np.hstack([deep[:3], overlaps.piercings(nodes)])
     if not found.size:
         return {}
-    held = metrics.bearing.union(metrics.knuckles if footing.gait else ())
+    held = metrics.bearing.union(metrics.knuckles if free_feet.gait else ())
     names = [name for name, number in overlaps.index.items() if number in found[1:] and name not in held]
     for name in (name for role in _ORDER for name in names if roles[name] is role):
         own = (found[1:] == overlaps.index[name]).any(axis=0)
         for _ in range(_MOVES if own.any() else 0):
-            if not (move := _uncross(curves, world_pose, beads, name, np.unique(found[0, own]), footing)):
+            if not (move := _uncross(curves, world_pose, nodes, name, np.unique(found[0, own]), free_feet)):
                 break
             moved[name] = moved.get(name, False) or move.toward_floor
             if move.clear:
@@ -97,65 +97,65 @@ def uncross_limbs(
 
 
 def _uncross(
-    curves: ControlCurves, world_pose: WorldPose, beads: Beads, name: str, samples: Ints, footing: FreeFeet
+    curves: ControlCurves, world_pose: WorldPose, nodes: ChainNodes, name: str, samples: Ints, free_feet: FreeFeet
 ) -> _Move | None:
     overlaps, count = curves.metrics.limb_overlaps, len(curves.fractions)
-    rows, levers, reaches, carried = _levers(curves, world_pose, beads, name)
-    moves, axes = _moves(curves, name, reaches, carried, footing)
+    rows, levers, reaches, carried = _levers(curves, world_pose, nodes, name)
+    moves, axes = _moves(curves, name, reaches, carried, free_feet)
     tried = np.unique(samples[np.linspace(0, len(samples) - 1, _TRIED).round().astype(int)])
     if curves.loop:
         tried = np.union1d(tried, (tried[0] + np.arange(_TRIED) * count // _TRIED) % count)
-    trials = beads.at(np.repeat(tried, len(moves)))
+    trials = nodes.at(np.repeat(tried, len(moves)))
     shifts = _shifts(moves @ axes[tried], levers[tried, None]).reshape(len(trials.centres), -1, 3)
-    room = np.maximum(beads.centres[:, rows, 1] - overlaps.radii[rows].max(axis=1), 0)
+    room = np.maximum(nodes.centres[:, rows, 1] - overlaps.radii[rows].max(axis=1), 0)
     trials.centres[:, rows] += shifts
     costs, crossed = _costs(curves, trials, name, len(moves))
     costs += _FLOOR_WEIGHT * np.maximum(-shifts[..., 1] - np.repeat(room[tried], len(moves), axis=0), 0).max(axis=1)
     costs = costs.reshape(len(tried), -1).sum(axis=0) / min(len(samples), _TRIED)
-    if footing.gait:
+    if free_feet.gait:
         costs *= min(len(samples) / (_BRIEF * count), 1)
-    if not (best := int(np.argmin(costs + _RELUCTANCE * curves.metrics.size * length(moves)))):
+    if not (best := int(np.argmin(costs + _MOVE_COST * curves.metrics.size * length(moves)))):
         return None
     turns = (_envelope(curves, samples)[:, None] * moves[best])[..., None] * axes
-    beads.centres[:, rows] += (shifts := _shifts(turns.sum(axis=1), levers))
-    _apply(curves, name, turns, reaches, carried, footing.gait)
+    nodes.centres[:, rows] += (shifts := _shifts(turns.sum(axis=1), levers))
+    _apply(curves, name, turns, reaches, carried, free_feet.gait)
     low = (-_SAFE_HEIGHT * shifts[..., 1] - room).max() > _SAFE_HEIGHT * SHALLOW * curves.metrics.size
     return _Move(not crossed[best :: len(moves)].any(), low)
 
 
-def swivel_beads(curves: ControlCurves, world_pose: WorldPose, beads: Beads, name: str, angles: Floats) -> None:
-    """Turn a limb's beads by these radians (samples,) about the line from its root to its end."""
-    rows, levers, reaches, _ = _levers(curves, world_pose, beads, name)
-    beads.centres[:, rows] += _shifts(angles[:, None] * unit(reaches), levers)
+def swivel_nodes(curves: ControlCurves, world_pose: WorldPose, nodes: ChainNodes, name: str, angles: Floats) -> None:
+    """Turn a limb's nodes by these radians (samples,) about the line from its root to its end."""
+    rows, levers, reaches, _ = _levers(curves, world_pose, nodes, name)
+    nodes.centres[:, rows] += _shifts(angles[:, None] * unit(reaches), levers)
 
 
 def _levers(
-    curves: ControlCurves, world_pose: WorldPose, beads: Beads, name: str
+    curves: ControlCurves, world_pose: WorldPose, nodes: ChainNodes, name: str
 ) -> tuple[Ints, Floats, Floats, Floats]:
-    """Return a limb's beads, the offsets of those and of its end from its root, and the rotation of its carrier."""
+    """Return a limb's nodes, the offsets of those and of its end from its root, and the rotation of its carrier."""
     rig, overlaps = curves.rig, curves.metrics.limb_overlaps
     rows, root = np.flatnonzero(overlaps.owners == overlaps.index[name]), rig.skeleton.chains[name].start
     end = rig.limbs[name].bones.stop if name in rig.limbs else rig.skeleton.chains[name][-1]
     origins = world_pose.positions[:, root]
-    reaches, levers = world_pose.positions[:, end] - origins, beads.centres[:, rows] - origins[:, None]
+    reaches, levers = world_pose.positions[:, end] - origins, nodes.centres[:, rows] - origins[:, None]
     if name in rig.limbs:  # A foot or a hand goes with its ankle or wrist, and hardly turns.
         levers[:, overlaps.joints[rows] >= end] = reaches[:, None]
     return rows, levers, reaches, world_pose.rotations[:, rig.skeleton.parents[root]]
 
 
 def _moves(
-    curves: ControlCurves, name: str, reaches: Floats, carried: Floats, footing: FreeFeet
+    curves: ControlCurves, name: str, reaches: Floats, carried: Floats, free_feet: FreeFeet
 ) -> tuple[Floats, Floats]:
     """Return the moves (n, 3), and their axes (samples, 3, 3). An axis is short where the limb is not free."""
     metrics, legs, along = curves.metrics, curves.metrics.legs, unit(reaches)
-    twist = np.interp(metrics.stoutness.get(name, 0), _STOUTNESS, _GAIT_TWISTS if footing.gait else _TWISTS)
+    twist = np.interp(metrics.stoutness.get(name, 0), _STOUTNESS, _GAIT_TWISTS if free_feet.gait else _TWISTS)
     if not (legs and name in legs.names):
         across = perpendicular_to(rotate(carried, cross(UP, rotate(inverse(carried), along).sum(axis=0))), along)
-        freedom = _HEMMED if footing.gait and name in metrics.touching_limbs else 1.0
+        freedom = _TOUCHING_SHARE if free_feet.gait and name in metrics.touching_limbs else 1.0
         return freedom * _FREE_MOVES * (twist, 1, 1), np.stack([along, across, cross(along, across)], axis=1)
     number = legs.names.index(name)
-    goals, loose = curves[int(legs.goals[number])], np.broadcast_to(footing.loose, (len(along), len(legs.names)))
-    if footing.gait:
+    goals, loose = curves[int(legs.goals[number])], np.broadcast_to(free_feet.loose, (len(along), len(legs.names)))
+    if free_feet.gait:
         beside = cross(UP, metrics.way)
         out = cross(along, beside * np.copysign(1, beside @ legs.ankles[number]))
         swing = np.interp(metrics.stoutness[name], *_GAIT_SWINGS)
@@ -171,21 +171,21 @@ def _moves(
 
 
 def _shifts(turns: Floats, levers: Floats) -> Floats:
-    """Return how far `levers` (..., beads, 3) are moved by rotation vectors (..., 3)."""
+    """Return how far `levers` (..., nodes, 3) are moved by rotation vectors (..., 3)."""
     shifts: Floats = levers @ matrices(from_rotvec(turns)).swapaxes(-1, -2) - levers
     return shifts
 
 
-def _costs(curves: ControlCurves, beads: Beads, name: str, moves: int) -> tuple[Floats, Ints]:
+def _costs(curves: ControlCurves, nodes: ChainNodes, name: str, moves: int) -> tuple[Floats, Ints]:
     """Return how badly a limb crosses or grazes anything after each move, as a depth, and how many times it crosses."""
-    overlaps, size, count = curves.metrics.limb_overlaps, curves.metrics.size, len(beads.centres)
-    contacts = overlaps.contacts(beads, overlaps.index[name])
+    overlaps, size, count = curves.metrics.limb_overlaps, curves.metrics.size, len(nodes.centres)
+    contacts = overlaps.contacts(nodes, overlaps.index[name])
     deep, grazing = (
         np.sqrt(np.bincount(contacts.samples, np.maximum(each, 0) ** 2, count))
         for each in (contacts.crossings, contacts.depths)
     )
     worse = np.maximum(grazing - np.repeat(grazing[::moves], moves), 0)
-    pierced = np.bincount(overlaps.piercings(beads, overlaps.index[name]).samples, minlength=count)
+    pierced = np.bincount(overlaps.piercings(nodes, overlaps.index[name]).samples, minlength=count)
     costs = deep + _GRAZING_WEIGHT * grazing + worse + size * (_CROSSING * (deep > 0) + _PIERCING * np.sqrt(pierced))
     return costs, pierced + (deep > 0)
 

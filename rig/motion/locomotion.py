@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.animation import FRAME_RATE
 from beastwright.core.vectors import Floats
-from beastwright.rig.motion import floor_clearance, knuckle_walking, secondary_motion
+from beastwright.rig.motion import gait_clearance, knuckle_walking, secondary_motion
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.carriage import carry
 from beastwright.rig.motion.control_curves import ControlCurves
@@ -17,19 +17,19 @@ from beastwright.rig.motion.gaits import REACH, Gait, Stride, hand_stride, plan_
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.limb_parting import part_limbs
 from beastwright.rig.motion.limb_uncrossing import FreeFeet
-from beastwright.rig.motion.postures import lean_into_way, splay_joints
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.travel_path import TravelPath
+from beastwright.rig.motion.travel_postures import lean_into_way, splay_joints
 from beastwright.rig.quaternions import from_rotvec, rotate
 from beastwright.rig.skeleton import WorldPose
 
 Timing = Callable[[Stride, float], float]
 """This maps a stride's ideal duration to its actual duration, in seconds."""
 _SAMPLES = 16
-_GAP = 0.012  # between the floor and whatever is not a foot, against the creature's size
+_GAP = 0.012  # between the floor and whatever is not a foot, relative to the creature's size
 _PASSES, _PARTING_PASSES = 4, 2
 _PITCHES = np.append(0, np.linspace(-0.15, 0.15, 24))  # radians
-_RISING = 0.16  # against its stature
+_RISING = 0.16  # relative to its stature
 _SHORTENING, _CALMING = 0.75, 0.6  # of a stride, and of the body's movement, that its legs turn out to be unfit for
 
 
@@ -42,7 +42,7 @@ def walk(metrics: BodyMetrics, legs: LegTable, gait: Gait, speed: float, timing:
         footfalls = Footfalls(metrics, legs, stride, froude, seconds)
         carry(curves, legs, stride, froude)
         lean_into_way(curves)
-        curves.values += (_CALMING**attempt - 1) * (curves.values - metrics.ease)
+        curves.values += (_CALMING**attempt - 1) * (curves.values - metrics.neutral_values)
         steps = footfalls.steps(curves.fractions, TravelPath(heading=metrics.heading))
         footfalls.write(curves.values, steps)
         if _fit(curves, legs, footfalls, steps):
@@ -86,7 +86,7 @@ def _fit(curves: ControlCurves, legs: LegTable, footfalls: Footfalls, steps: Ste
         )
         footfalls.move_aside(steps, curves.values[:, legs.goals] - goals)
         conflict, moved = _clear_floor(curves, legs, footfalls, steps, world_pose)
-        lifted = floor_clearance.lift_loose_parts(curves, world_pose, gap - min(moved, 0))
+        lifted = gait_clearance.lift_loose_parts(curves, world_pose, gap - min(moved, 0))
         if not (parted or lifted) and abs(moved) < 0.1 * gap:
             break
     if hands:
@@ -103,7 +103,7 @@ def _clear_floor(
     """
     metrics, pivot = curves.metrics, curves.rig.pivot[2]
     gap = min(_GAP * metrics.size, 0.6 * _GAP * metrics.size + 0.3 * metrics.belly)
-    depths, places = floor_clearance.body_depths(curves, world_pose, gap)
+    depths, places = gait_clearance.body_depths(curves, world_pose, gap)
     cramped = footfalls.cramped(curves.values, world_pose)
     needs = np.concatenate([depths.max(axis=0), np.where(cramped > 0.03 * gap, 1.2 * cramped, -np.inf)])
     ahead = np.concatenate([places, legs.hips[:, 2]]) - pivot

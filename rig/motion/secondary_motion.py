@@ -27,8 +27,9 @@ GOLDEN = 0.382
 _SWAYING = {ChainType.TENTACLE: 0.5, ChainType.APPENDAGE: 0.3}  # radians at the tip
 _TAIL_LAG = 0.07  # of a cycle, between tails. With much more, those in a fan would cross.
 _FURTHEST_TRAIL = 0.7  # radians
-_LAG = 0.75  # the delay at a chain's tip, against the time that a pendulum of its length takes to swing a radian
-_FLESH_LAG, _FLESH_TRAVEL = 0.55, 0.28  # These are against a pendulum as long as the girth, and against the girth.
+_LAG = 0.75  # the delay at a chain's tip, relative to the time that a pendulum of its length takes to swing a radian
+# These are relative to a pendulum as long as the girth, and relative to the girth.
+_FLESH_LAG, _FLESH_TRAVEL = 0.55, 0.28
 _FLAP = 0.45  # A frill flaps by up to this much of its morph targets.
 _DAMPING = 0.36  # of critical damping, so that a part overshoots once and settles
 
@@ -139,8 +140,10 @@ def stretch_neck(curves: ControlCurves, head: HeadMetrics, fraction: Floats | fl
 
 
 def steady_heads(curves: ControlCurves, world_pose: WorldPose, steadiness: float) -> None:
-    """Each neck absorbs some of the body's jolts, and its gaze stays level. `world_pose` is that of the curves so
-    far."""
+    """Each neck absorbs some of the body's jolts, and its gaze stays level.
+
+    `world_pose` is that of the curves so far.
+    """
     for controls, neck, *_ in curves.metrics.heads:
         moved = world_pose.positions[:, controls.joint] - curves.rig.skeleton.positions[controls.joint]
         jolts = steadiness * (moved - moved.mean(axis=0))

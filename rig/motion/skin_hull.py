@@ -15,10 +15,10 @@ from beastwright.rig.skeleton import Skeleton, WorldPose
 
 _WAYS = unit(np.array([way for way in product(range(-2, 3), repeat=3) if 2 in map(abs, way)], float))
 _AROUND = unit(np.array([way for way in product(range(-1, 2), repeat=3) if any(way)], float))
-_BEARD = 1.1  # A tuft follows the jaw if its root is this near to the hinge, against the radius of the head.
+_BEARD = 1.1  # A tuft follows the jaw if its root is this near to the hinge, relative to the radius of the head.
 _RIGID = (ChainType.HEAD, ChainType.JAW, ChainType.TRAILING)
 _STRAYING = 0.06  # An ornament on another chain follows several bones, and strays by this much of its height.
-_TAPER = (0.0, 0.9, 1.5), (0.9, 0.72, 0.0)  # distances from a chest, and the widths there, against its radius
+_TAPER = (0.0, 0.9, 1.5), (0.9, 0.72, 0.0)  # distances from a chest, and the widths there, relative to its radius
 _KNEECAP = 1.3  # radii of the knee
 _FILLET = 0.3  # Blending swells a muscle by this much of the width of its fillet.
 _SECOND_FILLET = 0.15  # A muscle that it overlaps adds this much of the narrower of their fillets.

@@ -15,7 +15,7 @@ from beastwright.rig.quaternions import from_rotvec, rotate
 from beastwright.rig.skeleton import WorldPose
 
 _STEEPEST_BANK = 0.22
-_CROUCH = 0.35  # against the height of the hills, so that a foot can reach into a hollow
+_CROUCH = 0.35  # relative to the height of the hills, so that a foot can reach into a hollow
 _COILED = 0.8  # A body in waves covers this fraction of its length.
 _COMPASS = np.array([1, -1, 1j, -1j])
 

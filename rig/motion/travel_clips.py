@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from beastwright.core.animation import FRAME_RATE
-from beastwright.rig.motion import crawling, drifting, flight, flight_transitions, transitions, turning, undulation
+from beastwright.rig.motion import crawling, drifting, flight, flight_transitions, run_transitions, turning, undulation
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.clip_catalogue import FLY, GLIDE, RUN, SWIM, WALK
 from beastwright.rig.motion.gaits import Stride, chosen_gait, gaits_of
@@ -89,8 +89,8 @@ MAKERS: dict[str, ClipMaker] = {
     **{name: partial(_travel_clip, name) for name in _FEWEST_FRAMES},
     "turn_left": partial(turning.turn, side=1),
     "turn_right": partial(turning.turn, side=-1),
-    "run_start": transitions.run_start,
-    "run_stop": transitions.run_stop,
+    "run_start": run_transitions.run_start,
+    "run_stop": run_transitions.run_stop,
     "take_off": flight_transitions.take_off,
     FLY: _fly_clip,
     GLIDE: _glide_clip,

@@ -16,9 +16,9 @@ from beastwright.rig.motion.footsteps import RootMotion, unsteady_steps
 from beastwright.rig.motion.gaits import chosen_gait, plan_stride
 from beastwright.rig.motion.gestures import dip, pulse
 from beastwright.rig.motion.leg_table import LegTable
-from beastwright.rig.motion.postures import turn_heads
 from beastwright.rig.motion.procedural_clip import ProceduralClip
-from beastwright.rig.motion.transitions import clear_floor, lower_to_reach, stance
+from beastwright.rig.motion.transitions import lower_to_reach, splay_and_clear_floor, stance
+from beastwright.rig.motion.travel_postures import look_aside
 
 _QUARTER_TURN = math.pi / 2
 _TURNING_FROUDE = 0.1
@@ -32,7 +32,7 @@ def turn(metrics: BodyMetrics, side: int) -> ProceduralClip:
     """Turn a quarter to the left (1) or the right (-1). The head leads, the body curves after it, and the tail lags."""
     curves, yaws = _step_round(metrics, metrics.legs, side) if metrics.legs else _wheel_round(metrics, side)
     leading, curving = side * pulse(curves, 0, 0.25, 0.95), side * pulse(curves, 0.03, 0.42, 1)
-    turn_heads(curves, 0.85 * leading)
+    look_aside(curves, 0.85 * leading)
     for torso in metrics.legless_front_torsos:
         curves.bend(torso, curves.vectors(y=0.45 * leading / len(metrics.front_torsos)))
     for tail in metrics.tails:
@@ -46,7 +46,7 @@ def turn(metrics: BodyMetrics, side: int) -> ProceduralClip:
     curves.add("body_turn", y=yaws)  # so that the loose parts lag behind the turn
     secondary_motion.follow_through(curves, secondary_motion.LOOSE_ON_FLOOR)
     curves.add("body_turn", y=-yaws)
-    clear_floor(curves)
+    splay_and_clear_floor(curves)
     curves["root_turn"][:, 1] = yaws
     return ProceduralClip(curves, "turn left" if side > 0 else "turn right", aloft=metrics.afloat)
 
@@ -102,7 +102,7 @@ def _wheel_round(metrics: BodyMetrics, side: int) -> tuple[ControlCurves, Floats
     curves = stance(metrics, round(1.4 * metrics.tempo * FRAME_RATE))
     turned, curving = _turned(1.2 * curves.fractions - 0.1), pulse(curves, 0, 0.42, 1)
     if metrics.slithers:
-        curves.values[:] = metrics.ease
+        curves.values[:] = metrics.neutral_values
         undulation.coil(curves, turned)
     elif metrics.swims:
         undulation.beat_tail(curves, 2, 0.6 * curving)

@@ -10,13 +10,13 @@ from beastwright.rig.motion import floor_contact, secondary_motion
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.leg_poses import tuck_feet
-from beastwright.rig.motion.postures import lean_into_way
 from beastwright.rig.motion.procedural_clip import ProceduralClip
+from beastwright.rig.motion.travel_postures import lean_into_way
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply
 
 _SAMPLES = 20
 _SPANS_IN_A_WAVE = 6  # with fewer it would be a zigzag
-_SIDEWINDING, _SLANT = 0.3, 0.45  # its speed against the wave's, and the radians by which its head end leads
+_SIDEWINDING, _SLANT = 0.3, 0.45  # its speed relative to the wave's, and the radians by which its head end leads
 _LOOSE = (ChainType.EAR, ChainType.WING, ChainType.TENTACLE, *secondary_motion.ORNAMENTS)
 
 

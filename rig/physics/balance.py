@@ -107,7 +107,7 @@ def _bearing_torques(puppet: "Puppet", links: list[int], points: Floats) -> Floa
 def _leaning(puppet: "Puppet") -> Floats:
     """Return how the hinges turn (2, hinges) for each metre that the body shifts left or forward over planted feet."""
     rig, small = puppet.articulation.rig, 0.04 * puppet.height
-    values = np.array([puppet.metrics.ease] * 4)
+    values = np.array([puppet.metrics.neutral_values] * 4)
     values[:, rig.index["body"]] = np.array([(1, -0.3, 0), (0, -0.3, 1), (-1, -0.3, 0), (0, -0.3, -1)]) * small
     angles = puppet.articulation.link_pose(values).angles.reshape(2, 2, -1)
     rates: Floats = (angles[0] - angles[1]) / (2 * small)

@@ -28,7 +28,7 @@ class ReferenceMotion:
             values_at, self.frames = clip_library.sampler(self.clip, root_motion=True)
             self._values = values_at(np.arange(self.frames + 1.0))
         elif not clip_generator.metrics.slithers:
-            self.frames, self._values = 1, np.array([clip_generator.metrics.ease] * 2)
+            self.frames, self._values = 1, np.array([clip_generator.metrics.neutral_values] * 2)
             self._values[:, clip_generator.rig.index["body"]] = 0
         else:  # a serpent lies in curves
             self.frames, self._values = 1, clip_generator.clip(IDLE).at(np.zeros(2))

@@ -91,7 +91,7 @@ class StepRecovery(Behaviour):
         start = (self._from - root) / heading - places_of(legs.ankles)
         moved = drift * puppet.dt * puppet.steps_a_frame / self._toppling * np.array([[0], [1]])
         swung = start - moved + (goals - start + moved) * smoothstep(0, 0.85, fractions)
-        values = np.array([[puppet.metrics.ease] * 2] * 2)
+        values = np.array([[puppet.metrics.neutral_values] * 2] * 2)
         values[0][:, legs.goals] = points_of(astray)
         values[0][:, index["body"]] = (0, -_CROUCH * stature, 0)
         values[1][:, legs.goals] = points_of(swung, _LIFT * stature * np.sin(np.pi * fractions))

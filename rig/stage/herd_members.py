@@ -81,7 +81,7 @@ def mover_of(genes: Genes) -> ClipGenerator:
 def footprint_of(genes: Genes) -> Footprint:
     clip_generator = mover_of(genes)
     metrics, spheres = clip_generator.metrics, clip_generator.metrics.spheres
-    places = places_of(spheres.posed(clip_generator.rig.world_pose(metrics.ease))) / places_of(metrics.way)
+    places = places_of(spheres.posed(clip_generator.rig.world_pose(metrics.neutral_values))) / places_of(metrics.way)
     sideways, ahead = places.imag, places.real
     rear, front = float((ahead - spheres.radii).min()), float((ahead + spheres.radii).max())
     sway = _SWAY * (front - rear) * (2 if metrics.slithers or metrics.swims else 1)

@@ -24,7 +24,7 @@ from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.torso_pose import torso_pose
 
-_JUMP_HEIGHT, _JUMP_LENGTH, _FALL_HEIGHT = 0.8, 1.3, 0.8  # against its stature
+_JUMP_HEIGHT, _JUMP_LENGTH, _FALL_HEIGHT = 0.8, 1.3, 0.8  # relative to its stature
 _TAKE_OFF, _LANDING = 0.32, 0.72
 _TOUCHDOWN = 0.25
 

@@ -27,7 +27,7 @@ _BLOWS: dict[str, Callable[[ControlCurves], None]] = {
     "wings": limb_blows.buffet,
     "tentacles": limb_blows.lash,
 }
-_LONG_TAIL, _LONG_STING = 1.1, 1.5  # against the torso
+_LONG_TAIL, _LONG_STING = 1.1, 1.5  # relative to the torso
 
 
 def weapons_of(metrics: BodyMetrics) -> list[str]:

@@ -1,4 +1,4 @@
-"""What kind of mover a body is, which decides the manner of its actions."""
+"""The kind, energy and tempo of a body, which decide the manner of its actions."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _ERECT = 0.6  # radians of a biped's torso above the level
 
 
 def vigour(metrics: BodyMetrics) -> float:
-    """Return how large its gestures are, against an average creature's."""
+    """Return how large its gestures are, relative to an average creature's."""
     return 0.78 + 0.44 * metrics.motion_style.energy
 
 

@@ -30,7 +30,7 @@ from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import rotate
 
 _TOPPLES, _LANDS, _RESTS = 0.3, 0.6, 0.84  # fractions of the clip
-_FLIP = 0.5  # It rises this far as it turns over, against the length of its legs.
+_FLIP = 0.5  # It rises this far as it turns over, relative to the length of its legs.
 _PITCHES = 0.3 * np.linspace(-1, 1, 15) * np.abs(np.linspace(-1, 1, 15))
 _ROLLING = 0.4  # A round body stays as it fell, unless a radian of pitch lowers it by this many girths.
 _TIPPED = 1.2  # radians that an upright body with no legs falls backward by

@@ -17,7 +17,7 @@ from beastwright.rig.motion.torso_pose import torso_pose
 from beastwright.rig.quaternions import inverse, rotate
 
 _NECK_JOINT, _HEAD_JOINT = 0.62, 0.9  # radians, for a slender neck
-_HEMMED = 0.25  # An arm that shares its skin with another limb makes this much of a gesture.
+_TOUCHING_SHARE = 0.25  # An arm that shares its skin with another limb makes this much of a gesture.
 
 
 def suppleness(curves: ControlCurves, head: HeadMetrics) -> float:
@@ -72,7 +72,7 @@ def reach_hands(
         return
     backs = inverse(torso_pose(curves, np.array([rig.limbs[name].bones.start for name in arms])).rotations)
     for number, (name, arm) in enumerate(arms.items()):
-        bones, share = rig.limbs[name].bones, _HEMMED if name in metrics.touching_limbs else 1
+        bones, share = rig.limbs[name].bones, _TOUCHING_SHARE if name in metrics.touching_limbs else 1
         size = float(length(rig.skeleton.offsets[bones.start + 1 : bones.stop + 1]).sum())
         ways = size * np.array([way for _, way in poses]) * (arm.side, 1, 1)
         goals = rotate(backs[:, number, None], ways) - arm.reach - curves[name][:, None]

@@ -30,14 +30,14 @@ from beastwright.rig.motion.torso_pose import torso_pose
 _DEPTHS = np.array([1, 0.95, 0.88, 0.78, 0.65, 0.45])
 _FOOT_SHIFTS = np.array([(0, 0), (0.16, -0.12), (0.3, 0.05), (0.1, 0.3), (0.12, 0.62)])
 """A foot may lie this far (outward, forward) from its usual place, in lengths of the leg."""
-_AWKWARDNESS = 0.15  # A foot moves from its usual place only to let the body down by this much of the move.
+_SHIFT_COST = 0.15  # A foot moves from its usual place only to let the body down by this much of the move.
 _FAN = 0.5  # radians between necks that lie on the floor
 _BREATH = 0.0065  # A sleeper's back rises by this much of its size.
 _COIL = 5.0  # radians through which a serpent winds, at most
 _STEEPEST_SEAT = 0.75  # This is the sine of the slope of a sitting back.
 _STIFF_SEAT = 0.35  # radians. An arthropod sits no steeper, because its waist would seem broken.
 _LOLL = 0.55, 0.6  # radians that a sleeper on its back tucks its chin in, and turns its head aside
-_SEAT = 0.6  # An erect biped sits this far behind its feet, against the length of its legs.
+_SEAT = 0.6  # An erect biped sits this far behind its feet, relative to the length of its legs.
 
 
 def sit(metrics: BodyMetrics) -> ProceduralClip:
@@ -133,7 +133,7 @@ def _deepest(metrics: BodyMetrics, pose: Callable[[ControlCurves, Floats], None]
     sunk = floor_contact.depths_in_floor(metrics, world_pose)
     costs = 3 * np.column_stack([sunk[:, hull.of([name])].max(axis=1, initial=0) for name in legs.names])
     costs += 0.5 * length(world_pose.positions[:, legs.feet] - legs.ankles - trials.values[:, legs.goals])
-    costs = (costs + _AWKWARDNESS * length(shifts)).reshape(len(_DEPTHS), len(_FOOT_SHIFTS), -1)
+    costs = (costs + _SHIFT_COST * length(shifts)).reshape(len(_DEPTHS), len(_FOOT_SHIFTS), -1)
     best = int(np.argmin(costs.min(axis=1).max(axis=1) - _DEPTHS * metrics.belly))
     values: Floats = trials.values[best * len(_FOOT_SHIFTS)].copy()
     for name, shift in zip(legs.names, costs[best].argmin(axis=0).tolist(), strict=True):

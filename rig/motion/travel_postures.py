@@ -29,7 +29,7 @@ def lean_into_way(curves: ControlCurves) -> None:
         free = head.neck_freedom
         curves.swing(head.neck, free * curves.vectors(-0.4 * backing))
         curves.add(head.controls.turn, 0.3 * backing * free)
-    turn_heads(curves, np.full(len(curves.fractions), _GLANCE * side))
+    look_aside(curves, np.full(len(curves.fractions), _GLANCE * side))
     for tail in metrics.tails if not metrics.slithers else ():
         curves.bend(tail, curves.vectors(-0.35 * backing * min(metrics.stature / tail.length, 1), 0.7 * side))
     for ear in metrics.having(ChainType.EAR).values():
@@ -55,7 +55,7 @@ def splay_joints(curves: ControlCurves) -> None:
         curves.values[:, poles, 0] = np.outer(sunk, outward)
 
 
-def turn_heads(curves: ControlCurves, yaws: Floats) -> None:
+def look_aside(curves: ControlCurves, yaws: Floats) -> None:
     """Look `yaws` (samples,) radians to the left."""
     for head in curves.metrics.heads:
         gaze = head.controls.gaze
