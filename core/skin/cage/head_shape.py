@@ -6,7 +6,6 @@ Rails run from back to front. Rail 0 is under the jaw, and the last is on top. O
 
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +13,16 @@ from beastwright.core import soa
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.anatomy.face import Face
 from beastwright.core.anatomy.geometry.curves import lerp
-from beastwright.core.anatomy.geometry.primitives import Material, Meshing, SweptTube
+from beastwright.core.anatomy.geometry.primitives import SweptTube
+from beastwright.core.skin.cage.head_outline import (
+    jaw_line,
+    lip_line,
+    muzzle_masses,
+    muzzle_nodes,
+    outline_of,
+    planed,
+    shut_jaw_nodes,
+)
 from beastwright.core.skin.cage.topology import cap_filling, differences
 from beastwright.core.vectors import MIRROR, Floats, Ints, cross, dot, even_fractions, length, smoothstep, unit
 
@@ -33,7 +41,6 @@ _JAW_ANGLES = np.linspace(np.pi / 2, 0, LOWER_LIP + 1)
 _CHEEK = np.array([0, 0.3, 0.64])  # The first rails above the mouth are this far up to the widest line.
 _CROWN_ANGLES = np.linspace(0, np.pi / 2, len(_RAILS) - UPPER_LIP - len(_CHEEK))
 _WIDEST = 0.33  # A section is widest this far from the lips to its top.
-_CAPPED = 0.55  # The front cap covers this fraction of the radius of the muzzle's round end.
 _RAKE = np.interp(_RAILS, (0, UPPER_LIP, _RAILS[-1]), (0.3, 0.1, -0.18))  # The first ring leans back by these lengths.
 _BEAK_ROOT = 1.15  # A beak starts this many of the skull's radii from the centre of its front.
 _CURL, _MOST_CURL = 0.42, 0.5  # Curled lips part by this fraction of the muzzle's depth, and by no more than this.
@@ -41,19 +48,6 @@ _LOWER_CURL, _CHIN_DROP = 0.7, 0.55  # The lower lip and the chin drop by these 
 _BOW = 0.2  # A smile lowers the middle of the lips by this fraction of the muzzle's half width.
 _ACROSS = np.linspace(-1, 1, CAP[0] + 1)
 _BOWED = np.interp(np.arange(CAP[1] + 1), (0, LIP_ROW, LIP_ROW + 1, CAP[1]), (0, 1, 1, 0))
-_SECTIONS = np.linspace(0, 1, 48)
-_STEPS = np.linspace(0, 1, 5)[:-1, None, None]
-
-
-class _Outline(NamedTuple):
-    """These are measured at ascending values of z."""
-
-    z: Floats
-    top: Floats
-    bottom: Floats
-    width: Floats
-    end: float
-    """The last ring is at the last z, and the cap reaches this one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +77,13 @@ def whole(half: Floats, mirror: Floats | float = 1.0) -> Floats:
 def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None) -> HeadShape:
     """`eye` is the main left eye, in the face's frame."""
     shape, (width, depth, span) = face.shape, face.radii.tolist()
-    muzzle = _muzzle_nodes(head, face)
-    upper = _outline(muzzle, _masses(head, face))
+    muzzle = muzzle_nodes(head, face)
+    upper = outline_of(muzzle, muzzle_masses(head, face))
     hinge = np.array([0, -0.54 * depth, 0.1 * span])
-    lower = _outline(_shut_jaw_nodes(jaw, face), np.zeros((0, 5))) if jaw else upper
+    lower = outline_of(shut_jaw_nodes(jaw, face), np.zeros((0, 5))) if jaw else upper
     lower = lower._replace(z=np.maximum(lower.z, 0))
     brow_z = 0.5 * span + 0.3 * min(width, depth)
-    top, wide = _planed(upper, brow_z, 1.0 if face.beaked else shape.stop)
+    top, wide = planed(upper, brow_z, 1.0 if face.beaked else shape.stop)
     along = smoothstep(brow_z, upper.end, upper.z)
     top += shape.arch * muzzle[-1, 3] * np.sin(np.pi * along)
     wide *= 1 - shape.waist * np.sin(np.pi * along**1.2) ** 2 + 0.12 * shape.box * along**2
@@ -107,11 +101,11 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
 
     tops = np.interp(z, upper.z, top)
     beyond = ((z - corner_z) / (ring_z[-1] - corner_z)).clip(0, 1)
-    lip = _lip_line(z, muzzle, hinge, face.beaked) + shape.wave * min(ring_z[-1] - corner_z, 1) * np.sin(
+    lip = lip_line(z, muzzle, hinge, face.beaked) + shape.wave * min(ring_z[-1] - corner_z, 1) * np.sin(
         2.6 * np.pi * beyond
     ) * (1 - beyond**3)
     lip += shape.smile * np.exp(-(((z - corner_z) / max(0.45 * (ring_z[-1] - corner_z), 0.4)) ** 2))
-    under = _jaw_line(upper, lower, ring_z, span)[:, None] - shape.jowl * np.exp(-(((z - 0.5 * span) / 0.45) ** 2))
+    under = jaw_line(upper, lower, ring_z, span)[:, None] - shape.jowl * np.exp(-(((z - 0.5 * span) / 0.45) ** 2))
     lip = np.minimum(np.maximum(lip, under + 0.2 * (tops - under)) if not face.beaked else lip, tops - 0.02)
     curl = face.lip_curl * smoothstep(0, 0.45, beyond) * np.minimum(_CURL * (tops - under), _MOST_CURL)
     lip, under = lip + curl * np.where(_LOWER, -_LOWER_CURL, 1 - _LOWER_CURL), under - _CHIN_DROP * curl
@@ -174,75 +168,6 @@ def _part_beak(half: Floats, face: Face, corner: int) -> Ints:
     return firsts
 
 
-def _local_nodes(tube: SweptTube, face: Face) -> Floats:
-    """Return each point's z, y, half width and half depth."""
-    points = face.frame.inverse().point(tube.points)
-    return np.concatenate([points[:, :0:-1], tube.radii / face.frame.scale], axis=1)
-
-
-def _muzzle_nodes(head: Chain, face: Face) -> Floats:
-    beaks = [tube for tube in head.tubes if tube.meshing is Meshing.TEMPLATE and tube.material is Material.ACCENT]
-    nodes = np.concatenate([_local_nodes(tube, face) for tube in (head.profile, *beaks)])
-    nodes[:, 0] = np.maximum.accumulate(nodes[:, 0]) + 1e-4 * np.arange(len(nodes))
-    return nodes
-
-
-def _masses(head: Chain, face: Face) -> Floats:
-    """Return the cheek and the swelling of the lips, as for `_outline`."""
-    back, rows = face.frame.inverse(), []
-    for mass in head.masses[: 2 if face.beaked else 4 : 2]:
-        (x, y, z), (long, wide, deep) = back.point(mass.centre), mass.radii * back.scale
-        rows.append([z, y, abs(x) + wide, deep, long])
-    return np.array(rows)
-
-
-def _shut_jaw_nodes(jaw: Chain, face: Face) -> Floats:
-    nodes = _local_nodes(jaw.profile, face)
-    places = nodes[:, 0] + 1j * nodes[:, 1]
-    shut = places[0] + (places - places[0]) * np.exp(1j * jaw.gape)
-    nodes[:, 0], nodes[:, 1] = shut.real, shut.imag
-    return nodes
-
-
-def _outline(nodes: Floats, masses: Floats) -> _Outline:
-    """Measure a tube and further ellipsoids, each a row of z, y and three radii. A wide end is rounded from above."""
-    along = np.concatenate([(nodes[:-1] + (nodes[1:] - nodes[:-1]) * _STEPS).reshape(-1, 4), nodes[-1:]])
-    balls = np.concatenate([np.concatenate([along, np.minimum(along[:, 2:3], along[:, 3:])], axis=1), masses])
-    end, rounding = (
-        float((balls[:, 0] + balls[:, 4]).max()),
-        max(float(nodes[-1, 2:].min()), 0.85 * float(nodes[-1, 2])),
-    )
-    z, (places, heights, widths, depths, lengths) = lerp(-0.3, end - _CAPPED * rounding, _SECTIONS), balls.T[..., None]
-    sections = np.sqrt(np.maximum(1 - ((z - places) / lengths) ** 2, 0))
-    sections[np.abs(z - places).argmin(axis=0), np.arange(len(z))] += 1e-3
-    reaches = np.where(sections > 0, depths * sections, -np.inf)
-    top, bottom, width = (
-        (heights + reaches).max(axis=0),
-        (heights - reaches).min(axis=0),
-        (widths * sections).max(axis=0),
-    )
-    tip = nodes[-1, 2] * np.sqrt(1 - (1 - (end - z) / rounding).clip(0, 1) ** 2)
-    return _Outline(
-        z, top, bottom, lerp(width, np.minimum(width, 1.12 * tip), smoothstep(end - rounding, z[-1], z)), end
-    )
-
-
-def _planed(outline: _Outline, brow_z: float, stop: float) -> tuple[Floats, Floats]:
-    """Return the top and the width, filled in toward a straight line from the brow to the nose."""
-    z, lines = outline.z, []
-    for values, filling in ((outline.top, 1 - 0.85 * stop), (outline.width, 0.75 - 0.5 * stop)):
-        ends = np.array([0.75 * brow_z, max(float(z[-4]), brow_z)])
-        chord = np.interp(z, ends, np.interp(ends, z, values))
-        filled = values + filling * (z > ends[0]) * (z < ends[1]) * np.where(chord > values, 1, 0.5) * (chord - values)
-        lines.append(_smoothed(filled))
-    return lines[0], lines[1]
-
-
-def _smoothed(values: Floats) -> Floats:
-    padded = np.concatenate([2 * values[0] - values[3:0:-1], values, 2 * values[-1] - values[-2:-5:-1]])
-    return np.convolve(padded, np.array([1, 3, 5, 6, 5, 3, 1]) / 24, "valid")
-
-
 def _ring_places(z: Floats, top: Floats, width: Floats, corner_z: float) -> tuple[Floats, int]:
     """Space the rings along the skin, more closely round the eyes. One of them is at the corner of the mouth."""
     steps = np.sqrt((z[1:] - z[:-1]) ** 2 + 0.8 * (top[1:] - top[:-1]) ** 2 + 0.6 * (width[1:] - width[:-1]) ** 2)
@@ -252,22 +177,6 @@ def _ring_places(z: Floats, top: Floats, width: Floats, corner_z: float) -> tupl
     even = first + (last - first) * corner / (RINGS - 1)
     middle = min(max(middle, even - 0.04 * last), even + 0.04 * last)
     return np.interp(np.interp(np.arange(RINGS), (0, corner, RINGS - 1), (first, middle, last)), run, z), corner
-
-
-def _lip_line(z: Floats, muzzle: Floats, hinge: Floats, beaked: bool) -> Floats:
-    nodes = muzzle[3:] if beaked else muzzle[[2, -1]]
-    heights = nodes[:, 1] - (0.5 if beaked else 0.56) * nodes[:, 3]
-    return np.asarray(np.interp(z, [hinge[2], *nodes[:, 0]], [0.5 * (hinge[1] + heights[0]), *heights]))
-
-
-def _jaw_line(upper: _Outline, lower: _Outline, z: Floats, span: float) -> Floats:
-    """Return the height of the underside, which is nearly straight from the angle of the jaw to the chin."""
-    own = np.interp(upper.z * lower.z[-1] / upper.z[-1], lower.z, lower.bottom)
-    bottom = np.minimum(own, upper.bottom + 10 * np.maximum(upper.z - 0.6 * span, 0) ** 2)
-    ends = np.array([0.3 * span, upper.z[-5]])
-    chord = np.interp(upper.z, ends, np.interp(ends, upper.z, bottom))
-    bottom += 0.6 * (upper.z > ends[0]) * (upper.z < ends[1]) * (chord - bottom)
-    return np.asarray(np.interp(z, upper.z, _smoothed(bottom)))
 
 
 def _superellipse(angles: Floats, power: Floats) -> tuple[Floats, Floats]:
