@@ -17,8 +17,6 @@ class Pattern:
     """The texture's side is this multiple of the coat's pattern size."""
     cuts: tuple[float, float]
     """These are the thresholds for the lightest and the heaviest cover."""
-    finest: float
-    """An edge must be shorter than this fraction of the period to resolve the pattern."""
     ringed: bool = False
     """If this is set, the texture's first axis follows the spine and limbs."""
     fading: float = 1.0
@@ -26,13 +24,13 @@ class Pattern:
 
 
 PATTERNS = {
-    "plain": Pattern(1.0, (2.0, 2.0), 10.0),
-    "stripes": Pattern(2.9, (0.76, 0.46), 0.062, ringed=True),
-    "spots": Pattern(2.0, (0.64, 0.42), 0.08),
-    "rosettes": Pattern(2.5, (0.72, 0.5), 0.055),
-    "patches": Pattern(3.1, (0.42, 0.2), 0.06, fading=0.75),
-    "bands": Pattern(4.2, (0.82, 0.34), 0.09, ringed=True, fading=0.3),
-    "blotches": Pattern(4.6, (0.64, 0.46), 0.05, fading=0.7),
+    "plain": Pattern(1.0, (2.0, 2.0)),
+    "stripes": Pattern(2.9, (0.76, 0.46), ringed=True),
+    "spots": Pattern(2.0, (0.64, 0.42)),
+    "rosettes": Pattern(2.5, (0.72, 0.5)),
+    "patches": Pattern(3.1, (0.42, 0.2), fading=0.75),
+    "bands": Pattern(4.2, (0.82, 0.34), ringed=True, fading=0.3),
+    "blotches": Pattern(4.6, (0.64, 0.46), fading=0.7),
 }
 _STEPS = ((np.arange(SIDE) + 0.5) / SIDE).astype(np.float32)  # These are the texel centres.
 

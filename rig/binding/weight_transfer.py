@@ -29,6 +29,7 @@ from beastwright.rig.skinned_mesh import SkinnedMesh
 _HEAT = 1.0
 _MOST_SOLVED = 160_000  # triangles; a finer mesh is solved through a coarser copy
 _PROBES, _OFF_SKIN = 2000, 0.006  # A subdivided copy of the skin is within this fraction of its size from it.
+_MIXED = 5  # A point takes its weights from this many of the nearest known ones.
 _OPEN_JAW = 0.85
 _LOOSE = 0.04  # of the area; a smaller piece, such as an eye or a buckle, follows what it lies on
 
@@ -134,14 +135,14 @@ def _carriers(points: Floats, faces: Ints, loose: Ints) -> sparse.csr_array:
     return after_themselves(mixes)[rows]
 
 
-def _between(known: Floats, wanted: Floats, travels: Floats | None = None, count: int = 5) -> sparse.csr_array:
+def _between(known: Floats, wanted: Floats, travels: Floats | None = None) -> sparse.csr_array:
     """Return each wanted point as a mix of the nearest known ones, which changes smoothly from one to the next.
 
     Points whose `travels` to the bind pose take them apart are not mixed.
     """
-    gaps, nearest = map(np.asarray, KDTree(known, balanced_tree=False).query(wanted, count + 1, eps=0.1, workers=-1))
+    gaps, nearest = map(np.asarray, KDTree(known, balanced_tree=False).query(wanted, _MIXED + 1, eps=0.1, workers=-1))
     shares, nearest = (1.001 - gaps[:, :-1] / (gaps[:, -1:] + 1e-12)) ** 2, nearest[:, :-1]
     if travels is not None:
-        for column in range(1, count):
+        for column in range(1, _MIXED):
             shares[length(travels[nearest[:, column]] - travels[nearest[:, 0]]) > APART, column] = 0
     return barycentric_matrix(nearest, shares, len(known))

@@ -15,7 +15,7 @@ from beastwright.rig.motion.clip_catalogue import IDLE
 from beastwright.rig.motion.procedural_clip import ProceduralClip
 from beastwright.rig.motion.travel_path import SampledPath
 from beastwright.rig.skeleton import WorldPose
-from beastwright.rig.stage.herd_members import Genes, footprint_of, mover_of
+from beastwright.rig.stage.herd_members import Genes, clip_generator_of, footprint_of
 from beastwright.rig.stage.trajectories import Agent, moments_of
 
 _SAMPLES = 4  # The smooth track has so many samples for each moment of the trajectory.
@@ -46,7 +46,7 @@ class _LocalGround:
 
 @lru_cache(maxsize=32)
 def _motion(genes: Genes, speed: float) -> ProceduralClip:
-    return mover_of(genes).travel(speed) if speed else mover_of(genes).clip(IDLE)
+    return clip_generator_of(genes).travel(speed) if speed else clip_generator_of(genes).clip(IDLE)
 
 
 def period_of(agent: Agent, seconds: float) -> float:

@@ -73,13 +73,13 @@ def _kin(leader: Genes, variety: float, seed: int, number: int) -> Genes:
 
 
 @lru_cache(maxsize=32)
-def mover_of(genes: Genes) -> ClipGenerator:
+def clip_generator_of(genes: Genes) -> ClipGenerator:
     return build_rigged_body(genome_of(genes)).clip_generator
 
 
 @lru_cache(maxsize=1024)
 def footprint_of(genes: Genes) -> Footprint:
-    clip_generator = mover_of(genes)
+    clip_generator = clip_generator_of(genes)
     metrics, spheres = clip_generator.metrics, clip_generator.metrics.spheres
     places = places_of(spheres.posed(clip_generator.rig.world_pose(metrics.neutral_values))) / places_of(metrics.way)
     sideways, ahead = places.imag, places.real

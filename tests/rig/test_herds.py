@@ -16,7 +16,7 @@ from beastwright.core.stage.roads import flat, line_of, network_of
 from beastwright.core.stage.stage import Herd, Prop, Road, Stage, Terrain
 from beastwright.core.stage.stage_file import EXAMPLE, load_stage, save_stage
 from beastwright.rig.stage.animate_agents import animate_agent
-from beastwright.rig.stage.herd_members import genome_of, members, mover_of, sized
+from beastwright.rig.stage.herd_members import clip_generator_of, genome_of, members, sized
 from beastwright.rig.stage.trace_roads import roads_in
 from beastwright.rig.stage.trajectories import plan_trajectories
 from tests.support.creatures import stylised
@@ -29,7 +29,7 @@ BEND = Road(((-50, -40), (-10, -30), (0, 0), (45, 30)), width=3)
 def least_gap(stage, agents):
     """Between the skins of any two, going by a sample of each."""
     land, times, gaps = height_map_of(stage.terrain, stage.roads), np.linspace(0, stage.seconds, 13), []
-    probes = [mover_of(agent.genes).metrics.spheres for agent in agents]
+    probes = [clip_generator_of(agent.genes).metrics.spheres for agent in agents]
     skins = [p.posed(animate_agent(agent, land, stage.seconds, times)) for p, agent in zip(probes, agents, strict=True)]
     for first, second in zip(*np.triu_indices(len(agents), 1), strict=True):
         for own, other in zip(skins[first], skins[second], strict=True):

@@ -26,7 +26,7 @@ BODIES = {
 }
 
 
-def mover_of(creature):
+def clip_generator_of(creature):
     return build_rigged_body(creature.genome).clip_generator
 
 
@@ -36,7 +36,7 @@ def creature_named(name):
 
 @cache
 def named(name):
-    return mover_of(creature_named(name))
+    return clip_generator_of(creature_named(name))
 
 
 def posture_of(clip_generator, motion, samples=24):
@@ -88,7 +88,7 @@ def test_an_export_has_every_clip_on_the_spot_and_above_the_floor(name, more, tm
 @pytest.mark.slow
 @pytest.mark.parametrize("number", range(0, 12, 2))
 def test_any_body_has_finite_clips_that_keep_its_bones_together(number):
-    clip_generator = mover_of(stored("motion")[number])
+    clip_generator = clip_generator_of(stored("motion")[number])
     travel_path = TravelPath(0.3 / clip_generator.metrics.size, clip_generator.rough_ground())
     for name in clip_generator.clips:
         motion = clip_generator.clip(name)
@@ -114,7 +114,7 @@ def test_any_body_has_finite_clips_that_keep_its_bones_together(number):
     ],
 )
 def test_speed_picks_the_gait(creature, gaits):
-    clip_generator = mover_of(creature)
+    clip_generator = clip_generator_of(creature)
     speeds = [clip_generator.metrics.speed(froude) for froude in (0.15, 0.9, 2, 4)]
     motions = [clip_generator.travel(speed) for speed in speeds]
     assert [motion.title for motion in motions] == gaits
@@ -123,7 +123,7 @@ def test_speed_picks_the_gait(creature, gaits):
 
 
 def test_a_giant_lumbers_where_a_small_thing_scurries():
-    small, giant = (mover_of(edited("wolf", {"size": size})) for size in (0.5, 8))
+    small, giant = (clip_generator_of(edited("wolf", {"size": size})) for size in (0.5, 8))
     alike = [clip_generator.travel(clip_generator.metrics.speed(0.2)) for clip_generator in (small, giant)]
     assert alike[1].seconds / alike[0].seconds == pytest.approx(4, rel=0.02)  # the root of their sizes
     assert (small.travel(2.5).title, giant.travel(2.5).title) == ("gallop", "walk")
@@ -185,7 +185,7 @@ def test_a_serpent_passes_over_one_winding_track():
 @pytest.mark.parametrize("name", ["wolf", "serpent", "fish"])
 @pytest.mark.parametrize("gene", [key for key in GENES if key.startswith("motion.") and not GENES[key].choices])
 def test_each_motion_gene_changes_the_walk(name, gene):
-    low, high = (mover_of(edited(name, {gene: value})) for value in (0.05, 0.7))
+    low, high = (clip_generator_of(edited(name, {gene: value})) for value in (0.05, 0.7))
     walks = low.clip("walk_loop"), high.clip("walk_loop")
     gap = norm(posture_of(low, walks[0]).positions - posture_of(high, walks[1]).positions, axis=-1).max()
     assert gap > 0.006 * low.metrics.size or abs(walks[0].speed / walks[1].speed - 1) > 0.1

@@ -16,7 +16,7 @@ from beastwright.core.stage.stage import Light, Road, Stage, Terrain
 from beastwright.core.vectors import UP, Floats
 from beastwright.rig.quaternions import from_rotvec, matrices
 from beastwright.rig.stage.animate_agents import animate_agent, period_of
-from beastwright.rig.stage.herd_members import Genes, genome_of, mover_of
+from beastwright.rig.stage.herd_members import Genes, clip_generator_of, genome_of
 from beastwright.rig.stage.trajectories import Agent
 from beastwright.viewer.scene.model import VertexData
 from beastwright.viewer.scene.primitives import solid
@@ -97,7 +97,7 @@ def build_creature_mesh(genes: Genes, draft: bool) -> CreatureMesh:
 
 
 def bake_animation(agent: Agent, land: HeightMap, seconds: float, times: Floats) -> BakedAnimation:
-    clip_generator = mover_of(agent.genes)
+    clip_generator = clip_generator_of(agent.genes)
     world_poses = animate_agent(agent, land, seconds, times)
     skin_matrices = clip_generator.rig.skeleton.skin_matrices(world_poses).astype(np.float32)
     return BakedAnimation(skin_matrices, float(times[0]), float(times[-1]), clip_generator.metrics.size)
