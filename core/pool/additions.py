@@ -87,7 +87,8 @@ class Additions:
                     members[creature] = False
                     continue
                 if (member := self.twin(creature, by_id)) is None:
-                    member = self.insert(creature, now + index * 1e-6, changes)  # a merge tells them apart by this
+                    # Each gets a creation time of its own, because a merge matches creatures by that.
+                    member = self.insert(creature, now + index * 1e-6, changes)
                     known = {place: by_name[name] for place, name in enumerate(creature.parents) if name in by_name}
                     self.parentage.link(member, known)
                     if by_id:
@@ -199,8 +200,8 @@ class Additions:
         """Returns the creatures' ids. Those that the pool lacks are first added, as a generation."""
         packed = [PackedCreature.of(creature) for creature in creatures]
         with self.store.transaction():
-            if strangers := [creature for creature in packed if self.twin(creature, by_id=True) is None]:
-                self.add_generation(strangers)
+            if lacking := [creature for creature in packed if self.twin(creature, by_id=True) is None]:
+                self.add_generation(lacking)
             ids = [twin for creature in packed if (twin := self.twin(creature, by_id=True)) is not None]
             for creature_id, creature in zip(ids, packed, strict=True):
                 self._reuse(creature_id, creature, ChangeLog())
@@ -218,8 +219,8 @@ class Additions:
         query = " UNION ALL ".join([*(f"{kept} {way}" for way in ways), trashed])
         for (candidate,) in self.store.run(query, creature.genes, folded(creature.name), creature.uid, by_id):
             ours, theirs = self.documents.stored(candidate).animation, self.store.decoded(creature.document).animation
-            animated = ours.covers(theirs) or theirs.covers(ours)
-            if animated and (not creature.bound or self.meshes.digests(candidate) in ({}, digests_of(creature.bound))):
+            lossless = ours.covers(theirs) or theirs.covers(ours)
+            if lossless and (not creature.bound or self.meshes.digests(candidate) in ({}, digests_of(creature.bound))):
                 return int(candidate)
         return None
 

@@ -33,10 +33,10 @@ def merge(pool: Pool, path: Path, log: ChangeLog) -> Generator[None, None, None]
         merger, read = _Merger(pool, other), other.store.run
         ids = [theirs for (theirs,) in read("SELECT id FROM creatures WHERE state != 'undone' ORDER BY id")]
         for start in range(0, len(ids), _AT_ONCE):
-            arrivals = [merger.read(theirs) for theirs in ids[start : start + _AT_ONCE]]
+            batch = [merger.read(theirs) for theirs in ids[start : start + _AT_ONCE]]
             with _logged(pool, log) as changes:
-                for arrival in arrivals:
-                    merger.add_creature(arrival, changes)
+                for incoming in batch:
+                    merger.add_creature(incoming, changes)
             yield None
         for start in range(0, len(ids), _AT_ONCE):
             with _logged(pool, log) as changes:
@@ -86,7 +86,7 @@ def _logged(pool: Pool, log: ChangeLog) -> Generator[ChangeLog, None, None]:
     log.extend(changes)
 
 
-class _Arrival(NamedTuple):
+class _Incoming(NamedTuple):
     id: int
     """Its id in the other pool."""
     creature: PackedCreature
@@ -96,7 +96,7 @@ class _Arrival(NamedTuple):
 
 
 class _Merger:
-    """Two pools that were once one know their common past by when each thing was created."""
+    """Creation times identify the creatures and generations that two copies of one pool share."""
 
     def __init__(self, pool: Pool, other: Pool) -> None:
         self._pool, self._other, self._ids = pool, other, dict[int, int]()
@@ -106,32 +106,32 @@ class _Merger:
         for ours, created in pool.store.run("SELECT id, created FROM creatures WHERE state != 'undone' ORDER BY id"):
             self._born[created].append(ours)
 
-    def read(self, theirs: int) -> _Arrival:
+    def read(self, theirs: int) -> _Incoming:
         other = self._other
         [(created, state)] = other.store.run("SELECT created, state FROM creatures WHERE id = ?", theirs)
         creature = PackedCreature.of(other.creature(theirs), other.documents.original(theirs))
-        return _Arrival(theirs, creature._replace(mark=other.marks.of(theirs)), created, state)
+        return _Incoming(theirs, creature._replace(mark=other.marks.of(theirs)), created, state)
 
-    def add_creature(self, arrival: _Arrival, log: ChangeLog) -> None:
+    def add_creature(self, incoming: _Incoming, log: ChangeLog) -> None:
         pool, other = self._pool, self._other
-        relatives = self._relatives(arrival)
-        ours = next((each for each in relatives if self._can_hold(each, arrival)), None)
-        version = other.documents.version(arrival.id)
-        outgrown = [each for each in relatives if version in pool.documents.former_versions(each)]
-        if outgrown and (ours is None or (ours in outgrown and pool.documents.version(ours) != version)):
-            ours = ours or outgrown[0]
+        relatives = self._relatives(incoming)
+        ours = next((each for each in relatives if self._can_hold(each, incoming)), None)
+        version = other.documents.version(incoming.id)
+        superseded = [each for each in relatives if version in pool.documents.former_versions(each)]
+        if superseded and (ours is None or (ours in superseded and pool.documents.version(ours) != version)):
+            ours = ours or superseded[0]
             log.notes.append(f"{self._name(ours)}: Kept as it is. The other pool has an earlier version of it.")
-            self._update(ours, arrival, log, marks_only=True)
+            self._update(ours, incoming, log, marks_only=True)
         elif ours is None:
-            ours = self._insert(arrival, log)
+            ours = self._insert(incoming, log)
             if relatives:
                 log.notes.append(
                     f"{self._name(relatives[0])}: The other pool has another version of its shape, poses or mesh. "
                     f"It is added as {self._name(ours)}."
                 )
         else:
-            self._update(ours, arrival, log)
-        self._ids[arrival.id] = ours
+            self._update(ours, incoming, log)
+        self._ids[incoming.id] = ours
         self._matched.add(ours)
 
     def link_parents(self, theirs: int, log: ChangeLog) -> None:
@@ -167,24 +167,24 @@ class _Merger:
                 leave = partial(run, "DELETE FROM members WHERE generation = ? AND position = ?", ours, position)
                 log.record(join, leave, member)
 
-    def _insert(self, arrival: _Arrival, log: ChangeLog) -> int:
-        pool, other, state = self._pool, self._other, arrival.state
-        creature = arrival.creature._replace(bound=other.meshes.of(arrival.id))
+    def _insert(self, incoming: _Incoming, log: ChangeLog) -> int:
+        pool, other, state = self._pool, self._other, incoming.state
+        creature = incoming.creature._replace(bound=other.meshes.of(incoming.id))
         if pool.store.run("SELECT 1 FROM purged WHERE uid = ?", creature.uid):
             if not (creature.mark or creature.bound):
                 state = "deleted"
             where = "in the trash" if state == "deleted" else "among the creatures"
             log.notes.append(f"{creature.name}: It had been erased here. The other pool has it, so it is back {where}.")
-        ours = pool.additions.insert(creature, arrival.created, log, state)
-        pool.catalog.set_names(ours, creature.name, other.catalog.former_names(arrival.id))
-        pool.documents.remember_versions(ours, other.documents.former_versions(arrival.id))
+        ours = pool.additions.insert(creature, incoming.created, log, state)
+        pool.catalog.set_names(ours, creature.name, other.catalog.former_names(incoming.id))
+        pool.documents.remember_versions(ours, other.documents.former_versions(incoming.id))
         if creature.mark:
-            pool.marks.restore(ours, creature.mark, other.marks.rated(arrival.id))
+            pool.marks.restore(ours, creature.mark, other.marks.rated(incoming.id))
         return ours
 
-    def _relatives(self, arrival: _Arrival) -> list[int]:
+    def _relatives(self, incoming: _Incoming) -> list[int]:
         """Lists the creatures of ours that may be the same one, likeliest first."""
-        pool, creature, born = self._pool, arrival.creature, self._born[arrival.created]
+        pool, creature, born = self._pool, incoming.creature, self._born[incoming.created]
         query = "SELECT id FROM creatures WHERE uid = ? AND state != 'undone' ORDER BY state = 'deleted', id"
         same_id = [each for (each,) in pool.store.run(query, creature.uid)]
         found = [
@@ -196,39 +196,39 @@ class _Merger:
         genes = {each: pool.store.run("SELECT genes FROM creatures WHERE id = ?", each)[0][0] for each in found}
         return sorted(genes, key=lambda each: (genes[each] != creature.genes, each in self._matched))
 
-    def _can_hold(self, ours: int, arrival: _Arrival) -> bool:
+    def _can_hold(self, ours: int, incoming: _Incoming) -> bool:
         """Tells whether ours can stand for theirs with nothing lost. If not, theirs is added beside it."""
-        pool, mine, theirs = self._pool, self._pool.creature(ours), self._other.creature(arrival.id)
-        our_mesh, their_mesh = pool.meshes.digests(ours), self._other.meshes.digests(arrival.id)
+        pool, mine, theirs = self._pool, self._pool.creature(ours), self._other.creature(incoming.id)
+        our_mesh, their_mesh = pool.meshes.digests(ours), self._other.meshes.digests(incoming.id)
         has_animation, has_mesh = mine.animation.covers(theirs.animation), their_mesh in ({}, our_mesh)
         if mine.genome != theirs.genome:
             return has_animation and has_mesh and pool.documents.original(ours) == theirs.genome
         return (has_animation or theirs.animation.covers(mine.animation)) and (has_mesh or not our_mesh)
 
-    def _update(self, ours: int, arrival: _Arrival, log: ChangeLog, marks_only: bool = False) -> None:
-        pool, other, creature, gains = self._pool, self._other, arrival.creature, ChangeLog()
-        self._follow_rename(ours, arrival, gains)
+    def _update(self, ours: int, incoming: _Incoming, log: ChangeLog, marks_only: bool = False) -> None:
+        pool, other, creature, gains = self._pool, self._other, incoming.creature, ChangeLog()
+        self._follow_rename(ours, incoming, gains)
         mark, stars = creature.mark, pool.marks.of(ours).stars
-        rated_later = other.marks.rated(arrival.id) > pool.marks.rated(ours)
+        rated_later = other.marks.rated(incoming.id) > pool.marks.rated(ours)
         if not stars and not rated_later:  # we have taken the stars off since
             mark = Mark(0, mark.tags, mark.note)
         if marks_only:
             pool.additions.absorb_mark(ours, mark, gains)
         else:
-            bound = None if pool.meshes.digests(ours) else other.meshes.of(arrival.id)
+            bound = None if pool.meshes.digests(ours) else other.meshes.of(incoming.id)
             pool.additions.absorb(ours, creature._replace(mark=mark, bound=bound), gains)
         wanted = bool(gains) or (rated_later and mark.stars not in (0, stars))
-        if wanted and arrival.state == "kept" and pool.catalog.state(ours) == "deleted":
+        if wanted and incoming.state == "kept" and pool.catalog.state(ours) == "deleted":
             pool.additions.take_from_trash(ours, gains)
             gains.notes.append(f"{self._name(ours)}: Taken out of the trash, because the other pool has work on it.")
         log.extend(gains)
 
-    def _follow_rename(self, ours: int, arrival: _Arrival, log: ChangeLog) -> None:
+    def _follow_rename(self, ours: int, incoming: _Incoming, log: ChangeLog) -> None:
         """Their name is taken if they have renamed it since the name that it has here."""
-        pool, mine, theirs = self._pool, self._name(ours), arrival.creature.name
+        pool, mine, theirs = self._pool, self._name(ours), incoming.creature.name
         if mine == theirs:
             return
-        our_past, their_past = pool.catalog.former_names(ours), self._other.catalog.former_names(arrival.id)
+        our_past, their_past = pool.catalog.former_names(ours), self._other.catalog.former_names(incoming.id)
         we_renamed = any(our_past.values()) and mine not in their_past
         they_renamed = any(their_past.values()) and theirs not in our_past
         if they_renamed and not we_renamed:

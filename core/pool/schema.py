@@ -188,7 +188,7 @@ def migrate(connection: sqlite3.Connection) -> None:
 
 @lru_cache(maxsize=1)
 def _stored(packed: bytes) -> dict[str, str]:
-    """A damaged document gives nothing. It is reported when it is read, and does not lock the others away."""
+    """A damaged document gives nothing. It is reported when it is read, so the migration can go on."""
     try:
         document = json.loads(zlib.decompressobj().decompress(packed, MAX_JSON_BYTES))
         name, genes = document["name"], genome_digest(document["genome"])

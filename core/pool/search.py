@@ -21,22 +21,10 @@ from beastwright.core.vectors import Floats, length
 
 MOST_LETTERS = 500
 ORDERS = ("newest", "oldest", "name", "stars", "largest", "smallest")
-_NUMBERS: tuple[str, ...] = (
-    "no",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-)
-_NUMBERS += ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty")
+_NUMBERS = (
+    "no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty",
+)  # fmt: skip
 # Each search word maps to the key of the type that it counts.
 _PARTS = {name: kind.key for name, kind in ATTACHABLE.items() if f"{kind.key}.count" in COLUMNS and name != "tip"}
 _PARTS["torso"] = CARRIED_TORSO.key
