@@ -308,6 +308,10 @@ class Body:
     def index(self) -> dict[str, int]:
         return {chain.name: i for i, chain in enumerate(self.chains)}
 
+    def parent_of(self, chain: Chain) -> Chain:
+        """Any chain but the spine has one."""
+        return self.chains[self.index[chain.parent or ""]]
+
     def having(self, role: ChainType) -> list[Chain]:
         return [chain for chain in self.chains if chain.role is role]
 

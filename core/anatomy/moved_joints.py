@@ -35,7 +35,7 @@ def _shifts(chain: Chain, offsets: Mapping[str, Floats]) -> Floats:
 
 def _flesh(body: Body, chain: Chain, shifts: Mapping[str, Floats]) -> Chain:
     """A head keeps its shape, with its jaw. A wing's membrane also follows its ribs."""
-    carrier = body.chains[body.index[chain.parent]] if chain.parent and chain.role is ChainType.JAW else chain
+    carrier = body.parent_of(chain) if chain.parent and chain.role is ChainType.JAW else chain
     family = [chain, *body.on(chain, ChainType.TRAILING)]
     if carrier.role is ChainType.HEAD:
         return chain.moved(_rigid(carrier.joints, shifts[carrier.name])) if shifts[carrier.name].any() else chain

@@ -32,7 +32,7 @@ class Stretches(NamedTuple):
 
 def owner(body: Body, chain: Chain) -> Chain:
     """Return the limb that a finger, a rib or a jaw belongs to. Any other chain is its own."""
-    return body.chains[body.index[chain.parent or ""]] if chain.role in _FOLLOWERS else chain
+    return body.parent_of(chain) if chain.role in _FOLLOWERS else chain
 
 
 def stretches(proxy: ProxyBody, kinematics: Kinematics) -> Stretches:

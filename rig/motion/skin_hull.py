@@ -100,7 +100,7 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
     """Return centres (n, 3), rows of semi-axes (n, 3, 3), and the segment that each follows."""
     sheets = [] if chain.role is ChainType.WING else [each.ribs.reshape(-1, 3) for each in chain.membranes]
     if chain.role is ChainType.HEAD:  # A frill follows the nearest skin, which is partly the head's.
-        sheets += [each.ribs.reshape(-1, 3) for each in body.chains[body.index[chain.parent or ""]].membranes]
+        sheets += [each.ribs.reshape(-1, 3) for each in body.parent_of(chain).membranes]
     flesh = _sections(chain.profile)
     _widen_to_chest(body, chain, flesh)
     if chain.role is ChainType.SPINE and body.upright and body.locomotion is Locomotion.CRAWL:
@@ -139,10 +139,10 @@ def _outermost(body: Body, chain: Chain) -> tuple[Floats, Floats, Ints]:
 
 def _beard(body: Body, jaw: Chain) -> list[Floats]:
     """The tufts of a mane that are rooted under the jaw go with it."""
-    if jaw.role is not ChainType.JAW or (head := body.chains[body.index[jaw.parent or ""]]).role is not ChainType.HEAD:
+    if jaw.role is not ChainType.JAW or (head := body.parent_of(jaw)).role is not ChainType.HEAD:
         return []
     found = []
-    for tube in body.chains[body.index[head.parent or ""]].tubes:
+    for tube in body.parent_of(head).tubes:
         roots = np.broadcast_to(tube.points[..., :1, :], tube.points.shape).reshape(-1, 3)
         near = length(roots - jaw.joints[0]) < _BEARD * head.profile.radii.max()
         found.append(_sections(tube)[near & (roots[:, 1] < jaw.joints[0, 1])])
@@ -151,9 +151,9 @@ def _beard(body: Body, jaw: Chain) -> list[Floats]:
 
 def _widen_to_chest(body: Body, chain: Chain, sections: Floats) -> None:
     """The skin of a short neck, and of the back of its head, tapers from the width of the chest."""
-    neck = body.chains[body.index[chain.parent or ""]] if chain.role is ChainType.HEAD else chain
+    neck = body.parent_of(chain) if chain.role is ChainType.HEAD else chain
     if neck.role is ChainType.NECK and neck.parent:
-        chest = body.chains[body.index[neck.parent]].profile
+        chest = body.parent_of(neck).profile
         nearest = length(chest.points - neck.joints[0]).argmin()
         apart = length(sections[:, :3] - chest.points[nearest]) / chest.radii[nearest].max()
         if neck.profile_length < chest.radii.max():
@@ -189,7 +189,7 @@ def _nose(head: Chain) -> list[Floats]:
 
 def _chins(body: Body, jaw: Chain) -> list[Floats]:
     """The lower half of a muzzle or beak opens with its jaw, so a jaw also has the sections of its head."""
-    if jaw.role is not ChainType.JAW or (head := body.chains[body.index[jaw.parent or ""]]).role is not ChainType.HEAD:
+    if jaw.role is not ChainType.JAW or (head := body.parent_of(jaw)).role is not ChainType.HEAD:
         return []
     beaks = (
         _sections(tube) for tube in head.tubes if tube.meshing is Meshing.TEMPLATE and tube.material is Material.ACCENT

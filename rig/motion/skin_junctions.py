@@ -32,10 +32,10 @@ class Junction(NamedTuple):
 def junction_points(body: Body, surfaces: Sequence[tuple[Floats, Ints]]) -> Iterator[Junction]:
     """`surfaces` has points (n, 3) on the skin of each chain, and the segments that they follow."""
     for child in (chain for chain in body.chains if chain.role in _DRAGGING and chain.parent):
-        carrier, radius = body.chains[body.index[child.parent or ""]], float(child.profile.radii.max())
+        carrier, radius = body.parent_of(child), float(child.profile.radii.max())
         carriers, most = [carrier], _MOST
         if child.role is ChainType.HEAD and carrier.parent:  # A head on a short neck shares the skin of the chest.
-            carriers.append(body.chains[body.index[carrier.parent]])
+            carriers.append(body.parent_of(carrier))
             if carrier.profile_length < carriers[1].profile.radii.max():
                 radius, most = max(radius, float(carrier.profile.radii.max())), _MOST_OF_CHEST
         for each in carriers:
