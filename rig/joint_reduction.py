@@ -11,7 +11,7 @@ from beastwright.rig.quaternions import from_rotvec, multiply, rotate, swing
 from beastwright.rig.skeleton import Skeleton, WorldPose, build_skeleton
 from beastwright.rig.skinned_mesh import SkinnedMesh
 
-_MISSED = (ChainType.HEAD, ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.TENTACLE)
+_MAIN_PARTS = (ChainType.HEAD, ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.TENTACLE)
 
 
 def with_fewer_joints(skinned_mesh: SkinnedMesh, limit: int, guide: SkinnedMesh | None = None) -> SkinnedMesh:
@@ -40,7 +40,7 @@ def with_fewer_joints(skinned_mesh: SkinnedMesh, limit: int, guide: SkinnedMesh 
 
 def lost_limbs(whole: Body, reduced: Body) -> tuple[str, ...]:
     """Return a note for the artist if any head or limb has no joint left."""
-    lost = Counter(noun_of(c.name) for c in whole.chains if c.role in _MISSED and c.name not in reduced.index)
+    lost = Counter(noun_of(c.name) for c in whole.chains if c.role in _MAIN_PARTS and c.name not in reduced.index)
     listed = ", ".join(f"{count} {noun}s" if count > 1 else f"1 {noun}" for noun, count in lost.items())
     return (f"The joint limit leaves no joint for {listed}. Allow more joints to animate every limb.",) if lost else ()
 
@@ -59,8 +59,7 @@ def fit_pose(world_pose: WorldPose, whole: Skeleton, reduced: Skeleton) -> World
 
 
 def _kept_segments(skinned_mesh: SkinnedMesh, limit: int) -> dict[str, list[int]]:
-    """Return the segments that stay, by chain. A chain goes altogether only once it is one bone that carries
-    nothing."""
+    """Return the segments that stay, by chain. A whole chain goes only once it is one bone that carries nothing."""
     body, skeleton, weights = skinned_mesh.body, skinned_mesh.skeleton, skinned_mesh.weights
     areas = np.bincount(
         skinned_mesh.mesh.faces.ravel(), np.repeat(face_areas(skinned_mesh.mesh.positions, skinned_mesh.mesh.faces), 3)
