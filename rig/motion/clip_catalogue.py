@@ -24,7 +24,7 @@ CLIP_SETS = {
 OWN_SET = "yours"
 """This names the set of the artist's own clips and poses."""
 GENERATED = tuple(dict.fromkeys(name for names in CLIP_SETS.values() for name in names))
-EVERY_CREATURES = tuple(name for name in GENERATED if name not in (*WITH_WINGS, SWIM))
+UNIVERSAL_CLIPS = tuple(name for name in GENERATED if name not in (*WITH_WINGS, SWIM))
 """The clips that any body has."""
 
 

@@ -14,7 +14,7 @@ from beastwright.core.mesh_asset.serialisation import unpack_mesh
 from beastwright.core.skin.decimate import decimate
 from beastwright.rig.binding.brush_settings import BrushTool
 from beastwright.rig.importers.read_mesh import read_mesh
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
+from beastwright.rig.motion.clip_catalogue import UNIVERSAL_CLIPS
 from beastwright.viewer.scene.model import JOINTS
 from tests.support.creatures import stylised
 from tests.support.fits import brief_fits
@@ -122,7 +122,7 @@ def test_a_mesh_is_bound_shown_placed_and_kept(artist, lumpy):
     artist.until(lambda: greenness(artist.grid) > 0.001)
     artist.answering(lambda dialog: dialog.folder.setText("out"), lambda: artist.press("Ctrl+E"))
     glb = Glb("out/Wolf.glb")
-    assert np.allclose(glb.attribute("POSITION"), lumpy[0], atol=1e-5) and tuple(glb.clips) == EVERY_CREATURES
+    assert np.allclose(glb.attribute("POSITION"), lumpy[0], atol=1e-5) and tuple(glb.clips) == UNIVERSAL_CLIPS
 
 
 @pytest.mark.parametrize("lumpy", ["fine"], indirect=True)

@@ -12,7 +12,7 @@ from beastwright.core.animation import Animation, Clip
 from beastwright.core.errors import BeastwrightError
 from beastwright.rig.export_options import ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
-from beastwright.rig.motion.clip_catalogue import CLIP_SETS, EVERY_CREATURES, GENERATED
+from beastwright.rig.motion.clip_catalogue import CLIP_SETS, GENERATED, UNIVERSAL_CLIPS
 from beastwright.rig.motion.stock_poses import stock_pose
 from tests.support.creatures import stylised
 from tests.support.widgets import choose
@@ -125,7 +125,7 @@ def test_an_export_takes_sets_of_clips():
     def names(creature, *asked):
         return ExportClips(creature, ExportOptions(clips=asked), body).names
 
-    assert names(wolf, "travel", "death") == (*(n for n in CLIP_SETS["travel"] if n in EVERY_CREATURES), "death")
+    assert names(wolf, "travel", "death") == (*(n for n in CLIP_SETS["travel"] if n in UNIVERSAL_CLIPS), "death")
     keyed = Creature("Keyed", wolf.genome, animation=Animation(clips={"combat": Clip({0: {}})}))
     assert names(keyed, "combat") == names(keyed, "yours") == ("combat",) and names(wolf, "yours") == ()
     with pytest.raises(BeastwrightError, match="The sets are basic, travel"):

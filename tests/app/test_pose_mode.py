@@ -10,7 +10,7 @@ from beastwright.app.state.design_session import DesignSession
 from beastwright.core import load_archetype
 from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.controls.control import ControlType
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
+from beastwright.rig.motion.clip_catalogue import UNIVERSAL_CLIPS
 from beastwright.viewer.tools.gizmo import GizmoAxis
 from tests.support.creatures import many_jointed, stylised
 from tests.support.odd_bodies import ODD_BODIES, creature_named
@@ -345,4 +345,4 @@ def test_a_clip_survives_a_design_edit_and_a_restart_and_is_exported(stage, tmp_
     artist.start(pool)
     artist.press("Right")
     artist.answering(lambda dialog: dialog.folder.setText(str(tmp_path)), lambda: artist.press("Ctrl+E"))
-    assert list(Glb(tmp_path / "Wolf.glb").clips) == [*EVERY_CREATURES, "Clip"]
+    assert list(Glb(tmp_path / "Wolf.glb").clips) == [*UNIVERSAL_CLIPS, "Clip"]

@@ -16,7 +16,7 @@ from beastwright.rig import ExportOptions, export_creature, read_creature
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.animation.poses import ClipSampler, from_pose
 from beastwright.rig.exporters.export_clips import ExportClips
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES, GENERATED
+from beastwright.rig.motion.clip_catalogue import GENERATED, UNIVERSAL_CLIPS
 from beastwright.rig.motion.clip_generator import ClipGenerator
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.skinned_mesh import build_skinned_mesh
@@ -93,7 +93,7 @@ def test_an_export_holds_every_pose_and_clip(tmp_path):
     path = export_creature(WOLF, tmp_path, ExportOptions(texture=False)).path
     glb = Glb(path)
     assert (khronos_problems([path]), broken_rules(path), read_creature(path)) == ({}, [], WOLF)
-    assert list(glb.clips) == [*EVERY_CREATURES, *EXPORTED]
+    assert list(glb.clips) == [*UNIVERSAL_CLIPS, *EXPORTED]
     for name, clip in zip(EXPORTED[1:3], ANIMATION.clips.values(), strict=False):
         times, world = glb.animated(name)
         assert np.allclose(times * 30, np.arange(clip.frames + 1), atol=1e-4)
@@ -169,7 +169,7 @@ def test_the_command_line_lists_controls_and_poses_them(capsys):
     assert main(["info", "wolf.creature", "--json"]) == 0
     facts = json.loads(capsys.readouterr().out)
     targets = {control["name"]: control["joint"] for control in facts["controls"] if control["kind"] == "target"}
-    assert facts["clips"] == [*EVERY_CREATURES, *EXPORTED] and targets["leg1_L"] == "leg1_foot_L"
+    assert facts["clips"] == [*UNIVERSAL_CLIPS, *EXPORTED] and targets["leg1_L"] == "leg1_foot_L"
     settings = ["--set", "leg1_L=0.02,0.1,-0.05", "--set", "body=0,-0.05,0", "--set", "jaw=90deg"]
     assert main(["export", "wolf.creature", *settings, "--clips", "none", "--geometry", "proxy", "--out", "."]) == 0
     glb = Glb("Wolf.glb")

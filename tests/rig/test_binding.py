@@ -20,7 +20,7 @@ from beastwright.rig.binding.painted_weights import pack_paint, painted
 from beastwright.rig.binding.weight_painter import WeightPainter
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.importers.read_mesh import read_mesh
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
+from beastwright.rig.motion.clip_catalogue import UNIVERSAL_CLIPS
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import made_of, stylised
 from tests.support.readers import Glb, khronos_problems
@@ -153,7 +153,7 @@ def test_uvs_materials_and_pictures_come_through_in_every_format(lumpy):
         assert main(["export", "Wolf", "--pool", "a.pool", "--format", form, "--max-joints", "30", "--out", "."]) == 0
     glb = Glb("Wolf.glb")
     assert khronos_problems(["first.GLB", "Wolf.glb"]) == {}
-    assert tuple(glb.clips) == EVERY_CREATURES
+    assert tuple(glb.clips) == UNIVERSAL_CLIPS
     assert glb.picture(0) == picture
     assert np.allclose(glb.attribute("POSITION"), positions, atol=1e-5)
     assert np.allclose(glb.attribute("TEXCOORD_0"), uvs * (1, -1) + (0, 1), atol=1e-5)

@@ -11,7 +11,7 @@ from beastwright.core.vectors import places_of
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.animation.bake_motion import keyed
 from beastwright.rig.animation.poses import ClipSampler
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES, WITH_WINGS, joins_of
+from beastwright.rig.motion.clip_catalogue import UNIVERSAL_CLIPS, WITH_WINGS, joins_of
 from beastwright.rig.motion.travel_path import TravelPath
 from beastwright.rig.quaternions import rotate
 from beastwright.rig.rigged_body import build_rigged_body
@@ -71,7 +71,7 @@ def test_the_measure_notices_a_root_that_outruns_the_feet(tmp_path):
 @pytest.mark.parametrize(("name", "more"), [("dragon", WITH_WINGS), ("fish", ["swim_loop"])])
 def test_an_export_has_every_clip_on_the_spot_and_above_the_floor(name, more, tmp_path):
     glb = Glb(export_creature(load_archetype(name), tmp_path, ExportOptions(texture=False, subdivide=0)).path)
-    assert set(glb.clips) == {*EVERY_CREATURES, *more}
+    assert set(glb.clips) == {*UNIVERSAL_CLIPS, *more}
     size, heights = norm(np.ptp(glb.attribute("POSITION"), axis=0)), {}
     for clip in glb.clips:
         times, frames = skinned_frames(glb, clip)

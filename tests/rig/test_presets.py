@@ -19,7 +19,7 @@ from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.binding.binding import open_bound
 from beastwright.rig.binding.recover_from_export import recover_bound
 from beastwright.rig.export_options import PRESETS
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES
+from beastwright.rig.motion.clip_catalogue import UNIVERSAL_CLIPS
 from beastwright.rig.physics import PhysicsOptions, simulate
 from beastwright.rig.rigged_body import RiggedBody
 from tests.support.creatures import stylised
@@ -72,7 +72,7 @@ def skinned_metres(path, frame):
 @pytest.mark.parametrize("name", ["dragon", "ape", "spider", "serpent"])
 def test_no_euler_curve_jumps_in_maya(name, tmp_path):
     done = export_creature(load_archetype(name), tmp_path, quick("maya"))
-    assert len(done.clips) >= len(EVERY_CREATURES)
+    assert len(done.clips) >= len(UNIVERSAL_CLIPS)
     for clip in done.clips:
         times, angles = maya_curves(done.path.with_suffix(f".{clip}.usd"))
         if clip == "death":  # A body that rolls over has to wrap its angles.
@@ -119,9 +119,9 @@ def test_in_godot_no_clips_share_a_name_and_only_loops_loop(tmp_path):
     glb = Glb(done.path)
     there = dict(map(in_godot, glb.clips))
     assert tuple(glb.clips) == done.clips
-    assert len(there) == len(EVERY_CREATURES) + len(clips) + 1
+    assert len(there) == len(UNIVERSAL_CLIPS) + len(clips) + 1
     assert "RESET" not in there
-    generated = {name.removesuffix("_loop") for name in EVERY_CREATURES if name.endswith("_loop")}
+    generated = {name.removesuffix("_loop") for name in UNIVERSAL_CLIPS if name.endswith("_loop")}
     assert {name for name in there if there[name]} == {*generated, "jump_clip", "run_cycle_clip", "nod"}
     names = [item["name"] for kind in ("nodes", "meshes", "materials") for item in glb.json[kind]]
     assert not any("$" in name or name.endswith("_col") for name in names)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from beastwright.app.window.dialogs.clip_chooser import listed_title
 from beastwright.app.window.widgets.basic import ComboBox
 from beastwright.rig.export_options import Geometry
-from beastwright.rig.motion.clip_catalogue import EVERY_CREATURES, STOCK_POSES
+from beastwright.rig.motion.clip_catalogue import STOCK_POSES, UNIVERSAL_CLIPS
 from beastwright.viewer.images.options import FILM_FORMATS, PAPERS, TURNTABLE, ConceptOptions, FilmOptions
 from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 
@@ -15,7 +15,7 @@ from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 class PictureFields:
     def __init__(self, playing: str | None) -> None:
         """A film starts on the clip that is `playing`."""
-        clips = TURNTABLE, *EVERY_CREATURES, *filter(None, [playing])
+        clips = TURNTABLE, *UNIVERSAL_CLIPS, *filter(None, [playing])
         self.shows = ComboBox("Shows", {name: listed_title(name) for name in clips})
         self.pose = ComboBox("Pose", {None: "Current pose"} | {name: name.capitalize() for name in STOCK_POSES})
         self.lighting = ComboBox("Lighting", {key: each.title for key, each in LIGHTINGS.items()})
