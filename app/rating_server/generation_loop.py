@@ -10,7 +10,8 @@ from numpy.random import Generator
 from PIL import Image
 
 from beastwright.app.rating_server.pair_scheduler import PairScheduler
-from beastwright.app.tasks.process_pool import build_model_task, start_workers
+from beastwright.app.tasks.process_pool import start_workers
+from beastwright.app.tasks.worker_tasks import build_model_task
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, PoolError
 from beastwright.core.rating.campaign import Campaign

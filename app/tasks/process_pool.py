@@ -13,21 +13,13 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from contextlib import closing, suppress
 from itertools import islice
 from multiprocessing.context import BaseContext
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from beastwright.app.system import malloc
 from beastwright.app.system.error_log import WORKER_ENDED, capture_logging
 from beastwright.app.tasks import interruption
+from beastwright.app.tasks.worker_tasks import bake_clip_task, build_model_task, find_inactive_genes, trace_handle_path  # noqa
 from beastwright.core.errors import BeastwrightError
-
-if TYPE_CHECKING:  # The workers are started before anything else is loaded.
-    from beastwright.core.genes.part import Part
-    from beastwright.core.genetics.genome import Genome
-    from beastwright.core.mesh_asset.packed_binding import PackedBinding
-    from beastwright.rig.export_options import Geometry
-    from beastwright.viewer.scene.clip_playback import BakedClip
-    from beastwright.viewer.scene.model import RenderModel
-    from beastwright.viewer.tools.design_handles import HandlePath, PartRef
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.05
@@ -48,7 +40,7 @@ def warm_up() -> BaseContext:
         return multiprocessing.get_context("spawn")
     from multiprocessing import forkserver
 
-    forkserver.set_forkserver_preload([_LIBRARIES, __name__])
+    forkserver.set_forkserver_preload([_LIBRARIES, __name__, "beastwright.app.tasks.worker_tasks"])
     forkserver.ensure_running()
     return multiprocessing.get_context("forkserver")
 
@@ -111,41 +103,6 @@ def run_isolated(function: Callable[..., T], *arguments: Any) -> Generator[T | N
         finally:
             if not future.done():
                 os.kill(process, signal.SIGTERM)
-
-
-def build_model_task(
-    genome: "Genome",
-    geometry: "Geometry",
-    draft: bool,
-    rigged: bool = False,
-    bound: "PackedBinding | None" = None,
-    refined: bool = False,
-) -> "RenderModel":
-    """This and the tasks below import in the worker, so that the caller need not load the meshing libraries."""
-    from beastwright.viewer.scene.build_model import build_model
-
-    model = build_model(genome, geometry, draft, rigged, bound, refined)
-    if refined or not draft:
-        malloc.release()
-    return model
-
-
-def bake_clip_task(genome: "Genome", clip: str) -> "BakedClip":
-    from beastwright.viewer.scene.build_model import bake_clip
-
-    return bake_clip(genome, clip)
-
-
-def trace_handle_path(genomes: Mapping[float, "Genome"], start: float, part: "PartRef", along: float) -> "HandlePath":
-    from beastwright.viewer.tools.handle_paths import trace
-
-    return trace(genomes, start, part, along)
-
-
-def find_inactive_genes(root: "Part", key: str) -> frozenset[str]:
-    from beastwright.app.tasks.inactive_genes import inactive_genes
-
-    return inactive_genes(root, key)
 
 
 def _widen_result_pipe(workers: Any) -> None:

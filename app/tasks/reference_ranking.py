@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator as Random
 
-from beastwright.app.tasks.process_pool import build_model_task, poll_map
+from beastwright.app.tasks.process_pool import poll_map
+from beastwright.app.tasks.worker_tasks import build_model_task
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.genome import Genome

@@ -4,7 +4,7 @@ import sys
 
 from beastwright.app.cli import main
 from beastwright.app.rating_server import generation_loop, process
-from beastwright.app.tasks.process_pool import build_model_task
+from beastwright.app.tasks.worker_tasks import build_model_task
 
 _draw_pictures, _run = generation_loop.draw_pictures, process._run
 _drawn = {}

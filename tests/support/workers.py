@@ -7,13 +7,8 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from pathlib import Path
 
 from beastwright.app.tasks.interruption import run_interruptibly
-from beastwright.app.tasks.process_pool import (
-    bake_clip_task,
-    build_model_task,
-    find_inactive_genes,
-    start_workers,
-    trace_handle_path,
-)
+from beastwright.app.tasks.process_pool import start_workers
+from beastwright.app.tasks.worker_tasks import bake_clip_task, build_model_task, find_inactive_genes, trace_handle_path
 from tests.support import build_cache
 
 REMEMBERED = 300

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.system import malloc
 from beastwright.app.system.error_log import WORKER_ENDED, log_error
-from beastwright.app.tasks.process_pool import bake_clip_task, build_model_task
+from beastwright.app.tasks.worker_tasks import bake_clip_task, build_model_task
 from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskResult, TaskScheduler
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError

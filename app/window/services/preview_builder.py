@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from beastwright.app.tasks.process_pool import build_model_task
+from beastwright.app.tasks.worker_tasks import build_model_task
 from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskResult, TaskScheduler
 from beastwright.core.genetics.genome import Genome
 from beastwright.rig.export_options import Geometry
