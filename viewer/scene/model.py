@@ -146,6 +146,8 @@ class RenderModel:
     """With the genome, this is enough to build a draft's finished model."""
     scenery: tuple[tuple[VertexData, VertexData], ...] = ()
     """Each unbound piece of an artist's mesh has its surface and its low level of detail. No pose moves them."""
+    exported_joints: int = 0
+    """A finished model's export has so many joints, which include the helper and face joints."""
 
     @property
     def rig(self) -> "ControlRig | None":
