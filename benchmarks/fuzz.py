@@ -2,6 +2,8 @@
 
 import argparse
 import multiprocessing
+import os
+import re
 import resource
 import signal
 import sys
@@ -9,8 +11,11 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
+from beastwright.app.tasks.addon_zip import save_addon
 from tests.support.fuzzing import PARSERS, outcome, write_case
+from tests.support.readers import HERE, blender
 
 MOST_SECONDS, MOST_BYTES = 10, 2 * 2**30
 """Of processor time for a case, and of address space beyond what the process starts with."""
@@ -41,8 +46,29 @@ def outcomes(name, seed, count, folder):
         except EOFError:
             worker.join()
             done += 1
-            yield "out of time" if worker.exitcode == -signal.SIGPROF else f"a crash with status {worker.exitcode}", 0
+            yield ending(worker.exitcode), 0
         worker.join()
+
+
+def outcomes_in_blender(name, seed, count, folder):
+    """The add-on imports each case in Blender, which is started again if a case ends it."""
+    sample, done = PARSERS[name].sample(), 0
+    save_addon(folder / "addon.zip")
+    for number in range(count):
+        write_case(name, sample, seed, number, folder).rename(folder / f"{number}.glb")
+    own_settings = dict.fromkeys(("BLENDER_USER_SCRIPTS", "BLENDER_USER_CONFIG", "BEASTWRIGHT_HOME"), str(folder))
+    while done < count:
+        with patch.dict(os.environ, own_settings):
+            ended = blender(HERE / "blender_fuzz.py", folder, done, count, MOST_SECONDS, MOST_BYTES)
+        results = re.findall(r"^outcome\t(.*)\t(.*)$", ended.stdout, re.MULTILINE)
+        yield from ((result, float(seconds)) for result, seconds in results)
+        if (done := done + len(results)) < count:
+            done += 1
+            yield ending(ended.returncode), 0
+
+
+def ending(status):
+    return "out of time" if status == -signal.SIGPROF else f"a crash with status {status}"
 
 
 def main():
@@ -55,7 +81,8 @@ def main():
     for name in options.parsers:
         found, slowest, count = defaultdict(list), 0, -(-options.cases // PARSERS[name].slowness)
         with tempfile.TemporaryDirectory() as folder:
-            for number, (result, seconds) in enumerate(outcomes(name, options.seed, count, Path(folder))):
+            each_outcome = outcomes if PARSERS[name].read else outcomes_in_blender
+            for number, (result, seconds) in enumerate(each_outcome(name, options.seed, count, Path(folder))):
                 found[result.partition(",")[0]].append((number, result))
                 slowest = max(slowest, seconds)
         read, refused = (len(found.pop(each, ())) for each in ("read", "refused"))

@@ -12,7 +12,7 @@ FOUND_FAULTS = {"brief": [(1, 20)], "pool 4": [(1, 68), (6103, 106), (6103, 299)
 """Each of these seeds and cases once raised an unexpected error."""
 
 
-@pytest.mark.parametrize("name", [name for name, parser in PARSERS.items() if parser.slowness < 10])
+@pytest.mark.parametrize("name", [name for name, parser in PARSERS.items() if parser.read and parser.slowness < 10])
 def test_a_damaged_file_is_read_or_clearly_refused(name, tmp_path):
     cases = [(1, number) for number in range(CASES // PARSERS[name].slowness)] + FOUND_FAULTS.get(name, [])
     sample = PARSERS[name].sample()

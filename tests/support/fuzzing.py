@@ -54,7 +54,8 @@ class Parser(NamedTuple):
     file_name: str
     sample: Callable[[], bytes]
     damage: Callable
-    read: Callable[[Path], object]
+    read: Callable[[Path], object] | None
+    """The add-on has none, because it reads inside Blender."""
     slowness: int = 1
     """It gets so many times fewer cases than the quickest."""
 
@@ -71,8 +72,8 @@ def _ball(file_type, **options):
 
 
 @cache
-def _exported(file_format):
-    options = ExportOptions(format=file_format, subdivide=0, texture=False, max_triangles=1000, clips=[])
+def _exported(file_format, clips=()):
+    options = ExportOptions(format=file_format, subdivide=0, texture=False, max_triangles=1000, clips=list(clips))
     with TemporaryDirectory() as folder:
         return export_creature(stylised("serpent"), folder, options).path.read_bytes()
 
@@ -189,6 +190,7 @@ PARSERS = {
     "GLB": Parser("a.glb", partial(_exported, "glb"), in_glb, _mesh),
     "GLB with materials": Parser("a.glb", _sample("0.1.0/pool/bound.glb"), in_glb, _mesh),
     "GLB with weights": Parser("a.glb", _bound_export, in_glb, lambda p: [*Inputs([p], None)], 20),
+    "GLB in the add-on": Parser("a.glb", partial(_exported, "glb", ("walk_loop",)), in_glb, None),
     "FBX": Parser("a.fbx", partial(_exported, "fbx"), in_bytes, _mesh, 20),
     "USD text": Parser("a.usda", _usda, in_text, _mesh, 3),
     "USDZ": Parser("a.usdz", partial(_exported, "usdz"), in_archive, _mesh, 3),

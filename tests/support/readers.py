@@ -48,12 +48,16 @@ def ufbx_facts(path):
     return msgspec.msgpack.decode(done.stdout)
 
 
-def run_blender(script, *arguments):
+def blender(script, *arguments):
     command = ["blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python", str(script)]
     # Debian's Blender takes its libraries from the first Python on the PATH, which has to be the system's.
     path = os.pathsep.join([str(Path(shutil.which("blender")).parent), os.environ["PATH"]])
     line = [*command, "--", *map(str, arguments)]
-    done = subprocess.run(line, capture_output=True, text=True, env=os.environ | {"PATH": path})
+    return subprocess.run(line, capture_output=True, text=True, errors="replace", env=os.environ | {"PATH": path})
+
+
+def run_blender(script, *arguments):
+    done = blender(script, *arguments)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
