@@ -5,14 +5,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import Body, ChainType, opposite
 from beastwright.core.skin.cage.builder import CENTRE, FITTED, OTHER, OWNER, POSITION, RELAXED, SHARE
 from beastwright.core.skin.cage.cage import Cage
 from beastwright.core.skin.mesh import barycentric_matrix, component_labels
 from beastwright.core.vectors import Floats, Ints, length, smoothstep
-from beastwright.rig.heat_diffusion import heat_solver, laplacian
 from beastwright.rig.ring_weights import nearest_bones, other_bones, ring_weights
 from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.skin_diffusion import SkinDiffusion
 from beastwright.rig.skin_mirrors import skin_mirrors
 from beastwright.rig.skin_weights import INFLUENCES, Weights, strongest
 
@@ -38,21 +39,25 @@ def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
 
     A chain then gives a vertex at most two bones, so four influences are enough where limbs meet.
     """
-    body, count, owners = cage.body, cage.quads.skin_vertices, cage.mesh.owners[: cage.quads.skin_vertices]
-    table, points = cage.quads.table[:count], cage.mesh.positions[:count]
+    body, mirrors = cage.body, skin_mirrors(cage, cage.mesh)[: cage.quads.skin_vertices]
+    halved = mirrors[0] >= 0  # The left half's vertices and faces come first.
+    count = int(np.count_nonzero(mirrors >= np.arange(len(mirrors)))) if halved else len(mirrors)
+    table, points, owners = cage.quads.table[:count], cage.mesh.positions[:count], cage.mesh.owners[:count]
     firsts = np.array([skeleton.chains[chain.name].start for chain in body.chains])
     bones = nearest_bones(body, skeleton, owners, table[:, CENTRE])[0]
     chains = np.column_stack([owners, table[:, OTHER].astype(int)])
     places = np.column_stack([bones, other_bones(body, skeleton, table, bones)]) - firsts[chains]
     shares = np.column_stack([1 - table[:, SHARE], table[:, SHARE]])
-    stiffness, areas = laplacian(points, cage.mesh.faces[: 2 * cage.quads.skin_faces])
-    heat, seeds = _heat(body, table, stiffness, areas), np.zeros((2, len(firsts), count))
+    twins = np.array([body.index[opposite(chain.name) if halved else chain.name] for chain in body.chains])
+    faces = cage.mesh.faces[: cage.quads.skin_faces * (1 if halved else 2)]
+    skin = SkinDiffusion(points, faces, np.flatnonzero(mirrors == np.arange(len(mirrors))), twins)
+    size = soa.extent(cage.quads.table[: len(mirrors), POSITION])
+    heat, seeds = _heat(body, table, skin, size), np.zeros((2, len(firsts), count))
     for column in range(2):
         seeds[:, chains[:, column], np.arange(count)] += heat * shares[:, column] * [np.ones(count), places[:, column]]
-    mirrors, loosened = skin_mirrors(cage, cage.mesh)[:count], 1 - (1 - _JUNCTION_HEAT) * table[:, RELAXED]
-    totals, moments = _diffused(body, mirrors, stiffness, heat, seeds)
-    stiffness = _stiffened(stiffness, _trimmed(totals), points, body)
-    (spread,) = _diffused(body, mirrors, stiffness, heat * loosened, seeds[:1] * loosened)
+    loosened = 1 - (1 - _JUNCTION_HEAT) * table[:, RELAXED]
+    totals, moments = skin.diffused(skin.links, heat, seeds)
+    (spread,) = skin.diffused(_stiffened(skin, _trimmed(totals), points, body), heat * loosened, seeds[:1] * loosened)
     kept = _trimmed(spread * _reach(body, table))
     chains, vertices = np.divmod(entries := np.flatnonzero(kept > 0), count)
     places = moments.take(entries) / (totals.take(entries) + 1e-200)
@@ -62,28 +67,20 @@ def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     before = np.floor(places.clip(0)).astype(int)
     onward = np.clip((places - before - _RIGID_MIDDLE) / (1 - 2 * _RIGID_MIDDLE), 0, 1)
     values, joints = kept.take(entries) * [1 - onward, onward], firsts[chains] + before + np.array([[0], [1]])
-    return _with_shells(strongest(np.tile(vertices, 2), joints.ravel(), values.ravel()), skeleton, cage)
+    weights = strongest(np.tile(vertices, 2), joints.ravel(), values.ravel())
+    whole = weights.taking(np.append(np.arange(count), mirrors[count:]))
+    if halved:
+        whole.joints[count:] = skeleton.twins.take(whole.joints[count:])
+    return _with_shells(whole, skeleton, cage)
 
 
-def _diffused(body: Body, mirrors: Ints, stiffness: sparse.csr_array, heat: Floats, seeds: Floats) -> Floats:
-    """Diffuse seeds (k, chains, v). On a symmetric skin, a chain on the right has the mirror image of its twin's."""
-    rights = [index for index, chain in enumerate(body.chains) if chain.side == "_R" and mirrors[0] >= 0]
-    solved, values = np.asarray(seeds.any(axis=2)), np.zeros(seeds.shape)
-    solved[:, rights] = False
-    values[solved] = heat_solver(stiffness, heat)(seeds[solved].T).T
-    for right in rights:
-        values[:, right] = values[:, body.index[opposite(body.chains[right].name)]].take(mirrors, axis=1)
-    return values
-
-
-def _heat(body: Body, table: Floats, stiffness: sparse.csr_array, areas: Floats) -> Floats:
-    size = float(np.ptp(table[:, POSITION], axis=0).max())
+def _heat(body: Body, table: Floats, skin: SkinDiffusion, size: float) -> Floats:
     radii = np.maximum(length(table[:, POSITION] - table[:, CENTRE]), 2e-3 * size)
-    heat: Floats = _HEAT * (areas + 1e-12 * size**2) / radii**2
+    heat: Floats = _HEAT * (skin.areas + 1e-12 * size**2) / radii**2
     roles = np.array([chain.role for chain in body.chains])[table[:, OWNER].astype(int)]
     on_head, on_membrane = roles == ChainType.HEAD, roles == ChainType.TRAILING
     heat[on_head] *= _FACE_HEAT ** ((1 - table[:, FITTED]) ** 4 * (table[:, RELAXED] < 1))[on_head]
-    heat[on_membrane] = _MEMBRANE_HEAT * stiffness.diagonal()[on_membrane]
+    heat[on_membrane] = _MEMBRANE_HEAT * skin.at_vertices(skin.links)[on_membrane]
     return heat
 
 
@@ -107,20 +104,17 @@ def _trimmed(shares: Floats) -> Floats:
     return trimmed
 
 
-def _stiffened(stiffness: sparse.csr_array, shares: Floats, points: Floats, body: Body) -> sparse.csr_array:
+def _stiffened(skin: SkinDiffusion, shares: Floats, points: Floats, body: Body) -> Floats:
     """Tie the ends of an edge more firmly if a limb's swing would pull them apart by many times its length."""
-    links = sparse.triu(stiffness, 1, "coo")
-    (starts, ends), table = links.coords, sparse.csr_array(shares.T)
-    pulls = sparse.coo_array(table[starts] - table[ends])
-    (edges, chains), roots = pulls.coords, np.array([chain.joints[0] for chain in body.chains])
+    pulls, roots = shares.take(skin.starts, axis=1), np.array([chain.joints[0] for chain in body.chains]).T
+    pulls -= shares.take(skin.ends, axis=1)
+    chains, edges = np.divmod(entries := np.flatnonzero(pulls != 0), len(skin.links))
     swings = np.array([_SWINGS.get(chain.role, 0) for chain in body.chains])[chains]
-    parting = np.bincount(
-        edges, np.abs(pulls.data) * swings * length(points[starts[edges]] - roots[chains]), len(starts)
-    )
-    excess = np.clip(parting / (length(points[starts] - points[ends]) + 1e-12) / _STRETCH, 1, 3) ** 2
-    tied = sparse.csr_array((-links.data * excess + 0.3 * (excess - 1), (starts, ends)), shape=stiffness.shape)
-    tied = tied + tied.T
-    return sparse.csr_array(sparse.diags_array(tied.sum(axis=1)) - tied)
+    starts, ends = points.T.take(skin.starts, axis=1), points.T.take(skin.ends, axis=1)
+    levers = soa.length(starts.take(edges, axis=1) - roots.take(chains, axis=1))
+    parting = np.bincount(edges, np.abs(pulls.take(entries)) * swings * levers, len(skin.links))
+    excess = np.clip(parting / (soa.length(starts - ends) + 1e-12) / _STRETCH, 1, 3) ** 2
+    return np.asarray(skin.links * excess + 0.3 * skin.sides * (excess - 1))
 
 
 def _soles_on_feet(body: Body, places: Floats, chains: Ints, heights: Floats) -> Floats:
