@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain
+from beastwright.core.anatomy.body import Body, Chain
 from beastwright.core.vectors import Floats, fractions_along, length, smoothstep, unit
 from beastwright.rig.controls.control import (
     ControlRegistry,
@@ -18,6 +18,7 @@ from beastwright.rig.controls.control import (
 )
 from beastwright.rig.controls.solve_state import ChainBatch, SolveState
 from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp, swing
+from beastwright.rig.skeleton import Skeleton
 
 _NECK_WEIGHT = 0.55  # of a look, which the last bone of the neck makes
 _LEVELLING = 0.6  # the head undoes this much of the turn that moving it gives to the neck
@@ -77,9 +78,19 @@ class HeadRig:
         return multiply(level, from_rotvec(toward(multiply(carried, level), head, _HEAD_LOOK)))
 
 
+def gaze_of(body: Body, skeleton: Skeleton, head: Chain) -> Floats:
+    """Return the step from a head to what it looks at, in the bind pose."""
+    forward = skeleton.bind[skeleton.chains[head.name][0], :3, 1]
+    return _gaze_length(body, head) * unit(forward * (1, 0.5, 1) + (0, 0, 1e-6))
+
+
+def _gaze_length(body: Body, head: Chain) -> float:
+    return 1.6 * chain_length(head) + 0.15 * chain_length(body.chains[0])
+
+
 def _declare(registry: ControlRegistry, head: Chain, neck: Chain) -> HeadControls:
     """The controls of `head_b_L` are `head_b_L`, `head_b_turn_L`, `look_b_L` and `look_b_hold_L`."""
-    joint, size = registry.joints(head)[0], 1.6 * chain_length(head) + 0.15 * chain_length(registry.body.chains[0])
+    joint, size = registry.joints(head)[0], _gaze_length(registry.body, head)
     move = next(number for number, control in enumerate(registry.controls) if control.name == head.name)
     limits, look = both_ways(1.1, 1.2, 0.8), head.name.replace("head", "look")
     turn = registry.add(
@@ -91,5 +102,5 @@ def _declare(registry: ControlRegistry, head: Chain, neck: Chain) -> HeadControl
     hold = registry.add(
         head, "", ControlType.AMOUNT, "Hold gaze", joint, between(0, 1), name=control_name(look, "hold")
     )
-    gaze = size * unit(registry.axes(joint)[1] * (1, 0.5, 1) + (0, 0, 1e-6))
+    gaze = gaze_of(registry.body, registry.skeleton, head)
     return HeadControls(head.name, neck.name, joint, move, turn, looking, hold, gaze)

@@ -18,6 +18,11 @@ _FLAP_LIMITS = {
 HINGED = (ChainType.JAW, *_FLAP_LIMITS)
 
 
+def jaw_limits(jaw: Chain) -> tuple[float, float]:
+    """Return the radians from the bind pose at which it is shut, and at its widest."""
+    return -jaw.gape, _WIDEST_JAW - jaw.gape
+
+
 class HingeRig:
     def __init__(self, registry: ControlRegistry, chains: Sequence[Chain]) -> None:
         jaws, flaps = ([chain for chain in chains if (chain.role is ChainType.JAW) == way] for way in (True, False))
@@ -26,7 +31,7 @@ class HingeRig:
         )
         self._jaw_axes = registry.skeleton.bind[self._jaw_joints, :3, 0]
         self._jaws = [
-            registry.turn(jaw, "", "Jaw", joint, between(-jaw.gape, _WIDEST_JAW - jaw.gape), kind=ControlType.ANGLE)
+            registry.turn(jaw, "", "Jaw", joint, between(*jaw_limits(jaw)), kind=ControlType.ANGLE)
             for jaw, joint in zip(jaws, self._jaw_joints.tolist(), strict=True)
         ]
         self._flaps = [

@@ -58,7 +58,7 @@ class Sole(NamedTuple):
 
 class LegRig:
     def __init__(self, registry: ControlRegistry, chains: Sequence[Chain]) -> None:
-        styles = [_STYLES[chain.bones[0].partition("_")[2], len(chain.bones)] for chain in chains]
+        styles = [_style_of(chain) for chain in chains]
         self._sharpest = padded([np.array(style.sharpest) for style in styles])
         self._locks = padded([np.eye(len(style.sharpest))[-1] * style.lock for style in styles])
         shoulders = np.array(
@@ -68,7 +68,7 @@ class LegRig:
         self.limbs = IkFkLimbs(registry, chains, "Foot", _LIMITS)
         self._feet = self.limbs.run.last + 1
         self._ankles = registry.skeleton.positions[self._feet]
-        self.soles = Sole(*np.array([_sole(chain) for chain in chains]).swapaxes(0, 1))
+        self.soles = Sole(*np.array([sole_of(chain) for chain in chains]).swapaxes(0, 1))
         declared = [_foot_controls(registry, chain) for chain in chains]
         self.turns, self.rolls, self.curls, self.fk_feet = np.array(declared).T
         self._long = [index for index, chain in enumerate(chains) if len(chain.bones) == 5]
@@ -86,7 +86,7 @@ class LegRig:
             if long
         ]
         self._section_controls = [n for section in self._sections for n in (*section.goals, *section.poles)]
-        curls = [np.array([0, *style.curl]) for style in styles]
+        curls = [curl_of(chain) for chain in chains]
         self._flexes = self.limbs.hinges * padded([curl[:-1, None] for curl in curls])
         self._foot_flexes = from_rotvec(self.soles.axis * np.array([curl[-1:] for curl in curls]))
         self._lengths = length(self.limbs.run.steps).sum(axis=1)
@@ -195,7 +195,16 @@ def on_point(leg: Chain) -> bool:
     return leg.style == "arachnid" and bool(leg.joints[-2, 1] > leg.profile.radii[-3].max())
 
 
-def _sole(chain: Chain) -> Sole:
+def _style_of(leg: Chain) -> _LegStyle:
+    return _STYLES[leg.bones[0].partition("_")[2], len(leg.bones)]
+
+
+def curl_of(leg: Chain) -> Floats:
+    """Return the radians by which each bone of a lifted leg bends about its X axis. The last is the foot."""
+    return np.array([0, *_style_of(leg).curl])
+
+
+def sole_of(chain: Chain) -> Sole:
     ankle, tip = chain.joints[-2:]
     forward = unit((tip - ankle) * (1, 0, 1))
     if on_point(chain):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Chain, ChainType
+from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.vectors import Floats, cross, fractions_along, length, perpendicular_to, smoothstep
 from beastwright.rig.controls.control import (
     NONE,
@@ -32,6 +32,7 @@ from beastwright.rig.quaternions import (
     swing,
     to_vectors,
 )
+from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.solvers.ik import JointLimits, solve_ik
 from beastwright.rig.solvers.spline import follow, influences
 
@@ -88,7 +89,7 @@ class SplineChains:
         self._limits = np.array([[params.joint] for params in chain_params])
         self._arching = padded([h.arching * (s[1:] + s[:-1] - 1) for h, s in zip(chain_params, fractions, strict=True)])
         self._bend_axes = padded([_bend_axes(registry, chain) for chain in chains])
-        self._folded = padded([_folded(registry, chain) for chain in chains])
+        self._folded = padded([fold_of(registry.body, registry.skeleton, chain) for chain in chains])
         bases = [
             influences(along, along[row.point_joints], chain.parent is not None)
             for chain, along, row in zip(chains, fractions, declared, strict=True)
@@ -208,19 +209,19 @@ def _bend_axes(registry: ControlRegistry, chain: Chain) -> Floats:
     return axes * _bend_weights(chain)[:, None, None]
 
 
-def _folded(registry: ControlRegistry, chain: Chain) -> Floats:
+def fold_of(body: Body, skeleton: Skeleton, chain: Chain) -> Floats:
     """Return rotation vectors (bones, 3) that fold each joint."""
     if chain.folded is None:
         return np.zeros((len(chain.bones), 3))
-    turned = _turned_to_fold(registry, chain)
+    turned = _turned_to_fold(skeleton, chain)
     if chain.role is ChainType.WING:
         return np.vstack([to_vectors(turned[:1]), to_vectors(multiply(inverse(turned[:-1]), turned[1:]))])
-    wing = _turned_to_fold(registry, registry.body.chains[registry.body.index[chain.parent or ""]])
+    wing = _turned_to_fold(skeleton, body.chains[body.index[chain.parent or ""]])
     return to_vectors(multiply(inverse(np.vstack([wing[chain.parent_segment], turned[:-1]])), turned))
 
 
-def _turned_to_fold(registry: ControlRegistry, chain: Chain) -> Floats:
+def _turned_to_fold(skeleton: Skeleton, chain: Chain) -> Floats:
     assert chain.folded is not None
     y, hinges = chain.folded.swapaxes(0, 1)
-    x, bones = perpendicular_to(hinges, y), registry.joints(chain)[:-1]
-    return from_matrices(np.stack([x, y, cross(x, y)], axis=-1) @ np.array([registry.axes(bone) for bone in bones]))
+    x, bones = perpendicular_to(hinges, y), skeleton.chains[chain.name][:-1]
+    return from_matrices(np.stack([x, y, cross(x, y)], axis=-1) @ skeleton.bind[bones, :3, :3].swapaxes(1, 2))

@@ -4,12 +4,18 @@ import math
 
 import numpy as np
 
-from beastwright.core.anatomy.body import ChainType
-from beastwright.core.vectors import fractions_along, smoothstep
+from beastwright.core.anatomy.body import Body, ChainType
+from beastwright.core.vectors import Floats, fractions_along, smoothstep
 from beastwright.rig.controls.control import FREE, TORSO, WORLD, ControlRegistry, ControlType, both_ways, chain_length
 from beastwright.rig.controls.solve_state import SolveState
 from beastwright.rig.controls.spline_ik import SplineChains, back_of
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_vectors
+
+
+def pivot_of(body: Body) -> Floats:
+    """Return the point of the bind pose about which the body turns."""
+    hips = [leg.joints[0] * (0, 1, 1) for leg in body.having(ChainType.LEG)]
+    return np.asarray(np.mean(hips or [body.having(ChainType.SPINE)[0].joints[3]], axis=0))
 
 
 class TorsoRig:
@@ -20,7 +26,7 @@ class TorsoRig:
         stature = float(np.mean([leg.joints[0, 1] for leg in legs] or [size / 2]))
         reaches, pelvis = both_ways(stride, stature, stride), joints[0]
         self._pelvis = spine.joints[0]
-        self.pivot = np.mean([leg.joints[0] * (0, 1, 1) for leg in legs] or [spine.joints[3]], axis=0)
+        self.pivot = pivot_of(registry.body)
         self._root = registry.add(
             None, "root", ControlType.TRANSLATE, "Root", 0, 3 * reaches, space=WORLD, handle="Root"
         )

@@ -10,12 +10,15 @@ import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.facial_features import MORPH_LABELS, FaceFeatures, faces_of
-from beastwright.core.vectors import Floats, dot, length
-from beastwright.rig.controls.control import ControlType
-from beastwright.rig.controls.control_rig import ControlRig
+from beastwright.core.vectors import Floats, length
+from beastwright.rig.controls.head import gaze_of
+from beastwright.rig.controls.hinges import jaw_limits
+from beastwright.rig.controls.legs import curl_of, sole_of
+from beastwright.rig.controls.spline_ik import fold_of
+from beastwright.rig.controls.torso import pivot_of
 from beastwright.rig.face_joints import face_chains
 from beastwright.rig.helper_joints import TWIST, helper_chains
-from beastwright.rig.quaternions import inverse, multiply, to_vectors
+from beastwright.rig.quaternions import IDENTITY, accumulate, from_rotvec, inverse, multiply
 from beastwright.rig.rest_pose import folded_wings
 from beastwright.rig.rigged_body import RiggedBody
 from beastwright.rig.skeleton import Skeleton
@@ -30,7 +33,7 @@ _Fields = Iterator[tuple[str, dict[str, Any]]]
 
 def describe_rig(rigged: RiggedBody, skeleton: Skeleton) -> dict[str, Any]:
     """`rigged` is the whole body. `skeleton` may have gained helper and face joints, or lost joints to a cap."""
-    body, rig, faces = rigged.body, rigged.control_rig, faces_of(rigged.body)
+    body, whole, faces = rigged.body, rigged.skeleton, faces_of(rigged.body)
     of_faces = face_chains(body, faces)
     typed = [
         *((chain, chain.role.value) for chain in body.chains),
@@ -38,14 +41,14 @@ def describe_rig(rigged: RiggedBody, skeleton: Skeleton) -> dict[str, Any]:
         *((each.chain, "eye" if each.eye else "tongue") for each in of_faces),
     ]
     chains = {chain.name: _chain(chain, kind, skeleton) for chain, kind in typed if chain.name in skeleton.chains}
-    further = _soles(body, rig), _curls(body, rig), _gazes(rig), _jaws(body, rig), _folds(body, rig, skeleton)
+    further = _soles(body), _curls(body), _gazes(body, whole), _jaws(body), _folds(body, whole, skeleton)
     for name, fields in (each for group in further for each in group):
         chains.get(name, {}).update(fields)
     eyes = {each.chain.name: each.eye for each in of_faces if each.chain.name in chains}
     return {
         "version": VERSION,
         "root": skeleton.names[0],
-        "pivot": _listed(rig.pivot),
+        "pivot": _listed(pivot_of(body)),
         "chains": [chains[name] for name in skeleton.chains],
         "faces": [
             _face(face, [name for name, eye in eyes.items() if any(eye is own for own in face.eyes)]) for face in faces
@@ -74,47 +77,43 @@ def _chain(chain: Chain, kind: str, skeleton: Skeleton) -> dict[str, Any]:
     return fields
 
 
-def _soles(body: Body, rig: ControlRig) -> _Fields:
+def _soles(body: Body) -> _Fields:
     """A foot rolls about `roll_axis`, over its `toe` and its `heel`."""
-    for leg, axis, toe, heel in zip(body.having(ChainType.LEG), *rig.legs.soles, strict=True) if rig.legs else ():
-        ankle = leg.joints[-2]
+    for leg in body.having(ChainType.LEG):
+        ankle, (axis, toe, heel) = leg.joints[-2], sole_of(leg)
         yield leg.name, {"roll_axis": _listed(axis), "toe": _listed(ankle + toe), "heel": _listed(ankle + heel)}
 
 
-def _curls(body: Body, rig: ControlRig) -> _Fields:
+def _curls(body: Body) -> _Fields:
     """As a foot lifts, each of these joints of its leg bends by so many radians about its X axis."""
-    values, whole = rig.bind_values(), rig.skeleton
-    values[rig.legs.curls if rig.legs else [], 0] = 1
     for leg in body.having(ChainType.LEG):
-        bones = rig.limbs[leg.name].bones
-        angles = dot(to_vectors(rig.flex(values, leg.name)), whole.bind[bones, :3, 0])
-        yield leg.name, {"curl": {whole.names[b]: each for b, each in zip(bones, _listed(angles), strict=True) if each}}
+        angles = zip(leg.joint_names[:-2], _listed(curl_of(leg)[:-1]), strict=True)
+        yield leg.name, {"curl": {joint: angle for joint, angle in angles if angle}}
 
 
-def _gazes(rig: ControlRig) -> _Fields:
-    for head in rig.heads:
-        yield head.chain, {"look": _listed(rig.skeleton.positions[head.joint] + head.gaze)}
+def _gazes(body: Body, whole: Skeleton) -> _Fields:
+    for head in body.having(ChainType.HEAD):
+        yield head.name, {"look": _listed(head.joints[0] + gaze_of(body, whole, head))}
 
 
-def _jaws(body: Body, rig: ControlRig) -> _Fields:
+def _jaws(body: Body) -> _Fields:
     """A jaw turns about its X axis between these radians, from shut to its widest."""
-    for jaw, control in zip(body.having(ChainType.JAW), rig.jaws, strict=True):
-        yield jaw.name, {"limits": _listed(rig.limits[:, control, 0])}
+    for jaw in body.having(ChainType.JAW):
+        yield jaw.name, {"limits": _listed(np.array(jaw_limits(jaw)))}
 
 
-def _folds(body: Body, rig: ControlRig, skeleton: Skeleton) -> _Fields:
+def _folds(body: Body, whole: Skeleton, skeleton: Skeleton) -> _Fields:
     """A wing folds by a quaternion for each bone, in the bone's own axes."""
-    if not body.having(ChainType.WING):
-        return
-    values, whole = rig.bind_values(), rig.skeleton
-    of_wings = rig.of_chains(wing.name for wing in body.having(ChainType.WING))
-    values[[each for each in of_wings if rig.controls[each].kind is ControlType.AMOUNT], 0] = 1
-    folded = rig.world_pose(values)
+    folded = np.tile(IDENTITY, (len(whole.names), 1))
     for chain in body.chains:
-        if chain.folded is not None and (joints := skeleton.chains.get(chain.name)):
+        if chain.folded is None:
+            continue
+        own, turns = whole.chains[chain.name][:-1], from_rotvec(fold_of(body, whole, chain))
+        folded[own] = multiply(folded[whole.parents[own[0]]], accumulate(turns))
+        if joints := skeleton.chains.get(chain.name):
             bones = joints[:-1]
             kept = [whole.names.index(skeleton.names[joint]) for joint in (skeleton.parents[bones[0]], *bones)]
-            turns = multiply(inverse(folded.rotations[kept[:-1]]), folded.rotations[kept[1:]])
+            turns = multiply(inverse(folded[kept[:-1]]), folded[kept[1:]])
             turns[:, :3] = (turns[:, None, :3] @ skeleton.bind[bones, :3, :3])[:, 0]
             yield chain.name, {"fold": _listed(turns)}
     for name in folded_wings(body):
