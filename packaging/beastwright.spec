@@ -1,7 +1,6 @@
 """PyInstaller's recipe for the self-contained app. `scripts/build_app.py` runs it."""
 
 import shutil
-import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -11,9 +10,10 @@ from PyInstaller.utils.hooks import collect_dynamic_libs
 
 sys.path.insert(0, SPECPATH)
 
-from contents import LISTS, data_files, hidden_imports, matches, trimmed
+from contents import EXCLUDED_MODULES, data_files, hidden_imports, trimmed
 from icons import write_icon
 from licences import licences_text
+from shrinking import shrink
 
 from beastwright.app.system import notices
 from beastwright.core.resources import asset_path
@@ -27,7 +27,8 @@ analysis = Analysis(
     + collect_dynamic_libs("pxr", search_patterns=["*.dll"]),
     datas=data_files(),
     hiddenimports=hidden_imports(),
-    excludes=LISTS["excluded_modules"],
+    excludes=EXCLUDED_MODULES,
+    runtime_hooks=[str(Path(SPECPATH, "stand_ins.py"))],
 )
 binaries, data = trimmed(analysis.binaries, analysis.datas)
 licences = work / notices.PATH.name
@@ -101,5 +102,4 @@ elif sys.platform == "darwin":
     )
 else:
     collect(program("beastwright"))
-    libraries = [folder / "_internal" / path for path, _, _ in binaries if not matches(path, LISTS["unstripped"])]
-    subprocess.run(["strip", "--strip-unneeded", *libraries], check=True)
+    shrink(folder / "_internal", [path for path, _, _ in binaries])

@@ -12,13 +12,15 @@ from typing import Any
 
 from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from stand_ins import MODULES as STOOD_IN_FOR
 
 Entry = tuple[str, str, str]
 """A file as PyInstaller lists it: its path in the app, its source and its kind."""
 
 LISTS: dict[str, Any] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+EXCLUDED_MODULES = [*LISTS["excluded_modules"], *STOOD_IN_FOR]
 _ADDON = "beastwright.app.blender_addon"
-_QT_LIBRARIES = ("PySide6/Qt/lib/*", "PySide6/Qt6*.dll")
+_LINKED_LIBRARIES = ("PySide6/Qt/lib/*", "PySide6/Qt6*.dll", "pillow.libs/*", "PIL/.dylibs/*")
 
 
 def hidden_imports() -> list[str]:
@@ -26,7 +28,7 @@ def hidden_imports() -> list[str]:
     sources = [path for path in distribution("beastwright").files or () if path.suffix == ".py"]
     ours = [".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in sources]
     whole = [module for package in LISTS["packages"] for module in collect_submodules(package)]
-    unwanted = tuple(f"{module}." for module in LISTS["excluded_modules"])
+    unwanted = tuple(f"{module}." for module in EXCLUDED_MODULES)
     ours = [module for module in ours if not module.startswith(f"{_ADDON}.")]
     return [*ours, *(module for module in whole if not f"{module}.".startswith(unwanted)), *LISTS["modules"]]
 
@@ -80,6 +82,6 @@ def _is_wanted(path: str) -> bool:
 
 
 def _is_only_linked_to(path: str) -> bool:
-    """Qt's libraries and the system's, which are at the top of the app, are never loaded by name."""
+    """Qt's libraries, Pillow's, and the system's, which are at the top of the app, are never loaded by name."""
     from_system = len(PurePath(path).parts) == 1 and matches(path, ["lib*", "*.dll"]) and "python" not in path
-    return from_system or matches(path, _QT_LIBRARIES)
+    return from_system or matches(path, _LINKED_LIBRARIES)

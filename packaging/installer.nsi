@@ -35,7 +35,12 @@ BrandingText "Beastwright ${VERSION}"
   System::Call "shell32::SHChangeNotify(i 0x08000000, i 0, p 0, p 0)" ; SHCNE_ASSOCCHANGED
 !macroend
 
+; The type that an ending had before is kept for the uninstaller. An upgrade finds our own type, and keeps the record.
 !macro Associate ENDING
+  ReadRegStr $0 HKCU "Software\Classes\.${ENDING}" ""
+  ${If} $0 != "Beastwright.${ENDING}"
+    WriteRegStr HKCU "Software\Classes\Beastwright.${ENDING}" "Replaced" $0
+  ${EndIf}
   WriteRegStr HKCU "Software\Classes\.${ENDING}" "" "Beastwright.${ENDING}"
   WriteRegStr HKCU "Software\Classes\Beastwright.${ENDING}" "" "Beastwright ${ENDING}"
   WriteRegStr HKCU "Software\Classes\Beastwright.${ENDING}\DefaultIcon" "" "${WINDOW},0"
@@ -45,8 +50,13 @@ BrandingText "Beastwright ${VERSION}"
 !macro Dissociate ENDING
   ReadRegStr $0 HKCU "Software\Classes\.${ENDING}" ""
   ${If} $0 == "Beastwright.${ENDING}"
-    DeleteRegValue HKCU "Software\Classes\.${ENDING}" ""
-    DeleteRegKey /ifempty HKCU "Software\Classes\.${ENDING}"
+    ReadRegStr $0 HKCU "Software\Classes\Beastwright.${ENDING}" "Replaced"
+    ${If} $0 != ""
+      WriteRegStr HKCU "Software\Classes\.${ENDING}" "" $0
+    ${Else}
+      DeleteRegValue HKCU "Software\Classes\.${ENDING}" ""
+      DeleteRegKey /ifempty HKCU "Software\Classes\.${ENDING}"
+    ${EndIf}
   ${EndIf}
   DeleteRegKey HKCU "Software\Classes\Beastwright.${ENDING}"
 !macroend

@@ -39,6 +39,7 @@ def install(environment: Path) -> Path:
     pip = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
     pinned = ["--only-binary", ":all:", "--constraint", ROOT / "constraints.txt"]
     run(*pip, *pinned, "--requirement", PACKAGING / "requirements.txt", f"{ROOT}[{','.join(EXTRAS)}]")
+    run(*pip, "--no-deps", "--requirement", PACKAGING / "licence-texts.txt")
     return python
 
 

@@ -18,15 +18,6 @@ from urllib.parse import urlsplit
 from environment import ROOT, say
 
 _SECONDS = 600
-_BEHAVIOUR = """
-from beastwright.rig.physics import Stand
-
-
-class Wag(Stand):
-    def step(self, puppet):
-        super().step(puppet)
-        puppet.targets[puppet.joints("tail", "z")] = puppet.time
-"""
 
 
 def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, str], in_wine: bool = False) -> None:
@@ -49,9 +40,16 @@ def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, st
         next(folder.glob(f"{ending}/*.{ending}")).rename(folder / f"mesh.{ending}")
         expect(json.loads(run(f"info mesh.{ending} --json"))["triangles"] > 1000, f"the {ending} is read back")
 
-    (folder / "wag.py").write_text(_BEHAVIOUR if in_wine else _every_import() + _BEHAVIOUR, "utf-8")
+    run("fit mesh.stl --archetype wolf --jobs 1 --out fitted.creature")
+    run(
+        "bind fitted.creature mesh.stl --retopologise --subdivide 0 --no-texture --no-source --clips walk --out fit.glb"
+    )
+    expect(json.loads(run("info fit.glb --json"))["triangles"] > 1000, "a mesh is fitted, retopologised and bound")
+
+    behaviour = (ROOT / "scripts/app_probe.py").read_text("utf-8")
+    (folder / "wag.py").write_text(behaviour if in_wine else f"{_every_import()}\n{behaviour}", "utf-8")
     run("simulate child.creature --behaviour wag.py --seconds 0.5 --out wagging.creature")
-    expect("wag" in json.loads(run("info wagging.creature --json"))["clips"], "a user's behaviour is baked")
+    expect("wag" in json.loads(run("info wagging.creature --json"))["clips"], "a behaviour uses each library")
 
     run("addon --out addon.zip")
     with zipfile.ZipFile(folder / "addon.zip") as addon:
@@ -61,6 +59,8 @@ def check_app(program: Sequence[str], folder: Path, environment: Mapping[str, st
     if not in_wine:
         run("sheet child.creature --jobs 1 --out sheet.png")
         expect((folder / "sheet.png").stat().st_size > 10_000, "the contact sheet shows a creature")
+        run("picture child.creature --size 320x240 --out picture.psd")
+        expect((folder / "picture.psd").read_bytes()[:4] == b"8BPS", "a picture is drawn, with its passes")
         expect(b"<html" in _rating_page(program, folder, environment), "the rating page is served")
     expect(not (folder / "home/errors.log").exists(), "no error is logged")
 

@@ -28,6 +28,7 @@ POOL_TESTS = (
     "tests/core/test_backups.py", "tests/core/test_merging.py", "tests/core/test_search_names.py",
     "tests/app/test_file_lock.py",
 )  # fmt: skip
+_CLASSES = r"HKCU\Software\Classes"
 _OVERRIDES = "ucrtbase=n,b;winemenubuilder.exe=;winedbg.exe="
 """Wine's own C runtime lacks functions that numpy calls. The others would add menu entries and open dialogs."""
 
@@ -44,7 +45,9 @@ def install(folder: Path) -> Path:
     versions = ["--constraint", constraints, "--override", older, "--reinstall-package", "beastwright"]
     packages = [f"{ROOT}[{','.join(EXTRAS)}]", "hypothesis", "pytest", "pytest-qt", "trimesh"]
     packages += ["--requirement", str(PACKAGING / "requirements.txt")]
-    run(sys.executable, "-m", "uv", "pip", "install", "-q", "--python", sys.executable, *target, *versions, *packages)
+    pip = [sys.executable, "-m", "uv", "pip", "install", "-q", "--python", sys.executable, *target]
+    run(*pip, *versions, *packages)
+    run(*pip, "--no-deps", "--requirement", PACKAGING / "licence-texts.txt")
     return folder / "python.exe"
 
 
@@ -78,23 +81,32 @@ def run_piped(*command: object) -> None:
     expect(done.returncode == 0, " ".join(map(str, command)))
 
 
+def registered(name: str) -> bytes:
+    """Returns all that the user's registry has for a file's ending, or for a type of file."""
+    return subprocess.run(["wine", "reg", "query", rf"{_CLASSES}\{name}", "/s"], capture_output=True).stdout
+
+
 def try_installer(python: Path, work: Path) -> None:
     def opens_creatures() -> bool:
-        query = ["wine", "reg", "query", r"HKCU\Software\Classes\Beastwright.creature", "/s"]
-        return b"beastwright-window.exe" in subprocess.run(query, capture_output=True, check=False).stdout
+        associated = b"Beastwright.creature" in registered(".creature")
+        return associated and b"beastwright-window.exe" in registered("Beastwright.creature")
 
     os.environ["WINEPATH"] = f"Z:{python.parent}/Library/bin"  # conda-forge keeps SQLite and OpenSSL there
     run_piped(python, *(f"Z:{each}" if isinstance(each, Path) else each for each in freezing(work)))
     del os.environ["WINEPATH"]
-    write_installer(work, work / "Beastwright.exe", "-XTarget amd64-unicode")  # so that 32-bit Wine is not needed
-    run_piped(work / "Beastwright.exe", "/S")
+    write_installer(work, work / "Beastwright.exe", "-XTarget amd64-unicode", "-XSetCompress off")  # no 32-bit Wine
+    run_piped("reg", "add", rf"{_CLASSES}\.stage", "/ve", "/d", "Another.stage", "/f")
+    for _ in ("install", "upgrade"):
+        run_piped(work / "Beastwright.exe", "/S")
+    expect(b"Beastwright.stage" in registered(".stage"), "it takes an ending that another program had")
     (app,) = work.glob("prefix/drive_c/users/*/AppData/Local/Programs/Beastwright")
     expect(opens_creatures() and any(work.glob("prefix/drive_c/users/**/Beastwright.lnk")), "it is installed")
-    check(app / "beastwright.exe")
     check(app / "beastwright-window.exe")
+    run_piped(app / "beastwright.exe", "--version")  # It is the same program, with a console.
     uninstaller = shutil.copy(app / "uninstall.exe", work)
     run_piped(uninstaller, "/S", "_?=C:\\Programs")  # With `_?`, it does not go on in the background.
-    expect(not app.exists() and not opens_creatures(), "it is uninstalled")
+    expect(not app.exists() and b"Beastwright" not in registered(".creature"), "it is uninstalled")
+    expect(b"Another.stage" in registered(".stage"), "the other program has its ending again")
 
 
 def main() -> None:
