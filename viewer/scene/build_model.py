@@ -14,7 +14,6 @@ from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.records import replace
 from beastwright.core.skin.markings import UNMARKED
 from beastwright.core.skin.mesh import GLOSS, LIGHT
-from beastwright.core.triangles import distinct, gather
 from beastwright.core.vectors import Floats, Ints, cross, length, unit
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.export_options import SUBDIVISIONS, Geometry
@@ -26,7 +25,7 @@ from beastwright.viewer.scene.clip_playback import BakedClip, in_model_space
 from beastwright.viewer.scene.face_model import face_in_model_space
 from beastwright.viewer.scene.hide_model import with_hide
 from beastwright.viewer.scene.landmarks import find_landmarks
-from beastwright.viewer.scene.model import PART, RenderModel, RenderPose, VertexData
+from beastwright.viewer.scene.model import RenderModel, RenderPose, VertexData
 from beastwright.viewer.scene.primitives import solid
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ if TYPE_CHECKING:
 _LOOP_SAMPLES = 32
 _NEVER_CARRIERS = (ChainType.JAW, ChainType.FINGER, ChainType.TRAILING)
 _DRAFT_CARDS = 5000
-_CLUSTERS, _DUMMY_CLUSTERS = 17, 5  # across the creature
+_DUMMY_CLUSTERS = 5  # across the creature
 _BONE_COLOURS = {"_L": (0.1, 0.4, 1.0), "_R": (1.0, 0.16, 0.1), "": (1.0, 0.72, 0.12)}
 _BONE_CORNERS = np.array([[0, 0, 0], [1, 0.18, 0], [0, 0.18, 1], [-1, 0.18, 0], [0, 0.18, -1], [0, 1, 0]])
 _BONE_FACES = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1], [5, 2, 1], [5, 3, 2], [5, 4, 3], [5, 1, 4]])
@@ -48,10 +47,11 @@ def build_model(
     rigged: bool = False,
     bound: PackedBinding | None = None,
     refined: bool = False,
+    editable: bool = True,
 ) -> RenderModel:
     """A finished model always has a rig, and a draft only if it is `rigged`. A bound mesh has no draft.
 
-    A `refined` draft is subdivided, and has its hide.
+    A `refined` draft is subdivided, and has its hide. Only an `editable` model has landmarks and carriers.
     """
     if bound and geometry == "mesh":
         from beastwright.rig.binding.binding import open_bound  # most workers never need all that this imports
@@ -59,9 +59,13 @@ def build_model(
         return replace(build_bound_model(open_bound(bound, genome), scenery=False), genome=genome)
     cage = build_skinned_mesh(genome, geometry, draft=draft, level=0)
     if geometry == "proxy" or (draft and not refined):
-        model = _model(cage, draft, rigged)
+        model = _model(cage, draft, rigged, editable)
     else:
-        model = _model(cage.subdivided(SUBDIVISIONS, draft), draft, rigged, cage)
+        model = _model(cage.subdivided(SUBDIVISIONS, draft), draft, rigged, editable, cage)
+    if not draft:
+        from beastwright.rig.exported_joints import count_exported_joints
+
+        model = replace(model, exported_joints=count_exported_joints(cage, helped=geometry != "proxy"))
     return replace(model, genome=genome, geometry=geometry)
 
 
@@ -77,19 +81,24 @@ def finished_in_place(model: RenderModel, posed: RenderPose) -> tuple[RenderMode
 
 def build_bound_model(binding: "Binding", scenery: bool = True) -> RenderModel:
     """The views in which the creature travels show it without its `scenery`."""
+    from beastwright.rig.exported_joints import count_exported_joints, names_helpers
     from beastwright.viewer.scene.imported_mesh import Pictures, build_low_lod, build_still, with_materials
 
     skinned_mesh, shown = (
         binding.retopology.preview() if binding.retopology else (binding.skinned_mesh(), binding.placed)
     )
-    model = _model(skinned_mesh, draft=False, rigged=True)
+    model = _model(skinned_mesh, draft=False, rigged=True, editable=True)
     pictures = Pictures()
     surface = with_materials(model.surface, shown, pictures)
     pieces = [build_still(each, model.middle, model.metres, pictures) for each in binding.placed_scenery if scenery]
-    return replace(model, surface=surface, low_lod=build_low_lod(surface, shown), scenery=tuple(pieces))
+    joints = count_exported_joints(skinned_mesh, helped=bool(binding.retopology) or names_helpers(shown, skinned_mesh))
+    coarse = build_low_lod(surface, shown)
+    return replace(model, surface=surface, coarse=coarse, scenery=tuple(pieces), exported_joints=joints)
 
 
-def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, cage: SkinnedMesh | None = None) -> RenderModel:
+def _model(
+    skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, editable: bool, cage: SkinnedMesh | None = None
+) -> RenderModel:
     """The `cage` of a subdivided mesh is its low level of detail."""
     body, skeleton = skinned_mesh.body, skinned_mesh.skeleton
     skin_matrices = skeleton.skin_matrices(pose := build_display_pose(body, skeleton))
@@ -99,24 +108,26 @@ def _model(skinned_mesh: SkinnedMesh, draft: bool, rigged: bool, cage: SkinnedMe
     low, high = soa.bounds(resting)
     metres, middle = float((high - low).max()), (low + high) / 2 * (1, 0, 1)
     points = ((np.asfortranarray(resting) - middle) / metres).astype(np.float32)
-    plain = _triangles(skinned_mesh, middle, metres)
-    coarse = _triangles(cage, middle, metres) if cage else plain
-    surface = plain
+    surface = _triangles(skinned_mesh, middle, metres)
+    coarse: VertexData | Ints = skinned_mesh.mesh.owners.astype(np.int16) if draft else surface
     if cage:
         from beastwright.core.hide.cards import MOST_CARDS
 
-        surface = with_hide(plain, skinned_mesh, middle, metres, _DRAFT_CARDS if draft else MOST_CARDS)
+        surface = with_hide(surface, skinned_mesh, middle, metres, _DRAFT_CARDS if draft else MOST_CARDS)
+        coarse = _triangles(cage, middle, metres)
+        coarse = coarse.clustered(cage.mesh.owners) if draft else coarse
+    carriers = [chain for chain in body.chains if editable and chain.role not in _NEVER_CARRIERS]
     return RenderModel(
         surface,
-        _clustered(coarse, (cage or skinned_mesh).mesh.owners) if draft else coarse,
+        coarse,
         None if draft else _bones(skeleton, middle, metres),
         RenderPose(in_model_space(skin_matrices, middle, metres), outline_of(points), contact_of(points)),
         metres,
         middle,
         tuple(body.parts),
-        find_landmarks(skinned_mesh, pose, middle, metres),
+        find_landmarks(skinned_mesh, pose, middle, metres) if editable else (),
         skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3),
-        tuple(replace(chain, masses=(), ornaments=()) for chain in body.chains if chain.role not in _NEVER_CARRIERS),
+        tuple(replace(chain, masses=(), ornaments=()) for chain in carriers),
         RiggedBody(body).clip_generator if rigged or not draft else None,
     )
 
@@ -145,31 +156,10 @@ def prepare_in_metres(genome: Genome, draft: bool) -> tuple[VertexData, VertexDa
     skinned_mesh = replace(build_skinned_mesh(genome, draft=draft), face=None)
     surface = _triangles(skinned_mesh, np.zeros(3), 1.0)
     across = soa.extent(skinned_mesh.mesh.positions)
-    dummy = _clustered(surface, skinned_mesh.mesh.owners, _DUMMY_CLUSTERS / across)
+    dummy = surface.clustered(skinned_mesh.mesh.owners, _DUMMY_CLUSTERS / across)
     if not draft:
         surface = with_hide(surface, skinned_mesh, np.zeros(3), 1.0, _DRAFT_CARDS)
     return surface, replace(dummy, pattern=None), skinned_mesh.markings.ink if skinned_mesh.markings else np.zeros(3)
-
-
-def _clustered(surface: VertexData, owners: Ints, density: float = _CLUSTERS) -> VertexData:
-    """Merge vertices that are near, on one chain, and face the same way, which keeps thin limbs from vanishing."""
-    columns = np.ascontiguousarray(surface.vertices[:, :PART].T)
-    cells, (x, y, z) = np.floor(columns[:3] * density).astype(int), np.abs(columns[3:6])
-    axis = np.where(z > np.maximum(x, y), 2, y > x)
-    facing = 2 * axis + (columns[3 + axis, np.arange(len(axis))] > 0)
-    cells -= cells.min()
-    side = int(cells.max()) + 1
-    first, cluster = distinct(
-        (((cells[2] * side + cells[1]) * side + cells[0]) * 6 + facing) * (owners.max() + 1) + owners
-    )
-    corners = cluster.take(surface.faces.T)
-    a, b, c = corners = corners.compress((corners != corners[[1, 2, 0]]).all(axis=0), axis=1)
-    count, lowest = len(first), corners.min(axis=0)
-    following = np.where(a == lowest, b * count + c, np.where(b == lowest, c * count + a, a * count + b))
-    faces = corners.T[distinct(lowest * count**2 + following)[0]]
-    vertices = surface.vertices.take(first, axis=0)
-    vertices[:, :PART] = gather(cluster, columns.T, count) / np.bincount(cluster)[:, None]
-    return VertexData(vertices, faces.astype(np.uint32, order="C"), surface.pattern)
 
 
 def _bones(skeleton: Skeleton, middle: Floats, metres: float) -> VertexData:

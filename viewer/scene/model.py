@@ -1,6 +1,7 @@
 """A creature as plain arrays, ready to draw. Workers make these; only the renderer touches OpenGL."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from beastwright.core.mesh_asset.texture_mapping import Texture
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.export_options import Geometry
 from beastwright.rig.skinning import skin_points
+from beastwright.viewer.scene.clustering import clustered
 
 if TYPE_CHECKING:
     from beastwright.core.hide.layers import Settings
@@ -28,6 +30,7 @@ joints; and their weights."""
 LIGHT, PART, JOINTS, WEIGHTS = 15, 16, slice(17, 21), slice(21, 25)
 NORMAL, COLOUR = slice(3, 6), slice(6, 9)
 UVS, ALPHA = (slice(9, 11), slice(11, 13)), 13  # an artist's own mesh has these in place of a pattern
+_CLUSTERS = 17  # across a model
 
 
 class RenderSubmesh(NamedTuple):
@@ -83,6 +86,10 @@ class VertexData:
         rows = self.vertices[::every]
         return skin_points(rows[:, :3], skin_matrices, rows[:, JOINTS].astype(int), rows[:, WEIGHTS])
 
+    def clustered(self, owners: Ints, density: float = _CLUSTERS) -> "VertexData":
+        """Return a mesh with about `density` vertices to a unit of length. `owners` has each vertex's chain."""
+        return VertexData(*clustered(self.vertices, self.faces, owners, PART, density), self.pattern)
+
 
 @dataclass(frozen=True, eq=False)
 class RenderPose:
@@ -125,8 +132,8 @@ class RenderModel:
     """The model is shifted and scaled so that at rest it is centred over the origin, and its longest side is 1."""
 
     surface: VertexData
-    low_lod: VertexData
-    """This has fewer triangles, and is drawn on slow drivers while the picture moves."""
+    coarse: VertexData | Ints
+    """This is the `low_lod`. A plain draft has each vertex's chain instead, and is clustered only if that is needed."""
     bones: VertexData | None
     """Only a finished model has them."""
     rest: RenderPose
@@ -149,6 +156,11 @@ class RenderModel:
     exported_joints: int = 0
     """A finished model's export has so many joints, which include the helper and face joints."""
 
+    @cached_property
+    def low_lod(self) -> VertexData:
+        """This has fewer triangles, and is drawn on slow drivers while the picture moves."""
+        return self.coarse if isinstance(self.coarse, VertexData) else self.surface.clustered(self.coarse)
+
     @property
     def rig(self) -> "ControlRig | None":
         return self.clip_generator.rig if self.clip_generator else None
@@ -167,7 +179,8 @@ class RenderModel:
 
     @property
     def nbytes(self) -> int:
-        parts = [part for part in {self.surface, self.surface.cards, self.low_lod, self.bones} if part]
+        coarse = self.coarse if isinstance(self.coarse, VertexData) else None
+        parts = [part for part in {self.surface, self.surface.cards, coarse, self.bones} if part]
         parts += {part for piece in self.scenery for part in piece}
         pictures = {id(submesh.texels): submesh.texels.nbytes for part in parts for submesh in part.submeshes}
         hide = self.surface.hide.table.nbytes if self.surface.hide else 0

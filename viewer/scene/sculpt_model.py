@@ -26,4 +26,4 @@ def build_sculpt_model(binding: Binding, model: RenderModel) -> RenderModel:
     surface, points = replace(coarse, vertices=vertices, sources=None, face=None), vertices[coarse.faces[:, 0], :3]
     bones = in_model_space(handles.bone_matrices(handles.pose.positions), model.middle, model.metres)
     rest = RenderPose(bones, outline_of(points), contact_of(points))
-    return replace(model, surface=surface, low_lod=surface, rest=rest, scenery=())
+    return replace(model, surface=surface, coarse=surface, rest=rest, scenery=())

@@ -80,7 +80,7 @@ class Viewport(FrameWidget[ViewRequest]):
 
     def reshape(self, model: RenderModel) -> None:
         """Show another shape of the creature on show, with its torso where it was."""
-        if self.model is None:
+        if not (self.model and self.model.landmarks):
             self.show_model(model)
             return
         scale, offset = alignment(self.model.landmarks, model.landmarks)
