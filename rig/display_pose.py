@@ -1,13 +1,13 @@
 """The pose shown in the grid and in static exports: the rest pose with a stride, a turned head and a curved tail."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.vectors import LEFT, Floats, length, smoothstep
+from beastwright.core.vectors import LEFT, Floats, ease, length, smoothstep
 from beastwright.rig.natural_stance import natural_pitches, staggered_necks
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_vectors
 from beastwright.rig.rest_pose import rest_rotations
@@ -22,6 +22,7 @@ _SLENDER = 32  # a leg's height against the radius of its wrist
 _RAISED_FOOT = (0.0, -0.4, -0.55, 1.2, 0.5)  # radians at each joint
 _ARM_BENDS = {"_L": (0.3, -0.75), "_R": (0.0, -0.35)}
 _TAIL_SWING, _TAIL_SWEEP = 0.3, 1.0  # an S, away from the viewer and then back
+_STEPPING = [0, 1, -2]  # the hip, the knee and the ankle
 _STEP_LIMITS = JointLimits(cone=1.5, sharpest=math.pi)
 _COIL_ANGLE = 1.6
 _SPINE_SWAY = 0.45  # the spine has too few bones to coil as tightly as the tail
@@ -67,33 +68,43 @@ def _is_plain(body: Body) -> bool:
 
 def _gestures(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
     """Return a stride, with a forefoot raised if it is a slender one, and one arm bent more than the other."""
-    legs, arms = body.having(ChainType.LEG), body.having(ChainType.ARM)
+    legs, arms, striding = body.having(ChainType.LEG), body.having(ChainType.ARM), []
     for leg in legs if len(legs) < 5 and not body.having(ChainType.FIN) else ():
         joints, slender = skeleton.chains[leg.name], leg.joints[0, 1] / leg.profile.radii[-5].mean() > _SLENDER
         prancing = slender and len(legs) == 4 and not arms and not body.hide
         if leg.bones[0] == "leg2_shoulder" and leg.side == "_R" and prancing:
             yield from zip(joints, _RAISED_FOOT, strict=False)
         elif leg.style != "arachnid" and leg.profile.side_axis[0] == 1:
-            yield from zip((joints[0], joints[1], joints[-2]), _step(leg, body.chains[0]).tolist(), strict=True)
+            striding.append(leg)
+    stepping = [skeleton.chains[leg.name][joint] for leg in striding for joint in _STEPPING]
+    yield from zip(stepping, _steps(striding, body.chains[0]).ravel().tolist() if striding else (), strict=True)
     for arm in arms if len(legs) == 2 else ():
         if arm.joints[-1, 1] < arm.joints[1, 1]:
             joints = skeleton.chains[arm.name]
             yield from zip(joints[:2], _ARM_BENDS[arm.side], strict=True)
 
 
-def _step(leg: Chain, spine: Chain) -> Floats:
-    """Return the angles about the world's x at the hip, knee and ankle that slide the foot along the floor."""
-    bones = np.diff(leg.joints[[0, 1, -2]], axis=0) * (0, 1, 1)  # as seen from the side
-    ankle, leg_length = bones.sum(axis=0), float(length(bones).sum())
-    stride = _STRIDE * ankle[1] * (1 if leg.side == "_L" else -1)
-    stride *= float(smoothstep(0.75, 0.93, length(ankle) / leg_length))  # a folded leg has no room to step
-    furthest = math.sqrt(max((0.998 * leg_length) ** 2 - ankle[1] ** 2, ankle[2] ** 2))
-    goal = np.array([0, ankle[1], np.clip(ankle[2] + stride, -furthest, furthest)])
-    thigh, shin = to_vectors(solve_ik(bones, goal, _STEP_LIMITS).turns)[:, 0]
-    hip, knee = leg.joints[:2]
-    knees = np.array([knee, hip + rotate(from_rotvec(thigh * LEFT), knee - hip)])
-    before, after = SdfShapes.of(spine.profile).distance(knees) - _GRAZING * leg.profile.radii[2].min()
-    return np.zeros(3) if after < 0 < before else np.array([thigh, shin - thigh, -shin])
+def _steps(legs: Sequence[Chain], spine: Chain) -> Floats:
+    """Return the angles (legs, 3) about the world's x at the hip, knee and ankle that slide a foot along the floor."""
+    joints = np.array([leg.joints[_STEPPING] for leg in legs])
+    bones = (joints[:, 1:] - joints[:, :-1]) * (0, 1, 1)  # as seen from the side
+    goals = np.array([_stride(own, leg.side) for own, leg in zip(bones, legs, strict=True)])
+    thighs, shins = to_vectors(solve_ik(bones, goals, _STEP_LIMITS).turns)[..., 0].T
+    hips, knees = joints[:, 0], joints[:, 1]
+    moved = hips + rotate(from_rotvec(thighs[:, None] * LEFT), knees - hips)
+    margins = [_GRAZING * leg.profile.radii[2].min() for leg in legs]
+    before, after = SdfShapes.of(spine.profile).distance(np.concatenate([knees, moved])).reshape(2, -1) - margins
+    return np.where((after < 0) & (before > 0), 0, [thighs, shins - thighs, -shins]).T
+
+
+def _stride(bones: Floats, side: str) -> tuple[float, float, float]:
+    """Return where the ankle of a leg with these two bones goes, measured from its hip."""
+    upper, lower = bones.tolist()
+    drop, ahead, leg_length = upper[1] + lower[1], upper[2] + lower[2], math.hypot(*upper) + math.hypot(*lower)
+    stride = _STRIDE * drop * (1 if side == "_L" else -1)
+    stride *= ease(0.75, 0.93, math.hypot(drop, ahead) / leg_length)  # a folded leg has no room to step
+    furthest = math.sqrt(max((0.998 * leg_length) ** 2 - drop**2, ahead**2))
+    return 0.0, drop, min(max(ahead + stride, -furthest), furthest)
 
 
 def _coil(body: Body, skeleton: Skeleton, yaws: Floats, sway: float) -> None:

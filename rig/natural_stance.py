@@ -9,7 +9,7 @@ from beastwright.core.anatomy.body import Body, Chain, ChainType
 from beastwright.core.anatomy.floor import resampling, rest_lines
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.records import replace
-from beastwright.core.vectors import LEFT, Floats, length, smoothstep
+from beastwright.core.vectors import LEFT, Floats, ease, length
 from beastwright.rig.quaternions import from_rotvec, rotate
 from beastwright.rig.skeleton import Skeleton
 
@@ -17,6 +17,7 @@ from beastwright.rig.skeleton import Skeleton
 _HANGING = {"_L": (-0.12, 0.6, 0.3), "_R": (-0.05, 0.3, 0.05)}
 _TUCKED = {"_L": (-0.45, 1.2, 0.15), "_R": (-0.3, 0.95, -0.05)}
 _LONG_ARM = 0.42  # On a raised torso, an arm hangs if it is longer than this fraction of its shoulder's height.
+_LOWERINGS = np.linspace(1, 0, 7)[:-1]  # An arm goes down by the first of these fractions that is clear.
 _STALKING = 0.42  # A hunter lowers its neck by at most this many radians.
 _STAGGER = 0.3
 _IN_THE_WAY = (ChainType.LEG, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
@@ -42,7 +43,7 @@ def staggered_necks(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float
     bare = not any(carriers & {head.name, head.parent} for head in heads)  # or the limbs would be moved into each other
     for head in heads if len(heads) in (2, 3) and widest and bare else ():
         assert head.parent
-        clearance = float(smoothstep(1.5, 3, head.bounds()[0][1] / head.profile_length))
+        clearance = ease(1.5, 3, float(head.bounds()[0][1]) / head.profile_length)
         lowering = _STAGGER * clearance * float(head.joints[0, 0] / widest)
         yield from ((skeleton.chains[head.parent][0], lowering), (skeleton.chains[head.name][0], -lowering))
 
@@ -51,7 +52,7 @@ def _hunting(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
     """The longer its teeth, the lower it carries its head, and the more its jaws part."""
     for head in (head for head in body.having(ChainType.HEAD) if head.face and head.parent):
         assert head.face and head.parent
-        neck, fierce = body.chains[body.index[head.parent]], float(smoothstep(0.4, 0.65, head.face.fangs))
+        neck, fierce = body.chains[body.index[head.parent]], ease(0.4, 0.65, head.face.fangs)
         _, rise, reach = (neck.joints[-1] - neck.joints[0]).tolist()
         if len(body.having(ChainType.LEG)) > 2 and not body.having(ChainType.TORSO):
             lowering = fierce * min(max(0.5 * math.atan2(rise, reach) - 0.1, 0), _STALKING)
@@ -60,7 +61,7 @@ def _hunting(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
                 (skeleton.chains[head.name][0], -lowering - 0.08 * fierce),
             )
         for jaw in body.on(head, ChainType.JAW):
-            clearance = float(smoothstep(0.3, 0.8, jaw.bounds()[0][1] / jaw.profile_length))
+            clearance = ease(0.3, 0.8, float(jaw.bounds()[0][1]) / jaw.profile_length)
             yield skeleton.chains[jaw.name][0], _PARTED * jaw.gape * fierce * clearance
 
 
@@ -75,17 +76,15 @@ def _relaxed(body: Body, arm: Chain) -> Floats:
     solid = [chain for chain in body.chains if chain.role in (ChainType.LEG, ChainType.SPINE, ChainType.TORSO)]
     balls, thickness = np.concatenate([chain.profile.balls() for chain in solid]), float(arm.profile.radii[-2].mean())
     from_wrist = np.concatenate([hand[None], *(finger.joints - arm.joints[-2] for finger in fingers)])
-    for fraction in np.linspace(1, 0, 7):
-        turned = from_rotvec(np.outer(fraction * turns, LEFT))
-        joints = arm.joints[0] + rotate(turned, bones).cumsum(axis=0)
-        gaps = (
-            length(np.vstack([joints[1:], (joints[1:] + joints[:-1]) / 2])[:, None] - balls[:, :3]) - 0.9 * balls[:, 3]
-        )
-        if min(gaps.min(), joints[:, 1].min()) > thickness:
-            ends = joints[1] + rotate(turned[-1], from_wrist)
-            if _misses_limbs(body, arm, np.array([arm.joints[0], *joints[:2], ends[0]]), ends[1:]):
-                break
-    return np.asarray(np.diff(fraction * turns, prepend=0))
+    turned = from_rotvec((_LOWERINGS[:, None] * turns)[..., None] * LEFT)
+    joints = arm.joints[0] + rotate(turned, np.broadcast_to(bones, (len(turned), 3, 3))).cumsum(axis=1)
+    points = np.concatenate([joints[:, 1:], (joints[:, 1:] + joints[:, :-1]) / 2], axis=1)
+    gaps = length(points[:, :, None] - balls[:, :3]) - 0.9 * balls[:, 3]
+    for clear in np.flatnonzero(np.minimum(gaps.min(axis=(1, 2)), joints[..., 1].min(axis=1)) > thickness):
+        ends = joints[clear, 1] + rotate(turned[clear, -1], from_wrist)
+        if _misses_limbs(body, arm, np.array([arm.joints[0], *joints[clear, :2], ends[0]]), ends[1:]):
+            return np.asarray(np.diff(_LOWERINGS[clear] * turns, prepend=0))
+    return np.zeros(3)
 
 
 def _misses_limbs(body: Body, arm: Chain, joints: Floats, finger_joints: Floats) -> bool:

@@ -35,6 +35,7 @@ _RINGED = (
     ChainType.TENTACLE,
 )
 _LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.TENTACLE, ChainType.APPENDAGE)
+_BATCH = 1024  # The tables for this many vertices stay in the processor's cache.
 _LIMB_RINGS = 1.1  # Rings are this many times denser on a limb than on the torso.
 
 
@@ -122,8 +123,15 @@ def _along_body(body: Body, points: Floats, owners: Ints) -> Floats:
     lines = np.column_stack([nodes[:, 3:6], nodes[:, 6] / grain, np.ones(len(nodes))]).T.astype(np.float32)
 
     def sums(mine: NDArray[np.bool_], at: Floats) -> Floats:
-        squared = np.abs(terms[mine].astype(np.float32) @ at)
-        return np.asarray(lines[:, mine] @ (1 / (squared * squared * squared)))
+        own_terms, own_lines = terms[mine].astype(np.float32), lines[:, mine]
+        summed = np.empty((len(lines), at.shape[1]), np.float32)
+        for start in range(0, at.shape[1], _BATCH):
+            squared = own_terms @ at[:, start : start + _BATCH]
+            weights = np.abs(squared)
+            weights *= squared
+            weights *= squared
+            summed[:, start : start + _BATCH] = own_lines @ np.reciprocal(weights, out=weights)
+        return summed
 
     total = sums(limbs < 0, powers)
     lefts = np.array([body.index[chain.name.replace("_R", "_L")] for chain in body.chains]).take(owners)

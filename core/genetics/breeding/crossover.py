@@ -49,7 +49,7 @@ def crossover(first: Part, second: Part, rng: Generator, blending: float = 0.0) 
     """
 
     def fraction(after_second: bool) -> float | None:
-        return abs(after_second - blending * rng.uniform(0, 0.5)) if blending else None
+        return abs(after_second - blending * (0.5 * rng.random())) if blending else None
 
     if frame_of(first) != frame_of(second):
         first, second = _on_one_frame(first, second, rng.random() < 0.5, rng.random() < 0.5)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +44,8 @@ class SkinGrower:
         for index, chain in enumerate(body.chains[1:], 1):
             if not (chain.role is ChainType.TRAILING or chain.name in jaws or (body.symmetric and chain.side == "_R")):
                 self._children[self._parent(index)].append(index)
-        self._fitted, self._solids = defaultdict[int, list[Ints]](list), cache(self._solids_of)
+        self._fitted = defaultdict[int, list[Ints]](list)
+        self._fields: dict[int, SdfShapes] = {}
         line, sweep, sides = axis_of(body, self._children)
         stations, counts = self._stations(sweep, 0, sides)
         if body.chains[0].masses and not body.having(ChainType.LEG):
@@ -64,10 +65,12 @@ class SkinGrower:
     def _parent(self, owner: int) -> int:
         return self._body.index[self._chains[owner].parent or ""]
 
-    def _solids_of(self, owner: int) -> SdfShapes:
+    def _solids(self, owner: int) -> SdfShapes:
         """A head's template has its own brows and lips, so only its cheeks count."""
-        chain = self._chains[owner]
-        return SdfShapes.of(chain.profile, chain.masses[: 2 if chain.face else None])
+        if owner not in self._fields:
+            chain = self._chains[owner]
+            self._fields[owner] = SdfShapes.of(chain.profile, chain.masses[: 2 if chain.face else None])
+        return self._fields[owner]
 
     def _distances(self, owners: Sequence[int], points: Floats) -> Floats:
         distances: Floats = reduce(np.minimum, [self._solids(owner).distance(points) for owner in owners])
