@@ -8,13 +8,14 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent.parent
 
 
-def add_release_flag(parser):
-    def checkout(text):
-        if not Path(text, ".dev", "beastwright").is_dir():
-            raise argparse.ArgumentTypeError(f"{text} is not a checkout of Beastwright")
-        return Path(text).resolve()
+def checkout_at(text):
+    if not Path(text, ".dev", "beastwright").is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a checkout of Beastwright")
+    return Path(text).resolve()
 
-    parser.add_argument("--release", type=checkout, metavar="CHECKOUT", help="measure this earlier release too")
+
+def add_release_flag(parser):
+    parser.add_argument("--release", type=checkout_at, metavar="CHECKOUT", help="measure this earlier release too")
 
 
 def prepared(checkout):

@@ -4,10 +4,9 @@ import statistics
 import time
 from functools import partial
 
-from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import load_archetype
 from benchmarks.hand import Hand
-from benchmarks.screen import measured
+from benchmarks.screen import measured, opened_window
 
 CREATURES = ("wolf", "dragon", "spider", "ape")
 
@@ -15,15 +14,10 @@ CREATURES = ("wolf", "dragon", "spider", "ape")
 def measure(width, height):
     from PySide6.QtCore import QPointF
 
-    from beastwright.app.window.application import create_application
-    from beastwright.app.window.startup import open_window
-
-    application = create_application()
-    window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
-    window.resize(width, height)
-    hand = Hand(window, window.central_view.playback_page.viewport)
-    central_view = window.central_view
-    context = window.context
+    application, window = opened_window(width, height)
+    central_view, context = window.central_view, window.context
+    viewport, design = central_view.playback_page.viewport, central_view.modes["design"]
+    hand = Hand(window, viewport)
     hand.until(lambda: not context.jobs.running)
     context.run_edit(window.document.adding.add, [load_archetype(name) for name in CREATURES])
     hand.rest(6)  # for the thumbnails
@@ -33,16 +27,14 @@ def measure(width, height):
         central_view.open("design", entry.id)
         hand.rest(1)
         hand.refined()
-        slider = next(iter(central_view.modes["design"].panel.traits.values())).row.slider
+        slider = next(iter(design.panel.traits.values())).row.slider
         results["slider"].append(hand.drag(slider, slider.point_of(slider.values[0]), QPointF(35, 0)))
-        central_view.modes["design"].controller.select("leg.0")
-        handle = central_view.playback_page.viewport.handles[0]
-        results["handle"].append(
-            hand.drag(central_view.playback_page.viewport, QPointF(*handle.at), QPointF(*handle.way) * 50)
-        )
-        central_view.modes["design"].controller.select("coat")
+        design.controller.select("leg.0")
+        handle = viewport.handles[0]
+        results["handle"].append(hand.drag(viewport, QPointF(*handle.at), QPointF(*handle.way) * 50))
+        design.controller.select("coat")
         hand.refined()
-        grain = central_view.modes["design"].panel.page.controls["grain"]
+        grain = design.panel.page.controls["grain"]
         answers += [hand.answer(partial(grain.tried.emit, value)) for value in (0.7, 1.3, 0.9)]
         grain.dropped.emit()
         central_view.open("blend", entry.id, members[index - 1].id)

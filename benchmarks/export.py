@@ -11,7 +11,7 @@ import numpy as np
 
 from beastwright.core import load_archetype
 from beastwright.rig.skinned_mesh import build_skinned_mesh
-from benchmarks.checkouts import prepared
+from benchmarks.checkouts import add_release_flag, prepared
 from tests.support.readers import run_blender
 
 ARCHETYPES = ("wolf", "dragon", "ape", "spider", "serpent", "raptor")
@@ -34,16 +34,15 @@ def in_blender(genomes, *grade):
 def in_checkout(checkout, **options):
     """The seconds for each archetype, in a fresh process."""
     command = [sys.executable, HERE / "timed_export.py", json.dumps(options), *ARCHETYPES]
-    environment = prepared(checkout.resolve())
+    environment = prepared(checkout)
     return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", type=Path, help="a checkout to time as well")
+    add_release_flag(parser)
     options = parser.parse_args()
-    if options.release and not (options.release / ".dev" / "beastwright").is_dir():
-        parser.error(f"{options.release} is not a checkout of Beastwright")
+
     print(f"with textures and all of their clips: {sum(in_checkout(HERE.parent).values()):.2f} s")
     checkouts = {"ours": HERE.parent} | ({"release": options.release} if options.release else {})
     columns = {title: in_checkout(checkout, texture=False, clips=[]) for title, checkout in checkouts.items()}

@@ -6,17 +6,15 @@ import statistics
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 
-from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core.anatomy.build import build_body
 from beastwright.rig import ExportOptions
 from beastwright.rig.exporters.export_clips import ExportClips
-from benchmarks.checkouts import prepared
+from benchmarks.checkouts import add_release_flag, prepared
 from benchmarks.hand import Hand
-from benchmarks.screen import on_own_screen, sized
+from benchmarks.screen import on_own_screen, opened_window, sized
 from tests.support.creatures import many_jointed, rolled
 
 SECONDS, GRIDS = 4, 3
@@ -103,17 +101,13 @@ def release_rates(checkout, size):
 def measure(width, height):
     from PySide6.QtCore import QCoreApplication, Qt
 
-    from beastwright.app.window.application import create_application
-    from beastwright.app.window.startup import open_window
-
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)  # for pyqtgraph's views
-    application, rates = create_application(), []
-    window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
-    window.resize(width, height)
+    (application, window), rates = opened_window(width, height), []
     central_view, hand = window.central_view, Hand(window, window.central_view.playback_page.viewport)
     hand.until(lambda: not window.context.jobs.running)
     grid = central_view.modes["grid"].viewport
-    window.commands["walk"].trigger()
+    if not central_view.grid_clip:  # On a graphics card the grid walks from the start.
+        window.commands["walk"].trigger()
     for _ in range(GRIDS):
         start = time.perf_counter()
         window.context.generations.roll()
@@ -142,11 +136,10 @@ def measure(width, height):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", type=Path, metavar="CHECKOUT", help="also time the walking grid of this checkout")
+    add_release_flag(parser)
     options = sized(parser).parse_args()
-    if options.release and not (options.release / ".dev" / "beastwright").is_dir():
-        parser.error(f"{options.release} is not a checkout of Beastwright")
-    theirs = release_rates(options.release.resolve(), options.size) if options.release else None
+
+    theirs = release_rates(options.release, options.size) if options.release else None
     ours = statistics.median(on_own_screen(measure, options.size))
     if theirs:
         middle, each = statistics.median(theirs), ", ".join(map(str, theirs))

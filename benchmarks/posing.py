@@ -6,10 +6,9 @@ import time
 import numpy as np
 
 from beastwright.app.state.control_groups import tabs_of
-from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import load_archetype
 from benchmarks.hand import Hand
-from benchmarks.screen import measured
+from benchmarks.screen import measured, opened_window
 from tests.support.creatures import many_jointed, rng
 from tests.support.rigs import rig_of
 
@@ -37,42 +36,37 @@ def solving():
     print(f"60 poses at once: {median_ms(lambda: rig.world_pose(poses), 10) / 60:.2f} ms each")
 
 
-def opening(window, room):
+def opening(window, mode):
     """Milliseconds to build and paint the panel on each tab, and to build every row at once."""
     from PySide6.QtWidgets import QWidget
 
     from beastwright.app.window.modes.pose.control_widgets import ControlRow
 
     def reopen():
-        room.controller.opened.emit()
-        room.panel.layout().activate()
-        room.panel.grab()
+        mode.controller.opened.emit()
+        mode.panel.layout().activate()
+        mode.panel.grab()
 
     def every_row():
-        holder, rig = QWidget(window), room.controller.pose_session.rig
-        for sheet in tabs_of(rig):
-            for control in sheet.every_control():
-                ControlRow(room.controller, rig, control, holder)
+        holder, rig = QWidget(window), mode.controller.pose_session.rig
+        for group in tabs_of(rig):
+            for control in group.every_control():
+                ControlRow(mode.controller, rig, control, holder)
         holder.deleteLater()
 
     times = {}
-    for tab in range(room.panel.tabs.count()):
-        room.panel.tabs.setCurrentIndex(tab)
-        times[room.panel.tabs.tabText(tab)] = median_ms(reopen, 5)
+    for tab in range(mode.panel.tabs.count()):
+        mode.panel.tabs.setCurrentIndex(tab)
+        times[mode.panel.tabs.tabText(tab)] = median_ms(reopen, 5)
     return times, median_ms(every_row, 1)
 
 
 def measure(width, height):
     from PySide6.QtCore import QPointF
 
-    from beastwright.app.window.application import create_application
-    from beastwright.app.window.startup import open_window
-
-    application = create_application()
-    window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
-    window.resize(width, height)
-    room = window.central_view.modes["pose"]
-    hand, view = Hand(window, room.viewport), room.viewport
+    application, window = opened_window(width, height)
+    mode = window.central_view.modes["pose"]
+    hand, view = Hand(window, mode.viewport), mode.viewport
     hand.until(lambda: not window.context.jobs.running)
     window.context.run_edit(window.document.adding.add, [*map(load_archetype, CREATURES), many_jointed()])
     hand.rest(6)  # for the thumbnails
@@ -93,7 +87,7 @@ def measure(width, height):
             f"{entry.name}, {view.model.joints} joints and {len(view.model.surface.faces):,} triangles: dragging "
             f"{rate:.0f} frames a second ({2 * rate / len(frames):.2f} of redrawing alone)"
         )
-    times, whole = opening(window, room)
+    times, whole = opening(window, mode)
     print("panel opens in " + ", ".join(f"{ms:.0f} ms on {tab}" for tab, ms in times.items()))
     print(f"the slowest is {max(times.values()) / whole:.3f} of building every row at once, {whole:.0f} ms")
     window.close()

@@ -4,7 +4,19 @@ import argparse
 import os
 import tempfile
 
+from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from tests.support.screen import virtual_screen
+
+
+def opened_window(width, height):
+    """The application, and its window on a new pool. Qt is imported only now, so that workers do not load it."""
+    from beastwright.app.window.application import create_application
+    from beastwright.app.window.startup import open_window
+
+    application = create_application()
+    window = open_window(None, start_workers(usual_workers()), usual_workers(), seed=1)
+    window.resize(width, height)
+    return application, window
 
 
 def sized(parser):

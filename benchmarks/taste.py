@@ -23,6 +23,7 @@ from beastwright.core.genetics.breeding.defaults import DEFAULT_COUNT, DEFAULT_M
 from beastwright.core.genetics.breeding.reproduction import Breeder
 from beastwright.core.preference.guided_breeding import guided
 from beastwright.core.preference.model import ChoiceRound, Evidence, learn
+from benchmarks.checkouts import checkout_at
 from benchmarks.simulated_artists import ARTISTS
 
 NOISE = 0.35  # against the spread of a grid's distances
@@ -107,7 +108,7 @@ def report(artist, results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", type=Path, default=HERE.parent, help="a checkout; the default is this one")
+    parser.add_argument("--release", type=checkout_at, default=HERE.parent, help="a checkout; the default is this one")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the results of that one release")
     parser.add_argument("--artists", nargs="+", choices=ARTISTS, default=list(ARTISTS))
     parser.add_argument("--methods", nargs="*", choices=("plain", "guided"), default=["plain", "guided"])
@@ -115,8 +116,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=usual_workers())
     options = parser.parse_args()
-    if not (options.release / ".dev" / "beastwright").is_dir():
-        parser.error(f"{options.release} is not a checkout of Beastwright")
+
     if options.cache:
         options.cache.mkdir(parents=True, exist_ok=True)
     with start_workers(options.jobs) if options.jobs > 1 else nullcontext() as workers:
