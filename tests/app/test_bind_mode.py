@@ -17,7 +17,7 @@ from beastwright.rig.importers.read_mesh import read_mesh
 from beastwright.rig.motion.clip_catalogue import UNIVERSAL_CLIPS
 from beastwright.viewer.scene.model import JOINTS
 from tests.support.creatures import stylised
-from tests.support.fits import brief_fits
+from tests.support.fits import quick_fits
 from tests.support.readers import Glb
 from tests.support.sculpts import Z_UP, png, resculpted, write_obj
 from tests.support.widgets import greenness
@@ -184,7 +184,7 @@ def test_a_bad_file_or_a_cancelled_job_leaves_the_mesh_as_it_was(artist, monkeyp
 
 
 def test_fitting_shows_the_match_improving_and_can_be_kept_or_cancelled(artist, monkeypatch):
-    brief_fits(monkeypatch, "serpent", "horse")
+    quick_fits(monkeypatch, "serpent", "horse")
     artist.window.files.drop([Path("sculpt.obj")])
     QApplication.activeModalWidget().reject()
     artist.settle()

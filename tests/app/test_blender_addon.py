@@ -31,6 +31,7 @@ from beastwright.viewer.scene.build_model import build_bound_model
 from tests.support import build_cache
 from tests.support.creatures import edited
 from tests.support.readers import HERE, Glb, khronos_problems, run_blender
+from tests.support.sculpts import polygons_of
 
 AS_SENT = ImportOptions(up="+y", facing="+z")
 OPTIONS = ExportOptions(subdivide=0, lods=2, clips=["roar"])
@@ -74,11 +75,6 @@ def _without_last_keys(path):
 @pytest.fixture(scope="module")
 def seen(folder):
     return json.loads((folder / "seen.json").read_text())
-
-
-def polygons_of(asset):
-    sizes, corners = asset.as_polygons
-    return [each.tolist() for each in np.split(asset.origins[corners], np.cumsum(sizes)[:-1])]
 
 
 def weighted_joints(glb):

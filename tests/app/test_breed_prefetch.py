@@ -10,15 +10,15 @@ pytestmark = pytest.mark.usefixtures("idle_work")
 def test_breeding_ahead_changes_no_result(artist, late_pick):
     document, guesses = artist.document, []
 
-    def litter():
+    def children():
         return [child.genome for child in document.adding.plan_breeding(deepcopy(document.rng)).creatures]
 
     artist.window.context.generations.prefetcher.predicted.connect(lambda genomes: guesses.append(genomes))
     artist.click(2, 3)
-    guess = litter()
+    guess = children()
     artist.until(lambda: guess in guesses)
     artist.click(*late_pick)
-    expected = litter()
+    expected = children()
     artist.press("Space")
     assert [document.pool.creature(member.id).genome for member in document.members] == expected
     assert (guess == expected) == (not late_pick)
@@ -33,6 +33,6 @@ def test_picks_made_during_another_job_are_bred_ahead_once_it_ends(artist):
     artist.qtbot.wait(300)
     context.generations.prefetcher.predicted.connect(lambda genomes: guesses.append(genomes))
     ending.set()
-    litter = artist.document.adding.plan_breeding(deepcopy(artist.document.rng)).creatures
-    expected = [child.genome for child in litter]
+    children = artist.document.adding.plan_breeding(deepcopy(artist.document.rng)).creatures
+    expected = [child.genome for child in children]
     artist.until(lambda: expected in guesses)

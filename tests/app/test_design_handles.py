@@ -66,7 +66,7 @@ def test_a_length_handle_pulled_outward_lengthens_and_pushed_in_shortens(key):
     assert shorter < same == grip.value < longer
 
 
-def test_a_rail_that_doubles_back_is_followed_in_one_sweep():
+def test_a_path_that_doubles_back_is_followed_in_one_sweep():
     camera, way = Camera(yaw=0, pitch=0), np.array([1.0, 0.0])
     points = np.outer([0, 0.1, 0.2, 0.05, 0.15, 0.25], (1, 0, 0))
     handle = Handle(DragKind.BEND, np.zeros(2), np.zeros(2), way)
@@ -82,7 +82,7 @@ def test_genes_under_one_handle_keep_their_ratios_up_to_the_first_limit():
     assert (upper, lower, middle) == (2.4, pytest.approx(1.6), pytest.approx(1.6))
 
 
-def test_idle_genes_are_found_in_shape_and_coat_and_get_no_handle():
+def test_inactive_genes_are_found_in_shape_and_coat_and_get_no_handle():
     root = made_of({"leg.count": 0}).genome.root
     idle = inactive_genes(root, "tail")
     assert "pitch" in idle and "length" not in idle

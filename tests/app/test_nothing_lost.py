@@ -18,7 +18,7 @@ from beastwright.core.marks import Mark
 from beastwright.core.stage.stage import Stage, Terrain
 from beastwright.core.stage.stage_file import save_stage
 from beastwright.rig import read_creature, skinned_mesh
-from tests.support.fits import brief_fits
+from tests.support.fits import quick_fits
 from tests.support.pools import bound_to, files_in
 from tests.support.raters import SMALL_FILMS
 
@@ -223,7 +223,7 @@ def test_nothing_is_lost_unless_a_command_names_it(seed, monkeypatch):
     for module in ("binding", "recover_from_export"):
         monkeypatch.setattr(f"beastwright.rig.binding.{module}.build_skinned_mesh", drafted)
     monkeypatch.setattr("tests.support.pools._BOUND", {})  # Other tests must not get a binding to a draft.
-    brief_fits(monkeypatch, "serpent")  # the quickest to fit
+    quick_fits(monkeypatch, "serpent")  # the quickest to fit
     play(seed, SLOW[seed])
 
 

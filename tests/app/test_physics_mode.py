@@ -12,28 +12,28 @@ WOLF = stylised("wolf")
 
 
 @pytest.fixture
-def room(artist):
+def mode(artist):
     artist.window.context.run_edit(artist.document.adding.add, [WOLF])
     artist.settle()
     artist.press("Right", "J")
-    room = artist.central_view.modes["physics"]
-    artist.until(lambda: room.controller.can_bake and room.viewport.posed and room.viewport.model.bones)
-    return room
+    mode = artist.central_view.modes["physics"]
+    artist.until(lambda: mode.controller.can_bake and mode.viewport.posed and mode.viewport.model.bones)
+    return mode
 
 
 def clips(artist):
     return artist.document.pool.creature(artist.document.members[0].id).animation.clips
 
 
-def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
-    physics_controller, view = room.controller, room.viewport
+def test_a_run_is_watched_pulled_about_and_baked(artist, mode, qtbot):
+    physics_controller, view = mode.controller, mode.viewport
 
     def with_overlays():
         view.finish()
         return view.grab().toImage()
 
     artist.press("0")
-    for box in room.page.panel.aids.values():
+    for box in mode.page.panel.aids.values():
         before = with_overlays()
         box.click()
         assert with_overlays() != before
@@ -43,7 +43,7 @@ def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
     assert artist.central_view.playback_page.controller.name == "ragdoll"
 
     artist.press("J")
-    choose(room.page.panel.behaviours, "stand")
+    choose(mode.page.panel.behaviours, "stand")
     artist.until(lambda: view.snapshot and view.snapshot.state == "standing" and view.posed)
     start, before = view.snapshot.centre, pixels(view)
     grip = QPoint(*view.project(start[None])[0].astype(int).tolist())
@@ -58,19 +58,19 @@ def test_a_run_is_watched_pulled_about_and_baked(artist, room, qtbot):
     assert list(clips(artist)) == ["ragdoll"]
 
 
-def test_a_behaviour_that_fails_or_crashes_stops_with_a_message_and_can_be_mended(artist, room):
-    file, physics_controller = Path("mine.py").resolve(), room.controller
+def test_a_behaviour_that_fails_or_crashes_stops_with_a_message_and_can_be_mended(artist, mode):
+    file, physics_controller = Path("mine.py").resolve(), mode.controller
     head = "from beastwright.rig.physics import Behaviour\nclass Mine(Behaviour):\n def step(self, puppet):\n  "
     file.write_text(head + "raise ValueError('<b>no</b>')")
-    artist.answering(lambda dialog: dialog.selectFile(str(file)), lambda: choose(room.page.panel.behaviours, None))
-    artist.until(lambda: "line 4: ValueError: <b>no</b>" in room.page.panel.problem.text())
+    artist.answering(lambda dialog: dialog.selectFile(str(file)), lambda: choose(mode.page.panel.behaviours, None))
+    artist.until(lambda: "line 4: ValueError: <b>no</b>" in mode.page.panel.problem.text())
     assert not artist.window.commands["bake"].isEnabled()
     file.write_text(head + "import os; os._exit(1)")
     artist.press("Space")
-    artist.until(lambda: "process ended" in room.page.panel.problem.text())
+    artist.until(lambda: "process ended" in mode.page.panel.problem.text())
     file.write_text(head + "puppet.tone *= 0.9")
     artist.press("Space")
-    artist.until(lambda: physics_controller.can_bake and room.viewport.snapshot.frame > 3)
+    artist.until(lambda: physics_controller.can_bake and mode.viewport.snapshot.frame > 3)
     artist.press("K")
     first = clips(artist)["mine"]
     artist.press("J")

@@ -100,15 +100,15 @@ def test_a_clip_that_is_edited_as_soon_as_it_is_chosen_is_the_one_baked(viewing)
 
 
 def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_travel(viewing, tmp_path):
-    room, pool = viewing.central_view.modes["pose"], viewing.document.pool
+    pose_mode, pool = viewing.central_view.modes["pose"], viewing.document.pool
     viewing.press("W", "E")
-    viewing.until(lambda: room.controller.pose_session)
-    before = room.controller.pose_session.clip
+    viewing.until(lambda: pose_mode.controller.pose_session)
+    before = pose_mode.controller.pose_session.clip
     assert before.loop and len(before.keys) > 8
-    room.timeline.every_key.click()
-    tail = next(mark for mark in room.viewport.overlay.marks if mark.rig_handle.chain == "tail")
-    viewing.drag(room.viewport, QPoint(*map(round, tail.at)), (0, -80))
-    after = pool.creature(room.controller.creature).animation.clips["walk_edited"]
+    pose_mode.timeline.every_key.click()
+    tail = next(mark for mark in pose_mode.viewport.overlay.marks if mark.rig_handle.chain == "tail")
+    viewing.drag(pose_mode.viewport, QPoint(*map(round, tail.at)), (0, -80))
+    after = pool.creature(pose_mode.controller.creature).animation.clips["walk_edited"]
     assert after.keys.keys() == before.keys.keys() and all(key["tail"][1] > 0.1 for key in after.keys.values())
 
     def fill(dialog):
@@ -120,7 +120,7 @@ def test_a_generated_clip_is_baked_edited_on_every_key_and_exported_with_its_tra
     generated, edited = (glb.tracks(clip)[0, "translation"][1][-1, 2] for clip in ("walk_loop", "walk_edited_loop"))
     assert generated > 1 and edited == pytest.approx(generated, rel=1e-4)
     viewing.press("Ctrl+Z", "Ctrl+Z")
-    assert not pool.creature(room.controller.creature).animation
+    assert not pool.creature(pose_mode.controller.creature).animation
 
 
 def test_a_creature_walks_while_its_motion_genes_are_designed(viewing):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import shiboken6
 from PySide6.QtCore import QMimeData, QObject, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QPixmap, QWheelEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QApplication, QDockWidget
 
 from beastwright.app.cli import main
@@ -16,14 +16,9 @@ from beastwright.app.window.startup import open_window
 from beastwright.core import Pool, load_archetype, load_ranges, save_creature
 from beastwright.rig import ExportOptions, export_creature, read_creature
 from tests.support.readers import broken_rules, khronos_problems
+from tests.support.widgets import pixels
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-
-
-def pixels(widget, box=None):
-    image = widget.grabFramebuffer().convertToFormat(QImage.Format.Format_RGBA8888)
-    image = image.copy(box.toRect()) if box else image
-    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., :3].astype(int)
 
 
 def changed(before, after):

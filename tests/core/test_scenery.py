@@ -30,8 +30,8 @@ def animal(name, geometry="skin"):
     return mesh.positions, mesh.faces
 
 
-def found_in(staged, choices=None):
-    return find_scenery(staged.asset, ImportOptions(scenery=choices or SceneryChoices()))
+def found_in(staged):
+    return find_scenery(staged.asset, ImportOptions())
 
 
 def recognised(scenery):

@@ -26,7 +26,7 @@ from beastwright.rig.motion.stock_poses import stock_pose
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import edited, rng
-from tests.support.fits import brief_fits
+from tests.support.fits import quick_fits
 from tests.support.pose_refinement import refine_pose
 from tests.support.readers import Glb
 from tests.support.sculpts import silhouette_overlap, stretched, write_obj
@@ -46,7 +46,7 @@ def bottom_of(mesh):
 
 @pytest.mark.slow
 def test_a_sitting_cat_is_fitted_in_its_pose_and_then_stands_and_walks(capsys, monkeypatch):
-    brief_fits(monkeypatch, "cat", "ape", "raptor")
+    quick_fits(monkeypatch, "cat", "ape", "raptor")
     rigged, pose, sitting = in_pose(edited("panther", {"size": 1.7, "neck.length": 1.3}).genome, "sitting")
     write_obj(Path("it.obj"), 100 * sitting.positions @ Axes("+z", "+x").matrix + 55, sitting.faces)
     assert main(["fit", "it.obj", "--out", "Stranger.creature", "--jobs", "1"]) == 0
@@ -83,7 +83,7 @@ def test_a_sitting_cat_is_fitted_in_its_pose_and_then_stands_and_walks(capsys, m
     ],
 )
 def test_the_part_tree_is_that_of_the_mesh(monkeypatch, archetype, changes, tried, wanted):
-    brief_fits(monkeypatch, *tried)
+    quick_fits(monkeypatch, *tried)
     mesh = build_skinned_mesh(edited(archetype, changes).genome, draft=True).mesh
     _, match = itertools.islice(fit(upright_target(mesh.positions, mesh.faces)), 2)
     assert {part: census(match.genome.root)[part] for part in wanted} == wanted
@@ -110,7 +110,7 @@ def test_a_head_that_is_level_on_a_bowing_trunk_is_not_carried_raised():
 
 
 def test_even_a_flat_square_gets_a_first_match(monkeypatch):
-    brief_fits(monkeypatch, "bat", "serpent")
+    quick_fits(monkeypatch, "bat", "serpent")
     corners = np.array([(0, 0, 0), (1, 0, 0), (1, 0, 1), (0, 0, 1)], float)
     assert 0 <= next(fit(upright_target(corners, np.array([(0, 1, 2), (0, 2, 3)])))).overlap < 0.5
 

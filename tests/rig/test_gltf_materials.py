@@ -1,8 +1,6 @@
 """A glTF's materials and compressed geometry look the same in the viewport, and in OBJ, USD and GLB exports."""
 
-import base64
 import io
-import json
 import sys
 from dataclasses import replace
 from functools import cache
@@ -34,6 +32,7 @@ from beastwright.viewer.render.options import RenderOptions
 from beastwright.viewer.scene.build_model import build_bound_model
 from beastwright.viewer.scene.camera import Camera
 from tests.support.creatures import stylised
+from tests.support.gltf_documents import read, stored_arrays, uri
 from tests.support.readers import Glb, khronos_problems
 
 WOLF = stylised("wolf")
@@ -54,10 +53,6 @@ def quarters(*colours):
 PICTURE = quarters(RED, GREEN, BLUE, WHITE)
 
 
-def uri(data):
-    return "data:application/octet-stream;base64," + base64.b64encode(data).decode()
-
-
 def card(material, pictures=(PICTURE,), sampler=None, **attributes):
     """A square whose first UV set is on the red quarter, and whose second is on the blue."""
     columns = {"POSITION": POSITIONS, "TEXCOORD_0": UVS, "TEXCOORD_1": np.add(UVS, (0, 0.5)), **attributes}
@@ -71,17 +66,7 @@ def card(material, pictures=(PICTURE,), sampler=None, **attributes):
         "textures": [{"source": i, "sampler": 0} for i in range(len(pictures))],
         "samplers": [sampler or {}],
         "images": [{"uri": uri(picture)} for picture in pictures],
-        "buffers": [{"uri": uri(rows.tobytes()), "byteLength": rows.nbytes} for rows in arrays],
-        "bufferViews": [{"buffer": i, "byteLength": rows.nbytes} for i, rows in enumerate(arrays)],
-        "accessors": [
-            {
-                "bufferView": i,
-                "componentType": 5126 if rows.dtype.kind == "f" else 5125,
-                "count": len(rows),
-                "type": f"VEC{rows.shape[1]}".replace("VEC1", "SCALAR"),
-            }
-            for i, rows in enumerate(arrays)
-        ],
+        **stored_arrays(arrays),
     }
 
 
@@ -92,11 +77,6 @@ def textured(use=None, factor=(1, 1, 1, 1), **fields):
 
 def transformed(**transform):
     return {"extensions": {"KHR_texture_transform": transform}}
-
-
-def read(document):
-    Path("in.gltf").write_text(json.dumps(document))
-    return read_mesh("in.gltf")
 
 
 @cache

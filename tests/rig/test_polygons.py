@@ -21,7 +21,7 @@ from beastwright.rig.exporters.usd import usd_files
 from beastwright.rig.importers.export_record import ExportRecord
 from beastwright.rig.importers.read_mesh import read_mesh
 from tests.support.readers import HERE, khronos_problems, run_blender
-from tests.support.sculpts import png
+from tests.support.sculpts import png, polygons_of
 
 POINTS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [1, 0, -1], [1, 1, -1], [0.5, 2, 0]], float)
 COPIES = np.array([1, 2, 3, 2])  # The first two are at a hard edge, and the others at a UV seam.
@@ -82,11 +82,6 @@ def test_a_subdivision_surface_is_marked_in_usd_and_has_no_normals():
     assert not mesh.GetNormalsAttr().HasAuthoredValue()
 
 
-def outlines(asset):
-    sizes, corners = asset.as_polygons
-    return [each.tolist() for each in np.split(asset.origins[corners], np.cumsum(sizes)[:-1])]
-
-
 def assert_polygons_own_their_triangles(asset):
     sizes, corners = asset.polygons
     triangles = np.split(asset.faces, np.cumsum(sizes - 2)[:-1])
@@ -100,7 +95,7 @@ def obj_of(*lines):
 
 def test_obj_polygons_are_grouped_by_material_with_their_triangles():
     asset = obj_of("usemtl a", "f 1 2 3 7 4", "f 1 2", "usemtl b", "f 2 5 6 3", "usemtl a", "f 3 6 7")
-    assert outlines(asset) == [[0, 1, 2, 6, 3], [2, 5, 6], [1, 4, 5, 2]]
+    assert polygons_of(asset) == [[0, 1, 2, 6, 3], [2, 5, 6], [1, 4, 5, 2]]
     assert asset.submeshes == ((0, 4, 0), (4, 6, 1)) and np.array_equal(asset.positions, POINTS)
     assert_polygons_own_their_triangles(asset)
 
@@ -111,7 +106,7 @@ def test_a_polygon_across_two_udim_tiles_stays_whole():
     Path("in.mtl").write_text("newmtl skin\nmap_Kd skin.<UDIM>.png\n")
     uvs = ["vt 0.3 0", "vt 1.5 0", "vt 1.5 1", "vt 0.3 1", "vt 1.9 0", "vt 1.9 1"]
     asset = obj_of("mtllib in.mtl", "usemtl skin", *uvs, "f 2/2 5/5 6/6 3/3", "f 1/1 2/2 3/3 4/4")
-    assert outlines(asset) == [[0, 1, 2, 3], [1, 4, 5, 2]] and asset.submeshes == ((0, 2, 0), (2, 4, 1))
+    assert polygons_of(asset) == [[0, 1, 2, 3], [1, 4, 5, 2]] and asset.submeshes == ((0, 2, 0), (2, 4, 1))
 
 
 def test_ply_keeps_polygons_across_seams():
@@ -121,13 +116,13 @@ def test_ply_keeps_polygons_across_seams():
     faces = ["4 0 1 2 3 255 0 0", "2 0 1 0 0 0", "3 3 2 6 0 255 0", "4 1 4 5 2 0 0 255", ""]
     Path("in.ply").write_text("\n".join([*header, *("{} {} {}".format(*point) for point in POINTS), *faces]))
     asset = read_mesh("in.ply")
-    assert outlines(asset) == OUTLINES and len(asset.copies) and np.array_equal(asset.positions[:7], POINTS)
+    assert polygons_of(asset) == OUTLINES and len(asset.copies) and np.array_equal(asset.positions[:7], POINTS)
     assert_polygons_own_their_triangles(asset)
 
 
 def test_polygons_are_stored_and_a_mesh_of_triangles_is_stored_as_before():
     stored = unpack_mesh(pack_mesh(replace(FOLD, subdivision_surface=True)))
-    assert outlines(stored) == OUTLINES and stored.subdivision_surface
+    assert polygons_of(stored) == OUTLINES and stored.subdivision_surface
     facts, arrays = unpack(pack_mesh(obj_of("f 1 2 3")))
     assert set(arrays) == {"positions", "faces", "copies", "normals"} and len(facts) == 8
     with pytest.raises(PoolError, match="damaged"):

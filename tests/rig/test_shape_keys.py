@@ -1,6 +1,5 @@
 """A glTF's shape keys come through import, binding, storage and export."""
 
-import base64
 import json
 from dataclasses import replace
 from functools import cache
@@ -22,6 +21,7 @@ from beastwright.rig.binding.recover_from_export import recover_bound
 from beastwright.rig.exporters.export import write_export
 from beastwright.rig.importers.read_mesh import read_mesh
 from tests.support.creatures import stylised
+from tests.support.gltf_documents import read, stored_arrays
 from tests.support.readers import HERE, khronos_problems, run_blender
 
 WOLF = stylised("wolf")
@@ -47,28 +47,12 @@ def ball(targets=TARGETS, nodes=({"mesh": 0},), **mesh):
         "indices": accessor(FACES.reshape(-1, 1), "<u4"),
         "targets": [{name: accessor(rows) for name, rows in target.items()} for target in targets],
     }
-    uris = [f"data:application/octet-stream;base64,{base64.b64encode(rows.tobytes()).decode()}" for rows in arrays]
     return {
         "asset": {"version": "2.0"},
         "nodes": list(nodes),
         "meshes": [{"primitives": [primitive], "weights": WEIGHTS, "extras": {"targetNames": NAMES}} | mesh],
-        "buffers": [{"uri": uri, "byteLength": rows.nbytes} for uri, rows in zip(uris, arrays, strict=True)],
-        "bufferViews": [{"buffer": i, "byteLength": rows.nbytes} for i, rows in enumerate(arrays)],
-        "accessors": [
-            {
-                "bufferView": i,
-                "componentType": 5126 if rows.dtype.kind == "f" else 5125,
-                "count": len(rows),
-                "type": f"VEC{rows.shape[1]}".replace("VEC1", "SCALAR"),
-            }
-            for i, rows in enumerate(arrays)
-        ],
+        **stored_arrays(arrays),
     }
-
-
-def read(document):
-    Path("in.gltf").write_text(json.dumps(document))
-    return read_mesh("in.gltf")
 
 
 def shaped(asset, number):

@@ -15,7 +15,6 @@ FLOORS = ("sheet", "ground", "slab")
 PLINTHS = ("box", "round", "stepped", "bevelled", "pedestal", "rock")
 BASES = FLOORS + PLINTHS
 JOINTS = ("separate", "sunk", "fused")
-PROPS = ("ball", "stone", "scale bar", "debris")
 _SUNK = 0.012  # of the animal's size
 _Solid = manifold3d.Manifold
 
@@ -63,19 +62,18 @@ def on_base(positions, faces, kind, joint="separate", scale=1.0, seed=0):
     return staged
 
 
-def with_props(staged, kinds=PROPS, seed=0):
-    """The props lie beside the animal, level with its feet, and the debris floats round it."""
-    staged, rng = staged if isinstance(staged, Staged) else alone(*staged), np.random.default_rng(seed)
+def with_props(staged):
+    """A ball, a stone and a scale bar lie beside the animal, level with its feet, and debris floats round it."""
+    rng = np.random.default_rng(0)
     animal = staged.positions[np.unique(staged.faces[~staged.scenery])]
     low, high = animal.min(axis=0), animal.max(axis=0)
     size, middle = (high - low).max(), (low + high) / 2
-    places = {
-        "ball": (_Solid.sphere(0.08, 24), (high[0] + 0.16 * size, low[1] + 0.08 * size, middle[2])),
-        "stone": (_lumpy(_Solid.sphere(0.09, 16), 0.02, rng), (middle[0], low[1] + 0.06 * size, high[2] + 0.2 * size)),
-        "scale bar": (_Solid.cube((0.04, 0.01, 0.5), True), (low[0] - 0.12 * size, low[1] + 0.005 * size, middle[2])),
-    }
-    props = [places[kind] for kind in kinds if kind != "debris"]
-    for turn in rng.uniform(0, 2 * np.pi, 12 * ("debris" in kinds)):
+    props = [
+        (_Solid.sphere(0.08, 24), (high[0] + 0.16 * size, low[1] + 0.08 * size, middle[2])),
+        (_lumpy(_Solid.sphere(0.09, 16), 0.02, rng), (middle[0], low[1] + 0.06 * size, high[2] + 0.2 * size)),
+        (_Solid.cube((0.04, 0.01, 0.5), True), (low[0] - 0.12 * size, low[1] + 0.005 * size, middle[2])),
+    ]
+    for turn in rng.uniform(0, 2 * np.pi, 12):
         place = middle + size * np.array([0.85 * np.cos(turn), rng.uniform(0.1, 0.4), 0.85 * np.sin(turn)])
         props.append((_Solid.tetrahedron().scale(tuple(rng.uniform(0.002, 0.008, 3))), place))
     for solid, place in props:

@@ -3,7 +3,7 @@
 from beastwright.rig.fitting.starts import STARTS
 
 
-def brief_fits(monkeypatch, *archetypes):
+def quick_fits(monkeypatch, *archetypes):
     """Only these archetypes are tried, and only the best candidate goes on, with its ornaments as they are."""
     search = "beastwright.rig.fitting.search"
     monkeypatch.setattr(f"{search}.STARTS", [start for start in STARTS if start.archetype in archetypes])

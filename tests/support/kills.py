@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from beastwright.app.state.document import Document
-from beastwright.core import Creature, Pool, load_archetype
+from beastwright.core import Creature, Genome, Pool, load_archetype
 
 
 def contents(pool):
-    """Its generations' sizes, and its creatures' names, stars and lengths."""
+    """Its generations' sizes, and its creatures' names, stars and sizes."""
     entries = pool.entries()[-30:]
     creatures = [[e.name, pool.marks.of(e.id).stars, pool.creature(e.id).genome.root["size"]] for e in entries]
     return [len(pool.entries()), len(pool.generation_ids()), creatures]
@@ -37,7 +37,7 @@ def work(path, seed):
         elif kind == 2:
             document.editing.mark([last], "Rate", lambda mark: replace(mark, stars=number % 5 + 1))
         elif kind == 3:
-            genome = type(dragon).from_genes(dragon.genes() | {"size": 1 + number / 100})
+            genome = Genome.from_genes(dragon.genes() | {"size": 1 + number / 100})
             document.editing.reshape(last, "Resize", Creature("Resized", genome))
         else:
             document.editing.delete([last])

@@ -37,12 +37,12 @@ def greenness(creature):
     return max(1 - off / 1.2, 0) * min(colour["chroma"] / 0.08, 1)
 
 
-def long_tailed_and_green(creature, rng, noise=1.0):
+def long_tailed_and_green(creature, rng):
     """One in ten presses any key, and the rest are off by about a point."""
     if rng.random() < 0.1:
         return int(rng.integers(6))
     liking = 2.5 * min(tail_length(creature) / 2, 1) + 2.5 * greenness(creature)
-    return int(np.clip(round(liking + rng.normal(0, noise)), 0, 5))
+    return int(np.clip(round(liking + rng.normal(0, 1)), 0, 5))
 
 
 def evolved(seed, judge=long_tailed_and_green, generations=10, settings=None):

@@ -62,3 +62,9 @@ def silhouette_overlap(*meshes, side=256):
                 pen.polygon(corners, 1)
             mask[axis] = picture
     return (masks.all(axis=0).sum(axis=(1, 2)) / masks.any(axis=0).sum(axis=(1, 2))).mean()
+
+
+def polygons_of(asset):
+    """Each polygon's corners, by the file's own numbers for the vertices."""
+    sizes, corners = asset.as_polygons
+    return [each.tolist() for each in np.split(asset.origins[corners], np.cumsum(sizes)[:-1])]

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QObject, QPointF
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from beastwright.core import load_archetype
@@ -21,6 +20,7 @@ from beastwright.viewer.widgets.cell_label import CellLabel
 from beastwright.viewer.widgets.cell_pictures import Cell, CellsRequest
 from beastwright.viewer.widgets.grid import Grid
 from beastwright.viewer.widgets.viewport import Viewport
+from tests.support.widgets import array_of
 
 PATIENCE = 60_000
 
@@ -85,11 +85,6 @@ def held_up(client):
         yield
     finally:
         go.set()
-
-
-def array_of(image):
-    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
-    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., :3].astype(int)
 
 
 def painted(widget):
