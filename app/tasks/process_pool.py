@@ -25,6 +25,7 @@ T = TypeVar("T")
 _POLL_SECONDS = 0.05
 _LIBRARIES = "beastwright.viewer.scene.build_model"
 _PIPE_BYTES = 2**20
+_YOUNG_OBJECTS = 10_000  # A draft makes fewer, so it is seldom stopped to collect garbage.
 _MOST_PROCESSES = 61  # Windows waits on no more
 _MOST_WORKERS = 6  # each takes up to 130 MB
 
@@ -124,6 +125,7 @@ def _initialise_worker(environment: Mapping[str, str], tickets: MutableSequence[
     if hasattr(os, "nice"):
         os.nice(12)  # the window comes first
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    gc.set_threshold(_YOUNG_OBJECTS)
     importlib.import_module(_LIBRARIES)
     gc.freeze()
 

@@ -22,10 +22,11 @@ def build_model_task(
     rigged: bool = False,
     bound: "PackedBinding | None" = None,
     refined: bool = False,
+    editable: bool = True,
 ) -> "RenderModel":
     from beastwright.viewer.scene.build_model import build_model
 
-    model = build_model(genome, geometry, draft, rigged, bound, refined)
+    model = build_model(genome, geometry, draft, rigged, bound, refined, editable)
     if refined or not draft:
         malloc.release()
     return model

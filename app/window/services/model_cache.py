@@ -15,7 +15,7 @@ from beastwright.app.system.error_log import WORKER_ENDED, log_error
 from beastwright.app.tasks.worker_tasks import bake_clip_task, build_model_task
 from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskResult, TaskScheduler
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError
+from beastwright.core.errors import BeastwrightError, CreatureGoneError
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.rig.export_options import Geometry
@@ -60,6 +60,8 @@ class ModelCache(QObject):
         self._tasks = TaskGroup(self, scheduler)
         self._tasks.finished.connect(self._collect)
         self.failed: set[_Key] = set()
+        self._erased: set[int] = set()
+        """A list may have asked for these just before they were emptied from the trash."""
         self._recent = LRUCache[_Key, RenderModel | BakedClip](_CACHE_BYTES, lambda m: min(m.nbytes, _CACHE_BYTES))
         self._in_use: dict[_Key, RenderModel | BakedClip] = {}
         """Wanted models are kept here too, because together they may be larger than the cache."""
@@ -80,7 +82,7 @@ class ModelCache(QObject):
         self._schedule()
 
     def prefetch(self, genomes: Sequence[Genome], geometry: Geometry) -> None:
-        """Has idle workers build drafts of creatures that are not in the pool yet."""
+        """Has idle workers build drafts of creatures that are not in the pool yet, and stops those of any others."""
         self._prefetches = [self._prefetch_of(genome, geometry) or _Prefetch(genome, geometry) for genome in genomes]
         self._schedule()
 
@@ -94,7 +96,8 @@ class ModelCache(QObject):
     def forget(self) -> None:
         """Call this on a change of pool, whose ids mean other creatures."""
         self._tasks.cancel()
-        for collection in (self._recent, self._in_use, self.failed, self._wanted, self._prefetches, self._genomes):
+        models = self._recent, self._in_use, self._prefetches
+        for collection in (*models, self.failed, self._erased, self._wanted, self._genomes):
             collection.clear()
 
     def outdate(self, creature: int) -> None:
@@ -107,7 +110,7 @@ class ModelCache(QObject):
         self.failed = {key for key in self.failed if key.creature != creature}
 
     def _is_missing(self, key: _Key) -> bool:
-        return key not in self._in_use and key not in self.failed
+        return key not in self._in_use and key not in self.failed and key.creature not in self._erased
 
     def _prefetch_of(self, genome: Genome, geometry: Geometry) -> _Prefetch | None:
         same = (each for each in self._prefetches if each.genome is genome)  # Comparing genes is slow.
@@ -118,20 +121,23 @@ class ModelCache(QObject):
         wanted = [(key, priority) for priority, keys in self._wanted.items() for key in keys]
         self._in_use = {key: model for key, _ in wanted if (model := self.get(key))}
         tasks = [Task(key, priority, partial(self._start, key)) for key, priority in wanted if self._is_missing(key)]
-        unstarted = (each for each in self._prefetches if each.future is None)
+        unbuilt = (each for each in self._prefetches if not (each.future and each.future.done()))
         self._tasks.want(
-            tasks + [Task(each, Priority.PREFETCH, partial(self._start_prefetch, each)) for each in unstarted]
+            tasks + [Task(each, Priority.PREFETCH, partial(self._start_prefetch, each)) for each in unbuilt]
         )
 
     def _start_prefetch(self, prefetch: _Prefetch) -> Future[RenderModel] | None:
         if prefetch not in self._prefetches:
             return None
-        prefetch.future = self._scheduler.submit(build_model_task, prefetch.genome, prefetch.geometry, True)
+        prefetch.future = self._build(prefetch.genome, None, prefetch.geometry)
         return prefetch.future
 
     def _start(self, key: _Key) -> Future[Any] | None:
         try:
             genome, bound = self._source_of(key)
+        except CreatureGoneError:
+            self._erased.add(key.creature)
+            return None
         except BeastwrightError as error:
             self._fail(key, str(error))
             return None
@@ -141,9 +147,20 @@ class ModelCache(QObject):
             self._prefetches = [each for each in self._prefetches if each is not prefetch]
             if prefetch.future:
                 return prefetch.future
-        quick = key.draft and not key.refined
-        submit = self._scheduler.submit if quick or bound else self._scheduler.submit_interruptible
-        return submit(build_model_task, genome, key.geometry, key.draft, key.rigged, bound, key.refined)
+        return self._build(genome, bound, key.geometry, key.draft, key.rigged, key.refined)
+
+    def _build(
+        self,
+        genome: Genome,
+        bound: PackedBinding | None,
+        geometry: Geometry,
+        draft: bool = True,
+        rigged: bool = False,
+        refined: bool = False,
+    ) -> Future[RenderModel]:
+        """The designer builds drafts of its own, so these need not be editable."""
+        submit = self._scheduler.submit if bound else self._scheduler.submit_interruptible
+        return submit(build_model_task, genome, geometry, draft, rigged, bound, refined, not draft)
 
     def _source_of(self, key: _Key) -> tuple[Genome, PackedBinding | None]:
         with_mesh = isinstance(key, ModelKey) and key.geometry == "mesh"
