@@ -1,5 +1,6 @@
 """The command `lineup`, which writes a set of creatures and a picture of it."""
 
+import re
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,10 @@ def lineup(options: Namespace) -> None:
     print(written)
 
 
+def _ages(text: str) -> int | list[str]:
+    return at_least(1, MOST_AGES)(text) if re.fullmatch(r"[-+]?\d{1,9}", text) else re.split(r"\s*,\s*", text.strip())
+
+
 def add_commands(group: Any) -> None:
     parser = add_command(
         group,
@@ -39,8 +44,11 @@ def add_commands(group: Any) -> None:
         "lineup Gorax.creature --ages 3 --colourways 3 --out gorax",
     )
     parser.add_argument("creature", metavar="CREATURE", help=CREATURE_HELP)
-    does = f"up to {MOST_AGES} ages, from a baby (default {USUAL_AGES}, unless you ask for colourways or roles)"
-    parser.add_argument("--ages", type=at_least(1, MOST_AGES), metavar="N", help=does)
+    does = (
+        f"up to {MOST_AGES} ages from a baby, or names such as juvenile,adult "
+        f"(default {USUAL_AGES}, unless you ask for colourways or roles)"
+    )
+    parser.add_argument("--ages", type=_ages, metavar="N|NAMES", help=does)
     does = f"up to {MOST_COLOURWAYS} colourways, of which the first is its own"
     parser.add_argument("--colourways", type=at_least(1, MOST_COLOURWAYS), metavar="N", help=does)
     parser.add_argument("--roles", action="store_true", help="add a runt, an elite and a boss")

@@ -118,7 +118,7 @@ class DesignSession:
     def reroll(self) -> None:
         settings, cursor = self.document.settings, self.cursor
         wildness = max(settings.wildness, _LEAST_WILDNESS)
-        root = editing.rerolled(cursor, settings.ranges, wildness, self.document.rng, settings.locks)
+        root = editing.rerolled(cursor, settings.ranges, wildness, self.document.rng, settings.locks, settings.brief)
         self.commit(f"Re-roll {cursor.title}", root)
 
     def with_part_of(self, donor_id: int) -> Part:

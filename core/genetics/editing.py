@@ -21,6 +21,7 @@ from beastwright.core.genetics.breeding.crossover import position
 from beastwright.core.genetics.breeding.locks import with_part_from
 from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.breeding.variation import widest_gap
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.genome import Genome, default_part
 from beastwright.core.genetics.part_identity import as_new
 from beastwright.core.genetics.part_names import is_hand, part_name
@@ -238,10 +239,13 @@ def copy_part(cursor: PartCursor, donor: Part) -> Part:
     return cursor.replaced(part.with_tracking(identity=cursor.part.identity))
 
 
-def rerolled(cursor: PartCursor, ranges: Ranges, wildness: float, rng: Generator, locks: Collection[str] = ()) -> Part:
+def rerolled(
+    cursor: PartCursor, ranges: Ranges, wildness: float, rng: Generator, locks: Collection[str] = (), brief: str = ""
+) -> Part:
     """Return the whole genome with this part sampled anew, even if the ranges allow no such part.
 
     What only the artist sets is kept: asymmetry, an own colour, and parts that belong elsewhere. So are locked parts.
+    The new part obeys the brief, unless that would remove it.
     """
     if lock := next((step for step in cursor.lineage() if step.kind.key in locks), None):
         raise GeneError(f"{cursor.title} was not re-rolled. Unlock {lock.kind.label} in the Steer panel first.")
@@ -250,8 +254,14 @@ def rerolled(cursor: PartCursor, ranges: Ranges, wildness: float, rng: Generator
     owners = [name for name in archetype_names() if cursors_of_type(load_archetype(name).genome.root, cursor.kind.key)]
     archetype = str(rng.choice(owners)) if present and owners else None
     ranges = replace(ranges, bounds={**ranges.bounds, **present, ODDITIES.key: (0, 0)})
-    donor = next(generate(rng, 1, ranges=ranges, archetype=archetype, wildness=wildness)).genome.root
+    for asked in (brief, ""):
+        donor = next(generate(rng, 1, ranges=ranges, archetype=archetype, wildness=wildness, brief=asked)).genome.root
+        if not asked or cursors_of_type(donor, cursor.kind.key):
+            break
     fresh = cursor_at(copy_part(cursor, donor), cursor.key)
+    obeying = Brief.parse(asked).conformed(fresh.root, rng)  # This creature has other dials and heads than the donor.
+    if obeying is not fresh.root and cursors_of_type(obeying, cursor.kind.key):
+        fresh = cursor_at(copy_part(fresh, obeying), cursor.key)
     root = fresh.replaced(fresh.part.with_parts(**{name: cursor.part.many(name) for name in cursor.kind.guests}))
     for old in cursor.walk():
         if (lean := old.part.values.get(ASYMMETRY.name)) and (new := nearest_cursor(root, old.key)).key == old.key:

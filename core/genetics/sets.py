@@ -1,12 +1,12 @@
 """A set: one creature at several ages and in several roles, each in several colourways."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from beastwright.core.anatomy.dials.expression import true_size
 from beastwright.core.creature import Creature
-from beastwright.core.errors import BeastwrightError
+from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.colourways import colourways_for
 from beastwright.core.genetics.dials import with_dial
@@ -30,23 +30,35 @@ def age_names(count: int) -> list[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class SetOptions:
-    ages: int = 1
-    """With 1, the creature keeps its own age."""
+    ages: int | Sequence[str] = 1
+    """It is a number of ages, or their names. With 1 or no names, the creature keeps its own age."""
     colourways: int = 1
     """The first is the creature's own colours."""
     roles: bool = False
 
     def __post_init__(self) -> None:
-        for what, count, most in (("ages", self.ages, MOST_AGES), ("colourways", self.colourways, MOST_COLOURWAYS)):
+        for name in () if isinstance(self.ages, int) else self.ages:
+            if name.title() not in _AGES:
+                choices = ", ".join(age_names(MOST_AGES)).lower()
+                raise BeastwrightError(f"There is no age {quoted(name)}. Use a number, or some of {choices}.")
+        ages = self.ages if isinstance(self.ages, int) else 1
+        for what, count, most in (("ages", ages, MOST_AGES), ("colourways", self.colourways, MOST_COLOURWAYS)):
             if not 1 <= count <= most:
                 raise BeastwrightError(f"A set cannot have {count} {what}. Use 1 to {most}.")
 
     @property
+    def named_ages(self) -> list[str]:
+        """The youngest comes first. There are none if the creature keeps its own age."""
+        if isinstance(self.ages, int):
+            return age_names(self.ages) if self.ages > 1 else []
+        return sorted({name.title() for name in self.ages}, key=_AGES.__getitem__)
+
+    @property
     def forms(self) -> dict[str, Variation]:
         """Return the ages and the roles by name. Roles are those of the adult, if there are ages."""
-        ages: dict[str, Variation] = {name: partial(_aged, name) for name in age_names(self.ages)}
+        ages: dict[str, Variation] = {name: partial(_aged, name) for name in self.named_ages}
         roles: dict[str, Variation] = {name: role.on for name, role in ROLES.items()} if self.roles else {}
-        if self.ages > 1:
+        if ages:
             return ages | {name: partial(_grown_into, role) for name, role in roles.items()}
         return {"Runt": roles["Runt"], _NO_ROLE: _unchanged} | roles if roles else {"": _unchanged}
 
@@ -58,7 +70,7 @@ class SetOptions:
 def make_set(original: Creature, options: SetOptions) -> dict[str, Creature]:
     """Return the members by labels such as `Mint Baby`, one colourway after another. They are its children."""
     root, members = original.genome.root, {}
-    if options.ages > 1 and true_size(_aged("Adult", root)) < _SMALLEST_ADULT:
+    if options.named_ages and true_size(_aged("Adult", root)) < _SMALLEST_ADULT:
         raise BeastwrightError(
             f"{original.name} is too small to have smaller young. Make it {_SMALLEST_ADULT} m or more."
         )

@@ -62,7 +62,7 @@ def test_a_set_is_made_drawn_and_undone_from_the_keyboard(artist, tmp_path):
     def choose(dialog):
         assert dialog.summary.text() == "A new generation of 9"
         dialog.colourways.select(1)
-        dialog.ages.select(2)
+        dialog.ages["Juvenile"].click()
         dialog.folder.setText(str(tmp_path / "out"))
 
     def title(dialog):

@@ -4,6 +4,7 @@ from beastwright.core import BeastwrightError, Creature, Genome, Ranges, breed, 
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.breeding import interpolation
 from beastwright.core.genetics.breeding.locks import all_but
+from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.editing import PartCursor, cursor_at
 from beastwright.core.genetics.schema import CREATURE, GENES
 from beastwright.core.genetics.traits import TRAITS
@@ -211,3 +212,12 @@ def test_a_grid_runs_evenly_between_its_corners():
     genes = [cell.genome.genes() for cell in cells]
     assert [(g["head.brow"], g["torso.muscle"]) for g in genes] == [(i // 5 / 4, i % 5 / 4) for i in range(25)]
     assert (cells[2].parents, len(cells[12].parents)) == (("Corner 0", "Corner 1"), 4)
+
+
+def test_a_reroll_obeys_the_brief_but_never_loses_the_part_to_it():
+    root, brief = root_of("dragon"), Brief.parse("antlers, no wings")
+    for seed in range(3):
+        rolled = editing.rerolled(cursor_at(root, "head"), Ranges(), 0.3, rng(seed), brief=brief.text)
+        assert Brief.parse("antlers").conformed(rolled, rng()) is rolled
+        assert all(key.startswith("head.") for key in changes(root, rolled))
+    assert editing.rerolled(cursor_at(root, "wing.0"), Ranges(), 0.3, rng(), brief=brief.text).many("wing")

@@ -81,3 +81,9 @@ def test_a_cute_pet_grows_out_of_some_of_its_cuteness():
     members = make_set(edited("cat", {"cuteness": 0.95}), SetOptions(ages=3))
     baby, juvenile, adult = (each.genome.root["cuteness"] for each in members.values())
     assert baby == 0.95 > juvenile > adult > 0.6
+
+
+def test_ages_can_be_named():
+    assert list(make_set(load_archetype("wolf"), SetOptions(ages=["adult", "Juvenile"]))) == ["Juvenile", "Adult"]
+    with pytest.raises(BeastwrightError, match=r"no age 'teen'.*adolescent"):
+        SetOptions(ages=["teen"])

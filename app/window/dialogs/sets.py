@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLayout, QLineEdit, QWidget
 
 from beastwright.app.window.dialogs.folder_field import FolderField
-from beastwright.app.window.widgets.basic import ComboBox, dialog_buttons, label
+from beastwright.app.window.widgets.basic import ComboBox, dialog_buttons, label, row
 from beastwright.core.colour import linear_rgb, to_bytes, to_srgb
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.colourways import colourways_for, shown_colours
@@ -61,10 +61,12 @@ class SetDialog(_LineupForm):
     def __init__(self, parent: QWidget, original: Creature, settings: QSettings) -> None:
         super().__init__(parent, "Make a Set", "Make the Set", settings)
         self._settings, root = settings, original.genome.root
-        ages = {count: f"{count}: {', '.join(age_names(count)).lower()}" for count in range(2, MOST_AGES + 1)}
-        self.ages = ComboBox("Ages", {1: "Its own age"} | ages)
-        self.ages.setMinimumContentsLength(len(ages[MOST_AGES]) * 4 // 5)
-        self.ages.select(USUAL_AGES)
+        self.ages = {name: QCheckBox(name) for name in age_names(MOST_AGES)}
+        for name in age_names(USUAL_AGES):
+            self.ages[name].setChecked(True)
+        ages = row(*self.ages.values(), spacing=10)
+        ages.setToolTip("With none ticked, the creature keeps its own age.")
+        ages.setFocusProxy(next(iter(self.ages.values())))
         colourways = colourways_for(root, MOST_COLOURWAYS - 1)
         mains = [shown_colours(root)["main"], *(each.colours["main"] for each in colourways)]
         self.colourways = ComboBox(
@@ -79,22 +81,20 @@ class SetDialog(_LineupForm):
         self.saves.setChecked(bool(settings.value(_SAVES, True, bool)))
         self.summary = label(name="quiet")
         self._lay_out(
-            ("Ages", self.ages),
+            ("Ages", ages),
             ("Colourways", self.colourways),
             ("Roles", self.roles),
             ("", self.summary),
             ("Picture", self.saves),
         )
-        for box in (self.ages, self.colourways):
-            box.currentIndexChanged.connect(self._follow)
-        for check in (self.roles, self.saves):
+        self.colourways.currentIndexChanged.connect(self._follow)
+        for check in (*self.ages.values(), self.roles, self.saves):
             check.toggled.connect(self._follow)
 
     @property
     def options(self) -> SetOptions:
-        return SetOptions(
-            ages=self.ages.currentData(), colourways=self.colourways.currentData(), roles=self.roles.isChecked()
-        )
+        ages = [name for name, box in self.ages.items() if box.isChecked()]
+        return SetOptions(ages=ages, colourways=self.colourways.currentData(), roles=self.roles.isChecked())
 
     def accept(self) -> None:
         self._settings.setValue(_SAVES, self.saves.isChecked())
@@ -102,10 +102,11 @@ class SetDialog(_LineupForm):
 
     def _follow(self) -> None:
         count, saves = self.options.count, self.saves.isChecked()
-        self.summary.setText(f"A new generation of {count}" if count > 1 else "Choose ages, colourways or roles.")
+        varied = count > 1 or bool(self.options.named_ages)
+        self.summary.setText(f"A new generation of {count}" if varied else "Choose ages, colourways or roles.")
         for field in (self.lighting, self._folder_row):
             field.setEnabled(saves)
-        self._go.setEnabled(count > 1 and bool(self.folder.text().strip() or not saves))
+        self._go.setEnabled(varied and bool(self.folder.text().strip() or not saves))
 
 
 class LineupDialog(_LineupForm):
