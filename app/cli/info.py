@@ -1,6 +1,7 @@
 """The `info` command, which describes a creature or a mesh."""
 
 import json
+import os
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,13 @@ from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.import_options import ImportOptions
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.face_joints import face_chains
-from beastwright.rig.importers.embedded_creature import NoCreatureError, holds_creature
+from beastwright.rig.importers.embedded_creature import NoCreatureError
 from beastwright.rig.rigged_body import build_rigged_body
 
 
 def info(options: Namespace) -> None:
+    from beastwright.rig.importers.export_contents import read_contents
+
     path = Path(options.file)
     try:
         with optional_pool(options.pool) as pool:
@@ -28,16 +31,18 @@ def info(options: Namespace) -> None:
                 facts = _creature_facts(next(iter(Inputs([options.file], pool, meshes=False))))
     except NoCreatureError:
         facts = _mesh_facts(path)
+    contents = read_contents(path) if "genes" in facts and os.path.isfile(path) else None  # noqa: PTH113
+    own = contents._asdict() if contents else {}
     if options.json:
-        print(json.dumps(facts, indent=1))
+        print(json.dumps(facts | own, indent=1))
         return
-    if "genes" in facts and path.is_file() and holds_creature(path):
-        print(f"{path.name} was exported from this creature, and may hold fewer of its joints, morphs and clips.")
     for key, value in facts.items():
         if key == "parents":
             shown = ", ".join(value) or "none"
         elif key == "parts":
             shown = summary([ListedPart(**part) for part in value])
+        elif key in own and len(own[key]) != len(value):
+            shown = f"{len(own[key])} in this file, and {len(value)} in the creature that it came from"
         elif key == "pieces":
             shown = "\n  ".join([str(len(value)), *value])
         else:

@@ -3,6 +3,7 @@
 import json
 import zipfile
 from contextlib import suppress
+from io import BufferedReader
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -64,7 +65,7 @@ def read_source(path: Path) -> SourceFile:
             return SourceFile(path, None, record, bool(record and record.bound))
         if path.suffix.lower() in _SCENES and not start.startswith((b"{", b"glTF")):
             return _from_fields(path, None, None)
-        document = read_glb_json(file, path, _MOST_GLB_JSON) if start[:4] == b"glTF" else read_json(path, _LARGE_IF)
+        document = read_document(file, path)
     if isinstance(document, dict) and "asset" in document:
         record = ExportRecord.from_fields(_field(document, "asset", "extras"))
         source = _field(document, "extras", "beastwright")
@@ -73,6 +74,12 @@ def read_source(path: Path) -> SourceFile:
         record = ExportRecord.from_fields(document)
         return SourceFile(path, document.get("creature"), record, bool(record and record.bound))
     return SourceFile(path, {} if document is None else document)
+
+
+def read_document(file: BufferedReader, path: Path) -> Any:
+    """Returns the JSON of a GLB, or of a text file, which is open at its start."""
+    is_glb = file.peek(4).startswith(b"glTF")
+    return read_glb_json(file, path, _MOST_GLB_JSON) if is_glb else read_json(path, _LARGE_IF)
 
 
 def holds_creature(path: Path) -> bool:

@@ -60,11 +60,11 @@ def test_info_describes_creatures_their_exports_and_meshes(run):
     path = run("generate", "--count", 1, "--seed", 3).strip()
     facts = json.loads(run("info", path, "--json"))
     glb = run("export", path, "--no-texture", "--subdivide", 0, "--clips", "none", "--out", ".").strip()
-    assert facts == json.loads(run("info", glb, "--json"))
+    assert facts | {"clips": []} == json.loads(run("info", glb, "--json"))
     assert facts["genes"] == load_creature(path).genome.genes()
     assert facts["joints"] == [Glb(glb).nodes[node]["name"] for node in Glb(glb).skin["joints"]]
     assert f"joints: {len(facts['joints'])}" in run("info", path)
-    assert "may hold fewer" in run("info", glb) and "may hold fewer" not in run("info", path)
+    assert "clips: 0 in this file" in run("info", glb) and "in this file" not in run("info", path)
     for name in ("box.obj", "box.glb", "box.stl"):
         trimesh.creation.box((1, 2, 3)).export(name)
         assert json.loads(run("info", name, "--json")) == {"triangles": 12, "area": pytest.approx(22)}
