@@ -40,7 +40,11 @@ class PackedBinding(NamedTuple):
                 places = archive["places"]
         except (zipfile.BadZipFile, ValueError, KeyError):
             return False  # The damage is reported when the mesh is opened.
-        return places.shape == joint_positions.shape and np.allclose(joint_positions, places, 0, _SAME_PLACE * size)
+        return joints_unmoved(places, joint_positions, size)
+
+
+def joints_unmoved(before: Floats, now: Floats, size: float) -> bool:
+    return before.shape == now.shape and np.allclose(now, before, 0, _SAME_PLACE * size)
 
 
 def holds_retopology(binding: IO[bytes]) -> bool:

@@ -13,7 +13,7 @@ from beastwright.core.digests import genome_digest
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.mesh_asset.import_options import ImportOptions, Orientation
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
-from beastwright.core.mesh_asset.packed_binding import RETOPOLOGY, PackedBinding
+from beastwright.core.mesh_asset.packed_binding import RETOPOLOGY, PackedBinding, joints_unmoved
 from beastwright.core.mesh_asset.serialisation import pack, pack_mesh
 from beastwright.core.scenery.find import find_scenery
 from beastwright.core.scenery.scenery import Scenery
@@ -218,7 +218,8 @@ def open_bound(bound: PackedBinding, genome: Genome, retopology: bool = True) ->
     keeps its paint. Without `retopology`, a wrapped skin is left out."""
     stored, rigged = StoredBinding.read(bound), build_rigged_body(genome)
     skeleton, scenery, options, pose = rigged.skeleton, stored.scenery, stored.import_options, stored.pose
-    if tuple(skeleton.names) == stored.joint_names and bound.was_bound_to(skeleton.positions, genome.root["size"]):
+    unmoved = joints_unmoved(stored.joint_positions, skeleton.positions, genome.root["size"])
+    if tuple(skeleton.names) == stored.joint_names and unmoved:
         fit = stored.automatic, stored.gap, bound.paint, pose, stored.unposed
         binding = Binding(scenery, options, stored.placement, rigged.body, skeleton, *fit)
     else:
