@@ -1,6 +1,7 @@
 from PySide6.QtCore import Qt
 
 from beastwright.app.cli import main
+from beastwright.app.window.modes.grid.brief_bar import BriefBar
 from beastwright.core import load_creature
 from beastwright.core.anatomy.census import census
 
@@ -62,3 +63,11 @@ def test_the_commands_obey_a_brief_and_say_how_they_read_it(tmp_path, capsys):
     bred, said = made("breed", *map(str, rolled), "--brief", "two heads")
     assert [census(load_creature(path).genome.root)["head"] for path in bred] == [2, 2]
     assert said == "Understood: 2 heads\n"
+
+
+def test_words_that_mean_the_same_share_a_chip_which_removes_them_all(qtbot):
+    qtbot.addWidget(bar := BriefBar())
+    bar.field.setText("six legs, zorb, antlers, six-legged, Zorb")
+    assert [text for text, _ in shown(bar)] == ["6 legs", "zorb", "antlers"]
+    bar.chips[0].cross.click()
+    assert bar.text == "zorb, antlers, Zorb"

@@ -122,7 +122,10 @@ class BriefBar(QWidget):
 
     def _show_chips(self) -> None:
         brief = Brief.parse(self.field.text())
-        self._row.show_chips([self._chip(brief, reading) for reading in brief.readings[:_MOST_CHIPS]])
+        firsts: dict[object, Reading] = {}
+        for reading in brief.readings:
+            firsts.setdefault(_look(reading), reading)
+        self._row.show_chips([self._chip(brief, reading) for reading in list(firsts.values())[:_MOST_CHIPS]])
 
     def _chip(self, brief: Brief, reading: Reading) -> Chip:
         if reading.meaning:
@@ -140,4 +143,13 @@ class BriefBar(QWidget):
         return chip
 
     def _remove(self, brief: Brief, reading: Reading) -> None:
-        self._rewrite(brief.text_without(reading))
+        """All the words that share its chip go, from the last, so that those before keep their meaning."""
+        for _ in [each for each in brief.readings if _look(each) == _look(reading)]:
+            if same := [each for each in brief.readings if _look(each) == _look(reading)]:
+                brief = Brief.parse(brief.text_without(same[-1]))
+        self._rewrite(brief.text)
+
+
+def _look(reading: Reading) -> object:
+    """Words that would get equal chips share one."""
+    return reading.meaning or reading.words.casefold(), bool(reading.meaning), reading.overruled, reading.note
