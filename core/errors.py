@@ -17,6 +17,10 @@ class PoolError(FileError):
     """A pool cannot be opened or changed."""
 
 
+class CreatureGoneError(PoolError):
+    """A creature that was asked for has been erased from the pool, or taken back by Undo."""
+
+
 def quoted(value: object, limit: int = 60) -> str:
     """Format a user's value for a one-line message."""
     text = repr(value)

@@ -1,6 +1,6 @@
 """The artist's choices that are kept with a pool, and the breeding run that they describe."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -84,6 +84,21 @@ class BreedingSettings:
             Brief.parse(self.brief),
             self.push,
         )
+
+
+def chosen_in(values: Mapping[str, Any]) -> set[int]:
+    """Returns the ids of the creatures that some fields of the settings refer to."""
+    return {*values.get("picks", ()), *values.get("favourites", ()), *values.get("locks", {}).values()}
+
+
+def without_creatures(values: Mapping[str, Any], gone: Set[int]) -> dict[str, Any]:
+    """Returns some fields of the settings, with these creatures unpicked and their parts unlocked."""
+    left = dict(values)
+    for name in left.keys() & {"picks", "favourites"}:
+        left[name] = tuple(each for each in left[name] if each not in gone)
+    if "locks" in left:
+        left["locks"] = {part: donor for part, donor in left["locks"].items() if donor not in gone}
+    return left
 
 
 def preference_learner(pool: Pool, picks: Sequence[int]) -> Callable[[], PreferenceModel]:

@@ -1,6 +1,7 @@
 """The undoable edits of a pool's rating briefs. The ratings are other people's work, and Undo never takes one away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from beastwright.app.rating_server.process import is_served, serving
@@ -10,12 +11,51 @@ from beastwright.core.pool.briefs import BriefRows, read_brief, write_brief
 from beastwright.core.pool.change_log import ChangeLog
 from beastwright.core.rating.campaign import Campaign
 from beastwright.core.rating.settings import CampaignSettings
+from beastwright.core.rating.undone_rounds import RoundRows, remove_latest_round, restore_round
+
+_RATED = "raters have worked on that brief since, or another program has changed it"
 
 
 def note_begun(history: PoolHistory, campaign: Campaign) -> None:
     """Makes a brief that has just been begun a step of undo."""
-    log, (remove, put_back) = ChangeLog(), _removal(campaign)
-    history.perform("New Brief", log, partial(log.record, put_back, remove), partial(_ratings, campaign))
+    log, (remove, put_back) = ChangeLog(briefs=[campaign.id]), _removal(campaign)
+    history.perform("New Brief", log, partial(log.record, put_back, remove), partial(_ratings, campaign), _RATED)
+
+
+def withdraw(history: PoolHistory, campaign: Campaign) -> None:
+    """Deletes a new brief that could not be served, with its steps of undo. One that has ratings stays."""
+    campaign.delete_if_unrated()
+    if not campaign.rating_count():
+        history.drop_brief(campaign.id)
+
+
+def breed_now(history: PoolHistory, campaign: Campaign, number: int) -> None:
+    """Asks the server to end a generation. Undo also removes the one that it breeds, unless that has been rated."""
+    removed, expiring = list[RoundRows](), campaign.expiring_pictures(number + 1)
+
+    def take_back() -> None:
+        with _not_served(campaign):
+            removed[:] = [remove_latest_round(campaign)] if campaign.latest_round().number > number else []
+            campaign.end_round(number, requested=False)
+            for row in expiring:
+                campaign.set_pictures(*row)
+
+    def again() -> None:
+        campaign.end_round(number)
+        for rows in removed:
+            with _not_served(campaign):
+                restore_round(campaign, rows)
+
+    def footprint() -> Footprint:
+        if not _columns(campaign, "id")["brief"]:
+            return {}
+        latest = campaign.latest_round()
+        return {"ended": latest.number > number or latest.end_requested, "ratings": campaign.rating_count(number)}
+
+    if (latest := campaign.latest_round()).number == number and not latest.end_requested:
+        log = ChangeLog(briefs=[campaign.id])
+        log.record(again, take_back)
+        history.perform("Breed Now", log, again, footprint, _RATED)
 
 
 def delete(history: PoolHistory, campaign: Campaign) -> None:
@@ -25,7 +65,7 @@ def delete(history: PoolHistory, campaign: Campaign) -> None:
 
 
 def change_terms(history: PoolHistory, campaign: Campaign, text: str, settings: CampaignSettings) -> None:
-    before, log = campaign.brief(), ChangeLog()
+    before, log = campaign.brief(), ChangeLog(briefs=[campaign.id])
     pictures = {
         each: (campaign.picture(each, False), campaign.picture(each, True))
         for each in campaign.latest_round().candidates
@@ -63,13 +103,20 @@ def _removal(campaign: Campaign) -> tuple[Callable[[], None], Callable[[], None]
     store, removed = campaign.pool.store, list[BriefRows]()
 
     def remove() -> None:
-        if is_served(campaign):
-            raise BeastwrightError("That brief is being served. Stop it in the Crowd Rating window, and try again.")
-        with serving(campaign):
+        with _not_served(campaign):
             removed[:] = [read_brief(store, campaign.id)]
             campaign.delete()
 
     return remove, lambda: write_brief(store, removed[0])
+
+
+@contextmanager
+def _not_served(campaign: Campaign) -> Iterator[None]:
+    """No server can start within it."""
+    if is_served(campaign):
+        raise BeastwrightError("That brief is being served. Stop it in the Crowd Rating window, and try again.")
+    with serving(campaign):
+        yield
 
 
 def _columns(campaign: Campaign, columns: str) -> Footprint:

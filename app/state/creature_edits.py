@@ -42,7 +42,8 @@ class CreatureEdits:
         )
 
     def restore(self, creature_ids: Sequence[int]) -> None:
-        self._history.edit("Restore", creature_ids, self._pool.additions.take_from_trash)
+        if trashed := [each for each in creature_ids if self._pool.catalog.state(each) == "deleted"]:
+            self._history.edit("Restore", trashed, self._pool.additions.take_from_trash)
 
     def mark(self, creature_ids: Sequence[int], label: str, change: Callable[[Mark], Mark]) -> None:
         before = {each: self._pool.marks.of(each) for each in creature_ids}
@@ -112,6 +113,7 @@ class CreatureEdits:
         log = ChangeLog()
 
         def begin() -> dict[str, Any]:
+            self._state.check_present([creature_id])
             generation = self._pool.add_generation(members, "designed", [creature_id], log=log)
             picks = tuple(pick for pick in self._state.settings.picks if pick != creature_id)
             return {"generation": generation, "picks": picks}

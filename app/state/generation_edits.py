@@ -89,6 +89,7 @@ class GenerationEdits:
         donors = list(settings.locks.values()) if origin == "bred" else []
 
         def begin() -> dict[str, Any]:
+            self._state.check_present(parents)
             new = self._pool.add_generation(packed, origin, parents, surprises, donors, log, by_id=origin == "added")
             if as_picks:
                 return {"generation": new, "picks": tuple(each.id for each in self._pool.generation(new).members)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from beastwright.app.state.breeding_settings import chosen_in, without_creatures
 from beastwright.app.state.pool_state import PoolState
 from beastwright.app.state.undo import StaleCommandError, UndoStack
 from beastwright.core.pool.change_digest import change_digests
@@ -12,6 +13,7 @@ from beastwright.core.pool.change_log import ChangeLog, Step
 
 Footprint = Mapping[Any, object]
 """What undoing or redoing a command would overwrite or hide. What belongs to a creature is under its id."""
+_CHANGED_ELSEWHERE = "what it affects has since been changed by another program, or purged from the trash"
 
 
 @dataclass(eq=False)
@@ -29,6 +31,8 @@ class PoolCommand:
     """The creatures that it changes may then have other shapes."""
     expected: Footprint = field(default_factory=dict)
     """It is the footprint as the command last left it."""
+    conflict: str = _CHANGED_ELSEWHERE
+    """The artist is told this if the footprint has changed."""
 
     def undo(self) -> None:
         self.apply(self.log.undo, self.before, "undo")
@@ -44,8 +48,8 @@ class PoolCommand:
             if verb and (self.purged() or self.footprint() != self.expected):
                 self.state.notice_other_programs()
                 raise StaleCommandError(
-                    f"Cannot {verb} {self.label}: what it affects has since been changed by another program, or purged "
-                    "from the trash. Nothing was changed, and that step has been dropped from the history."
+                    f"Cannot {verb} {self.label}: {self.conflict}. "
+                    "Nothing was changed, and that step has been dropped from the history."
                 )
             change()
             if self.reshapes:
@@ -57,16 +61,17 @@ class PoolCommand:
         [self.expected] = footprints
 
     def purged(self) -> set[int]:
-        catalog, needed = self.state.pool.catalog, self.log.needed
-        return {each for each in needed if catalog.state(each) == "purged"} if catalog.any_purged(needed) else set()
+        return self.state.pool.catalog.purged(self.log.needed)
+
+    def purged_choices(self) -> set[int]:
+        """Returns the erased creatures that its settings would pick, or lock parts to."""
+        return self.state.pool.catalog.purged(chosen_in(self.before) | chosen_in(self.after))
 
     def forget(self, purged: Set[int]) -> bool:
         """Goes on without these creatures. Returns whether anything is left of it."""
         self.log.forget(purged)
         self.expected = {key: value for key, value in self.expected.items() if key not in purged}
-        for settings in (self.before, self.after):
-            for name in settings.keys() & {"picks", "favourites"}:
-                settings[name] = tuple(each for each in settings[name] if each not in purged)
+        self.before, self.after = without_creatures(self.before, purged), without_creatures(self.after, purged)
         changed = {name for name in self.after if self.before[name] != self.after[name]}
         standing = set(self.log.generations).intersection(self.state.pool.generation_ids())
         return bool(self.log.needed or self.log.briefs or standing or changed - {"generation"})
@@ -80,6 +85,7 @@ class PoolHistory(UndoStack[PoolCommand]):
     def set(self, label: str, merges: Hashable = None, **after: Any) -> None:
         """Changes some breeding settings. Changes in a row that share `merges` are undone as one."""
         if (before := self._settings(after)) != after:
+            self._state.check_present(chosen_in(after) - chosen_in(before))
             command = PoolCommand(self._state, label, before, after, merges=merges)
             command.apply(command.log.redo, after)
             if merges is not None and self.done and self.done[-1].merges == merges:
@@ -89,10 +95,16 @@ class PoolHistory(UndoStack[PoolCommand]):
                 self.done.pop()
 
     def perform(
-        self, label: str, log: ChangeLog, begin: Step, footprint: Callable[[], Footprint] = dict, **after: Any
+        self,
+        label: str,
+        log: ChangeLog,
+        begin: Step,
+        footprint: Callable[[], Footprint] = dict,
+        conflict: str = _CHANGED_ELSEWHERE,
+        **after: Any,
     ) -> None:
         """`begin` makes the change and fills `log`. Undo and redo then replay the log."""
-        command = PoolCommand(self._state, label, self._settings(after), after, log, footprint)
+        command = PoolCommand(self._state, label, self._settings(after), after, log, footprint, conflict=conflict)
         command.apply(begin, after)
         self.push(command)
 
@@ -108,6 +120,7 @@ class PoolHistory(UndoStack[PoolCommand]):
         log = ChangeLog()
 
         def begin() -> None:
+            self._state.check_present(creature_ids)
             for creature_id in creature_ids:
                 change(creature_id, log)
 
@@ -128,11 +141,18 @@ class PoolHistory(UndoStack[PoolCommand]):
     def drop_purged(self) -> None:
         """A step can still be undone for the creatures that are left, but is not redone in part."""
         for command in list(self.done):
-            if (purged := command.purged()) and not command.forget(purged):
+            if (purged := command.purged() | command.purged_choices()) and not command.forget(purged):
                 self.done.remove(command)
-        for command in [each for each in self.undone if each.purged()]:
-            self.undone.remove(command)
+        for command in list(self.undone):
+            if command.purged() or ((purged := command.purged_choices()) and not command.forget(purged)):
+                self.undone.remove(command)
         self._state.notice_other_programs()
+
+    def drop_brief(self, brief_id: int) -> None:
+        """Drops the steps of a rating brief that has been deleted for good."""
+        for steps in (self.done, self.undone):
+            for command in [each for each in steps if each.log.briefs == [brief_id]]:
+                steps.remove(command)
 
     def _settings(self, names: Collection[str]) -> dict[str, Any]:
         return {name: getattr(self._state.settings, name) for name in names}

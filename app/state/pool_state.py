@@ -7,9 +7,9 @@ from typing import Any
 
 from numpy.random import Generator
 
-from beastwright.app.state.breeding_settings import SETTING, BreedingSettings
+from beastwright.app.state.breeding_settings import SETTING, BreedingSettings, chosen_in, without_creatures
 from beastwright.core.creature import Creature
-from beastwright.core.errors import PoolError
+from beastwright.core.errors import CreatureGoneError, PoolError
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.pool import Generation, Pool
@@ -39,11 +39,9 @@ class PoolState:
         self.generation: Generation | None = (
             self.pool.generation(self.settings.generation) if self.settings.generation else None
         )
-        locks = {
-            part: donor for part, donor in self.settings.locks.items() if self.pool.catalog.state(donor) != "purged"
-        }
-        self.settings, self.stars = replace(self.settings, locks=locks), self.pool.marks.stars()
-        self.has_trash = self.pool.catalog.has_trash()
+        if purged := self.pool.catalog.purged(chosen_in(vars(self.settings))):
+            self.settings = BreedingSettings(**without_creatures(vars(self.settings), purged))
+        self.stars, self.has_trash = self.pool.marks.stars(), self.pool.catalog.has_trash()
         self.picks: list[Entry] = [entry for pick in self.settings.picks if (entry := self.pool.entry(pick))]
 
     def notice_other_programs(self) -> None:
@@ -52,6 +50,13 @@ class PoolState:
         self.pool.store.changes += 1
         self._reshaped |= {creature for creature, shape in before.items() if self._shapes.get(creature) != shape}
         self.reload()
+
+    def check_present(self, creature_ids: Collection[int]) -> None:
+        """A job can end, or a click arrive, after its creature has gone. One in the trash can still take an edit."""
+        for entry in self.pool.catalog.undone(creature_ids):
+            raise CreatureGoneError(f"Undo has taken {entry.name} back, so nothing was changed. Redo returns it.")
+        if self.pool.catalog.purged(creature_ids):
+            raise CreatureGoneError("That creature has been erased from the trash, so nothing was changed.")
 
     def mesh_of(self, creature_id: int) -> PackedBinding | None:
         """The latest mesh is cached, because it may be large."""

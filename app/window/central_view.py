@@ -80,6 +80,9 @@ class CentralView(QStackedWidget):
 
     def open(self, name: str, *creature_ids: int, clip: str | None = None) -> None:
         """Make the named mode current on these creatures, and start it on `clip` if it plays clips."""
+        if not all(map(self.context.document.pool.entry, creature_ids)):
+            self.context.announced.emit("That creature has been deleted, or taken back by Undo.")
+            return
         self._switch(self.modes[name], creature_ids, clip)
         self._refresh()
         self.mode.viewport.setFocus()

@@ -166,19 +166,15 @@ class AppContext(QObject):
         self.changed.emit()
 
     def undo(self) -> None:
-        if (
-            (label := self.document.history.undo_label)
-            and not _dragging()
-            and self.run_edit(self.document.history.undo)
-        ):
+        if not (label := self.document.history.undo_label):
+            self.announced.emit("There is nothing to undo. Undo goes back only to when this pool was opened.")
+        elif not _dragging() and self.run_edit(self.document.history.undo):
             self.announced.emit(f"Undone: {label}")
 
     def redo(self) -> None:
-        if (
-            (label := self.document.history.redo_label)
-            and not _dragging()
-            and self.run_edit(self.document.history.redo)
-        ):
+        if not (label := self.document.history.redo_label):
+            self.announced.emit("There is nothing to redo. Redo works after Undo, until your next change.")
+        elif not _dragging() and self.run_edit(self.document.history.redo):
             self.announced.emit(f"Redone: {label}")
 
     def run_in_worker(self, title: str, size: int, task: Callable[[], T], on_done: Callable[[T], None]) -> Job:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.context import AppContext
@@ -35,6 +36,7 @@ class ToolWindows(QObject):
 
         if self.tree is None:
             self.tree = TreeWindow(self._window, self._context)
+            self._take_undo_keys(self.tree)
             self.tree.opened.connect(self._open)
             self.tree.branched.connect(self.grid_wanted)
             self.tree.branched.connect(self.tree.hide)  # It would cover the grid.
@@ -62,6 +64,7 @@ class ToolWindows(QObject):
 
         if self.crowd is None:
             self.crowd = RatingWindow(self._window, self._context)
+            self._take_undo_keys(self.crowd)
             self.crowd.kept.connect(self.grid_wanted)
         self.crowd.show()
         self.crowd.activateWindow()
@@ -80,6 +83,12 @@ class ToolWindows(QObject):
             self.stage.present(path, pool.creature(creature) if creature and pool.entry(creature) else None)
 
         self._once_loaded("stage.commands", show)
+
+    def _take_undo_keys(self, window: QWidget) -> None:
+        """The main window's shortcuts do not reach a window that edits the pool beside it."""
+        context = self._context
+        for keys, step in (("Ctrl+Z", context.undo), ("Ctrl+Shift+Z", context.redo), ("Ctrl+Y", context.redo)):
+            QShortcut(QKeySequence(keys), window, step, autoRepeat=False)
 
     def _once_loaded(self, module: str, show: Callable[[], None]) -> None:
         once_loaded(self._context.jobs, f"{__package__}.{module}", show)

@@ -66,9 +66,13 @@ class Catalog:
         rows = self._run("SELECT state FROM creatures WHERE id = ?", creature_id)
         return str(rows[0][0]) if rows else "purged"
 
-    def any_purged(self, creature_ids: Iterable[int]) -> bool:
-        query = "SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT id FROM creatures) LIMIT 1"
-        return bool(self._run(query, json.dumps(list(creature_ids))))
+    def purged(self, creature_ids: Iterable[int]) -> set[int]:
+        query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM creatures)"
+        return {each for (each,) in self._run(query, json.dumps(list(creature_ids)))}
+
+    def undone(self, creature_ids: Iterable[int]) -> list[Entry]:
+        """Lists those of them that Undo has hidden."""
+        return self.where(f"+state = 'undone' AND id {AMONG}", json.dumps(list(creature_ids)))
 
     def set_state(self, creature_id: int, state: str) -> None:
         """A creature that is kept again is numbered if its name has been taken."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from beastwright.core.creature import Creature
-from beastwright.core.errors import PoolError
+from beastwright.core.errors import CreatureGoneError, PoolError
 from beastwright.core.files import MAX_JSON_BYTES
 from beastwright.core.pool import database
 
@@ -78,8 +78,12 @@ class Store:
 
     def row(self, table: str, columns: str, row_id: int) -> Any:
         rows = self.run(f"SELECT {columns} FROM {table} WHERE id = ?", row_id)
+        if not rows and table == "creatures":
+            raise CreatureGoneError(
+                f"That creature is not in {self.path.name} now. Emptying the trash may have erased it."
+            )
         if not rows:
-            raise PoolError(f"{self.path} has no number {row_id} among its {table}. Use an id that it lists.")
+            raise PoolError(f"{self.path} has no number {row_id} among its {table}.")
         return rows[0]
 
     @contextmanager

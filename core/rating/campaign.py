@@ -27,6 +27,9 @@ from beastwright.core.rating.settings import BEST_SCORE, CampaignSettings, clean
 
 _FILMS_KEPT = 2  # Films are kept for this many generations.
 _ENTRANTS = "entrants JOIN candidates ON id = entrants.candidate"
+_EXPIRING = f"SELECT id FROM {_ENTRANTS} WHERE brief = ?1 GROUP BY id HAVING max(number) = ?2 - {_FILMS_KEPT}"
+HIGHEST_REMOVED = "highest_removed_candidate"
+"""This setting keeps the ids of undone candidates from being used again, because raters' browsers may have them."""
 
 
 class Rating(NamedTuple):
@@ -153,9 +156,9 @@ class Campaign:
         rows = self._run(f"SELECT id FROM {_ENTRANTS} WHERE brief = ? AND number = ? ORDER BY id", self.id, number)
         return Round(number, started, bool(end_requested), tuple(candidate for (candidate,) in rows))
 
-    def end_round(self, number: int) -> None:
-        """Make a generation end with the ratings that it already has."""
-        self._run("UPDATE heats SET hurried = 1 WHERE brief = ? AND number = ?", self.id, number)
+    def end_round(self, number: int, requested: bool = True) -> None:
+        """Make a generation end with the ratings that it already has, or withdraw that request."""
+        self._run("UPDATE heats SET hurried = ? WHERE brief = ? AND number = ?", requested, self.id, number)
 
     def creature(self, candidate: int) -> Creature:
         [(packed,)] = self._run("SELECT document FROM candidates WHERE id = ?", candidate)
@@ -169,18 +172,26 @@ class Campaign:
     def set_pictures(self, candidate: int, still: bytes, film: bytes) -> None:
         self._run("INSERT OR REPLACE INTO pictures VALUES (?, ?, ?)", candidate, still, film)
 
+    def expiring_pictures(self, number: int) -> list[tuple[int, bytes, bytes]]:
+        """Return rows of candidate, still and film, for the films that are dropped when this generation begins."""
+        return self._run(f"SELECT * FROM pictures WHERE candidate IN ({_EXPIRING})", self.id, number)
+
+    def expire_films(self, number: int) -> None:
+        self._run(f"UPDATE pictures SET film = x'' WHERE candidate IN ({_EXPIRING})", self.id, number)
+
     def record(self, ratings: Iterable[Rating], overwrite: bool = False) -> list[Outcome]:
         """A candidate takes one score from a ticket, and one from a named rater in each generation.
 
         The first score stands unless `overwrite` is set. A generation that has been bred from takes no more.
         """
         with self.pool.transaction():
-            latest = self.latest_round().number
+            latest = self.latest_round()
             return [self._record(rating, overwrite, latest) for rating in ratings]
 
-    def rating_count(self) -> int:
-        query = "SELECT count(*) FROM candidates JOIN ratings ON candidate = id WHERE brief = ?"
-        return int(self._run(query, self.id)[0][0])
+    def rating_count(self, after: int = 0) -> int:
+        """Count the ratings of the generations that follow the one numbered `after`."""
+        query = "SELECT count(*) FROM candidates JOIN ratings ON candidate = id WHERE brief = ? AND number > ?"
+        return int(self._run(query, self.id, after)[0][0])
 
     def ratings(self, number: int | None = None) -> list[Rating]:
         """Return the ratings of one generation or of all, oldest first."""
@@ -228,15 +239,10 @@ class Campaign:
             if self.latest_round().number != current.number:
                 return False
             self._add_round(current.number + 1, creatures, {p.name: i for p, i in zip(parents, ids, strict=True)})
-            self._run(
-                f"UPDATE pictures SET film = x'' WHERE candidate IN (SELECT id FROM {_ENTRANTS} "
-                "WHERE brief = ? GROUP BY id HAVING max(number) = ?)",
-                self.id,
-                current.number + 1 - _FILMS_KEPT,
-            )
+            self.expire_films(current.number + 1)
         return True
 
-    def _record(self, rating: Rating, overwrite: bool, latest: int) -> Outcome:
+    def _record(self, rating: Rating, overwrite: bool, latest: Round) -> Outcome:
         earlier = self._run(
             "SELECT ticket, score FROM ratings WHERE candidate = ?1 "
             "AND (ticket = ?2 OR (rater = ?3 AND rater != '' AND number = ?4)) ORDER BY ticket = ?2 DESC, time DESC",
@@ -247,7 +253,7 @@ class Campaign:
         )
         if earlier and (not overwrite or earlier[0][1] == rating.score):
             return Outcome.REPEATED
-        if rating.number != latest:
+        if rating.number != latest.number or rating.candidate not in latest.candidates:
             return Outcome.LATE
         if not earlier:
             self._run("INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?)", *rating)
@@ -259,11 +265,13 @@ class Campaign:
 
     def _add_round(self, number: int, creatures: Sequence[Creature], known: dict[str, int]) -> None:
         self._run("INSERT INTO heats (brief, number, started) VALUES (?, ?, ?)", self.id, number, time.time())
-        query = "INSERT INTO candidates VALUES (NULL, ?, ?, ?) RETURNING id"
+        next_id = "SELECT 1 + max(coalesce(max(id), 0), ?) FROM candidates"
+        query = f"INSERT INTO candidates VALUES (({next_id}), ?, ?, ?) RETURNING id"
+        removed = self.pool.store.setting(HIGHEST_REMOVED) or 0
         for creature in creatures:
             candidate = known.get(creature.name)
             if candidate is None:
-                [(candidate,)] = self._run(query, self.id, creature.name, pack(creature.to_document()))
+                [(candidate,)] = self._run(query, removed, self.id, creature.name, pack(creature.to_document()))
             self._run("INSERT INTO entrants VALUES (?, ?)", candidate, number)
 
 

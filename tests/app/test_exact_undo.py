@@ -9,13 +9,14 @@ from beastwright.app.rating_server.process import serving
 from beastwright.app.state import brief_edits
 from beastwright.app.state.document import Document
 from beastwright.core import BeastwrightError, Pool
+from beastwright.core.animation import Animation
 from beastwright.core.marks import Mark
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.core.pool.trash import purge
-from beastwright.core.rating.campaign import Rating
+from beastwright.core.rating.campaign import Outcome, Rating
 from tests.support.creatures import bred, rng, stored
 from tests.support.pools import merged
-from tests.support.raters import painted_contest
+from tests.support.raters import breed_now, painted_contest
 from tests.support.undo_check import UndoCheck
 
 
@@ -112,3 +113,50 @@ def test_briefs_are_undone_but_never_while_served_or_with_a_new_rating(check):
     with pytest.raises(BeastwrightError, match="Cannot undo New Brief"):
         history.undo()
     assert campaign.rating_count() == 1
+
+
+def test_emptying_a_renamed_parent_from_the_trash_keeps_the_step_that_bred_from_it(check):
+    document = check.document
+    document.adding.add(bred([document.pool.creature(1), document.pool.creature(2)], 2), "bred", [1, 2])
+    check.end_run()
+    document.editing.set_animation(5, "Pose", Animation(poses={"Mine": {"jaw": (0.1,)}}))
+    document.editing.rename(1, "Renamed")
+    document.editing.delete([1])
+    empty_trash(document)
+    assert "Renamed" in document.pool.creature(5).parents
+    assert check.end_run(2) == [] and [step.label for step in document.history.done] == ["Breed", "Pose"]
+
+
+def test_breed_now_is_undone_with_its_generation_until_that_is_rated(check):
+    history, campaign = check.document.history, painted_contest(check.document.pool, "A swamp grazer")
+
+    def rate(candidate, number):
+        return campaign.record([Rating(candidate, f"ticket{number}", number, 4, "", 0.0)])[0]
+
+    breed_now(campaign)
+    rate(campaign.latest_round().candidates[0], 2)
+    check.end_run()
+    brief_edits.breed_now(history, campaign, 2)
+    assert campaign.latest_round().end_requested and check.end_run() == []
+    breed_now(campaign)
+    newcomer = campaign.latest_round().candidates[-1]
+    assert check.end_run(2) == [] and campaign.latest_round().number == 3
+    with serving(campaign), pytest.raises(BeastwrightError, match="being served"):
+        history.undo()
+    history.undo()
+    assert campaign.latest_round()[::2] == (2, False) and campaign.rating_count() == 1
+
+    brief_edits.breed_now(history, campaign, 2)
+    breed_now(campaign)
+    assert rate(newcomer, 3) is Outcome.LATE  # A browser may still show the candidate that was undone.
+    assert rate(campaign.latest_round().candidates[-1], 3) is Outcome.NEW
+    with pytest.raises(BeastwrightError, match="Cannot undo Breed Now: raters"):
+        history.undo()
+    assert (campaign.latest_round().number, campaign.rating_count()) == (3, 2)
+
+
+def test_a_brief_that_could_not_be_served_leaves_no_step(check):
+    history, campaign = check.document.history, painted_contest(check.document.pool, "A swamp grazer")
+    brief_edits.note_begun(history, campaign)
+    brief_edits.withdraw(history, campaign)
+    assert not history.done and check.end_run() == []

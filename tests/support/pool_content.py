@@ -7,6 +7,7 @@ Every table and column is read, including any that is added later, except for th
 - `former_versions`, the digests of the versions that have been replaced. One that was undone is among them, so that
   merging a backup does not bring it back.
 - `purged` and the setting `highest_purged`, which record the emptied trash.
+- The setting `highest_removed_candidate`, which keeps the ids of undone candidates from being used again.
 - Which generation is on show, and the newest that has been seen. Looking through generations is not an edit.
 
 Documents and settings are compared as JSON. A mark or a setting that was never stored is the same as its default.
@@ -23,7 +24,7 @@ from beastwright.app.state.breeding_settings import BreedingSettings
 
 UNSET_DESK = json.dumps(BreedingSettings().to_document())
 LEFT_OUT = {"portraits", "sqlite_sequence", "former_versions", "purged"}
-UNEDITED_SETTINGS = {"newest", "highest_purged"}
+UNEDITED_SETTINGS = {"newest", "highest_purged", "highest_removed_candidate"}
 MOST_DIFFERENCES = 8
 
 
@@ -47,8 +48,17 @@ class PoolContent:
         gone = (row for row in self._table("creatures") if ("creatures", row["id"]) not in later.rows)
         return {row["id"] for row in gone if row["uid"] in later._purged}
 
-    def erase(self, creatures):
-        """Takes out what emptying the trash erases: these creatures, and any generation that had no others."""
+    def children_of(self, creatures):
+        return {row["child"] for row in self._table("parentage") if row["parent"] in creatures}
+
+    def erase(self, creatures, children):
+        """Takes out what emptying the trash erases: these creatures, and any generation that had no others.
+
+        It also writes their last names and genes into the lists of parents of their `children`.
+        """
+        for child in children:
+            for name in ("document.parents", "document.parent_genomes"):
+                self.rows.get(("creatures", child), {}).pop(name, None)
         self._drop("creatures", creatures)
         filled = {row["generation"] for row in self._table("members")}
         self._drop("generations", {row["id"] for row in self._table("generations")} - filled)

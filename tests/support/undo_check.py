@@ -7,7 +7,7 @@ class UndoCheck:
     def __init__(self, document, undo, redo, counts):
         """The first run begins now. `undo` and `redo` each take one step. `counts` counts runs and steps."""
         self.document, self._undo, self._redo = document, undo, redo
-        self._history, self.counts, self._erased = document.history, counts, set()
+        self._history, self.counts, self._erased, self._orphans = document.history, counts, set(), set()
         self._starts = {self._history.done_last: PoolContent(document.pool.path)}
         """It has the content at the start of each run, by the step of the history that was then the latest."""
 
@@ -41,6 +41,7 @@ class UndoCheck:
             return []
         found = PoolContent(self.document.pool.path)
         self._erased |= wanted.purged_by(found)
+        self._orphans |= wanted.children_of(self._erased)
         for content in (wanted, found):
-            content.erase(self._erased)
+            content.erase(self._erased, self._orphans)
         return [f"After {verb} of {labels[-12:]}, {difference}" for difference in wanted.differences(found)]

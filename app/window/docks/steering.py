@@ -1,5 +1,7 @@
 """The Steer panel, which has the padlocks of each parent's parts, and says what has been learned."""
 
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -19,6 +21,7 @@ from beastwright.app.window.widgets.basic import (
     stack,
 )
 from beastwright.app.window.widgets.lock_card import LockCard
+from beastwright.core.errors import CreatureGoneError
 from beastwright.core.genetics.branches import parts_by_type
 from beastwright.core.genetics.breeding.gene_mask import PARTS, SIZE
 from beastwright.core.genetics.breeding.locks import all_but
@@ -31,6 +34,7 @@ from beastwright.core.genetics.breeding.padlocks import (
     padlocks_shown,
     toggled,
 )
+from beastwright.core.preference.model import PreferenceModel
 
 _MENU = {
     key: title if key == outer else f"    {title}"
@@ -148,10 +152,15 @@ class SteeringPanel(QWidget):
     def _learn(self) -> None:
         if self._context.open:
             taste = preference_learner(self._context.document.pool, self._context.document.settings.picks)
-            self._context.jobs.run("Learning", (taste().words() for _ in [None]), 0, self._say)
+            self._context.jobs.run("Learning", _liking(taste), 0, self._say)
 
-    def _say(self, found: list[list[str]]) -> None:
-        words = ", ".join(found[0])
-        self.learned.setText(
-            f"You seem to like {words}." if words else "It has learned nothing yet. Pick or star some."
-        )
+    def _say(self, found: list[str]) -> None:
+        for words in found:
+            self.learned.setText(
+                f"You seem to like {words}." if words else "It has learned nothing yet. Pick or star some."
+            )
+
+
+def _liking(taste: Callable[[], PreferenceModel]) -> Iterator[str]:
+    with suppress(CreatureGoneError):  # The trash has been emptied meanwhile, and it will learn again.
+        yield ", ".join(taste().words())

@@ -8,10 +8,10 @@ from PySide6.QtGui import QDesktopServices, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
 
 from beastwright.app.rating_server.process import EVERYWHERE, LOOPBACK, ServerProcess, is_served
+from beastwright.app.state import brief_edits
 from beastwright.app.tasks.process_pool import usual_workers
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.widgets.basic import check_box, push_button, row, stack
-from beastwright.core.errors import PoolError
 from beastwright.core.rating.campaign import Campaign
 
 
@@ -111,10 +111,7 @@ class ServerControls(QWidget):
 
     def _withdraw(self, campaign: Campaign) -> None:
         self._new.remove(campaign.id)
-        try:
-            campaign.delete_if_unrated()
-        except PoolError as error:
-            self._context.failed.emit(str(error))
+        self._context.run_edit(brief_edits.withdraw, self._context.document.history, campaign)
         self.withdrawn.emit()
 
     def _switch(self) -> None:

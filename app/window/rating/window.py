@@ -7,6 +7,7 @@ from PySide6.QtGui import QPixmap, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
 
 from beastwright.app.rating_server.summary import ALL, LATEST, RatingSummary, report
+from beastwright.app.state import brief_edits
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.rating.brief_actions import BriefActions
 from beastwright.app.window.rating.candidate_sidebar import CandidateSidebar
@@ -162,7 +163,12 @@ class RatingWindow(QWidget):
     def _show(self, reports: list[RatingSummary]) -> None:
         before, self.report = self.report, next(iter(reports), None)
         found = self.report
-        if not (before and found and before.campaign.id == found.campaign.id):
+        if not (
+            before
+            and found
+            and before.campaign.id == found.campaign.id
+            and before.rating_round.number <= found.rating_round.number
+        ):
             self.which.clear()
             self.which.addItem("", LATEST)
             self.which.addItem("The best of all generations", ALL)
@@ -206,7 +212,8 @@ class RatingWindow(QWidget):
 
     def _hurry(self) -> None:
         if found := self.report:
-            self._brief_actions.do(partial(found.campaign.end_round, found.rating_round.number))
+            history, number = self._context.document.history, found.rating_round.number
+            self._brief_actions.do(partial(brief_edits.breed_now, history, found.campaign, number))
 
     def _keep(self, as_parents: bool) -> None:
         if found := self.report:

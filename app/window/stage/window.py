@@ -94,6 +94,18 @@ class StageWindow(QMainWindow):
         else:
             self.do(StageSession.delete_point)
 
+    def undo(self) -> None:
+        if self.stage_session.history.done:
+            self.do(StageSession.undo)
+        else:
+            self.status_bar.announce("There is nothing to undo. Undo goes back only to when this stage was opened.")
+
+    def redo(self) -> None:
+        if self.stage_session.history.undone:
+            self.do(StageSession.redo)
+        else:
+            self.status_bar.announce("There is nothing to redo. Redo works after Undo, until your next change.")
+
     def toggle(self, name: str) -> None:
         setattr(self.view, name, not getattr(self.view, name))
         self.view.update()
