@@ -13,7 +13,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from beastwright.core import load_creature
 from beastwright.rig import ExportOptions, export_creature
-from tests.support.looks import Export, measure, save_look
+from tests.support.export_views import Export
+from tests.support.looks import measure, save_look
 
 
 def pin(path: Path, folder: Path) -> None:

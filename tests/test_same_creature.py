@@ -16,7 +16,8 @@ import pytest
 from beastwright.app.cli import main
 from beastwright.core import Creature, Genome, Pool, load_creature, save_creature
 from beastwright.rig import read_creature
-from tests.support.looks import POSED_TOLERANCE, Export, differences, load_look, measure
+from tests.support.export_views import Export
+from tests.support.looks import POSED_TOLERANCE, differences, load_look, measure
 
 SAMPLES = Path(__file__).parent / "samples"
 RELEASE = SAMPLES / "0.1.0"

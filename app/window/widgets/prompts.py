@@ -1,4 +1,4 @@
-"""The small dialogs: files, names, a confirmation and the list of shortcuts."""
+"""The small dialogs: files, names, confirmations, reports, errors and the list of shortcuts."""
 
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
@@ -69,7 +69,7 @@ def confirm_deleting(parent: QWidget, count: int) -> bool:
 
 
 def confirm_loss(parent: QWidget, title: str, question: str) -> bool:
-    """Ask before something that cannot be undone. Enter says no."""
+    """Ask before something is lost. Enter says no."""
     yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
     return QMessageBox.question(parent, title, question, yes | no, no) == yes
 

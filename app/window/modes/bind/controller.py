@@ -12,7 +12,7 @@ from beastwright.app.tasks import mesh_binding
 from beastwright.app.tasks.mesh_binding import BindResult
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.bind.bind_request import BindRequest
-from beastwright.app.window.modes.bind.joint_queue import JointQueue
+from beastwright.app.window.modes.bind.joint_queue import JointQueue, handles_after
 from beastwright.app.window.modes.bind.pages import BindPage
 from beastwright.app.window.modes.bind.trial_pose import TrialPose
 from beastwright.app.window.services.background_job import Job
@@ -23,7 +23,7 @@ from beastwright.core.mesh_asset.packed_binding import PackedBinding
 from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.animation.poses import to_pose
 from beastwright.rig.binding.brush_settings import BrushTool, WeightBrush
-from beastwright.rig.binding.joint_handles import JointHandles, JointMove
+from beastwright.rig.binding.joint_handles import JointMove
 from beastwright.viewer.scene.model import RenderModel
 from beastwright.viewer.widgets.joint_viewport import JointViewport
 
@@ -139,9 +139,8 @@ class BindController(QObject):
             subject, import_options = self._stored(creature), self.result.import_options.corrected(**changes)
             if import_options.pose and import_options.pose not in subject.animation.poses:
                 import_options = replace(import_options, pose=None)
-            keep = partial(
-                self._keep_result, creature, "Retopologise" if "retopologise" in changes else "Place Mesh", None
-            )
+            label = "Retopologise" if "retopologise" in changes else "Place Mesh"
+            keep = partial(self._keep_result, creature, label, None)
             task = partial(mesh_binding.bind_again, subject, bound, import_options)
             self._run_task(creature, "Placing the mesh", len(bound.asset), task, keep, editing=True)
 
@@ -154,9 +153,8 @@ class BindController(QObject):
         self.page = page
         if page is BindPage.JOINTS:
             self.preview.pause()
-        if self.context.geometry != "mesh" and (
-            page is BindPage.JOINTS or (page is BindPage.WEIGHTS and self.painting)
-        ):
+        edits_mesh = page is BindPage.JOINTS or (page is BindPage.WEIGHTS and self.painting)
+        if edits_mesh and self.context.geometry != "mesh":
             self.context.set_geometry("mesh")
         self._show()
 
@@ -250,7 +248,7 @@ class BindController(QObject):
             library = ClipLibrary(clip_generator, creature.animation) if clip_generator and creature else None
             self.preview.clip_library = library
         if moving_joints and result:
-            view.show_handles(_handles(result, self.waiting_moves))
+            view.show_handles(handles_after(result, self.waiting_moves))
         if swapping and not (moving_joints and had_handles):
             self.preview.show()
             view.refit()
@@ -281,13 +279,3 @@ class BindController(QObject):
             bound = result.bound._replace(paint=paint)
             self.result = result._replace(bound=bound)
             self._store("Paint Weights", bound)
-
-
-def _handles(result: BindResult, moves: Sequence[JointMove | None]) -> JointHandles:
-    """Return the result's joints, after the moves that it does not have yet."""
-    assert result.model.rig
-    handles = JointHandles.of(result.model.rig.skeleton, result.pose and result.pose.world_pose)
-    for joint, goal, mirror in filter(None, moves):
-        positions = handles.dragged(int(handles.leaders[joint]), goal, mirror)
-        handles = replace(handles, pose=handles.pose._replace(positions=positions))
-    return handles

@@ -11,7 +11,7 @@ from beastwright.app.tasks.mesh_binding import BindResult
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.services.background_job import Job
 from beastwright.core.creature import Creature
-from beastwright.rig.binding.joint_handles import JointMove
+from beastwright.rig.binding.joint_handles import JointHandles, JointMove
 from beastwright.rig.fitting.match import SCULPT_POSE
 
 
@@ -102,3 +102,13 @@ def label_of(moves: Sequence[JointMove | None]) -> str:
     if moves[-1] is None:
         return "Reset Joints"
     return "Move Joint" if len(moves) == 1 else "Move Joints"
+
+
+def handles_after(result: BindResult, moves: Sequence[JointMove | None]) -> JointHandles:
+    """Return the result's joints, after the moves that it does not have yet."""
+    assert result.model.rig
+    handles = JointHandles.of(result.model.rig.skeleton, result.pose and result.pose.world_pose)
+    for joint, goal, mirror in filter(None, moves):
+        positions = handles.dragged(int(handles.leaders[joint]), goal, mirror)
+        handles = replace(handles, pose=handles.pose._replace(positions=positions))
+    return handles
