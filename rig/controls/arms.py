@@ -21,7 +21,7 @@ _SPREAD = 0.8
 class ArmRig:
     def __init__(self, registry: ControlRegistry, chains: Sequence[Chain]) -> None:
         self.limbs = IkFkLimbs(registry, chains, "Hand", _ARM_LIMITS)
-        self._hands = self.limbs.run.last + 1
+        self._hands = self.limbs.batch.last + 1
         self._turns = [
             registry.turn(chain, "turn", "Hand", hand, both_ways(1.5, 1.7, 1.1))
             for chain, hand in zip(chains, self._hands.tolist(), strict=True)
@@ -33,8 +33,8 @@ class ArmRig:
 
     def solve(self, state: SolveState) -> None:
         limbs = self.limbs
-        carried, shoulders = state.seat(limbs.run.first)
-        goals = shoulders + rotate(carried, limbs.run.steps.sum(axis=1) + state.values[:, limbs.whole.goals])
+        carried, shoulders = state.from_parents(limbs.batch.first)
+        goals = shoulders + rotate(carried, limbs.batch.steps.sum(axis=1) + state.values[:, limbs.whole.goals])
         state.place(limbs.whole.goals, goals)
         solved = limbs.whole.solve(
             state, shoulders, limbs.preferred(state, carried), goals, rotate(carried, self._biases)
@@ -59,7 +59,7 @@ class FingerRig:
         self._own_curls = [
             registry.add(c, "curl", ControlType.AMOUNT, "Curl", registry.joints(c)[0], between(-2, 2)) for c in chains
         ]
-        steps = self.limbs.run.steps
+        steps = self.limbs.batch.steps
         self._spreading = np.zeros_like(steps)
         self._spreading[:, 0] = _SPREAD * swing(np.array([hands[chain.parent][2] for chain in chains]), steps[:, 0])
         self._closing, self._opening = (self.limbs.hinges * padded([_grip(c)[way] for c in chains]) for way in (0, 1))
@@ -71,10 +71,10 @@ class FingerRig:
 
     def solve(self, state: SolveState) -> None:
         limbs, flex = self.limbs, self.flex(state)
-        carried, knuckles = state.seat(limbs.run.first)
+        carried, knuckles = state.from_parents(limbs.batch.first)
         solved, offsets = limbs.preferred(state, carried, flex), state.values[:, limbs.whole.goals]
-        if state.handled or offsets.any() or limbs.shaped(state) or state.values[:, limbs.whole.poles].any():
-            goals = knuckles + rotate(carried, rotate(accumulate(flex), limbs.run.steps).sum(axis=-2) + offsets)
+        if state.with_handles or offsets.any() or limbs.shaped(state) or state.values[:, limbs.whole.poles].any():
+            goals = knuckles + rotate(carried, rotate(accumulate(flex), limbs.batch.steps).sum(axis=-2) + offsets)
             state.place(limbs.whole.goals, goals)
             solved = limbs.whole.solve(state, knuckles, solved, goals)
         limbs.write(state, carried, knuckles, solved, flex)

@@ -115,7 +115,7 @@ class ControlRig:
         return WorldPose(rotations, positions, *self.face.pose(values))
 
     def solve(self, values: Floats) -> Solution:
-        state, joints = self._solved(values, handled=True), len(self.skeleton.names)
+        state, joints = self._solved(values, with_handles=True), len(self.skeleton.names)
         rotations, positions = state.rotations[0], state.positions[0]
         places = np.where(np.isnan(state.places[:-1]), positions[self._joints], state.places[:-1])
         frames = np.where(np.isnan(state.frames[:-1]), rotations[self._spaces], state.frames[:-1])
@@ -130,7 +130,7 @@ class ControlRig:
             np.tile(IDENTITY, (count, 1)) if flexes is None else flexes[0, list(part.limbs.each).index(chain), :count]
         )
 
-    def _start(self, values: Floats, handled: bool = False) -> SolveState:
+    def _start(self, values: Floats, with_handles: bool = False) -> SolveState:
         poses = values.reshape(-1, len(self.controls), 3)
         poses = np.concatenate([poses, np.zeros((len(poses), 1, 3))], axis=1)
         turns, columns = np.zeros((*poses.shape[:2], 4)), poses.reshape(len(poses), 3 * poses.shape[1]).T
@@ -138,10 +138,10 @@ class ControlRig:
         used = np.flatnonzero(np.asarray(columns.any(axis=1))[self._angle_columns].any(axis=0))
         angles = columns[self._angle_columns[:, used]]
         turns[:, self._turning[used]] = from_euler_terms(angles, self._euler_terms[used]).swapaxes(0, 1)
-        return SolveState(self.skeleton, poses, turns, handled)
+        return SolveState(self.skeleton, poses, turns, with_handles)
 
-    def _solved(self, values: Floats, handled: bool = False) -> SolveState:
-        state = self._start(values, handled)
+    def _solved(self, values: Floats, with_handles: bool = False) -> SolveState:
+        state = self._start(values, with_handles)
         for part in self._parts:
             part.solve(state)
         return state

@@ -55,11 +55,11 @@ class HeadRig:
 
     def _looking(self, state: SolveState) -> Floats:
         """Turn each neck part of the way to the point that is looked at, and return the head's turn for the rest."""
-        carried, head = state.seat(self._joints)
-        level = from_rotvec(-_LEVELLING * state.drawn[:, self._necks.last])
+        carried, head = state.from_parents(self._joints)
+        level = from_rotvec(-_LEVELLING * state.end_swings[:, self._necks.last])
         carried = multiply(carried, level)
         root, hold = state.rotations[:, :1], state.values[:, self._holds, :1]
-        if not (state.handled or hold.any() or state.values[:, self._looks].any()):
+        if not (state.with_handles or hold.any() or state.values[:, self._looks].any()):
             return level
         free, fixed = head + rotate(carried, self._gazes), state.positions[:, :1] + rotate(root, self._sights)
         frame = slerp(carried, root, hold[..., 0])
@@ -73,7 +73,7 @@ class HeadRig:
         necks = self._necks
         turns = from_rotvec(rotate(carried, toward(carried, head, _FURTHEST_LOOK))[:, :, None] * self._neck_weights)
         necks.write(state, state.positions[:, necks.first], multiply(turns, state.rotations[:, necks.bones]))
-        before, (carried, head) = head, state.seat(self._joints)
+        before, (carried, head) = head, state.from_parents(self._joints)
         state.places[self._moves] += (head - before)[0]
         return multiply(level, from_rotvec(toward(multiply(carried, level), head, _HEAD_LOOK)))
 

@@ -13,7 +13,7 @@ from beastwright.rig.quaternions import accumulate, from_rotvec, inverse, multip
 from beastwright.rig.solvers.ik import JointLimits, pole_twist, solve_ik
 
 _FURTHEST_TWIST = 2.5
-_POLE_DISTANCE = 0.3  # beyond the knee, against the limb's length
+_POLE_DISTANCE = 0.3  # beyond the knee, relative to the limb's length
 _CLEAR_BEND = 0.25  # radians; a joint that is bent by more is a hinge that never bends the other way
 _SOCKET = both_ways(2.4, 1.4, 1.5)
 _STRAIGHTEST_HINGE, _OVERSTRETCH = 0.06, 0.15
@@ -29,15 +29,15 @@ class IkChains:
         title: str,
         limits: JointLimits,
     ) -> None:
-        self.run, self._limits = ChainBatch(registry.skeleton, bones), limits
-        self._axes = unit(self.run.steps.sum(axis=1))
-        goals, poles, arms = [], [], []
+        self.batch, self._limits = ChainBatch(registry.skeleton, bones), limits
+        self._axes = unit(self.batch.steps.sum(axis=1))
+        goals, poles, pole_offsets = [], [], []
         for chain, row, axis in zip(chains, bones, self._axes, strict=True):
             points = registry.skeleton.positions[row.start : row.stop + 1]
             size = float(length(np.diff(points, axis=0)).sum())
             aside = points - points[0] - np.outer((points - points[0]) @ axis, axis)
             knee = aside[length(aside).argmax()]
-            arms.append(
+            pole_offsets.append(
                 knee + _POLE_DISTANCE * size * perpendicular_to(knee + 1e-4 * size * registry.axes(row[0])[2], axis)
             )
             shown = {"mode": "ik", "fine": bool(word) or chain.role is ChainType.FINGER}
@@ -47,13 +47,13 @@ class IkChains:
             goals.append(
                 registry.add(chain, word, ControlType.TARGET, title, row.stop, reaches, handle=title, **shown, **space)
             )
-            twist, reaches = f"{word} twist".strip(), both_ways(2 * float(length(arms[-1])))
+            twist, reaches = f"{word} twist".strip(), both_ways(2 * float(length(pole_offsets[-1])))
             name, label = twist.replace(" ", "_"), twist.capitalize()
             joint = row.start + int(length(aside).argmax())
             poles.append(
                 registry.add(chain, name, ControlType.POLE, label, joint, reaches, handle=label, mode="ik", fine=True)
             )
-        self.goals, self.poles, self._arms = np.array(goals), np.array(poles), np.array(arms)
+        self.goals, self.poles, self._pole_offsets = np.array(goals), np.array(poles), np.array(pole_offsets)
 
     def solve(
         self,
@@ -68,14 +68,14 @@ class IkChains:
 
         A pole is carried by the line from the root to the goal, so moving a goal can never line it up with its pole.
         """
-        steps, offsets = rotate(shape, self.run.steps), state.values[:, self.poles]
-        twist = pole_twist(offsets, self._arms, self._axes, _FURTHEST_TWIST) if offsets.any() else None
+        steps, offsets = rotate(shape, self.batch.steps), state.values[:, self.poles]
+        twist = pole_twist(offsets, self._pole_offsets, self._axes, _FURTHEST_TWIST) if offsets.any() else None
         turns, aim = solve_ik(steps, goal - root, limits or self._limits, twist, bias)
-        if state.handled:
+        if state.with_handles:
             first = shape[..., 0, :]
             frame = multiply(aim, multiply(from_rotvec(swing(rotate(first, self._axes), steps.sum(axis=-2))), first))
             middle = root + rotate(turns, steps).sum(axis=-2) / 2
-            state.place(self.poles, middle + rotate(frame, self._arms + offsets), frame)
+            state.place(self.poles, middle + rotate(frame, self._pole_offsets + offsets), frame)
         return multiply(turns, shape)
 
 
@@ -98,7 +98,7 @@ class IkFkLimbs:
             registry.add(c, "fk", ControlType.BLEND, "IK to FK", registry.joints(c)[0], between(0, 1)) for c in chains
         ]
         self.whole = IkChains(registry, chains, bones, "", title, limits)
-        self.run, self.blends = self.whole.run, np.array(blends)
+        self.batch, self.blends = self.whole.batch, np.array(blends)
         self.each = {
             chain.name: LimbControls(row, goal, blend, *_bone_controls(registry, chain, row, float(limits.sharpest)))
             for chain, row, goal, blend in zip(chains, bones, self.whole.goals.tolist(), blends, strict=True)
@@ -127,7 +127,7 @@ class IkFkLimbs:
             turns = state.turns[:, self._fk]
             mixed = slerp(multiply(inverse(parents), solved), turns if flex is None else multiply(flex, turns), blends)
             solved = multiply(carried[..., None, :], accumulate(mixed))
-        self.run.write(state, root, solved)
+        self.batch.write(state, root, solved)
 
 
 def _bone_controls(

@@ -66,7 +66,7 @@ class LegRig:
         )
         self._locks *= smoothstep(0.27, 0.37, shoulders)[:, None]  # a short shoulder cannot do all of the folding
         self.limbs = IkFkLimbs(registry, chains, "Foot", _LIMITS)
-        self._feet = self.limbs.run.last + 1
+        self._feet = self.limbs.batch.last + 1
         self._ankles = registry.skeleton.positions[self._feet]
         self.soles = Sole(*np.array([sole_of(chain) for chain in chains]).swapaxes(0, 1))
         declared = [_foot_controls(registry, chain) for chain in chains]
@@ -89,7 +89,7 @@ class LegRig:
         curls = [curl_of(chain) for chain in chains]
         self._flexes = self.limbs.hinges * padded([curl[:-1, None] for curl in curls])
         self._foot_flexes = from_rotvec(self.soles.axis * np.array([curl[-1:] for curl in curls]))
-        self._lengths = length(self.limbs.run.steps).sum(axis=1)
+        self._lengths = length(self.limbs.batch.steps).sum(axis=1)
         heights = np.array([chain.joints[0, 1] for chain in chains])
         self._clearances = np.maximum(1.9 * length(self.soles.toe * (1, 0, 1)), 0.2 * heights)
 
@@ -105,7 +105,7 @@ class LegRig:
 
     def solve(self, state: SolveState) -> None:
         limbs, root, origin = self.limbs, state.rotations[:, :1], state.positions[:, :1]
-        carried, hips = state.seat(limbs.run.first)
+        carried, hips = state.from_parents(limbs.batch.first)
         curled = self._curled(state)
         shape = limbs.preferred(state, carried, self._flex(curled))
         goals = origin + rotate(root, self._ankles + state.values[:, limbs.whole.goals])
@@ -114,9 +114,9 @@ class LegRig:
         rolls, shifts = self._rolled(state, rotate(inverse(turned), hips - goals), curled)
         goals, sharpest = goals + rotate(turned, shifts), self._sharpest - self._locks * (1 - curled[..., None])
         solved = limbs.whole.solve(state, hips, shape, goals, limits=_LIMITS._replace(sharpest=sharpest))
-        if self._long and (state.handled or state.values[:, self._section_controls].any()):
+        if self._long and (state.with_handles or state.values[:, self._section_controls].any()):
             solved[:, self._long] = self._in_sections(state, hips[:, self._long], solved[:, self._long])
-        shins = solved[:, np.arange(len(self._feet)), limbs.run.last - limbs.run.first]
+        shins = solved[:, np.arange(len(self._feet)), limbs.batch.last - limbs.batch.first]
         limbs.write(state, carried, hips, solved)
 
         if curled.any():
@@ -132,9 +132,9 @@ class LegRig:
         return np.clip(self.lifted(heights) + state.values[:, self.curls, 0], 0, 1)
 
     def _rolled(self, state: SolveState, hips: Floats, curled: Floats) -> tuple[Floats, Floats]:
-        """Return the feet's rolls, and how these shift the ankles. A heel also rises as far as it must to keep the toe
-        down.
+        """Return the feet's rolls, and how these shift the ankles.
 
+        A heel also rises as far as it must to keep the toe down.
         `hips` are measured from the ankles, in the feet's axes.
         """
         axis, toe, heel = self.soles
@@ -154,16 +154,16 @@ class LegRig:
         """The upper and lower goals start from where the whole leg has put them, and each drags the other."""
         upper, lower = self._sections
         root, thighs, cannons = state.rotations[:, :1], solved[..., :2, :], solved[..., 2:, :]
-        hocks = hips + rotate(thighs, upper.run.steps).sum(axis=-2)
+        hocks = hips + rotate(thighs, upper.batch.steps).sum(axis=-2)
         offsets = rotate(root, state.values[:, lower.goals])
-        ankles = hocks + rotate(cannons, lower.run.steps).sum(axis=-2) + offsets
+        ankles = hocks + rotate(cannons, lower.batch.steps).sum(axis=-2) + offsets
         if offsets.any():
-            hocks = ankles - rotate(lower.solve(state, hocks, cannons, ankles), lower.run.steps).sum(axis=-2)
+            hocks = ankles - rotate(lower.solve(state, hocks, cannons, ankles), lower.batch.steps).sum(axis=-2)
         hocks = hocks + rotate(root, state.values[:, upper.goals])
         state.place(upper.goals, hocks)
         state.place(lower.goals, ankles)
         thighs = upper.solve(state, hips, thighs, hocks)
-        hocks = hips + rotate(thighs, upper.run.steps).sum(axis=-2)
+        hocks = hips + rotate(thighs, upper.batch.steps).sum(axis=-2)
         return np.concatenate([thighs, lower.solve(state, hocks, cannons, ankles)], axis=-2)
 
 

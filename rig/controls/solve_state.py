@@ -19,28 +19,28 @@ class SolveState:
     identity and left mirrors right.
     """
 
-    def __init__(self, skeleton: Skeleton, values: Floats, turns: Floats, handled: bool) -> None:
-        self.skeleton, self.handled = skeleton, handled
-        """Handle positions are only computed if `handled` is set."""
+    def __init__(self, skeleton: Skeleton, values: Floats, turns: Floats, with_handles: bool) -> None:
+        self.skeleton, self.with_handles = skeleton, with_handles
+        """Handle positions are only computed if `with_handles` is set."""
         self.values, self.turns = values, turns
         """`values` is (p, controls + 1, 3), and `turns` holds the Euler angles among them as quaternions."""
         self.rotations = np.zeros((len(values), len(skeleton.names) + _FRAMES, 4))
         self.rotations[..., 3] = 1
         self.positions = np.zeros((len(values), len(skeleton.names) + _FRAMES, 3))
-        self.drawn = np.zeros_like(self.positions)
-        """For the last bone of a spline: the rotation vector by which its end control has drawn it."""
+        self.end_swings = np.zeros_like(self.positions)
+        """For the last bone of a spline: the rotation vector by which its end control has swung it."""
         self.places, self.frames = np.full((values.shape[1], 3), np.nan), np.full((values.shape[1], 4), np.nan)
         """These hold the positions and axes that `place` has recorded for the first pose's controls."""
 
     def place(self, controls: Ints, positions: Floats, frames: Floats | None = None) -> None:
         """Record the positions of controls that are not on their joints, and their axes if no joint carries them."""
-        if not self.handled:
+        if not self.with_handles:
             return
         self.places[controls] = positions[0]
         if frames is not None:
             self.frames[controls] = frames[0]
 
-    def seat(self, joints: Ints) -> tuple[Floats, Floats]:
+    def from_parents(self, joints: Ints) -> tuple[Floats, Floats]:
         """Return the rotations of the joints' parents, and the positions that these give the joints."""
         parents = self.skeleton.parents[joints]
         carried = self.rotations.take(parents, axis=1)
@@ -48,9 +48,9 @@ class SolveState:
 
     def hinge(self, joints: Ints, turns: Floats) -> None:
         """Rotate bones that end their chains, relative to their parents."""
-        carried, self.positions[:, joints] = self.seat(joints)
+        carried, self.positions[:, joints] = self.from_parents(joints)
         self.rotations[:, joints] = self.rotations[:, joints + 1] = multiply(carried, turns)
-        self.positions[:, joints + 1] = self.seat(joints + 1)[1]
+        self.positions[:, joints + 1] = self.from_parents(joints + 1)[1]
 
 
 class ChainBatch:

@@ -77,7 +77,7 @@ class _Controls(NamedTuple):
 
 class SplineChains:
     def __init__(self, registry: ControlRegistry, chains: Sequence[Chain]) -> None:
-        self.run = ChainBatch(registry.skeleton, [registry.joints(chain)[:-1] for chain in chains])
+        self.batch = ChainBatch(registry.skeleton, [registry.joints(chain)[:-1] for chain in chains])
         declared = [_declare(registry, chain) for chain in chains]
         self._ends, self._bends, self._folds = np.array([row[:3] for row in declared]).T
         self._turns, self._points = table([row.turns for row in declared]), table([row.points for row in declared])
@@ -97,7 +97,7 @@ class SplineChains:
         self._bases, self._slopes = padded(bases), padded([np.diff(basis, axis=0) for basis in bases])
 
     def solve(self, state: SolveState) -> None:
-        carried, root = state.seat(self.run.first)
+        carried, root = state.from_parents(self.batch.first)
         self.lay(state, carried, root, self.shaped(state))
 
     def shaped(self, state: SolveState) -> Floats:
@@ -113,21 +113,21 @@ class SplineChains:
     def lay(self, state: SolveState, carried: Floats, root: Floats, shape: Floats, held: Floats | None = None) -> None:
         """Solve the other layers. The end control starts from `held`, or else from where the shape ends."""
         offsets, points = state.values.take(self._ends, axis=1), state.values.take(self._points, axis=1)
-        curved = state.handled or points.any()
+        curved = state.with_handles or points.any()
         if not (curved or held is not None or offsets.any()):
-            self.run.write(state, root, multiply(carried[..., None, :], shape))
+            self.batch.write(state, root, multiply(carried[..., None, :], shape))
             return
-        steps = rotate(shape, self.run.steps)
+        steps = rotate(shape, self.batch.steps)
         end = steps.sum(axis=-2)
         goal = offsets + (end if held is None else held)
         if held is not None or offsets.any():
             clarity = smoothstep(0, 0.5, length(goal) / (length(end) + 1e-12))
             toward = swing(end, goal, _WIDEST_ARC) * clarity[..., None]
             arcs = toward[..., None, :] * (1 + self._arching)[..., None]
-            state.drawn[:, self.run.bones], arc = arcs, from_rotvec(arcs)
+            state.end_swings[:, self.batch.bones], arc = arcs, from_rotvec(arcs)
             shape = multiply(multiply(solve_ik(rotate(arc, steps), goal, _PULL).turns, arc), shape)
         if curved:
-            steps = rotate(shape, self.run.steps)
+            steps = rotate(shape, self.batch.steps)
             curve = np.concatenate([np.zeros_like(steps[..., :1, :]), np.cumsum(steps, axis=-2)], axis=-2)
             curve = root[..., None, :] + rotate(carried[..., None, :], curve + self._bases @ points)
             state.place(self._ends, root + rotate(carried, goal))
@@ -135,7 +135,7 @@ class SplineChains:
             if points.any():
                 shape = multiply(follow(steps, steps + self._slopes @ points, self._limits), shape)
                 root = curve[..., 0, :]
-        self.run.write(state, root, multiply(carried[..., None, :], shape))
+        self.batch.write(state, root, multiply(carried[..., None, :], shape))
 
 
 def _declare(registry: ControlRegistry, chain: Chain) -> _Controls:

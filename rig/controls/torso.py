@@ -62,12 +62,12 @@ class TorsoRig:
         state.positions[:, 0] = values[:, self._root]
         torso = state.rotations[:, TORSO] = multiply(root, turns[:, self._body_turn])
         pivot = state.positions[:, 0] + rotate(root, self.pivot + values[:, self._body])
-        if state.handled:
+        if state.with_handles:
             state.place(np.array([self._body]), (pivot + rotate(torso, self._body_handle - self.pivot))[:, None])
 
         shape, shift, held = self._spine.shaped(state), values[:, self._hips], None
         if shift.any() or values[:, self._hips_turn].any():  # the chest stays where it was
-            held = rotate(shape, self._spine.run.steps).sum(axis=-2) - shift[:, None]
+            held = rotate(shape, self._spine.batch.steps).sum(axis=-2) - shift[:, None]
             tilt = to_vectors(turns[:, self._hips_turn])
             shape = multiply(from_rotvec(tilt[:, None, None] * self._with_hips), shape)
         pelvis = pivot + rotate(torso, self._pelvis - self.pivot + shift)
