@@ -52,7 +52,7 @@ def _hunting(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
     """The longer its teeth, the lower it carries its head, and the more its jaws part."""
     for head in (head for head in body.having(ChainType.HEAD) if head.face and head.parent):
         assert head.face and head.parent
-        neck, fierce = body.chains[body.index[head.parent]], ease(0.4, 0.65, head.face.fangs)
+        neck, fierce = body.parent_of(head), ease(0.4, 0.65, head.face.fangs)
         _, rise, reach = (neck.joints[-1] - neck.joints[0]).tolist()
         if len(body.having(ChainType.LEG)) > 2 and not body.having(ChainType.TORSO):
             lowering = fierce * min(max(0.5 * math.atan2(rise, reach) - 0.1, 0), _STALKING)
@@ -68,7 +68,7 @@ def _hunting(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:
 def _relaxed(body: Body, arm: Chain) -> Floats:
     """Return the angles at the shoulder, elbow and wrist that let an arm down, as far as the limbs and floor allow."""
     bones = np.diff(arm.joints, axis=0)
-    _, rise, reach = body.chains[body.index[arm.parent or "spine"]].joints[[0, -1]].T @ (-1, 1)
+    _, rise, reach = body.parent_of(arm).joints[[0, -1]].T @ (-1, 1)
     long = rise > 0.6 * reach and length(bones).sum() > _LONG_ARM * arm.joints[0, 1]
     turns = np.arctan2(bones[:, 2], -bones[:, 1]) - (_HANGING if long else _TUCKED)[arm.side]
     fingers, hand = body.on(arm, ChainType.FINGER), bones[-1].copy()

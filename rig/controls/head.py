@@ -41,7 +41,7 @@ class HeadControls(NamedTuple):
 
 class HeadRig:
     def __init__(self, registry: ControlRegistry, heads: Sequence[Chain]) -> None:
-        necks = [registry.body.chains[registry.body.index[head.parent or ""]] for head in heads]
+        necks = [registry.body.parent_of(head) for head in heads]
         self.heads = [_declare(registry, head, neck) for head, neck in zip(heads, necks, strict=True)]
         numbers = np.array([(each.joint, each.move, each.turn, each.look, each.hold) for each in self.heads])
         self._joints, self._moves, self._turns, self._looks, self._holds = numbers.T

@@ -216,7 +216,7 @@ def fold_of(body: Body, skeleton: Skeleton, chain: Chain) -> Floats:
     turned = _turned_to_fold(skeleton, chain)
     if chain.role is ChainType.WING:
         return np.vstack([to_vectors(turned[:1]), to_vectors(multiply(inverse(turned[:-1]), turned[1:]))])
-    wing = _turned_to_fold(skeleton, body.chains[body.index[chain.parent or ""]])
+    wing = _turned_to_fold(skeleton, body.parent_of(chain))
     return to_vectors(multiply(inverse(np.vstack([wing[chain.parent_segment], turned[:-1]])), turned))
 
 
