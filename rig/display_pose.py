@@ -9,7 +9,7 @@ from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.vectors import LEFT, Floats, ease, length, smoothstep
 from beastwright.rig.natural_stance import natural_pitches, staggered_necks
-from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_vectors
+from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_rotvec
 from beastwright.rig.rest_pose import rest_rotations
 from beastwright.rig.skeleton import Skeleton, WorldPose
 from beastwright.rig.solvers.ik import JointLimits, solve_ik
@@ -89,7 +89,7 @@ def _steps(legs: Sequence[Chain], spine: Chain) -> Floats:
     joints = np.array([leg.joints[_STEPPING] for leg in legs])
     bones = (joints[:, 1:] - joints[:, :-1]) * (0, 1, 1)  # as seen from the side
     goals = np.array([_stride(own, leg.side) for own, leg in zip(bones, legs, strict=True)])
-    thighs, shins = to_vectors(solve_ik(bones, goals, _STEP_LIMITS).turns)[..., 0].T
+    thighs, shins = to_rotvec(solve_ik(bones, goals, _STEP_LIMITS).turns)[..., 0].T
     hips, knees = joints[:, 0], joints[:, 1]
     moved = hips + rotate(from_rotvec(thighs[:, None] * LEFT), knees - hips)
     margins = [_GRAZING * leg.profile.radii[2].min() for leg in legs]

@@ -10,7 +10,7 @@ from beastwright.core.vectors import Floats, cross, dot
 IDENTITY: Floats = np.array([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE: Floats = np.array([-1.0, -1.0, -1.0, 1.0])
 _TINY = 1e-30
-_RETREAT = 0.6  # radians
+_RETREAT = 0.6  # `limited` falls back to 0 over this many radians before a half turn.
 
 
 def _tables() -> tuple[Floats, Floats]:
@@ -74,7 +74,7 @@ def from_rotvec(vectors: Floats) -> Floats:
     return turns.reshape(*vectors.shape[:-1], 4)
 
 
-def to_vectors(turns: Floats) -> Floats:
+def to_rotvec(turns: Floats) -> Floats:
     """Return the rotation vectors of the shorter way round."""
     axes, cosines = turns[..., :3], turns[..., 3]
     sines = np.sqrt(dot(axes, axes) + _TINY)
@@ -104,7 +104,8 @@ def from_euler_terms(angles: Floats, terms: Floats) -> Floats:
     return turns
 
 
-def to_angles(turns: Floats, axes: Floats) -> Floats:
+def to_euler(turns: Floats, axes: Floats) -> Floats:
+    """This is the inverse of `from_euler`."""
     seen = axes @ matrices(turns) @ axes.swapaxes(-1, -2)
     sines = -seen[..., 1, 2], seen[..., 0, 2], -seen[..., 0, 1]
     cosines = seen[..., 2, 2], np.hypot(seen[..., 0, 0], seen[..., 0, 1]), seen[..., 0, 0]
@@ -114,7 +115,7 @@ def to_angles(turns: Floats, axes: Floats) -> Floats:
 
 def slerp(start: Floats, end: Floats, fractions: Floats) -> Floats:
     """Interpolate from `start` to `end` by `fractions` (...)."""
-    return multiply(from_rotvec(to_vectors(multiply(end, inverse(start))) * fractions[..., None]), start)
+    return multiply(from_rotvec(to_rotvec(multiply(end, inverse(start))) * fractions[..., None]), start)
 
 
 def accumulate(turns: Floats) -> Floats:

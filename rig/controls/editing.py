@@ -10,7 +10,7 @@ from beastwright.core.animation import MAX_VALUE
 from beastwright.core.vectors import MIRROR, Floats
 from beastwright.rig.controls.control import ControlType
 from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.quaternions import inverse, multiply, rotate, to_angles
+from beastwright.rig.quaternions import inverse, multiply, rotate, to_euler
 
 _UNMOVED = 1e-5  # radians, about
 
@@ -91,7 +91,7 @@ def snapped(rig: ControlRig, values: Floats, chain: str, fk: bool) -> Floats:
 
 def _angles(rig: ControlRig, control: int, turn: Floats) -> Floats:
     order, angles = list(rig.controls[control].order), np.zeros(3)
-    angles[order] = to_angles(turn, rig.controls[control].axes[order])
+    angles[order] = to_euler(turn, rig.controls[control].axes[order])
     return angles
 
 

@@ -19,7 +19,7 @@ from beastwright.rig.controls.control import (
 )
 from beastwright.rig.controls.ik_fk import IkChains, IkFkLimbs
 from beastwright.rig.controls.solve_state import SolveState
-from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp, to_vectors
+from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, slerp, to_rotvec
 from beastwright.rig.solvers.ik import JointLimits
 
 _LIMITS, _LOWER_LIMITS = JointLimits(cone=2.2, sharpest=2.75), JointLimits(cone=2.2, sharpest=1.0)
@@ -121,7 +121,7 @@ class LegRig:
 
         if curled.any():
             hanging = multiply(multiply(inverse(root), shins), self._foot_flexes)
-            rolls = multiply(from_rotvec(to_vectors(hanging) * curled[..., None]), rolls)
+            rolls = multiply(from_rotvec(to_rotvec(hanging) * curled[..., None]), rolls)
         ankles = multiply(inverse(shins), multiply(turned, rolls))
         if (blends := state.values[:, limbs.blends, 0]).any():
             ankles = slerp(ankles, state.turns[:, self.fk_feet], blends.clip(0, 1))

@@ -30,7 +30,7 @@ from beastwright.rig.quaternions import (
     multiply,
     rotate,
     swing,
-    to_vectors,
+    to_rotvec,
 )
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.solvers.ik import JointLimits, solve_ik
@@ -105,7 +105,7 @@ class SplineChains:
         bends, folds = state.values[:, self._bends, None, None], state.values[:, self._folds, None, :1]
         turns = state.turns.take(self._turns, axis=1)
         if (self._turn_weights < 1).any():
-            turns = from_rotvec(to_vectors(turns) * self._turn_weights)
+            turns = from_rotvec(to_rotvec(turns) * self._turn_weights)
         if bends.any() or folds.any():
             turns = multiply(turns, from_rotvec((bends @ self._bend_axes)[..., 0, :] + folds * self._folded))
         return accumulate(turns)
@@ -215,9 +215,9 @@ def fold_of(body: Body, skeleton: Skeleton, chain: Chain) -> Floats:
         return np.zeros((len(chain.bones), 3))
     turned = _turned_to_fold(skeleton, chain)
     if chain.role is ChainType.WING:
-        return np.vstack([to_vectors(turned[:1]), to_vectors(multiply(inverse(turned[:-1]), turned[1:]))])
+        return np.vstack([to_rotvec(turned[:1]), to_rotvec(multiply(inverse(turned[:-1]), turned[1:]))])
     wing = _turned_to_fold(skeleton, body.parent_of(chain))
-    return to_vectors(multiply(inverse(np.vstack([wing[chain.parent_segment], turned[:-1]])), turned))
+    return to_rotvec(multiply(inverse(np.vstack([wing[chain.parent_segment], turned[:-1]])), turned))
 
 
 def _turned_to_fold(skeleton: Skeleton, chain: Chain) -> Floats:

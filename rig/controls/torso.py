@@ -9,7 +9,7 @@ from beastwright.core.vectors import Floats, fractions_along, smoothstep
 from beastwright.rig.controls.control import FREE, TORSO, WORLD, ControlRegistry, ControlType, both_ways, chain_length
 from beastwright.rig.controls.solve_state import SolveState
 from beastwright.rig.controls.spline_ik import SplineChains, back_of
-from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_vectors
+from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_rotvec
 
 
 def pivot_of(body: Body) -> Floats:
@@ -68,7 +68,7 @@ class TorsoRig:
         shape, shift, held = self._spine.shaped(state), values[:, self._hips], None
         if shift.any() or values[:, self._hips_turn].any():  # the chest stays where it was
             held = rotate(shape, self._spine.batch.steps).sum(axis=-2) - shift[:, None]
-            tilt = to_vectors(turns[:, self._hips_turn])
+            tilt = to_rotvec(turns[:, self._hips_turn])
             shape = multiply(from_rotvec(tilt[:, None, None] * self._with_hips), shape)
         pelvis = pivot + rotate(torso, self._pelvis - self.pivot + shift)
         self._spine.lay(state, torso[:, None], pelvis[:, None], shape, held)

@@ -12,7 +12,7 @@ from beastwright.core.mesh_asset.mesh_asset import MeshAsset
 from beastwright.core.vectors import Floats, dot
 from beastwright.rig.animation.clip_library import Obstacles, SampledClip
 from beastwright.rig.exporters.export_data import ExportData, SkinData
-from beastwright.rig.quaternions import from_euler, slerp, to_angles
+from beastwright.rig.quaternions import from_euler, slerp, to_euler
 
 METRES_PER_UNIT = 0.01
 _MOST_ERROR = np.radians(2)
@@ -45,13 +45,13 @@ def with_subframes(rotations: Floats, translations: Floats) -> tuple[Floats, Flo
 
     The angles of a creature that spins or tumbles have to wrap. This confines each wrap to 1/256 of a frame.
     """
-    times, angles = np.arange(float(len(rotations))), to_angles(rotations, _ZYX)
+    times, angles = np.arange(float(len(rotations))), to_euler(rotations, _ZYX)
     wrapping = np.abs(angles) > _HALF_TURN
     held = from_euler(np.where(wrapping, _HALF_TURN, angles), _ZYX)
     rotations = np.where(wrapping.any(axis=-1, keepdims=True), held, rotations)
     for _ in range(_HALVINGS):
         halfway = slerp(rotations[:-1], rotations[1:], np.array(0.5))
-        angles = to_angles(rotations, _ZYX)
+        angles = to_euler(rotations, _ZYX)
         played = from_euler(angles[:-1] + _PROBE * np.diff(angles, axis=0), _ZYX)
         meant = slerp(rotations[:-1], rotations[1:], np.array(_PROBE))
         gaps = np.flatnonzero(np.abs(dot(played, meant)).min(axis=1) < np.cos(_MOST_ERROR / 2))

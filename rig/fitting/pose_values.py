@@ -6,7 +6,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.vectors import Floats, Ints, length
 from beastwright.rig.controls.control import NONE, ControlType
 from beastwright.rig.controls.control_rig import ControlRig
-from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, to_angles, to_vectors
+from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, to_euler, to_rotvec
 from beastwright.rig.skeleton import WorldPose
 
 PELVIS = 1
@@ -36,10 +36,10 @@ def local_turns(rig: ControlRig, world_pose: WorldPose) -> Floats:
 def values_of(rig: ControlRig, world_pose: WorldPose) -> Floats:
     """Return control values (controls, 3) that give this pose, with every limb in FK and the root at rest."""
     values, turns = rig.bind_values(), local_turns(rig, world_pose)
-    sizes = length(to_vectors(turns))
+    sizes = length(to_rotvec(turns))
     values[[limb.blend for limb in rig.limbs.values()], 0] = 1
     for jaw in rig.jaws:
-        values[jaw, 0] = to_vectors(turns[rig.controls[jaw].joint]) @ rig.controls[jaw].axes[0]
+        values[jaw, 0] = to_rotvec(turns[rig.controls[jaw].joint]) @ rig.controls[jaw].axes[0]
     folds = {
         number: rig.skeleton.chains[control.chain]
         for number, control in enumerate(rig.controls)
@@ -47,7 +47,7 @@ def values_of(rig: ControlRig, world_pose: WorldPose) -> Floats:
     }
     if folds:
         values[list(folds), 0] = 1
-        unfolded = length(to_vectors(multiply(turns, inverse(local_turns(rig, rig.world_pose(values))))))
+        unfolded = length(to_rotvec(multiply(turns, inverse(local_turns(rig, rig.world_pose(values))))))
         for number, joints in folds.items():
             values[number, 0] = unfolded[joints].sum() < sizes[joints].sum()
     values = np.where(rig.offsets[:, None], 0, values + turn_angles(rig, turns, values))
@@ -65,9 +65,9 @@ def turn_angles(rig: ControlRig, turns: Floats, beyond: Floats) -> Floats:
     joints = np.flatnonzero(controls != NONE)
     vectors, angles = rig.bind_values(), rig.bind_values()
     missing = multiply(turns, inverse(local_turns(rig, rig.world_pose(beyond))))
-    np.add.at(vectors, controls[joints], to_vectors(missing[joints]))
+    np.add.at(vectors, controls[joints], to_rotvec(missing[joints]))
     used = np.unique(controls[joints])
     orders = np.array([rig.controls[number].order for number in used])
     axes = np.array([rig.controls[number].axes[order] for number, order in zip(used, orders, strict=True)])
-    angles[used[:, None], orders] = to_angles(from_rotvec(vectors[used]), axes)
+    angles[used[:, None], orders] = to_euler(from_rotvec(vectors[used]), axes)
     return angles

@@ -8,7 +8,7 @@ import numpy as np
 from beastwright.core.vectors import Floats, Ints, smoothstep
 from beastwright.rig.motion.bend_chains import BendChain
 from beastwright.rig.motion.body_metrics import BodyMetrics
-from beastwright.rig.quaternions import accumulate, from_euler, inverse, multiply, to_angles
+from beastwright.rig.quaternions import accumulate, from_euler, inverse, multiply, to_euler
 from beastwright.rig.skeleton import WorldPose
 
 Signal = Floats | float
@@ -86,7 +86,7 @@ class ControlCurves:
         """This is the inverse of `shape`. Unlike `lead`, it is exact at any angle."""
         order, axes = self._euler_axes(bend_chain)
         turns = np.concatenate([rotations[:, :1], multiply(inverse(rotations[:, :-1]), rotations[:, 1:])], axis=1)
-        self.values[:, bend_chain.turns[:, None], order] = to_angles(turns, axes)
+        self.values[:, bend_chain.turns[:, None], order] = to_euler(turns, axes)
 
     def _euler_axes(self, bend_chain: BendChain) -> tuple[list[int], Floats]:
         order = list(self.rig.controls[bend_chain.turns[0]].order)

@@ -7,7 +7,7 @@ from beastwright.rig.controls.control import control_name
 from beastwright.rig.motion.body_metrics import BodyMetrics
 from beastwright.rig.motion.control_curves import ControlCurves
 from beastwright.rig.motion.footsteps import Steps
-from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, swing, to_angles
+from beastwright.rig.quaternions import from_rotvec, inverse, multiply, rotate, swing, to_euler
 from beastwright.rig.skeleton import WorldPose
 
 _FIST, _LIFT, _REACH = 0.8, 0.13, 0.97  # of a full curl, and of the arm's length
@@ -65,7 +65,7 @@ def plant_hands(curves: ControlCurves, steps: Steps, weights: Floats | float = 1
     for hand, name in enumerate(metrics.knuckles):
         number = rig.index[control_name(name, "turn")]
         order = list(rig.controls[number].order)
-        angles = to_angles(multiply(inverse(forearms[:, hand]), turns[:, hand]), rig.controls[number].axes[order])
+        angles = to_euler(multiply(inverse(forearms[:, hand]), turns[:, hand]), rig.controls[number].axes[order])
         curves.values[:, number, order] += weights * (angles - curves.values[:, number, order])
 
 

@@ -15,7 +15,7 @@ from beastwright.rig.chain_roles import ROLES
 from beastwright.rig.controls.control import ControlType
 from beastwright.rig.controls.control_rig import ControlRig
 from beastwright.rig.physics.options import PARTS
-from beastwright.rig.quaternions import inverse, multiply, rotate, to_angles
+from beastwright.rig.quaternions import inverse, multiply, rotate, to_euler
 from beastwright.rig.skeleton import WorldPose
 
 _PART_OF = {role: names.part for role, names in ROLES.items() if names.part}
@@ -95,7 +95,7 @@ class Articulation:
 
     def _angles(self, turns: Floats) -> Floats:
         rows, angles = np.arange(len(self.orders))[:, None], np.zeros((len(turns), *self.orders.shape))
-        angles[:, rows, self.orders] = to_angles(turns, self.axes[rows, self.orders])
+        angles[:, rows, self.orders] = to_euler(turns, self.axes[rows, self.orders])
         return angles
 
     def _limits(self, link: int) -> Floats:

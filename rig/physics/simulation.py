@@ -15,7 +15,7 @@ from beastwright.rig.animation.clip_library import ClipLibrary
 from beastwright.rig.physics.behaviour import Behaviour
 from beastwright.rig.physics.behaviour_loader import blamed, culprit_of
 from beastwright.rig.physics.options import PhysicsOptions
-from beastwright.rig.quaternions import from_euler, inverse, multiply, rotate, slerp, to_angles
+from beastwright.rig.quaternions import from_euler, inverse, multiply, rotate, slerp, to_euler
 from beastwright.rig.rigged_body import build_rigged_body
 
 _YAW_PITCH_ROLL = [1, 0, 2]
@@ -84,5 +84,5 @@ class Simulation:
             axes = np.eye(3)[_YAW_PITCH_ROLL]
             back = inverse(from_euler(values[index["root_turn"], _YAW_PITCH_ROLL], axes))
             values[index["body"]] = rotate(back, position - values[index["root"]]) - self.rig.pivot
-            values[index["body_turn"], _YAW_PITCH_ROLL] = to_angles(multiply(back, rotation), axes)
+            values[index["body_turn"], _YAW_PITCH_ROLL] = to_euler(multiply(back, rotation), axes)
         return SimulationFrame(np.clip(values, *self.rig.stops), puppet.following)

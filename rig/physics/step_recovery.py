@@ -10,7 +10,7 @@ from beastwright.rig.motion.body_metrics import GRAVITY
 from beastwright.rig.motion.leg_table import LegTable
 from beastwright.rig.physics.balance import Balance
 from beastwright.rig.physics.behaviour import Behaviour
-from beastwright.rig.quaternions import to_angles
+from beastwright.rig.quaternions import to_euler
 
 if TYPE_CHECKING:
     from beastwright.rig.physics.puppet import Puppet
@@ -96,7 +96,7 @@ class StepRecovery(Behaviour):
         values[0][:, index["body"]] = (0, -_CROUCH * stature, 0)
         values[1][:, legs.goals] = points_of(swung, _LIFT * stature * np.sin(np.pi * fractions))
         values[1][:, index["body"]] = (0, link_pose.position[1] - pivot[1] - self._floor, 0)
-        values[1][:, index["body_turn"], ::2] = to_angles(link_pose.rotation, np.eye(3)[[1, 0, 2]])[1:]
+        values[1][:, index["body_turn"], ::2] = to_euler(link_pose.rotation, np.eye(3)[[1, 0, 2]])[1:]
         planted, swinging = puppet.articulation.angles(values.reshape(4, -1, 3)).reshape(2, 2, -1)
         up = np.zeros(len(puppet.rest), bool)
         for name in np.array(legs.names)[self._swinging]:

@@ -59,11 +59,11 @@ def test_quaternions_agree_with_scipy(vectors):
     both = (first * second).as_matrix()
     assert np.allclose(quaternions.matrices(quaternions.multiply(*ours)), both)
     assert np.allclose(quaternions.matrices(quaternions.from_matrices(both)), both)
-    assert np.allclose(Rotation.from_rotvec(quaternions.to_vectors(ours[0])).as_matrix(), first.as_matrix())
+    assert np.allclose(Rotation.from_rotvec(quaternions.to_rotvec(ours[0])).as_matrix(), first.as_matrix())
     axes, angles = np.eye(3)[[1, 0, 2]], vectors[0] * (1, 0.5, 1)
     turn = quaternions.from_euler(angles, axes)
     assert np.allclose(quaternions.matrices(turn), Rotation.from_euler("YXZ", angles).as_matrix())
-    assert np.allclose(quaternions.to_angles(turn, axes), angles)
+    assert np.allclose(quaternions.to_euler(turn, axes), angles)
 
 
 @pytest.mark.slow

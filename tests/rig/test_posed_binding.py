@@ -26,7 +26,7 @@ from beastwright.rig.binding.painted_weights import pack_paint, painted
 from beastwright.rig.binding.patches import patch
 from beastwright.rig.binding.skin_matching import with_jaws_widened
 from beastwright.rig.importers.read_mesh import read_mesh
-from beastwright.rig.quaternions import to_vectors
+from beastwright.rig.quaternions import to_rotvec
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.skin_weights import Weights
 from beastwright.rig.skinned_mesh import build_skinned_mesh
@@ -187,7 +187,7 @@ def test_a_mouth_that_is_wider_than_the_bind_poses_is_measured(sculpted, found):
     wanted[rig.jaws[0], 0] = sculpted
     mesh = skin.posed(rig.world_pose(wanted))
     pose = with_jaws_widened(skin, rig.world_pose(bound), mesh.positions, mesh.faces)
-    assert to_vectors(pose.rotations[jaw]) == pytest.approx((found, 0, 0), abs=0.04)
+    assert to_rotvec(pose.rotations[jaw]) == pytest.approx((found, 0, 0), abs=0.04)
 
 
 def test_a_hole_in_a_limb_that_is_thinner_than_the_creatures_gets_no_lump_of_its_skin():
