@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
+from beastwright.core.anatomy.appearance import Coat, Hide, OwnColour
 from beastwright.core.anatomy.face import Face
 from beastwright.core.anatomy.geometry.primitives import Detail, Ellipsoid, Membrane, Ornament, SweptTube
 from beastwright.core.anatomy.geometry.transform import MIRRORING, Transform
@@ -182,67 +183,6 @@ def _exposed_fraction(ornament: SweptTube) -> float:
     return 0.3 if ornament.detail is Detail.BROAD or ornament.skin_normal is not None else 0.8
 
 
-@dataclass(frozen=True, eq=False)
-class Coat:
-    """The coat holds the colours, in OKLab, and the settings that distribute them over the skin."""
-
-    main: Floats
-    belly: Floats
-    accent: Floats
-    marking: Floats
-    membrane: Floats
-    eye: Floats
-    countershade: float
-    saddle: float
-    points: float
-    pattern: str
-    grain: float
-    """This is the size of the pattern, in metres."""
-    cover: float
-    socks: float
-    mask: float
-    gloss: float
-
-    @property
-    def roughness(self) -> float:
-        return round(float(roughness_of(np.array(self.gloss))), 3)
-
-
-def roughness_of(gloss: Floats) -> Floats:
-    return 0.82 - 0.6 * gloss
-
-
-class Covering(StrEnum):
-    SKIN = "skin"
-    FUR = "fur"
-    SCALES = "scales"
-    FEATHERS = "feathers"
-    CHITIN = "chitin"
-    WET = "wet"
-    STONE = "stone"
-
-
-@dataclass(frozen=True)
-class Hide:
-    """The hide is the detail that a realistic creature has over its coat. Its amounts are from 0 to 1."""
-
-    realism: float
-    body: Covering
-    face: Covering
-    legs: Covering
-    back: Covering
-    grain: float
-    """Scales, plates and locks of fur are this many times their usual size."""
-    pile: float
-    """This is the length of fur and feathers."""
-    shag: float
-    definition: float
-    fat: float
-    sag: float
-    scars: float
-    glow: float
-
-
 @dataclass(frozen=True)
 class MotionStyle:
     """These settings change how a creature moves. Each is from 0 to 1."""
@@ -260,18 +200,6 @@ class MotionStyle:
     def stride_scale(self) -> float:
         """Return the length of a stride or a stroke, relative to an average creature's."""
         return 0.7 + 0.6 * self.stride
-
-
-class OwnColour(NamedTuple):
-    """A part's own colour replaces the coat's on that part, and on what belongs to it."""
-
-    colour: Floats
-    """It is in OKLab."""
-    start: float
-    """It starts at this extremity along a limb."""
-    pattern: float
-    """This much of the coat's pattern still shows."""
-    part: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """What realism gives a creature: its `Hide`, its fat and natural proportions."""
 
-from beastwright.core.anatomy.body import Covering, Hide
+from beastwright.core.anatomy.appearance import Covering, Hide
 from beastwright.core.anatomy.parts.dial_genes import NEUTRAL
 from beastwright.core.anatomy.parts.head.eyes import EYE
 from beastwright.core.anatomy.parts.head.mouth import is_beaked

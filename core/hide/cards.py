@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from beastwright.core.anatomy.body import Hide
+from beastwright.core.anatomy.appearance import Hide
 from beastwright.core.hide.surface import HideDetail, SurfaceSampler
 from beastwright.core.hide.tiles import Tile
 from beastwright.core.skin.markings import Markings

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, Covering, Locomotion
+from beastwright.core.anatomy.appearance import Covering, roughness_of
+from beastwright.core.anatomy.body import Body, Locomotion
 from beastwright.core.colour import linear_rgb
 from beastwright.core.hide import columns as c
 from beastwright.core.hide.tiles import CELLS, GRAINS, Tile
@@ -133,7 +134,7 @@ def surface_at(point: Point, settings: Settings, tile: Lookup, volume: Lookup) -
     return Shading(
         colour,
         realism * height,
-        _mix(0.82 - 0.6 * point.gloss, covering.roughness, realism),
+        _mix(roughness_of(point.gloss), covering.roughness, realism),
         np.minimum(_mix(1, cavity * np.minimum(0.35 + 0.7 * covering.tone, 1), realism), 1),
         [glow * each for each in (settings.red, settings.green, settings.blue)],
     )

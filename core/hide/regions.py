@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from beastwright.core.anatomy.body import Body, ChainType, Covering, Hide
+from beastwright.core.anatomy.appearance import Covering, Hide
+from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.anatomy.geometry.primitives import Fibre, Material
 from beastwright.core.hide import columns
 from beastwright.core.hide.coordinates import Coordinates, coordinates_of

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from beastwright.core import soa
-from beastwright.core.anatomy.body import roughness_of
+from beastwright.core.anatomy.appearance import roughness_of
 from beastwright.core.colour import to_bytes, to_srgb
 from beastwright.core.hide.surface import SurfaceSampler
 from beastwright.core.mesh_asset.materials import TextureImage

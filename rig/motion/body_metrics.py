@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Body, ChainType, Covering, Locomotion
+from beastwright.core.anatomy.appearance import Covering
+from beastwright.core.anatomy.body import Body, ChainType, Locomotion
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.vectors import Floats, fractions_along, length, points_of, sample, smoothstep
 from beastwright.rig.controls.control import chain_length, control_name

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from beastwright.core import Creature, Genome, Ranges, archetype_names, load_archetype
-from beastwright.core.anatomy.body import ChainType, Covering, Locomotion
+from beastwright.core.anatomy.appearance import Covering
+from beastwright.core.anatomy.body import ChainType, Locomotion
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.realism import hide_of
 from beastwright.core.genetics.analysis.oddities import oddities

@@ -7,7 +7,8 @@ import pytest
 from scipy.spatial import KDTree
 
 from beastwright.core import load_archetype, load_ranges
-from beastwright.core.anatomy.body import ChainType, Covering
+from beastwright.core.anatomy.appearance import Covering
+from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.hide import columns
 from beastwright.core.hide.surface import SurfaceSampler

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from beastwright.core import Creature, Genome, Pool, load_archetype
-from beastwright.core.anatomy.body import Covering
+from beastwright.core.anatomy.appearance import Covering
 from beastwright.core.genetics.attaching import Symmetry
 from beastwright.core.genetics.editing import cursor_at, validated
 from beastwright.core.genetics.part_presets import part_presets

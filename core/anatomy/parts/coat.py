@@ -1,6 +1,6 @@
 """The genes of the coat: its colours, and how they are laid on."""
 
-from beastwright.core.anatomy.body import Coat
+from beastwright.core.anatomy.appearance import Coat
 from beastwright.core.anatomy.parts.hide import HIDE_GENES
 from beastwright.core.colour import from_oklch
 from beastwright.core.genes.builders import Span, amount, choice, colour_genes, factor, optional

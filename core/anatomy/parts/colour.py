@@ -1,6 +1,6 @@
 """A part's own colour, which replaces the coat's there."""
 
-from beastwright.core.anatomy.body import OwnColour
+from beastwright.core.anatomy.appearance import OwnColour
 from beastwright.core.anatomy.parts.torso_ends import carrying_torso
 from beastwright.core.colour import from_oklch
 from beastwright.core.genes.builders import amount, colour_genes, optional_count

@@ -1,6 +1,6 @@
 """The genes of the hide: how realistic a creature is, what covers it, and how lean it is."""
 
-from beastwright.core.anatomy.body import Covering
+from beastwright.core.anatomy.appearance import Covering
 from beastwright.core.anatomy.parts.leg import style_of
 from beastwright.core.anatomy.parts.wing import WING
 from beastwright.core.genes.builders import amount, choice, factor, optional

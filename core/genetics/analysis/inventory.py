@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from beastwright.core.anatomy.body import Covering
+from beastwright.core.anatomy.appearance import Covering
 from beastwright.core.anatomy.parts.carried_torso import is_rear
 from beastwright.core.anatomy.parts.hand import has_pincer
 from beastwright.core.anatomy.parts.head.mouth import is_beaked

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from beastwright.core.anatomy.body import Covering
+from beastwright.core.anatomy.appearance import Covering
 from beastwright.core.anatomy.parts.head.mouth import is_beaked
 from beastwright.core.anatomy.parts.hide import covering_gene
 from beastwright.core.anatomy.parts.leg import style_of

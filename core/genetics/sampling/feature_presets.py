@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from beastwright.core.anatomy.body import Covering
+from beastwright.core.anatomy.appearance import Covering
 from beastwright.core.anatomy.layout.plan_adjustments import is_fish
 from beastwright.core.anatomy.parts.hide import HIDE_GENES, body_covering
 from beastwright.core.anatomy.parts.torso import stands_on_end

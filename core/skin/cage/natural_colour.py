@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from beastwright.core import soa
-from beastwright.core.anatomy.body import Body, ChainType, Coat, Covering
+from beastwright.core.anatomy.appearance import Coat, Covering
+from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import EXTREMITY, MATERIAL, OWNER, POSITION, TINTING, UNDERSIDE

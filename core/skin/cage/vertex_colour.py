@@ -6,7 +6,8 @@ Colours are mixed in OKLab. Colours, finishes and vectors have a row for each ch
 import numpy as np
 
 from beastwright.core import soa
-from beastwright.core.anatomy.body import Body, ChainType, Coat
+from beastwright.core.anatomy.appearance import Coat
+from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.anatomy.geometry.primitives import Material
 from beastwright.core.colour import linear_rgb
 from beastwright.core.skin.cage import builder
