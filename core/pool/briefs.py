@@ -5,7 +5,7 @@ import secrets
 from typing import Any, NamedTuple
 
 from beastwright.core.marks import folded
-from beastwright.core.pool.store import Store
+from beastwright.core.pool.store import AMONG, Store
 
 _OF_A_CANDIDATE = ("entrants", "pictures", "ratings")
 Row = tuple[Any, ...]
@@ -47,7 +47,7 @@ def read_brief(store: Store, brief_id: int) -> BriefRows:
 def write_brief(store: Store, rows: BriefRows) -> None:
     """The brief's own row may be there already. Its candidates keep their ids, unless any has been taken."""
     run, brief_id, ids = store.run, rows.brief[0], json.dumps([row[0] for row, _ in rows.candidates])
-    taken = run("SELECT 1 FROM candidates WHERE id IN (SELECT value FROM json_each(?)) LIMIT 1", ids)
+    taken = run(f"SELECT 1 FROM candidates WHERE id {AMONG} LIMIT 1", ids)
     run(f"INSERT INTO briefs VALUES (?{', ?' * (len(rows.brief) - 1)}) ON CONFLICT (id) DO NOTHING", *rows.brief)
     for row in rows.rounds:
         run("INSERT INTO heats VALUES (?, ?, ?, ?)", brief_id, *row)

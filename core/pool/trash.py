@@ -29,11 +29,11 @@ def purge(pool: Pool, only: Sequence[int] | None = None) -> tuple[int, int]:
         trashed = {entry.id for entry in pool.catalog.trash()}
         if only is not None:
             trashed &= set(only)
-        doomed = [*trashed, *(hidden for (hidden,) in run("SELECT id FROM creatures WHERE state = 'undone'"))]
-        if not doomed:
+        erased = [*trashed, *(hidden for (hidden,) in run("SELECT id FROM creatures WHERE state = 'undone'"))]
+        if not erased:
             return 0, 0
-        pool.store.set_setting(HIGHEST_PURGED, max(pool.store.setting(HIGHEST_PURGED) or 0, *doomed))
-        ids = json.dumps(doomed)
+        pool.store.set_setting(HIGHEST_PURGED, max(pool.store.setting(HIGHEST_PURGED) or 0, *erased))
+        ids = json.dumps(erased)
         for (child,) in run(f"SELECT DISTINCT child FROM parentage WHERE parent {AMONG} AND NOT child {AMONG}", ids):
             current = pool.creature(child)
             pool.documents.amend(child, parents=current.parents, parent_genomes=current.parent_genomes)
@@ -44,7 +44,7 @@ def purge(pool: Pool, only: Sequence[int] | None = None) -> tuple[int, int]:
         run("UPDATE generations SET undone = 1 WHERE id NOT IN (SELECT generation FROM members)")
     with suppress(PoolError):  # their data is overwritten already, and a full disk may have no room to compact
         pool.store.run("VACUUM")
-    return len(trashed), len(doomed) - len(trashed)
+    return len(trashed), len(erased) - len(trashed)
 
 
 def summary(pool: Pool, trashed: int, undone: int) -> str:
