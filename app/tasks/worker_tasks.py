@@ -24,9 +24,12 @@ def build_model_task(
     refined: bool = False,
     editable: bool = True,
 ) -> "RenderModel":
+    from beastwright.core.records import replace
     from beastwright.viewer.scene.build_model import build_model
 
     model = build_model(genome, geometry, draft, rigged, bound, refined, editable)
+    if refined and not editable:  # The grid keeps 25 of these.
+        model = replace(model, surface=model.surface.quantised())
     if refined or not draft:
         malloc.release()
     return model

@@ -1,6 +1,7 @@
 """Holds the detail of a realistic skin, and evaluates it at points of the skin."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from scipy.sparse import csr_array, eye_array
 
 from beastwright.core.hide.columns import COLUMNS
 from beastwright.core.hide.layers import Point, Settings, Shading, Value, surface_at, tile_at
-from beastwright.core.hide.tiles import SIDE, VOLUME_SIDE, all_tiles, noise_volume
+from beastwright.core.hide.tiles import SIDE, TEXEL_STEP, VOLUME_SIDE, noise_volume, stored_tiles
 from beastwright.core.skin.markings import Markings
 from beastwright.core.skin.mesh import GLOSS, LIGHT, Mesh
 from beastwright.core.vectors import Floats
@@ -62,14 +63,15 @@ def embossed(mesh: Mesh, detail: HideDetail) -> Mesh:
 
 
 def _texel_at(across: Value, along: Value, which: Value) -> list[Value]:
-    return _interpolated(all_tiles().reshape(-1, 4), SIDE, (along, across), (which + 0.5).astype(np.int32) * SIDE**2)
+    first = (which + 0.5).astype(np.int32) * SIDE**2
+    return list(TEXEL_STEP * _interpolated(stored_tiles().reshape(-1, 4), SIDE, (along, across), first))
 
 
 def _noise_at(x: Value, y: Value, z: Value) -> list[Value]:
-    return _interpolated(noise_volume().reshape(-1, 4), VOLUME_SIDE, (z, y, x), 0)
+    return list(_interpolated(noise_volume().reshape(-1, 4), VOLUME_SIDE, (z, y, x), 0))
 
 
-def _interpolated(texels: NDArray[np.float32], side: int, places: tuple[Value, ...], first: Value) -> list[Value]:
+def _interpolated(texels: NDArray[Any], side: int, places: tuple[Value, ...], first: Value) -> Value:
     """Sample a repeating square or cube as OpenGL does. The first of `places` is along its slowest axis."""
     corners, shares = [first], []
     for number, place in enumerate(places):
@@ -78,13 +80,13 @@ def _interpolated(texels: NDArray[np.float32], side: int, places: tuple[Value, .
         steps = before * stride, (before + 1) * (before < side - 1) * stride
         corners = [corner + step for corner in corners for step in steps]
         shares.append(np.repeat(at - low, texels.shape[1]).reshape(-1, texels.shape[1]))
-    return list(np.ascontiguousarray(_blended(texels, corners, shares).T))
+    return np.ascontiguousarray(_blended(texels, corners, shares).T)
 
 
-def _blended(texels: NDArray[np.float32], corners: list[Value], shares: list[Value]) -> Value:
+def _blended(texels: NDArray[Any], corners: list[Value], shares: list[Value]) -> Value:
     """Mix the second half of the corners into the first by the first of `shares`, and likewise within each half."""
     if not shares:
-        return texels.take(corners[0], axis=0)
+        return texels.take(corners[0], axis=0).astype(np.float32, copy=False)
     half = len(corners) // 2
     lower, upper = _blended(texels, corners[:half], shares[1:]), _blended(texels, corners[half:], shares[1:])
     upper -= lower

@@ -17,6 +17,8 @@ CUTOFF = 0.4
 """A card is cut away where its opacity is lower."""
 GRAINS = 6
 """The noise volume is this many grains wide."""
+TEXEL_STEP = 1 / 7000
+"""A stored texel is a 16-bit multiple of this, and so is between -4.68 and 4.68."""
 _ALONG, _ACROSS = (np.indices((SIDE, SIDE), np.float32) + 0.5) / SIDE
 _Channels = tuple[Floats, Floats, Floats | float, Floats | float]
 
@@ -44,9 +46,20 @@ class Tile(IntEnum):
     FEATHER_CARD = 17
 
 
-@cache
 def all_tiles() -> NDArray[np.float32]:
+    """Draw them anew, for a caller that does not keep them."""
     return np.fromiter(map(_tile, Tile), np.dtype((np.float32, (SIDE, SIDE, 4))), len(Tile))
+
+
+@cache
+def stored_tiles() -> NDArray[np.int16]:
+    """Return all of the tiles in half the memory, as multiples of `TEXEL_STEP`."""
+    tiles = (np.rint(_tile(each) / TEXEL_STEP).astype(np.int16) for each in Tile)
+    return np.fromiter(tiles, np.dtype((np.int16, (SIDE, SIDE, 4))), len(Tile))
+
+
+def stored_tile(which: Tile) -> NDArray[np.float32]:
+    return stored_tiles()[which].astype(np.float32) * TEXEL_STEP
 
 
 def _tile(which: Tile) -> NDArray[np.float32]:

@@ -7,7 +7,7 @@ from PIL import Image
 
 from beastwright.core.colour import from_srgb, to_bytes, to_srgb
 from beastwright.core.hide.cards import Cards
-from beastwright.core.hide.tiles import SIDE, Tile, all_tiles
+from beastwright.core.hide.tiles import SIDE, Tile, stored_tile
 from beastwright.core.mesh_asset.materials import TextureImage
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh
 from beastwright.core.skin.mesh import triangulated
@@ -33,7 +33,7 @@ class CardAtlas:
     def picture(self, name: str) -> TextureImage:
         swatches = np.zeros((_ROWS * _COLUMNS, SIDE, SIDE // 2, 4), np.uint8)
         for index, (feathered, colour) in enumerate(zip(self._feathered, from_srgb(self._colours), strict=True)):
-            texels = np.hsplit(all_tiles()[Tile.FEATHER_CARD if feathered else Tile.FUR_CARD], 2)[index % 2]
+            texels = np.hsplit(stored_tile(Tile.FEATHER_CARD if feathered else Tile.FUR_CARD), 2)[index % 2]
             swatches[index] = to_bytes(np.dstack([to_srgb((texels[..., 1:2] * colour).clip(0, 1)), texels[..., 0]]))
         grid = swatches.reshape(_ROWS, _COLUMNS, *swatches.shape[1:]).swapaxes(1, 2)
         return as_png(f"{name}_fur", Image.fromarray(grid.reshape(_ROWS * SIDE, -1, 4)))

@@ -1,6 +1,6 @@
 """A creature as plain arrays, ready to draw. Workers make these; only the renderer touches OpenGL."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +14,7 @@ from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.export_options import Geometry
 from beastwright.rig.skinning import skin_points
 from beastwright.viewer.scene.clustering import clustered
+from beastwright.viewer.scene.quantised_rows import QuantisedRows, Rows, as_floats
 
 if TYPE_CHECKING:
     from beastwright.core.hide.layers import Settings
@@ -48,18 +49,22 @@ class RenderSubmesh(NamedTuple):
 
 
 class RenderHide(NamedTuple):
-    table: NDArray[np.float32]
+    rows: Rows
     """Each vertex has the values that `hide.columns` names."""
     settings: "Settings"
     size: float
     """Its heights are fractions of this length."""
+
+    @property
+    def table(self) -> NDArray[np.float32]:
+        return as_floats(self.rows)
 
 
 @dataclass(frozen=True, eq=False)
 class VertexData:
     """A mesh in the bind pose, laid out for the GPU."""
 
-    vertices: NDArray[np.float32]
+    rows: Rows
     """The columns (v, 25) are in the groups that `LAYOUT` gives."""
     faces: NDArray[np.uint32]
     pattern: str | None = None
@@ -78,6 +83,10 @@ class VertexData:
     face: "FaceSkin | None" = None
 
     @property
+    def vertices(self) -> NDArray[np.float32]:
+        return as_floats(self.rows)
+
+    @property
     def parts(self) -> Ints:
         """Return each vertex's index into `RenderModel.parts`."""
         return self.vertices[:, PART].astype(int)
@@ -85,6 +94,13 @@ class VertexData:
     def skinned(self, skin_matrices: NDArray[np.float32], every: int = 1) -> Floats:
         rows = self.vertices[::every]
         return skin_points(rows[:, :3], skin_matrices, rows[:, JOINTS].astype(int), rows[:, WEIGHTS])
+
+    def quantised(self) -> "VertexData":
+        """Return a copy that looks the same in half the memory. Its vertices cannot be changed in place."""
+        hide = self.hide and self.hide._replace(rows=QuantisedRows.of(self.hide.table))
+        return replace(
+            self, rows=QuantisedRows.of(self.vertices), hide=hide, cards=self.cards and self.cards.quantised()
+        )
 
     def clustered(self, owners: Ints, density: float = _CLUSTERS) -> "VertexData":
         """Return a mesh with about `density` vertices to a unit of length. `owners` has each vertex's chain."""
@@ -183,7 +199,7 @@ class RenderModel:
         parts = [part for part in {self.surface, self.surface.cards, coarse, self.bones} if part]
         parts += {part for piece in self.scenery for part in piece}
         pictures = {id(submesh.texels): submesh.texels.nbytes for part in parts for submesh in part.submeshes}
-        hide = self.surface.hide.table.nbytes if self.surface.hide else 0
+        hide = self.surface.hide.rows.nbytes if self.surface.hide else 0
         morphs = sum(3 * morph.offsets.nbytes for part in parts if part.face for morph in part.face.morphs)
-        meshes = sum(part.vertices.nbytes + part.faces.nbytes for part in parts)
+        meshes = sum(part.rows.nbytes + part.faces.nbytes for part in parts)
         return meshes + sum(pictures.values()) + hide + morphs

@@ -23,7 +23,7 @@ def build_sculpt_model(binding: Binding, model: RenderModel) -> RenderModel:
             vertices[:, :3] = (binding.sculpted.positions[sources] - model.middle) / model.metres
         vertices[:, NORMAL] = vertex_normals(vertices[:, :3], coarse.faces.astype(int))
     vertices[:, JOINTS], vertices[:, WEIGHTS] = 0, (1, 0, 0, 0)
-    surface, points = replace(coarse, vertices=vertices, sources=None, face=None), vertices[coarse.faces[:, 0], :3]
+    surface, points = replace(coarse, rows=vertices, sources=None, face=None), vertices[coarse.faces[:, 0], :3]
     bones = in_model_space(handles.bone_matrices(handles.pose.positions), model.middle, model.metres)
     rest = RenderPose(bones, outline_of(points), contact_of(points))
     return replace(model, surface=surface, coarse=surface, rest=rest, scenery=())
