@@ -17,8 +17,7 @@ from beastwright.app.tasks.reference_ranking import EXTRA_CANDIDATES, VARIATIONS
 from beastwright.core.creature import Creature
 from beastwright.core.errors import quoted
 from beastwright.core.genetics.breeding import population
-from beastwright.core.genetics.breeding.defaults import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
-from beastwright.core.genetics.breeding.mutation import STEPS
+from beastwright.core.genetics.breeding.defaults import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS, STEPS
 from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.ranges import preset_names
 from beastwright.core.genetics.sampling.archetypes import archetype_names

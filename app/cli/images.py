@@ -19,7 +19,8 @@ from beastwright.app.cli.flags import (
 from beastwright.app.cli.inputs import Inputs, checked_inputs, optional_pool
 from beastwright.app.cli.output import ending_of, progress, some_workers
 from beastwright.app.tasks import batch_export
-from beastwright.app.tasks.process_pool import build_model_task, ordered_map
+from beastwright.app.tasks.process_pool import ordered_map
+from beastwright.app.tasks.worker_tasks import build_model_task
 from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
 from beastwright.core.pool.additions import PackedCreature

@@ -10,8 +10,8 @@ from typing import Any
 from beastwright.app.cli.flags import CREATURE_HELP, add_command, add_geometry_and_pool_flags
 from beastwright.app.cli.inputs import Inputs, optional_pool
 from beastwright.app.cli.output import ending_of, progress
-from beastwright.app.tasks.process_pool import build_model_task
 from beastwright.app.tasks.view_export import STEPS, save_view
+from beastwright.app.tasks.worker_tasks import build_model_task
 from beastwright.rig.motion.clip_catalogue import STOCK_POSES
 from beastwright.viewer.images.captured_view import SIDES, VIEW_FORMATS, CapturedCreature, CapturedView, SaveViewOptions
 from beastwright.viewer.render.options import RenderOptions

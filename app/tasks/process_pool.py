@@ -18,7 +18,6 @@ from typing import Any, TypeVar
 from beastwright.app.system import malloc
 from beastwright.app.system.error_log import WORKER_ENDED, capture_logging
 from beastwright.app.tasks import interruption
-from beastwright.app.tasks.worker_tasks import bake_clip_task, build_model_task, find_inactive_genes, trace_handle_path  # noqa
 from beastwright.core.errors import BeastwrightError
 
 T = TypeVar("T")

@@ -10,10 +10,10 @@ from typing import cast
 from beastwright.app.window import dialogs, modes, pictures
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.modes.design.mode import DesignMode
-from beastwright.core.genetics.brief.vocabulary import lexicon
 
 _LIBRARIES = (
     "PIL.Image",
+    "beastwright.core.genetics.brief.brief",
     "beastwright.core.genetics.breeding.reproduction",
     "beastwright.core.genetics.breeding.population",
     "beastwright.rig.controls.control_rig",
@@ -29,11 +29,29 @@ _LOADED_BY_A_JOB = ".footfall_chart"  # It needs pyqtgraph, which is too slow to
 
 
 def deferred_steps(window: MainWindow) -> Iterator[Callable[[], object]]:
+    """Each is short, and only saves time later: the artist may need its result before it has run."""
     for name in _LIBRARIES:
         yield partial(import_module, name)
-    yield lexicon
+    yield _read_vocabulary
     yield gc.freeze
-    yield partial(_load_modules, window)
+    yield lambda: window.steering
+    yield lambda: window.ranges
+    for package in (modes, dialogs, pictures):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not module.name.endswith(_LOADED_BY_A_JOB):
+                yield partial(import_module, module.name)
+    yield _read_part_presets
+    yield lambda: window.central_view.playback_page
+    for name in window.central_view.modes:
+        yield from (gc.freeze, partial(window.mode_named, name), partial(_lay_out_mode, window, name))
+    yield lambda: cast(DesignMode, window.mode_named(DesignMode.name)).palette
+    yield gc.freeze
+
+
+def _read_vocabulary() -> None:
+    from beastwright.core.genetics.brief.vocabulary import lexicon
+
+    lexicon()
 
 
 def _read_part_presets() -> None:
@@ -48,14 +66,3 @@ def _lay_out_mode(window: MainWindow, name: str) -> None:
     for widget in (mode.page, mode.toolbar):
         widget.ensurePolished()
         widget.sizeHint()
-
-
-def _load_modules(window: MainWindow) -> None:
-    for package in (modes, dialogs, pictures):
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if not module.name.endswith(_LOADED_BY_A_JOB):
-                window.idle.add(partial(import_module, module.name))
-    window.idle.add(_read_part_presets, lambda: window.central_view.playback_page)
-    for name in window.central_view.modes:
-        window.idle.add(gc.freeze, partial(window.mode_named, name), partial(_lay_out_mode, window, name))
-    window.idle.add(lambda: cast(DesignMode, window.mode_named(DesignMode.name)).palette, gc.freeze)

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.docks.ranges import RangesPanel
 from beastwright.app.window.modes.grid.reference_board import ReferenceBoard
 from beastwright.app.window.saved_settings import export_folder, recent_pools
 from beastwright.app.window.widgets import prompts
@@ -30,13 +29,13 @@ class FileActions:
         window: QWidget,
         context: AppContext,
         settings: QSettings,
-        ranges: RangesPanel,
+        use_ranges: Callable[[Path], None],
         references: ReferenceBoard,
         central_view: CentralView,
         show_stage: Callable[[Path], None],
     ) -> None:
         self._references, self._central_view, self._show_stage = references, central_view, show_stage
-        self._window, self._context, self._settings, self._ranges = window, context, settings, ranges
+        self._window, self._context, self._settings, self._use_ranges = window, context, settings, use_ranges
         self.recent_menu = QMenu("Recent Pools", window)
         self.recent_menu.aboutToShow.connect(self._list_recent)
 
@@ -113,7 +112,7 @@ class FileActions:
             elif path.suffix.lower() == ".stage":
                 self._show_stage(path)
             elif path.suffix.lower() == ".ranges":
-                self._ranges.use_file(path)
+                self._use_ranges(path)
             elif not path.is_dir():
                 (pictures if is_picture(path) else creatures).append(path)
             elif any(path.glob("*.creature")) or not any(map(is_picture, path.glob("*"))):

@@ -31,7 +31,9 @@ def launch(pool: Path | None, files: Sequence[Path] = ()) -> None:
         from beastwright.viewer.render.render_thread import render_thread
 
         with suppress(BeastwrightError):  # Opening the window reports it.
-            render_thread()  # It gets ready to draw while the rest is imported.
+            render_thread()  # It compiles shaders while the rest is imported.
+            # This waits for that thread's imports. Two threads that import at once are slower than one after the other.
+            import beastwright.viewer.render.renderer  # noqa: F401
         from beastwright.app.window import startup
 
         startup.report_unexpected_errors()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
@@ -19,15 +20,13 @@ from beastwright.app.window.dock_layout import DockLayout
 from beastwright.app.window.docks.marks import MarksBox
 from beastwright.app.window.docks.parents import ParentsPanel
 from beastwright.app.window.docks.pool import PoolPanel
-from beastwright.app.window.docks.ranges import RangesPanel
-from beastwright.app.window.docks.steering import SteeringPanel
 from beastwright.app.window.file_actions import FileActions
 from beastwright.app.window.last_view import save_view
 from beastwright.app.window.modes.base import Mode
 from beastwright.app.window.modes.grid.reference_board import ReferenceBoard
 from beastwright.app.window.modes.registry import MODES
 from beastwright.app.window.selection import Selection
-from beastwright.app.window.services.idle_steps import IdleSteps
+from beastwright.app.window.services.stepped_work import SteppedWork
 from beastwright.app.window.services.task_scheduler import Priority
 from beastwright.app.window.tool_windows import ToolWindows
 from beastwright.app.window.toolbar import MainToolBar
@@ -35,11 +34,16 @@ from beastwright.app.window.view_settings import ViewSettings
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import button, spread
 from beastwright.app.window.widgets.creature_list import CreatureList
+from beastwright.app.window.widgets.deferred_panel import DeferredPanel
 from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
 from beastwright.app.window.widgets.status_bar import StatusBar
 from beastwright.app.window.widgets.theme import icon
 from beastwright.core.pool.catalog import Entry
 from beastwright.rig.export_options import Geometry
+
+if TYPE_CHECKING:
+    from beastwright.app.window.docks.ranges import RangesPanel
+    from beastwright.app.window.docks.steering import SteeringPanel
 
 _AFTER_MODES_IN_MENU = (
     "stage",
@@ -69,9 +73,9 @@ class MainWindow(QMainWindow):
         self.central_view = CentralView(context, settings, self.commands, self.subjects)
         self.view_settings = ViewSettings(context, settings, self.central_view.viewports, self.central_view.grid)
         self.central_view.mode_built.connect(self.view_settings.update_viewports)
-        self.idle = IdleSteps(self, self._busy)
+        self.idle = SteppedWork(self)
         self.parents = ParentsPanel(context, self.commands["clear"], self.commands["locks"])
-        self.marks, self.steering = MarksBox(context), SteeringPanel(context)
+        self.marks = MarksBox(context)
         self._buttons = {
             key: button(self.commands[key]) for key in ("view", "like", "pick", "rename", "delete", "restore", "purge")
         }
@@ -79,11 +83,11 @@ class MainWindow(QMainWindow):
             self._buttons[key].hide()
         self.pool = PoolPanel(context, self.marks, spread(*self._buttons.values()))
         self.tool_windows = ToolWindows(self, context, settings)
-        self.ranges = RangesPanel(context)
+        self._steering, self._ranges = DeferredPanel(self._new_steering), DeferredPanel(self._new_ranges)
         self.status_bar = StatusBar(context)
         self.references = ReferenceBoard(context, settings, self.central_view.brief_bar)
         self.files = FileActions(
-            self, context, settings, self.ranges, self.references, self.central_view, self.show_stage
+            self, context, settings, self._use_ranges, self.references, self.central_view, self.show_stage
         )
         self.selection = Selection(self.central_view, self.parents.list, self.pool)
         self.creatures = CreatureActions(self, context, settings, self.selection)
@@ -93,7 +97,7 @@ class MainWindow(QMainWindow):
         self.addToolBar(MainToolBar(context, self.central_view, self.commands))
         self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
-        panels = {"Parents": self.parents, "Pool": self.pool, "Steer": self.steering, "Ranges": self.ranges}
+        panels = {"Parents": self.parents, "Pool": self.pool, "Steer": self._steering, "Ranges": self._ranges}
         self.dock_layout = DockLayout(self, panels, settings)
         self._build_menus()
         for view in (self.parents.list, self.pool.list):
@@ -110,6 +114,14 @@ class MainWindow(QMainWindow):
         context.reported.connect(partial(prompts.show_report, self))
         context.changed.emit()
         self.mode.viewport.setFocus()
+
+    @property
+    def steering(self) -> "SteeringPanel":
+        return self._steering.content()
+
+    @property
+    def ranges(self) -> "RangesPanel":
+        return self._ranges.content()
 
     @property
     def document(self) -> Document:
@@ -162,6 +174,19 @@ class MainWindow(QMainWindow):
             path, next((entry.id for entry in (*self.subjects(), *self.document.members)), None)
         )
 
+    def _new_steering(self) -> "SteeringPanel":
+        from beastwright.app.window.docks.steering import SteeringPanel
+
+        return SteeringPanel(self.context)
+
+    def _new_ranges(self) -> "RangesPanel":
+        from beastwright.app.window.docks.ranges import RangesPanel
+
+        return RangesPanel(self.context)
+
+    def _use_ranges(self, path: Path) -> None:
+        self.ranges.use_file(path)
+
     def _build_menus(self) -> None:
         menus = build_menus(self._records, self, self.commands)
         menus["&File"].insertMenu(self.commands["merge"], self.files.recent_menu)
@@ -187,7 +212,8 @@ class MainWindow(QMainWindow):
             "Breed again" if self.document.parents and not self.document.picks else "Breed"
         )
 
-    def _busy(self) -> bool:
+    def is_busy(self) -> bool:
+        """Returns whether the artist is dragging, or waiting for creatures."""
         context = self.context
         filling = any(map(context.models.waiting, (Priority.GRID, Priority.VIEWPORT)))
         return filling or context.generations.running or bool(QApplication.mouseButtons())

@@ -4,22 +4,22 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from types import TracebackType
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from beastwright.app.system import user_paths
 from beastwright.app.system.error_log import explain
-from beastwright.app.window.commands import COMMANDS
 from beastwright.app.window.context import AppContext
-from beastwright.app.window.deferred_steps import deferred_steps
-from beastwright.app.window.last_view import restore_view
-from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.saved_settings import last_pool, recent_pools, saved_settings
 from beastwright.app.window.widgets import prompts
 from beastwright.app.window.widgets.basic import message_box
 from beastwright.core.errors import BeastwrightError
+
+if TYPE_CHECKING:
+    from beastwright.app.window.main_window import MainWindow
 
 
 def report_unexpected_errors() -> None:
@@ -38,7 +38,7 @@ def report_unexpected_errors() -> None:
 
 def open_window(
     pool: Path | None, workers: ProcessPoolExecutor, worker_count: int, seed: int | None = None
-) -> MainWindow | None:
+) -> "MainWindow | None":
     """Open `pool`, the last pool or the default one. Return None if that fails and the artist chooses no other."""
     settings = saved_settings()
     try:
@@ -58,15 +58,25 @@ def open_window(
             choice = _another_pool(str(error))
         else:
             context.generations.expect_first(2 * worker_count)
-            window = MainWindow(context, settings, COMMANDS)
-            window.show()
-            window.files.opened()
-            restore_view(window.central_view, settings)
-            window.idle.add(*deferred_steps(window))
-            return window
+            return _show_window(context, settings)
     context.close()
     context.deleteLater()
     return None
+
+
+def _show_window(context: AppContext, settings: QSettings) -> "MainWindow":
+    """The imports are here so that the workers build the first creatures meanwhile."""
+    from beastwright.app.window.commands import COMMANDS
+    from beastwright.app.window.deferred_steps import deferred_steps
+    from beastwright.app.window.last_view import restore_view
+    from beastwright.app.window.main_window import MainWindow
+
+    window = MainWindow(context, settings, COMMANDS)
+    window.show()
+    window.files.opened()
+    restore_view(window.central_view, settings)
+    window.idle.run_when_idle(deferred_steps(window), window.is_busy)
+    return window
 
 
 def _another_pool(problem: str) -> tuple[Path, bool] | None:

@@ -10,8 +10,9 @@ from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.breeding.crossover import crossover, fitted_to
+from beastwright.core.genetics.breeding.defaults import STEPS
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
-from beastwright.core.genetics.breeding.mutation import STEPS, boosted, mutate
+from beastwright.core.genetics.breeding.mutation import boosted, mutate
 from beastwright.core.genetics.breeding.palettes import PALETTE_HELD, with_new_palette
 from beastwright.core.genetics.breeding.population import generate
 from beastwright.core.genetics.breeding.range_limits import vary, within_limits, within_ranges_unless_inherited

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from beastwright.core.anatomy.dials.expression import size_factor, true_size
-from beastwright.core.genetics.breeding.mutation import STEPS, mutate
+from beastwright.core.genetics.breeding.defaults import STEPS
+from beastwright.core.genetics.breeding.mutation import mutate
 from beastwright.core.genetics.editing import clamp
 from beastwright.core.genetics.genome import Genome
 from beastwright.core.genetics.ranges import Ranges

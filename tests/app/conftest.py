@@ -11,7 +11,7 @@ from beastwright.app.window import dock_layout, last_view
 from beastwright.app.window.modes.design.controller import DesignController
 from beastwright.app.window.modes.grid.controller import GridController
 from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
-from beastwright.app.window.services.idle_steps import IdleSteps
+from beastwright.app.window.services.stepped_work import SteppedWork
 from beastwright.app.window.startup import open_window
 from beastwright.core import Pool
 from beastwright.viewer.render import renderer
@@ -166,7 +166,7 @@ def no_idle_work(request, monkeypatch):
     """A window does not refine its grid, breed ahead or look for genes to grey out, unless its test is about that."""
     if "workers" in request.fixturenames and not {"idle_work", "full_quality"} & set(request.fixturenames):
         monkeypatch.setattr(GridController, "_want_detail", lambda _: None)
-        monkeypatch.setattr(IdleSteps, "add", lambda *_: None)
+        monkeypatch.setattr(SteppedWork, "run_when_idle", lambda *_: None)
         monkeypatch.setattr(BreedPrefetcher, "schedule", lambda _: None)
         monkeypatch.setattr(DesignController, "_probe", lambda _: None)
 

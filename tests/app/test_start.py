@@ -2,11 +2,11 @@
 
 from beastwright.app.window.deferred_steps import deferred_steps
 from beastwright.app.window.modes.registry import MODES
-from beastwright.app.window.services.idle_steps import IdleSteps
 from beastwright.app.window.services.new_creatures import new_creatures
+from beastwright.app.window.services.stepped_work import SteppedWork
 from tests.support.creatures import stored
 
-_ADD = IdleSteps.add  # The window's tests do no idle work of their own.
+_RUN_WHEN_IDLE = SteppedWork.run_when_idle  # The window's tests do no idle work of their own.
 
 
 def command_states(artist):
@@ -25,10 +25,9 @@ def test_modes_are_built_when_idle_and_change_nothing_that_the_artist_sees(artis
     assert [mode.name for mode in modes.built] == ["grid"]
     assert before[1]["design"] == (True, False) and before[0]["design"] == (False, False)
 
-    monkeypatch.setattr(IdleSteps, "add", _ADD)
-    monkeypatch.setattr("beastwright.app.window.services.idle_steps._GAP_MS", 0)
-    window.idle.add(*deferred_steps(window))
-    artist.until(lambda: window.idle.done)
+    monkeypatch.setattr("beastwright.app.window.services.stepped_work._IDLE_GAP_MS", 0)
+    _RUN_WHEN_IDLE(window.idle, deferred_steps(window), window.is_busy)
+    artist.until(lambda: not window.idle.isActive())
     assert len(modes.built) == len(MODES)
     assert (command_states(artist), window.size(), window.mode.name) == (before, size, "grid")
     assert {viewport.render_options.lighting for viewport in artist.central_view.viewports} == {"daylight"}

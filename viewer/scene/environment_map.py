@@ -18,6 +18,7 @@ ROUGHNESSES = (0.2, 0.35, 0.5, 0.65, 0.8)
 _SOFTBOX = 0.42, 0.55  # The fill lamp is a panel whose half width and half height have these tangents.
 _CLOUDS = 0.55  # The sky's brightness varies by this fraction.
 _HORIZON = 0.05
+_BATCHES = 32  # A batch of directions fits in the processor's cache.
 
 
 class EnvironmentMap(NamedTuple):
@@ -36,17 +37,26 @@ def environment_map(lighting: Lighting) -> EnvironmentMap:
     seen = directions[squared < 1]
     picture = np.column_stack([_radiance(lighting, seen), np.ones(len(seen))]).astype(np.float32)
     sources, radiances = np.ascontiguousarray(seen[::2].T), np.ascontiguousarray(picture[::2])
-    rows = np.split(directions, SIDE)  # A row at a time fits in the processor's cache.
-    filtered = np.hstack([_filtered(np.maximum(row @ sources, 0), radiances) for row in rows])
+    filtered = _filtered(directions, sources, radiances)
     harmonics = picture.T @ np.column_stack([2 * seen, np.ones(len(seen))]) / len(seen)
     return EnvironmentMap((filtered / filtered[..., 3:]).reshape(-1, SIDE, SIDE, 4), harmonics)
 
 
-def _filtered(cosines: Floats, radiances: Floats) -> NDArray[np.float32]:
-    """Sums the radiances (n, 4) under each GGX lobe and under the cosine itself, for each row of `cosines` (m, n)."""
-    halfway = (1 + cosines) / 2
-    lobes = [cosines / np.square(halfway * np.float32(rough**4 - 1) + 1) for rough in ROUGHNESSES]
-    return np.array([lobe @ radiances for lobe in (*lobes, cosines)])
+def _filtered(directions: Floats, sources: Floats, radiances: Floats) -> NDArray[np.float32]:
+    """Sums the radiances (n, 4) of the sources (3, n) under each GGX lobe about each direction (m, 3).
+
+    The lobe of a roughness of 1 is the cosine itself. The steps are few and large, because after each one the render
+    thread has to wait for Python's lock.
+    """
+    slopes = (np.array([*ROUGHNESSES, 1], np.float32)[:, None, None] ** 4 - 1) / 2
+    lobes, sums = np.empty((len(slopes), len(directions) // _BATCHES, len(radiances)), np.float32), []
+    for batch in np.split(directions, _BATCHES):
+        cosines = np.maximum(batch @ sources, 0)
+        np.multiply(cosines, slopes, out=lobes)
+        lobes += slopes + 1
+        lobes *= lobes
+        sums.append(np.divide(cosines, lobes, out=lobes) @ radiances)
+    return np.hstack(sums)
 
 
 def _radiance(lighting: Lighting, directions: Floats) -> Floats:

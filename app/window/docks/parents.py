@@ -9,7 +9,7 @@ from beastwright.app.window.docks.push_menu import PushMenu
 from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, button, label, push_button, row, stack
 from beastwright.app.window.widgets.creature_list import CreatureList
 from beastwright.app.window.widgets.slider_row import SliderRow
-from beastwright.core.genetics.breeding.mutation import STEPS
+from beastwright.core.genetics.breeding.defaults import STEPS
 from beastwright.core.genetics.breeding.padlocks import described
 
 MOST_CHILDREN = 200

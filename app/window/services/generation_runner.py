@@ -5,18 +5,20 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.state.document import Document
 from beastwright.app.state.generation_edits import PendingGeneration
-from beastwright.app.tasks.reference_ranking import EXTRA_CANDIDATES, VARIATIONS, Ranking, Scored, best
 from beastwright.app.window.services.background_job import Job, JobRunner
 from beastwright.app.window.services.breed_prefetch import BreedPrefetcher
 from beastwright.app.window.services.new_creatures import FIRST_PAGE, NewCreature, new_creatures
 from beastwright.app.window.services.task_scheduler import TaskScheduler
 from beastwright.core.errors import BeastwrightError
-from beastwright.core.genetics.brief.brief import Brief
+
+if TYPE_CHECKING:
+    from beastwright.app.tasks.reference_ranking import Ranking
 
 _RANKING = "Ranking"
 
@@ -86,7 +88,10 @@ class GenerationRunner(QObject):
         self._job = self._jobs.run(title, creatures, pending.count, partial(self._store, pending, undoable))
         self._jobs.changed.emit()  # `running` has only now become true.
 
-    def _ranking(self) -> Ranking | None:
+    def _ranking(self) -> "Ranking | None":
+        from beastwright.app.tasks.reference_ranking import Ranking
+        from beastwright.core.genetics.brief.brief import Brief
+
         settings = self._document().settings
         if self.image_model and (settings.references or Brief.parse(settings.brief).unknown_words):
             return Ranking(
@@ -94,7 +99,9 @@ class GenerationRunner(QObject):
             )
         return None
 
-    def _make_ranked(self, ranking: Ranking, plan: Callable[..., PendingGeneration]) -> None:
+    def _make_ranked(self, ranking: "Ranking", plan: Callable[..., PendingGeneration]) -> None:
+        from beastwright.app.tasks.reference_ranking import EXTRA_CANDIDATES, VARIATIONS, Scored, best
+
         if self.running:
             return
         try:
@@ -121,7 +128,7 @@ class GenerationRunner(QObject):
             document = self._document()
             document.adding.add([each.packed for each in creatures], pending.origin, pending.parents, pending.surprises)
             if not undoable:
-                document.history.done.clear()
+                document.history.done.pop()
             if len(document.members) == len(creatures):  # Twins are stored as one.
                 pairs = islice(zip(document.members, creatures, strict=True), FIRST_PAGE)
                 self.stored.emit({entry.id: new.genome for entry, new in pairs})

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
-from typing import NamedTuple
 
 from numpy.random import Generator
 
 from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part
+from beastwright.core.genetics.breeding.defaults import STEPS, MutationStrength
 from beastwright.core.genetics.breeding.range_limits import in_range_if_new, settled
 from beastwright.core.genetics.breeding.restructuring import restructured
 from beastwright.core.genetics.breeding.variation import Variation
@@ -21,20 +21,6 @@ MUTATION_STEPS = (0.12, 0.5)
 _OWN_HUE = GENES["torso.colour.hue"]
 _BATCH = 256
 _RESTRUCTURING = 0.7  # Times the chance that a count mutates, this is the chance of one structural mutation.
-
-
-class MutationStrength(NamedTuple):
-    reach: float
-    rate: float
-    structural_rate: float
-    """This is a further factor on the rate for counts and styles."""
-
-
-STEPS = {
-    "subtle": MutationStrength(0.35, 1, 0.1),
-    "bold": MutationStrength(1, 1, 1),
-    "wild": MutationStrength(1.6, 2, 1.5),
-}
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,11 @@ from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.feature_vector import DESCRIPTORS
 from beastwright.core.genetics.breeding.crossover import crossover
+from beastwright.core.genetics.breeding.defaults import STEPS, MutationStrength
 from beastwright.core.genetics.breeding.directed_mutation import directed_mutation, directions
 from beastwright.core.genetics.breeding.gene_mask import GeneMask
 from beastwright.core.genetics.breeding.locks import Locks, free_genes, locked
-from beastwright.core.genetics.breeding.mutation import STEPS, MutationStrength, boosted, mutate
+from beastwright.core.genetics.breeding.mutation import boosted, mutate
 from beastwright.core.genetics.breeding.palettes import PALETTE_HELD, with_new_palette
 from beastwright.core.genetics.breeding.range_binding import bound_by
 from beastwright.core.genetics.breeding.range_limits import within_limits

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QPoint, Signal
 from beastwright.app.state.design_session import DesignSession
 from beastwright.app.state.gene_handles import GeneHandle, gene_handles_of, part_ref_of
 from beastwright.app.state.part_drag import PartDrag
-from beastwright.app.tasks.process_pool import find_inactive_genes, trace_handle_path
+from beastwright.app.tasks.worker_tasks import find_inactive_genes, trace_handle_path
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.modes.design.part_dragger import PartDragger
 from beastwright.app.window.services.preview_builder import PreviewBuilder
