@@ -87,7 +87,7 @@ def test_a_limb_that_starts_on_a_jaw_is_joined_to_the_nearest_free_skin(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["Loose plate", "Loose claw"])
+@pytest.mark.parametrize("name", ["Loose plate", "Loose claw", "Loose teeth", "Loose plume"])
 def test_a_shell_that_misses_the_skin_is_seated_in_it_and_the_others_stay(name):
     cage = build_cage(body := build_body(awkward(name)))
     level = cage.subdivided(1)
