@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from beastwright.core.animation import FRAME_RATE
 from beastwright.rig.motion import crawling, drifting, flight, flight_transitions, run_transitions, turning, undulation
 from beastwright.rig.motion.body_metrics import BodyMetrics
@@ -18,6 +20,8 @@ _FROUDES = {WALK: 0.2, SNEAK: 0.05, **dict.fromkeys(_HEADINGS, 0.09)}  # at aver
 # A tiny creature is slowed until its legs can be followed at 30 frames a second.
 _FEWEST_FRAMES = {WALK: 20, TROT: 13, RUN: 10, SNEAK: 32, **dict.fromkeys(_HEADINGS, 20)}
 _PLANTED_FRAMES = 2.3
+_FASTEST_TURN = math.radians(42)  # A walk is slowed if a joint turns further in one frame.
+_SLOWINGS = 1.25, 1.5, 1.8, 2.2  # It may take so many times as long.
 
 
 def usual_froude(metrics: BodyMetrics, name: str) -> float:
@@ -45,14 +49,30 @@ def travel(
     return go(metrics, timing(None, undulation.stroke_length(metrics, metrics.swims) / speed))
 
 
-def _travel_clip(name: str, metrics: BodyMetrics) -> ProceduralClip:
+def _travel_clip(name: str, metrics: BodyMetrics, fewest: int = 0) -> ProceduralClip:
     def timing(stride: Stride | None, seconds: float) -> float:
         return _whole_frames(
-            seconds, max(_FEWEST_FRAMES[name], math.ceil(_PLANTED_FRAMES / stride.duty) if stride else 0)
+            seconds, max(fewest, _FEWEST_FRAMES[name], math.ceil(_PLANTED_FRAMES / stride.duty) if stride else 0)
         )
 
     gait = list(gaits_of(metrics))[:2][-1] if name == TROT and metrics.legs else None
     return travel(_manner(metrics, name), metrics.speed(usual_froude(metrics, name)), gait, timing)
+
+
+def _walk_clip(metrics: BodyMetrics) -> ProceduralClip:
+    """A leg that is nearly straight or fully folded can move fast for a small move of its foot, and an ear can flap."""
+    usual = _travel_clip(WALK, metrics)
+    if not metrics.legs or _fastest_turn(usual) < _FASTEST_TURN:
+        return usual
+    slower = (_travel_clip(WALK, metrics, round(usual.frames * factor)) for factor in _SLOWINGS)
+    return next((clip for clip in slower if _fastest_turn(clip) < _FASTEST_TURN), usual)
+
+
+def _fastest_turn(clip: ProceduralClip) -> float:
+    """Return the most radians by which a joint turns against its parent from one frame to the next."""
+    rig = clip.curves.rig
+    rotations = rig.skeleton.local(rig.world_pose(clip.in_place(np.linspace(0, clip.seconds, clip.frames + 1))))[0]
+    return 2 * math.acos(min(np.abs(np.vecdot(rotations[1:], rotations[:-1])).min(), 1))
 
 
 def _manner(metrics: BodyMetrics, name: str) -> BodyMetrics:
@@ -86,7 +106,8 @@ def _whole_frames(seconds: float, fewest: int) -> float:
 
 
 MAKERS: dict[str, ClipMaker] = {
-    **{name: partial(_travel_clip, name) for name in _FEWEST_FRAMES},
+    **{name: partial(_travel_clip, name) for name in _FEWEST_FRAMES if name != WALK},
+    WALK: _walk_clip,
     "turn_left": partial(turning.turn, side=1),
     "turn_right": partial(turning.turn, side=-1),
     "run_start": run_transitions.run_start,

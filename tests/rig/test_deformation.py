@@ -41,6 +41,10 @@ def test_nothing_slides_or_sinks(name, clip):
     assert checks_of(name).faults(clip) == {}
 
 
+def test_a_walk_is_slowed_until_no_joint_jumps_between_frames():
+    assert checks_of("Locking knee").faults("walk_loop") == {}
+
+
 def test_the_right_side_has_the_mirror_image_of_the_lefts_weights():
     skin = build_skinned_mesh(load_archetype("frog").genome)
     mirrors, table = skin_mirrors(skin.cage, skin.mesh), skin.weights.table(len(skin.skeleton.names)).toarray()
