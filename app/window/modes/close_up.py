@@ -76,8 +76,12 @@ class CloseUpMode(Mode):
     def facts(self) -> str:
         if (model := self.viewport.model) is None:
             return ""
-        facts = f"{model.metres:.2g} m at rest · floor lines {floor_spacing(model):g} m · {model.joints} joints"
-        return f"{facts} · {self._count(model) if model.bones else 'refining…'}"
+        facts = f"{model.metres:.2g} m at rest · floor lines {floor_spacing(model):g} m"
+        return (
+            f"{facts} · {model.exported_joints} joints · {self._count(model)}"
+            if model.bones
+            else f"{facts} · refining…"
+        )
 
     def _count(self, model: RenderModel) -> str:
         cards = len(model.surface.cards.faces) if model.surface.cards else 0

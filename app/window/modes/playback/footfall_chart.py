@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from beastwright.app.state.playback import Playback
 from beastwright.app.window.widgets.basic import stack
+from beastwright.app.window.widgets.plots import new_plot
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.anatomy.body import side_of
 from beastwright.rig.motion.leg_table import LegTable
@@ -15,24 +16,25 @@ from beastwright.viewer.tools.chain_titles import chain_title
 from beastwright.viewer.tools.rig_handles import SIDE_COLOURS
 
 _PLANTED = 1e-3  # A foot is planted below this fraction of the leg's length.
-_ROW, _TALLEST = 21, 170  # These are in pixels.
+_ROW, _TALLEST, _WIDEST, _MARGIN = 15, 150, 340, 6  # These are in pixels.
 
 
 class FootfallChart(QWidget):
+    """It lies over a corner of the viewport, so that the view keeps its size as clips and creatures change."""
+
     scrubbed = Signal(float)
     """It carries a fraction of the clip's length."""
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+    def __init__(self, viewport: QWidget) -> None:
+        super().__init__(viewport)
+        self._viewport, self._height = viewport, _TALLEST
         self.setToolTip("A bar shows when a foot is down, and the curve how high it is. Drag to step through the clip.")
-        self.plot = pg.PlotWidget(self, background=COLOURS["field"], enableMenu=False)
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
+        self.plot = new_plot(self)
+        self.plot.setTitle(None)
+        self.plot.setAccessibleName("Footfalls")
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.viewport().installEventFilter(self)
-        for side in ("left", "bottom"):
-            self.plot.getAxis(side).setPen(COLOURS["hover"])
-            self.plot.getAxis(side).setTextPen(COLOURS["quiet"])
+        viewport.installEventFilter(self)
         self.plot.getAxis("left").setStyle(hideOverlappingLabels=False, tickLength=0)
         self.bars = pg.BarGraphItem(x0=[], x1=[], y0=[], height=0.26, pen=None)
         self.curves = {
@@ -63,13 +65,23 @@ class FootfallChart(QWidget):
         titles = [chain_title(playback.rig, name) for name in legs.names]
         self.plot.getAxis("left").setTicks([list(zip(rows.tolist(), titles, strict=True))[:: 1 + (len(rows) > 10)]])
         self.plot.setRange(xRange=(0, self._seconds), yRange=(-0.55, len(rows) - 0.45), padding=0)
-        self.setFixedHeight(min(_ROW * len(rows), _TALLEST) + 26)
+        self._height = min(_ROW * len(rows), _TALLEST) + 26
+        self._place()
+
+    def _place(self) -> None:
+        room = self._viewport.size()
+        width, height = min(_WIDEST, room.width() // 2), min(self._height, room.height() // 2)
+        self.setGeometry(room.width() - width - _MARGIN, room.height() - height - _MARGIN, width, height)
 
     def show_playhead(self, fraction: float) -> None:
         box = self.plot.getViewBox().sceneBoundingRect()
         self.playhead.setGeometry(round(box.left() + min(fraction, 1) * (box.width() - 2)), 0, 2, round(box.bottom()))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self._viewport:
+            if event.type() == QEvent.Type.Resize:
+                self._place()
+            return False
         if isinstance(event, QMouseEvent) and event.buttons() & Qt.MouseButton.LeftButton:
             box = self.plot.getViewBox().sceneBoundingRect()
             self.scrubbed.emit((event.position().x() - box.left()) / box.width())

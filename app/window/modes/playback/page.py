@@ -16,7 +16,7 @@ class PlaybackPage(QWidget):
         super().__init__()
         self.viewport = DesignViewport()
         self.controller = PlaybackController(context, self.viewport)
-        self.bar = PlaybackBar(self.controller, actions)
+        self.bar = PlaybackBar(self.controller, actions, self.viewport)
         self._row, self._column = QHBoxLayout(self), QVBoxLayout()
         self._row.setSpacing(5)
         self._row.setContentsMargins(0, 0, 0, 0)

@@ -1,4 +1,4 @@
-"""The bar under the large viewport: the clips, the speed, the ground and the footfalls."""
+"""The bar under the large viewport: the clips, the speed and the ground. It also shows the footfall chart."""
 
 import math
 from collections.abc import Mapping
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 
 
 class PlaybackBar(QWidget):
-    def __init__(self, controller: PlaybackController, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, controller: PlaybackController, actions: Mapping[str, QAction], viewport: QWidget) -> None:
         super().__init__()
-        self._controller = controller
+        self._controller, self._viewport = controller, viewport
         style_as_panel(self)
         self.clips = ComboBox("Clip", tip="Its generated clips, and then those that you have keyed.")
         self.gaits = ComboBox("Gait", tip="The speed chooses a gait, unless you choose one.")
@@ -52,13 +52,13 @@ class PlaybackBar(QWidget):
             ElidedLabel(),
             self._course,
         )
-        self._column = stack(
+        column = stack(
             self,
             choosing,
             row(label("Speed", "quiet"), self.speed, self.pace, self.gaits, self.following, spacing=8),
             spacing=6,
         )
-        self._column.setContentsMargins(8, 7, 8, 7)
+        column.setContentsMargins(8, 7, 8, 7)
         self.clips.activated.connect(self._choose)
         self.gaits.activated.connect(self._adjust)
         self.speed.moved.connect(self._set_speed)
@@ -75,6 +75,8 @@ class PlaybackBar(QWidget):
         if clip_library is None:
             self.pace.clear()
             self.gaits.clear()
+            if self.chart:
+                self.chart.hide()
             return
         clip_generator, motion = clip_library.clip_generator, playback.motion if playback else None
         self.clips.set_items({None: "At rest"} | clip_library.titles())
@@ -100,9 +102,8 @@ class PlaybackBar(QWidget):
         from beastwright.app.window.modes.playback.footfall_chart import FootfallChart
 
         if self.chart is None:
-            self.chart = FootfallChart(self)
+            self.chart = FootfallChart(self._viewport)
             self.chart.scrubbed.connect(self._controller.scrub)
-            self._column.addWidget(self.chart)
         self._show_chart()
 
     def _show_chart(self) -> None:
