@@ -1,6 +1,7 @@
 """The Insight window: drift over the generations, a map of the pool, and how its traits go together."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -18,12 +19,15 @@ from beastwright.app.window.widgets.basic import ElidedLabel, stack
 from beastwright.app.window.widgets.keyboard_pointer import POINTER_KEYS, KeyboardPointer
 from beastwright.app.window.widgets.plots import new_plot, set_title
 from beastwright.app.window.widgets.theme import COLOURS
+from beastwright.core.errors import CreatureGoneError
 from beastwright.core.genetics.analysis.feature_vector import CHARTED, COLUMNS, DESCRIPTORS
 from beastwright.core.pool.catalog import Entry
+from beastwright.core.pool.pool import Pool
 from beastwright.core.vectors import Floats
 
 _LINES = ("#f5a93c", "#5aa9f0", "#6fcf97", "#eb6f92", "#b99aef")
 _NEAR, _SMALLEST = 10, (820, 540)  # pixels
+_MOST_IN_WIDE_LINES = 60  # More generations would blur in wide lines, which are also slow to paint.
 _PLOTS = (
     ("", (0, 0, 1, 1)),
     ("Diversity within each generation", (1, 0, 1, 1)),
@@ -69,6 +73,8 @@ class StatsWindow(QWidget):
         plots = []
         for title, cell in _PLOTS:
             plots.append(new_plot(self._charts, title))
+            for side in ("left", "bottom"):  # Each plot that is added has the others drawn again, and ticks are slow.
+                plots[-1].getAxis(side).setTicks([])
             layout.addWidget(plots[-1], *cell)
             yield
         self.drift, self.diversity, self.map, self.matrix, self.scatter = plots
@@ -82,13 +88,20 @@ class StatsWindow(QWidget):
         self.matrix.scene().sigMouseMoved.connect(self._hover_matrix)
         self.map.scene().sigMouseMoved.connect(self._hover_map)
         self.map.scene().sigMouseClicked.connect(self._open_hovered)
-        self._context.changed.connect(self._later.start)
+        self._context.changed.connect(self._outdate)
         self._context.thumbnails.drawn.connect(self._show_picture)
         self._built = True
         self._compute()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._compute()
+
+    def _outdate(self) -> None:
+        """The creature under the pointer may have gone, or be of another pool."""
+        if isinstance(self._computed, tuple) and self._computed[0] is not self._context.document.pool:
+            self._show([])
+        self.hovered = None
+        self._later.start()
 
     def _compute(self) -> None:
         if not (self._built and self.isVisible() and self._context.open):
@@ -98,9 +111,7 @@ class StatsWindow(QWidget):
             if self._job and self._job in self._context.jobs.running:
                 self._job.cancel(quietly=True)
             self._computed = state
-            self._job = self._context.jobs.run(
-                "Studying the pool", compute_stats(document.pool, state[2]), 0, self._show
-            )
+            self._job = self._context.jobs.run("Studying the pool", _study(document.pool, state[2]), 0, self._show)
 
     def _show(self, found: list[PoolStats]) -> None:
         self._drawing.run(self._draw(next(iter(found), None)))
@@ -122,8 +133,9 @@ class StatsWindow(QWidget):
         moved = dict(zip(np.argsort(-np.abs(stats.drift[-1])).tolist(), _LINES, strict=False))
         key = ", ".join(f"<span style='color:{colour}'>{_LABELS[column]}</span>" for column, colour in moved.items())
         set_title(self.drift, f"Drift: {key}")
+        width = 2 if len(stats.numbers) <= _MOST_IN_WIDE_LINES else 1
         for column, colour in moved.items():
-            _plot_by_generation(self.drift, stats, stats.drift[:, column], colour, width=2)
+            _plot_by_generation(self.drift, stats, stats.drift[:, column], colour, width)
 
     def _show_diversity(self, stats: PoolStats) -> None:
         self.diversity.clear()
@@ -149,7 +161,6 @@ class StatsWindow(QWidget):
         self.map.addItem(pg.ScatterPlotItem(pos=ringed, size=12, pen=COLOURS["text"], brush=None))
         for side, axis in zip(("bottom", "left"), stats.axes, strict=True):
             chief = DESCRIPTORS[int(axis.argmax())]
-            self.map.getAxis(side).setTicks([])
             self.map.setLabel(side, f"{chief.less}  ←  →  {chief.more}")
         self.map.autoRange()
 
@@ -161,7 +172,6 @@ class StatsWindow(QWidget):
         title = f"{_LABELS[up]} against {_LABELS[across].lower()}: r = {stats.correlations[across, up]:.2f}"
         set_title(self.scatter, title)
         for side, column in (("bottom", across), ("left", up)):
-            self.scatter.getAxis(side).setTicks([])
             self.scatter.setLabel(side, f"{DESCRIPTORS[column].less}  ←  →  {DESCRIPTORS[column].more}")
 
     def _hover_matrix(self, point: QPointF) -> None:
@@ -195,9 +205,16 @@ class StatsWindow(QWidget):
             self.opened.emit(self.hovered.id)
 
 
+def _study(pool: Pool, shown: int | None) -> Iterator[PoolStats | None]:
+    with suppress(CreatureGoneError):  # The trash has been emptied meanwhile, and the pool will be studied again.
+        yield from compute_stats(pool, shown)
+
+
 def _plot_by_generation(plot: Any, stats: PoolStats, values: Floats, colour: str, width: int) -> None:
     dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None} if len(stats.numbers) < 40 else {"symbol": None}
     plot.plot(stats.numbers, values, pen=pg.mkPen(colour, width=width), symbolBrush=colour, **dots)
+    plot.getAxis("left").setStyle(maxTickLevel=1)
+    plot.getAxis("left").setTicks(None)
     ticks = stats.numbers[:: len(stats.numbers) // 12 + 1]
     plot.getAxis("bottom").setTicks([[(number, str(number)) for number in ticks]])
 
