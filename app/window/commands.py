@@ -9,6 +9,7 @@ from beastwright.app.window.actions import Command, show_help
 from beastwright.app.window.command_palette import run_from_palette
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.modes.registry import MODES
+from beastwright.app.window.panel_moves import PANEL_COMMANDS
 from beastwright.app.window.pictures.commands import PICTURE_COMMANDS
 from beastwright.app.window.widgets.keyboard_pointer import POINTER_KEYS, start_pointer
 from beastwright.core.marks import MOST_STARS
@@ -115,10 +116,9 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     Command("quit", "&File", "Quit", ("Ctrl+Q",), "Everything is already saved", lambda w: w.close(),
             starts_group=True),
 
-    Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last action",
-            lambda w: w.undo(), lambda w: w.undo_label),
+    Command("undo", "&Edit", "Undo", ("Ctrl+Z",), "Take back the last action", lambda w: w.undo()),
     Command("redo", "&Edit", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "Do again what was undone",
-            lambda w: w.context.redo(), lambda w: w.document.history.redo_label),
+            lambda w: w.context.redo()),
     Command("rename", "&Edit", "Rename…", ("F2",), "Rename the selected creature", lambda w: w.creatures.rename(),
             lambda w: len(w.subjects()) == 1, starts_group=True),
     Command("duplicate", "&Edit", "Duplicate", ("Ctrl+Shift+D",), "Copy the selected creatures, with all of their work",
@@ -208,6 +208,7 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     Command("side_panels", "&View", "Side Panels", ("Ctrl+\\",), "Give the view the whole window, or bring them back",
             lambda w: w.dock_layout.stow(not w.dock_layout.stowed), checked=lambda w: not w.dock_layout.stowed,
             starts_group=True),
+    *PANEL_COMMANDS,
     Command("palette", "&Help", "Find a Command…", ("Ctrl+K", "Ctrl+Shift+P"), "Search the menus",
             run_from_palette),
     Command("shortcuts", "&Help", "Keys and Mouse", ("F1",), "List every shortcut",

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
+from beastwright.app.window.panel_moves import PanelMoves
 from beastwright.app.window.widgets.basic import style_as_panel
 from beastwright.app.window.widgets.scrolling_body import room_on_screen
 
@@ -24,6 +25,7 @@ class DockLayout(QObject):
         """This is the layout to go back to, while the docks are out of the way."""
         self._crowded = False
         self.docks = {title: self._docked(title, panel) for title, panel in panels.items()}
+        self.moves = PanelMoves(window, list(self.docks.values()))
         self._saving = QTimer(self, singleShot=True, interval=1000)
         self._saving.timeout.connect(self.save)
         window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)

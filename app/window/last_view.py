@@ -1,10 +1,11 @@
-"""Keeps the view, its creature and its camera from one run to the next."""
+"""Keeps the view, its creature, its camera and the lists' selection from one run to the next."""
 
 import msgspec
 from PySide6.QtCore import QSettings
 
 from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.modes.design.mode import DesignMode
+from beastwright.app.window.selection import ListState, Selection
 from beastwright.viewer.scene.camera import Camera
 from beastwright.viewer.widgets.viewport import Viewport
 
@@ -22,6 +23,7 @@ class LastView(msgspec.Struct):
     page: int = 0
     part: str | None = None
     """It is the part that is selected in the design mode."""
+    lists: ListState | None = None
 
 
 def save_view(view: CentralView, settings: QSettings) -> None:
@@ -37,6 +39,7 @@ def save_view(view: CentralView, settings: QSettings) -> None:
         view.grid.camera,
         view.grid_page,
         design.selected if isinstance(mode, DesignMode) and (design := mode.controller.design) else None,
+        selection.list_state() if (selection := view.findChild(Selection)) else None,
     )
     settings.setValue(SETTING, msgspec.json.encode(last, enc_hook=float).decode())
 
@@ -55,10 +58,15 @@ def restore_view(view: CentralView, settings: QSettings) -> None:
     view.grid.camera = last.grid_camera
     if last.page:
         view.grid_page = last.page
-    if last.creature is None or last.mode not in view.modes or not document.pool.entry(last.creature):
-        return
-    view.select(last.creature)
-    view.open(last.mode, last.creature)
+    if last.creature is not None and last.mode in view.modes and document.pool.entry(last.creature):
+        _reopen(view, last, last.creature)
+    if last.lists and (selection := view.findChild(Selection)):
+        selection.resume(last.lists)
+
+
+def _reopen(view: CentralView, last: LastView, creature_id: int) -> None:
+    view.select(creature_id)
+    view.open(last.mode, creature_id)
     if isinstance(view.mode, DesignMode) and last.part:
         view.mode.controller.select(last.part)
     if isinstance(viewport := view.mode.viewport, Viewport):

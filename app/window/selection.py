@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import msgspec
 from PySide6.QtCore import QObject, Signal
 
 from beastwright.app.state.document import Document
@@ -9,6 +10,15 @@ from beastwright.app.window.central_view import CentralView
 from beastwright.app.window.docks.pool import PoolPanel
 from beastwright.app.window.widgets.creature_list import CreatureList
 from beastwright.core.pool.catalog import Entry
+from beastwright.core.pool.search import Query
+
+
+class ListState(msgspec.Struct):
+    """The Pool panel's search, and the selection in one of the lists."""
+
+    query: Query
+    selected: list[int]
+    in_parents: bool
 
 
 class Selection(QObject):
@@ -33,6 +43,16 @@ class Selection(QObject):
     @property
     def in_parents(self) -> bool:
         return self._active_list is self._parents
+
+    def list_state(self) -> ListState:
+        return ListState(self._pool.query, [entry.id for entry in self.listed], self.in_parents)
+
+    def resume(self, state: ListState) -> None:
+        if state.selected:  # A close-up that has the keyboard would take the selection away.
+            (self._parents if state.in_parents else self._pool.list).setFocus()
+        self._pool.resume(state.query, () if state.in_parents else state.selected)
+        if state.in_parents:
+            self._parents.resume_at(set(state.selected))
 
     def trashed(self) -> list[Entry]:
         return self._pool.list.selected() if self._pool.in_trash else []

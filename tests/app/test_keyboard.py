@@ -58,3 +58,30 @@ def test_buttons_docks_the_camera_the_pointer_and_the_timeline_take_keys(artist)
     mode.timeline.time_slider.setFocus(Qt.FocusReason.TabFocusReason)
     keys(artist, "Shift+Right", "Shift+Right", "Ctrl+Shift+Right")
     assert sorted(mode.session.clip.keys) == [2, 3] and mode.timeline.time_slider.value() == 3
+
+
+def test_panels_are_moved_floated_tabbed_and_resized_by_keys(artist):
+    window = artist.window
+    parents, pool, steer, ranges = window.dock_layout.docks.values()
+    keys(artist, "Alt+Shift+Left")
+    assert "Go to a panel first" in window.status_bar.hint.text()
+    keys(artist, "Ctrl+F", "Alt+Shift+Left")
+    artist.until(lambda: pool.x() < window.central_view.x() < parents.x())
+    assert window.pool.search.hasFocus() and window.tabifiedDockWidgets(steer) == [ranges]
+    width = pool.width()
+    keys(artist, "Alt+Shift+End")
+    artist.until(lambda: pool.width() > width)
+    keys(artist, "Ctrl+Shift+T")
+    assert pool in window.tabifiedDockWidgets(steer)
+
+    keys(artist, "Ctrl+Shift+F")
+    artist.until(pool.isActiveWindow)
+    place = pool.pos()
+    keys(artist, "Alt+Shift+Left")
+    assert pool.isFloating() and pool.x() < place.x()
+    keys(artist, "Ctrl+Shift+F")
+    assert not pool.isFloating()
+    artist.focus()
+    keys(artist, "Alt+Shift+Up")
+    artist.until(lambda: pool.y() < parents.y())
+    assert window.tabifiedDockWidgets(steer) == [ranges]

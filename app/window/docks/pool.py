@@ -1,8 +1,10 @@
 """The Pool panel, which searches and sorts every stored creature."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from beastwright.app.window.context import AppContext
@@ -24,6 +26,7 @@ class PoolPanel(QWidget):
         self._listed: object = None
         self._reader = PoolReader(self, context.jobs, "Searching the pool", self._show, self._show_nothing)
         self._shown, self._wanted, self._enter_when_shown = Query(), Query(), False
+        self._select_when_shown: set[int] = set()
         self.search = QLineEdit(clearButtonEnabled=True, maxLength=MOST_LETTERS)
         self.search.setAccessibleName("Search the pool")
         self.search.setToolTip(_SEARCH_TIP)
@@ -34,12 +37,31 @@ class PoolPanel(QWidget):
         self.search.textChanged.connect(self.refresh)
         self.order.currentIndexChanged.connect(self.refresh)
         self.search.returnPressed.connect(self._enter_list)
+        self.list.selection_changed.connect(self._deselect_gone)
         context.changed.connect(self.refresh)
 
     @property
     def in_trash(self) -> bool:
         """It tells of the creatures on show, which stay there until a search of a large pool is done."""
         return self._shown.trash
+
+    @property
+    def query(self) -> Query:
+        text, order = self.search.text(), self.order.currentData()
+        return Query(text, like=order) if isinstance(order, int) else Query(text, order, trash=order == _TRASH)
+
+    def resume(self, query: Query, selected: Iterable[int]) -> None:
+        """Searches again, and selects these creatures once they are listed."""
+        with QSignalBlocker(self.search), QSignalBlocker(self.order):
+            self.search.setText(query.text)
+            if query.like is None:
+                self.order.setCurrentIndex(max(self.order.findData(query.order), 0))
+            elif entry := self._context.document.pool.entry(query.like):
+                self.show_like(entry)
+        self._select_when_shown = set(selected)
+        self.refresh()
+        if not self._reader.busy:
+            self._resume_selection()
 
     def show_like(self, entry: Entry) -> None:
         self._drop_likeness()
@@ -52,8 +74,10 @@ class PoolPanel(QWidget):
             self._listed = None
             self.list.show_entries([])
             self._drop_likeness()
-        text, order = self.search.text(), self.order.currentData()
-        query = Query(text, like=order) if isinstance(order, int) else Query(text, order, trash=order == _TRASH)
+        like = self.order.itemData(self.order.count() - 1)
+        if isinstance(like, int) and not document.pool.entry(like):
+            self._drop_likeness()
+        query = self.query
         if self._listed == (state := (document.pool, document.revision, query)):
             self.list.viewport().update()
             return
@@ -61,6 +85,19 @@ class PoolPanel(QWidget):
         self._reader.read(document.pool.store, partial(search, document.pool, query))
         if self._reader.busy:
             self.list.placeholder = "Searching…"
+            self._deselect_gone()
+
+    def _deselect_gone(self) -> None:
+        """The last result stays on show during a search, and may list creatures that have gone since."""
+        if self._reader.busy and not self.in_trash and (ids := [entry.id for entry in self.list.selected()]):
+            kept = {entry.id for entry in self._context.document.pool.catalog.among(ids)}
+            if len(kept) < len(ids):
+                self.list.select(kept)
+
+    def _resume_selection(self) -> None:
+        selected, self._select_when_shown = self._select_when_shown, set()
+        if selected and not self.list.selected():
+            self.list.resume_at(selected)
 
     def _show(self, entries: list[Entry]) -> None:
         before, query = self._shown, self._wanted
@@ -75,6 +112,7 @@ class PoolPanel(QWidget):
         if reordered:
             self.list.scrollToTop()
             self.list.selection_changed.emit()  # The trash has other commands.
+        self._resume_selection()
         if self._enter_when_shown and self.search.hasFocus():
             self._enter_list()
         self._enter_when_shown = False

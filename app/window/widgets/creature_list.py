@@ -1,6 +1,6 @@
 """A list of creatures as thumbnails with names."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import groupby
 from typing import Any
 
@@ -150,13 +150,25 @@ class CreatureList(QListView):
         if entries != self.entries:
             selected = {entry.id for entry in self.selected()}
             self._model.set_entries(entries)
-            again, row = QItemSelection(), 0
-            for wanted, run in groupby(entries if selected else (), lambda entry: entry.id in selected):
-                start, row = row, row + len(list(run))
-                if wanted:
-                    again.select(self._model.index(start), self._model.index(row - 1))
-            self.selectionModel().select(again, QItemSelectionModel.SelectionFlag.Select)
+            self.select(selected)
         self.viewport().update()
+
+    def select(self, creature_ids: Set[int]) -> None:
+        """Selects those of them that are listed, and no others."""
+        selection, row = QItemSelection(), 0
+        for wanted, run in groupby(self.entries if creature_ids else (), lambda entry: entry.id in creature_ids):
+            start, row = row, row + len(list(run))
+            if wanted:
+                selection.select(self._model.index(start), self._model.index(row - 1))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def resume_at(self, creature_ids: Set[int]) -> None:
+        """Selects them, scrolls to the first, and has the arrow keys go on from there."""
+        self.select(creature_ids)
+        if (selection := self.selectionModel().selection()).size():
+            first = self._model.index(selection.at(0).top())
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.scrollTo(first)
 
     def tile_height(self, width: int) -> int:
         return (width - 2 * _MARGIN) * SIZE.height() // SIZE.width() + self.fontMetrics().height() + 3 * _MARGIN
