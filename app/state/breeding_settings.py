@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 from numpy.random import Generator
 
 from beastwright.core.genetics.breeding.defaults import DEFAULT_COUNT, DEFAULT_MUTATION, DEFAULT_WILDNESS
-from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.genetics.ranges import Ranges
 from beastwright.core.pool import history
 from beastwright.core.pool.pool import Pool
@@ -68,6 +67,7 @@ class BreedingSettings:
 
     def breeding_run(self, pool: Pool, parents: Sequence[int], rng: Generator, taken: Iterable[str]) -> "BreedingRun":
         from beastwright.core.genetics.breeding.population import BreedingRun
+        from beastwright.core.genetics.brief.brief import Brief
         from beastwright.core.preference.guided_breeding import guided
 
         return BreedingRun(

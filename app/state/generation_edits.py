@@ -11,7 +11,6 @@ from beastwright.app.state.breeding_settings import BreedingSettings
 from beastwright.app.state.pool_history import PoolHistory
 from beastwright.app.state.pool_state import PoolState
 from beastwright.core.creature import Creature
-from beastwright.core.genetics.brief.brief import Brief
 from beastwright.core.pool.additions import Origin, PackedCreature
 from beastwright.core.pool.catalog import Entry
 from beastwright.core.pool.change_log import ChangeLog
@@ -40,6 +39,7 @@ class GenerationEdits:
     def plan_roll(self, source: Generator | None = None, extra: int = 0) -> PendingGeneration:
         """It has `extra` creatures more than the count, to choose among."""
         from beastwright.core.genetics.breeding.population import generate
+        from beastwright.core.genetics.brief.brief import Brief
 
         settings, rng = self._with_extra(extra), self._spawn(source)
 

@@ -1,6 +1,7 @@
 """The field above the grid that holds the brief, and the chips that show how its words were understood."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -8,7 +9,9 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
 
 from beastwright.app.window.widgets.basic import label, plain_tip, stack, style_as_panel
 from beastwright.app.window.widgets.chips import Chip, ChipRow
-from beastwright.core.genetics.brief.brief import Brief, Reading
+
+if TYPE_CHECKING:
+    from beastwright.core.genetics.brief.brief import Brief, Reading
 
 _EXAMPLE = "huge armoured swamp ambusher, six legs, no eyes"
 _LONGEST = 600  # characters
@@ -121,13 +124,15 @@ class BriefBar(QWidget):
         self.field.setFocus()
 
     def _show_chips(self) -> None:
+        from beastwright.core.genetics.brief.brief import Brief
+
         brief = Brief.parse(self.field.text())
         firsts: dict[object, Reading] = {}
         for reading in brief.readings:
             firsts.setdefault(_look(reading), reading)
         self._row.show_chips([self._chip(brief, reading) for reading in list(firsts.values())[:_MOST_CHIPS]])
 
-    def _chip(self, brief: Brief, reading: Reading) -> Chip:
+    def _chip(self, brief: "Brief", reading: "Reading") -> Chip:
         if reading.meaning:
             state = "overruled" if reading.overruled else "noted" if reading.note else "understood"
             chip = Chip(reading.meaning, state, reading.swatches, reading.note)
@@ -142,14 +147,16 @@ class BriefBar(QWidget):
         chip.removed.connect(partial(self._remove, brief, reading))
         return chip
 
-    def _remove(self, brief: Brief, reading: Reading) -> None:
+    def _remove(self, brief: "Brief", reading: "Reading") -> None:
         """All the words that share its chip go, from the last, so that those before keep their meaning."""
-        for _ in [each for each in brief.readings if _look(each) == _look(reading)]:
+        from beastwright.core.genetics.brief.brief import Brief
+
+        for _ in range(sum(_look(each) == _look(reading) for each in brief.readings)):
             if same := [each for each in brief.readings if _look(each) == _look(reading)]:
                 brief = Brief.parse(brief.text_without(same[-1]))
         self._rewrite(brief.text)
 
 
-def _look(reading: Reading) -> object:
+def _look(reading: "Reading") -> object:
     """Words that would get equal chips share one."""
     return reading.meaning or reading.words.casefold(), bool(reading.meaning), reading.overruled, reading.note
