@@ -22,6 +22,19 @@ def vertex_normals(positions: Floats, faces: Ints) -> Floats:
     return np.ascontiguousarray(soa.unit(sums).T)
 
 
+def quad_normals(positions: Floats, quads: Ints) -> Floats:
+    """Return the `vertex_normals` of the quads' triangles. The two of each quad share most of the work."""
+    corners, columns = np.ascontiguousarray(quads.T), np.ascontiguousarray(positions.T)
+    a, b, c, d = (columns.take(corner, axis=1) for corner in corners)
+    for far in (b, c, d):
+        far -= a
+    sums = np.zeros(columns.shape)
+    for total, first, second in zip(sums, soa.cross(b, c), soa.cross(c, d), strict=True):
+        for corner, axis in zip(corners, (both := first + second, first, both, second), strict=True):
+            total += np.bincount(corner, axis, len(total))
+    return soa.unit(sums).T
+
+
 def safe_normals(normals: Floats) -> Floats:
     """Normalise the vectors. Those of zero length point up."""
     columns = np.ascontiguousarray(normals.T)
@@ -33,7 +46,7 @@ def safe_normals(normals: Floats) -> Floats:
 
 def quads_of(faces: Ints) -> Ints:
     """Undo `triangulated`."""
-    return np.column_stack([faces[::2], faces[1::2, 2]])
+    return faces.reshape(-1, 6).take([0, 1, 2, 5], axis=1)
 
 
 def shared_edges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:

@@ -14,10 +14,10 @@ from beastwright.core.vectors import Floats, Ints, length, smoothstep
 from beastwright.rig.ring_weights import nearest_bones, other_bones, ring_weights
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_diffusion import SkinDiffusion
-from beastwright.rig.skin_mirrors import skin_mirrors
+from beastwright.rig.skin_mirrors import first_of_pairs, with_mirror_images
 from beastwright.rig.skin_weights import INFLUENCES, Weights, strongest
 
-_HEAT = 3.0  # how hard a bone holds the skin nearest to it, against the skin's wish to be smooth
+_HEAT = 3.0  # how firmly the skin keeps to its nearest bone, relative to the smoothing
 _JUNCTION_HEAT = 0.12  # of that, so that an armpit or a groin shares the stretch among its loops
 _FACE_HEAT = 3000.0  # of that, so that the lips shut exactly as the template has them
 _MEMBRANE_HEAT = 0.02  # against the membrane's own faces, so that a panel closes evenly between its ribs
@@ -34,14 +34,14 @@ _SWINGS = {
 _STRETCH = 1.8  # An edge may lengthen by this many times its length, before it is stiffened.
 
 
-def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
+def heat_weights(skeleton: Skeleton, cage: Cage, mirrors: Ints) -> Weights:
     """Diffuse over the skin, as in bone heat (Baran and Popović), each chain's share and the place along that chain.
 
     A chain then gives a vertex at most two bones, so four influences are enough where limbs meet.
     """
-    body, mirrors = cage.body, skin_mirrors(cage, cage.mesh)[: cage.quads.skin_vertices]
+    body, mirrors = cage.body, mirrors[: cage.quads.skin_vertices]
     halved = mirrors[0] >= 0  # The left half's vertices and faces come first.
-    count = int(np.count_nonzero(mirrors >= np.arange(len(mirrors)))) if halved else len(mirrors)
+    count = int(first_of_pairs(mirrors).sum())
     table, points, owners = cage.quads.table[:count], cage.mesh.positions[:count], cage.mesh.owners[:count]
     firsts = np.array([skeleton.chains[chain.name].start for chain in body.chains])
     bones = nearest_bones(body, skeleton, owners, table[:, CENTRE])[0]
@@ -68,10 +68,7 @@ def heat_weights(skeleton: Skeleton, cage: Cage) -> Weights:
     onward = np.clip((places - before - _RIGID_MIDDLE) / (1 - 2 * _RIGID_MIDDLE), 0, 1)
     values, joints = kept.take(entries) * [1 - onward, onward], firsts[chains] + before + np.array([[0], [1]])
     weights = strongest(np.tile(vertices, 2), joints.ravel(), values.ravel())
-    whole = weights.taking(np.append(np.arange(count), mirrors[count:]))
-    if halved:
-        whole.joints[count:] = skeleton.twins.take(whole.joints[count:])
-    return _with_shells(whole, skeleton, cage)
+    return _with_shells(with_mirror_images(weights, mirrors, skeleton), skeleton, cage)
 
 
 def _heat(body: Body, table: Floats, skin: SkinDiffusion, size: float) -> Floats:
@@ -131,8 +128,11 @@ def _soles_on_feet(body: Body, places: Floats, chains: Ints, heights: Floats) ->
 
 
 def _with_shells(skin: Weights, skeleton: Skeleton, cage: Cage) -> Weights:
-    count, owners, rings = len(skin.joints), cage.mesh.owners, ring_weights(skeleton, cage)
-    rings.joints[:count], rings.values[:count] = skin.joints, skin.values
+    count, owners = len(skin.joints), cage.mesh.owners
+    if count == len(owners):
+        return skin
+    nearest_rings = ring_weights(skeleton, Cage(cage.body, cage.quads._replace(table=cage.quads.table[count:])))
+    rings = Weights(np.vstack([skin.joints, nearest_rings.joints]), np.vstack([skin.values, nearest_rings.values]))
     carried = []
     for owner in np.unique(owners[count:]).tolist():
         own, shells = np.flatnonzero(owners[:count] == owner), count + np.flatnonzero(owners[count:] == owner)
@@ -145,14 +145,14 @@ def _with_shells(skin: Weights, skeleton: Skeleton, cage: Cage) -> Weights:
         found = skin.mixed(barycentric_matrix(corners, fractions, count))
         rings.joints[shells], rings.values[shells] = found.joints, found.values
     faces = cage.mesh.faces[2 * cage.quads.skin_faces :]
-    pieces = component_labels(faces, len(owners))
+    pieces = component_labels(faces - count, len(owners) - count)
     for leg in cage.body.having(ChainType.LEG):  # A hoof or a claw that stands on the floor follows the foot alone.
-        low = (owners == cage.body.index[leg.name]) & (cage.mesh.positions[:, 1] < 0.1 * leg.joints[-2, 1])
-        standing = count + np.flatnonzero(np.isin(pieces[count:], pieces[count:][low[count:]]))
+        low = (owners[count:] == cage.body.index[leg.name]) & (cage.mesh.positions[count:, 1] < 0.1 * leg.joints[-2, 1])
+        standing = count + np.flatnonzero(np.bincount(pieces, low).take(pieces))
         rings.joints[standing], rings.values[standing] = (skeleton.chains[leg.name][-2], 0, 0, 0), (1, 0, 0, 0)
     if len(torn := faces[_spans_a_coil(skeleton, rings.joints[faces, 0], owners[faces[:, 0]], cage.body), 0]):
-        rigid = np.flatnonzero(np.isin(pieces, pieces[torn]))
-        roots = np.unique(pieces, return_index=True)[1][pieces[rigid]]
+        rigid = count + np.flatnonzero(np.isin(pieces, pieces[torn - count]))
+        roots = count + np.unique(pieces, return_index=True)[1][pieces[rigid - count]]
         rings.joints[rigid], rings.values[rigid] = rings.joints[roots], rings.values[roots]
     return rings
 

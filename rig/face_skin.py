@@ -6,22 +6,26 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from beastwright.core import soa
 from beastwright.core.anatomy.body import Chain
 from beastwright.core.mesh_asset.morph import Morph
 from beastwright.core.vectors import Floats, Ints, unit
 from beastwright.rig.quaternions import from_rotvec, matrices
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csc_array, csr_array
 
 _LEAST_TILT = 0.06  # A normal that turns by fewer radians than this is left as it is.
 _FAINTEST = 0.03  # A morph target leaves out the vertices that move by less than this fraction of its largest offset.
 
 
 def sparse_morph(name: str, offsets: Floats) -> Morph:
-    squares = np.square(offsets) @ np.ones(3)
-    vertices = np.flatnonzero(squares > _FAINTEST**2 * squares.max(initial=0))
+    vertices = _visible(np.square(offsets) @ np.ones(3))
     return Morph(name, vertices, offsets.take(vertices, axis=0))
+
+
+def _visible(squares: Floats) -> Ints:
+    return np.flatnonzero(squares > _FAINTEST**2 * squares.max(initial=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +39,9 @@ class FaceSkin:
 
     def mixed(self, origins: "csr_array") -> Self:
         """Return it for new vertices, each a mix of the present ones as given by a row of `origins`."""
-        columns = origins.tocsc()
-        morphs = tuple(sparse_morph(each.name, columns[:, each.vertices] @ each.offsets) for each in self.morphs)
+        rows = np.flatnonzero(origins @ self._moved(origins.shape[1]))
+        columns = origins[rows].tocsc()
+        morphs = tuple(_mixed(morph, columns, rows) for morph in self.morphs)
         return replace(self, morphs=morphs, bones=(origins @ self.bones).round(6))
 
     def on_cards(self, roots: "csr_array", corners: int) -> Self:
@@ -57,13 +62,25 @@ class FaceSkin:
 
     def with_normals(self, positions: Floats, faces: Ints) -> Self:
         """Give each morph target the change that it makes to the normals of this mesh."""
-        size, moved = np.abs(positions).max(), np.zeros(len(positions), bool)
+        size, moved = np.abs(positions).max(), self._moved(len(positions))
+        points, corners = (positions.T / size).astype(np.float32, order="C"), _touching(faces.T, moved)
+        before, ranks, morphs = _normals_at(points, corners, np.flatnonzero(moved)), moved.cumsum() - 1, []
+        for morph in self.morphs:
+            shifted, own = points.copy(), np.zeros(len(positions), bool)
+            own[morph.vertices] = True
+            for axis, offsets in zip(shifted, (morph.offsets.T / size).astype(np.float32), strict=True):
+                axis[morph.vertices] += offsets
+            changes = _normals_at(shifted, _touching(corners, own), morph.vertices)
+            changes -= before.take(ranks.take(morph.vertices), axis=1)
+            changes = np.where(soa.dot(changes, changes) < _LEAST_TILT**2, 0, changes)
+            morphs.append(morph._replace(normal_offsets=np.ascontiguousarray(changes.T)))
+        return replace(self, morphs=tuple(morphs))
+
+    def _moved(self, count: int) -> NDArray[np.bool_]:
+        moved = np.zeros(count, bool)
         for morph in self.morphs:
             moved[morph.vertices] = True
-        points, corners = (positions.T / size).astype(np.float32, order="C"), _touching(faces.T, moved)
-        changes = (_normal_changes(points, corners, each.vertices, each.offsets / size) for each in self.morphs)
-        morphs = (morph._replace(normal_offsets=change) for morph, change in zip(self.morphs, changes, strict=True))
-        return replace(self, morphs=tuple(morphs))
+        return moved
 
     def deformed(
         self, positions: Floats, normals: Floats, weights: Floats | None, turns: Floats | None
@@ -95,23 +112,27 @@ class FaceSkin:
         return moves[:, :3]
 
 
+def _mixed(morph: Morph, origins: "csc_array", vertices: Ints) -> Morph:
+    """The rows of `origins` are for these new vertices. Slicing its columns with scipy would take twice as long."""
+    starts = origins.indptr.take(morph.vertices)
+    counts = origins.indptr.take(morph.vertices + 1) - starts
+    entries = np.arange(counts.sum()) + (starts + counts - counts.cumsum()).repeat(counts)
+    rows, shares = origins.indices.take(entries).astype(int), origins.data.take(entries)
+    offsets = np.array([np.bincount(rows, shares * axis.repeat(counts)) for axis in morph.offsets.T], float)
+    kept = _visible(soa.dot(offsets, offsets))
+    return Morph(morph.name, vertices.take(kept), np.ascontiguousarray(offsets.take(kept, axis=1).T))
+
+
 def _touching(corners: Ints, chosen: NDArray[np.bool_]) -> Ints:
     """Return the triangles (3, f) that have a chosen vertex."""
     first, second, third = (chosen.take(corner) for corner in corners)
     return corners.take(np.flatnonzero(first | second | third), axis=1)
 
 
-def _normal_changes(points: Floats, corners: Ints, vertices: Ints, offsets: Floats) -> Floats:
-    """Return how the normals of some vertices change as they move. `points` are (3, v) and `corners` (3, f)."""
-    count = len(vertices)
-    rows, shifts = np.full(points.shape[1], count), np.zeros((3, count + 1), np.float32)
-    rows[vertices], shifts[:, :count] = np.arange(count), offsets.T
-    corners = _touching(corners, rows < count)
-    rows, before, normals = rows.take(corners), points.take(corners, axis=1), []
-    for places in (before, before + shifts.take(rows, axis=1)):
-        (x, y, z), (u, v, w) = places[:, 1] - places[:, 0], places[:, 2] - places[:, 0]
-        areas = np.array([[y * w - z * v], [z * u - x * w], [x * v - y * u]], float).repeat(3, axis=1)
-        sums = np.array([np.bincount(rows.ravel(), axis.ravel(), count + 1)[:count] for axis in areas])
-        normals.append(sums / (np.sqrt((sums * sums).sum(axis=0)) + 1e-20))
-    changes = normals[1] - normals[0]
-    return np.ascontiguousarray(np.where((changes * changes).sum(axis=0) < _LEAST_TILT**2, 0, changes).T)
+def _normals_at(points: Floats, corners: Ints, vertices: Ints) -> Floats:
+    """Return the normals (3, n) of some vertices, given all of the points (3, v) and their triangles (3, f)."""
+    count, (a, b, c) = len(vertices), (points.take(corner, axis=1) for corner in corners)
+    rows, areas = np.full(points.shape[1], count), np.empty((3, *corners.shape))
+    rows[vertices], areas[:] = np.arange(count), soa.cross(b - a, c - a)[:, None]
+    rows = rows.take(corners.ravel())
+    return soa.unit(np.array([np.bincount(rows, axis.ravel(), count + 1)[:count] for axis in areas], float))

@@ -62,8 +62,9 @@ class JointRanges:
 
     def strains(self, edges: SlackEdges, weights: Weights) -> Floats:
         count = len(edges.slack)
-        entries = np.tile([1.0, -1], count), edges.ends.T.ravel(), 2 * np.arange(count + 1)
-        steps = csr_array(entries, (count, len(weights.joints)))
+        signs, ends = np.ones(2 * count), edges.ends.T.astype(np.int32, order="C").ravel()
+        signs[1::2] = -1
+        steps = csr_array((signs, ends, np.arange(0, len(ends) + 1, 2, np.int32)), (count, len(weights.joints)))
         shares = steps @ weights.table(len(self._chords)) @ csr_array(self._carriers, dtype=float)
         kept = np.flatnonzero(np.abs(shares.data) > 1e-4)
         rows = np.arange(count).repeat(np.diff(shares.indptr)).take(kept)
@@ -82,7 +83,8 @@ class JointRanges:
         shares = halves.take(slots * len(self._chords) + joints) * sizes
         entries, starts = (shares[1:] - shares[0]).T.ravel(), 2 * (INFLUENCES - 1) * np.arange(len(rows) + 1)
         kept = np.flatnonzero(entries != 0)
-        matrix = (entries.take(kept), slots[:-1].T.ravel().take(kept), kept.searchsorted(starts))
+        columns = slots[:-1].T.astype(np.int32, order="C").take(kept)
+        matrix = entries.take(kept), columns, kept.searchsorted(starts).astype(np.int32)
         return Partings(csr_array(matrix, (len(rows), bones.size - count)), shares[0].sum(axis=0), rows)
 
     def _travels(self, joints: Ints, edges: SlackEdges, rows: Ints) -> Floats:

@@ -36,13 +36,27 @@ class Weights:
     def table(self, joints: int | None = None) -> "csr_array":
         from scipy.sparse import csr_array  # A draft needs no scipy.
 
-        entries = self.values.ravel(), self.joints.ravel(), np.arange(0, self.joints.size + 1, INFLUENCES)
-        return csr_array(entries, shape=(len(self.joints), joints or int(self.joints.max()) + 1), copy=True)
+        starts = np.arange(0, self.joints.size + 1, INFLUENCES, np.int32)
+        entries = self.values.flatten(), self.joints.astype(np.int32).ravel(), starts
+        table = csr_array(entries, shape=(len(self.joints), joints or int(self.joints.max()) + 1))
+        table.eliminate_zeros()
+        return table
 
     def mixed(self, origins: "csr_array") -> "Weights":
         """Return the weights of new vertices, each a mix of the present ones as given by a row of `origins`."""
         table = origins @ self.table()
-        return strongest(np.arange(table.shape[0]).repeat(np.diff(table.indptr)), table.indices, table.data)
+        counts = np.diff(table.indptr)
+        joints, values = np.zeros((len(counts), INFLUENCES), int), np.zeros((len(counts), INFLUENCES))
+        joints[:, 0], values[:, 0] = table.indices.take(table.indptr[:-1], mode="clip"), 1
+        rows, entries = (
+            np.flatnonzero(counts > 1),
+            np.flatnonzero((counts > 1).repeat(counts)),
+        )  # The rest have one bone.
+        shared = strongest(
+            np.arange(len(rows)).repeat(counts[rows]), table.indices.take(entries), table.data.take(entries)
+        )
+        joints[rows], values[rows] = shared.joints, shared.values
+        return Weights(joints, values)
 
     def renumbered(self, joints: Ints) -> "Weights":
         """Replace each joint by its entry in `joints`. Influences that become the same joint add up."""

@@ -19,7 +19,7 @@ from beastwright.rig.face_skin import FaceSkin
 from beastwright.rig.rigged_body import RiggedBody, build_rigged_body
 from beastwright.rig.ring_weights import ring_weights
 from beastwright.rig.skeleton import Skeleton, WorldPose
-from beastwright.rig.skin_mirrors import skin_mirrors
+from beastwright.rig.skin_mirrors import first_of_pairs, skin_mirrors, with_mirror_images
 from beastwright.rig.skin_weights import Weights
 
 if TYPE_CHECKING:
@@ -54,9 +54,13 @@ class SkinnedMesh:
             return self._with_face_normals()
         level = self.cage.subdivided(times, draft)
         markings = self.markings and replace(self.markings, table=level.origins @ self.markings.table)
-        weights = self.weights.mixed(level.origins)
+        mirrors = skin_mirrors(self.cage, level.mesh)
+        firsts = self.weights.mixed(level.origins[first_of_pairs(mirrors)])
+        weights = with_mirror_images(firsts, mirrors, self.skeleton)
         if not draft:
-            weights = _limited(self.cage, self.skeleton, level.mesh, weights, _SUBDIVIDED_GROWTH)
+            from beastwright.rig.stretch_limit import limit_stretch
+
+            weights = limit_stretch(self.cage.body, self.skeleton, level.mesh, mirrors, weights, _SUBDIVIDED_GROWTH)
         finer = replace(self, mesh=level.mesh, weights=weights, markings=markings, level=times, subdivision=level)
         if self.face:
             finer = replace(finer, face=self.face.mixed(level.origins))._with_face_normals()
@@ -126,12 +130,8 @@ def skinned_cage(rigged: RiggedBody, geometry: Geometry = "skin", draft: bool = 
         return SkinnedMesh(body, cage.mesh, skeleton, ring_weights(skeleton, cage), markings, cage)
     from beastwright.rig.cage_face import build_face_skin
     from beastwright.rig.cage_weights import heat_weights
-
-    weights = _limited(cage, skeleton, cage.mesh, heat_weights(skeleton, cage), _CAGE_GROWTH)
-    return SkinnedMesh(body, cage.mesh, skeleton, weights, markings, cage, face=build_face_skin(cage))
-
-
-def _limited(cage: Cage, skeleton: Skeleton, mesh: Mesh, weights: Weights, growth: float) -> Weights:
     from beastwright.rig.stretch_limit import limit_stretch
 
-    return limit_stretch(cage.body, skeleton, mesh, skin_mirrors(cage, mesh), weights, growth)
+    mirrors = skin_mirrors(cage, cage.mesh)
+    weights = limit_stretch(body, skeleton, cage.mesh, mirrors, heat_weights(skeleton, cage, mirrors), _CAGE_GROWTH)
+    return SkinnedMesh(body, cage.mesh, skeleton, weights, markings, cage, face=build_face_skin(cage))

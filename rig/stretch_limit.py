@@ -13,6 +13,7 @@ from beastwright.core.triangles import compacted
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.joint_partings import JointRanges, Partings, SlackEdges
 from beastwright.rig.skeleton import Skeleton
+from beastwright.rig.skin_mirrors import first_of_pairs
 from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise
 
 _Mask = NDArray[np.bool_]
@@ -45,7 +46,7 @@ def limit_stretch(
     points, ranges = np.ascontiguousarray(mesh.positions.T), JointRanges(body, skeleton)
     size, legs = float(np.linalg.norm(np.ptp(points, axis=1))), [chain.role is ChainType.LEG for chain in body.chains]
     shortest, soles = _SHORTEST * size, np.array(legs).take(mesh.owners) & (points[1] < _SOLE * size)
-    sides = _sides_of_quads(mesh.faces, (mirrors < 0) | (mirrors >= np.arange(len(mirrors))))
+    sides = _sides_of_quads(mesh.faces, first_of_pairs(mirrors))
 
     def with_slack(ends: Ints) -> SlackEdges:
         first, second = (points.take(each, axis=1) for each in ends)
@@ -128,16 +129,19 @@ def _relaxed(values: Floats, free: _Mask, partings: Partings, count: int, rounds
     Returns the weights (4, v) and the strains. Each weight's rate is the inverse of a bound on its stiffness.
     """
     (matrix, offsets, edges), back, moving = partings, partings.matrix.T, free[1:].astype(np.float32)
-    rates = _RATE * moving.ravel() / (abs(back) @ (abs(matrix) @ moving.ravel()) + 1e-9)
+    sizes = csr_array((np.abs(matrix.data), matrix.indices, matrix.indptr), matrix.shape)  # `abs` would sort them.
+    rates = _RATE * moving.ravel() / (sizes.T @ (sizes @ moving.ravel()) + 1e-9)
     ahead = others = values[1:].ravel()
+    zeros, aims = np.zeros_like(ahead), np.full(count, _AIM, np.float32)  # `maximum` is slower against one number.
     for _ in range(rounds):
-        parted = matrix @ ahead + offsets
-        strains = np.sqrt(np.bincount(edges, parted * parted, count), dtype=np.float32)
+        parted = matrix @ ahead
+        parted += offsets
+        strains = np.sqrt(np.bincount(edges, parted * parted, count).astype(np.float32))
         if strains.max() < _PASSES[0].tolerated:
             others = ahead
             break
-        parted *= (1 - _AIM / np.maximum(strains, _AIM)).take(edges)
-        moved = np.maximum(ahead - rates * (back @ parted), 0)
-        others, ahead = moved, np.maximum(moved + _MOMENTUM * (moved - others), 0)
+        parted *= (1 - aims / np.maximum(strains, aims)).take(edges)
+        moved = np.maximum(ahead - rates * (back @ parted), zeros)
+        others, ahead = moved, np.maximum(moved + _MOMENTUM * (moved - others), zeros)
     solved = others.reshape(len(moving), -1)
     return np.vstack([np.maximum(1 - solved.sum(axis=0), 0), solved]), strains

@@ -27,10 +27,11 @@ class Morph(NamedTuple):
 
     def taking(self, vertices: Ints, count: int) -> "Morph":
         """Return it for a mesh whose vertices are copies of these, out of the `count` that there are now."""
-        moved = np.zeros(count, bool)
-        moved[self.vertices] = True
-        kept = np.flatnonzero(moved[vertices])
-        rows = self.vertices.searchsorted(vertices[kept])
+        rows = np.zeros(count, np.int32)
+        rows[self.vertices] = np.arange(1, len(self.vertices) + 1)
+        rows = rows.take(vertices)
+        kept = np.flatnonzero(rows > 0)
+        rows = rows.take(kept) - 1
         normals = None if self.normal_offsets is None else self.normal_offsets.take(rows, axis=0)
         return self._replace(vertices=kept, offsets=self.offsets.take(rows, axis=0), normal_offsets=normals)
 

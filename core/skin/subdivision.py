@@ -8,6 +8,10 @@ from scipy.sparse import csr_array
 from beastwright.core.triangles import shared_edges, sorting_order
 from beastwright.core.vectors import Floats, Ints
 
+_FIRST_CORNER = np.array([[4, 0, 0, 0], [2, 2, 0, 0], [1, 1, 1, 1], [2, 0, 0, 2]]) / 4
+_CORNER_SHARES = np.concatenate([np.roll(_FIRST_CORNER, corner, axis=1) for corner in range(4)])
+"""Each corner (16, 4) of the four new faces is this mix of the old face's corners."""
+
 
 class Subdivision(NamedTuple):
     """The new vertices are the old ones, then one for each edge, then one for each face."""
@@ -50,11 +54,9 @@ def subdivide(quads: Ints, count: int) -> Subdivision:
 
 def subdivide_corners(values: Floats) -> Floats:
     """Interpolate values (f, 4, k) that belong to faces' corners, such as UVs, to the faces that `subdivide` makes."""
-    finer = np.empty((len(values), 4, *values.shape[1:]))
-    on_edges = (values + values.take([1, 2, 3, 0], axis=1)) / 2
-    finer[:, :, 0], finer[:, :, 1], finer[:, :, 3] = values, on_edges, on_edges.take([3, 0, 1, 2], axis=1)
-    finer[:, :, 2] = (on_edges[:, :1] + on_edges[:, 2:3]) / 2
-    return finer.reshape(-1, *values.shape[1:])
+    return (values.reshape(len(values), -1) @ np.kron(_CORNER_SHARES.T, np.eye(values.shape[2]))).reshape(
+        -1, *values.shape[1:]
+    )
 
 
 def _stacked(*blocks: tuple[Ints, Ints, Floats]) -> csr_array:
@@ -62,6 +64,7 @@ def _stacked(*blocks: tuple[Ints, Ints, Floats]) -> csr_array:
 
     The first has a row for each column.
     """
-    sizes, columns, values = (np.concatenate(each) for each in zip(*blocks, strict=True))
-    starts = np.append(0, sizes.cumsum()).astype(np.int32)
-    return csr_array((values, columns.astype(np.int32), starts), shape=(len(sizes), len(blocks[0][0])))
+    sizes, columns, values = zip(*blocks, strict=True)
+    starts = np.concatenate([[0], *sizes]).cumsum(dtype=np.int32)
+    entries = np.concatenate(values), np.concatenate(columns, dtype=np.int32), starts
+    return csr_array(entries, shape=(len(starts) - 1, len(sizes[0])))

@@ -1,7 +1,6 @@
 """Gives each tube's UV island its proportions, and packs the islands into a square."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from beastwright.core import soa
 from beastwright.core.triangles import distinct
@@ -110,20 +109,24 @@ def _placed(sizes: Ints) -> tuple[Floats, Ints] | None:
 
 def _skyline(sizes: Ints) -> tuple[Floats, Ints] | None:
     """Drop each box, from the longest, where its top will be lowest and it leaves the least room under it."""
-    skyline, under = np.zeros(_CELLS), np.zeros(_CELLS + 1)
-    places, turned, floors = np.zeros((len(sizes), 2)), np.zeros(len(sizes), bool), np.empty(_CELLS)
+    skyline, under = np.zeros(_CELLS, np.int16), np.zeros(_CELLS + 1, int)
+    places, turned = np.zeros((len(sizes), 2)), np.zeros(len(sizes), bool)
     order = np.argsort(-(sizes.max(axis=1) + 0.3 * sizes.min(axis=1)), kind="stable")
     for index, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
-        choices = []
-        skyline.cumsum(out=under[1:])
-        for turn, (width, height) in enumerate((size, size[::-1])):
-            if width <= _CELLS:
-                maximum_filter1d(skyline, width, output=floors, origin=-(width // 2))
-                costs = 2.5 * floors[: _CELLS - width + 1] - 1.5 / width * (under[width:] - under[:-width])
-                costs[floors[: len(costs)] > _CELLS - height] = np.inf
+        if max(size) > _CELLS:
+            return None
+        choices, floors, span = [], skyline, 1
+        np.add.accumulate(skyline, dtype=int, out=under[1:])
+        for width, height, turn in sorted([(*size, False), (*size[::-1], True)]):
+            while span < width:  # Each floor is the highest of the next `span` cells.
+                step = min(span, width - span)
+                floors, span = np.maximum(floors[:-step], floors[step:]), span + step
+            costs = 2.5 * floors - 1.5 / width * (under[width:] - under[:-width])
+            if floors[x := int(costs.argmin())] > _CELLS - height:
+                costs[floors > _CELLS - height] = np.inf
                 x = int(costs.argmin())
-                choices.append((float(costs[x]) + 0.3 * height, x, int(floors[x]), width, height, turn))
-        cost, x, y, width, height, turn = min(choices, default=(np.inf, 0, 0, 0, 0, 0))
+            choices.append((float(costs[x]) + 0.3 * height, x, int(floors[x]), width, height, turn))
+        cost, x, y, width, height, turn = min(choices)
         if cost == np.inf:
             return None
         skyline[x : x + width], places[index], turned[index] = y + height, (x, y), turn

@@ -12,7 +12,7 @@ from beastwright.core.mesh_asset.materials import PBR, SLOTS, Materials, Texture
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset, Polygons, Submesh, split_at_seams
 from beastwright.core.skin.cage.builder import Surface
 from beastwright.core.skin.mesh import Mesh, separate_vertices, triangulated
-from beastwright.core.triangles import compacted, gather, safe_normals
+from beastwright.core.triangles import compacted, gather, safe_normals, sorting_order
 from beastwright.core.vectors import Floats, Ints, cross, dot, length, perpendicular_to, unit
 from beastwright.rig.baking.export_cards import CardAtlas, with_cards
 from beastwright.rig.baking.texture_bake import bake
@@ -88,18 +88,15 @@ def _export_mesh(
     name: str, budgeted: BudgetedMesh, materials: Materials, surfaces: Ints, smooth: bool
 ) -> tuple[SkinnedMesh, MeshAsset]:
     """`surfaces` has the surface of each material."""
-    source, polygons = (
-        budgeted.source,
-        budgeted.polygons.keeping(np.argsort(budgeted.polygons.materials, kind="stable")),
-    )
-    mesh, faces = replace(inked(source), positions=polygons.positions), polygons.faces
-    used, faces = compacted(faces, len(mesh.positions))
-    if len(used) < len(mesh.positions):
-        mesh = mesh.taking(used, mesh.faces)
-    mesh = replace(mesh, faces=replace(polygons, faces=faces).triangles)
+    source, polygons = budgeted.source, budgeted.polygons.keeping(sorting_order(budgeted.polygons.materials))
+    mesh = replace(inked(source), positions=polygons.positions, faces=polygons.triangles)
+    used, faces = np.arange(len(mesh.positions)), polygons.faces
+    if not np.bincount(faces.ravel(), minlength=len(used)).all():
+        used, faces = compacted(faces, len(used))
+        mesh = mesh.taking(used, replace(polygons, faces=faces).triangles)
     simplified = len(mesh.faces) < len(source.mesh.faces)
     uvs, normals = polygons.uvs.reshape(-1, 2), None
-    keys = (np.rint(uvs * 2**20) @ (2.0, 2.0**22)).astype(np.int64)
+    keys = (2 * np.rint(uvs[:, 0] * 2**20) + 2**22 * np.rint(uvs[:, 1] * 2**20)).astype(np.int64)
     if simplified and not polygons.all_quads:
         normals, sides = _collapsed_normals(mesh, may_split=source.cage is not None)
         keys += sides

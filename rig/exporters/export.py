@@ -19,6 +19,7 @@ from beastwright.rig.binding.binding import Binding, open_bound
 from beastwright.rig.binding.group_weights import on_exported
 from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.export_options import FORMATS, GLTF_FORMATS, SUBDIVISIONS, TEXTURE_SIZE, Exported, ExportOptions
+from beastwright.rig.exported_joints import names_helpers
 from beastwright.rig.exporters.export_clips import ExportClips
 from beastwright.rig.exporters.export_data import ExportData, ExportFiles, LowerLod, SkinData
 from beastwright.rig.exporters.godot_names import godot_clip_names, godot_name
@@ -65,7 +66,8 @@ def write_export(
         levels = [(each, _posed_asset(asset, each, held)) for each, asset in levels]
     else:
         morphs = partial(_morph_weights, *levels[0])  # A rig with fewer joints no longer has the face.
-        levels, fitted, notes = _rigged(levels, options, _helped(levels, options, as_imported))
+        helped = names_helpers(levels[0][1], levels[0][0]) if as_imported else options.geometry != "proxy"
+        levels, fitted, notes = _rigged(levels, options, helped)
         sampled_clips = (
             clip._replace(name=written[clip.name], world_pose=fitted(pose)._replace(morphs=morphs(pose)))
             for clip in export_clips.sample_all()
@@ -117,14 +119,6 @@ def _meshes(
         return levels, ()
     assets = with_shared_materials([*(asset for _, asset in levels), *binding.placed_scenery])
     return [(each, asset) for (each, _), asset in zip(levels, assets, strict=False)], tuple(assets[len(levels) :])
-
-
-def _helped(levels: Levels, options: ExportOptions, as_imported: bool) -> bool:
-    """An artist's mesh gets the helper and face joints only if its vertex groups name some of them."""
-    skin, asset = levels[0]
-    if not as_imported:
-        return options.geometry != "proxy"
-    return asset.groups is not None and not set(asset.groups.names) <= set(skin.skeleton.names)
 
 
 def _morph_weights(skin: SkinnedMesh, asset: MeshAsset, pose: WorldPose) -> Floats | None:

@@ -43,12 +43,10 @@ class GltfWriter:
         self.extras: dict[str, Any] = {}
         self.short_rotations = False
         """Keys of rotations are 16-bit integers, which are exact to 0.004 degrees."""
-        self._blob = bytearray()
+        self._blob: list[bytes] = []
+        self.size = 0
+        """The buffer has so many bytes."""
         self._keys: dict[tuple[bytes, int, bool], int] = {}
-
-    @property
-    def size(self) -> int:
-        return len(self._blob)
 
     def add(self, kind: str, item: Mapping[str, Any]) -> int:
         self.lists[kind].append(item)
@@ -58,14 +56,14 @@ class GltfWriter:
         text = json.dumps(self._document(), separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
         json_header = struct.pack("<I4s", len(text), b"JSON")
-        bin_header = struct.pack("<I4s", len(self._blob), b"BIN\0")
-        chunks = json_header, text, bin_header, self._blob
+        bin_header = struct.pack("<I4s", self.size, b"BIN\0")
+        chunks = json_header, text, bin_header, *self._blob
         return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, chunks))), *chunks])
 
     def gltf(self) -> bytes:
         """The buffer is embedded, so the file stands alone."""
-        document = self._document()
-        document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(self._blob).decode()
+        document, blob = self._document(), b"".join(self._blob)
+        document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(blob).decode()
         return json.dumps(document, indent=1).encode()
 
     def add_mesh(self, name: str, asset: MeshAsset, skin_data: SkinData | None = None) -> int:
@@ -91,9 +89,9 @@ class GltfWriter:
         """The joints become the next nodes, in the bind pose."""
         first = len(self.lists["nodes"])
         nodes: list[dict[str, Any]] = [{"name": prefix + joint} for joint in skeleton.names]
+        translations, rotations = skeleton.translations.round(9).tolist(), skeleton.rotations.round(9).tolist()
         for joint in range(1, len(nodes)):
-            nodes[joint]["translation"] = skeleton.translations[joint].round(9).tolist()
-            nodes[joint]["rotation"] = skeleton.rotations[joint].round(9).tolist()
+            nodes[joint] |= {"translation": translations[joint], "rotation": rotations[joint]}
             nodes[skeleton.parents[joint]].setdefault("children", []).append(first + joint)
         self.lists["nodes"] += nodes
         inverse_bind = skeleton.inverse_bind.copy()
@@ -183,13 +181,13 @@ class GltfWriter:
             "asset": self.asset,
             "scene": 0,
             **{key: items for key, items in parts.items() if items},
-            "buffers": [{"byteLength": len(self._blob)}],
+            "buffers": [{"byteLength": self.size}],
         }
 
     def _view(self, data: bytes, target: int | None = None) -> int:
-        view = {"buffer": 0, "byteOffset": len(self._blob), "byteLength": len(data)}
-        self._blob += data
-        self._blob += bytes(-len(data) % 4)
+        view = {"buffer": 0, "byteOffset": self.size, "byteLength": len(data)}
+        self._blob += data, bytes(padding := -len(data) % 4)
+        self.size += len(data) + padding
         return self.add("bufferViews", view | {"target": target} if target else view)
 
     def _accessor(self, values: NDArray[Any], component: str, target: int | None = None, bounded: bool = False) -> int:
@@ -207,8 +205,9 @@ class GltfWriter:
 
     def _offsets(self, count: int, vertices: Ints, offsets: Floats) -> int:
         """Adds an accessor for `count` vertices, which is sparse unless most of them have an offset."""
-        moved, index = np.abs(offsets) @ np.ones(3) > 0, "u2" if count <= 2**16 else "u4"
-        vertices, offsets = vertices[moved], offsets.compress(moved, axis=0)
+        moved, index = np.flatnonzero(np.abs(offsets) @ np.ones(3) > 0), "u2" if count <= 2**16 else "u4"
+        if len(moved) < len(vertices):
+            vertices, offsets = vertices.take(moved), offsets.take(moved, axis=0)
         if len(vertices) >= _MOST_SPARSE * count:
             dense = np.zeros((count, 3))
             dense[vertices] = offsets

@@ -101,7 +101,7 @@ def _checksum(faces: Ints) -> int:
 
 
 def _packed(numbers: Ints) -> str:
-    return base64.b64encode(zlib.compress(numbers.astype("<i4").tobytes())).decode()
+    return base64.b64encode(zlib.compress(numbers.astype("<i4").tobytes(), level=3)).decode()
 
 
 def _unpacked(text: str, most: int) -> Ints:

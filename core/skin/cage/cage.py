@@ -13,7 +13,7 @@ from beastwright.core.skin.cage.builder import OWNER, PART, POSITION, SKIN_NORMA
 from beastwright.core.skin.cage.unfolding import floored
 from beastwright.core.skin.cage.vertex_colour import painted
 from beastwright.core.skin.mesh import Mesh, triangulated
-from beastwright.core.triangles import safe_normals, vertex_normals
+from beastwright.core.triangles import quad_normals, safe_normals
 from beastwright.core.vectors import Floats, Ints
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Cage:
         """Return level 0, coloured."""
         table, faces = self.quads.table, triangulated(self.quads.quads)
         positions, (owners, parts) = table[:, POSITION], table.T[[OWNER, PART]].astype(int)
-        normals = _normals(positions, faces, table[:, SKIN_NORMAL])
+        normals = _normals(positions, self.quads.quads, table[:, SKIN_NORMAL])
         colours, finish = painted(self.body, self.quads, normals)
         return Mesh(floored(positions), faces, normals, colours, owners, parts, finish)
 
@@ -67,7 +67,7 @@ class Cage:
             origins, linear, sources = step.smooth @ origins, step.linear @ linear, sources[step.sources]
             positions, furrows = step.smooth @ positions, step.linear @ furrows
         faces = triangulated(step.quads)
-        normals = _normals(positions, faces, linear @ table[:, SKIN_NORMAL])
+        normals = _normals(positions, step.quads, linear @ table[:, SKIN_NORMAL])
         colours, finish = linear @ mesh.colours, linear @ mesh.finish
         finer = Mesh(floored(positions), faces, normals, colours, mesh.owners[sources], mesh.parts[sources], finish)
         return Level(finer, origins, linear, furrows)
@@ -92,6 +92,6 @@ class Cage:
         return lay_out(soa.corners(quads.table[:, POSITION], quads.quads), quads.uvs, quads.islands, quads.densities)
 
 
-def _normals(positions: Floats, faces: Ints, skin_normals: Floats) -> Floats:
+def _normals(positions: Floats, quads: Ints, skin_normals: Floats) -> Floats:
     scaled = positions / np.abs(positions).max()
-    return safe_normals(vertex_normals(scaled, faces) + _SKIN_NORMAL_WEIGHT * skin_normals)
+    return safe_normals(quad_normals(scaled, quads) + _SKIN_NORMAL_WEIGHT * skin_normals)

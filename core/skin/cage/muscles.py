@@ -87,9 +87,12 @@ def _muscle_relief(muscles: _Muscles, points: Floats) -> Relief:
     radii, bulks, squares = np.array([radii, muscles.bulks, squares], np.float32)
     squared -= (2 * offsets - along) * along * squares[:, None]
     bellies = along * (1 - along)
-    gaps = np.sqrt(np.maximum(squared, 0)) - (0.56 * radii * bulks)[:, None] * bellies
+    gaps = np.sqrt(squared.clip(0, np.inf, out=squared), out=squared)
+    gaps -= (0.56 * radii * bulks)[:, None] * bellies
     least = gaps.min(axis=0)
-    shares = np.exp(np.maximum((least - gaps) / (0.08 * radii[:, None]), -_FAINTEST))
+    gaps -= least
+    gaps /= -0.08 * radii[:, None]
+    shares = np.exp(gaps.clip(-_FAINTEST, 0, out=gaps), out=gaps)
     shares /= shares.sum(axis=0)
     radius, fullness = radii @ shares, bulks @ (shares * (0.45 + 2.2 * bellies))
     alone, reach = smoothstep(0.42, 1.0, soa.dot(shares, shares)), smoothstep(1.3, 0.6, least / radius)

@@ -56,7 +56,8 @@ class PolygonMesh:
         return replace(self, faces=faces, uvs=uvs, materials=self.materials.repeat(2))
 
     def keeping(self, faces: Mask | Ints) -> Self:
-        return replace(self, faces=self.faces[faces], uvs=self.uvs[faces], materials=self.materials[faces])
+        rows = np.arange(len(self.faces))[faces]
+        return replace(self, faces=self.faces.take(rows, 0), uvs=self.uvs.take(rows, 0), materials=self.materials[rows])
 
 
 class HalfEdges:
