@@ -14,14 +14,14 @@ from beastwright.rig.skinned_mesh import SkinnedMesh
 _MAIN_PARTS = (ChainType.HEAD, ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.TENTACLE)
 
 
-def with_fewer_joints(skinned_mesh: SkinnedMesh, limit: int, guide: SkinnedMesh | None = None) -> SkinnedMesh:
+def with_fewer_joints(skinned_mesh: SkinnedMesh, limit: int, guide: SkinnedMesh) -> SkinnedMesh:
     """Merge the bones that move the least skin into their parents, on both sides alike, until the rig fits.
 
     Meshes that have the same `guide`, on which the skin is measured, get the same skeleton.
     """
     if len(skinned_mesh.skeleton.names) <= limit:
         return skinned_mesh
-    kept = _kept_segments(guide or skinned_mesh, limit)
+    kept = _kept_segments(guide, limit)
     old = skinned_mesh.skeleton
     heirs = np.arange(len(old.names))  # the joint that takes over each joint's skin and children
     survivors = [0, *(old.chains[name][segment] for name, segments in kept.items() for segment in segments)]

@@ -106,12 +106,6 @@ class ControlCurves:
         fractions, period = self.fractions[:, None] - seconds / self.seconds, 1 if self.loop else None
         return np.stack([np.interp(fractions, self.fractions, column, period=period) for column in signal.T], axis=-1)
 
-    def rate(self, signal: Floats) -> Floats:
-        step = self.seconds * float(self.fractions[1])
-        if self.loop:
-            return (np.roll(signal, -1, axis=0) - np.roll(signal, 1, axis=0)) / (2 * step)
-        return np.asarray(np.gradient(signal, step, axis=0))
-
     def at(self, fractions: Floats) -> Floats:
         """Return the values at these fractions of the clip, on Catmull-Rom splines."""
         count = len(self.values)

@@ -72,10 +72,6 @@ class Footfalls:
         self._rolls = _TOE_OFF * step * facing * (1 - legs.spindly) * (0.6 + 0.4 * self._leisure)
         self._strikes = _HEEL_STRIKE * step * facing * legs.heeled * (1 - haste)
 
-    def phases(self, strides: Floats) -> Floats:
-        """Return how far (..., legs) each foot is through its own stride, which starts as it lands."""
-        return np.subtract.outer(strides, self.stride.phases) % 1
-
     def steps(self, strides: Floats, travel_path: TravelPath) -> Steps:
         """Return the steps of steady travel, when the root has gone `strides` (n,) along a path."""
         return steady_steps(self.stride, self.middles, strides, travel_path, self._follows_path)

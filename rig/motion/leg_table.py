@@ -38,11 +38,11 @@ class LegTable(NamedTuple):
 
     @property
     def front_row(self) -> NDArray[np.bool_]:
-        return np.equal(self.pairs, self.pairs.max())
+        return np.asarray(self.pairs == self.pairs.max())
 
     @property
     def hind_row(self) -> NDArray[np.bool_]:
-        return np.equal(self.pairs, 0)
+        return np.asarray(self.pairs == 0)
 
     @property
     def twins(self) -> int:

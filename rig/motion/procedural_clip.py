@@ -35,11 +35,6 @@ class ProceduralClip:
     def frames(self) -> int:
         return round(self.seconds * FRAME_RATE)
 
-    @property
-    def heading(self) -> float:
-        """Return the radians to the left of where it faces that it travels."""
-        return self.curves.metrics.heading
-
     def at(self, times: Floats, travel_path: TravelPath = STRAIGHT) -> Floats:
         """Return values (n, controls, 3) in which the root carries all of the travel. A loop repeats for ever."""
         metrics, index = self.curves.metrics, self.curves.rig.index

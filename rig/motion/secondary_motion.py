@@ -98,7 +98,7 @@ def _settled(curves: ControlCurves, responses: Floats) -> Floats:
     )
 
 
-def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
+def sway_tail(curves: ControlCurves, cycles: int, strength: Floats | float) -> None:
     """Run a wave along the tail. Tentacles, trunks and stalks move with the same period."""
     motion_style, strength = curves.metrics.motion_style, np.reshape(strength, (-1, 1))
     apart = _TAIL_LAG / 2 if curves.metrics.legs else GOLDEN  # Tentacles on a back grow close together.

@@ -135,7 +135,7 @@ def slither(metrics: BodyMetrics, seconds: float) -> ProceduralClip:
     return ProceduralClip(curves, "slither", speed)
 
 
-def beat_tail(curves: ControlCurves, cycles: int, strength: Floats | float = 1.0) -> None:
+def beat_tail(curves: ControlCurves, cycles: int, strength: Floats | float) -> None:
     """Add a swimming wave, which grows toward the tail."""
     metrics, backbone = curves.metrics, _Backbone(curves.metrics)
     fractions, motion_style = backbone.middles / backbone.length, metrics.motion_style

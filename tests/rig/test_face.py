@@ -203,7 +203,7 @@ def test_a_belly_and_a_frill_lag_behind_a_running_body():
     curves = run({"neck.frill.count": 1})
     height, belly, frill = curves["body"][:, 1], curves["belly_lift"][:, 0], curves["frill_fold"][:, 0]
     assert np.ptp(belly) > 0.25 and np.ptp(frill) > 0.2
-    assert np.corrcoef(belly, curves.rate(height))[0, 1] < -0.3  # It is high while the body drops.
+    assert np.corrcoef(belly, np.roll(height, -1) - np.roll(height, 1))[0, 1] < -0.3  # It is high while the body drops.
     assert not run({"coat.covering": "stone"})["belly_lift"].any()
 
     rig, skin = built("wolf")

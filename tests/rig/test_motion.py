@@ -158,7 +158,7 @@ def test_on_a_curve_over_hills_planted_toes_stay_on_the_surface_and_the_body_til
     values = motion.at(times, TravelPath(0.5 / metrics.size, ground))
     rotations, positions, *_ = clip_generator.rig.world_pose(values)
     toes = positions[:, metrics.legs.feet] + rotate(rotations[:, metrics.legs.feet], clip_generator.rig.legs.soles.toe)
-    phases = motion.footfalls.phases(times / motion.seconds) / motion.footfalls.stride.duty
+    phases = motion.footfalls.steps(times / motion.seconds, TravelPath()).phases / motion.footfalls.stride.duty
     planted = (phases > 0.2) & (phases < 0.95)
     above = toes[..., 1] - ground.at(places_of(toes))
     slips = norm(np.diff(toes, axis=0), axis=-1)[planted[1:] & planted[:-1]] / (motion.speed * times[1])
