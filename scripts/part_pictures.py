@@ -5,8 +5,9 @@ from PIL import Image
 
 from beastwright.core.genes.keys import is_within
 from beastwright.core.genetics.attaching import Symmetry, attach_to, with_own_colour
-from beastwright.core.genetics.editing import PartCursor, cursor_at, with_genes
+from beastwright.core.genetics.editing import with_genes
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at
 from beastwright.core.genetics.part_presets import PartPreset, part_presets
 from beastwright.core.genetics.preset_edits import clicked
 from beastwright.core.resources import asset_path

@@ -10,8 +10,8 @@ from beastwright.core.genetics import attaching, editing, preset_edits
 from beastwright.core.genetics.attaching import Symmetry
 from beastwright.core.genetics.breeding.crossover import morph
 from beastwright.core.genetics.edit_history import EditHistory
-from beastwright.core.genetics.editing import PartCursor
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at, nearest_cursor
 from beastwright.core.genetics.part_identity import identified
 from beastwright.core.genetics.part_presets import PartPreset
 from beastwright.core.pool.catalog import Entry
@@ -41,8 +41,8 @@ class DesignSession:
         self._genome = self.document.pool.creature(self.creature).genome
         self._versions.go_to(self._genome, self.original)
         self.stored = self._versions.current
-        self.chosen = editing.nearest_cursor(self.stored, self.chosen).key
-        if editing.nearest_cursor(self.stored, self.selected).key != self.selected:
+        self.chosen = nearest_cursor(self.stored, self.chosen).key
+        if nearest_cursor(self.stored, self.selected).key != self.selected:
             self.selected = self.chosen
 
     @property
@@ -52,7 +52,7 @@ class DesignSession:
     @property
     def cursor(self) -> PartCursor:
         """Every step of a drag starts from this, the selected part as it is stored."""
-        return editing.cursor_at(self.stored, self.selected)
+        return cursor_at(self.stored, self.selected)
 
     def genome_of(self, root: Part) -> Genome:
         """Returns a genome to show, which has the creature's moved joints."""
@@ -60,11 +60,11 @@ class DesignSession:
 
     def earlier_cursors(self) -> list[PartCursor]:
         """Lists the selected part as it has been, from the oldest version to the stored one."""
-        cursors = (editing.nearest_cursor(root, self.selected) for root in self._versions.so_far)
+        cursors = (nearest_cursor(root, self.selected) for root in self._versions.so_far)
         return [cursor for cursor in cursors if cursor.key == self.selected]
 
     def select(self, key: str) -> None:
-        self.selected = self.chosen = editing.nearest_cursor(self.stored, key).key
+        self.selected = self.chosen = nearest_cursor(self.stored, key).key
 
     def commit(self, label: str, root: Part, offsets: JointOffsets | None = None) -> None:
         """Stores one step of undo, in which poses, clips and painted weights follow their limbs.
@@ -91,11 +91,11 @@ class DesignSession:
         self.selected = cursor.key
 
     def add(self, parent_key: str, kind: PartType) -> None:
-        self.commit_part(f"Add {kind.label}", attaching.add_child(editing.cursor_at(self.stored, parent_key), kind))
+        self.commit_part(f"Add {kind.label}", attaching.add_child(cursor_at(self.stored, parent_key), kind))
 
     def attach(self, preset: PartPreset, symmetry: Symmetry) -> None:
         """Attaches to the chosen part. Parts attached in a row all go there, and not each on the one before."""
-        new = preset_edits.clicked(preset, editing.cursor_at(self.stored, self.chosen), symmetry, self.cursor)
+        new = preset_edits.clicked(preset, cursor_at(self.stored, self.chosen), symmetry, self.cursor)
         self.commit_part(f"Add {preset.title}", new, self.chosen)
 
     def duplicate(self) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.editing import PartCursor, cursor_at, with_genes
+from beastwright.core.genetics.editing import with_genes
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at
 from beastwright.viewer.tools.design_handles import DragKind, HandleSpec, PartRef
 
 _PATH_POINTS = 11

@@ -9,7 +9,7 @@ from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.keys import is_within
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.attaching import Spot, Symmetry, can_carry, move_to
-from beastwright.core.genetics.editing import PartCursor, nearest_cursor
+from beastwright.core.genetics.part_cursor import PartCursor, nearest_cursor
 from beastwright.core.genetics.part_presets import PartPreset
 from beastwright.core.genetics.preset_edits import dropped
 

@@ -15,8 +15,9 @@ from beastwright.core.anatomy.realism import hide_of
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.dials import DIALS
-from beastwright.core.genetics.editing import clamp, cursor_at, with_genes
+from beastwright.core.genetics.editing import clamp, with_genes
 from beastwright.core.genetics.genome import Genome
+from beastwright.core.genetics.part_cursor import cursor_at
 from beastwright.viewer.scene.build_model import build_model
 
 

@@ -17,8 +17,9 @@ from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.keys import is_within
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.branches import with_copies
-from beastwright.core.genetics.editing import PartCursor, clamp, cursor_at, free_place, refusal, with_count
+from beastwright.core.genetics.editing import clamp, free_place, refusal, with_count
 from beastwright.core.genetics.genome import default_part
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at
 from beastwright.core.genetics.part_identity import as_new
 
 _MIDLINE_REACH = 0.28  # A spot snaps to the midline within this fraction of the carrier's radius.

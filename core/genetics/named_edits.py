@@ -8,8 +8,9 @@ from beastwright.core.errors import GeneError, quoted
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.dials import DIALS, with_dial
-from beastwright.core.genetics.editing import PartCursor, cursor_at, cursors_of_type, nearest_cursor, with_count
+from beastwright.core.genetics.editing import with_count
 from beastwright.core.genetics.genome import flat_genes
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at, cursors_of_type, nearest_cursor
 from beastwright.core.genetics.schema import CREATURE, GENES
 from beastwright.core.genetics.traits import TRAITS
 

@@ -7,8 +7,8 @@ from functools import cache
 from beastwright.core.files import read_json
 from beastwright.core.genes.gene import PartType
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.editing import cursor_at
 from beastwright.core.genetics.genome import Genome, default_part
+from beastwright.core.genetics.part_cursor import cursor_at
 from beastwright.core.genetics.schema import ATTACHABLE, CREATURE
 from beastwright.core.resources import asset_path
 

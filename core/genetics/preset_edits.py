@@ -3,7 +3,8 @@
 from beastwright.core.anatomy.parts.carried_torso import is_rear
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.attaching import Spot, Symmetry, attach_at, attach_to
-from beastwright.core.genetics.editing import PartCursor, cursor_at, cursors_of_type, with_genes
+from beastwright.core.genetics.editing import with_genes
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at, cursors_of_type
 from beastwright.core.genetics.part_presets import PartPreset
 from beastwright.core.genetics.tip_edits import TIPPED, forked, free_end, with_hand
 

@@ -3,7 +3,8 @@
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.attaching import appended, checked
 from beastwright.core.genetics.branches import attached_as_usual, with_copies
-from beastwright.core.genetics.editing import PartCursor, cursor_at, with_genes
+from beastwright.core.genetics.editing import with_genes
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at
 from beastwright.core.genetics.part_identity import as_new
 from beastwright.core.genetics.part_names import is_hand
 from beastwright.core.genetics.schema import ATTACHABLE

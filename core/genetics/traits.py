@@ -6,7 +6,8 @@ from statistics import fmean
 
 from beastwright.core.genes.gene import Gene
 from beastwright.core.genes.part import Part, Shift
-from beastwright.core.genetics.editing import PartCursor, clamp, cursor_at
+from beastwright.core.genetics.editing import clamp
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at
 from beastwright.core.genetics.schema import CREATURE, GENES
 
 _NO_SHIFT = 1e-9  # A smaller shift than this counts as reversed.

@@ -6,7 +6,7 @@ import pytest
 from beastwright.app.state.gene_handles import gene_handles_of, part_ref_of
 from beastwright.app.tasks.inactive_genes import inactive_genes
 from beastwright.core import Genome, load_archetype
-from beastwright.core.genetics.editing import cursor_at
+from beastwright.core.genetics.part_cursor import cursor_at
 from beastwright.core.genetics.sampling.archetypes import archetype_names
 from beastwright.rig.rigged_body import build_rigged_body
 from beastwright.viewer.scene.camera import Camera

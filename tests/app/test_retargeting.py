@@ -14,6 +14,7 @@ from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.plan import chain_names
 from beastwright.core.animation import Animation, Clip
 from beastwright.core.genetics import editing
+from beastwright.core.genetics.part_cursor import cursor_at, cursors_of_type
 from beastwright.core.genetics.part_identity import with_first_identities
 from beastwright.core.genetics.schema import CREATURE
 from beastwright.core.mesh_asset.packed_binding import PackedBinding
@@ -65,7 +66,7 @@ class Studio:
         return [*map(holders.get, self.numbers.values()), *(names[joint] if joint else None for joint in joints)]
 
     def cursor(self, key):
-        return editing.cursor_at(self.design.stored, key)
+        return cursor_at(self.design.stored, key)
 
     def set(self, key, **genes):
         self.design.commit("Change", editing.with_genes(self.cursor(key), genes))
@@ -228,7 +229,7 @@ def test_work_stays_on_its_limb_through_random_edits(document, seed):
     context, dice = Studio(document, creature, marked[:10], marked[10:]), rng(seed)
     for _ in range(14):
         kind, design = str(dice.choice(LIMBS)), context.design
-        cursors = editing.cursors_of_type(design.stored, kind)
+        cursors = cursors_of_type(design.stored, kind)
         cursor = cursors[dice.integers(len(cursors))] if cursors else None
         action = dice.choice(["add", "add", "remove", "slide", "slide", "reroll", "undo", "revert"])
         if action == "add" and len(cursors) < 3:
@@ -288,5 +289,5 @@ def test_all_keys_shifted_to_a_limit_and_back_are_as_they_were(document):
 def test_a_handle_on_several_genes_keeps_their_ratio_at_its_limit():
     root = made_of({"tail.width": 2, "tail.breadth": 0.5}).genome.root
     for width in (99, 2):
-        root = gene_handles_of(editing.cursor_at(root, "tail"))[DragKind.THICKNESS].at(width)
+        root = gene_handles_of(cursor_at(root, "tail"))[DragKind.THICKNESS].at(width)
     assert (root.one("tail")["width"], root.one("tail")["breadth"]) == (2, 0.5)

@@ -7,8 +7,8 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.anatomy.dials.expression import ENDS, expressed, true_size
 from beastwright.core.genetics.dials import pushed, with_dial
-from beastwright.core.genetics.editing import nearest_cursor
 from beastwright.core.genetics.genome import Genome, default_part
+from beastwright.core.genetics.part_cursor import nearest_cursor
 from beastwright.core.genetics.schema import CREATURE, GENES
 from beastwright.core.genetics.traits import TRAITS
 from tests.support.creatures import made_of, stored

@@ -10,7 +10,8 @@ from beastwright.core.anatomy.symmetry import angles_of
 from beastwright.core.errors import GeneError
 from beastwright.core.genes.keys import is_within
 from beastwright.core.genetics.attaching import Spot, Symmetry, split_off, with_own_colour
-from beastwright.core.genetics.editing import cursor_at, validated
+from beastwright.core.genetics.editing import validated
+from beastwright.core.genetics.part_cursor import cursor_at
 from beastwright.core.genetics.part_presets import part_presets
 from beastwright.core.genetics.preset_edits import clicked, dropped
 from beastwright.core.skin.build import build_cage

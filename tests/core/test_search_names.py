@@ -8,7 +8,8 @@ import pytest
 from beastwright.core import Creature, Genome, Pool, load_archetype
 from beastwright.core.anatomy.appearance import Covering
 from beastwright.core.genetics.attaching import Symmetry
-from beastwright.core.genetics.editing import cursor_at, validated
+from beastwright.core.genetics.editing import validated
+from beastwright.core.genetics.part_cursor import cursor_at
 from beastwright.core.genetics.part_presets import part_presets
 from beastwright.core.genetics.preset_edits import clicked
 from beastwright.core.marks import Mark

@@ -7,7 +7,7 @@ import numpy as np
 
 from beastwright.core.genes.keys import is_within
 from beastwright.core.genes.part import Part
-from beastwright.core.genetics.editing import PartCursor, nearest_cursor
+from beastwright.core.genetics.part_cursor import PartCursor, nearest_cursor
 from beastwright.core.vectors import Floats, length
 from beastwright.rig.controls.expressions import with_expression
 from beastwright.rig.controls.face import FaceControls

@@ -2,7 +2,7 @@
 
 import colorsys
 
-from beastwright.core.genetics.editing import nearest_cursor
+from beastwright.core.genetics.part_cursor import nearest_cursor
 from beastwright.viewer.scene.model import RenderModel
 
 SCENERY = "Scenery"

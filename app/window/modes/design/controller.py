@@ -20,7 +20,7 @@ from beastwright.core.anatomy.census import excess
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.attaching import Spot, Symmetry
 from beastwright.core.genetics.edit_history import EditHistory
-from beastwright.core.genetics.editing import PartCursor, nearest_cursor
+from beastwright.core.genetics.part_cursor import PartCursor, nearest_cursor
 from beastwright.core.genetics.part_presets import PartPreset
 from beastwright.viewer.tools.design_handles import DragKind
 from beastwright.viewer.widgets.design_viewport import DesignViewport

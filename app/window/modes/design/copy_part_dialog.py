@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.dialogs.creature_chooser import CreatureChooser
 from beastwright.app.window.modes.design.controller import DesignController
-from beastwright.core.genetics.editing import PartCursor
+from beastwright.core.genetics.part_cursor import PartCursor
 from beastwright.core.pool.catalog import Entry
 
 

@@ -14,7 +14,7 @@ from beastwright.viewer.scene.model import RenderModel
 
 if TYPE_CHECKING:
     from beastwright.app.window.modes.design.palette import PartPalette
-    from beastwright.core.genetics.editing import PartCursor
+    from beastwright.core.genetics.part_cursor import PartCursor
     from beastwright.viewer.widgets.design_viewport import DesignViewport
 
 

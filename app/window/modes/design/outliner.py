@@ -14,7 +14,7 @@ from beastwright.app.window.widgets.key_events import is_typing, is_undo_or_redo
 from beastwright.core.anatomy.census import census
 from beastwright.core.anatomy.symmetry import copy_count, symmetry_of
 from beastwright.core.genes.keys import is_within
-from beastwright.core.genetics.editing import PartCursor
+from beastwright.core.genetics.part_cursor import PartCursor
 
 _KEY = Qt.ItemDataRole.UserRole
 _LEAVING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)

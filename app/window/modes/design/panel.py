@@ -16,7 +16,7 @@ from beastwright.app.window.widgets.basic import button, label, spread, stack, s
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.attaching import can_split
 from beastwright.core.genetics.dials import DIAL_GENE_OF, dial_of, with_dial
-from beastwright.core.genetics.editing import PartCursor, nearest_cursor
+from beastwright.core.genetics.part_cursor import PartCursor, nearest_cursor
 from beastwright.core.genetics.traits import TRAITS, Trait
 
 

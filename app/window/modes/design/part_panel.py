@@ -23,7 +23,7 @@ from beastwright.core.genes.part import Part
 from beastwright.core.genetics import editing
 from beastwright.core.genetics.attaching import Symmetry, with_symmetry
 from beastwright.core.genetics.dials import DIALS
-from beastwright.core.genetics.editing import PartCursor
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at
 from beastwright.core.genetics.schema import GENES
 
 Edit = Callable[[DesignSession, float], Part]
@@ -63,7 +63,7 @@ def bound_control(
 
 def _bound_colour(key: str, title: str, controller: DesignController, parent: QWidget) -> ColourControl:
     def recoloured(design: DesignSession, genes: Mapping[str, float]) -> Part:
-        return editing.with_genes(editing.cursor_at(design.stored, key), genes)
+        return editing.with_genes(cursor_at(design.stored, key), genes)
 
     def try_out(genes: Mapping[str, float]) -> None:
         if controller.design:
