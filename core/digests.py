@@ -5,7 +5,7 @@ They are stored, so the same thing must give the same digest in every release.
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -14,8 +14,15 @@ from beastwright.core.genetics.schema import gene_of
 
 def digest(content: Any) -> str:
     """Return the first 64 bits of the SHA-256 of some bytes or of a JSON value, in hexadecimal."""
-    data = content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()
-    return hashlib.sha256(data).hexdigest()[:16]
+    return joined_digest([content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()])
+
+
+def joined_digest(pieces: Iterable[bytes]) -> str:
+    """Return the `digest` of some pieces end to end, without joining them."""
+    hashed = hashlib.sha256()
+    for piece in pieces:
+        hashed.update(piece)
+    return hashed.hexdigest()[:16]
 
 
 def genome_digest(genes: Mapping[str, Any]) -> str:

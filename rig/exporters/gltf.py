@@ -9,7 +9,7 @@ _LARGE_FILE = 8e6  # A file that might have more bytes than this, without its pi
 
 
 def glb_files(export_data: ExportData, stem: str) -> ExportFiles:
-    return ExportFiles({f"{stem}.glb": sealed(_build_writer(export_data).glb())})
+    return ExportFiles({f"{stem}.glb": sealed(*_build_writer(export_data).glb_pieces())})
 
 
 def gltf_files(export_data: ExportData, stem: str) -> ExportFiles:

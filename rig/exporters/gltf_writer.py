@@ -53,12 +53,16 @@ class GltfWriter:
         return len(self.lists[kind]) - 1
 
     def glb(self) -> bytes:
+        return b"".join(self.glb_pieces())
+
+    def glb_pieces(self) -> list[bytes]:
+        """The first holds the headers and the JSON."""
         text = json.dumps(self._document(), separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
         json_header = struct.pack("<I4s", len(text), b"JSON")
         bin_header = struct.pack("<I4s", self.size, b"BIN\0")
-        chunks = json_header, text, bin_header, *self._blob
-        return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, chunks))), *chunks])
+        chunks = json_header + text + bin_header
+        return [struct.pack("<4sII", b"glTF", 2, 12 + len(chunks) + self.size) + chunks, *self._blob]
 
     def gltf(self) -> bytes:
         """The buffer is embedded, so the file stands alone."""

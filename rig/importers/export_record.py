@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
-from beastwright.core.digests import digest
+from beastwright.core.digests import digest, joined_digest
 
 BLANK = "0" * 16  # the placeholder for a file's checksum while that is computed
 
@@ -36,5 +36,6 @@ class ExportRecord(NamedTuple):
         return digest(content.replace(self.checksum.encode(), BLANK.encode(), 1)) == self.checksum
 
 
-def sealed(content: bytes) -> bytes:
-    return content.replace(BLANK.encode(), digest(content).encode(), 1)
+def sealed(head: bytes, *rest: bytes) -> bytes:
+    """Joins the pieces of a file, and fills in the checksum of the record that is in the first."""
+    return b"".join([head.replace(BLANK.encode(), joined_digest([head, *rest]).encode(), 1), *rest])

@@ -36,10 +36,11 @@ def bake_sculpt(
         return own
     shown = smoothstep(0.5, 0, level.linear @ cage.parts.carried)
     shown[cage.shape.buried] = 0
-    own["shown"] = Image.fromarray(coarse.filled(to_bytes(coarse.points() @ shown)))
+    own["shown"] = Image.fromarray(coarse.grid.filled(to_bytes(coarse.points() @ shown)))
     texels = Texels(skin.mesh, asset.uvs[0][asset.faces], side)
+    pixels = texels.grid.pixels()
     maps = {
-        slot: np.asarray(image.resize((side, side), Image.Resampling.BILINEAR)).reshape(side**2, -1)[texels.pixels]
+        slot: np.asarray(image.resize((side, side), Image.Resampling.BILINEAR)).reshape(side**2, -1)[pixels]
         for slot, image in own.items()
     }
     shares = maps.pop("shown") / np.float32(255)
@@ -64,7 +65,7 @@ def bake_sculpt(
             baked["emission"] = to_srgb(materials.emissions(places))
         for slot, values in baked.items():
             maps[slot][met] = to_bytes(shares[met] * values + (1 - shares[met]) * maps[slot][met] / np.float32(255))
-    return {slot: Image.fromarray(texels.filled(values)) for slot, values in maps.items()}
+    return {slot: Image.fromarray(texels.grid.filled(values)) for slot, values in maps.items()}
 
 
 def _posed_table(posed: MeshAsset, size: float) -> Floats:
