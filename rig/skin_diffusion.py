@@ -40,12 +40,13 @@ class SkinDiffusion:
     def diffused(self, links: Floats, heat: Floats, seeds: Floats) -> Floats:
         """Diffuse values (k, chains, v), given as their seeds times `heat` (v,), over edges as stiff as `links`."""
         diagonal, pairs, twins = self.at_vertices(links) + heat, self._pairs, self._twins[self._pairs]
-        means, differences = seeds.copy(), (seeds[:, pairs] - seeds[:, twins]) / 2
-        means[:, pairs] -= differences
-        means[:, pairs[:, None], self._midline] *= 2  # Both twins have the seeds that either has there.
+        means, differences = seeds.take(self._own, axis=1), (seeds[:, pairs] - seeds[:, twins]) / 2
+        paired = self._own.searchsorted(pairs)
+        means[:, paired] -= differences
+        means[:, paired[:, None], self._midline] *= 2  # Both twins have the seeds that either has there.
         differences[..., self._midline] = 0
         values = np.empty_like(seeds)
-        values[:, self._own] = self._solved(links, diagonal, means[:, self._own])
+        values[:, self._own] = self._solved(links, diagonal, means)
         differences = self._solved(links * self._off_midline, diagonal, differences)
         values[:, twins] = values[:, pairs] - differences
         values[:, pairs] += differences
@@ -59,7 +60,9 @@ class SkinDiffusion:
 
     def _solver(self, links: Floats, diagonal: Floats) -> Callable[[Floats], Floats]:
         entries, ranks, order = np.concatenate([-links, -links, diagonal]), self._ranks, self._order
-        system = csc_array((entries.take(self._entries), self._rows, self._firsts), shape=(len(ranks), len(ranks)))
+        columns = entries.take(self._entries), self._rows.copy(), self._firsts.copy()
+        system = csc_array(columns, shape=(len(ranks), len(ranks)))
+        system.eliminate_zeros()
         factors = factorised(system, self._ordered)
         if not self._ordered:
             self._renumber(factors.perm_c.astype(int))

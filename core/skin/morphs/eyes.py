@@ -108,15 +108,15 @@ def _lid_shapes(quads: Quads, seated: SeatedEye, eye: Eye, on_head: bool) -> dic
     standing = np.maximum(length(spokes) - _LID * radius_of(tube), 0)
 
     def raised(angles: Floats) -> Floats:
-        closing = np.divide(angles, travel, out=np.zeros_like(travel), where=travel != 0)
+        """Return the offsets (shapes, v, 3) that turn the lids by these angles (shapes, v)."""
+        closing = np.divide(angles, travel, out=np.zeros_like(angles), where=travel != 0)
         moved = directions + 1j * slant * angles + unwinding * np.clip(2 * closing, 0, 1)
         across = np.sinc(np.abs(moved) / np.pi) * moved
-        ways = np.column_stack([across.real, across.imag, np.cos(np.abs(moved))])
-        radii = length(spokes) * (
-            1 + _ARCHING * angles**2 + slack * closing.clip(0)
-        ) - _FLATTENING * standing * np.clip(-angles, 0, 1)
+        ways = np.dstack([across.real, across.imag, np.cos(np.abs(moved))])
+        radii = length(spokes) * (1 + _ARCHING * angles**2 + slack * closing.clip(0))
+        radii -= _FLATTENING * standing * np.clip(-angles, 0, 1)
         radii += (unwound != 0) * sunk * np.clip(2 * closing, 0, 1)
-        return np.asarray((ways * radii[:, None] - spokes) @ axes * (angles != 0)[:, None])
+        return np.asarray((ways * radii[..., None] - spokes) @ axes * (angles != 0)[..., None])
 
     upper, lower = np.minimum(travel, 0), np.maximum(travel, 0)
     rising, sinking = upper / min(upper.min(), -1e-9), lower / max(lower.max(), 1e-9)
@@ -128,7 +128,7 @@ def _lid_shapes(quads: Quads, seated: SeatedEye, eye: Eye, on_head: bool) -> dic
         "brow_down": upper * (_SCOWL + _SCOWL_SLANT * inner),
         "brow_up": rising * _WORRY * (0.25 + inner),
     }
-    return {name: raised(angles) for name, angles in shapes.items()}
+    return dict(zip(shapes, raised(np.array(list(shapes.values()))), strict=True))
 
 
 def _add_brow(

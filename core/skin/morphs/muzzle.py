@@ -96,26 +96,31 @@ class MuzzleMorphs:
             reach = _CORNER_REACH[0] + _CORNER_REACH[1] * min(float(length(tip - corner)), 2)
             shapes |= {"snarl": self._snarl(line), "smile": self._drawn(corner, reach, _SMILE)}
             shapes["frown"] = self._drawn(corner, reach, _FROWN)
-            tongue[self._tongue] = self._in_bind_pose(self._tongue_out(tip), np.exp(1j * self._gape))
+            tongue[self._tongue] = self._in_bind_pose(self._tongue_out(tip), np.exp(-1j * self._gape))
         shapes["cheeks_puff"] = self._cheeks(corner)
-        offsets = {name: np.zeros((self._count, 3)) for name in shapes}
+        offsets, opening = {name: np.zeros((self._count, 3)) for name in shapes}, 1 / self._shutting
         for name, shape in shapes.items():
-            offsets[name][self._vertices] = self._in_bind_pose(shape, self._shutting)
+            offsets[name][self._vertices] = self._in_bind_pose(shape, opening)
         return offsets | {"tongue_out": tongue}
 
-    def _in_bind_pose(self, offsets: Floats, shutting: Floats) -> Floats:
+    def _in_bind_pose(self, offsets: Floats, opening: Floats) -> Floats:
         frame = self._face.frame
-        return frame.direction(_turned(offsets, 1 / shutting)) * frame.scale
+        return frame.direction(_turned(offsets, opening)) * frame.scale
 
     @cached_property
     def _left(self) -> Floats:
         """Return the points with the right side mirrored onto the left."""
         return np.column_stack([np.abs(self._points[:, 0]), self._points[:, 1:]])
 
+    @cached_property
+    def _across(self) -> Floats:
+        return np.asarray(self._sides * smoothstep(0, 0.2, self._left[:, 0]))
+
     def _to_sides(self, offsets: Floats, strength: Floats) -> Floats:
         """Mirror offsets that were made for the left side. They fade to nothing across the midline."""
-        across = self._sides * smoothstep(0, 0.2, self._left[:, 0])
-        return np.asarray(np.column_stack([offsets[:, 0] * across, offsets[:, 1:]]) * (strength * self._free)[:, None])
+        mirrored = offsets * (strength * self._free)[:, None]
+        mirrored[:, 0] *= self._across
+        return mirrored
 
     def _snarl(self, line: Floats) -> Floats:
         """The lips part most over the canines, and the skin above them bunches toward the eyes."""
@@ -138,7 +143,7 @@ class MuzzleMorphs:
         """Draw the corners of the mouth. The lips move together, so they stay shut."""
         away = (self._left - corner) / reach
         strength = np.exp(-(length(away * (0.8, 1.15, 1)) ** 2)) * np.where(self._horny, 0.6, 1)
-        return self._to_sides(np.tile(way * min(reach, 0.7), (len(away), 1)), strength)
+        return self._to_sides(way * min(reach, 0.7), strength)
 
     def _cheeks(self, corner: Floats) -> Floats:
         left, middle = self._left, corner - 0.2 * FORWARD

@@ -40,9 +40,9 @@ def torso_offsets(body: Body, quads: Quads) -> dict[str, Floats]:
     breath[:, 1] *= np.where(breath[:, 1] > 0, _BACK, _BELLY)
     size = soa.extent(table[:, POSITION])
     breath *= min(_MOST * size / max(length(breath).max(), 1e-12), 1)
-    operators = QuadOperators(quads.quads, len(table))
-    belly[:, 1] = operators.spread(operators.spread(belly[:, 1]))
-    offsets = np.array([operators.spread(operators.spread(breath)), belly])
+    operators, offsets = QuadOperators(quads.quads[: quads.skin_faces], count), np.zeros((2, len(table), 3))
+    smoothed = operators.spread(operators.spread(np.vstack([breath.T, belly[:, 1]]).T[:count]))
+    offsets[0, :count], offsets[1, :count, 1] = smoothed[:, :3], smoothed[:, 3]
     shells = count + np.flatnonzero(np.isin(owners[count:], torsos))
     if len(shells) and len(skin := np.flatnonzero(np.isin(owners[:count], torsos))):
         offsets[:, shells] = offsets[:, skin[KDTree(table[skin, POSITION]).query(table[shells, CENTRE])[1]]]
