@@ -11,7 +11,8 @@ from beastwright.core.genes.gene import Gene, PartType
 from beastwright.core.genes.part import Part
 from beastwright.core.genetics.analysis.feature_vector import COUNTED, DESCRIPTORS, WEIGHTS
 from beastwright.core.genetics.branches import parts_by_type
-from beastwright.core.genetics.breeding.mutation import MUTATION_STEPS, MutationStrength
+from beastwright.core.genetics.breeding.defaults import MutationStrength
+from beastwright.core.genetics.breeding.mutation import MUTATION_STEPS
 from beastwright.core.genetics.breeding.range_limits import in_range_if_new
 from beastwright.core.genetics.breeding.restructuring import is_structural, steered
 from beastwright.core.genetics.breeding.spread import moved
