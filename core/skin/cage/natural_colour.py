@@ -50,7 +50,7 @@ def shaded(body: Body, quads: Quads, normals: Floats, colours: Floats) -> Floats
     dark += 0.7 * limbs * smoothstep(0.25, 0.95, extremity) * (not body.own_colours)
     masked = body.hide.body is Covering.FUR and body.hide.face is Covering.SKIN
     realism = body.hide.realism
-    natural = colours + _WARMTH[:, None] * (realism * coated * (1 - 0.6 * limbs) * smoothstep(-0.7, 0.3, under))
+    natural: Floats = colours + _WARMTH[:, None] * (realism * coated * (1 - 0.6 * limbs) * smoothstep(-0.7, 0.3, under))
     natural += (colours * _SHADED[:, None] - natural) * (realism * coated * dark)
 
     def tint(vertices: Ints, target: Floats, fractions: Floats) -> None:

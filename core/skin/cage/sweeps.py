@@ -44,10 +44,6 @@ class Stations:
     def radii(self) -> Floats:
         return _radii(self.nodes)
 
-    @property
-    def owners(self) -> Ints:
-        return self.nodes[:, OWNER].astype(int)
-
     def widen(self, solids: SdfShapes) -> None:
         """Enlarge rings to the surface of a shape that covers them, as a fish's body covers its neck."""
         rows = np.flatnonzero(solids.distance(self.centres) < 0)
