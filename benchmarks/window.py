@@ -115,6 +115,13 @@ def memory_of(window_id, besides):
     return total
 
 
+def processor_seconds():
+    """What the window's process has used so far, and what its workers have."""
+    window = psutil.Process()
+    workers = [each for each in window.children(recursive=True) if each.name() != "Xvfb"]
+    return time.process_time(), sum(sum(each.cpu_times()[:2]) for each in workers)
+
+
 def watch_memory(window_id, stop, peak):
     while not stop.wait(0.1):
         peak.value = max(peak.value, memory_of(window_id, os.getpid()))
@@ -168,7 +175,9 @@ def measure(width, height):
             central_view.modes["grid"].viewport.picked.emit(cell)
         if generation % 2:
             watch.rest(PAUSE)
-        fills.append(watch.fill(window.commands["breed"].trigger))
+        before = processor_seconds()
+        seconds = watch.fill(window.commands["breed"].trigger)
+        fills.append((*seconds, *(end - start for start, end in zip(before, processor_seconds(), strict=True))))
         if generation % 3 == 0:
             watch.rest(1)
             early.append(watch.turn())
@@ -216,10 +225,12 @@ def main():
     for genome in genomes:
         build_model(genome)
     serial = time.perf_counter() - start
-    firsts, lasts = zip(*fills[::2], strict=True)
-    paused = [last for _, last in fills[1::2]]
+    firsts, lasts, in_window, in_workers = zip(*fills[::2], strict=True)
+    paused = [last for _, last, *_ in fills[1::2]]
     print(f"first cell: median {statistics.median(firsts):.3f} s, worst {max(firsts):.3f} s")
     print(f"all 25:     median {statistics.median(lasts):.2f} s, worst {max(lasts):.2f} s")
+    own, others = statistics.median(in_window), statistics.median(in_workers)
+    print(f"            {own:.2f} s of processor time in the window's process, and {others:.2f} s in the workers")
     print(
         f"            {statistics.median(lasts) / serial:.2f} of the {serial:.2f} s that one process takes to skin 25"
     )

@@ -42,6 +42,8 @@ def interrupt(ticket: int) -> None:
 
 def run_interruptibly(ticket: int, function: Callable[..., T], *arguments: Any) -> T:
     """The ticket is above 0, and is used once. The function may end at any point, so it must only compute."""
+    if _tickets[ticket % _SLOTS] == ticket:  # It was given up while it was queued.
+        raise TaskInterrupted
     ended = threading.Event()
 
     def watch() -> None:

@@ -17,7 +17,8 @@ from tests.support.designer import LEFT, PLAIN, DesignDriver, point
 
 
 def girth(model):
-    return PartRef("torso").landmark(model.landmarks).radius
+    on_torso = np.array([key.startswith("torso") for key in model.parts])[model.surface.parts]
+    return model.surface.vertices[on_torso, 0].max()
 
 
 @pytest.fixture

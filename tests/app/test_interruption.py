@@ -4,6 +4,7 @@ import importlib
 import signal
 import sys
 import timeit
+from concurrent.futures import Executor, Future
 from functools import partial
 
 import pytest
@@ -11,7 +12,9 @@ from shiboken6 import delete
 
 from beastwright.app.tasks import interruption
 from beastwright.app.tasks.process_pool import start_workers
+from beastwright.app.window.services.model_cache import ModelCache, ModelKey
 from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskScheduler
+from beastwright.core import load_archetype
 
 _TICKET = 10**12
 
@@ -56,3 +59,45 @@ def test_an_import_is_finished_before_the_task_stops(tmp_path, monkeypatch):
     with pytest.raises(interruption.TaskInterrupted):
         interruption.run_interruptibly(_TICKET, work)
     assert sys.modules.pop("library").LOADED and signal.getsignal(signal.SIGINT) is handler
+
+
+def test_a_task_that_is_given_up_while_it_is_queued_never_begins():
+    begun = []
+    interruption.obey(interruption.interrupted_tickets())
+    interruption.interrupt(_TICKET + 1)
+    with pytest.raises(interruption.TaskInterrupted):
+        interruption.run_interruptibly(_TICKET + 1, begun.append, True)
+    assert not begun
+
+
+class HeldWorkers(Executor):
+    """Every task begins, and none ends. `stopped` lists the genomes of those that have been interrupted."""
+
+    def __init__(self):
+        self.tasks = []
+
+    def submit(self, _run, ticket, _build, genome, *_):
+        self.tasks.append((ticket, genome))
+        (future := Future()).set_running_or_notify_cancel()
+        return future
+
+    @property
+    def stopped(self):
+        return [genome for ticket, genome in self.tasks if ticket in interruption.interrupted_tickets()]
+
+
+def test_the_drafts_of_a_wrong_prediction_are_stopped_and_those_of_a_right_one_are_not_built_twice(qapp):
+    wolf, bear, spider = (load_archetype(name).genome for name in ("wolf", "bear", "spider"))
+    scheduler = TaskScheduler(qapp, workers := HeldWorkers(), 2)
+    models = ModelCache(scheduler, None)
+    try:
+        models.prefetch([wolf, bear], "skin")
+        models.prefetch([bear], "skin")
+        models.prefetch([bear, spider], "skin")
+        models.note_genomes({1: bear, 2: spider})
+        for _ in range(2):
+            models.want(Priority.GRID, [ModelKey(1, "skin"), ModelKey(2, "skin")])
+        assert [genome for _, genome in workers.tasks] == [wolf, bear, spider]
+        assert workers.stopped == [wolf]
+    finally:
+        delete(scheduler)

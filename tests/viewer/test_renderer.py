@@ -70,6 +70,13 @@ def test_the_draft_and_its_stand_in_look_like_the_finished_skin(draw):
     assert len(draft.low_lod.faces) < len(draft.surface.faces) / 2
 
 
+def test_a_draft_that_is_not_editable_looks_the_same(draw):
+    genome = stylised("dragon").genome
+    editable, plain = build_model(genome), build_model(genome, editable=False)
+    assert editable.landmarks and editable.carriers and not (plain.landmarks or plain.carriers)
+    assert np.array_equal(draw(editable), draw(plain))
+
+
 @pytest.mark.parametrize("view", ["wireframe", "skeleton", "floor", "shadow", "smooth"])
 def test_each_view_changes_the_picture(draw, view):
     model = build_model(load_archetype("wolf").genome, "proxy", draft=False)

@@ -148,6 +148,21 @@ def test_edges_are_smoothed_once_the_grid_stops_turning(grid, until):
     assert jaggedness() < 0.7 * turning
 
 
+def test_smoothing_is_given_up_when_new_creatures_are_being_made(grid, client, drawn_cells, until, wolf):
+    if not grid.software:
+        pytest.skip("A graphics card always draws smoothly.")
+    with held_up(client):
+        grid.show_cells([replace(grid.cells[0], model=replace(wolf)), *grid.cells[1:]], 4)
+        grid.request_pictures()
+        grid.set_busy(True)
+    client.start(lambda _: None, lambda _: None)
+    client.wait()
+    assert not drawn_cells
+    grid.set_busy(False)
+    until(lambda: grid.settled)
+    assert drawn_cells == [0]
+
+
 def test_a_walking_grid_follows_a_change_of_lighting(grid, until):
     loop, frames = bake_clip(grid.cells[0].model.genome, "walk_loop"), []
     grid.show_cells([replace(cell, loop=loop) for cell in grid.cells], 4)

@@ -46,6 +46,8 @@ class CellCanvas(GLWidget):
 
     def set_busy(self, busy: bool) -> None:
         """While new creatures are being made, a software driver does no smoothing, and leaves the cores to that."""
+        if busy and self._refining:
+            self._client.cancel()
         self._busy = busy
         self.redraw()
 

@@ -12,7 +12,7 @@ from beastwright.viewer.widgets.cell_label import CellLabel
 from beastwright.viewer.widgets.cell_pictures import Cell
 from beastwright.viewer.widgets.grid import Grid
 
-_FILL_INTERVAL_MS = 45
+_FILL_INTERVAL_MS = 70
 
 
 class GridController(QObject):
