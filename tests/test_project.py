@@ -110,7 +110,9 @@ def test_the_wheel_does_the_main_job_outside_the_checkout(tmp_path):
 
 @pytest.mark.slow
 def test_the_window_starts_without_the_libraries_that_only_workers_need():
-    script = "import sys, beastwright.app.cli.parser, beastwright.app.window.startup; print(*sys.modules)"
+    modules = ("cli.parser", "window.startup", "window.commands", "window.deferred_steps", "window.last_view")
+    script = "".join(f"import beastwright.app.{name}; " for name in modules) + "import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "PySide6" in loaded and not {"scipy", "pyqtgraph", "manifold3d", "skimage", "trimesh"} & set(loaded)
     assert not {"PIL", "OpenGL", "beastwright.rig.motion.clip_generator", "beastwright.app.cli.flags"} & set(loaded)
+    assert not [name for name in loaded if name.endswith((".brief.brief", ".breeding.mutation", ".docks.ranges"))]

@@ -59,7 +59,7 @@ def stored_tiles() -> NDArray[np.int16]:
 
 
 def stored_tile(which: Tile) -> NDArray[np.float32]:
-    return stored_tiles()[which].astype(np.float32) * TEXEL_STEP
+    return np.asarray(stored_tiles()[which] * np.float32(TEXEL_STEP))
 
 
 def _tile(which: Tile) -> NDArray[np.float32]:

@@ -1,6 +1,7 @@
 """The window starts with only its grid, and what it puts off makes no difference to the artist."""
 
 from beastwright.app.window.deferred_steps import deferred_steps
+from beastwright.app.window.docks.ranges import RangesPanel
 from beastwright.app.window.modes.registry import MODES
 from beastwright.app.window.services.new_creatures import new_creatures
 from beastwright.app.window.services.stepped_work import SteppedWork
@@ -21,7 +22,7 @@ def command_states(artist):
 def test_modes_are_built_when_idle_and_change_nothing_that_the_artist_sees(artist, monkeypatch):
     window, modes = artist.window, artist.central_view.modes
     window.view_settings.set_lighting("daylight")
-    before, size = command_states(artist), window.size()
+    before, size = command_states(artist), (window.size(), artist.grid.size())
     assert [mode.name for mode in modes.built] == ["grid"]
     assert before[1]["design"] == (True, False) and before[0]["design"] == (False, False)
 
@@ -29,9 +30,17 @@ def test_modes_are_built_when_idle_and_change_nothing_that_the_artist_sees(artis
     _RUN_WHEN_IDLE(window.idle, deferred_steps(window), window.is_busy)
     artist.until(lambda: not window.idle.isActive())
     assert len(modes.built) == len(MODES)
-    assert (command_states(artist), window.size(), window.mode.name) == (before, size, "grid")
+    assert (command_states(artist), (window.size(), artist.grid.size()), window.mode.name) == (before, size, "grid")
     assert {viewport.render_options.lighting for viewport in artist.central_view.viewports} == {"daylight"}
     assert [mode.name for mode in modes.built if mode.toolbar.isVisible()] == ["grid"]
+
+
+def test_a_panel_behind_a_tab_is_built_when_it_is_first_seen_and_moves_nothing(artist):
+    window, size = artist.window, artist.grid.size()
+    assert not window.findChild(RangesPanel)
+    window.dock_layout.reveal("Ranges")
+    artist.until(lambda: (panel := window.findChild(RangesPanel)) and panel.rows)
+    assert window.ranges.presets.currentText() == "Default" and artist.grid.size() == size
 
 
 def test_it_reopens_on_the_part_that_was_being_designed(artist):

@@ -12,7 +12,7 @@ from beastwright.core.anatomy.body import ChainType
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.hide import columns
 from beastwright.core.hide.surface import SurfaceSampler
-from beastwright.core.hide.tiles import Tile
+from beastwright.core.hide.tiles import TEXEL_STEP, Tile, all_tiles, stored_tiles
 from beastwright.core.skin.mesh import LIGHT, sampling_matrix
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import bred, edited, rolled, stylised
@@ -131,3 +131,7 @@ def test_only_long_fur_feathers_and_manes_are_cards():
     assert skin_of("bird").cards(3000).feathered.mean() > 0.9
     maned = skin_of("horse", covering="scales")
     assert (maned.hide.tiles[maned.cards(3000).roots.indices] == Tile.FUR).all()
+
+
+def test_the_bake_reads_the_same_tiles_as_the_viewport():
+    assert np.abs(stored_tiles() * np.float32(TEXEL_STEP) - all_tiles()).max() < TEXEL_STEP

@@ -100,6 +100,7 @@ class RangesPanel(QWidget):
         self.notice = basic.label(name="problem", wrap=True)
         basic.stack(self, top, self.wildness, self.notice, self.tabs, spacing=6, growing=self.tabs)
         self._list_presets()
+        self._refresh()
         context.changed.connect(self._refresh)
 
     def use_file(self, path: Path) -> None:
