@@ -87,6 +87,15 @@ class JointRanges:
         matrix = entries.take(kept), columns, kept.searchsorted(starts).astype(np.int32)
         return Partings(csr_array(matrix, (len(rows), bones.size - count)), shares[0].sum(axis=0), rows)
 
+    def squared_gaps(self, points: Floats, bones: Ints) -> Floats:
+        """Return the squares (v, k, k) of how far apart each two of its `bones` (v, k) can carry each point (3, v)."""
+        joints = np.flatnonzero(np.ptp(self._carriers[np.unique(bones)], axis=0))
+        travels = self._chords[joints] * soa.length(points[..., None] - self._pivots[:, None, joints])
+        moves = self._carriers[:, joints][bones] * travels[:, None].astype(np.float32)
+        products = moves @ moves.swapaxes(1, 2)
+        squares = products.diagonal(axis1=1, axis2=2)
+        return np.asarray(np.maximum(squares[..., None] + squares[:, None] - 2 * products, 1e-6 * squares.max()))
+
     def _travels(self, joints: Ints, edges: SlackEdges, rows: Ints) -> Floats:
         """Return how far each joint would move the middle of an edge that it carried, against the edge's slack."""
         levers = soa.length(edges.middles.take(rows, axis=1) - self._pivots.take(joints, axis=1))

@@ -5,16 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from beastwright.core import soa
 from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.skin.mesh import Mesh
 from beastwright.core.triangles import compacted
 from beastwright.core.vectors import Floats, Ints
+from beastwright.rig.influence_choice import Region, distinct_bones, strongest_bones
 from beastwright.rig.joint_partings import JointRanges, Partings, SlackEdges
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_mirrors import first_of_pairs
-from beastwright.rig.skin_weights import INFLUENCES, Weights, normalise
+from beastwright.rig.skin_weights import Weights, normalise
 
 _Mask = NDArray[np.bool_]
 
@@ -24,15 +26,17 @@ class _Pass(NamedTuple):
     """The weights may change within so many `rings` of an edge that has more strain than this."""
     rings: int
     rounds: int
+    spread: int
+    """A vertex may gain a bone from so many rings away."""
 
 
-# A later pass chooses the bones afresh, where the one before fell short.
-_PASSES = _Pass(1.05, 3, 25), _Pass(1.25, 4, 40), _Pass(1.9, 6, 80)
+# A later pass chooses the bones afresh, where the one before fell short. It is kept only where it does better.
+_PASSES = _Pass(1.05, 3, 25, 3), _Pass(1.25, 4, 40, 6), _Pass(1.6, 6, 80, 3)
+_WORST = 12  # Passes are compared by the sum of this power of the strains.
 _AIM = 0.92  # Strains are drawn down toward this.
 _RATE, _MOMENTUM = 1.3, 0.9
-_SPREAD = 3  # A vertex may gain a bone from so many rings away.
-_MOBILITY = 2.0  # A bone that swings far has up to this much more claim to an influence, for each unit of its chord.
 _SHORTEST = 1e-3  # An edge has the slack of one that is at least this fraction of the creature's diagonal.
+_TWINNED = 0.6  # An edge between twin limbs has this much of its slack, because they often pull it the same way.
 _SOLE = 0.005  # A leg's skin keeps its weights up to this fraction above the floor, so that it cannot slide.
 
 
@@ -46,15 +50,19 @@ def limit_stretch(
     points, ranges = np.ascontiguousarray(mesh.positions.T), JointRanges(body, skeleton)
     size, legs = float(np.linalg.norm(np.ptp(points, axis=1))), [chain.role is ChainType.LEG for chain in body.chains]
     shortest, soles = _SHORTEST * size, np.array(legs).take(mesh.owners) & (points[1] < _SOLE * size)
+    on_midline = mirrors == np.arange(len(mirrors))
+    between_twins = on_midline.copy()
+    between_twins[on_midline] = (skeleton.twins[central := weights.joints[on_midline]] != central).any(axis=1)
     sides = _sides_of_quads(mesh.faces, first_of_pairs(mirrors))
 
     def with_slack(ends: Ints) -> SlackEdges:
         first, second = (points.take(each, axis=1) for each in ends)
-        return SlackEdges(ends, (first + second) / 2, growth * np.maximum(soa.length(second - first), shortest))
+        gains = np.where(between_twins.take(ends).any(axis=0), _TWINNED * growth, growth)
+        return SlackEdges(ends, (first + second) / 2, gains * np.maximum(soa.length(second - first), shortest))
 
     edges = with_slack(_ending_at(sides, weights.values[:, 0] < 1))
     strains, weights = ranges.strains(edges, weights), Weights(weights.joints.copy(), weights.values.copy())
-    for tolerated, rings, rounds in _PASSES:
+    for later, (tolerated, rings, rounds, spread) in enumerate(_PASSES):
         if not (ends := edges.ends[:, strains > tolerated]).size:
             break
         free = np.zeros(len(mirrors), bool)
@@ -63,8 +71,11 @@ def limit_stretch(
             ends = _ending_at(sides, free)
         free &= ~soles
         edges, (vertices, pairs) = with_slack(ends), compacted(ends, len(mirrors))
-        bones, values, filled = _with_nearby_bones(weights.taking(vertices), free[vertices], pairs, ranges.mobility)
-        images, middle = bones.copy(), np.flatnonzero(mirrors[vertices] == vertices)
+        region = Region(weights.taking(vertices), free[vertices], pairs, points[:, vertices], on_midline[vertices])
+        bones, values, filled = (
+            distinct_bones(region, ranges, spread, skeleton.twins) if later else strongest_bones(region, ranges, spread)
+        )
+        images, middle = bones.copy(), np.flatnonzero(region.on_midline)
         if len(middle):  # On the midline, a bone and its twin share their weight evenly.
             images[:, middle] = skeleton.twins[bones[:, middle]]
         paired = (images[:, None, middle] == bones[:, middle]) & filled[:, middle]
@@ -73,7 +84,13 @@ def limit_stretch(
         partings = ranges.partings(edges._replace(ends=pairs), bones, images)
         values, strains = _relaxed(values, filled & free[vertices], partings, len(edges.slack), rounds)
         values[:, middle] += filled[:, middle] * (values[paired.argmax(axis=1), middle] - values[:, middle]) / 2
-        _put(weights, vertices, normalise(bones.T, values.T.astype(float)), mirrors, skeleton)
+        solved = normalise(bones.T, values.T.astype(float))
+        if later:
+            before, after = (ranges.strains(edges._replace(ends=pairs), each) for each in (region.weights, solved))
+            eased = _where_eased(pairs, before, after)
+            strains = np.where(eased[pairs[0]], after, before)
+            vertices, solved = vertices[eased], solved.taking(np.flatnonzero(eased))
+        _put(weights, vertices, solved, mirrors, skeleton)
     return weights
 
 
@@ -99,28 +116,11 @@ def _put(weights: Weights, vertices: Ints, new: Weights, mirrors: Ints, skeleton
         weights.joints[rights], weights.values[rights] = skeleton.twins[new.joints], new.values
 
 
-def _with_nearby_bones(weights: Weights, free: _Mask, edges: Ints, mobility: Floats) -> tuple[Ints, Floats, _Mask]:
-    """Give each vertex the four bones that are strongest at it and round it. One that is not `free` keeps its own.
-
-    Returns the bones (4, v), their weights, which are 0 for new ones, and which influences are filled.
-    """
-    present, columns = compacted(weights.joints, int(weights.joints.max()) + 1)
-    rows = np.arange(len(columns))
-    nearby = own = Weights(columns, weights.values.astype(np.float32)).table().toarray()
-    ends = np.concatenate([rows, *edges]), np.concatenate([rows, *edges[::-1]])
-    links = csr_array((np.full(len(ends[0]), 0.2, np.float32), ends), shape=(len(rows), len(rows)))
-    for _ in range(_SPREAD):
-        nearby = links @ nearby
-    scores, firsts = (nearby + own) * (1 + _MOBILITY * mobility[present]).astype(np.float32), rows * len(present)
-    scores[rows, columns[:, 0]] += 20
-    scores[~free[:, None] & (own > 0)] += 10
-    entries, filled = np.zeros((INFLUENCES, len(rows)), int), np.zeros((INFLUENCES, len(rows)), bool)
-    for rank in range(INFLUENCES):
-        entries[rank] = best = firsts + scores.argmax(axis=1)
-        filled[rank] = scores.take(best) > 1e-6
-        scores.put(best, 0)
-    entries = np.where(filled, entries, entries[0])
-    return present.take(entries - firsts), own.take(entries) * filled, filled
+def _where_eased(edges: Ints, before: Floats, after: Floats) -> _Mask:
+    """Return which vertices are in a connected part of the edges (2, e) whose worst strains have fallen."""
+    count = int(edges.max()) + 1
+    parts = connected_components(csr_array((np.ones(edges.shape[1]), tuple(edges)), (count, count)), directed=False)[1]
+    return np.asarray(np.bincount(parts[edges[0]], after**_WORST - before**_WORST) < 0)[parts]
 
 
 def _relaxed(values: Floats, free: _Mask, partings: Partings, count: int, rounds: int) -> tuple[Floats, Floats]:

@@ -20,7 +20,14 @@ def checks_of(name):
 
 @pytest.mark.parametrize(
     ("name", "clip"),
-    [("Twin bladders", "death"), ("Bent elbows", "attack"), ("Touching thighs", "sit"), ("Long wings", "attack_3")],
+    [
+        ("Twin bladders", "death"),
+        ("Bent elbows", "attack"),
+        ("Touching thighs", "sit"),
+        ("Long wings", "attack_3"),
+        ("Twin necks over forelegs", "walk_loop"),
+        ("Narrow chest", "walk_loop"),
+    ],
 )
 def test_no_edge_stretches_to_three_times_its_length(name, clip):
     checks = checks_of(name)
