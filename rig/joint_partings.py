@@ -64,7 +64,7 @@ class JointRanges:
         count = len(edges.slack)
         signs, ends = np.ones(2 * count), edges.ends.T.astype(np.int32, order="C").ravel()
         signs[1::2] = -1
-        steps = csr_array((signs, ends, np.arange(0, len(ends) + 1, 2, np.int32)), (count, len(weights.joints)))
+        steps = csr_array((signs, ends, np.arange(0, len(ends) + 1, 2, dtype=np.int32)), (count, len(weights.joints)))
         shares = steps @ weights.table(len(self._chords)) @ csr_array(self._carriers, dtype=float)
         kept = np.flatnonzero(np.abs(shares.data) > 1e-4)
         rows = np.arange(count).repeat(np.diff(shares.indptr)).take(kept)
