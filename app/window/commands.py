@@ -9,11 +9,10 @@ from beastwright.app.window.actions import Command, show_help
 from beastwright.app.window.command_palette import run_from_palette
 from beastwright.app.window.main_window import MainWindow
 from beastwright.app.window.modes.registry import MODES
-from beastwright.app.window.panel_moves import PANEL_COMMANDS
+from beastwright.app.window.panel_commands import PANEL_COMMANDS
 from beastwright.app.window.pictures.commands import PICTURE_COMMANDS
 from beastwright.app.window.widgets.keyboard_pointer import POINTER_KEYS, start_pointer
 from beastwright.core.marks import MOST_STARS
-from beastwright.core.stage.stage_file import EXAMPLE
 from beastwright.rig.export_options import FORMATS, PRESETS
 from beastwright.rig.motion.clip_catalogue import IDLE, RUN, WALK
 from beastwright.viewer.images.options import FILM_FORMATS
@@ -79,6 +78,12 @@ def _clip(clip: str, title: str, shortcuts: tuple[str, ...]) -> Command[MainWind
         lambda w: w.mode.can_choose_clip,
         lambda w: w.mode.clip == clip,
     )
+
+
+def _show_example_stage(window: MainWindow) -> None:
+    from beastwright.core.stage.stage_file import EXAMPLE
+
+    window.show_stage(EXAMPLE)
 
 
 def _in_menu_order(commands: Sequence[Command[MainWindow]]) -> tuple[Command[MainWindow], ...]:
@@ -184,7 +189,7 @@ _WINDOW_COMMANDS: tuple[Command[MainWindow], ...] = (
     Command("stage", "S&tage", "Open the Stage", ("Shift+S",), "Show the selected creature in a herd and a place",
             lambda w: w.show_stage(), short_title="Stage", icon="stage"),
     Command("example_stage", "S&tage", "Open the Example Stage", (), "A herd, a giant and a town",
-            lambda w: w.show_stage(EXAMPLE)),
+            _show_example_stage),
 
     Command("grid", "&View", "Back to Grid", ("Esc",), "Return to the grid",
             lambda w: w.central_view.back_out(), short_title="Grid", icon="left"),
