@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from beastwright.app.system import malloc
 from beastwright.app.tasks.process_pool import ordered_map
 from beastwright.app.tasks.worker_tasks import build_model_task
+from beastwright.core import malloc
 from beastwright.core.creature import Creature, save_creature
 from beastwright.core.files import write_atomically
 from beastwright.rig.animation.clip_library import clip_names

@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from beastwright.app.system import malloc
 from beastwright.app.tasks.addon_zip import MODULE, addon_zip
+from beastwright.core import malloc
 from beastwright.core.creature import Creature
 from beastwright.core.files import explained, safe_stem, write_atomically
 from beastwright.rig.export_options import ExportOptions

@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from beastwright.app.system import malloc
 from beastwright.app.tasks.process_pool import poll_map
 from beastwright.app.tasks.worker_tasks import build_model_task
+from beastwright.core import malloc
 from beastwright.core.creature import Creature
 from beastwright.core.files import write_atomically
 from beastwright.rig.exporters.output_paths import Destination

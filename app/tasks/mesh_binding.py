@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from beastwright.app.system import malloc
+from beastwright.core import malloc
 from beastwright.core.animation import Pose
 from beastwright.core.creature import Creature
 from beastwright.core.genetics.genome import Genome

@@ -15,9 +15,9 @@ from itertools import islice
 from multiprocessing.context import BaseContext
 from typing import Any, TypeVar
 
-from beastwright.app.system import malloc
 from beastwright.app.system.error_log import WORKER_ENDED, capture_logging
 from beastwright.app.tasks import interruption
+from beastwright.core import malloc
 from beastwright.core.errors import BeastwrightError
 
 T = TypeVar("T")

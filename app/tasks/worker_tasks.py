@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from beastwright.app.system import malloc
+from beastwright.core import malloc
 
 if TYPE_CHECKING:
     from beastwright.core.genes.part import Part

@@ -4,10 +4,10 @@ import sys
 
 from PySide6.QtWidgets import QApplication
 
-from beastwright.app.system import malloc
 from beastwright.app.window.open_requests import Application
 from beastwright.app.window.widgets.keyboard_navigation import KeyboardNavigation
 from beastwright.app.window.widgets.theme import apply_theme
+from beastwright.core import malloc
 from beastwright.viewer.render.qt_context import use_qts_driver
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from beastwright.core import soa
+from beastwright.core import malloc, soa
 from beastwright.core.anatomy.appearance import roughness_of
 from beastwright.core.colour import to_bytes, to_srgb
 from beastwright.core.hide.surface import SurfaceSampler
@@ -100,6 +100,7 @@ def _shaded(skin: SkinnedMesh, texels: Texels) -> tuple[dict[str, _Channels], Fl
 def _in_batches(step: Callable[[slice], None], count: int) -> None:
     with ThreadPoolExecutor(_THREADS) as threads:
         list(threads.map(step, (slice(start, start + _BATCH) for start in range(0, count, _BATCH))))
+    malloc.release()  # The next step takes large arrays, which could not use what the batches have freed.
 
 
 def _put(channels: _Channels, batch: slice, values: Iterable[Floats]) -> None:

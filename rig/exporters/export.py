@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 
 import numpy as np
 
+from beastwright.core import malloc
 from beastwright.core.anatomy.build import build_body
 from beastwright.core.creature import Creature
 from beastwright.core.mesh_asset.mesh_asset import MeshAsset
@@ -50,6 +51,7 @@ def write_export(
 ) -> Exported:
     """`binding` saves opening the creature's bound mesh. A path that the artist has `named` is always replaced."""
     options.check_installed()
+    malloc.reuse_freed_memory()
     if binding is None and creature.bound and options.geometry == "mesh":
         binding = open_bound(creature.bound, creature.genome)
     for_godot = options.for_godot and options.format in GLTF_FORMATS

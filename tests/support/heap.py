@@ -6,7 +6,7 @@ of the tests' time. Commands that run in a process of their own still set up the
 
 import os
 
-from beastwright.app.system import malloc
+from beastwright.core import malloc
 
 _MAPPED_FROM, _KEPT = 32 * 2**20, 256 * 2**20
 

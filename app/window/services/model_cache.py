@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, overload
 from cachetools import LRUCache
 from PySide6.QtCore import QObject, Signal
 
-from beastwright.app.system import malloc
 from beastwright.app.system.error_log import WORKER_ENDED, log_error
 from beastwright.app.tasks.worker_tasks import bake_clip_task, build_model_task
 from beastwright.app.window.services.task_scheduler import Priority, Task, TaskGroup, TaskResult, TaskScheduler
+from beastwright.core import malloc
 from beastwright.core.creature import Creature
 from beastwright.core.errors import BeastwrightError, CreatureGoneError
 from beastwright.core.genetics.genome import Genome
