@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu
 
 from beastwright.app.window.widgets import prompts
-from beastwright.app.window.widgets.basic import NumberField
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.app.window.widgets.theme import icon
 
 T = TypeVar("T", contravariant=True)

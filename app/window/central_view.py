@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QPoint, QSettings, QSignalBlocker, Signal
 from PySide6.QtGui import QAction
@@ -39,7 +39,7 @@ class CentralView(QStackedWidget):
         self.viewports: set[Viewport] = set()
         """It has the large viewports of the modes that have been built."""
         self.modes = Modes(self._build)
-        [self._grid] = (mode for mode in [self.modes[GridMode.name]] if isinstance(mode, GridMode))
+        self._grid = cast(GridMode, self.modes[GridMode.name])
         self.mode: Mode = self._grid
         self.brief_bar, self.grid = self._grid.brief_bar, self._grid.viewport
         self._generation: object = None

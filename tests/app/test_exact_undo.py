@@ -16,7 +16,7 @@ from beastwright.core.pool.trash import purge
 from beastwright.core.rating.campaign import Outcome, Rating
 from tests.support.creatures import bred, rng, stored
 from tests.support.pools import merged
-from tests.support.raters import breed_now, painted_contest
+from tests.support.raters import breed_now, campaign_with_pictures
 from tests.support.undo_check import UndoCheck
 
 
@@ -92,14 +92,14 @@ def test_undoing_a_merge_takes_back_members_and_briefs(check, tmp_path):
         merged(pool, other.path)
         other.store.run("INSERT INTO members VALUES (2, 10, 3, 0)")
         other.marks.set({1: Mark(4)})
-        painted_contest(other, "A cave hunter")
+        campaign_with_pictures(other, "A cave hunter")
     check.end_run()
     check.document.adding.merged(merged(pool, tmp_path / "other.pool"))
     assert len(pool.generation(2).members) == 3 and check.end_run() == []
 
 
 def test_briefs_are_undone_but_never_while_served_or_with_a_new_rating(check):
-    history, campaign = check.document.history, painted_contest(check.document.pool, "A swamp grazer")
+    history, campaign = check.document.history, campaign_with_pictures(check.document.pool, "A swamp grazer")
     brief_edits.note_begun(history, campaign)
     brief_edits.change_terms(history, campaign, "A grazer", replace(campaign.brief().settings, clip="run"))
     brief_edits.renew_link(history, campaign)
@@ -128,7 +128,7 @@ def test_emptying_a_renamed_parent_from_the_trash_keeps_the_step_that_bred_from_
 
 
 def test_breed_now_is_undone_with_its_generation_until_that_is_rated(check):
-    history, campaign = check.document.history, painted_contest(check.document.pool, "A swamp grazer")
+    history, campaign = check.document.history, campaign_with_pictures(check.document.pool, "A swamp grazer")
 
     def rate(candidate, number):
         return campaign.record([Rating(candidate, f"ticket{number}", number, 4, "", 0.0)])[0]
@@ -156,7 +156,7 @@ def test_breed_now_is_undone_with_its_generation_until_that_is_rated(check):
 
 
 def test_a_brief_that_could_not_be_served_leaves_no_step(check):
-    history, campaign = check.document.history, painted_contest(check.document.pool, "A swamp grazer")
+    history, campaign = check.document.history, campaign_with_pictures(check.document.pool, "A swamp grazer")
     brief_edits.note_begun(history, campaign)
     brief_edits.withdraw(history, campaign)
     assert not history.done and check.end_run() == []

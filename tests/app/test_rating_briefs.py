@@ -15,7 +15,7 @@ from beastwright.app.rating_server.process import is_served, serving
 from beastwright.app.window.rating import server_controls
 from beastwright.core import Pool
 from beastwright.core.rating.campaign import Campaign, Rating
-from tests.support.raters import Client, Server, painted_contest
+from tests.support.raters import Client, Server, campaign_with_pictures
 
 BRIEF, MISTYPED = "a friendly swamp grazer", "a freindly swamp grazer"
 
@@ -35,7 +35,7 @@ def busy_port():
 
 def rated_contest(pool):
     """Its first three candidates have means of 1, 4.5 and 3."""
-    campaign = painted_contest(pool, BRIEF)
+    campaign = campaign_with_pictures(pool, BRIEF)
     for candidate, scores in zip(campaign.latest_round().candidates, ([1], [5, 4], [3]), strict=False):
         campaign.record(Rating(candidate, f"t{turn}", 1, score, f"r{turn}", 0) for turn, score in enumerate(scores))
     return campaign

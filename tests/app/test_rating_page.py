@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from beastwright.core import Pool
 from tests.support.browser import PHONE, PHONE_SIDEWAYS, chromium
-from tests.support.raters import ThreadServer, breed_now, painted_contest
+from tests.support.raters import ThreadServer, breed_now, campaign_with_pictures
 
 expect.set_options(timeout=30_000)
 both_ways = pytest.mark.parametrize("screen", [PHONE, PHONE_SIDEWAYS], ids=["portrait", "landscape"])
@@ -26,7 +26,7 @@ def browser():
 
 @pytest.fixture
 def server():
-    with Pool("a.pool", create=True) as pool, ThreadServer(painted_contest(pool, "A swamp grazer", 5)) as server:
+    with Pool("a.pool", create=True) as pool, ThreadServer(campaign_with_pictures(pool, "A swamp grazer", 5)) as server:
         yield server
 
 

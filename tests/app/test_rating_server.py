@@ -14,7 +14,7 @@ from beastwright.core.rating.campaign import Campaign, Rating, RatingBrief, Roun
 from beastwright.core.rating.settings import CampaignSettings
 from tests.support.browser import DESKTOP, PHONE, chromium
 from tests.support.creatures import rng
-from tests.support.raters import Client, Crowd, Server, ThreadServer, breed_now, painted_contest
+from tests.support.raters import Client, Crowd, Server, ThreadServer, breed_now, campaign_with_pictures
 from tests.support.small_film_server import run_for_window
 
 BRIEF = "<img src=x onerror=alert(1)> & a 竜 </script>"
@@ -105,7 +105,7 @@ def test_a_named_rater_has_one_score_for_a_candidate_until_its_generation_is_bre
     def send(pair, scores, **more):
         return client.insist("ratings", {"ticket": pair["ticket"], "scores": scores, **more})
 
-    with Pool("a.pool", create=True) as pool, ThreadServer(campaign := painted_contest(pool, "x", 5)) as server:
+    with Pool("a.pool", create=True) as pool, ThreadServer(campaign := campaign_with_pictures(pool, "x", 5)) as server:
         client = Client(server.link)
         pairs = [client.insist("pair", rater="me") for _ in range(6)]
         for pair in pairs:
@@ -249,10 +249,10 @@ def test_the_window_starts_a_brief_ranks_it_and_breeds_from_its_winners(artist, 
     assert crowd.sidebar.movie.frameCount() > 5
     artist.answering(lambda dialog: dialog.selectFile("votes.csv"), crowd.table.click)
     assert len(campaign.pool.path.with_name("votes.csv").read_text("utf-8").splitlines()) == 5
-    crowd.hurry.click()
+    crowd.breed_now.click()
     artist.until(lambda: crowd.report.rating_round.number == 2)
     best = [standing.name for standing in crowd.ranking.results[:3]]
-    crowd.parent_them.click()
+    crowd.use_as_parents.click()
     assert [entry.name for entry in artist.document.picks] == best
     kept, first = (artist.document.pool.creature(entry.id).genome.genes() for entry in (artist.document.picks[0], seed))
     assert {key.partition(".")[0] for key in kept if kept[key] != first[key]} == {"motion"}

@@ -8,7 +8,7 @@ from beastwright.core.rating.campaign import Rating
 from beastwright.rig.skinned_mesh import build_skinned_mesh
 from tests.support.creatures import rolled
 from tests.support.pools import bound_to
-from tests.support.raters import painted_contest
+from tests.support.raters import campaign_with_pictures
 from tests.support.sculpts import png, write_obj
 
 
@@ -29,6 +29,6 @@ def furnish(path, seed):
         pool.add_generation(grid, "rolled")
         other.add_generation([load_archetype("bird"), *(replace(each, mark=Mark(3, ("theirs",))) for each in grid[:3])])
         for each, text in ((pool, "A swamp grazer"), (other, "A cave hunter")):
-            campaign = painted_contest(each, text)
+            campaign = campaign_with_pictures(each, text)
             scores = enumerate(campaign.latest_round().candidates)
             campaign.record(Rating(candidate, "ticket", 1, score, "Simulated", 0.0) for score, candidate in scores)

@@ -88,7 +88,7 @@ def paint(campaign):
         campaign.set_pictures(candidate, picture.getvalue(), picture.getvalue())
 
 
-def painted_contest(pool, text, count=4):
+def campaign_with_pictures(pool, text, count=4):
     campaign = Campaign.begin(
         pool, text, CampaignSettings(count=count, least_seconds=9999), [], np.random.default_rng(1)
     )

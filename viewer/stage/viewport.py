@@ -57,7 +57,7 @@ class StageViewport(FrameWidget[StageRequest]):
         self.seconds, self.length = 0.0, 1.0
         self.dummies = self.roads_only = False
         self.hovered: Floats | None = None
-        self.layer = _StageOverlay(self)
+        self.overlay = _StageOverlay(self)
         self._pressed: Floats | None = None  # The press is kept until the mouse has moved a few pixels.
         self._grabbed, self._started = False, 0.0
         self._ticker = QTimer(self, interval=_FRAME_MS)
@@ -82,7 +82,7 @@ class StageViewport(FrameWidget[StageRequest]):
         self.scene = scene
         if scene and self._depth_below_limit() > _HEADROOM * self.view.distance:
             self._look()
-        self.layer.update()
+        self.overlay.update()
         self.moved() if changing else self.redraw()
 
     def play(self, playing: bool) -> None:
@@ -145,7 +145,7 @@ class StageViewport(FrameWidget[StageRequest]):
         elif self._pressed is None or length(self.hovered - self._pressed) > 4:
             self._pressed = None
             self.tool.drag(self.hovered)
-        self.layer.update()
+        self.overlay.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._grabbed:
@@ -156,7 +156,7 @@ class StageViewport(FrameWidget[StageRequest]):
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered = None
-        self.layer.update()
+        self.overlay.update()
 
     def clicked(self, event: QMouseEvent) -> None:
         if event.button() == _LEFT and self.scene:
@@ -209,7 +209,7 @@ class StageViewport(FrameWidget[StageRequest]):
         self.view = view._replace(pitch=float(pitch), distance=float(distance))
         self.view = self.view._replace(y=view.y + max(self._depth_below_limit(), 0))
         self.looked.emit(self.view)
-        self.layer.update()
+        self.overlay.update()
         self.moved()
 
     def _depth_below_limit(self) -> float:

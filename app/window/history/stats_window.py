@@ -108,8 +108,7 @@ class StatsWindow(QWidget):
             return
         document = self._context.document
         if self._computed != (state := (document.pool, document.revision, document.settings.generation)):
-            if self._job and self._job in self._context.jobs.running:
-                self._job.cancel(quietly=True)
+            self._context.jobs.abandon(self._job)
             self._computed = state
             self._job = self._context.jobs.run("Studying the pool", _study(document.pool, state[2]), 0, self._show)
 

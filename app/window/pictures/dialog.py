@@ -3,7 +3,8 @@
 from PySide6.QtCore import QSettings, QSignalBlocker
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
-from beastwright.app.window.widgets.basic import ComboBox, NumberField, check_box, dialog_buttons, label, row
+from beastwright.app.window.widgets.basic import ComboBox, check_box, dialog_buttons, label, row
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.viewer.images.captured_view import SIDES, SaveViewOptions
 
 _CUSTOM, _USUAL = "Custom", "Window × 2"

@@ -12,6 +12,7 @@ from beastwright.app.state import brief_edits
 from beastwright.app.window.context import AppContext
 from beastwright.app.window.rating.brief_dialog import BriefDialog
 from beastwright.app.window.rating.server_controls import ServerControls
+from beastwright.app.window.services.background_job import one_step
 from beastwright.app.window.widgets import prompts
 from beastwright.core.errors import quoted
 from beastwright.core.rating.campaign import Campaign
@@ -67,7 +68,7 @@ class BriefActions(QObject):
         seeds = list(map(pool.creature, parents))
         check_seeds(settings, seeds)
         self._draft = text, settings
-        steps = map(Campaign.begin, [pool], [text], [settings], [seeds], self._context.document.rng.spawn(1))
+        steps = one_step(Campaign.begin, pool, text, settings, seeds, self._context.document.rng.spawn(1)[0])
         job = self._context.jobs.run("Rolling", steps, 0, self._begun)
         job.ended.connect(take_back)
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from beastwright.app.window.widgets.basic import ComboBox, NumberField, dialog_buttons, label, push_button, row
+from beastwright.app.window.widgets.basic import ComboBox, dialog_buttons, label, push_button, row
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.core.errors import BeastwrightError, quoted
 from beastwright.core.genetics.breeding.gene_mask import SHAPE, GeneMask
 from beastwright.core.pool.catalog import Entry

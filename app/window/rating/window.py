@@ -14,18 +14,10 @@ from beastwright.app.window.rating.candidate_sidebar import CandidateSidebar
 from beastwright.app.window.rating.progress_text import progress_text
 from beastwright.app.window.rating.ranking_list import VERDICT_COLOURS, RankingList
 from beastwright.app.window.rating.server_controls import ServerControls
-from beastwright.app.window.services.background_job import Job
+from beastwright.app.window.services.background_job import Job, one_step
 from beastwright.app.window.widgets import prompts
-from beastwright.app.window.widgets.basic import (
-    ComboBox,
-    ElidedLabel,
-    NumberField,
-    label,
-    menu_button,
-    push_button,
-    row,
-    stack,
-)
+from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, label, menu_button, push_button, row, stack
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.core.errors import PoolError
 from beastwright.core.files import safe_stem, write_atomically
 from beastwright.core.rating.campaign import Campaign
@@ -54,13 +46,13 @@ class RatingWindow(QWidget):
         self.sidebar, self.state = CandidateSidebar(), ElidedLabel("quiet")
         self.new = push_button("New Brief…", "Have the team breed toward something else.", self.ask_for_brief)
         self.more = menu_button("More", "Terms, the link, and deleting this brief.", self._list_more)
-        self.hurry = push_button("Breed Now", "End this generation with the ratings that it has.", self._hurry)
+        self.breed_now = push_button("Breed Now", "End this generation with the ratings that it has.", self._breed_now)
         self.count = NumberField(1, 25, 1, 0)
         self.count.show_value(3)
         self.count.setAccessibleName("Winners")
         self.count.setToolTip("How many winners to find. They are the best that look unlike each other.")
         self.keep = push_button("Keep Winners", "Add them to the pool, as a generation.", partial(self._keep, False))
-        self.parent_them = push_button("Use as Parents", "Keep them, and pick them.", partial(self._keep, True))
+        self.use_as_parents = push_button("Use as Parents", "Keep them, and pick them.", partial(self._keep, True))
         self.table = push_button("Export CSV…", "Write every rating, for a spreadsheet.", self._export)
         self._lay_out()
         for signal in (self.briefs.activated, self.which.activated, self.count.edited, context.changed):
@@ -81,11 +73,11 @@ class RatingWindow(QWidget):
         panel.setObjectName("panel")
         stack(panel, self.which_row, self.ranking, spacing=8, growing=self.ranking)
         self._actions = row(
-            label("Winners", "quiet"), self.count, self.keep, self.parent_them, ElidedLabel(), self.table
+            label("Winners", "quiet"), self.count, self.keep, self.use_as_parents, ElidedLabel(), self.table
         )
         layout = QGridLayout(self)
         layout.setSpacing(10)
-        lines = row(self.briefs, self.more, self.new, spacing=6), self.sharing, row(self.state, self.hurry)
+        lines = row(self.briefs, self.more, self.new, spacing=6), self.sharing, row(self.state, self.breed_now)
         for number, line in enumerate(lines):
             layout.addWidget(line, number, 0, 1, 2)
         layout.addWidget(panel, 3, 0)
@@ -108,8 +100,7 @@ class RatingWindow(QWidget):
 
     def _forget_report(self) -> None:
         """A report that is being read may be of a brief that has just been deleted."""
-        if self._job and self._job in self._context.jobs.running:
-            self._job.cancel(quietly=True)
+        self._context.jobs.abandon(self._job)
         self._read = None
         self._show([])
 
@@ -193,7 +184,7 @@ class RatingWindow(QWidget):
     def _show_state(self) -> None:
         found, served = self.report, self.sharing.served
         rated = bool(found and any(result.count for result in found.results.ranking(found.rating_round.number)))
-        self.hurry.setEnabled(served and rated and not (found and found.rating_round.end_requested))
+        self.breed_now.setEnabled(served and rated and not (found and found.rating_round.end_requested))
         self.state.setText(progress_text(found, served) if found else _WELCOME)
 
     def _chosen(self) -> list[CandidateResult]:
@@ -202,7 +193,7 @@ class RatingWindow(QWidget):
     def _show_choice(self) -> None:
         chosen, selected = self._chosen(), len(self.ranking.selected())
         self.keep.setText(f"Keep {selected} Selected" if selected else "Keep Winners")
-        for widget in (self.keep, self.parent_them):
+        for widget in (self.keep, self.use_as_parents):
             widget.setEnabled(bool(chosen))
         picture, shown = b"", next(iter(self.ranking.selected() or self.ranking.results), None)
         if self.report and shown:
@@ -210,7 +201,7 @@ class RatingWindow(QWidget):
             picture = read(moving=True) or read(moving=False) or b""
         self.sidebar.show_creature(shown.name if shown else "", picture)
 
-    def _hurry(self) -> None:
+    def _breed_now(self) -> None:
         if found := self.report:
             history, number = self._context.document.history, found.rating_round.number
             self._brief_actions.do(partial(brief_edits.breed_now, history, found.campaign, number))
@@ -232,7 +223,7 @@ class RatingWindow(QWidget):
         if found := self.report:
             suggestion = self._pool.path.with_name(f"{safe_stem(found.brief.text[:40])}.csv")
             if path := prompts.file_to_save(self, "Export Ratings", suggestion, "Tables"):
-                steps = map(write_atomically, [path], map(ratings_csv, [found.campaign]))
+                steps = one_step(lambda: write_atomically(path, ratings_csv(found.campaign)))
                 self._context.jobs.run("Saving", steps, 0, lambda _: self._context.announced.emit(f"Saved {path}"))
 
     def _list_more(self, menu: QMenu) -> None:

@@ -192,7 +192,7 @@ class HerdTool(LandTool):
             self._dot(painter, arrow[1:], _ACCENT, 4.5)
         if hovered is not None and (number := self._under(places, hovered)) is not None:
             herd = stage_session.stage.herds[number]
-            self._view.layer.paint_hint(painter, f"{herd.creature.name} × {herd.count}", hovered)
+            self._view.overlay.paint_hint(painter, f"{herd.creature.name} × {herd.count}", hovered)
 
     def _places(self) -> Places:
         return np.array([place_of(herd) for herd in self._session.stage.herds], complex)

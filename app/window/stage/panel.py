@@ -14,7 +14,6 @@ from beastwright.app.window.docks.pool import PoolPanel
 from beastwright.app.window.stage.controller import StageController
 from beastwright.app.window.widgets.basic import (
     ElidedLabel,
-    NumberField,
     button,
     label,
     mark_current,
@@ -24,6 +23,7 @@ from beastwright.app.window.widgets.basic import (
     stack,
     style_as_panel,
 )
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.app.window.widgets.slider_row import SliderRow, row_title
 from beastwright.core.stage.stage import ACTIONS, CLIMATES, ERAS, KINDS, LIMITS
 

@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from beastwright.app.state.stage_session import StageSession
 from beastwright.app.window.actions import Command, build_actions, build_menus, finish_typing, update_actions
 from beastwright.app.window.context import AppContext
+from beastwright.app.window.services.background_job import one_step
 from beastwright.app.window.stage.controller import StageController
 from beastwright.app.window.stage.file_actions import StageFileActions
 from beastwright.app.window.stage.mouse_tools import HerdTool, LandTool, PaintTool, RoadTool
 from beastwright.app.window.stage.panel import TABS, StagePanel
-from beastwright.app.window.widgets.basic import NumberField, button, lay_out_page, row
+from beastwright.app.window.widgets.basic import button, lay_out_page, row
 from beastwright.app.window.widgets.file_drop import accept_files, dropped_files
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.app.window.widgets.sliders import Slider
 from beastwright.app.window.widgets.status_bar import StatusBar
 from beastwright.app.window.widgets.theme import icon
@@ -49,7 +51,7 @@ class StageWindow(QMainWindow):
         self.commands = build_actions(self._records, self, self._refresh)
         self.panel = StagePanel(stage_controller, self.commands)
         self.files = StageFileActions(self, stage_controller, settings)
-        self.status_bar, self._transport = StatusBar(context), (icon("play"), icon("pause"))
+        self.status_bar = StatusBar(context)
         self.time, self.length = Slider(0, 1, 0.001, 1), NumberField(*LIMITS["stage.seconds"], 1, 0, " s")
         tools = LandTool, RoadTool, PaintTool, HerdTool
         self._tools = {tab: tool(stage_controller, view) for tab, tool in zip(TABS, tools, strict=True)}
@@ -119,7 +121,7 @@ class StageWindow(QMainWindow):
 
     def scatter(self) -> None:
         stage, context = self.stage_session.stage, self._context
-        steps = map(scattered, [stage], [self.stage_session.brush], context.rng.spawn(1))
+        steps = one_step(scattered, stage, self.stage_session.brush, context.rng.spawn(1)[0])
         context.jobs.run("Scattering", steps, 0, lambda after: self.do(StageSession.take_scattered, stage, after[0]))
 
     def go_back(self) -> None:
@@ -175,7 +177,7 @@ class StageWindow(QMainWindow):
         update_actions(self._records, self, self.commands)
         for key, steps in (("undo", stage_session.history.done), ("redo", stage_session.history.undone)):
             self.commands[key].setText(f"{key.title()} {steps[-1].label if steps else ''}".strip())
-        self.commands["play"].setIcon(self._transport[view.playing])
+        self.commands["play"].setIcon(icon("pause" if view.playing else "play"))
         name = (stage_session.path or Path("Untitled")).stem.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – Stage")
         self.setWindowModified(stage_session.modified)
@@ -184,7 +186,7 @@ class StageWindow(QMainWindow):
             view.seconds = min(view.seconds, view.length)
             view.moved()
         view.tool = self._tools[self.panel.tab]
-        view.layer.update()
+        view.overlay.update()
         self.length.show_value(view.length)
         self.status_bar.advise(_HINTS[next(iter(stage_session.selected), self.panel.tab)])
         self._show_time()

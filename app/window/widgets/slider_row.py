@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
-from beastwright.app.window.widgets.basic import NumberField, label
+from beastwright.app.window.widgets.basic import label
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.app.window.widgets.sliders import Slider
 
 _LONGEST_WAIT_MS = 150

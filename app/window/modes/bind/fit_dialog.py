@@ -17,7 +17,6 @@ from beastwright.app.window.services.background_job import Job
 from beastwright.app.window.widgets.basic import (
     ComboBox,
     ElidedLabel,
-    NumberField,
     check_box,
     dialog_buttons,
     label,
@@ -25,6 +24,7 @@ from beastwright.app.window.widgets.basic import (
     scrolling_stack,
     stack,
 )
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.app.window.widgets.scrolling_body import ScrollingBody
 from beastwright.app.window.widgets.slider_row import row_title
 from beastwright.app.window.widgets.theme import COLOURS

@@ -5,8 +5,9 @@ from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QApplication, QListView, QListWidget, QListWidgetItem, QTabBar, QWidget
 
 from beastwright.app.window.modes.design.controller import DesignController
-from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, NumberField, row, stack, style_as_panel
+from beastwright.app.window.widgets.basic import ComboBox, ElidedLabel, row, stack, style_as_panel
 from beastwright.app.window.widgets.key_events import is_typing
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.app.window.widgets.theme import icon
 from beastwright.core.genes.builders import MAX_COPIES, SYMMETRY
 from beastwright.core.genetics.attaching import Symmetry

@@ -26,7 +26,7 @@ class _BriefField(QLineEdit):
     escaped = Signal()
 
     def event(self, event: QEvent) -> bool:
-        overriding = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
+        overriding = event.type() == QEvent.Type.ShortcutOverride
         if overriding and isinstance(event, QKeyEvent) and event.key() in (*_ENTER, _ESCAPE):
             event.accept()
             return True

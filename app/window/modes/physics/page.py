@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from beastwright.app.window.modes.physics.controller import PhysicsController
 from beastwright.app.window.modes.physics.panel import PhysicsPanel
-from beastwright.app.window.widgets.basic import ElidedLabel, NumberField, button, check_box, label, lay_out_page, row
+from beastwright.app.window.widgets.basic import ElidedLabel, button, check_box, label, lay_out_page, row
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.core.animation import FRAME_RATE
 from beastwright.rig.physics.options import LIMITS
 from beastwright.viewer.widgets.physics_viewport import PhysicsViewport

@@ -12,16 +12,8 @@ from beastwright.app.window.modes.pose.controller import PoseController
 from beastwright.app.window.modes.pose.library_menu import add_clip_menus, library_button
 from beastwright.app.window.modes.pose.time_slider import TimeSlider
 from beastwright.app.window.widgets import prompts
-from beastwright.app.window.widgets.basic import (
-    ComboBox,
-    NumberField,
-    button,
-    check_box,
-    menu_button,
-    row,
-    stack,
-    style_as_panel,
-)
+from beastwright.app.window.widgets.basic import ComboBox, button, check_box, menu_button, row, stack, style_as_panel
+from beastwright.app.window.widgets.number_field import NumberField
 from beastwright.core.animation import FRAME_RATE, MAX_FRAMES
 
 
