@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
@@ -12,6 +12,7 @@ from beastwright.app.window import pool_jobs
 from beastwright.core import Pool, load_archetype
 from beastwright.core.marks import Mark
 from tests.support.creatures import rolled
+from tests.support.widgets import array_of
 
 LEFT = Qt.MouseButton.LeftButton
 NAMES = [
@@ -75,6 +76,8 @@ def test_marks_filters_likeness_the_trash_and_a_merge(artist):
     window.pool.search.clear()
     artist.press("Ctrl+2", "L")
     assert listed(artist)[:2] == ["Frog", "Toad"] and artist.grid.cells[NAMES.index("frog")].label.note == "2★"
+    red, green, blue = array_of(window.pool.list.viewport().grab(QRect(6, 4, 24, 16)).toImage()).T
+    assert red[(red > green + 50) & (blue >= green)].max() > 200  # Its stars are light, on the dark thumbnail.
     artist.press("Del")
     window.pool.order.setCurrentText("Trash")
     window.pool.list.selectAll()

@@ -64,9 +64,11 @@ def test_the_viewport_plays_clips_at_any_speed_over_any_floor_and_charts_the_fee
         viewing.central_view.playback_page.viewport,
     )
     assert viewport.posed is None
+    size = viewport.size()
     choose(bar.clips, "walk_loop")
     viewing.settle()
     viewing.until(lambda: viewport.posed.travel[1] > 0.3)
+    assert bar.chart.isVisible() and viewport.size() == size
     down = (bar.chart.bars.opts["x1"] - bar.chart.bars.opts["x0"]).sum() / playback_controller.playback.seconds / 4
     assert down == pytest.approx(playback_controller.playback.motion.footfalls.stride.duty, abs=0.03)
     viewing.drag(bar.speed, bar.speed.point_of(bar.speed.values[0]).toPoint(), (bar.speed.width(), 0))

@@ -13,10 +13,10 @@ LabelPieces = list[tuple[QPointF, QImage]]
 
 CAPTION = 20
 _RADIUS = 7
-_INK = QColor(24, 26, 32)
+_INK, MARK_ON_DARK = QColor(24, 26, 32), QColor(255, 140, 150)
 # These are for a name, a note, a mark and the current cell's frame, on a light backdrop and on a dark one.
 _ON_LIGHT = _INK, QColor(62, 68, 83), QColor(140, 20, 40), QColor(70, 76, 92)
-_ON_DARK = QColor(228, 230, 235), QColor(170, 175, 186), QColor(255, 140, 150), QColor(255, 255, 255)
+_ON_DARK = QColor(228, 230, 235), QColor(170, 175, 186), MARK_ON_DARK, QColor(255, 255, 255)
 _PLATE_TOWARD_RIM, _PLATE_OPACITY = 0.6, 0.85
 _HOVER_OPACITY = 22
 

@@ -24,6 +24,7 @@ from beastwright.app.window.services.thumbnail_cache import SIZE
 from beastwright.app.window.widgets.basic import plain_tip
 from beastwright.app.window.widgets.theme import COLOURS
 from beastwright.core.pool.catalog import Entry
+from beastwright.viewer.widgets.cell_label import MARK_ON_DARK
 
 Index = QModelIndex | QPersistentModelIndex
 _MARGIN = 3
@@ -92,7 +93,7 @@ class _TileDelegate(QStyledItemDelegate):
         stars = context.document.stars.get(entry.id, 0)
         heart = "♥" if context.document.is_favourite(entry.id) else ""
         if badge := f"{heart}{stars}★" if stars else heart:
-            painter.setPen(QColor(140, 20, 40))
+            painter.setPen(MARK_ON_DARK)
             painter.drawText(box.adjusted(4, 1, 0, 0), badge)
         if selected:
             painter.strokePath(outline, QPen(QColor("white"), 2))
