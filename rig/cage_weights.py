@@ -145,7 +145,7 @@ def _with_shells(skin: Weights, skeleton: Skeleton, cage: Cage) -> Weights:
         found = skin.mixed(barycentric_matrix(corners, fractions, count))
         rings.joints[shells], rings.values[shells] = found.joints, found.values
     faces = cage.mesh.faces[2 * cage.quads.skin_faces :]
-    pieces = component_labels(faces - count, len(owners) - count)
+    pieces = component_labels(cage.quads.quads[cage.quads.skin_faces :] - count, len(owners) - count)
     for leg in cage.body.having(ChainType.LEG):  # A hoof or a claw that stands on the floor follows the foot alone.
         low = (owners[count:] == cage.body.index[leg.name]) & (cage.mesh.positions[count:, 1] < 0.1 * leg.joints[-2, 1])
         standing = count + np.flatnonzero(np.bincount(pieces, low).take(pieces))

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from beastwright.core import soa
 from beastwright.core.anatomy.body import Chain
@@ -39,7 +38,10 @@ class FaceSkin:
 
     def mixed(self, origins: "csr_array") -> Self:
         """Return it for new vertices, each a mix of the present ones as given by a row of `origins`."""
-        rows = np.flatnonzero(origins @ self._moved(origins.shape[1]))
+        moved = np.zeros(origins.shape[1])
+        for morph in self.morphs:
+            moved[morph.vertices] = 1
+        rows = np.flatnonzero(origins @ moved > 0)
         columns = origins[rows].tocsc()
         morphs = tuple(_mixed(morph, columns, rows) for morph in self.morphs)
         return replace(self, morphs=morphs, bones=(origins @ self.bones).round(6))
@@ -62,25 +64,23 @@ class FaceSkin:
 
     def with_normals(self, positions: Floats, faces: Ints) -> Self:
         """Give each morph target the change that it makes to the normals of this mesh."""
-        size, moved = np.abs(positions).max(), self._moved(len(positions))
-        points, corners = (positions.T / size).astype(np.float32, order="C"), _touching(faces.T, moved)
-        before, ranks, morphs = _normals_at(points, corners, np.flatnonzero(moved)), moved.cumsum() - 1, []
-        for morph in self.morphs:
-            shifted, own = points.copy(), np.zeros(len(positions), bool)
-            own[morph.vertices] = True
+        size, movers = np.abs(positions).max(), np.zeros(len(positions), np.uint32)
+        bits = [np.uint32(1 << number % 32) for number in range(len(self.morphs))]  # A shared bit only adds work.
+        for morph, bit in zip(self.morphs, bits, strict=True):
+            movers[morph.vertices] |= bit
+        movers = np.bitwise_or.reduce(movers.take(faces.T))
+        near = np.flatnonzero(movers > 0)
+        points, corners = (positions.T / size).astype(np.float32, order="C"), faces.take(near, axis=0).T.copy()
+        before, movers, morphs = _summed_areas(points, corners), movers.take(near), []
+        for morph, bit in zip(self.morphs, bits, strict=True):
+            shifted, own = points.copy(), corners.take(np.flatnonzero(movers & bit > 0), axis=1)
             for axis, offsets in zip(shifted, (morph.offsets.T / size).astype(np.float32), strict=True):
                 axis[morph.vertices] += offsets
-            changes = _normals_at(shifted, _touching(corners, own), morph.vertices)
-            changes -= before.take(ranks.take(morph.vertices), axis=1)
+            after = _summed_areas(shifted, own)
+            changes = soa.unit(after.take(morph.vertices, axis=1)) - soa.unit(before.take(morph.vertices, axis=1))
             changes = np.where(soa.dot(changes, changes) < _LEAST_TILT**2, 0, changes)
-            morphs.append(morph._replace(normal_offsets=np.ascontiguousarray(changes.T)))
+            morphs.append(morph._replace(normal_offsets=changes.T.astype(float, order="C")))
         return replace(self, morphs=tuple(morphs))
-
-    def _moved(self, count: int) -> NDArray[np.bool_]:
-        moved = np.zeros(count, bool)
-        for morph in self.morphs:
-            moved[morph.vertices] = True
-        return moved
 
     def deformed(
         self, positions: Floats, normals: Floats, weights: Floats | None, turns: Floats | None
@@ -123,16 +123,11 @@ def _mixed(morph: Morph, origins: "csc_array", vertices: Ints) -> Morph:
     return Morph(morph.name, vertices.take(kept), np.ascontiguousarray(offsets.take(kept, axis=1).T))
 
 
-def _touching(corners: Ints, chosen: NDArray[np.bool_]) -> Ints:
-    """Return the triangles (3, f) that have a chosen vertex."""
-    first, second, third = (chosen.take(corner) for corner in corners)
-    return corners.take(np.flatnonzero(first | second | third), axis=1)
-
-
-def _normals_at(points: Floats, corners: Ints, vertices: Ints) -> Floats:
-    """Return the normals (3, n) of some vertices, given all of the points (3, v) and their triangles (3, f)."""
-    count, (a, b, c) = len(vertices), (points.take(corner, axis=1) for corner in corners)
-    rows, areas = np.full(points.shape[1], count), np.empty((3, *corners.shape))
-    rows[vertices], areas[:] = np.arange(count), soa.cross(b - a, c - a)[:, None]
-    rows = rows.take(corners.ravel())
-    return soa.unit(np.array([np.bincount(rows, axis.ravel(), count + 1)[:count] for axis in areas], float))
+def _summed_areas(points: Floats, corners: Ints) -> Floats:
+    """Return the sum (3, v) of the area vectors of these triangles (3, f) round each of the points (3, v)."""
+    a, b, c = (points.take(corner, axis=1) for corner in corners)
+    sums = np.zeros_like(points)
+    for total, axis in zip(sums, soa.cross(b - a, c - a), strict=True):
+        for corner in corners:
+            np.add.at(total, corner, axis)
+    return sums

@@ -1,6 +1,7 @@
 """Diffuses values over a triangle mesh, as bone heat does."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -21,7 +22,7 @@ def heat_solver(stiffness: sparse.csr_array, heat: Floats) -> Callable[[Floats],
 
 def factorised(system: sparse.csc_array, ordered: bool = False) -> SuperLU:
     """Factorise a positive definite system. An `ordered` one is already numbered for little fill-in."""
-    order = "NATURAL" if ordered else "MMD_AT_PLUS_A"
+    order: Literal["NATURAL", "MMD_AT_PLUS_A"] = "NATURAL" if ordered else "MMD_AT_PLUS_A"
     return splu(system, order, diag_pivot_thresh=0, relax=1, panel_size=1, options={"SymmetricMode": True})
 
 

@@ -34,8 +34,9 @@ class SkinDiffusion:
         self._renumber(np.arange(len(points)))
 
     def at_vertices(self, links: Floats) -> Floats:
+        """Sum a value of each edge round each vertex."""
         count = len(self.areas)
-        return np.bincount(self.starts, links, count) + np.bincount(self.ends, links, count)
+        return np.asarray(np.bincount(self.starts, links, count) + np.bincount(self.ends, links, count), float)
 
     def diffused(self, links: Floats, heat: Floats, seeds: Floats) -> Floats:
         """Diffuse values (k, chains, v), given as their seeds times `heat` (v,), over edges as stiff as `links`."""
@@ -45,15 +46,15 @@ class SkinDiffusion:
         means[:, paired] -= differences
         means[:, paired[:, None], self._midline] *= 2  # Both twins have the seeds that either has there.
         differences[..., self._midline] = 0
-        values = np.empty_like(seeds)
+        values = np.empty(seeds.shape)
         values[:, self._own] = self._solved(links, diagonal, means)
-        differences = self._solved(links * self._off_midline, diagonal, differences)
-        values[:, twins] = values[:, pairs] - differences
-        values[:, pairs] += differences
+        apart = self._solved(links * self._off_midline, diagonal, differences)
+        values[:, twins] = values[:, pairs] - apart
+        values[:, pairs] += apart
         return values
 
     def _solved(self, links: Floats, diagonal: Floats, seeds: Floats) -> Floats:
-        seeded, values = np.asarray(seeds.any(axis=2)), np.zeros(seeds.shape)
+        seeded, values = np.asarray((seeds != 0).any(axis=2)), np.zeros(seeds.shape)
         if seeded.any():
             values[seeded] = self._solver(links, diagonal)(seeds[seeded])
         return values

@@ -121,12 +121,14 @@ def separate_vertices(mesh: Mesh) -> Mesh:
 
 def component_labels(faces: Ints, count: int) -> Ints:
     """Label each of `count` vertices with its connected component."""
-    from scipy.sparse import coo_array
+    from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    ends = faces[:, :2].ravel(), faces[:, 1:].ravel()
-    graph = coo_array((np.ones(len(ends[0])), ends), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+    # Each face is one more node, which is linked to its corners. The rows are then in order without sorting.
+    starts = np.append(np.zeros(count, np.int32), np.arange(0, faces.size + 1, faces.shape[1], np.int32))
+    links = np.ones(faces.size), faces.astype(np.int32).ravel(), starts
+    graph = csr_array(links, shape=(count + len(faces), count + len(faces)))
+    return connected_components(graph, directed=False)[1][:count]
 
 
 def grid_faces(rows: int, columns: int, wrap: bool = False) -> Ints:

@@ -1,6 +1,7 @@
 """Smooths away the folds that are left where limbs crowd each other or bend sharply."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core import soa
 from beastwright.core.anatomy.body import Body, ChainType
@@ -50,8 +51,7 @@ def unfolded(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats:
         corners, ends = points.T.take(quads, axis=1), movable[quads]
         np.maximum(corners[1], 0, out=corners[1])
         normals[:, changed] = own = soa.unit(soa.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]))
-        sides = soa.unit(corners.take(_NEXT, axis=1) - corners)
-        twisted = (soa.dot(soa.cross(sides.take(_BEFORE, axis=1), sides), own[:, None]) < _TWISTED) & ends.all(axis=0)
+        twisted = _twisted(corners, own) & ends.all(axis=0)
         folded = (_cosines(normals, changed, beside) < _FOLDED) & (ends | ends[_NEXT])
         weights = np.zeros(len(points))
         weights[quads[folded | folded[_BEFORE] | twisted]] = 1
@@ -67,6 +67,14 @@ def unfolded(start: Floats, operators: QuadOperators, leeway: Floats) -> Floats:
         points[near] = start[near] + moves * np.minimum(leeway[near] / (length(moves) + 1e-30), 1)[:, None]
         changed = np.flatnonzero((weights > 0)[operators.corners].any(axis=0))
     return points
+
+
+def _twisted(corners: Floats, normals: Floats) -> NDArray[np.bool_]:
+    """Return at which corners (4, f) the faces (3, 4, f) turn the wrong way."""
+    sides = [corners[:, after] - corners[:, corner] for corner, after in enumerate(_NEXT)]
+    lengths = np.array([soa.length(side) for side in sides])
+    turns = [soa.dot(soa.cross(sides[before], side), normals) for before, side in zip(_BEFORE, sides, strict=True)]
+    return np.asarray(np.array(turns) < _TWISTED * lengths * lengths[_BEFORE])
 
 
 def _cosines(normals: Floats, faces: Ints, beside: Ints) -> Floats:

@@ -19,7 +19,7 @@ from beastwright.core.skin.cage.builder import (
     Surface,
 )
 from beastwright.core.skin.cage.eye_sockets import centre_of, radius_of
-from beastwright.core.skin.mesh import component_labels, triangulated
+from beastwright.core.skin.mesh import component_labels
 from beastwright.core.vectors import Floats, Ints, length, smoothstep, unit
 
 _WIDE = 0.42, 0.2  # The upper and the lower lid draw back by these many radians.
@@ -52,7 +52,7 @@ def seated_eyes(quads: Quads) -> dict[tuple[int, int], SeatedEye]:
     balls = quads.vertices_of(Surface.EYES)
     ball_eyes = length(table[balls, None, CENTRE] - centres).argmin(axis=1)
     on_lid = table[:, REGION] == FaceRegion.LID
-    lids, faces = np.flatnonzero(on_lid), triangulated(quads.quads[on_lid.take(quads.quads.T).all(axis=0)])
+    lids, faces = np.flatnonzero(on_lid), quads.quads[on_lid.take(quads.quads.T).all(axis=0)]
     sockets = component_labels(lids.searchsorted(faces), len(lids))
     gaps = np.full((len(lids), len(tubes)), np.inf)
     np.minimum.at(gaps, sockets, length(table[lids, None, POSITION] - centres) / radii)

@@ -9,7 +9,7 @@ from beastwright.core.anatomy.facial_features import FaceFeatures
 from beastwright.core.anatomy.geometry.transform import rotation
 from beastwright.core.skin.cage.assemble import Quads
 from beastwright.core.skin.cage.builder import OWNER, PART, POSITION
-from beastwright.core.skin.mesh import component_labels, triangulated
+from beastwright.core.skin.mesh import component_labels
 from beastwright.core.vectors import Floats, Ints, cross, fractions_along, length, sample, unit
 
 # A mandible turns along its curl, and away from the midline, by these many radians.
@@ -50,7 +50,7 @@ def _shells_of(body: Body, quads: Quads, shapes: Sequence[tuple[int, str | tuple
     if not shapes:
         return []
     table, gaps = quads.table, np.full((len(quads.table), len(shapes)), np.inf)
-    pieces = component_labels(triangulated(quads.quads), len(table))
+    pieces = component_labels(quads.quads, len(table))
     for index, (owner, part, points) in enumerate(shapes):
         mine = (table[:, OWNER] == owner) & (table[:, PART] == body.part_numbers(part, body.chains[owner]))
         mine[: quads.skin_vertices] = False
