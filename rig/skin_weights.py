@@ -36,7 +36,7 @@ class Weights:
     def table(self, joints: int | None = None) -> "csr_array":
         from scipy.sparse import csr_array  # A draft needs no scipy.
 
-        starts = np.arange(0, self.joints.size + 1, INFLUENCES, np.int32)
+        starts = np.arange(0, self.joints.size + 1, INFLUENCES, dtype=np.int32)
         entries = self.values.flatten(), self.joints.astype(np.int32).ravel(), starts
         table = csr_array(entries, shape=(len(self.joints), joints or int(self.joints.max()) + 1))
         table.eliminate_zeros()
@@ -48,13 +48,10 @@ class Weights:
         counts = np.diff(table.indptr)
         joints, values = np.zeros((len(counts), INFLUENCES), int), np.zeros((len(counts), INFLUENCES))
         joints[:, 0], values[:, 0] = table.indices.take(table.indptr[:-1], mode="clip"), 1
-        rows, entries = (
-            np.flatnonzero(counts > 1),
-            np.flatnonzero((counts > 1).repeat(counts)),
-        )  # The rest have one bone.
-        shared = strongest(
-            np.arange(len(rows)).repeat(counts[rows]), table.indices.take(entries), table.data.take(entries)
-        )
+        several = counts > 1  # Many vertices follow one bone, and need no ranking.
+        rows, entries = np.flatnonzero(several), np.flatnonzero(several.repeat(counts))
+        vertices = np.arange(len(rows)).repeat(counts[rows])
+        shared = strongest(vertices, table.indices.take(entries), table.data.take(entries))
         joints[rows], values[rows] = shared.joints, shared.values
         return Weights(joints, values)
 

@@ -125,7 +125,7 @@ def component_labels(faces: Ints, count: int) -> Ints:
     from scipy.sparse.csgraph import connected_components
 
     # Each face is one more node, which is linked to its corners. The rows are then in order without sorting.
-    starts = np.append(np.zeros(count, np.int32), np.arange(0, faces.size + 1, faces.shape[1], np.int32))
+    starts = np.append(np.zeros(count, np.int32), np.arange(0, faces.size + 1, faces.shape[1], dtype=np.int32))
     links = np.ones(faces.size), faces.astype(np.int32).ravel(), starts
     graph = csr_array(links, shape=(count + len(faces), count + len(faces)))
     return connected_components(graph, directed=False)[1][:count]

@@ -54,9 +54,8 @@ def subdivide(quads: Ints, count: int) -> Subdivision:
 
 def subdivide_corners(values: Floats) -> Floats:
     """Interpolate values (f, 4, k) that belong to faces' corners, such as UVs, to the faces that `subdivide` makes."""
-    return (values.reshape(len(values), -1) @ np.kron(_CORNER_SHARES.T, np.eye(values.shape[2]))).reshape(
-        -1, *values.shape[1:]
-    )
+    shares = np.kron(_CORNER_SHARES.T, np.eye(values.shape[2]))
+    return np.asarray(values.reshape(len(values), -1) @ shares).reshape(-1, *values.shape[1:])
 
 
 def _stacked(*blocks: tuple[Ints, Ints, Floats]) -> csr_array:

@@ -90,7 +90,8 @@ def _export_mesh(
     """`surfaces` has the surface of each material."""
     source, polygons = budgeted.source, budgeted.polygons.keeping(sorting_order(budgeted.polygons.materials))
     mesh = replace(inked(source), positions=polygons.positions, faces=polygons.triangles)
-    used, faces = np.arange(len(mesh.positions)), polygons.faces
+    used: Ints = np.arange(len(mesh.positions))
+    faces = polygons.faces
     if not np.bincount(faces.ravel(), minlength=len(used)).all():
         used, faces = compacted(faces, len(used))
         mesh = mesh.taking(used, replace(polygons, faces=faces).triangles)

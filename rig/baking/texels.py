@@ -37,8 +37,8 @@ class TexelGrid:
     def pixels(self, batch: slice = slice(None)) -> Ints:
         """Return the places of some texels in the flattened picture."""
         rows, (start, stop, _) = self.rows_of(batch), batch.indices(self.count)
-        first = self._firsts[rows.start]
-        return np.flatnonzero(self._near(rows))[start - first : stop - first] + rows.start * self.side
+        first = int(self._firsts[rows.start])
+        return np.flatnonzero(self._near(rows))[start - first : stop - first] + int(rows.start) * self.side
 
     def sources(self, rows: slice) -> Ints:
         """Return the texel that each pixel of these rows shows: itself, or about the nearest."""

@@ -118,7 +118,7 @@ class MuzzleMorphs:
 
     def _to_sides(self, offsets: Floats, strength: Floats) -> Floats:
         """Mirror offsets that were made for the left side. They fade to nothing across the midline."""
-        mirrored = offsets * (strength * self._free)[:, None]
+        mirrored: Floats = offsets * (strength * self._free)[:, None]
         mirrored[:, 0] *= self._across
         return mirrored
 
