@@ -7,7 +7,7 @@ from beastwright.rig.quaternions import from_rotvec, matrices
 from beastwright.rig.rigged_body import build_rigged_body
 from tests.support.clip_checks import ClipChecks
 from tests.support.creatures import stored
-from tests.support.soundness import crossings_in
+from tests.support.soundness import crossings, crossings_in
 
 
 def crowded(name):
@@ -47,3 +47,7 @@ def test_rolling_a_whole_body_over_changes_none_of_its_crossings(name):
     moves = rigged.skeleton.skin_matrices(asleep)
     upright, over = (crossings_in(rigged.body, rigged.skeleton, each) for each in (moves, roll @ moves))
     assert upright == over
+
+
+def test_a_limb_that_passes_an_open_jaw_is_still_clear_of_it_when_it_shuts():
+    assert crossings(build_rigged_body(crowded("tentacle under the chin").genome).body) == []

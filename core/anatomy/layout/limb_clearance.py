@@ -162,22 +162,25 @@ class ClearanceSolver:
         first = int((gaps > 0).argmax())
         if not gaps[first] > 0:
             return _NO_POINTS, 2 * _PIERCING
+        buried = self._depth_at_rest(line, limb)
         line = line[first:]
-        buried = greatest(-gaps[first:]) if len(carriers) == len(self._solids) else depth_in(line, self._body, 0)
-        if limb.role is ChainType.APPENDAGE:
-            buried += self._depth_in_jaw(limb)
+        buried += greatest(-gaps[first:]) if len(carriers) == len(self._solids) else depth_in(line, self._body, 0)
         return line, buried + (depth_in(line * MIRROR, SdfShapes.of(limb.profile)) if limb.side else 0.0)
 
-    def _depth_in_jaw(self, limb: Chain) -> float:
-        """Return how deeply a trunk enters the jaw of its head once that is shut. The jaw is bound open."""
-        jaws = [chain for chain, _ in self._solids if chain.role is ChainType.JAW and chain.parent == limb.parent]
-        if not jaws:
-            return 0.0
-        head, jaw = next(solids for chain, solids in self._solids if chain.name == limb.parent), jaws[0]
-        line = resampling(len(limb.profile.points), _STEM_POINTS).dot(limb.profile.points)
-        opening = rotation(jaw.profile.side_axis, jaw.gape, jaw.joints[0])
-        gaps = SdfShapes.of(jaw.profile).distance(opening.point(line))
-        return greatest(-gaps[np.maximum.accumulate(np.minimum(gaps, head.distance(line)) > 0)])
+    def _depth_at_rest(self, line: Floats, limb: Chain) -> float:
+        """Return how deeply a limb's centre line enters the body again once a jaw is shut. A jaw is bound open."""
+        depth, box = 0.0, corners_of(SdfShapes.of(limb.profile))
+        for jaw, solid in self._solids:
+            if jaw.role is ChainType.JAW and (jaw.parent == limb.parent or boxes_meet(box, corners_of(solid))):
+                others = [
+                    solids
+                    for chain, solids in self._solids
+                    if chain is not jaw and (chain.role not in _LIMBS or chain.name == limb.parent)
+                ]
+                opening = rotation(jaw.profile.side_axis, jaw.gape, jaw.joints[0])
+                gaps = np.minimum(solid.distance(opening.point(line)), SdfShapes.joined(others).distance(line))
+                depth += greatest(-gaps[np.maximum.accumulate(gaps > 0)])
+        return depth
 
     def _intrusions(self, occupancy: _Occupancy) -> Iterator[float]:
         """Yield the depths by which a limb and the earlier limbs intersect, or a tail that is not its host."""
