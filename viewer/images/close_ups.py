@@ -65,7 +65,7 @@ def _head_points(model: RenderModel, face: FaceControls, poses: list[RenderPose]
     assert model.rig
     chains, vertices = model.rig.skeleton.chains, model.surface.vertices
     balls = next(chain for chain in model.carriers if chain.name == face.head).balls
-    centres, radii = (balls[:, :3] - model.middle) / model.metres, balls[:, 3] / model.metres
+    centres, radii = model.from_metres(balls[:, :3]), balls[:, 3] / model.metres
     middle = ((centres - radii[:, None]).min(axis=0) + (centres + radii[:, None]).max(axis=0)) / 2
     distances, reach = length(vertices[:, :3] - middle), _HEAD_REACH * (length(centres - middle) + radii).max()
     strongest = np.take_along_axis(vertices[:, JOINTS], vertices[:, WEIGHTS].argmax(axis=1)[:, None], axis=1)[:, 0]

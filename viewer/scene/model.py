@@ -126,7 +126,7 @@ class RenderPose:
     spacing: float | None = None
     """This is the spacing of the floor's lines, where a round number of metres will not do."""
     props: tuple[VertexData, NDArray[np.float32]] | None = None
-    """Scenery has its own matrices."""
+    """A simulation's obstacles have their own matrices."""
     morphs: Floats | None = None
     face_turns: Floats | None = None
     """Both are those of a `WorldPose`."""
@@ -192,6 +192,13 @@ class RenderModel:
     @property
     def points(self) -> Floats:
         return self.surface.skinned(self.rest.skin_matrices)
+
+    def from_metres(self, points: Floats) -> Floats:
+        """Return points (..., 3) in the model's space."""
+        return (points - self.middle) / self.metres
+
+    def to_metres(self, points: Floats) -> Floats:
+        return points * self.metres + self.middle
 
     @property
     def nbytes(self) -> int:

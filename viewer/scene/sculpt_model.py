@@ -20,7 +20,7 @@ def build_sculpt_model(binding: Binding, model: RenderModel) -> RenderModel:
             vertices[:, :3] = coarse.skinned(moves)
         else:
             sources = binding.sources if coarse.sources is None else binding.sources[coarse.sources]
-            vertices[:, :3] = (binding.sculpted.positions[sources] - model.middle) / model.metres
+            vertices[:, :3] = model.from_metres(binding.sculpted.positions[sources])
         vertices[:, NORMAL] = vertex_normals(vertices[:, :3], coarse.faces.astype(int))
     vertices[:, JOINTS], vertices[:, WEIGHTS] = 0, (1, 0, 0, 0)
     surface, points = replace(coarse, rows=vertices, sources=None, face=None), vertices[coarse.faces[:, 0], :3]

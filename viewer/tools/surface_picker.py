@@ -53,7 +53,7 @@ class SurfacePicker:
         (corners, weights), model = hit, self._model
         carrier = self._carriers[self._parts[corners[weights.argmax()]]]
         assert carrier is not None
-        point = weights @ model.surface.vertices[corners, :3] * model.metres + model.middle  # in the bind pose
+        point = model.to_metres(weights @ model.surface.vertices[corners, :3])  # in the bind pose
         chain = min(self._chains[carrier], key=lambda chain: _distance(chain, point))
         spot = self._spot(carrier, chain, point)
         if chain.role in _MUSCLED and spot.place < _SHOULDER and chain.parent in self._by_name:

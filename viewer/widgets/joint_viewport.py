@@ -91,7 +91,7 @@ class JointViewport(WeightPaintViewport):
         self._paint_handles()
 
     def _in_view(self, metres: Floats) -> Floats:
-        return (metres - self.model.middle) / self.model.metres if self.model else metres
+        return self.model.from_metres(metres) if self.model else metres
 
     def _paint_handles(self) -> None:
         if self._waiting or not (handles := self.handles):
@@ -121,7 +121,7 @@ class JointViewport(WeightPaintViewport):
             normal, sight = handles.sideways(drag.joint), unit(goal - self.camera.eye)
             way = sight if abs(dot(sight, normal)) > _EDGE_ON else normal
             goal = goal - way * dot(goal - start, normal) / dot(way, normal)
-        return goal * model.metres + model.middle
+        return model.to_metres(goal)
 
     def _show_joints(self, positions: Floats, live: bool) -> None:
         self.joint_positions = positions

@@ -64,7 +64,7 @@ class PhysicsViewport(Viewport):
             colours = np.where(
                 np.ptp(layout.capsules, axis=1).any(axis=1)[:, None], _CAPSULES[layout.joints % 2], _STUD
             )
-            ends, radii = (layout.capsules - model.middle) / model.metres, layout.radii / model.metres
+            ends, radii = model.from_metres(layout.capsules), layout.radii / model.metres
             self._with_capsules = replace(model, bones=primitives.capsules(ends, radii, colours, layout.joints))
             self._boxes = primitives.boxes(layout.boxes / model.metres, _STONE) if len(layout.boxes) else None
 
@@ -125,7 +125,7 @@ class PhysicsViewport(Viewport):
             points, self._pressed = surface.skinned(self.posed.skin_matrices), pixel_of(event)
             if (vertex := vertex_at(points, surface.faces, self.camera, self.view_size, self._pressed)) is not None:
                 row = surface.vertices[vertex].astype(float)
-                self.held = int(row[JOINTS.start]), row[:3] * model.metres + model.middle
+                self.held = int(row[JOINTS.start]), model.to_metres(row[:3])
                 self._reach, self._poke_ends = points[vertex], None
                 self.grabbed.emit()
                 return

@@ -74,7 +74,7 @@ class PlayViewport(Viewport):
         furthest, height = (self.camera.distance + _FURTHEST) / self.camera.distance, 0.0
         for _ in range(3):
             along = min((height - eye[1]) / ray[1], furthest) if ray[1] < 0 < eye[1] - height else furthest
-            own = complex(places_of((eye + along * ray) * model.metres + model.middle))
+            own = complex(places_of(model.to_metres(eye + along * ray)))
             place = course.place + own * cmath.exp(1j * course.yaw)
             height = float(self.character.ground.at(np.array([place]))[0]) / model.metres
         return place
@@ -83,7 +83,7 @@ class PlayViewport(Viewport):
         assert self.model and self.character
         course = self.character.course
         points = points_of((places - course.place) * cmath.exp(-1j * course.yaw), self.character.ground.at(places))
-        return self.camera.pixels((points - self.model.middle) / self.model.metres, self.view_size)
+        return self.camera.pixels(self.model.from_metres(points), self.view_size)
 
     def release_all(self) -> None:
         self.held.clear()

@@ -87,7 +87,7 @@ class PoseViewport(Viewport):
         if not (model.rig and self._solution):
             return model.outline
         looks = self._solution.places[[head.look for head in model.rig.heads]]
-        return np.vstack([super().outline_of(model), (looks - model.middle) / model.metres])
+        return np.vstack([super().outline_of(model), model.from_metres(looks)])
 
     def keep_in_view(self) -> None:
         """The camera stays where it is, so that the next handle is where the artist saw it."""
@@ -96,7 +96,7 @@ class PoseViewport(Viewport):
         """Frame one short chain, such as a head, with room round it."""
         if self.model and self.model.rig and self._solution:
             joints = self._solution.world_pose.positions[self.model.rig.skeleton.chains[chain]]
-            points = (joints - self.model.middle) / self.model.metres
+            points = self.model.from_metres(joints)
             self.close_in(points, _ROOM_ROUND_CHAIN * float(np.ptp(points, axis=0).max()))
 
     def drop_drag(self) -> None:
@@ -105,7 +105,7 @@ class PoseViewport(Viewport):
     def project(self, points: Floats) -> Floats:
         """Project points from metres to pixels."""
         assert self.model
-        return self.camera.pixels((points - self.model.middle) / self.model.metres, self.view_size)
+        return self.camera.pixels(self.model.from_metres(points), self.view_size)
 
     def view_changed(self) -> None:
         overlay, rig, solution = self.overlay, self.model and self.model.rig, self._solution
@@ -215,9 +215,7 @@ class PoseViewport(Viewport):
         if self._drag or self.overlay.lit:
             self.mousePressEvent(event)
         elif self.model and self._solution and (joint := self._joint_at(pixel_of(event))) is not None:
-            self.close_in(
-                (self._solution.world_pose.positions[joint : joint + 2] - self.model.middle) / self.model.metres, 0.03
-            )
+            self.close_in(self.model.from_metres(self._solution.world_pose.positions[joint : joint + 2]), 0.03)
         else:
             super().mouseDoubleClickEvent(event)
 

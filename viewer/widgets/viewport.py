@@ -92,7 +92,7 @@ class Viewport(FrameWidget[ViewRequest]):
 
     def carry_camera(self, before: RenderModel, after: RenderModel) -> None:
         """Keep the camera where it is in metres, when one model of a creature takes the place of another."""
-        self.camera = self.camera.carried(before.metres / after.metres, (before.middle - after.middle) / after.metres)
+        self.camera = self.camera.carried(before.metres / after.metres, after.from_metres(before.middle))
 
     def set_live(self, live: bool) -> None:
         """While a drag sends a stream of shapes, the camera holds still and the picture may be rough."""

@@ -65,5 +65,5 @@ class PointerFollower(QObject):
         root, turn = model.rig.index["root"], model.rig.index["root_turn"]
         on_the_spot = values.copy()
         on_the_spot[root, ::2], on_the_spot[turn, 1] = 0, 0
-        for_heads, for_eyes = np.array([self._lagging, self._point]) * model.metres + model.middle
+        for_heads, for_eyes = model.to_metres(np.array([self._lagging, self._point]))
         return values + looking_at(model.rig, on_the_spot, for_heads, for_eyes, self._strength) - on_the_spot
