@@ -69,7 +69,6 @@ class MainWindow(QMainWindow):
         for owned in (context, settings):
             owned.setParent(self)
         self.commands = build_actions(self._records, self, self._update_commands)
-        self._transport = icon("pause"), icon("play")
         self.central_view = CentralView(context, settings, self.commands, self.subjects)
         self.view_settings = ViewSettings(context, settings, self.central_view.viewports, self.central_view.grid)
         self.central_view.mode_built.connect(self.view_settings.update_viewports)
@@ -205,7 +204,7 @@ class MainWindow(QMainWindow):
             widget.setVisible((key in ("restore", "purge")) == self.pool.in_trash)
         keys = ["Del"] if self.mode.has_selection else ["Del", "Backspace"]  # A Mac laptop has only Backspace.
         self.commands["delete"].setShortcuts(list(map(QKeySequence, keys)))
-        self.commands["pause"].setIcon(self._transport[self.commands["pause"].isChecked()])
+        self.commands["pause"].setIcon(icon("play" if self.commands["pause"].isChecked() else "pause"))
         self.commands["undo"].setText(f"Undo {self.undo_label or ''}".strip())
         self.commands["redo"].setText(f"Redo {self.document.history.redo_label or ''}".strip())
         self.commands["breed"].setIconText(
