@@ -86,10 +86,13 @@ def test_hints_lead_from_a_first_start_to_an_export_and_can_be_dismissed(artist)
 def test_the_pool_panel_opens_as_it_was_left_and_undo_says_why_it_has_nothing(artist):
     panel, chosen = artist.window.pool, artist.document.members[1:3]
     artist.click(0)
+    artist.press("V")
+    panel.list.setFocus()
     panel.order.setCurrentText("Oldest")
     panel.list.select({entry.id for entry in chosen})
     artist.quit()
     artist.start(as_left=True)
     assert artist.window.subjects() == list(chosen) and artist.window.pool.order.currentText() == "Oldest"
+    assert artist.window.mode.name == "view"
     artist.press("Ctrl+Z")
     assert "nothing to undo. Undo goes back only to when this pool" in artist.window.status_bar.hint.text()

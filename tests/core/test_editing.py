@@ -5,7 +5,7 @@ from beastwright.core.genetics import editing
 from beastwright.core.genetics.breeding import interpolation
 from beastwright.core.genetics.breeding.locks import all_but
 from beastwright.core.genetics.brief.brief import Brief
-from beastwright.core.genetics.editing import PartCursor, cursor_at
+from beastwright.core.genetics.part_cursor import PartCursor, cursor_at
 from beastwright.core.genetics.schema import CREATURE, GENES
 from beastwright.core.genetics.traits import TRAITS
 from tests.support.creatures import made_of, rng, stored
