@@ -39,6 +39,11 @@ class SdfShapes:
     def cones(self) -> int:
         return len(self.table) - len(self.blends)
 
+    @property
+    def boxes(self) -> tuple[Floats, Floats]:
+        """Return the low and high corners (n, 3) of each shape's bounding box."""
+        return self.table[:, _LOW], self.table[:, _HIGH]
+
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
         """Return the low and high corners (3,) of the box round all of the shapes."""
