@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from beastwright.core import soa
-from beastwright.core.anatomy.body import Body, ChainType
+from beastwright.core.anatomy.body import Body, ChainType, Locomotion
 from beastwright.core.vectors import Floats, Ints
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_weights import INFLUENCES, Weights
@@ -25,6 +25,7 @@ _RANGES = {
     ChainType.LOBE: (1.0,),
     ChainType.JAW: (0,),  # The corners of a mouth are meant to stretch.
 }  # fmt: skip
+_UNDULATING = _RANGES | {ChainType.SPINE: (0, 0.85)}
 
 
 class SlackEdges(NamedTuple):
@@ -47,9 +48,9 @@ class Partings(NamedTuple):
 
 class JointRanges:
     def __init__(self, body: Body, skeleton: Skeleton) -> None:
-        angles = [0.0]
+        angles, undulates = [0.0], body.locomotion in (Locomotion.SLITHER, Locomotion.SWIM)
         for chain in body.chains:
-            ranges = _RANGES[chain.role]
+            ranges = (_UNDULATING if undulates else _RANGES)[chain.role]
             angles += [*(ranges[min(bone, len(ranges) - 1)] for bone in range(len(chain.bones))), 0]
         self._chords, self._pivots = 2 * np.sin(np.array(angles) / 2), np.ascontiguousarray(skeleton.positions.T)
         """A point at unit distance from each joint moves by up to its chord."""
@@ -57,6 +58,7 @@ class JointRanges:
         """Each joint's row marks itself and the joints above it, if they turn."""
         for joint, parent in enumerate(skeleton.parents[1:].tolist(), 1):
             self._carriers[joint] |= self._carriers[parent]
+        self._sparse_carriers = csr_array(self._carriers, dtype=float)
         self.mobility: Floats = (self._carriers * self._chords).max(axis=1)
         """Each joint has the longest chord of those that move it."""
 
@@ -65,7 +67,7 @@ class JointRanges:
         signs, ends = np.ones(2 * count), edges.ends.T.astype(np.int32, order="C").ravel()
         signs[1::2] = -1
         steps = csr_array((signs, ends, np.arange(0, len(ends) + 1, 2, dtype=np.int32)), (count, len(weights.joints)))
-        shares = steps @ weights.table(len(self._chords)) @ csr_array(self._carriers, dtype=float)
+        shares = steps @ weights.table(len(self._chords)) @ self._sparse_carriers
         kept = np.flatnonzero(np.abs(shares.data) > 1e-4)
         rows = np.arange(count).repeat(np.diff(shares.indptr)).take(kept)
         partings = shares.data.take(kept) * self._travels(shares.indices.take(kept), edges, rows)

@@ -42,10 +42,16 @@ def test_no_edge_stretches_to_three_times_its_length(name, clip):
         ("Hooked beak", "threaten"),
         ("Long nose", "eat_loop"),
         ("Low runner", "run_start"),
+        ("Low spurs", "walk_loop"),
     ],
 )
 def test_nothing_slides_or_sinks(name, clip):
     assert checks_of(name).faults(clip) == {}
+
+
+def test_a_wing_on_a_slithering_spine_is_not_torn_by_it():
+    checks = ClipChecks(next(creature for creature in stored("wild") if creature.name == "Brika"))
+    assert 1.5 < worst_stretch(checks.skin, poses=[checks.pose("walk_loop")]) < 3
 
 
 def test_a_walk_is_slowed_until_no_joint_jumps_between_frames():

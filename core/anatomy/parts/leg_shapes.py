@@ -89,6 +89,7 @@ _ARACHNID_RADII = np.array([0.28, 0.3, 0.2, 0.36, 0.19, 0.29, 0.14, 0.19, 0.11, 
 _PLATED_RADII = np.array([0.3, 0.31, 0.24, 0.31, 0.23, 0.21, 0.17, 0.125, 0.11, 0.085, 0.03])
 _ARACHNID_BANDS = np.array([0, 0, 0.3, 0, 0.95, 0.2, 0.95, 0.3, 0.8, 0.9, 1])
 _SPURS = np.array([3.85, 4.7, 5.2, 5.6, 5.9, 7.2, 7.6])  # These count the points of the leg's tube.
+_LONGEST_SPUR = 0.45  # This fraction of its root's height keeps a spur off the floor when the leg leans.
 
 
 def leg_bones(leg: Part, number: int, pairs: int) -> tuple[str, ...]:
@@ -245,6 +246,7 @@ def _spurs(leg: SweptTube, size: float) -> SweptTube:
     outward = cross(along, leg.side_axis) + 0.7 * leg.side_axis * np.resize([0, 1, -1], (len(_SPURS), 1))
     roots, toward = centres + 0.6 * radii * unit(outward), unit(unit(outward) + 0.9 * along)
     sizes, sections = size * (1.4 * radii[:, 0] + radii.max()), 0.36 * radii * np.ones(2)
+    sizes = np.minimum(sizes, _LONGEST_SPUR * roots[:, 1])
     return spike(roots, toward, along, sizes, sections, 0.3, Material.DARK_HORN, 2)
 
 
