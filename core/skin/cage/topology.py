@@ -83,7 +83,7 @@ def square_cap(sides: int) -> CapSize:
     return columns, sides // 2 - columns
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def tube_topology(counts: tuple[int, ...], first: CapSize | None, last: CapSize | None) -> TubeTopology:
     """Join rings with these even numbers of vertices. A ring may have up to twice as many as its neighbour."""
     starts = [0, *accumulate(counts)]
@@ -135,7 +135,7 @@ def _along(uvs: Floats, rings: int) -> Floats:
     return moved
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def _sleeve(count: int, rings: int) -> _Piece:
     rows, columns = np.arange(rings)[:, None], np.arange(count + 1)
     return _piece(count * rows + columns % count, _pairs(columns / count - 0.5, rows), wraps=True)
