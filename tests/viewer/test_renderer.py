@@ -80,7 +80,7 @@ def test_a_draft_that_is_not_editable_looks_the_same(draw):
 @pytest.mark.parametrize("view", ["wireframe", "skeleton", "floor", "shadow", "smooth"])
 def test_each_view_changes_the_picture(draw, view):
     model = build_model(load_archetype("wolf").genome, "proxy", draft=False)
-    off, on = (draw(model, context=True, **{view: state}) for state in (False, True))
+    off, on = (draw(model, cast_shadows=True, **{view: state}) for state in (False, True))
     assert (np.abs(on - off).max(axis=2) > 8).mean() > 0.005
 
 

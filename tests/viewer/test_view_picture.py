@@ -61,7 +61,7 @@ def test_a_psd_has_its_passes_in_order_and_opens_as_the_beauty_picture(psd, view
     assert np.array_equal(pixels(psd), pixels(saved(tmp_path / "wolf.png", view)))
     with headless_renderer() as renderer:
         _, model, posed = view.creatures[0]
-        direct = renderer.picture(*SIZE, model, view.camera, replace(LOOK, context=True), posed)
+        direct = renderer.picture(*SIZE, model, view.camera, replace(LOOK, cast_shadows=True), posed)
     assert np.abs(pixels(psd) - direct).mean() < 2
 
 

@@ -76,7 +76,7 @@ class Page:
     def drawn(self, renderer: "Renderer", shots: Shots, fast: bool = False, wireframe: bool = False) -> Image.Image:
         (width, height), gap, page = self._cell, self._gap, Image.new("RGB", self.size, PAGE_COLOUR)
         render_options = RenderOptions(
-            context=width > _SMALL and not (fast and renderer.software),
+            cast_shadows=width > _SMALL and not (fast and renderer.software),
             floor=not gap,
             wireframe=wireframe,
             lighting=self._lighting,

@@ -117,7 +117,7 @@ def cutout(
     grounded: bool = False,
 ) -> Image.Image:
     """Returns an RGBA picture of a creature, which has its shadow on the floor if it is `grounded`."""
-    render_options = RenderOptions(context=True, backdrop=False, grounded=grounded, lighting=lighting)
+    render_options = RenderOptions(cast_shadows=True, backdrop=False, grounded=grounded, lighting=lighting)
     pixels = renderer.picture(*size, model, camera, render_options, posed)
     return Image.frombytes("RGBa", size, np.ascontiguousarray(pixels).tobytes()).convert("RGBA")
 

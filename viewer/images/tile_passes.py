@@ -26,7 +26,7 @@ class TilePasses:
 
     def __init__(self, renderer: Renderer, data: DataPasses, cell: DrawItem, render_options: RenderOptions) -> None:
         self._renderer, self._data, self._cell = renderer, data, cell
-        self._options = replace(render_options, smooth=False, context=True, backdrop=False)
+        self._options = replace(render_options, smooth=False, cast_shadows=True, backdrop=False)
         self._size = cell.area.width, cell.area.height
         self._ink_width = max(_INK_WIDTH * min(self._size), _FINEST_INK)
         self._margin = line_margin(self._ink_width)
@@ -63,7 +63,7 @@ class TilePasses:
         pixel = 2 * camera.spread * camera.distance / self._size[1]
         ink = line_art(self._data.form(wide), covered, _SCALE, self._ink_width, pixel)
         depth = _resolved(np.dstack([*3 * [depths[inner]], covered[inner] * np.uint8(255)]))
-        clay = RenderOptions(smooth=False, context=True, backdrop=False, grounded=False, lighting="clay")
+        clay = RenderOptions(smooth=False, cast_shadows=True, backdrop=False, grounded=False, lighting="clay")
         passes = {
             "Line": ink.crop((margin, margin, ink.width - margin, ink.height - margin)),
             "Normals": _resolved(self._data.normals(self._item(box))),

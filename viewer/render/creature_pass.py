@@ -8,7 +8,7 @@ from beastwright.core.genes.keys import is_within
 from beastwright.viewer.render.draw_pass import DrawPass, PlacedModel
 from beastwright.viewer.render.gl import GL
 from beastwright.viewer.render.gl_objects import Program
-from beastwright.viewer.render.gpu_model import MOVES
+from beastwright.viewer.render.gpu_model import SKIN_MATRICES
 from beastwright.viewer.render.shaders.flat import FLAT, WIDE_LINES
 from beastwright.viewer.render.shaders.surface import COATS, surface
 from beastwright.viewer.scene.model import VertexData
@@ -120,7 +120,9 @@ def _draw_wireframes(placed: Sequence[PlacedModel], shared: DrawPass, opacity: f
     GL.glEnable(GL.GL_BLEND)
     GL.glDisable(GL.GL_CULL_FACE)
     width = shared.render_options.line_width
-    program = shared.resources.use(WIDE_LINES if width > 1 else FLAT, moves=MOVES, ink=(0.02, 0.02, 0.04, opacity))
+    program = shared.resources.use(
+        WIDE_LINES if width > 1 else FLAT, skinMatrices=SKIN_MATRICES, ink=(0.02, 0.02, 0.04, opacity)
+    )
     for area, _, gpu_model, matrix, posed, triangles in placed:
         GL.glViewport(*area)
         program.set(matrix=matrix - np.outer((0, 0, _WIRES_NEARER, 0), matrix[3]))

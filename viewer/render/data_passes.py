@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from beastwright.viewer.render.creature_pass import coat_of
 from beastwright.viewer.render.gl import GL
 from beastwright.viewer.render.gl_objects import Framebuffer, plain_state
-from beastwright.viewer.render.gpu_model import MOVES
+from beastwright.viewer.render.gpu_model import SKIN_MATRICES
 from beastwright.viewer.render.options import DrawItem
 from beastwright.viewer.render.renderer import Renderer
 from beastwright.viewer.render.shaders.common import HEADER, header
@@ -96,7 +96,7 @@ class DataPasses:
         gpu_model, view = self._resources.on_gpu(model), np.eye(4)
         view[:3] = np.column_stack([camera.axes, -camera.axes @ camera.eye])
         depths = (camera.eye - posed.outline) @ camera.axes[2]
-        uniforms: dict[str, Any] = {"matrix": item.matrix, "view": view, "moves": MOVES, "opacity": 1.0}
+        uniforms: dict[str, Any] = {"matrix": item.matrix, "view": view, "skinMatrices": SKIN_MATRICES, "opacity": 1.0}
         uniforms |= {"near": float(depths.min()) - _DEPTH_MARGIN, "far": float(depths.max()) + _DEPTH_MARGIN}
         uniforms["crop"] = item.crop or (0, 0, 0, 0)
         plain_state()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from beastwright.core.vectors import Floats
-from beastwright.viewer.render.gpu_model import ENVIRONMENT, MOVES, GpuModel
+from beastwright.viewer.render.gpu_model import ENVIRONMENT, SKIN_MATRICES, GpuModel
 from beastwright.viewer.render.options import Crop, RenderOptions, ViewRect
 from beastwright.viewer.render.resources import GpuResources
 from beastwright.viewer.scene.camera import Camera
@@ -42,7 +42,12 @@ class DrawPass(NamedTuple):
         clay = (*lighting.clay, 1) if lighting.clay and self.render_options.weights is None else (0, 0, 0, 0)
         uniforms = {"toViewer": self.camera.axes[2], "clay": clay, "environment": ENVIRONMENT}
         uniforms["harmonics"] = environment_map(lighting).harmonics
-        uniforms |= {"turnCos": math.cos(yaw), "turnSin": math.sin(yaw), "moves": MOVES, "crop": self.crop}
+        uniforms |= {
+            "turnCos": math.cos(yaw),
+            "turnSin": math.sin(yaw),
+            "skinMatrices": SKIN_MATRICES,
+            "crop": self.crop,
+        }
         for name, lamp in (("key", lighting.key), ("rim", lighting.rim)):
             uniforms |= {name: lamp.direction(yaw), f"{name}Colour": lamp.colour}
         return uniforms

@@ -11,15 +11,15 @@ from beastwright.viewer.render.gl_objects import Buffers, GlTexture, Program, pi
 from beastwright.viewer.scene.model import RenderPose, RenderSubmesh, VertexData
 from beastwright.viewer.scene.wireframe import wireframe_edges
 
-CONTACT, SHADOWS, PATTERN, MOVES, PICTURE, ENVIRONMENT, TILES, NOISE = range(8)  # texture units
+CONTACT, SHADOWS, PATTERN, SKIN_MATRICES, PICTURE, ENVIRONMENT, TILES, NOISE = range(8)  # texture units
 _OPAQUE, _ANY_ALPHA = 0.98, 1e6
 _SLICE, _MOST_SLICES = 10_000, 32  # A slice has at least this many triangles.
-_UNMOVED = np.eye(3, 4, dtype=np.float32)[None]
+_IDENTITY = np.eye(3, 4, dtype=np.float32)[None]
 
 
 class GpuModel:
     def __init__(self) -> None:
-        self.contact, self._moves = GlTexture(), GlTexture()
+        self.contact, self._matrices = GlTexture(), GlTexture()
         self._buffers: dict[VertexData, Buffers] = {}
         self._wireframes: dict[VertexData, Buffers] = {}
         self._pictures: dict[int, int] = {}
@@ -47,7 +47,7 @@ class GpuModel:
         if triangles not in self._buffers:
             self._buffers[triangles] = Buffers(triangles)
         self._buffers[triangles].show_face(posed)
-        self._moves.bind(MOVES, posed.skin_matrices)
+        self._matrices.bind(SKIN_MATRICES, posed.skin_matrices)
         if not triangles.submeshes:
             self._draw_slices(triangles, 0, len(triangles.faces), checkpoint)
             return
@@ -64,7 +64,7 @@ class GpuModel:
         if triangles not in self._wireframes:
             self._wireframes[triangles] = Buffers(triangles, wireframe_edges(triangles))
         self._wireframes[triangles].show_face(posed)
-        self._moves.bind(MOVES, posed.skin_matrices)
+        self._matrices.bind(SKIN_MATRICES, posed.skin_matrices)
         self._wireframes[triangles].draw()
 
     def _draw_slices(self, triangles: VertexData, start: int, stop: int, checkpoint: Callable[[], None]) -> None:
@@ -108,7 +108,7 @@ class GpuModel:
         program.set(tint=submesh.tint, picture=PICTURE, uvSet=float(mapping.uv_set), across=across, down=down)
 
     def draw_still(self, triangles: VertexData, posed: RenderPose, material_program: Program) -> None:
-        self.draw(triangles, replace(posed, skin_matrices=_UNMOVED), material_program)
+        self.draw(triangles, replace(posed, skin_matrices=_IDENTITY), material_program)
 
     def draw_props(self, posed: RenderPose) -> None:
         if posed.props:
@@ -128,4 +128,4 @@ class GpuModel:
         for picture in self._pictures.values():
             delete(GL.glDeleteTextures, picture)
         self.contact.release()
-        self._moves.release()
+        self._matrices.release()

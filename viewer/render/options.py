@@ -66,7 +66,7 @@ class RenderOptions:
     smooth: bool = True  # Multisample the picture.
     low_lod: bool = False  # Draw the models' low level of detail.
     shadow: bool = True
-    context: bool = False  # Cast shadows and draw a wide floor, at about twice the cost of the contact shadow alone.
+    cast_shadows: bool = False  # It also draws a wide floor, and costs about twice the contact shadow alone.
     floor: bool = False
     wireframe: bool = False
     skeleton: bool = False

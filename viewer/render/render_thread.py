@@ -108,7 +108,7 @@ def _yield_to_the_window() -> None:
 
 
 def _new_renderer() -> "Renderer":
-    """The imports are here so that the window appears without waiting for OpenGL's."""
+    """The imports are here because they load PyOpenGL, which must wait until Qt has chosen a driver."""
     from beastwright.viewer.render.renderer import Renderer
     from beastwright.viewer.render.warm_up import warm_up
 

@@ -10,7 +10,7 @@ from beastwright.viewer.render.creature_pass import draw_creatures
 from beastwright.viewer.render.draw_pass import DrawPass, PlacedModel, key_light
 from beastwright.viewer.render.gl import GL, driver_name
 from beastwright.viewer.render.gl_objects import DepthMap, Framebuffer, bind_texture, plain_state
-from beastwright.viewer.render.gpu_model import MOVES, SHADOWS
+from beastwright.viewer.render.gpu_model import SHADOWS, SKIN_MATRICES
 from beastwright.viewer.render.ground_pass import draw_backdrops, draw_floors
 from beastwright.viewer.render.options import Crop, DrawItem, RenderOptions, ViewRect, is_software
 from beastwright.viewer.render.resources import GpuResources
@@ -42,7 +42,7 @@ class Renderer:
         """Returns RGBA pixels (height, width, 4), top row first. The cameras must all face the same way."""
         plain_state()
         picture = self.framebuffer("picture", *size)
-        if render_options.smooth or render_options.context:
+        if render_options.smooth or render_options.cast_shadows:
             for item in items:
                 self._draw_alone(picture, item, render_options)
         else:
@@ -101,7 +101,7 @@ class Renderer:
                 raise InterruptedError
 
     def _draw_alone(self, picture: Framebuffer, item: DrawItem, render_options: RenderOptions) -> None:
-        shadowed = item.shadowed and render_options.context
+        shadowed = item.shadowed and render_options.cast_shadows
         light = self._cast_shadows(item, item.model, render_options) if item.model and shadowed else None
         _, _, width, height = item.area
         if render_options.smooth and item.model:
@@ -164,7 +164,9 @@ class Renderer:
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         if render_options.shadow and render_options.geometry:
             GL.glEnable(GL.GL_DEPTH_TEST)
-            self.resources.use(FLAT, moves=MOVES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1)))
+            self.resources.use(
+                FLAT, skinMatrices=SKIN_MATRICES, matrix=light + np.outer((0, 0, 0.008, 0), (0, 0, 0, 1))
+            )
             self.resources.on_gpu(model).draw(model.low_lod if model.bones else model.surface, posed)
             self.resources.on_gpu(model).draw_props(posed)
             GL.glDisable(GL.GL_DEPTH_TEST)

@@ -19,7 +19,7 @@ from beastwright.viewer.render.gl_objects import (
     picture_texture,
     plain_state,
 )
-from beastwright.viewer.render.gpu_model import MOVES, NOISE, PICTURE
+from beastwright.viewer.render.gpu_model import NOISE, PICTURE, SKIN_MATRICES
 from beastwright.viewer.render.options import ViewRect
 from beastwright.viewer.render.renderer import Renderer
 from beastwright.viewer.render.shaders.surface import COATS
@@ -44,8 +44,8 @@ class StageRenderer:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer, self._resources = renderer, renderer.resources
         self._buffers: dict[VertexData, Buffers] = {}
-        self._moves: list[GlTexture] = []
-        self._moves_used = 0
+        self._matrices: list[GlTexture] = []
+        self._matrices_used = 0
         self._grain = picture_texture(environment.grain())
         self._shadows: dict[tuple[str, int], DepthMap] = {}
 
@@ -56,10 +56,14 @@ class StageRenderer:
         self._release_unused(scene)
         plain_state()
         GL.glEnable(GL.GL_DEPTH_TEST)
-        across, aspect, self._moves_used = scene.scenery.land.size, size[0] / size[1], 0
+        across, aspect, self._matrices_used = scene.scenery.land.size, size[0] / size[1], 0
         camera = environment.camera_of(view, across, aspect)
         poses = [animation.at(seconds) for _, animation in scene.actors]
-        uniforms = environment.daylight(scene.light, across) | {"eye": camera.eye, "grain": PICTURE, "moves": MOVES}
+        uniforms = environment.daylight(scene.light, across) | {
+            "eye": camera.eye,
+            "grain": PICTURE,
+            "skinMatrices": SKIN_MATRICES,
+        }
         uniforms["hazeFrom"] = _CLEAR_AIR * view.distance
         if quality.taps:
             uniforms |= self._cast_shadows(scene, poses, camera, quality)
@@ -87,7 +91,7 @@ class StageRenderer:
         return picture.read(*size)
 
     def release(self) -> None:
-        held: list[Buffers | GlTexture | DepthMap] = [*self._buffers.values(), *self._moves, *self._shadows.values()]
+        held: list[Buffers | GlTexture | DepthMap] = [*self._buffers.values(), *self._matrices, *self._shadows.values()]
         for each in held:
             each.release()
         delete(GL.glDeleteTextures, self._grain)
@@ -124,13 +128,13 @@ class StageRenderer:
                     GL.glDisable(GL.GL_CULL_FACE)
                 for first, (triangles, _, ink) in chosen:
                     self._resources.set_coat(program, triangles, ink)
-                    program.set(firstMove=first)
+                    program.set(firstMatrix=first)
                     self._on_gpu(triangles).draw()
                 if coat == "CARDS":
                     GL.glEnable(GL.GL_CULL_FACE)
         program = program_for("COPIED")
         for first, (triangles, skin_matrices, _) in zip(firsts[len(creatures) :], props, strict=False):
-            program.set(firstMove=first)
+            program.set(firstMatrix=first)
             self._on_gpu(triangles).draw_copies(len(skin_matrices))
 
     def _cast_shadows(
@@ -154,7 +158,7 @@ class StageRenderer:
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
 
             def program(kind: str, _: str = "", matrix: Floats = matrix) -> Program:
-                return self._resources.use(shaders.depth(kind), matrix=matrix, moves=MOVES)
+                return self._resources.use(shaders.depth(kind), matrix=matrix, skinMatrices=SKIN_MATRICES)
 
             self._draw_objects(program, *_in_view(scene, poses, matrix, camera, quality.dummies_under))
             program("GROUND")
@@ -169,12 +173,12 @@ class StageRenderer:
     def _upload_matrices(self, skin_matrices: list[Matrices]) -> list[int]:
         """Uploads matrices and returns each block's start. Each pass has its own texture, or software drivers stall."""
         firsts: list[int] = np.cumsum([0, *map(len, skin_matrices)]).tolist()
-        padding = np.zeros((shaders.MOVES_ACROSS - firsts[-1] % shaders.MOVES_ACROSS, 3, 4), np.float32)
-        if self._moves_used == len(self._moves):
-            self._moves.append(GlTexture())
-        texels = np.concatenate([*skin_matrices, padding]).reshape(-1, 3 * shaders.MOVES_ACROSS, 4)
-        self._moves[self._moves_used].bind(MOVES, texels)
-        self._moves_used += 1
+        padding = np.zeros((shaders.MATRICES_ACROSS - firsts[-1] % shaders.MATRICES_ACROSS, 3, 4), np.float32)
+        if self._matrices_used == len(self._matrices):
+            self._matrices.append(GlTexture())
+        texels = np.concatenate([*skin_matrices, padding]).reshape(-1, 3 * shaders.MATRICES_ACROSS, 4)
+        self._matrices[self._matrices_used].bind(SKIN_MATRICES, texels)
+        self._matrices_used += 1
         return firsts
 
     def _on_gpu(self, triangles: VertexData) -> Buffers:

@@ -5,32 +5,32 @@ from functools import cache
 from beastwright.viewer.render.shaders.common import HEADER, QUAD, header
 from beastwright.viewer.render.shaders.surface import HIDE_VERTEX, surface_inputs
 
-MOVES_ACROSS = 256  # in each row of their texture
+MATRICES_ACROSS = 256  # in each row of their texture
 
 _VERTEX = """
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec3 colour;
 uniform mat4 matrix;
-uniform sampler2D moves;
-uniform int firstMove;
-mat3x4 moveAt(int number) {
-    ivec2 at = ivec2((firstMove + number) % ACROSS * 3, (firstMove + number) / ACROSS);
-    return mat3x4(texelFetch(moves, at, 0), texelFetch(moves, at + ivec2(1, 0), 0),
-                  texelFetch(moves, at + ivec2(2, 0), 0));
+uniform sampler2D skinMatrices;
+uniform int firstMatrix;
+mat3x4 matrixAt(int number) {
+    ivec2 at = ivec2((firstMatrix + number) % ACROSS * 3, (firstMatrix + number) / ACROSS);
+    return mat3x4(texelFetch(skinMatrices, at, 0), texelFetch(skinMatrices, at + ivec2(1, 0), 0),
+                  texelFetch(skinMatrices, at + ivec2(2, 0), 0));
 }
 #ifdef SKINNED
 layout(location = 3) in vec4 place;
 layout(location = 4) in vec4 finish;
 layout(location = 5) in vec4 joints;
 layout(location = 6) in vec4 weights;
-mat3x4 ownMove() {
-    return weights.x * moveAt(int(joints.x)) + weights.y * moveAt(int(joints.y))
-         + weights.z * moveAt(int(joints.z)) + weights.w * moveAt(int(joints.w));
+mat3x4 ownMatrix() {
+    return weights.x * matrixAt(int(joints.x)) + weights.y * matrixAt(int(joints.y))
+         + weights.z * matrixAt(int(joints.z)) + weights.w * matrixAt(int(joints.w));
 }
 #else
 const vec4 place = vec4(0.0), finish = vec4(0.0);
-mat3x4 ownMove() { return moveAt(gl_InstanceID); }
+mat3x4 ownMatrix() { return matrixAt(gl_InstanceID); }
 #endif
 #ifdef FINE
 out vec3 point, facing, baseColour;
@@ -42,8 +42,8 @@ void main() {
 #ifdef GROUND
     vec3 at = position, n = normal;
 #else
-    mat3x4 move = ownMove();
-    vec3 at = vec4(position, 1.0) * move, n = vec4(normal, 0.0) * move;
+    mat3x4 skinning = ownMatrix();
+    vec3 at = vec4(position, 1.0) * skinning, n = vec4(normal, 0.0) * skinning;
 #endif
     gl_Position = matrix * vec4(at, 1.0);
 #ifdef FINE
@@ -53,7 +53,7 @@ void main() {
     shade = toneMap(hazed(colour * daylight(normalize(n), 1.0), at));
 #endif
 }
-""".replace("ACROSS", str(MOVES_ACROSS))
+""".replace("ACROSS", str(MATRICES_ACROSS))
 
 _AIR = """
 uniform vec3 sun, sunlight, zenith, horizon, eye;

@@ -22,7 +22,7 @@ class LazyStageRenderer:
         self._made: StageRenderer | None = None
 
     def get(self, renderer: "Renderer") -> "StageRenderer":
-        from beastwright.viewer.stage.renderer import StageRenderer  # The UI thread never imports OpenGL.
+        from beastwright.viewer.stage.renderer import StageRenderer  # The window starts without it.
 
         self._made = self._made or StageRenderer(renderer)
         return self._made

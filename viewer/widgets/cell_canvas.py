@@ -31,7 +31,7 @@ class CellCanvas(GLWidget):
         self.cells: Sequence[Cell] = ()
         self.side = SIDE
         """There are this many columns."""
-        self.render_options = RenderOptions(context=True)
+        self.render_options = RenderOptions(cast_shadows=True)
         self._seconds, self._started = 0.0, 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)

@@ -86,7 +86,7 @@ class CellsRequest(NamedTuple):
             items.append(
                 DrawItem(area, self.cells[index].model, camera, posed, shadowed=not self.cells[index].provisional)
             )
-        options = replace(self.view.render_options, smooth=self.smooth, context=self.smooth, low_lod=self.low_lod)
+        options = replace(self.view.render_options, smooth=self.smooth, cast_shadows=self.smooth, low_lod=self.low_lod)
         if self.low_lod and any(framing.player for framing in framings.values()):
             image = image_of(renderer.draw_animated(size, items, options, (self.view, list(framings.values()))))
         else:

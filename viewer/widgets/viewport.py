@@ -51,7 +51,7 @@ class Viewport(FrameWidget[ViewRequest]):
         self.model: RenderModel | None = None
         self.posed: RenderPose | None = None
         self.camera = Camera()
-        self.render_options = RenderOptions(context=True, floor=True)
+        self.render_options = RenderOptions(cast_shadows=True, floor=True)
         self.fill = FILL
         """A framed creature takes this fraction of the view."""
         self.framed = True  # New models and sizes are framed until the artist pans or zooms.
@@ -194,7 +194,7 @@ class Viewport(FrameWidget[ViewRequest]):
             smooth=not rough,
             low_lod=rough and bool(self.model and self.model.bones) and not self.render_options.wireframe,
             supersampled=not self.software,
-            context=self.render_options.context and (turning or not rough),
+            cast_shadows=self.render_options.cast_shadows and (turning or not rough),
         )
         model, render_options = self.to_draw(render_options)
         size = self.pixels.width(), self.pixels.height()

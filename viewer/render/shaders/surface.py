@@ -33,11 +33,11 @@ out vec4 patternCoords, coat;
 out float partNumber;
 layout(location = 5) in vec4 joints;
 layout(location = 6) in vec4 weights;
-uniform sampler2D moves;
+uniform sampler2D skinMatrices;
 uniform float shownJoint;
 vec4 blended(int row) {
     vec4 sum = vec4(0.0);
-    for (int i = 0; i < 4; i++) sum += weights[i] * texelFetch(moves, ivec2(row, int(joints[i])), 0);
+    for (int i = 0; i < 4; i++) sum += weights[i] * texelFetch(skinMatrices, ivec2(row, int(joints[i])), 0);
     return sum;
 }
 vec3 weightColour() {
@@ -52,9 +52,9 @@ vec3 weightColour() {
 }
 void main() {
     baseColour = colour;
-    mat3x4 move = mat3x4(blended(0), blended(1), blended(2));
-    point = vec4(position, 1.0) * move;
-    facing = vec4(normal, 0.0) * move;
+    mat3x4 skinning = mat3x4(blended(0), blended(1), blended(2));
+    point = vec4(position, 1.0) * skinning;
+    facing = vec4(normal, 0.0) * skinning;
 #ifdef WEIGHTS
     baseColour = weightColour();
 #endif
