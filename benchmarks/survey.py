@@ -19,6 +19,7 @@ from tqdm import tqdm
 from beastwright.app.tasks.process_pool import start_workers, usual_workers
 from beastwright.core import load_ranges, save_creature
 from beastwright.core.anatomy.body import Locomotion
+from beastwright.core.skin.mesh import separate_vertices
 from beastwright.rig import ExportOptions, export_creature
 from beastwright.rig.motion.clip_catalogue import WALK
 from beastwright.rig.skinned_mesh import SkinnedMesh
@@ -26,7 +27,7 @@ from tests.support.briefs import BRIEFS
 from tests.support.clip_checks import ClipChecks
 from tests.support.creatures import descendants, rolled
 from tests.support.readers import broken_rules
-from tests.support.soundness import mesh_faults
+from tests.support.soundness import layout_faults
 from tests.support.topology import measure, worst_stretch
 
 BATCH, TARGET, MOST_STRETCH = 5, 0.995, 3
@@ -40,7 +41,7 @@ GROUPS = {
 
 
 def exported(creature):
-    """Return the rules that its GLB breaks, and the skin that the export built, so that it is built only once."""
+    """Return the rules that its GLB breaks, watertightness among them, and the skin that the export built."""
     skins, subdivided = [], SkinnedMesh.subdivided
 
     def kept(*arguments):
@@ -59,9 +60,9 @@ def faults_of(creature, all_clips):
     checks = ClipChecks(creature, skin=skin)
     played = checks.generator.clips if all_clips else [WALK]
     topology, stretch = measure(skin), worst_stretch(skin, poses=map(checks.pose, played))
-    if skin.body.locomotion is Locomotion.DRIFT:  # It hovers, at a height that `mesh_faults` checks.
+    if skin.body.locomotion is Locomotion.DRIFT:  # It hovers, at a height that `layout_faults` checks.
         rules = [rule for rule in rules if rule != "on the floor"]
-    found = mesh_faults(skin.body, skin.mesh) | {
+    found = layout_faults(skin.body, separate_vertices(skin.mesh)) | {
         "not manifold": not topology["manifold"] or topology["handles"],
         "limb not joined": topology["pieces"] > 1,
         "folded": topology["folded"],

@@ -18,7 +18,7 @@ from beastwright.rig.display_pose import build_display_pose
 from beastwright.rig.retopology.rays import RayScene
 from beastwright.rig.rigged_body import RiggedBody
 
-FAULTS = ("not watertight", "off the floor", "floating piece", "limb through")
+FAULTS = ("off the floor", "floating piece", "limb through")
 LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
 MIDDLE = (
     ChainType.SPINE,
@@ -45,8 +45,12 @@ def body_faults(body):
 def mesh_faults(body, mesh):
     skin = separate_vertices(mesh)
     surface = trimesh.Trimesh(skin.positions.astype(np.float32), skin.faces)  # welded by position, as importers do
+    closed = surface.is_watertight and surface.is_winding_consistent and surface.volume > 0
+    return ({} if closed else {"not watertight": True}) | layout_faults(body, skin)
+
+
+def layout_faults(body, skin):
     found = (
-        not (surface.is_watertight and surface.is_winding_consistent and surface.volume > 0),
         _off_the_floor(body, skin),
         [] if _plainly_joined(skin) else _floating(body, union(skin)),
         crossings(body),
