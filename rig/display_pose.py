@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Body, Chain, ChainType, Locomotion
+from beastwright.core.anatomy.floor import resampling
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
-from beastwright.core.vectors import LEFT, Floats, ease, length, smoothstep
+from beastwright.core.vectors import LEFT, Floats, ease, fractions_along, length, sample, smoothstep
 from beastwright.rig.natural_stance import natural_pitches, staggered_necks
 from beastwright.rig.quaternions import from_rotvec, multiply, rotate, to_rotvec
 from beastwright.rig.rest_pose import rest_rotations
@@ -17,7 +20,8 @@ from beastwright.rig.solvers.ik import JointLimits, solve_ik
 _UPPER_LIMBS = (ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE)
 _HEAD_YAW = 0.36  # radians that the head turns toward the viewer
 _STRIDE = 0.15  # how far a foot is set forward or back, against the height of its hip
-_GRAZING = 0.1  # a leg takes no stride that brings its knee within this fraction of its radius from the belly
+_GRAZING = 0.1  # a leg takes no stride that brings it back to within this fraction of its radius from the belly
+_APART, _LINE_POINTS = 1.05, 32  # nor one that brings two legs' centre lines within this much of the thicker's radius
 _SLENDER = 32  # a leg's height against the radius of its wrist
 _RAISED_FOOT = (0.0, -0.4, -0.55, 1.2, 0.5)  # radians at each joint
 _ARM_BENDS = {"_L": (0.3, -0.75), "_R": (0.0, -0.35)}
@@ -90,11 +94,34 @@ def _steps(legs: Sequence[Chain], spine: Chain) -> Floats:
     bones = (joints[:, 1:] - joints[:, :-1]) * (0, 1, 1)  # as seen from the side
     goals = np.array([_stride(own, leg.side) for own, leg in zip(bones, legs, strict=True)])
     thighs, shins = to_rotvec(solve_ik(bones, goals, _STEP_LIMITS).turns)[..., 0].T
-    hips, knees = joints[:, 0], joints[:, 1]
+    hips, knees, ankles = joints.swapaxes(0, 1)
     moved = hips + rotate(from_rotvec(thighs[:, None] * LEFT), knees - hips)
-    margins = [_GRAZING * leg.profile.radii[2].min() for leg in legs]
-    before, after = SdfShapes.of(spine.profile).distance(np.concatenate([knees, moved])).reshape(2, -1) - margins
-    return np.where((after < 0) & (before > 0), 0, [thighs, shins - thighs, -shins]).T
+    stepped = moved + rotate(from_rotvec(shins[:, None] * LEFT), ankles - knees)
+    shifts = np.stack([0 * hips, moved - knees, stepped - ankles], axis=1)
+    return np.where(_blocked(legs, shifts, spine), 0, [thighs, shins - thighs, -shins]).T
+
+
+def _blocked(legs: Sequence[Chain], shifts: Floats, spine: Chain) -> NDArray[np.bool_]:
+    """Return which legs would enter the belly or each other, if their hips, knees and ankles had these shifts."""
+    standing, striding = np.array([_lines(leg, own) for leg, own in zip(legs, shifts, strict=True)]).swapaxes(0, 1)
+    gaps = SdfShapes.of(spine.profile).distance(striding[..., :3].reshape(-1, 3)).reshape(len(legs), -1)
+    furthest, margins = np.maximum.accumulate(gaps, axis=1), _GRAZING * striding[..., 3]
+    blocked = ((furthest > -margins) & (gaps < np.minimum(furthest, margins))).any(axis=1)
+    lines = np.where(blocked[:, None, None], standing, striding)
+    for pair in combinations(range(len(legs)), 2):
+        one, other = lines[list(pair)]
+        if legs[pair[0]].side == legs[pair[1]].side:
+            reach = _APART * np.maximum(one[:, 3:], other[:, 3])
+            blocked[list(pair)] |= (length(one[:, None, :3] - other[:, :3]) < reach).any()
+    return np.asarray(blocked)
+
+
+def _lines(leg: Chain, shifts: Floats) -> Floats:
+    """Return spheres (2, n, 4) along a leg, before and after its hip, knee and ankle are shifted."""
+    along, places = fractions_along(leg.profile.points), fractions_along(leg.joints)[_STEPPING]
+    balls = np.array([leg.profile.balls()] * 2)
+    balls[1, :, :3] += sample(along.clip(max=places[-1]), places, shifts)
+    return np.asarray(resampling(len(along), _LINE_POINTS) @ balls)
 
 
 def _stride(bones: Floats, side: str) -> tuple[float, float, float]:

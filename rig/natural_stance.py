@@ -45,6 +45,8 @@ def staggered_necks(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float
         assert head.parent
         clearance = ease(1.5, 3, float(head.bounds()[0][1]) / head.profile_length)
         lowering = _STAGGER * clearance * float(head.joints[0, 0] / widest)
+        if body.having(ChainType.WING) or body.having(ChainType.TENTACLE):  # A raised neck would lean back into them.
+            lowering = max(lowering, 0)
         yield from ((skeleton.chains[head.parent][0], lowering), (skeleton.chains[head.name][0], -lowering))
 
 

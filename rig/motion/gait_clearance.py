@@ -28,7 +28,13 @@ def body_depths(curves: ControlCurves, world_pose: WorldPose, gap: float) -> tup
     legs = legs[at_rest[legs] > 0.12 * metrics.stature]  # ankles go with the feet
     allowed = np.concatenate([np.minimum(gap, at_rest[bulk] + gap), np.zeros(len(legs))])
     chosen = np.concatenate([bulk, legs])
-    return allowed - heights[:, chosen], spheres.points[chosen, 2]
+    depths, places = allowed - heights[:, chosen], spheres.points[chosen, 2]
+    lobes = [name for name, chain in curves.rig.members.items() if chain.role is ChainType.LOBE]
+    if lobes := [name for name in lobes if curves.rig.members[name].parent in carriers]:
+        rows = metrics.hull.of(lobes)  # A sac is too flat for spheres.
+        sacs = np.minimum(gap, metrics.hull.rest_heights[rows] + gap) - metrics.hull.heights(world_pose, rows)
+        return np.hstack([depths, sacs]), np.append(places, metrics.hull.centres(world_pose, rows)[0, :, 2])
+    return depths, places
 
 
 def lift_loose_parts(curves: ControlCurves, world_pose: WorldPose, gap: float) -> bool:

@@ -34,6 +34,7 @@ def test_limbs_pass_beside_the_body_and_each_other(name, clip):
         ("low hands", "shake"),
         ("folded wings", "trot_loop"),
         ("beard", "sleep_loop"),
+        ("bladder under the belly", "walk_loop"),
     ],
 )
 def test_what_sticks_out_of_a_body_stays_above_the_floor(name, clip):
@@ -49,5 +50,15 @@ def test_rolling_a_whole_body_over_changes_none_of_its_crossings(name):
     assert upright == over
 
 
-def test_a_limb_that_passes_an_open_jaw_is_still_clear_of_it_when_it_shuts():
-    assert crossings(build_rigged_body(crowded("tentacle under the chin").genome).body) == []
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tentacle under the chin",
+        "knee at the elbow",
+        "knee at the belly",
+        "five heads on two legs",
+        "neck before a wing",
+    ],
+)
+def test_no_limb_passes_through_other_flesh_as_it_is_bound_or_shown(name):
+    assert crossings(build_rigged_body(crowded(name).genome).body) == []

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import enlarged, on_side
 from beastwright.core.anatomy.geometry.transform import MIRRORING
+from beastwright.core.anatomy.layout.floor_fitting import clear_of_floor
 from beastwright.core.anatomy.layout.limb_clearance import place_limbs
 from beastwright.core.anatomy.layout.torsos import Torsos
 from beastwright.core.anatomy.parts.arm import ARM
@@ -32,6 +33,7 @@ class _Side:
     def __init__(self, torsos: Torsos, sign: int) -> None:
         self.sign, self._torsos = sign, torsos
         root, girth = torsos.root, torsos.frame.girth
+        self._walks = any(instance.type_name == "leg" for instance in torsos.plan.instances)
         self.hosts = dict(torsos.hosts)
         """Sockets are found on hosts as they were before anything was added to them."""
         self.chains = {
@@ -97,6 +99,8 @@ class _Side:
             place = min(max(part["place"] + sliding, 0), 1)
             socket = host.socket(place, around, part.values.get("lean", 0) + leaning, part.values.get("twist", 0))
             grown = definition.grow(replace(instance, part=part), socket)
+            if self._walks and all(chain.role is ChainType.LOBE for chain in grown.chains):
+                grown = clear_of_floor(grown, socket)
             first = [replace(chain, parent_segment=socket.segment) for chain in grown.chains[:1]]
             return replace(grown, chains=[*first, *grown.chains[1:]])
 

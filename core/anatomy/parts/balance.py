@@ -17,6 +17,7 @@ from beastwright.core.vectors import Floats
 _EASY_REACH = 0.25  # A hip moves once its foot is further away than this fraction of the hip's height.
 _UPRIGHT_REACH = 0.25  # This is added for an upright torso, where moving the hip would leave the rump unsupported.
 _FURTHEST_HIP = 0.3
+_BELOW_SHOULDERS = 0.6  # Several heads draw a lone pair of hips no further up the spine, or they would meet the arms.
 _REARED = 1.15
 _MARGIN = 0.12  # The first and last feet stand at least this far from the centre of mass.
 
@@ -29,13 +30,15 @@ def place_feet(legs: Sequence[Part], trunk: TorsoFrame, carried: Sequence[Chain]
     if trunk.upright:
         slots = _slots(trunk.leg_places, trunk, False)
         return [(slot, natural_foothold(leg, slot, trunk)) for leg, slot in zip(legs, slots, strict=True)]
+    heads = sum(2 if chain.side else 1 for chain in carried if chain.role is ChainType.HEAD)
+    highest = _BELOW_SHOULDERS if behind_arms and len(legs) == 1 and heads > 1 else trunk.carried
     load = _load(carried)
     weight = load[1] / load[0]
     for _ in range(2 if len(legs) == 1 else 0):  # The weight of a single pair shifts the centre of mass.
-        (slot,) = _slots(_places(trunk, weight), trunk, behind_arms)
+        (slot,) = _slots(_places(trunk, weight, highest), trunk, behind_arms)
         volume, moment = load + _load([grow_leg(legs[0], "leg_L", slot, trunk, weight)])
         weight = moment / volume
-    slots = _slots(_places(trunk, weight), trunk, behind_arms)
+    slots = _slots(_places(trunk, weight, highest), trunk, behind_arms)
     footholds = [natural_foothold(leg, slot, trunk) for leg, slot in zip(legs, slots, strict=True)]
     footholds[0], footholds[-1] = min(footholds[0], weight - _MARGIN), max(footholds[-1], weight + _MARGIN)
     return list(zip(slots, footholds if len(legs) > 1 else [weight], strict=True))
@@ -77,14 +80,14 @@ def _load(chains: Sequence[Chain]) -> Floats:
     return np.array([volumes.sum(), volumes @ places])
 
 
-def _places(trunk: TorsoFrame, weight: float) -> Floats:
+def _places(trunk: TorsoFrame, weight: float, highest: float) -> Floats:
     """Return the legs' positions on the spine. The end pairs slide if the centre of mass is beyond their reach."""
     places = trunk.leg_places.copy()
     reach = _reach(trunk)
     if len(places) > 1:
         reach -= 2 * _MARGIN
     places[0] = min(places[0], trunk.fraction_above(weight + reach), _FURTHEST_HIP if len(places) == 1 else 1)
-    places[-1] = max(places[-1], min(trunk.fraction_above(weight - reach), trunk.carried))
+    places[-1] = max(places[-1], min(trunk.fraction_above(weight - reach), highest))
     return spread(places, min([1, *(b - a for a, b in pairwise(trunk.leg_places.tolist()))]), high=trunk.carried)
 
 
