@@ -27,6 +27,8 @@ class Region(NamedTuple):
     points: Floats
     """These are (3, v)."""
     on_midline: _Mask
+    twins: Ints
+    """Each bone of the skeleton has this mirror image."""
 
 
 class Influences(NamedTuple):
@@ -53,18 +55,19 @@ def strongest_bones(region: Region, ranges: JointRanges, rings: int) -> Influenc
     return Influences(present.take(entries - firsts), own.take(entries) * filled, filled)
 
 
-def distinct_bones(region: Region, ranges: JointRanges, rings: int, twins: Ints) -> Influences:
+def distinct_bones(region: Region, ranges: JointRanges, rings: int, power: float) -> Influences:
     """Start from more bones than fit, and merge the one that another can best stand in for until four are left.
 
     So a forearm gives way to its upper arm, and leaves an influence for the chest. On the midline, twins go together.
+    A merge costs the bone's weight times this `power` of how far it would move the vertex.
     """
     present, own, nearby = _weights_nearby(region, rings)
     claims, rows = np.where(region.free[:, None], nearby, own), np.arange(len(own))[:, None]
     columns = np.argsort(-claims - (own > 0), axis=1, kind="stable")[:, :_CANDIDATES]
     bones, claims, values = present[columns], claims[rows, columns], own[rows, columns]
-    kept, twinned = (values > 0) | (claims > _FAINTEST), twins[bones][..., None] == bones[:, None]
+    kept, twinned = (values > 0) | (claims > _FAINTEST), region.twins[bones][..., None] == bones[:, None]
     together = (twinned & region.on_midline[:, None, None]) | np.eye(bones.shape[1], dtype=bool)
-    gaps = np.where(together, np.inf, ranges.squared_gaps(region.points, bones))
+    gaps = np.where(together, np.inf, ranges.squared_gaps(region.points, bones) ** (power / 2))
     while len(crowded := np.flatnonzero(kept.sum(axis=1) > INFLUENCES)):
         left = np.where(kept[crowded, None], gaps[crowded], np.inf)
         cheapest = np.where(kept[crowded], (claims[crowded] + 1e-9) * left.min(axis=2), np.inf).argmin(axis=1)

@@ -39,13 +39,13 @@ def staggered_necks(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float
     """Lower the necks that are nearer the viewer and raise the others, so that no head hides the next."""
     heads = [head for head in body.having(ChainType.HEAD) if head.parent]
     widest = max((abs(head.joints[0, 0]) for head in heads), default=0)
-    carriers = {limb.parent for role in (ChainType.TENTACLE, ChainType.ARM) for limb in body.having(role)}
-    bare = not any(carriers & {head.name, head.parent} for head in heads)  # or the limbs would be moved into each other
+    carriers = {arm.parent for arm in body.having(ChainType.ARM)}  # Limbs near the necks would be in their way.
+    bare = not (body.having(ChainType.TENTACLE) or any(carriers & {head.name, head.parent} for head in heads))
     for head in heads if len(heads) in (2, 3) and widest and bare else ():
         assert head.parent
         clearance = ease(1.5, 3, float(head.bounds()[0][1]) / head.profile_length)
         lowering = _STAGGER * clearance * float(head.joints[0, 0] / widest)
-        if body.having(ChainType.WING) or body.having(ChainType.TENTACLE):  # A raised neck would lean back into them.
+        if body.having(ChainType.WING):  # A raised neck would lean back into them.
             lowering = max(lowering, 0)
         yield from ((skeleton.chains[head.parent][0], lowering), (skeleton.chains[head.name][0], -lowering))
 

@@ -1,5 +1,7 @@
 """Adjusts skin weights so that no edge is stretched far when the joints turn through their ranges."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from beastwright.core.anatomy.body import Body, ChainType
 from beastwright.core.skin.mesh import Mesh
 from beastwright.core.triangles import compacted
 from beastwright.core.vectors import Floats, Ints
-from beastwright.rig.influence_choice import Region, distinct_bones, strongest_bones
+from beastwright.rig.influence_choice import Influences, Region, distinct_bones, strongest_bones
 from beastwright.rig.joint_partings import JointRanges, Partings, SlackEdges
 from beastwright.rig.skeleton import Skeleton
 from beastwright.rig.skin_mirrors import first_of_pairs
@@ -26,12 +28,16 @@ class _Pass(NamedTuple):
     """The weights may change within so many `rings` of an edge that has more strain than this."""
     rings: int
     rounds: int
-    spread: int
-    """A vertex may gain a bone from so many rings away."""
+    choose: Callable[[Region, JointRanges], Influences]
 
 
 # A later pass chooses the bones afresh, where the one before fell short. It is kept only where it does better.
-_PASSES = _Pass(1.05, 3, 25, 3), _Pass(1.25, 4, 40, 6), _Pass(1.6, 6, 80, 3)
+_PASSES = (
+    _Pass(1.05, 3, 25, partial(strongest_bones, rings=3)),
+    _Pass(1.25, 4, 40, partial(distinct_bones, rings=6, power=2)),
+    _Pass(1.6, 6, 80, partial(distinct_bones, rings=3, power=1)),
+    _Pass(1.9, 6, 80, partial(strongest_bones, rings=3)),
+)
 _WORST = 12  # Passes are compared by the sum of this power of the strains.
 _AIM = 0.92  # Strains are drawn down toward this.
 _RATE, _MOMENTUM = 1.3, 0.9
@@ -62,7 +68,7 @@ def limit_stretch(
 
     edges = with_slack(_ending_at(sides, weights.values[:, 0] < 1))
     strains, weights = ranges.strains(edges, weights), Weights(weights.joints.copy(), weights.values.copy())
-    for later, (tolerated, rings, rounds, spread) in enumerate(_PASSES):
+    for later, (tolerated, rings, rounds, choose) in enumerate(_PASSES):
         if not (ends := edges.ends[:, strains > tolerated]).size:
             break
         free = np.zeros(len(mirrors), bool)
@@ -71,10 +77,10 @@ def limit_stretch(
             ends = _ending_at(sides, free)
         free &= ~soles
         edges, (vertices, pairs) = with_slack(ends), compacted(ends, len(mirrors))
-        region = Region(weights.taking(vertices), free[vertices], pairs, points[:, vertices], on_midline[vertices])
-        bones, values, filled = (
-            distinct_bones(region, ranges, spread, skeleton.twins) if later else strongest_bones(region, ranges, spread)
+        region = Region(
+            weights.taking(vertices), free[vertices], pairs, points[:, vertices], on_midline[vertices], skeleton.twins
         )
+        bones, values, filled = choose(region, ranges)
         images, middle = bones.copy(), np.flatnonzero(region.on_midline)
         if len(middle):  # On the midline, a bone and its twin share their weight evenly.
             images[:, middle] = skeleton.twins[bones[:, middle]]

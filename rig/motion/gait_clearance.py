@@ -10,6 +10,7 @@ from beastwright.rig.skeleton import WorldPose
 
 _RAISED = (ChainType.NECK, ChainType.TAIL, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
 _FURTHEST_SWING = 0.6  # radians in one pass
+_LOW_NECK = 0.04  # of the body's size
 _NEAR_ROOT = 0.2  # of a chain's length; turning it does little for skin that is closer than this
 
 
@@ -30,10 +31,13 @@ def body_depths(curves: ControlCurves, world_pose: WorldPose, gap: float) -> tup
     chosen = np.concatenate([bulk, legs])
     depths, places = allowed - heights[:, chosen], spheres.points[chosen, 2]
     lobes = [name for name, chain in curves.rig.members.items() if chain.role is ChainType.LOBE]
-    if lobes := [name for name in lobes if curves.rig.members[name].parent in carriers]:
-        rows = metrics.hull.of(lobes)  # A sac is too flat for spheres.
-        sacs = np.minimum(gap, metrics.hull.rest_heights[rows] + gap) - metrics.hull.heights(world_pose, rows)
-        return np.hstack([depths, sacs]), np.append(places, metrics.hull.centres(world_pose, rows)[0, :, 2])
+    necks = [head.neck.name for head in metrics.heads if head.controls.chain in neckless]
+    hanging = [name for name in lobes if curves.rig.members[name].parent in carriers]
+    hanging += [name for name in necks if spheres.lowest([name]) < _LOW_NECK * metrics.size]
+    if hanging:
+        rows = metrics.hull.of(hanging)  # Spheres are too rough for a sac or a mane.
+        lacking = np.minimum(gap, metrics.hull.rest_heights[rows] + gap) - metrics.hull.heights(world_pose, rows)
+        return np.hstack([depths, lacking]), np.append(places, metrics.hull.centres(world_pose, rows)[0, :, 2])
     return depths, places
 
 

@@ -151,7 +151,6 @@ def alike(first, second):
 
 @pytest.mark.slow
 def test_every_gene_and_every_choice_changes_the_creature(monkeypatch):
-    monkeypatch.setattr(limb_clearance, "_adjusted", lambda candidate, attempt: candidate.natural)
     monkeypatch.setattr(limb_clearance.ClearanceSolver, "evaluate", lambda *_: (object(), 0.0))
 
     def shows(gene):

@@ -34,6 +34,7 @@ def test_limbs_pass_beside_the_body_and_each_other(name, clip):
         ("low hands", "shake"),
         ("folded wings", "trot_loop"),
         ("beard", "sleep_loop"),
+        ("low mane", "walk_loop"),
         ("bladder under the belly", "walk_loop"),
     ],
 )
@@ -58,6 +59,8 @@ def test_rolling_a_whole_body_over_changes_none_of_its_crossings(name):
         "knee at the belly",
         "five heads on two legs",
         "neck before a wing",
+        "arm over arm",
+        "tentacle before a neck",
     ],
 )
 def test_no_limb_passes_through_other_flesh_as_it_is_bound_or_shown(name):

@@ -155,7 +155,8 @@ def _place(instances: Sequence[Instance], sides: Sequence[_Side]) -> list[list[s
                 side.add(instance, candidate.natural)
     if tested:
         obstacles = [side.obstacles(lopsided) for side in sides]
-        fitted = place_limbs(obstacles, [[listed[index][1] for index in tested] for listed in entries])
+        thorough = sides[0].hosts["spine"].realism > 0  # A stored creature with no realism keeps its limbs in place.
+        fitted = place_limbs(obstacles, [[listed[index][1] for index in tested] for listed in entries], thorough)
         for side, listed, growths in zip(sides, entries, fitted, strict=True):
             for index, grown in zip(tested, growths, strict=True):
                 side.add(listed[index][0], grown)

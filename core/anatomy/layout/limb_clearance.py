@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,18 +32,25 @@ _STRIDES = [math.sqrt(prime) % 1 for prime in (2, 3, 5, 7, 11, 13)]  # Irrationa
 _MAY_LIE = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)  # These find the floor for themselves.
 _LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
 _NO_POINTS: Floats = np.zeros((0, 3))
+_FURTHER_ATTEMPTS, _NEARBY = 60, 0.3  # They stray from the best by up to this fraction of each adjustment's range.
 _PIERCING = 0.05  # Piercing a membrane costs as much as an overlap of this depth.
 
 
-def _adjusted(candidate: Candidate, attempt: int) -> Growth:
-    """Grow the part with adjustments that are larger on later attempts."""
-    if not attempt:
-        return candidate.natural
+def _adjustments(candidate: Candidate, attempt: int) -> Sequence[float]:
+    """They are larger on later attempts."""
     if attempt >= candidate.attempts:
-        return candidate.grow(*candidate.last_resorts[attempt - candidate.attempts])
-    boldness = min(0.12 + 1.3 * attempt / candidate.attempts, 1)
+        return candidate.last_resorts[attempt - candidate.attempts]
+    boldness = min(0.12 + 1.3 * attempt / candidate.attempts, 1) if attempt else 0.0
     spans = zip(candidate.adjustments, _STRIDES, strict=False)
-    return candidate.grow(*((low + (high - low) * (attempt * stride % 1)) * boldness for (low, high), stride in spans))
+    return [(low + (high - low) * (attempt * stride % 1)) * boldness for (low, high), stride in spans]
+
+
+def _nearby(candidate: Candidate, adjustments: Sequence[float], attempt: int) -> Sequence[float]:
+    spans = zip(adjustments, candidate.adjustments, _STRIDES, strict=False)
+    return [
+        min(max(value + _NEARBY * (high - low) * (2 * (attempt * stride % 1) - 1), low), high)
+        for value, (low, high), stride in spans
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +139,18 @@ class ClearanceSolver:
     def occupy(self, occupancy: _Occupancy) -> None:
         self._occupied.append(occupancy)
 
+    def crosses(self, occupancy: _Occupancy) -> bool:
+        """Return whether a limb's centre line is in other flesh or a wing, or another's is in it."""
+        own = np.concatenate([occupancy.spheres[:, :3], occupancy.stem])
+        return depth_in(own, self._body, 0) > 0 or any(
+            depth_in(own, other.solids)
+            or depth_in(np.concatenate([other.spheres[:, :3], other.stem]), occupancy.solids)
+            or occupancy.pierces(other)
+            or other.pierces(occupancy)
+            for other in self._occupied
+            if boxes_meet(other.box, occupancy.box)
+        )
+
     def _occupancy(self, chains: Sequence[Chain], at_rest: list[Floats], crowded: float) -> tuple[_Occupancy, float]:
         """Return the space that a limb occupies, and how deep it enters the body or crosses the sagittal plane."""
         poses = [[chain.profile.points for chain in chains], *([at_rest] if at_rest else [])]
@@ -194,43 +214,63 @@ class ClearanceSolver:
             yield _PIERCING * (occupancy.pierces(other) or other.pierces(occupancy))
 
 
-def place_limbs(placed: Sequence[Sequence[Chain]], sides: Sequence[Sequence[Candidate]]) -> list[list[Growth]]:
+class _Fit(NamedTuple):
+    depth: float
+    adjustments: Sequence[float]
+    sides: list[tuple[Growth, _Occupancy]]
+
+
+def place_limbs(
+    placed: Sequence[Sequence[Chain]], sides: Sequence[Sequence[Candidate]], thorough: bool = False
+) -> list[list[Growth]]:
     """Give each part the first adjustment that is clear, or else the one that intersects least.
 
     The arguments and the result have an entry for each side. The two limbs of an asymmetric pair always get the same
-    adjustment.
+    adjustment. A `thorough` search goes on round the best one, for as long as that passes through other flesh.
     """
     solvers, fitted = [ClearanceSolver(chains) for chains in placed], []
     for pair in zip(*sides, strict=True):
-        least, best = math.inf, None
-        for attempt in range(pair[0].attempts + len(pair[0].last_resorts)):
-            if attempt == pair[0].attempts and best and all(sinking_depth(own.chains) <= FLOOR_GAP for own, _ in best):
-                break
-            if tried := _tried(pair, solvers, attempt, least):
-                least, best = tried
-            if least <= 0:
-                break
-        assert best
-        for solver, (_, occupancy) in zip(solvers, best, strict=True):
+        best = _least_intersecting(pair, solvers)
+        for attempt in range(1, _FURTHER_ATTEMPTS if thorough and _passes_through(best, solvers) else 0):
+            if better := _tried(pair, solvers, _nearby(pair[0], best.adjustments, attempt), best.depth):
+                best = better
+                if not _passes_through(best, solvers):
+                    break
+        for solver, (_, occupancy) in zip(solvers, best.sides, strict=True):
             solver.occupy(occupancy)
-        fitted.append([grown for grown, _ in best])
+        fitted.append([grown for grown, _ in best.sides])
     return [[grown[side] for grown in fitted] for side in range(len(sides))]
 
 
+def _least_intersecting(pair: Sequence[Candidate], solvers: Sequence[ClearanceSolver]) -> _Fit:
+    best, first = _Fit(math.inf, (), []), pair[0]
+    for attempt in range(first.attempts + len(first.last_resorts)):
+        if attempt == first.attempts and all(sinking_depth(own.chains) <= FLOOR_GAP for own, _ in best.sides):
+            break
+        best = _tried(pair, solvers, _adjustments(first, attempt), best.depth) or best
+        if best.depth <= 0:
+            break
+    return best
+
+
+def _passes_through(fit: _Fit, solvers: Sequence[ClearanceSolver]) -> bool:
+    return fit.depth > 0 and any(solver.crosses(own) for solver, (_, own) in zip(solvers, fit.sides, strict=True))
+
+
 def _tried(
-    pair: Sequence[Candidate], solvers: Sequence[ClearanceSolver], attempt: int, limit: float
-) -> tuple[float, list[tuple[Growth, _Occupancy]]] | None:
-    """Return the depth of an attempt's intersections and what it grew on each side, if that is less than `limit`."""
+    pair: Sequence[Candidate], solvers: Sequence[ClearanceSolver], adjustments: Sequence[float], limit: float
+) -> _Fit | None:
+    """Grow a part on each side, if the depth of its intersections is then less than `limit`."""
     total, sides = 0.0, []
     for candidate, solver in zip(pair, solvers, strict=True):
-        grown = _adjusted(candidate, attempt)
+        grown = candidate.grow(*adjustments) if any(adjustments) else candidate.natural
         lying = candidate.crowded > 0 and grown.chains[0].role in _MAY_LIE
         occupancy, depth = solver.evaluate(grown.chains, candidate.crowded, lying, limit - total)
         total += depth
         if occupancy is None or total >= limit:
             return None
         sides.append((grown, occupancy))
-    return total, sides
+    return _Fit(total, adjustments, sides)
 
 
 def rib_sheet(ribs: Floats) -> Floats:
