@@ -1,7 +1,7 @@
 """How a realistic creature holds its head, jaw and arms in the display pose."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from beastwright.core.anatomy.floor import resampling, rest_lines
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.records import replace
 from beastwright.core.vectors import LEFT, Floats, ease, length
-from beastwright.rig.quaternions import from_rotvec, rotate
+from beastwright.rig.quaternions import from_rotvec, inverse, rotate
 from beastwright.rig.skeleton import Skeleton
 
 # These are radians forward of straight down, for the upper arm, the forearm and the hand.
@@ -20,6 +20,7 @@ _LONG_ARM = 0.42  # On a raised torso, an arm hangs if it is longer than this fr
 _LOWERINGS = np.linspace(1, 0, 7)[:-1]  # An arm goes down by the first of these fractions that is clear.
 _STALKING = 0.42  # A hunter lowers its neck by at most this many radians.
 _STAGGER = 0.3
+_NECK_MARGIN = 0.1  # A staggered neck keeps this fraction of its radius from a limb's centre line.
 _IN_THE_WAY = (ChainType.LEG, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
 _MARGIN = 0.3  # A lowered arm keeps this fraction of its wrist's radius from them, as a leg may also take a stride.
 _PARTED = 0.8  # It opens its jaw by this fraction of the gape that it is bound with.
@@ -39,15 +40,35 @@ def staggered_necks(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float
     """Lower the necks that are nearer the viewer and raise the others, so that no head hides the next."""
     heads = [head for head in body.having(ChainType.HEAD) if head.parent]
     widest = max((abs(head.joints[0, 0]) for head in heads), default=0)
-    carriers = {arm.parent for arm in body.having(ChainType.ARM)}  # Limbs near the necks would be in their way.
-    bare = not (body.having(ChainType.TENTACLE) or any(carriers & {head.name, head.parent} for head in heads))
+    limbs = [chain for chain in body.chains if chain.role in (*_IN_THE_WAY, ChainType.ARM)]
+    carriers = {limb.parent for limb in limbs if limb.role in (ChainType.TENTACLE, ChainType.ARM)}
+    bare = not any(carriers & {head.name, head.parent} for head in heads)  # or the limbs would be moved into each other
     for head in heads if len(heads) in (2, 3) and widest and bare else ():
         assert head.parent
         clearance = ease(1.5, 3, float(head.bounds()[0][1]) / head.profile_length)
         lowering = _STAGGER * clearance * float(head.joints[0, 0] / widest)
-        if body.having(ChainType.WING):  # A raised neck would lean back into them.
-            lowering = max(lowering, 0)
-        yield from ((skeleton.chains[head.parent][0], lowering), (skeleton.chains[head.name][0], -lowering))
+        if lowering and _neck_can_turn(body, head, lowering, limbs):
+            yield from ((skeleton.chains[head.parent][0], lowering), (skeleton.chains[head.name][0], -lowering))
+
+
+def _neck_can_turn(body: Body, head: Chain, lowering: float, limbs: Sequence[Chain]) -> bool:
+    """Return whether a neck and its head miss the centre lines of the limbs on the torsos, once the neck has turned."""
+    neck, turn = body.parent_of(head), from_rotvec(lowering * LEFT)
+    lines = [
+        _dense(line)
+        for limb in limbs
+        if limb.parent not in (neck.name, head.name)
+        for family in [[limb, *body.on(limb, ChainType.TRAILING)]]
+        for line in rest_lines(family) or [each.profile.points for each in family]
+    ]
+    if not lines:
+        return True
+    points, pivot, nape = np.concatenate(lines), neck.joints[0], head.joints[0]
+    own = SdfShapes.of(neck.profile)
+    face = SdfShapes.joined([SdfShapes.of(chain.profile) for chain in (head, *body.on(head, ChainType.JAW))])
+    before, after = own.distance(points), own.distance(pivot + rotate(inverse(turn), points - pivot))
+    after = np.minimum(after, face.distance(points - (pivot + rotate(turn, nape - pivot) - nape)))
+    return not ((before > 0) & (after < np.minimum(before, _NECK_MARGIN * neck.profile.radii.min()))).any()
 
 
 def _hunting(body: Body, skeleton: Skeleton) -> Iterator[tuple[int, float]]:

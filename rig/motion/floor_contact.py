@@ -26,6 +26,7 @@ _SHIN = 0.35  # Raising the body does little for this much of a leg.
 _NEAR = 0.025  # of the body's size. A part that is higher at two samples stays out of the floor between them.
 _FLATTENED = 0.006  # of the body's size. A tail that is bound flat on the floor may have its hull this far under.
 _MARGIN = 0.004  # of the body's size. Fillets and skinning take the skin about this far beyond the hull.
+_MEMBRANE_MARGIN = 0.018  # A folded wing that hangs by the floor as a legless body travels needs this much.
 _TOUCHING, _SLIGHT, _DEEP = 0.0025, 0.007, 0.04  # These are depths, relative to the body's size.
 _SHORTEST_LEVER = 0.04  # of the body's size. Turning a chain does little for skin that is closer to its root.
 _FURTHEST_SWING = 0.9  # radians in one pass
@@ -54,6 +55,9 @@ def _least_heights(metrics: BodyMetrics) -> Floats:
     least = np.full(len(at_rest), margin) if metrics.afloat else np.minimum(at_rest, margin)
     tails = metrics.hull.of(metrics.having(ChainType.TAIL))
     least[tails] = np.maximum(least[tails], -_FLATTENED * metrics.size)
+    if metrics.crawls or metrics.slithers:
+        ribs = metrics.hull.of(name for name, chain in metrics.rig.members.items() if chain.role is ChainType.TRAILING)
+        least[ribs] = np.minimum(at_rest[ribs], _MEMBRANE_MARGIN * metrics.size)
     return least
 
 

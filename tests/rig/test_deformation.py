@@ -43,6 +43,7 @@ def test_no_edge_stretches_to_three_times_its_length(name, clip):
         ("Long nose", "eat_loop"),
         ("Low runner", "run_start"),
         ("Low spurs", "walk_loop"),
+        ("Winged crawler", "walk_loop"),
     ],
 )
 def test_nothing_slides_or_sinks(name, clip):

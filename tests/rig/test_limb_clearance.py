@@ -60,6 +60,7 @@ def test_rolling_a_whole_body_over_changes_none_of_its_crossings(name):
         "five heads on two legs",
         "neck before a wing",
         "arm over arm",
+        "leg before a neck",
         "tentacle before a neck",
     ],
 )
