@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolButton
 
 from beastwright.app.window import pool_jobs
 from beastwright.app.window.command_palette import CommandPalette
 from beastwright.app.window.commands import COMMANDS
+from beastwright.core.pool.search import Query
 from beastwright.rig import ExportOptions
 
 
@@ -96,3 +98,10 @@ def test_the_pool_panel_opens_as_it_was_left_and_undo_says_why_it_has_nothing(ar
     assert artist.window.mode.name == "view"
     artist.press("Ctrl+Z")
     assert "nothing to undo. Undo goes back only to when this pool" in artist.window.status_bar.hint.text()
+
+
+def test_a_restored_search_lists_its_selection_and_has_a_clear_button(artist, qtbot):
+    panel, chosen = artist.window.pool, artist.document.members[1]
+    panel.resume(Query(chosen.name, "oldest"), [chosen.id])
+    assert panel.list.entries == panel.list.selected() == [chosen]
+    qtbot.waitUntil(lambda: panel.search.findChild(QToolButton).isVisibleTo(panel.search))

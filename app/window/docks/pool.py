@@ -52,13 +52,13 @@ class PoolPanel(QWidget):
 
     def resume(self, query: Query, selected: Iterable[int]) -> None:
         """Searches again, and selects these creatures once they are listed."""
-        with QSignalBlocker(self.search), QSignalBlocker(self.order):
-            self.search.setText(query.text)
+        with QSignalBlocker(self.order):
             if query.like is None:
                 self.order.setCurrentIndex(max(self.order.findData(query.order), 0))
             elif entry := self._context.document.pool.entry(query.like):
                 self.show_like(entry)
         self._select_when_shown = set(selected)
+        self.search.setText(query.text)  # With its signals blocked, the field would not show its clear button.
         self.refresh()
         if not self._reader.busy:
             self._resume_selection()
