@@ -89,11 +89,13 @@ class GenerationRunner(QObject):
         self._jobs.changed.emit()  # `running` has only now become true.
 
     def _ranking(self) -> "Ranking | None":
+        if not self.image_model:
+            return None
         from beastwright.app.tasks.reference_ranking import Ranking
         from beastwright.core.genetics.brief.brief import Brief
 
         settings = self._document().settings
-        if self.image_model and (settings.references or Brief.parse(settings.brief).unknown_words):
+        if settings.references or Brief.parse(settings.brief).unknown_words:
             return Ranking(
                 self.image_model, settings.brief, settings.references, self._workers, self._workers.worker_count
             )
