@@ -94,7 +94,7 @@ class TaskScheduler(QObject, Executor):
                 return self._workers.submit(function, *arguments, **options)
 
     def submit_interruptible(self, function: Callable[..., T], /, *arguments: Any) -> Future[T]:
-        """It is for a task's long and pure computation, which is interrupted when its group no longer wants it."""
+        """It is for a task's pure computation, which is interrupted when its group no longer wants it."""
         future = self.submit(run_interruptibly, ticket := next(_TICKETS), function, *arguments)
         self._tickets[future] = ticket
         return future

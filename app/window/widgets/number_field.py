@@ -4,9 +4,7 @@ import re
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QValidator, QWheelEvent
-from PySide6.QtWidgets import (
-    QDoubleSpinBox,
-)
+from PySide6.QtWidgets import QDoubleSpinBox
 
 from beastwright.app.window.widgets.key_events import is_undo_or_redo
 
