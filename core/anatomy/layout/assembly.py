@@ -7,7 +7,7 @@ from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.geometry.curves import enlarged, on_side
 from beastwright.core.anatomy.geometry.transform import MIRRORING
 from beastwright.core.anatomy.layout.floor_fitting import clear_of_floor
-from beastwright.core.anatomy.layout.limb_clearance import place_limbs
+from beastwright.core.anatomy.layout.limb_placement import place_limbs
 from beastwright.core.anatomy.layout.torsos import Torsos
 from beastwright.core.anatomy.parts.arm import ARM
 from beastwright.core.anatomy.parts.covering import covered

@@ -1,17 +1,14 @@
-"""Repositions limbs so that they do not intersect the floor, the body or each other."""
+"""Measures how deeply a limb intersects the floor, the body and the limbs that are already placed."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from beastwright.core.anatomy.body import Chain, ChainType
 from beastwright.core.anatomy.floor import resampling, rest_lines, sinking_depth
-from beastwright.core.anatomy.geometry.curves import FLOOR_GAP
 from beastwright.core.anatomy.geometry.sdf import SdfShapes
 from beastwright.core.anatomy.geometry.transform import rotation
 from beastwright.core.anatomy.layout.overlaps import (
@@ -24,37 +21,16 @@ from beastwright.core.anatomy.layout.overlaps import (
     greatest,
     overlap,
 )
-from beastwright.core.anatomy.sockets import Candidate, Growth
 from beastwright.core.vectors import MIRROR, Floats, cross, dot, length
 
 _SPHERES, _STEM_POINTS = 42, 150
-_STRIDES = [math.sqrt(prime) % 1 for prime in (2, 3, 5, 7, 11, 13)]  # Irrational steps spread the attempts evenly.
-_MAY_LIE = (ChainType.TAIL, ChainType.TENTACLE, ChainType.APPENDAGE)  # These find the floor for themselves.
 _LIMBS = (ChainType.LEG, ChainType.ARM, ChainType.WING, ChainType.FIN, ChainType.TENTACLE, ChainType.APPENDAGE)
 _NO_POINTS: Floats = np.zeros((0, 3))
-_FURTHER_ATTEMPTS, _NEARBY = 60, 0.3  # They stray from the best by up to this fraction of each adjustment's range.
 _PIERCING = 0.05  # Piercing a membrane costs as much as an overlap of this depth.
 
 
-def _adjustments(candidate: Candidate, attempt: int) -> Sequence[float]:
-    """They are larger on later attempts."""
-    if attempt >= candidate.attempts:
-        return candidate.last_resorts[attempt - candidate.attempts]
-    boldness = min(0.12 + 1.3 * attempt / candidate.attempts, 1) if attempt else 0.0
-    spans = zip(candidate.adjustments, _STRIDES, strict=False)
-    return [(low + (high - low) * (attempt * stride % 1)) * boldness for (low, high), stride in spans]
-
-
-def _nearby(candidate: Candidate, adjustments: Sequence[float], attempt: int) -> Sequence[float]:
-    spans = zip(adjustments, candidate.adjustments, _STRIDES, strict=False)
-    return [
-        min(max(value + _NEARBY * (high - low) * (2 * (attempt * stride % 1) - 1), low), high)
-        for value, (low, high), stride in spans
-    ]
-
-
 @dataclass(frozen=True, eq=False)
-class _Occupancy:
+class Occupancy:
     chains: Sequence[Chain]
     poses: Sequence[Sequence[Floats]]
     """Each pose has a centre line for each chain."""
@@ -99,7 +75,7 @@ class _Occupancy:
             corners += [self.sheet.min(axis=(0, 1)).tolist(), self.sheet.max(axis=(0, 1)).tolist()]
         return list(map(min, *corners)), list(map(max, *corners))
 
-    def pierces(self, other: "_Occupancy") -> bool:
+    def pierces(self, other: "Occupancy") -> bool:
         return other.sheet is not None and pierces(self.links, other.sheet)
 
 
@@ -115,11 +91,11 @@ class ClearanceSolver:
             name: ClearSpheres.of(rows[solids[0].distance(rows[:, :3]) > -0.25 * rows[:, 3]])
             for name, rows in tails.items()
         }
-        self._occupied: list[_Occupancy] = []
+        self._occupied: list[Occupancy] = []
 
     def evaluate(
         self, chains: Sequence[Chain], crowded: float, lying: bool, limit: float
-    ) -> tuple[_Occupancy | None, float]:
+    ) -> tuple[Occupancy | None, float]:
         """Return the space that a limb would occupy, and the depth of its intersections.
 
         It stops with no space once the depth is known to reach `limit`.
@@ -136,10 +112,10 @@ class ClearanceSolver:
             intrusion += further
         return None, total
 
-    def occupy(self, occupancy: _Occupancy) -> None:
+    def occupy(self, occupancy: Occupancy) -> None:
         self._occupied.append(occupancy)
 
-    def crosses(self, occupancy: _Occupancy) -> bool:
+    def crosses(self, occupancy: Occupancy) -> bool:
         """Return whether a limb's centre line is in other flesh or a wing, or another's is in it."""
         own = np.concatenate([occupancy.spheres[:, :3], occupancy.stem])
         return depth_in(own, self._body, 0) > 0 or any(
@@ -151,7 +127,7 @@ class ClearanceSolver:
             if boxes_meet(other.box, occupancy.box)
         )
 
-    def _occupancy(self, chains: Sequence[Chain], at_rest: list[Floats], crowded: float) -> tuple[_Occupancy, float]:
+    def _occupancy(self, chains: Sequence[Chain], at_rest: list[Floats], crowded: float) -> tuple[Occupancy, float]:
         """Return the space that a limb occupies, and how deep it enters the body or crosses the sagittal plane."""
         poses = [[chain.profile.points for chain in chains], *([at_rest] if at_rest else [])]
         lines = [_spheres(points, chain) for pose in poses for points, chain in zip(pose, chains, strict=True)]
@@ -171,7 +147,7 @@ class ClearanceSolver:
         stem, buried = _NO_POINTS, 0.0
         if crowded and chains[0].role is not ChainType.NECK:  # Necks share their skin for some way.
             stem, buried = self._stem(chains[0])
-        occupancy = _Occupancy(chains, poses, lines, shown, spheres.compress(shown, 0), stem)
+        occupancy = Occupancy(chains, poses, lines, shown, spheres.compress(shown, 0), stem)
         return occupancy, depth + buried + greatest(needs[shown])
 
     def _stem(self, limb: Chain) -> tuple[Floats, float]:
@@ -202,7 +178,7 @@ class ClearanceSolver:
                 depth += greatest(-gaps[np.maximum.accumulate(gaps > 0)])
         return depth
 
-    def _intrusions(self, occupancy: _Occupancy) -> Iterator[float]:
+    def _intrusions(self, occupancy: Occupancy) -> Iterator[float]:
         """Yield the depths by which a limb and the earlier limbs intersect, or a tail that is not its host."""
         near = [other for other in self._occupied if boxes_meet(other.box, occupancy.box)]
         tails = [reach for name, reach in self._tails.items() if name != occupancy.chains[0].parent]
@@ -212,65 +188,6 @@ class ClearanceSolver:
         for other in near:
             yield depth_in(other.stem, occupancy.solids) + depth_in(occupancy.stem, other.solids)
             yield _PIERCING * (occupancy.pierces(other) or other.pierces(occupancy))
-
-
-class _Fit(NamedTuple):
-    depth: float
-    adjustments: Sequence[float]
-    sides: list[tuple[Growth, _Occupancy]]
-
-
-def place_limbs(
-    placed: Sequence[Sequence[Chain]], sides: Sequence[Sequence[Candidate]], thorough: bool = False
-) -> list[list[Growth]]:
-    """Give each part the first adjustment that is clear, or else the one that intersects least.
-
-    The arguments and the result have an entry for each side. The two limbs of an asymmetric pair always get the same
-    adjustment. A `thorough` search goes on round the best one, for as long as that passes through other flesh.
-    """
-    solvers, fitted = [ClearanceSolver(chains) for chains in placed], []
-    for pair in zip(*sides, strict=True):
-        best = _least_intersecting(pair, solvers)
-        for attempt in range(1, _FURTHER_ATTEMPTS if thorough and _passes_through(best, solvers) else 0):
-            if better := _tried(pair, solvers, _nearby(pair[0], best.adjustments, attempt), best.depth):
-                best = better
-                if not _passes_through(best, solvers):
-                    break
-        for solver, (_, occupancy) in zip(solvers, best.sides, strict=True):
-            solver.occupy(occupancy)
-        fitted.append([grown for grown, _ in best.sides])
-    return [[grown[side] for grown in fitted] for side in range(len(sides))]
-
-
-def _least_intersecting(pair: Sequence[Candidate], solvers: Sequence[ClearanceSolver]) -> _Fit:
-    best, first = _Fit(math.inf, (), []), pair[0]
-    for attempt in range(first.attempts + len(first.last_resorts)):
-        if attempt == first.attempts and all(sinking_depth(own.chains) <= FLOOR_GAP for own, _ in best.sides):
-            break
-        best = _tried(pair, solvers, _adjustments(first, attempt), best.depth) or best
-        if best.depth <= 0:
-            break
-    return best
-
-
-def _passes_through(fit: _Fit, solvers: Sequence[ClearanceSolver]) -> bool:
-    return fit.depth > 0 and any(solver.crosses(own) for solver, (_, own) in zip(solvers, fit.sides, strict=True))
-
-
-def _tried(
-    pair: Sequence[Candidate], solvers: Sequence[ClearanceSolver], adjustments: Sequence[float], limit: float
-) -> _Fit | None:
-    """Grow a part on each side, if the depth of its intersections is then less than `limit`."""
-    total, sides = 0.0, []
-    for candidate, solver in zip(pair, solvers, strict=True):
-        grown = candidate.grow(*adjustments) if any(adjustments) else candidate.natural
-        lying = candidate.crowded > 0 and grown.chains[0].role in _MAY_LIE
-        occupancy, depth = solver.evaluate(grown.chains, candidate.crowded, lying, limit - total)
-        total += depth
-        if occupancy is None or total >= limit:
-            return None
-        sides.append((grown, occupancy))
-    return _Fit(total, adjustments, sides)
 
 
 def rib_sheet(ribs: Floats) -> Floats:
