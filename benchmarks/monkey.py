@@ -75,8 +75,7 @@ def play_shard(options):
         monkey.rest(1 if options.quick else 6)
         monkey.play(options.actions)
         note("quit")
-        window.close()
-        monkey.rest(0.5)
+        errors += monkey.close_window()
         application.shutdown()
         errors += [f"{thread} is left running" for thread in lasting_threads()]
     if user_paths.error_log().exists():

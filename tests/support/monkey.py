@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from beastwright.app.window.actions import finish_typing
 from beastwright.app.window.modes.registry import MODES
@@ -69,6 +69,15 @@ class Monkey(QObject):
         self._end_run()
         for timer in self._timers:
             timer.stop()
+
+    def close_window(self):
+        """Returns a description of any dialog or menu that outlasts it."""
+        self.window.close()
+        QTimer.singleShot(500, self._loop, self._loop.quit)
+        self._loop.exec()
+        left = QApplication.activeModalWidget() or QApplication.activePopupWidget()
+        texts = [each.text() for each in left.findChildren(QLabel)] if left else []
+        return [f"{type(left).__name__} is open after the window has closed: {texts}"] if left else []
 
     def rest(self, seconds):
         QTimer.singleShot(int(1000 * seconds), self._loop, self._loop.quit)
