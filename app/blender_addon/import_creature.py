@@ -50,9 +50,10 @@ def import_creature(context: Any, path: Path | str, controls: bool = True) -> Im
         raise
     except Exception as error:
         traceback.print_exc()
+        reason = f"{type(error).__name__}: {error}".strip()
         raise AddonError(
             f"{path.name} could not be imported. It may be damaged, or changed by another program, "
-            "so export it again from Beastwright. The console has the details."
+            f"so export it again from Beastwright. The console has the details. {reason}"
         ) from error
 
 

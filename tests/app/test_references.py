@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMessageBox
 from beastwright.app.cli import breed_flags, main, output
 from beastwright.app.tasks import reference_ranking
 from beastwright.app.tasks.reference_ranking import Ranking, best
-from beastwright.app.window.services import generation_runner
 from beastwright.core import Creature, Genome, load_creature, save_creature
 from beastwright.core.errors import FileError
 from beastwright.core.references import model_files
@@ -90,12 +89,8 @@ def test_the_model_ranks_by_free_words_and_is_not_downloaded_unasked(artist, mon
     assert "815 MB" in asked[0] and not board.ranking.isChecked()
 
     monkeypatch.setenv(model_files.FOLDER_VARIABLE, str(write_model(Path("model").resolve())))
-    for module, name in (
-        (generation_runner, "EXTRA_CANDIDATES"),
-        (generation_runner, "VARIATIONS"),
-        (reference_ranking, "VARIATIONS"),
-    ):
-        monkeypatch.setattr(module, name, 4)
+    for name in ("EXTRA_CANDIDATES", "VARIATIONS"):
+        monkeypatch.setattr(reference_ranking, name, 4)
     board.ranking.trigger()
     artist.settle()
     artist.enter(artist.central_view.brief_bar.field, "rufescent")

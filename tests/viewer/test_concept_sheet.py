@@ -18,7 +18,7 @@ from beastwright.viewer.images.close_ups import close_ups
 from beastwright.viewer.images.options import ConceptOptions
 from beastwright.viewer.images.print_page import PageArea
 from beastwright.viewer.images.text_rendering import render_paragraphs
-from beastwright.viewer.images.turnaround import VIEWS, turnaround
+from beastwright.viewer.images.turnaround import TURNAROUND_VIEWS, turnaround
 from beastwright.viewer.scene.build_model import build_model
 from tests.support.creatures import made_of, stylised
 from tests.support.pools import bound_to
@@ -55,7 +55,7 @@ def test_a_concept_sheet_is_print_size_and_true_to_scale():
 def test_the_four_views_of_any_shape_stay_in_their_area(size):
     area = PageArea(40, 10, 52, 25)
     places = {name: place for row in turnaround(area, *size).rows for name, place in row.items()}
-    assert places.keys() == VIEWS.keys()
+    assert places.keys() == TURNAROUND_VIEWS.keys()
     for place in places.values():
         assert area.x < place.x < place.right < area.right and area.y - 1e-9 < place.y < place.bottom < area.bottom
 
