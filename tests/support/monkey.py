@@ -76,8 +76,8 @@ class Monkey(QObject):
         QTimer.singleShot(500, self._loop, self._loop.quit)
         self._loop.exec()
         left = QApplication.activeModalWidget() or QApplication.activePopupWidget()
-        texts = [each.text() for each in left.findChildren(QLabel)] if left else []
-        return [f"{type(left).__name__} is open after the window has closed: {texts}"] if left else []
+        texts = [each.text() for each in (*left.actions(), *left.findChildren(QLabel))] if left else []
+        return [f"{left} of {left.parent()} is open after the window has closed: {texts}"] if left else []
 
     def rest(self, seconds):
         QTimer.singleShot(int(1000 * seconds), self._loop, self._loop.quit)
