@@ -127,3 +127,15 @@ def test_a_backup_that_is_restored_under_the_window_leaves_no_old_pictures(artis
     artist.settle()
     assert artist.document.members[0].id == spider.id
     artist.until(lambda: artist.grid.cells[0].model not in (None, before))
+
+
+def test_nothing_that_was_put_off_runs_once_the_window_has_closed(artist, idle_work):
+    window, fired = artist.window, []
+    artist.click(0, 1)
+    window.commands["insight"].trigger()
+    artist.central_view.open("view", artist.document.members[0].id)
+    window.close()
+    for timer in window.findChildren(QTimer):
+        timer.timeout.connect(lambda timer=timer: fired.append(type(timer.parent()).__name__))
+    artist.qtbot.wait(400)
+    assert not fired and not QApplication.activeModalWidget()
