@@ -33,7 +33,7 @@ from beastwright.viewer.scene.lighting import DEFAULT_LIGHTING, LIGHTINGS
 from beastwright.viewer.scene.model import RenderModel, RenderPose
 
 GALLERY = Path(__file__).resolve().parents[1] / "docs" / "gallery"
-SEED = 1
+SEED, FIRST_GRID_SEED = 1, 5
 PARENTS = ("dragon", "deer")
 ACTORS = ("wolf", "ogre", "dragon")
 WIREFRAMES = ("wolf", "ogre", "dragon")
@@ -240,7 +240,7 @@ def main() -> None:
     out.mkdir(parents=True, exist_ok=True)
     archetypes, parents = [*map(load_archetype, archetype_names())], [*map(load_archetype, PARENTS)]
     children = list(breed(parents, np.random.default_rng(SEED), 10))
-    first_grid = list(generate(np.random.default_rng(SEED)))
+    first_grid = list(generate(np.random.default_rng(FIRST_GRID_SEED)))
     with start_workers(usual_workers()) as workers:
         pictures = {
             "archetypes": page(workers, archetypes, 6, whole),
