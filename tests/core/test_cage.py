@@ -86,6 +86,10 @@ def test_a_limb_that_starts_on_a_jaw_is_joined_to_the_nearest_free_skin(name):
     assert (found["manifold"], found["pieces"], found["handles"]) == (True, 1, 0)
 
 
+def test_brows_that_meet_do_not_cross_the_midline():
+    assert measure(build_skinned_mesh(awkward("Brows that meet"), draft=True))["manifold"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["Loose plate", "Loose claw", "Loose teeth", "Loose plume"])
 def test_a_shell_that_misses_the_skin_is_seated_in_it_and_the_others_stay(name):

@@ -35,6 +35,7 @@ from beastwright.core.skin.cage.head_shape import (
     RINGS,
     SIDES,
     UPPER_LIP,
+    displace,
     half_normals,
     shape_head,
     whole,
@@ -156,7 +157,7 @@ class HeadTemplate:
                 return
             ahead = solids.distance(frame.point((half + 0.1 * normals).reshape(-1, 3))).reshape(RINGS, -1) / frame.scale
             depths = 0.06 * np.logaddexp(0, -here / 0.06) * smoothstep(0.02, 0.06, ahead - here)
-            half += normals * (_free_of_lips(self._shape.corner) * depths)[..., None]
+            displace(half, normals * (_free_of_lips(self._shape.corner) * depths)[..., None])
             self._normals = half_normals(half)
 
     def _seated(self, eye: SweptTube) -> SweptTube:

@@ -43,6 +43,7 @@ _CROWN_ANGLES = np.linspace(0, np.pi / 2, len(_RAILS) - UPPER_LIP - len(_CHEEK))
 _WIDEST = 0.33  # A section is widest this far from the lips to its top.
 _RAKE = np.interp(_RAILS, (0, UPPER_LIP, _RAILS[-1]), (0.3, 0.1, -0.18))  # The first ring leans back by these lengths.
 _BEAK_ROOT = 1.15  # A beak starts this many of the skull's radii from the centre of its front.
+_OFF_MIDLINE = 0.01
 _CURL, _MOST_CURL = 0.42, 0.5  # Curled lips part by this fraction of the muzzle's depth, and by no more than this.
 _LOWER_CURL, _CHIN_DROP = 0.7, 0.55  # The lower lip and the chin drop by these fractions of that gap.
 _BOW = 0.2  # A smile lowers the middle of the lips by this fraction of the muzzle's half width.
@@ -133,7 +134,7 @@ def shape_head(head: Chain, jaw: Chain | None, face: Face, eye: SweptTube | None
     x[:, [0, -1]] = 0
 
     jaw_width, lip_width = x[-1, LOWER_LIP : UPPER_LIP + 1].tolist()
-    half += half_normals(half) * _relief(half, face, brow_z, eye)[..., None]
+    displace(half, half_normals(half) * _relief(half, face, brow_z, eye)[..., None])
     half[1:-1, :LOWER_LIP] += 0.3 * (half[2:] + half[:-2] - 2 * half[1:-1])[:, :LOWER_LIP]
     bulges = upper.end - float(ring_z[-1]), min(upper.end - float(ring_z[-1]), 0.75 * jaw_width)
     beak = _part_beak(half, face, corner) if face.beaked else np.full(len(_RAILS), RINGS)
@@ -183,6 +184,13 @@ def _superellipse(angles: Floats, power: Floats) -> tuple[Floats, Floats]:
     cosines, sines = np.abs(np.cos(angles)), np.sin(angles)
     radii = (cosines**power + sines**power) ** (-1 / power)
     return radii * cosines, radii * sines
+
+
+def displace(half: Floats, offsets: Floats) -> None:
+    """Move the half head's vertices. A rail that crossed the midline would be welded to its mirror image."""
+    least = np.minimum(half[:, 1:-1, 0], _OFF_MIDLINE)
+    half += offsets
+    half[:, 1:-1, 0] = np.maximum(half[:, 1:-1, 0], least)
 
 
 def half_normals(half: Floats) -> Floats:
